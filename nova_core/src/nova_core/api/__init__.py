@@ -1,0 +1,73 @@
+"""All that a plugin may import. Names load on first use, to keep Nova's start quick."""
+
+from typing import TYPE_CHECKING
+
+from nova_core.lazy import exports
+
+if TYPE_CHECKING:
+    from nova_core.api.conversation import Conversation as Conversation
+    from nova_core.api.options import pass_workspace as pass_workspace
+    from nova_core.api.views import FileDiff as FileDiff
+    from nova_core.api.views import Operation as Operation
+    from nova_core.api.views import TaskResult as TaskResult
+    from nova_core.api.workspace import Workspace as Workspace
+    from nova_core.contracts.extensions import Command as Command
+    from nova_core.contracts.extensions import PatchCheck as PatchCheck
+    from nova_core.contracts.extensions import SlashCommand as SlashCommand
+    from nova_core.contracts.host import Person as Person
+    from nova_core.contracts.host import Settings as Settings
+    from nova_core.contracts.inspection import Finding as Finding
+    from nova_core.contracts.inspection import Scanner as Scanner
+    from nova_core.contracts.inspection import SecretDetector as SecretDetector
+    from nova_core.contracts.providers import Chat as Chat
+    from nova_core.contracts.providers import ChatContext as ChatContext
+    from nova_core.contracts.providers import Diagnosis as Diagnosis
+    from nova_core.contracts.providers import Message as Message
+    from nova_core.contracts.providers import Provider as Provider
+    from nova_core.contracts.providers import Reply as Reply
+    from nova_core.contracts.running import CommandResult as CommandResult
+    from nova_core.contracts.running import TestFailure as TestFailure
+    from nova_core.contracts.running import TestJob as TestJob
+    from nova_core.contracts.running import TestResult as TestResult
+    from nova_core.contracts.running import TestRunner as TestRunner
+    from nova_core.errors import ChatLost as ChatLost
+    from nova_core.errors import ConfigError as ConfigError
+    from nova_core.errors import MessageTooLong as MessageTooLong
+    from nova_core.errors import NovaError as NovaError
+    from nova_core.errors import Paused as Paused
+    from nova_core.errors import ProviderBroken as ProviderBroken
+    from nova_core.errors import ProviderError as ProviderError
+    from nova_core.errors import ProviderPaused as ProviderPaused
+    from nova_core.errors import QuotaReached as QuotaReached
+    from nova_core.errors import UsageError as UsageError
+    from nova_core.hookspecs import hookimpl as hookimpl
+    from nova_core.system.files import read_text as read_text
+    from nova_core.system.files import write_atomic as write_atomic
+    from nova_core.system.home import nova_home as nova_home
+    from nova_core.system.process import find_program as find_program
+    from nova_core.system.process import run_program as run_program
+    from nova_core.system.text import decode_text as decode_text
+
+_HOMES = {
+    "api.conversation": "Conversation",
+    "api.options": "pass_workspace",
+    "api.views": "FileDiff Operation TaskResult",
+    "api.workspace": "Workspace",
+    "contracts.extensions": "Command PatchCheck SlashCommand",
+    "contracts.host": "Person Settings",
+    "contracts.inspection": "Finding Scanner SecretDetector",
+    "contracts.providers": "Chat ChatContext Diagnosis Message Provider Reply",
+    "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
+    "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"
+    " ProviderPaused QuotaReached UsageError",
+    "hookspecs": "hookimpl",
+    "system.files": "read_text write_atomic",
+    "system.home": "nova_home",
+    "system.process": "find_program run_program",
+    "system.text": "decode_text",
+}
+
+if not TYPE_CHECKING:
+    _NAMES = {name: f"nova_core.{home}" for home, all_ in _HOMES.items() for name in all_.split()}
+    __all__ = sorted(_NAMES)
+    __getattr__ = exports(__name__, _NAMES)

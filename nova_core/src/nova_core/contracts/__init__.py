@@ -1,0 +1,1 @@
+"""The types that plugins implement, receive and return. Standard library only."""

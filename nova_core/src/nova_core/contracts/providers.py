@@ -1,0 +1,96 @@
+"""A provider carries text to a model and back. It never sees the project."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from nova_core.contracts.host import Person, Settings
+from nova_core.errors import ChatLost
+
+
+@dataclass(frozen=True)
+class Message:
+    """Text that has passed the gate. It ends with `id`."""
+
+    id: str
+    text: str
+    answered_by: Callable[[str], bool] = lambda reply: False
+    """Whether a reply is whole, parses and echoes `id`, so that no further wait is needed."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The model's answer as Markdown, code in fences. Nova never acts on one that was cut."""
+
+    text: str
+    cut: bool = False
+
+
+@dataclass(frozen=True)
+class ChatContext:
+    """What a provider gets for one chat."""
+
+    person: Person
+    settings: Settings
+    folder: Path
+    """An existing folder for this chat's files."""
+    saved: Mapping[str, str]
+    """What `save` last received. Empty for a new chat."""
+    save: Callable[[Mapping[str, str]], None]
+    """Store what a later process needs to return to this chat, never the conversation itself."""
+    model: str | None = None
+    """The model asked for, where the provider has a choice."""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """One line of `nova doctor`. An empty `remedy` means that all is well."""
+
+    subject: str
+    detail: str
+    remedy: str = ""
+
+
+class Chat(ABC):
+    """One conversation. The model remembers the earlier messages."""
+
+    message_limit: int = 60_000
+    """The most characters that one message may hold."""
+
+    @abstractmethod
+    def send(self, message: Message) -> Reply:
+        """Send once and wait for the finished reply, or raise a `ProviderError`."""
+
+    def collect(self, message: Message) -> Reply | None:
+        """Fetch the reply to a message that may have gone out before an interruption.
+
+        `message.text` is empty here, since Nova stores no source text. Return None only when no
+        reply exists or will come, which lets Nova send again. Never send from this method.
+        """
+        raise ChatLost("This provider can't return to an interrupted exchange.")
+
+    def close(self) -> None:  # noqa: B027 - optional
+        """Release what this chat holds."""
+
+
+class Provider(ABC):
+    """A way to reach a model. Making one must be cheap and contact nothing."""
+
+    name: str
+    description: str = ""
+    aliases: tuple[str, ...] = ()
+    kind: Literal["automatic", "manual", "scripted"] = "automatic"
+    """`manual`: the person carries the text. `scripted`: no real model; never chosen unasked."""
+
+    @abstractmethod
+    def open(self, context: ChatContext) -> Chat:
+        """Start a chat, or return to the one in `context.saved` (`ChatLost` if it is gone)."""
+
+    def diagnose(self, settings: Settings) -> Iterable[Diagnosis]:
+        """Check what this provider needs, without contacting anything."""
+        return ()
+
+    def close(self) -> None:  # noqa: B027 - optional
+        """Release what the chats shared. Called once, when Nova exits."""

@@ -1,0 +1,67 @@
+"""Errors meant for the user. Each message names the cause and the way out."""
+
+
+class NovaError(Exception):
+    """Something failed or was refused. Printed without a traceback."""
+
+    exit_status = 1
+
+
+class UsageError(NovaError):
+    """The command was called wrongly."""
+
+    exit_status = 2
+
+
+class Paused(NovaError):
+    """The work is saved and waits for a person."""
+
+    exit_status = 3
+
+
+class ConfigError(NovaError):
+    """A settings file can't be used."""
+
+
+class PathRefused(NovaError):
+    """A path is outside what Nova may read or write."""
+
+
+class PatchRefused(NovaError):
+    """A patch has no single reading that fits. `problems` holds every fault found."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__("\n".join(problems))
+        self.problems = problems
+
+
+class ProviderError(NovaError):
+    """A provider could not complete an exchange.
+
+    Pass `delivered=False` only when the message certainly never reached the model: Nova then
+    leaves it out of the count and may send it again.
+    """
+
+    def __init__(self, message: str, *, delivered: bool = True) -> None:
+        super().__init__(message)
+        self.delivered = delivered
+
+
+class ProviderPaused(ProviderError, Paused):
+    """The provider waits for the person: a sign-in, a challenge, a reply to bring back."""
+
+
+class QuotaReached(ProviderPaused):
+    """The account has no messages left. Put the reset time in the message when it is known."""
+
+
+class MessageTooLong(ProviderError):
+    """This one message was refused for its size. Nova goes on with smaller ones."""
+
+
+class ChatLost(ProviderError):
+    """This chat is full or gone. Nova rebuilds the task in a new one."""
+
+
+class ProviderBroken(ProviderError):
+    """The provider can't work as installed. Nova offers to go on by copy and paste."""

@@ -1,0 +1,70 @@
+"""The hooks. A plugin is a module named in the `nova.plugins` entry-point group.
+
+Nova imports that module on every start, so it should import only `nova_core.api` at the top and
+leave the rest to the bodies of its hooks.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from nova_core.api import (
+        Command,
+        PatchCheck,
+        Provider,
+        Scanner,
+        SecretDetector,
+        SlashCommand,
+        TestRunner,
+        Workspace,
+    )
+
+API_VERSION = 1
+"""A plugin states the version it was built for in its module's `NOVA_API`."""
+
+hookspec = pluggy.HookspecMarker("nova")
+hookimpl = pluggy.HookimplMarker("nova")
+
+
+@hookspec
+def nova_providers() -> Iterable["Provider"]:
+    """Offer ways to reach a model."""
+    return ()
+
+
+@hookspec
+def nova_secret_detectors() -> Iterable["SecretDetector"]:
+    """Offer detectors, which `secrets.detectors` chooses from."""
+    return ()
+
+
+@hookspec
+def nova_scanners() -> Iterable["Scanner"]:
+    """Offer ways to list a project, which `scanner` chooses from."""
+    return ()
+
+
+@hookspec
+def nova_test_runners() -> Iterable["TestRunner"]:
+    """Offer test runners, which `runners` chooses from."""
+    return ()
+
+
+@hookspec
+def nova_commands() -> Iterable["Command"]:
+    """Add subcommands to `nova`."""
+    return ()
+
+
+@hookspec
+def nova_slash_commands(workspace: "Workspace") -> Iterable["SlashCommand"]:
+    """Add commands to the shell. Asked again before each prompt."""
+    return ()
+
+
+@hookspec
+def nova_patch_checks() -> Iterable["PatchCheck"]:
+    """Add checks that every patch must pass before it is written."""
+    return ()

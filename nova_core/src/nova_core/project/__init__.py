@@ -1,0 +1,1 @@
+"""What may be seen of a project: the path guard, ignore rules, the tree and search."""

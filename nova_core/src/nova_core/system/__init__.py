@@ -1,0 +1,1 @@
+"""The operating system: bytes and text, files, locks and processes."""

@@ -1,0 +1,94 @@
+"""Reading and replacing files, allowing for Windows' locks and path limit."""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from nova_core.errors import NovaError
+from nova_core.system.text import NotText, decode_text
+
+Result = TypeVar("Result")
+
+MAX_TEXT_BYTES = 16 * 1024 * 1024
+_RETRY_DELAYS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
+_LINK_TAG_BIT = 0x20000000  # set for junctions and symlinks, clear for cloud placeholders
+
+
+def long_path(path: Path) -> Path:
+    """Spell a path so that Windows accepts it beyond 260 characters."""
+    if sys.platform != "win32":
+        return path
+    text = os.path.abspath(path)
+    if len(text) < 200 or text.startswith("\\\\?\\"):
+        return path
+    return Path("\\\\?\\UNC" + text[1:] if text.startswith("\\\\") else "\\\\?\\" + text)
+
+
+def is_link(status: os.stat_result) -> bool:
+    """Whether an `lstat` result is of a symbolic link or a Windows junction."""
+    tag = getattr(status, "st_reparse_tag", 0)
+    return stat.S_ISLNK(status.st_mode) or bool(tag & _LINK_TAG_BIT)
+
+
+def patiently(action: Callable[[], Result]) -> Result:
+    """Retry while an editor, a virus scanner or a sync client holds the file."""
+    for delay in _RETRY_DELAYS:
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(delay)
+    return action()
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """Read a text file as people save it, with LF line ends, or say why that fails."""
+    try:
+        with long_path(path).open("rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise NovaError(f"Can't read {path}: it is larger than {limit:,} bytes.")
+        return decode_text(data)
+    except OSError as error:
+        raise NovaError(f"Can't read {path}: {error.strerror}.") from error
+    except NotText as error:
+        raise NovaError(f"Can't read {path}: {error}.") from error
+
+
+def write_durably(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Create a file that must not exist yet, and flush it to the disk."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    with open(os.open(long_path(path), flags, 0o666 if mode is None else 0o600), "wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    if mode is not None:
+        os.chmod(long_path(path), mode)
+
+
+def write_atomic(path: Path, data: str | bytes, mode: int | None = None) -> None:
+    """Replace a file whole or not at all. Text is written as UTF-8. Not for the user's files."""
+    path = long_path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".nova-{os.urandom(6).hex()}.tmp")
+    content = data.encode(errors="backslashreplace") if isinstance(data, str) else data
+    try:
+        write_durably(temporary, content, mode)
+        patiently(lambda: os.replace(temporary, path))
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the renames in a folder survive a power cut, where the system allows it."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,3 @@
+"""ChatGPT for Nova, in a real browser."""
+
+NOVA_API = 1

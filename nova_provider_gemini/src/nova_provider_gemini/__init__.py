@@ -1,0 +1,3 @@
+"""Gemini for Nova, in a real browser."""
+
+NOVA_API = 1

@@ -1,0 +1,3 @@
+"""Scripted replies for Nova, with no model."""
+
+NOVA_API = 1

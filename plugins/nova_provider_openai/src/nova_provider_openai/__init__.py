@@ -1,0 +1,3 @@
+"""Any OpenAI-compatible endpoint for Nova."""
+
+NOVA_API = 1

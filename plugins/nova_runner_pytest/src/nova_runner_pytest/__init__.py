@@ -1,0 +1,3 @@
+"""Structured pytest results for Nova."""
+
+NOVA_API = 1

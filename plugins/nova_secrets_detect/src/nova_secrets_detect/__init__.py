@@ -1,0 +1,3 @@
+"""detect-secrets as a secret detector for Nova."""
+
+NOVA_API = 1

@@ -1,0 +1,3 @@
+"""Kingfisher as a secret detector for Nova."""
+
+NOVA_API = 1

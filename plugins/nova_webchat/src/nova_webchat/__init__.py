@@ -1,0 +1,3 @@
+"""The browser driver that Nova's chat-site providers share."""
+
+NOVA_API = 1

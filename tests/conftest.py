@@ -1,0 +1,34 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test sees the real user's settings, keys or Nova variables."""
+    for name in list(os.environ):
+        if name.startswith("NOVA_") or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("NOVA_HOME", str(home))
+    return home
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Third-party test data, which is kept beside the checkout."""
+    if not SHARED.is_dir():
+        pytest.skip("the third-party test data is not in ../shared")
+    return SHARED
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and sys.platform == "win32":
+        pytest.skip("needs a POSIX system")
+    if item.get_closest_marker("git") and not shutil.which("git"):
+        pytest.skip("needs Git")
