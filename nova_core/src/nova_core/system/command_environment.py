@@ -1,0 +1,51 @@
+"""The environment variables of a command that Nova runs for the user or the model."""
+
+import os
+from pathlib import Path
+
+from nova_core.system.programs import path_entries, scripts_folder, virtual_environment
+
+_UNATTENDED = {
+    "NOVA_INSIDE_COMMAND": "1",
+    "NO_COLOR": "1",
+    "TERM": "dumb",
+    "PAGER": "cat",
+    "GIT_PAGER": "cat",
+    "GIT_TERMINAL_PROMPT": "0",
+    # A .pyc is trusted if size and second match, and a patch and its undo can keep both.
+    "PYTHONDONTWRITEBYTECODE": "1",
+    # Keeps stdout and stderr in order, and keeps what was printed before a timeout.
+    "PYTHONUNBUFFERED": "1",
+    "NODEFAULTCURRENTDIRECTORYINEXEPATH": "1",
+}
+_COLOUR_SWITCHES = ("FORCE_COLOR", "CLICOLOR_FORCE", "PY_COLORS")
+
+
+def command_environment(folder: Path, project: Path) -> dict[str, str]:
+    """For a command run in `folder`, which is `project` or a scratch copy of it."""
+    env = {name: value for name, value in os.environ.items() if name not in _COLOUR_SWITCHES}
+    env |= _UNATTENDED
+    path = path_entries(env.get("PATH", os.defpath))
+    if environment := virtual_environment(project):
+        path.insert(0, str(scripts_folder(environment)))
+        env["VIRTUAL_ENV"] = str(environment)
+        env.pop("PYTHONHOME", None)
+        if folder != project and (sources := _editable_sources(environment, project)):
+            # An editable install would make the copy's tests import the original's code.
+            copies = [str(folder.absolute() / source) for source in sources]
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, [*copies, env.get("PYTHONPATH")]))
+    env["PATH"] = os.pathsep.join(path) or os.defpath.lstrip(".;")
+    return env
+
+
+def _editable_sources(environment: Path, project: Path) -> list[Path]:
+    patterns = ("lib/*/site-packages/*.pth", "Lib/site-packages/*.pth")
+    files = sorted(file for each in patterns for file in environment.glob(each) if file.is_file())
+    lines = [line for file in files for line in file.read_text("utf-8", "replace").splitlines()]
+    targets = [Path(os.path.realpath(line)) for line in lines if os.path.isabs(line)]
+    root, installed = project.resolve(), environment.resolve()
+    return [
+        target.relative_to(root)
+        for target in targets
+        if target.is_relative_to(root) and not target.is_relative_to(installed)
+    ]

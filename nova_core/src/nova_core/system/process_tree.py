@@ -1,0 +1,103 @@
+"""Starting a process so that it can later be killed with everything it started."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+if sys.platform == "win32":
+    import ctypes
+    from ctypes.wintypes import HANDLE
+
+    _CREATE_SUSPENDED = 0x4
+
+    class ProcessTree:
+        """A job object, which holds every descendant, even one whose parent has gone."""
+
+        def __init__(self, command: str | list[str], env: Mapping[str, str], **options: Any):
+            self._kernel = ctypes.WinDLL("kernel32")
+            self._kernel.CreateJobObjectW.restype = HANDLE
+            # Its console is a hidden one, so that a password prompt can't take over Nova's.
+            flags = _CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW
+            self.root = subprocess.Popen(command, env=env, creationflags=flags, **options)
+            handle = HANDLE(int(self.root._handle))  # type: ignore[attr-defined]
+            self._job = HANDLE(self._kernel.CreateJobObjectW(None, None))
+            self._kernel.AssignProcessToJobObject(self._job, handle)
+            ctypes.WinDLL("ntdll").NtResumeProcess(handle)
+
+        def kill(self) -> None:
+            self._kernel.TerminateJobObject(self._job, 1)
+            self.root.kill()
+
+        def close(self) -> None:
+            self._kernel.CloseHandle(self._job)
+
+else:
+
+    class ProcessTree:
+        """A session, plus a mark in the environment that finds daemons which have left it."""
+
+        def __init__(self, command: str | list[str], env: Mapping[str, str], **options: Any):
+            self._mark = f"NOVA_TREE_{os.urandom(8).hex()}"
+            marked = {**env, self._mark: "1"}
+            self.root = subprocess.Popen(command, env=marked, start_new_session=True, **options)
+
+        def kill(self) -> None:
+            # Stopped processes can't fork, and keep the links to their children intact.
+            members = {self.root.pid}
+            try:
+                _signal(-self.root.pid, signal.SIGSTOP)
+                while found := self._more_members(members):
+                    members |= found
+                    for pid in found:
+                        _signal(pid, signal.SIGSTOP)
+            finally:
+                for pid in (-self.root.pid, *members):
+                    _signal(pid, signal.SIGKILL)
+
+        def close(self) -> None:
+            """A session needs no release."""
+
+        def _more_members(self, known: set[int]) -> set[int]:
+            import psutil
+
+            found = set()
+            for pid in set(psutil.pids()) - known - {0}:
+                with suppress(psutil.Error, OSError):
+                    process = psutil.Process(pid)
+                    if (
+                        os.getsid(pid) == self.root.pid
+                        or process.ppid() in known
+                        or self._mark in process.environ()
+                    ):
+                        os.kill(pid, 0)  # one that can't be stopped could fork for ever
+                        found.add(pid)
+            return found
+
+    def _signal(pid: int, number: int) -> None:
+        with suppress(OSError):
+            os.kill(pid, number)
+
+
+@contextmanager
+def unwinding_on_termination() -> Iterator[None]:
+    """Let a closed terminal or a `kill` run the clean-up, which they would otherwise skip."""
+
+    def leave(number: int, _frame: object) -> None:
+        raise SystemExit(128 + number)
+
+    numbers = []
+    if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+        fatal = (signal.SIGTERM, signal.SIGHUP)
+        numbers = [each for each in fatal if signal.getsignal(each) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, leave)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

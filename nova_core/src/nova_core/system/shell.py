@@ -1,0 +1,120 @@
+"""Commands as people and models write them. A simple one runs without a shell."""
+
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+from nova_core.errors import ConfigError, NovaError
+from nova_core.system.command_environment import command_environment
+from nova_core.system.dialects import Cmd, Dialect, Posix, PowerShell, system_cmd
+from nova_core.system.process import Completed, execute, missing_program
+from nova_core.system.programs import find_program, is_path, path_entries, search
+
+_DIALECTS: dict[str, Dialect] = {"cmd": Cmd(), "powershell": PowerShell(), "pwsh": PowerShell()}
+_SYSTEMS = {"win32": "Windows", "darwin": "macOS", "linux": "Linux"}
+_DESCRIPTIONS = {
+    "cmd": "cmd.exe (one line, double quotes only, %NAME% for variables, no Unix tools)",
+    "powershell": "Windows PowerShell 5.1 (no && or ||: use ; and $env:NAME for variables)",
+    "pwsh": "PowerShell 7 ($env:NAME for variables)",
+    "sh": "POSIX sh (no bash extensions)",
+}
+_PYTHONS = ("python", "python3", "py")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+
+
+class Shell:
+    """`configured` is the `commands.shell` setting: a name on PATH or a full path."""
+
+    def __init__(self, configured: str | None) -> None:
+        self._program = configured or _usual_shell()
+        self._name = PureWindowsPath(self._program).stem.lower()
+        self._dialect = _DIALECTS.get(self._name, Posix())
+
+    def describe(self) -> str:
+        """One line that tells the model how to write commands."""
+        system = _SYSTEMS.get(sys.platform, sys.platform)
+        return f"{system}, {_DESCRIPTIONS.get(self._name, self._name)}"
+
+    def split(self, command: str) -> tuple[str, ...] | None:
+        """The whole argument list, or None if a shell would do more than remove quotes."""
+        return self._dialect.split(command)
+
+    def join(self, argv: Sequence[str]) -> str:
+        """The arguments as the user would type them."""
+        return self._dialect.join(argv)
+
+    def run(
+        self,
+        command: str | Sequence[str],
+        folder: Path,
+        *,
+        timeout: float,
+        max_bytes: int,
+        environment_of: Path | None = None,
+    ) -> Completed:
+        """Run in `folder` with stdin closed and stderr merged into stdout.
+
+        `environment_of` is the project whose virtual environment a scratch copy borrows.
+        """
+        line = command.strip() if isinstance(command, str) else self.join(command)
+        if not line:
+            raise NovaError("The command is empty. Name a program to run.")
+        argv = self.split(line) if isinstance(command, str) else command
+        project = environment_of or folder
+        env = command_environment(folder, project)
+        path = path_entries(env["PATH"])
+        start: str | list[str]
+        if argv is None or self._is_builtin(argv[0], path, typed=isinstance(command, str)):
+            start = self._through_shell(line, path)
+        else:
+            start = [_locate(argv[0], path, folder, project), *argv[1:]]
+        done = execute(start, folder, env, timeout=timeout, max_bytes=max_bytes, merge=True)
+        return replace(done, stdout=_COLOUR.sub("", done.stdout).replace("\r", "\n"))
+
+    def _is_builtin(self, name: str, path: list[str], *, typed: bool) -> bool:
+        # Typed into a shell, `dir` is the shell's own even when Git's dir.exe is on PATH.
+        return bool(self._dialect.builtins.fullmatch(name)) and (typed or not search(name, path))
+
+    def _through_shell(self, line: str, path: list[str]) -> str | list[str]:
+        shell = find_program(self._program)
+        if shell is None:
+            raise ConfigError(
+                f"The shell {self._program!r} was not found. Set commands.shell to a program on"
+                " PATH or to a full path, without arguments."
+            )
+        lacks_python = "python" in line and not search("python", path)
+        if lacks_python and self._name in ("sh", "bash", "dash", "zsh", "ksh"):
+            python = _find_python("python", path)
+            line = f'python() {{ {shlex.quote(python)} "$@"; }}; {line}' if python else line
+        return self._dialect.invocation(shell, line)
+
+
+def _usual_shell() -> str:
+    return system_cmd() if sys.platform == "win32" else find_program("bash") or "/bin/sh"
+
+
+def _locate(name: str, path: list[str], folder: Path, project: Path) -> str:
+    if is_path(name):
+        # A scratch copy lacks ignored folders such as .venv and node_modules.
+        places = (search(str(base.absolute() / name), ()) for base in (folder, project))
+        program = next(filter(None, places), None)
+    elif name in ("python", "python3"):
+        program = _find_python(name, path)
+    else:
+        program = search(name, path)
+    if program is None:
+        raise missing_program(name, folder)
+    return program
+
+
+def _find_python(name: str, path: list[str]) -> str | None:
+    names = (name, *_PYTHONS)
+    # A Windows virtual environment has no python3, and must still win over the system's.
+    own = [each for each in path[:1] if (Path(each).parent / "pyvenv.cfg").is_file()]
+    # The python.exe in WindowsApps is often only an advertisement for the Store.
+    real = [each for each in path if Path(each).name.lower() != "windowsapps"]
+    found = (search(each, folders) for folders in (own, real, path) for each in names)
+    return next(filter(None, found), None)
