@@ -1,0 +1,75 @@
+"""Reads the rule files, and compiles a pattern only when a text may need it."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import re2
+
+# An escape such as \n, %3D or a colour code ends in a letter, yet a token may follow it.
+_WORD_START = r"(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-Fa-f]{2}|\[[0-9;]*[mK])"
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: str
+    hints: str
+    expects: str
+    pattern: str
+
+    def spans(self, data: bytes) -> Iterator[tuple[int, int]]:
+        """Yield the place of each match's last group."""
+        pattern = compiled(self.pattern)
+        for match in pattern.finditer(data):
+            spans = (match.span(group) for group in range(pattern.groups, 0, -1))
+            yield next(span for span in spans if span[0] >= 0)
+
+
+def rules_for(data: bytes) -> list[Rule]:
+    """The rules that have a hint in `data`, the most specific first."""
+    rules, hints = _rules()
+    return [rules[index] for index in sorted(hints.Match(data) or ())]
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    """An RE2 pattern for text with one byte a character."""
+    return re2.compile(pattern.encode(), _options())
+
+
+@cache
+def words(group: str) -> frozenset[str]:
+    return frozenset(_read("words")[group].split())
+
+
+@cache
+def _rules() -> tuple[list[Rule], Any]:
+    rules = [
+        Rule(kind, row["hints"], "vendor", f"{_WORD_START}({row['pattern']})")
+        for kind, row in _read("tokens")["tokens"].items()
+    ]
+    for row in _read("places")["places"]:
+        pattern = row["pattern"]
+        for name, fragment in _read("places")["fragments"].items():
+            pattern = pattern.replace(f"<<{name}>>", fragment)
+        rules.append(Rule(row["kind"], row["hints"], row["expects"], pattern))
+    hints = re2.Set.SearchSet(_options())
+    for rule in rules:
+        hints.Add(b"(?i)" + b"|".join(map(re2.escape, rule.hints.encode().split())))
+    hints.Compile()
+    return rules, hints
+
+
+@cache
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
+
+
+def _options() -> Any:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.log_errors = False
+    return options
