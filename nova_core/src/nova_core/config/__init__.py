@@ -1,0 +1,1 @@
+"""Settings in three layers, and the trust that a project's layers need."""

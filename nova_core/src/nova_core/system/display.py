@@ -1,0 +1,31 @@
+"""Making foreign text safe to look at."""
+
+import re
+
+_HIDDEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
+    "\ud800-\udfff\U000e0000-\U000e007f]"
+)
+_BACKTICKS = re.compile("`+")
+
+
+def visible(text: str) -> str:
+    """Show control, direction and invisible characters as escapes. Tabs and newlines stay."""
+    plain = text.replace("\r\n", "\n")
+    return _HIDDEN.sub(lambda match: match[0].encode("unicode_escape").decode(), plain)
+
+
+def one_line(text: str, limit: int = 100) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Wrap text in a Markdown fence that nothing inside it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+    body = text.removesuffix("\n")
+    return f"{fence}{language}\n{body}\n{fence}"
