@@ -90,7 +90,7 @@ def unwinding_on_termination() -> Iterator[None]:
     def leave(number: int, _frame: object) -> None:
         raise SystemExit(128 + number)
 
-    numbers = []
+    numbers: list[signal.Signals] = []
     if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
         fatal = (signal.SIGTERM, signal.SIGHUP)
         numbers = [each for each in fatal if signal.getsignal(each) == signal.SIG_DFL]

@@ -1,4 +1,7 @@
-"""For plugin authors' tests. Names load on first use, so the doubles work without pytest."""
+"""For plugin authors' tests. Names load on first use, so the doubles work without pytest.
+
+`pytest_plugins = ["nova_core.testing"]` brings in the fixtures.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -8,9 +11,21 @@ if TYPE_CHECKING:
     from nova_core.testing.doubles import ScriptedPerson as ScriptedPerson
     from nova_core.testing.doubles import ScriptedProvider as ScriptedProvider
     from nova_core.testing.doubles import chat_context as chat_context
+    from nova_core.testing.inspection import DetectorConformance as DetectorConformance
+    from nova_core.testing.inspection import ScannerConformance as ScannerConformance
+    from nova_core.testing.providers import ProviderConformance as ProviderConformance
+    from nova_core.testing.runners import RunnerConformance as RunnerConformance
+    from nova_core.testing.sandbox import Sandbox as Sandbox
+    from nova_core.testing.sandbox import runner_job as runner_job
+
+pytest_plugins = ["nova_core.testing.fixtures"]
 
 _HOMES = {
     "doubles": "ScriptedPerson ScriptedProvider chat_context",
+    "inspection": "DetectorConformance ScannerConformance",
+    "providers": "ProviderConformance",
+    "runners": "RunnerConformance",
+    "sandbox": "Sandbox runner_job",
 }
 
 if not TYPE_CHECKING:

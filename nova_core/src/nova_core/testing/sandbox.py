@@ -1,0 +1,63 @@
+"""Nova's real machinery, in throwaway folders."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from nova_core.api import CommandResult, TestJob
+from nova_core.system.process import MAX_OUTPUT_BYTES, Completed, run_program
+from nova_core.system.shell import Shell
+
+_TIMEOUT = 120
+_START_NOVA = "import sys; from nova_core.cli.main import main; sys.exit(main())"
+
+
+class Sandbox:
+    """A project and a Nova home under `folder`. Variables put in `env` reach every run."""
+
+    def __init__(self, folder: Path) -> None:
+        self.project = folder / "project"
+        self.home = folder / "home"
+        self.env: dict[str, str] = {}
+        self.project.mkdir(parents=True)
+        self.home.mkdir()
+
+    def write(self, files: Mapping[str, str]) -> None:
+        """Put files in the project, by relative path."""
+        write_files(self.project, files)
+
+    def configure(self, settings: Mapping[str, object]) -> None:
+        """Replace the user's own settings."""
+        write_files(self.home, {"config.json": json.dumps(settings)})
+
+    def run(self, *arguments: str, stdin: str = "") -> Completed:
+        """Run `nova` in the project, without a terminal or the caller's Nova variables and keys."""
+        inherited = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("NOVA_") and not name.endswith("_API_KEY")
+        }
+        env = {**inherited, "NOVA_HOME": str(self.home), **self.env}
+        argv = [sys.executable, "-P", "-c", _START_NOVA, *arguments]
+        return run_program(argv, self.project, timeout=_TIMEOUT, stdin=stdin.encode(), env=env)
+
+
+def runner_job(command: str | Sequence[str], folder: Path) -> TestJob:
+    """The job that Nova would hand a test runner for this command."""
+    shell = Shell(None)
+
+    def execute(what: str | Sequence[str]) -> CommandResult:
+        done = shell.run(what, folder, timeout=_TIMEOUT, max_bytes=MAX_OUTPUT_BYTES)
+        return CommandResult(done.status, done.stdout)
+
+    if isinstance(command, str):
+        return TestJob(command, shell.split(command), folder, execute)
+    return TestJob(shell.join(command), tuple(command), folder, execute)
+
+
+def write_files(folder: Path, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode())
