@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets.names import held_by
+from nova_core.builtin.secrets.names import is_harmless
 from nova_core.builtin.secrets.rules import compiled
 from nova_core.builtin.secrets.values import is_password, is_random, is_token
 
@@ -82,7 +82,7 @@ def _secret_data(text: str, start: int, end: int) -> Iterator[Finding]:
             section = ""
         elif section:
             plain = _decoded(value) if section == "data" else value
-            if is_token(plain) or (held_by(name[-80:]) and is_password(plain)):
+            if not is_harmless(name) and (is_token(plain) or is_password(plain)):
                 yield Finding("kubernetes-secret", *entry.span("value"))
 
 

@@ -19,7 +19,7 @@ def held_by(name: str) -> Holds | None:
     parts = [part for part in pieces(name) if not part.isdigit()]
     while len(parts) > 1 and parts[-1] in words("neutral_endings"):
         parts.pop()
-    if not parts or parts[-1] in words("harmless_endings"):
+    if not parts or is_harmless(parts[-1]):
         return None
     if not words("harmless_names").isdisjoint(parts[-3:]):
         return None
@@ -30,8 +30,13 @@ def held_by(name: str) -> Holds | None:
         return Holds.TOKEN
     if last.endswith(("key", "keys")):
         return _held_by_key(parts)
-    telling = words("password") | {"token", "apikey"}
+    telling = {"password", "passwd", "secret", "token", "apikey"}
     return None if telling.isdisjoint(parts) else Holds.MAYBE_TOKEN
+
+
+def is_harmless(name: str) -> bool:
+    """Whether the name is that of something kept beside a secret, such as a user or a host."""
+    return not words("harmless_endings").isdisjoint(pieces(name)[-1:])
 
 
 def _held_by_key(parts: list[str]) -> Holds | None:

@@ -2,157 +2,224 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import PurePosixPath
 
 from nova_core.api import Finding
+from nova_core.builtin.secrets import syntax
 from nova_core.builtin.secrets.names import Holds, held_by
 from nova_core.builtin.secrets.rules import compiled, words
-from nova_core.builtin.secrets.values import is_password, is_random, is_token
+from nova_core.builtin.secrets.values import (
+    JUDGED,
+    is_password,
+    is_plain,
+    is_random,
+    is_strong,
+    is_token,
+    pieces,
+)
 
-_NAME = (
-    r"(?i:pass|pw|psw|psk|secret|token|key|cred|auth|bearer|pat\b|jwt|salt|pepper|hmac|kennwort"
-    r"|senha)[\w.-]{0,40}"
-)
-# RE2 finds the names that something follows, which spares Python most of the text.
-_CANDIDATE = _NAME + r"""(?:[\\"'`\]]*[ \t]*[:=,>(?|]|["' \t]+[^\s=:,>(?|])"""
-_NAME_REST = re.compile(r"[\w.-]{1,50}+")
-_NAME_START = re.compile(r"[\w.-]{0,60}")
-_TYPE = r"(?:&?(?:'static )?str|[sS]tring|SecretStr|bytes|Final|Optional|text)[\w\[\]?| ]{0,20}?"
-_LINK = re.compile(
-    rf"""
-      (?P<pair> ["']?,?[ \t]*+(?:\n[^\n]{{0,120}}?)?["']?(?i:value|default)["']?[ ]?[:=][ ]*+
-              | ["'][ ]?>\s{{0,40}}<value> | "[ ]\{{[^{{}}]{{0,200}}?\bdefault[ ]*+=[ ]*+ )
-    | (?P<fallback> ["']?[\])]?[ ]?(?:\|\||\?\?|\?:|\bor\b)[ ]?(?=["']) )
-    | (?P<assign> (?:\\?["'`])?\]?(?:\[\d*\])?(?::?[ ]?{_TYPE}(?=[ ]?=))?[ \t]*+
-                  (?:===?|!==?|=>|:=|[?+]?=|:-?|<-)[ \t]*+
-                  (?:(?:[|>][-+]?|\()?\n[-+]?[ \t]++(?=\S+\n|\S+\Z))? )
-    | (?P<argument> ["'],[ ]?(?:default[ ]?=[ ]?)?(?=b?["']) )
-    | (?P<call> \((?=["']) )
-    | (?P<element> (?:["']|[ ]\w+="[^"\n]{{0,40}}")?>(?:<!\[CDATA\[)? )
-    | (?P<prose> [ ](?:(?:for|of|on|to)(?:[ ][\w.@-]+){{1,4}}[ ])?(?:is|was|to):?[ ] )
-    | (?P<space> [ \t]++ )
-    """,
-    re.VERBOSE,
-)
-_QUOTED = re.compile(
-    r"""
-    (?:(?:new[ ])?(?:SecretStr|Secret|String(?:::from)?|Some|\[\]byte|Buffer\.from)\()?
-    (?:[bruLN@]|br|rb)?
-    (?: \"\"\"([^"\n]++)\"\"\" | "((?:[^"\\\n]|\\.)*+)" | '((?:[^'\\\n]|\\.|'')*+)'
-      | `([^`\n]*+)` | \\"([^"\\\n]*+)\\" | &quot;([^&\n]*+)&quot; )
-    """,
-    re.VERBOSE,
-)
-_BARE = re.compile(r"\S++")
-_IN_QUERY = re.compile(r"""[^\s"'`&<\\]++""")
-_IN_LIST = re.compile(r"""[^\s"';]++""")
-_IN_STRING = re.compile(r"""[^\s"'`\\]++""")
-_IN_ELEMENT = re.compile(r"[^<\n]+?(?=</|\]\]>)")
-_EXPRESSION = re.compile(
-    r"""[*&!@$(\[{-]*+[A-Za-z_][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)*+!?(?:[(\[<].*)?|[(\[{].*"""
-)
-_LINE_START = re.compile(r"(?:\S+?[:-]\d+[:-])?[-+>#;\s]*(?:export |set |ENV |ARG )?")
-_COMMAND = re.compile(r"(?:\b(?:ENV|ARG|setx|setenv|set|config|secret|define)(?: -\w+)? +)$")
-_LOOK_BACK = 100
-_LONGEST = 4096
+_LOOK_BACK = 160
+
+
+class _Source(Enum):
+    CODE = auto()
+    SETTINGS = auto()
+    MESSAGES = auto()
+    OTHER = auto()
 
 
 def find_settings(text: str, data: bytes, path: str | None) -> Iterator[Finding]:
-    suffix = PurePosixPath(path or "").suffix[1:].lower()
-    in_code = suffix in words("code_suffixes")
-    in_settings = path is not None and not in_code and suffix not in words("prose_suffixes")
-    done = 0
-    for match in compiled(_CANDIDATE).finditer(data):
-        at = match.start()
-        if at < done or not (rest := _NAME_REST.match(text, at)):
-            continue
-        before = text[max(0, at - _LOOK_BACK) : at].rpartition("\n")[2]
-        head = _NAME_START.match(before[::-1])
-        split = len(before) - (head.end() if head else 0)
-        name = before[split:] + rest[0]
-        if (holds := held_by(name)) and (link := _LINK.match(text, rest.end())):
-            setting = _Setting(text, before[:split], name, holds, link)
-            if span := setting.secret(in_code, in_settings):
-                done = span[1]
-                yield Finding(holds.value, *span)
+    source = _source(path)
+    candidates = compiled(syntax.CANDIDATE)
+    position = 0
+    while match := candidates.search(data, position):
+        name = syntax.NAME.match(text, match.start())
+        position = name.end() if name else match.end()
+        if setting := _read_setting(text, match.start(), position, source):
+            if span := setting.secret():
+                position = span[1]
+                yield Finding(setting.holds.value, *span)
+            elif unbroken := syntax.UNBROKEN.match(text, setting.start):
+                position = unbroken.end()
 
 
+def _source(path: str | None) -> _Source:
+    if path is None:
+        return _Source.OTHER
+    suffix = PurePosixPath(path).suffix[1:].lower()
+    if suffix in words("code_suffixes"):
+        return _Source.CODE
+    if not words("message_folders").isdisjoint(pieces(path)):
+        return _Source.MESSAGES
+    return _Source.OTHER if suffix in words("other_suffixes") else _Source.SETTINGS
+
+
+def _read_setting(text: str, word: int, end: int, source: _Source) -> "_Setting | None":
+    """Widen the telling word at `word` to its name, and read on to where the value starts."""
+    line = text[max(0, word - _LOOK_BACK) : word].rpartition("\n")[2]
+    head = syntax.NAME.match(line[::-1])
+    before = line[: -head.end()] if head else line
+    name = line[len(before) :] + text[word:end]
+    # In prose a name is two words: "API key".
+    previous = before[-16:-1].rpartition(" ")[2] if before.endswith(" ") else ""
+    holds = held_by(f"{previous} key" if name.lower() == "key" else name)
+    if holds and (link := syntax.LINK.match(text, end)):
+        return _Setting(text, source, before, name, holds, link.lastgroup, link[0], link.end())
+    return None
+
+
+@dataclass
 class _Setting:
     """A telling name, what stands before it on its line, and the link to its value."""
 
-    def __init__(self, text: str, before: str, name: str, holds: Holds, link: re.Match[str]):
-        self.text, self.before, self.name, self.holds = text, before, name, holds
-        self.form, self.link, self.start = link.lastgroup, link[0], link.end()
+    text: str
+    source: _Source
+    before: str
+    name: str
+    holds: Holds
+    form: str | None
+    link: str
+    start: int
 
-    def secret(self, in_code: bool, in_settings: bool) -> tuple[int, int] | None:
-        if quoted := _QUOTED.match(self.text, self.start, self.start + _LONGEST):
+    def secret(self) -> tuple[int, int] | None:
+        if self.form == "element":
+            return self._element()
+        if quoted := syntax.QUOTED.match(self.text, self.start):
             start, end = quoted.span(quoted.lastindex or 0)
             value = self.text[start:end]
             return (start, end) if self._fits(value) and self._quoted_counts(value) else None
-        value = self._bare_value()
-        if self._fits(value) and self._bare_counts(value, in_code, in_settings):
-            return self.start, self.start + len(value)
-        return None
+        return self._bare()
 
     def _fits(self, value: str) -> bool:
         if self.holds is Holds.PASSWORD:
-            return is_password(value)
+            return is_password(value) and not (self.source is _Source.MESSAGES and is_plain(value))
         if self.holds is Holds.TOKEN:
-            return is_token(value)
-        return is_token(value, 24) and bool(re.fullmatch(r"(?=.*\d)[\w+/=-]+", value))
+            chosen = is_strong(value) and syntax.CHOSEN_TOKEN.fullmatch(value)
+            return is_token(value) or (bool(chosen) and is_password(value))
+        return bool(syntax.BARE_KEY.fullmatch(value)) and is_token(value, 20)
+
+    def _element(self) -> tuple[int, int] | None:
+        opens = self.before.endswith(("<", ":", '"', "'", "<key>", "<name>"))
+        content = syntax.CONTENT.match(self.text, self.start) if opens else None
+        if not content or not self._fits(content[1]):
+            return None
+        return None if self.before.endswith('"') and is_plain(content[1]) else content.span(1)
 
     def _quoted_counts(self, value: str) -> bool:
-        # In `"password: " + name + "..."` the quote closes a string instead of opening one.
-        if value[0] in ",+)." and not is_token(value, 16):
+        if syntax.BETWEEN_STRINGS.match(value) and not is_token(value):
             return False
-        if self.form == "assign" and self.link.strip(" \t\"']") in ("=", ":="):
-            return True
-        if self.form == "argument" and not self.before.rstrip("\"' ").endswith("("):
+        if self.form == "argument" and not self._is_option():
+            is_first = self.before.rstrip("\"' ").endswith("(")
+            return (is_first and (self.name.isupper() or not is_plain(value))) or (
+                value.isalnum() and is_token(value, 16)
+            )
+        if self.form == "call" and not syntax.SETTER.search(self.name):
             return is_token(value, 16)
-        if self.form == "call" and not re.search(r"(?:^|\.)(?:set|with|pass)", self.name):
-            return is_token(value, 16)
-        return not _is_plain(value) or (self.form == "assign" and len(value) > 15)
+        if self.form in ("space", "prose") and not self._is_directive():
+            return self._stands_out(value)
+        # `password: "text"` in a program is more often a label than a password.
+        is_label = self.source is _Source.CODE and self.link.strip(" \"'") in (":", "=>")
+        return not (is_label and is_plain(value) and len(value) < 15)
 
-    def _bare_value(self) -> str:
-        if self.form == "element" or self.link.endswith("<value>"):
-            pattern = _IN_ELEMENT
-        elif self.before.endswith(("?", "&", "&amp;")):
-            pattern = _IN_QUERY
-        elif self.before.rstrip().endswith(";"):
-            pattern = _IN_LIST
-        else:
-            pattern = _BARE if self._starts_line() else _IN_STRING
-        match = pattern.match(self.text, self.start, self.start + _LONGEST)
-        value = match[0] if match else ""
-        if pattern is _IN_STRING:
+    def _bare(self) -> tuple[int, int] | None:
+        if self.source is _Source.CODE and not self._may_be_text():
+            return None
+        pattern = self._bare_pattern()
+        first = pattern.match(self.text, self.start, self.start + JUDGED)
+        if not first:
+            return None
+        if whole := self._rest_of_line(first[0]):
+            return whole
+        value = self._trimmed(first[0], pattern)
+        if not (self._fits(value) and self._bare_counts(value)):
+            return None
+        # What was judged may be only the start of the value.
+        value = self._trimmed((pattern.match(self.text, self.start) or first)[0], pattern)
+        return self.start, self.start + len(value)
+
+    def _bare_pattern(self) -> re.Pattern[str]:
+        if self.before.endswith(("?", "&", "&amp;")):
+            return syntax.IN_QUERY
+        if self._is_in_list():
+            return syntax.IN_LIST
+        return syntax.ON_OWN_LINE if self._starts_line() else syntax.IN_TEXT
+
+    def _trimmed(self, value: str, pattern: re.Pattern[str]) -> str:
+        """Drop the punctuation of the sentence or the expression round the value."""
+        if pattern is syntax.IN_TEXT:
             return value.rstrip(".,;)]}")
-        return value.rstrip(",;") if pattern is _BARE else value
+        is_whole_line = self.source is _Source.SETTINGS and self.link == "="
+        return value if is_whole_line else value.rstrip(",;")
 
-    def _bare_counts(self, value: str, in_code: bool, in_settings: bool) -> bool:
-        if self.form == "element":
-            return self.before.endswith(("<", ":", '"')) and not self.before.endswith("</")
-        is_option = self.name.startswith("-")
-        if self.form == "space" and not (is_option or _COMMAND.search(self.before)):
-            alone = self.text[(end := self.start + len(value)) : end + 1] in ("", "\n", ";")
-            if not (self._starts_line() and alone and not in_code):
-                return False
-        in_text = self.form == "prose" or bool(re.search(r"""["'`#]|//|;$""", self.before))
-        if in_code and not in_text:
-            return value.isalnum() and is_token(value, 20)
-        if self.form in ("prose", "space") and _is_plain(value):
+    def _rest_of_line(self, first: str) -> tuple[int, int] | None:
+        """A password with spaces in it, where the format lets one go without quotes."""
+        if self.holds is not Holds.PASSWORD or self.form != "assign" or not self._starts_line():
+            return None
+        rest = syntax.SPACED.match(self.text, self.start, self.start + JUDGED)
+        if not rest or "#" in self.before:
+            return None
+        if self.source is _Source.SETTINGS and is_strong(first) and self._fits(first):
+            return rest.span() if self._bare_counts(first) else None
+        is_setting = self.source is _Source.SETTINGS or self.name.isupper()
+        return rest.span() if is_setting and self._fits(rest[0]) else None
+
+    def _bare_counts(self, value: str) -> bool:
+        if syntax.CODE.search(value) and not (self._is_variable() and is_strong(value)):
             return False
-        if not _EXPRESSION.fullmatch(value):
+        end = self.start + len(value)
+        ends_line = bool(syntax.LINE_END.match(self.text, end, end + JUDGED))
+        if self.form in ("space", "prose", "cell"):
+            return self._counts_in_prose(value, ends_line)
+        if self.source is _Source.CODE and not syntax.in_string_or_comment(self.before):
+            return value.isalnum() and is_token(value, 16)
+        if syntax.MEMBER.fullmatch(value):
+            is_literal = self._is_variable() and is_strong(value) and value[0].isupper()
+            return is_literal or all(map(is_random, value.split(".")))
+        if is_plain(value):
+            is_entry = self.source is _Source.SETTINGS and self._starts_line() and ends_line
+            return self._is_variable() or is_entry or self._is_passphrase(value)
+        return self._is_variable() or not syntax.names_a_variable(value)
+
+    def _counts_in_prose(self, value: str, ends_line: bool) -> bool:
+        if self._is_directive():
+            return not is_plain(value) or self._is_passphrase(value) or self.name.isupper()
+        if self._starts_line() and ends_line and self.source is _Source.SETTINGS:
+            return bool(re.search(r"\d", value)) or is_token(value) or self._is_passphrase(value)
+        return self._stands_out(value)
+
+    def _stands_out(self, value: str) -> bool:
+        """Whether a word after the name can't just be the next word of the sentence."""
+        if self.name.lower() in ("pass", "auth") or syntax.CODE.search(value):
+            return False
+        if syntax.names_a_variable(value) or syntax.MEMBER.fullmatch(value):
+            return False
+        if is_token(value, 16) or is_strong(value):
             return True
-        if re.search(r"[.(\[<]|->|::", value):
-            return is_token(value, 10) and not re.match(r"\W*[a-z_]{2,}[.(\[]", value)
-        if is_random(value) or re.search(r"\d", value):
-            return True
-        as_variable = self.link == "=" and (self.name.isupper() or self.before.endswith(";"))
-        return as_variable or (in_settings and self._starts_line())
+        return self.form != "space" and (self._is_passphrase(value) or not is_plain(value))
+
+    def _is_passphrase(self, value: str) -> bool:
+        return value.count("-") >= 2 and self.holds is Holds.PASSWORD
+
+    def _may_be_text(self) -> bool:
+        """In a program, whether this may be within a string or a comment."""
+        return self._starts_line() or syntax.in_string_or_comment(self.before)
+
+    def _is_variable(self) -> bool:
+        """Whether it is set as in a shell, a URL or a connection string, where all is literal."""
+        in_query = self.before.endswith(("?", "&"))
+        is_literal = self.name.isupper() or self._is_option() or self._is_in_list() or in_query
+        return self.link == "=" and is_literal
+
+    def _is_in_list(self) -> bool:
+        return self.before.rstrip().endswith(";") and "=" in self.before
+
+    def _is_option(self) -> bool:
+        return self.name.startswith("-")
+
+    def _is_directive(self) -> bool:
+        return self._is_option() or bool(syntax.DIRECTIVE.search(self.before[-24:]))
 
     def _starts_line(self) -> bool:
-        return len(self.before) < _LOOK_BACK - 20 and bool(_LINE_START.fullmatch(self.before))
-
-
-def _is_plain(value: str) -> bool:
-    return not re.search(r"[\d!@#$%^&*]", value) and not is_token(value)
+        return len(self.before) < _LOOK_BACK // 2 and bool(syntax.LINE_START.fullmatch(self.before))

@@ -6,30 +6,43 @@ from itertools import pairwise
 
 from nova_core.builtin.secrets.rules import words
 
-# A value is judged by its start, so that no length makes the work grow faster than the text.
-_JUDGED = 200
+JUDGED = 200
+"""A value is judged by this many characters, so that a long one costs no more than a short one."""
 
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _UNSPEAKABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]+$|q[^ul]|[jvx][^aeiouyptc]")
 _HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]{12,}")
-_FILLER = re.compile(r"(?i:x{5}|^x+$)|\*{3}|\.{3}|#{4}|_{4}|0{12}|EXAMPLE|^(.)\1*$")
-_REFERENCE = re.compile(
+_TOKEN = re.compile(r"[\w+/=.~:|%!@#$^&*?-]+", re.ASCII)
+_STAND_IN = re.compile(
     r"""
-      \$\{[\w.\s{] | \$\([\w\s] | \{\{ | \{% | <% | \#\{\w | %\(\w+\) | \\\(\w+\)
-    | ^\{[\w.\[\]'"()!: ]*\} | \{[A-Za-z_.]*\}$ | ^<.*>$ | ^<[a-z]+$ | ^\[[\w\ .:-]*\]$
-    | ^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|(?:[A-Z][a-z]+)+|\d)(?:$|[\s./:\[-])
-    | ^%[\w.()]+%$ | ^%[sdvqr](?![A-Za-z0-9]) | ^@\w+@$ | ^__\w+__$ | ^[@:][a-z_]+$ | ^\(\(.*\)\)$
-    | ^ENC[\[(] | ^(?:vault|arn|env|file|ref|secret|ssm|classpath|urn|sha\d+): | ^[a-z][\w+]*://
-    | ^(?:~|\.\.?)/ | ^[A-Z]:[\\/] | ^/[a-z_.-]+(?:/|$) | ^projects/ | ^-----BEGIN | ^--?[a-z-]+$
+    # Filler
+      (?i:x{5}|^x+$) | \*{3} | \.{3} | \#{4} | _{4} | 0{12} | EXAMPLE | ^(.)\1*$
+    # Templates and variables
+    | \$\{[\w.\s{].*\} | ^\$[{(]\w*$ | ^\$\([a-z] | \$\([\w.]+\) | \{\{.*\}\} | ^(?:\{\{|\{%|<%)
+    | \#\{[\w.@\[\]:]+\} | [%\\]\(\w+\) | ^\{[\w.\[\]'"()!:\ ]*\} | \{[A-Za-z_.]{3,}\}$ | \{\d?\}$
+    | ^<.*>$ | ^<[a-z_-]+$ | ^&(?:lt|\#x3C|\#60); | ^\[[\w\ .:-]*\]$ | ^\(\(.*\)\)$
+    | ^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]*(?:[A-Z][a-z]+)+|\d)(?:$|[\s./:\[-])
+    | ^%[\w.()]+%$ | ^![A-Z_]+!$ | ^%[sdvqr](?![A-Za-z0-9]) | ^@\w+@$ | ^__\w+__$ | ^[@:*&!][a-z_-]+$
+    # Pointers to where the secret is kept
+    | ^(?:vault|arn|env|file|ref|secret|ssm|classpath|urn|data): | ^[a-z][\w+]*:// | ^projects/
+    | ^(?:~|\.\.?)/ | ^[A-Z]:[\\/] | ^/(?:[a-z_.-]+|Users|Volumes|Library)(?:/[^+=]*)?$
     | ^[\w./\\-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|pfx|jks|py|js|ts|html?|php|env|com|org|io)$
-    | ^\$(?:2[aby]|argon2\w*|pbkdf2[\w-]*|[156])\$ | ^pbkdf2_ | ^[~^<>=v]*\d+\.\d+[\w.*+-]*$
-    | ^\^.*[\[(\\] | \[[aA0]-[zZ9] | \\[dswb][+*{] | \(\?[:=!iP<] | ^\#[0-9a-fA-F]{3,8}$
+    # Already encrypted or hashed, or public
+    | ^ENC[\[(] | ^\{cipher\} | ^\$ANSIBLE_VAULT | ^(?i:sha\d+[:-]) | ^pbkdf2[_:] | ^-----BEGIN
     | ^pk_(?:live|test)_ | ^ssh-(?:rsa|ed25519)
+    # Options, versions, dates, sizes, colours, flags, ports, constants and regular expressions
+    | ^--?[a-z-]+$ | ^[~^<>=v]*\d+\.\d+[\w.*+-]*$ | ^\d{4}-\d\d-\d\d | ^\d+(?:[a-z]{1,2}|days?)$
+    | ^\#[0-9a-fA-F]{3,8}$ | ^0x[0-9a-fA-F]{1,8}[uUlL]*$ | ^\d+\? | ^[A-Z]+\d*(?:_[A-Z0-9]{1,12}){2,}$
+    | ^\^.*[\[(\\].*\$$ | \[[aA0]-[zZ9] | \\[dswb][+*{] | \(\?[:=!<].*\)
     """,
     re.VERBOSE,
 )
-_NAME_LIKE = re.compile(r"[A-Za-z_][\w./:-]*")
-_PHRASE = re.compile(r"[a-z]+(?:[ .-][a-z]+){2,}|[a-z]{6,}|[A-Z][a-z]+(?:-?[A-Z][a-z]+){2,}")
+_PASSWORD_HASH = re.compile(r"\$(?:2[aby]|argon2\w*|pbkdf2[\w-]*|[156])\$")
+_IDENTIFIER = re.compile(r"[A-Za-z]+\d{0,4}(?:[_./:-]+(?:[A-Za-z]+\d{0,4}|\d{1,4}))+")
+_PHRASE = re.compile(r"[a-z]+(?: [a-z0-9]+){2,}")
+_WORDS = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+){2,}|[a-z]+(?:[._][a-z]+){2,}|[a-z]{6,}")
+_JOINED_WORDS = re.compile(r"(?:[A-Z][a-z]{2,}){3,}")
+_ABOUT_SECRETS = re.compile(r"(?i)passw|secret|token|pass$|key$|pwd")
 
 
 def pieces(text: str) -> list[str]:
@@ -39,57 +52,56 @@ def pieces(text: str) -> list[str]:
 
 def is_random(value: str) -> bool:
     """Whether a program seems to have made this up, rather than a person."""
-    value = value[:_JUDGED]
+    value = value[:JUDGED]
     if _HEX.fullmatch(value):
         return not value.isdigit()
     parts = pieces(value)
-    letters = sum(len(part) for part in parts if not part.isdigit())
-    spoken = sum(len(part) for part in parts if _is_word(part))
-    numbers = sum(part.isdigit() for part in parts)
-    return spoken < letters * (0.9 if numbers > 2 else 0.65)
+    letters = [part for part in parts if not part.isdigit()]
+    spoken = sum(len(part) for part in letters if _is_word(part))
+    return spoken < sum(map(len, letters)) * (0.9 if len(parts) - len(letters) > 2 else 0.65)
 
 
 def is_vendor_token(value: str) -> bool:
     """Whether something in a vendor's format is more than a sample."""
-    value = value[:_JUDGED]
-    if re.search(r"(?i:x{8}|example)|0{16}", value) or _is_counting(value[-24:]):
+    tail = value[-24:]
+    if re.search(r"(?i:x{8}|example)|0{16}", value[:JUDGED]) or _is_published(value):
         return False
-    return len(set(value[-24:])) > 5 and (is_random(value) or not _has_ordinary_word(value))
+    if len(set(tail)) < 6 or _is_counting(tail):
+        return False
+    return is_random(tail) or not any(len(word) > 3 for word in _ordinary_words(tail))
 
 
 def is_token(value: str, shortest: int = 12) -> bool:
     """Whether this could be a generated key."""
-    value = value[:_JUDGED]
-    return (
-        len(value) >= shortest
-        and " " not in value
-        and value.isascii()
-        and len(set(value)) > 5
-        and is_random(value)
-        and not _is_counting(value)
-        and not _is_stand_in(value)
-    )
+    if len(value) < shortest or _is_published(value):
+        return False
+    value = value[:JUDGED]
+    if len(set(value)) < 6 or not _TOKEN.fullmatch(value) or _is_identifier(value):
+        return False
+    last = re.split(r"[_-]", value)[-1]
+    random = is_random(value) or (len(last) >= 12 and is_random(last))
+    return random and not _is_counting(value) and not _is_stand_in(value)
 
 
 def is_password(value: str) -> bool:
     """Whether this could be a real password, given that one is expected here."""
-    value = value[:_JUDGED]
-    if len(value) < 4 or _is_stand_in(value):
+    if len(value) < 5 or _is_published(value):
         return False
-    parts = pieces(value)
+    value = value[:JUDGED]
+    if _is_stand_in(value) or _PASSWORD_HASH.match(value) or _is_counting(value):
+        return False
     if value.isdigit():
-        return len(value) >= 6 and not _is_counting(value)
+        return len(value) >= 6 and not value.endswith("000")
     if " " in value:
-        return bool(_PHRASE.fullmatch(value)) and not _has_ordinary_word(value)
-    if not parts or all(map(_is_stock, parts)):
-        return any(part.isdigit() for part in parts) and _is_dressed_up(value)
-    if is_random(value) and len(value) >= 6:
-        return any(char.isascii() and char.isalpha() for char in value)
-    if any(char.isdigit() for char in value):
-        return not (_NAME_LIKE.fullmatch(value) and len(parts) > 2 and _has_ordinary_word(value))
-    if re.search(r"[!@#$%^&*+]", value):
-        return len(value) >= 6
-    return bool(_PHRASE.fullmatch(value)) and not _has_ordinary_word(value)
+        return bool(_PHRASE.fullmatch(value)) and not _ordinary_words(value)
+    parts = pieces(value)
+    if sum(map(len, parts)) < len(value) * 0.4 or not re.search(r"[A-Za-z]", value):
+        return False
+    if all(map(_is_stock, parts)):
+        return is_strong(value) and bool(re.search(r"[!@#$%&*]", value))
+    if is_plain(value):
+        return _is_made_of_own_words(value)
+    return not (_is_identifier(value) and _is_mostly_ordinary(value))
 
 
 def is_basic_login(value: str) -> bool:
@@ -99,37 +111,72 @@ def is_basic_login(value: str) -> bool:
     except ValueError:
         return False
     user, colon, password = login.partition(":")
-    return bool(colon) and login.isprintable() and (is_password(password) or is_token(user))
+    if not colon or not login.isprintable() or _is_published(value):
+        return False
+    return is_password(password) or is_token(user)
+
+
+def is_plain(value: str) -> bool:
+    """Whether this is only words, which need a better reason to be taken for a password."""
+    return not re.search(r"[\d!@#$%^&*+]", value) and not is_token(value, 8)
+
+
+def is_strong(value: str) -> bool:
+    """Whether this was made to pass a password policy."""
+    has_digit, has_sign = re.search(r"\d", value), re.search(r"[!@#$%^&*]", value)
+    mixed = value not in (value.lower(), value.upper())
+    return len(value) >= 8 and bool(has_digit) and (mixed or bool(has_sign))
 
 
 def _is_word(part: str) -> bool:
-    if part.isdigit():
-        return False
     return part in words("ordinary") or (len(part) > 2 and not _UNSPEAKABLE.search(part))
 
 
+def _is_identifier(value: str) -> bool:
+    """Whether it reads like `tls_aes_128_ccm`: short words, each in one case or capitalised."""
+    if not _IDENTIFIER.fullmatch(value):
+        return False
+    groups = re.findall(r"[A-Za-z]+", value)
+    if len(value) > 15 and len({len(group) for group in value.split("-")}) == 1:
+        return False  # Equal groups are how licence keys and app passwords are written.
+    return all(
+        len(group) < 9 and len(pieces(group)) == 1 if is_random(group) else True for group in groups
+    )
+
+
 def _is_stand_in(value: str) -> bool:
-    if _FILLER.search(value) or _REFERENCE.search(value):
+    if _STAND_IN.search(value):
         return True
     found = words("placeholders").intersection(pieces(value))
     return bool(found) and (max(map(len, found)) > 4 or not is_random(value))
 
 
+def _is_published(value: str) -> bool:
+    return value[:8] in words("published_starts") or value[-8:] in words("published_ends")
+
+
 def _is_stock(part: str) -> bool:
     if part.isdigit():
-        return len(part) == 1 or "1234567890".startswith(part) or part in ("256", "64", "32")
-    return any(part in words(group) for group in ("samples", "ordinary", "password", "token"))
+        return len(part) == 1 or "1234567890".startswith(part) or part in ("256", "64", "32", "20")
+    return part in words("samples") or part in words("ordinary") or part in words("password")
 
 
-def _is_dressed_up(value: str) -> bool:
-    """Whether stock words were made to pass a password policy, as in `Admin@123`."""
-    return len(value) >= 8 and bool(re.search(r"[!@#$%&*]", value)) and value.lower() != value
+def _is_made_of_own_words(value: str) -> bool:
+    if is_token(value, 8):
+        return True
+    if not (_WORDS.fullmatch(value) or _JOINED_WORDS.fullmatch(value)):
+        return False
+    return not _ABOUT_SECRETS.search(value) and not _is_mostly_ordinary(value)
 
 
-def _has_ordinary_word(value: str) -> bool:
-    parts = pieces(value)
-    groups = ("ordinary", "password", "token", "placeholders")
-    return any(not words(group).isdisjoint(parts) for group in groups)
+def _is_mostly_ordinary(value: str) -> bool:
+    letters = [part for part in pieces(value) if not part.isdigit()]
+    return len(_ordinary_words(value)) * 2 >= len(letters)
+
+
+def _ordinary_words(value: str) -> list[str]:
+    groups = words("ordinary"), words("password"), words("placeholders")
+    return [part for part in pieces(value) if any(part in group for group in groups)]
 
 
 def _is_counting(value: str) -> bool:

@@ -1,0 +1,98 @@
+"""How languages and settings formats join a name to a value, and where the value ends."""
+
+import re
+
+from nova_core.builtin.secrets.rules import words
+from nova_core.builtin.secrets.values import JUDGED, is_random, pieces
+
+# For RE2: a telling word in a name that something follows. It spares Python most of the text.
+CANDIDATE = (
+    r"(?i:pass|pw|psw|psk|secret|token|key|cred|auth|bearer|pat\b|jwt|salt|pepper|hmac|mnemonic"
+    r"|kennwort|senha)[\w.-]{0,30}"
+    r"""(?:[\\"'`\]*]*[ \t]*(?:[:=,>(?|{[]|\+=|!=|<[-/])|["' \t]+[^\s=:,>(?|])"""
+)
+NAME = re.compile(r"[\w.-]{1,60}+", re.ASCII)
+
+_TYPE = (
+    r"(?:As[ ])?(?:&?(?:'static[ ])?str|[sS]tring|Secret|bytes|Final|Optional|text|n?varchar)"
+    r"[\w\[\]()?|\ ]{0,20}?"
+)
+LINK = re.compile(
+    rf"""
+    # name: DB_PASSWORD, value: ...
+      (?P<pair> ["']?,?[ \t]*+(?:\n[^\n]{{0,120}}?)??["']?\b(?i:value|default)["']?[ ]?[:=][ ]*+
+              | "[ ]\{{[^{{}}]{{0,200}}?\bdefault[ ]*+=[ ]*+ )
+    # getenv("DB_PASSWORD") or "..."
+    | (?P<fallback> ["']?[\])]?[ ]?(?:\|\||\?\?|\?:|\bor\b)[ ]?(?=["']) )
+    | (?P<assign> (?:\\?["'`]|\*\*)?\]?(?:\[\d*\])?
+                  (?::?[ ]?{_TYPE}(?=[ ]?=)|[ ]\{{[ ]get;[\w; ]{{0,20}}\}})?[ \t]*+
+                  (?:===?|!==?|=>|:=|\|\|=|[?+]?=|:-|:(?!:)(?:\*\*(?=[ ]))?|<-)[ \t]*+
+                  (?:[|>][-+]?\n[-+]?[ \t]++ | \(?\n[-+]?[ \t]++(?=["']))? )
+    | (?P<argument> ["'],[ ]?(?:default[ ]?=[ ]?)?(?=b?["']) )
+    | (?P<call> [({{](?=["']) )
+    | (?P<element> </(?:key|name)>\s{{0,40}}<(?:string|value)>
+                 | (?:["']?(?:[ ]\w+="[^"\n]{{0,40}}"){{0,3}})>(?:\s{{0,40}}<value>)? )
+    | (?P<prose> [ ](?:(?:for|of|on)(?:[ ][\w.@-]{{1,40}}+){{1,4}}[ ])?(?:is|was|to)(?:[ ]now)?:?[ ]
+               | [ ]for(?:[ ][\w.@-]{{1,40}}+){{1,4}}:[ ] )
+    | (?P<cell> [ ]*+\|[ ]++ )
+    | (?P<space> [ \t]++ )
+    """,
+    re.VERBOSE,
+)
+
+QUOTED = re.compile(
+    r"""
+    (?:(?:new[ ])?(?:SecretStr|Secret|String(?:::from)?|Some|\[\]byte|Buffer\.from)\()?
+    (?:[bruLN@]|br|rb)?
+    (?: \"\"\"([^"\n]++)\"\"\" | "((?:[^"\\\n]|\\.)*+)" | '((?:[^'\\\n]|\\.|'')*+)'
+      | `([^`\n]*+)` | \\"([^"\\\n]*+)\\" | &quot;([^&\n]*+)&quot; )
+    """,
+    re.VERBOSE,
+)
+CONTENT = re.compile(r"\s*+(?:<!\[CDATA\[)?([^<\n]{1,8000}?)(?:\]\]>)?(?:\n\s*+)?</")
+ON_OWN_LINE = re.compile(r"(?:(?!;[A-Za-z][\w ]{1,30}=)[^\s\x1b])++")
+IN_QUERY = re.compile(r"""[^\s"'`&<>\\)]++""")
+IN_LIST = re.compile(r"""\{[^}\n]++\}|[^\s"';]++""")
+IN_TEXT = re.compile(r"""(?:(?![;,&][A-Za-z][\w ]{1,30}[=:]|</|&quot;)[^\s"'`\\\x1b])++""")
+SPACED = re.compile(r"[^\s#]\S*+(?: [^\s#;\\=&|(/.-][^\s=]*+)++(?= +#| *$)", re.MULTILINE)
+UNBROKEN = re.compile(rf"""[^\s"'`,;&<\\]{{{JUDGED},}}+""")
+
+LINE_START = re.compile(r"(?:\S+?[:-]\d+[:-])?[-+>#;\s]*+(?:\d+\t\s*+)?(?:export |set |ENV |ARG )?")
+LINE_END = re.compile(r";?[ \t]*+(?:#|\n|\Z)")
+DIRECTIVE = re.compile(r"(?:\b(?:ENV|ARG|setx|setenv|set)(?: -\w+)? +|[{ ]:)$")
+SETTER = re.compile(r"(?:^|\.)(?i:set|with|pass)")
+
+# In `"password: " + name + "..."` the first quote closes a string instead of opening one.
+BETWEEN_STRINGS = re.compile(r"[,)]|[+.].*[+.]$")
+CODE = re.compile(
+    r"""
+      ^[*&!@$(\\]*+[A-Za-z_][A-Za-z_.]*+\d{0,3}(?:[\w.]*\((?:$|["'$)]|[a-z_.]+(?:$|[,)]))|\[["'\d$]|<[A-Z][a-z])
+    | ^[(\[{](?:$|["'(\[{]|[A-Za-z_.]+(?:$|[,:)\]}])) | ^![01]\b | [a-z]{2}(?:->|::|\?\.)[A-Za-z]{2}
+    | ^[\\*&!@$]+[A-Za-z_.]+$ | [a-z]{3}(?:&&|\|\||==)[!a-z]{3} | ^[a-z_]+=[^=] | ^[a-z_.]+[(\[!]$
+    | ^[a-z_.]{3,}[(\[][a-z_.]+$
+    """,
+    re.VERBOSE,
+)
+MEMBER = re.compile(r"[*&!]?[A-Za-z_$][\w$]*+(?:\.[A-Za-z_$][\w$-]*+)++!?")
+CHOSEN_TOKEN = re.compile(r"[A-Za-z][\w-]*+[!@#$%&*][\w!@#$%&*-]*+")
+# Forty capital hex digits under a vague name are a PGP fingerprint.
+BARE_KEY = re.compile(r"(?![0-9A-F]{40}$)(?=\D*+\d)[\w+/=-]++")
+_VARIABLE = re.compile(r"[A-Za-z_]\w*+")
+_COMMENT = re.compile(r"(?:^|\s)(?:#(?!\s*define)|//|/?\*|--\s)")
+
+
+def in_string_or_comment(before: str) -> bool:
+    """A guess from the start of a line of code."""
+    return any(before.count(quote) % 2 for quote in "\"'`") or bool(_COMMENT.search(before))
+
+
+def names_a_variable(value: str) -> bool:
+    """Whether a bare word such as `new_password2` or `OAuth2Token` is one of the program's."""
+    if not _VARIABLE.fullmatch(value):
+        return False
+    parts = [part for part in pieces(value) if not part.isdigit()]
+    if not parts or max(map(len, re.findall(r"\d+", value)), default=0) > 3:
+        return False
+    known = [part for part in parts if part in words("ordinary") or part in words("password")]
+    share = sum(map(len, known)) / sum(map(len, parts))
+    return share > (0.6 if is_random(value) else 0.4)
