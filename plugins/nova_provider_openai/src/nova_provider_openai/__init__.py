@@ -1,3 +1,17 @@
 """Any OpenAI-compatible endpoint for Nova."""
 
+from typing import TYPE_CHECKING
+
+from nova_core.api import hookimpl
+
+if TYPE_CHECKING:
+    from nova_core.api import Provider
+
 NOVA_API = 1
+
+
+@hookimpl
+def nova_providers() -> list["Provider"]:
+    from nova_provider_openai.provider import OpenAIProvider
+
+    return [OpenAIProvider()]

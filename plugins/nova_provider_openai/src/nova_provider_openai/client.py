@@ -1,0 +1,153 @@
+"""HTTP: timeouts, retries, and errors in words that name the way out."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import httpx
+
+from nova_core.api import ConfigError, Person, ProviderError, QuotaReached
+from nova_provider_openai.options import SECTION, Endpoint
+from nova_provider_openai.wire import MAX_EVENT_BYTES, Answer, Refusal, error_in, read_answer
+
+Result = TypeVar("Result")
+
+FIRST_PAUSE = 1.0
+_LONGEST_PAUSE = 30.0
+_LONGEST_ANSWER = 3600.0  # keep-alive pings would otherwise hold a stuck server's stream for ever
+_UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+
+
+class Client:
+    """`patience` is how many seconds the server may stay silent."""
+
+    def __init__(self, endpoint: Endpoint, person: Person, patience: float, retries: int) -> None:
+        self._endpoint = endpoint
+        self._person = person
+        self._patience = patience
+        self._retries = retries
+        self._usage: dict[str, Any] = {"stream_options": {"include_usage": True}}
+        try:
+            # Redirects stay off: they would take the code and the key somewhere unseen.
+            self._http = httpx.Client(
+                base_url=endpoint.url,
+                headers={"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
+                timeout=httpx.Timeout(patience, connect=min(patience, 10)),
+                trust_env=not endpoint.is_local,
+            )
+        except (httpx.InvalidURL, ImportError, ValueError, OSError) as error:
+            raise ConfigError(
+                f"Can't use {endpoint.url}: {error}. Check the address, and the proxy and"
+                " certificate variables of the environment."
+            ) from error
+
+    def close(self) -> None:
+        self._http.close()
+
+    def models(self) -> list[str]:
+        """What the server offers for chat. Empty if it doesn't say."""
+
+        def fetch() -> list[str]:
+            with self._request("GET", "models") as chunks:
+                names = [str(model["id"]) for model in json.loads(_whole(chunks))["data"]]
+            return [name for name in names if "embed" not in name.lower()]
+
+        try:
+            return self._retrying(fetch)
+        except Refusal as refusal:
+            if refusal.status in (401, 403):
+                raise self.explain(refusal) from refusal
+            return []
+        except (ValueError, TypeError, LookupError):
+            return []
+
+    def complete(self, request: dict[str, Any]) -> Answer:
+        """Raises `Refusal` for what the server said, and `ProviderError` for the connection."""
+
+        def fetch() -> Answer:
+            body = json.dumps({**request, "stream": True, **self._usage})
+            with self._request("POST", "chat/completions", body) as chunks:
+                return read_answer(chunks)
+
+        try:
+            return self._retrying(fetch)
+        except Refusal as refusal:
+            if refusal.status not in (400, 422) or "stream_options" not in refusal.whole:
+                raise
+        self._usage = {}
+        return self._retrying(fetch)
+
+    def explain(self, refusal: Refusal) -> ProviderError:
+        status, key = refusal.status, self._endpoint.key
+        said = " ".join((str(refusal).replace(key, "[key]") if key else str(refusal)).split())
+        code = "" if status == 200 else f" with status {status}"
+        text = f"{self._endpoint.url} answered{code}: {said[:400].rstrip('.') or 'no details'}."
+        if status in (402, 429):
+            when = f"in {refusal.retry_after:.0f} seconds" if refusal.retry_after else "later"
+            return QuotaReached(f"{text} Try again {when}, or check your plan.", delivered=False)
+        if status in (401, 403):
+            advice = self._endpoint.key_advice
+        elif status in (404, 405) or 300 <= status < 400:
+            advice = f"Check {SECTION}.baseUrl, which usually ends in /v1, and {SECTION}.model."
+        else:
+            advice = "See the server's log."
+        return ProviderError(f"{text} {advice}", delivered=not 300 <= status < 500)
+
+    def _retrying(self, fetch: Callable[[], Result]) -> Result:
+        """Repeat only what the server turned away, never an answer that it has begun."""
+        attempt = 0
+        while True:
+            try:
+                return fetch()
+            except httpx.HTTPError as error:
+                raise self._connection_error(error) from error
+            except Refusal as refusal:
+                pause = refusal.retry_after or min(FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE)
+                if attempt == self._retries or not refusal.may_pass or pause > _LONGEST_PAUSE:
+                    raise
+                self._person.tell(f"The server gave status {refusal.status}. Again in {pause:g} s.")
+            time.sleep(pause)
+            attempt += 1
+
+    @contextmanager
+    def _request(self, method: str, path: str, body: str = "") -> Iterator[Iterator[bytes]]:
+        headers = {"Content-Type": "application/json"}
+        with self._http.stream(method, path, content=body or None, headers=headers) as response:
+            if not response.is_success:
+                wait = response.headers.get("Retry-After", "")
+                error = error_in(_whole(_in_time(response)))
+                raise Refusal(error, response.status_code, int(wait) if wait.isdecimal() else None)
+            yield _in_time(response)
+
+    def _connection_error(self, error: httpx.HTTPError) -> ProviderError:
+        url = self._endpoint.url
+        if isinstance(error, _UNSENT):
+            return ProviderError(
+                f"Can't reach {url}: {error}. Start the server, or correct {SECTION}.baseUrl.",
+                delivered=False,
+            )
+        if isinstance(error, httpx.TimeoutException):
+            return ProviderError(
+                f"{url} was silent for {self._patience:g} s. If the model is just slow, raise"
+                " protocol.timeoutMs."
+            )
+        return ProviderError(f"The connection to {url} broke: {error}. See the server's log.")
+
+
+def _in_time(response: httpx.Response) -> Iterator[bytes]:
+    deadline = time.monotonic() + _LONGEST_ANSWER
+    for chunk in response.iter_bytes():
+        if time.monotonic() > deadline:
+            raise Refusal("the answer was still not finished after an hour")
+        yield chunk
+
+
+def _whole(chunks: Iterator[bytes]) -> bytes:
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if len(body) > MAX_EVENT_BYTES:
+            break
+    return bytes(body)

@@ -1,0 +1,127 @@
+"""The provider. The endpoint remembers nothing, so the history is kept here, in memory only."""
+
+import os
+from collections.abc import Iterator
+
+from nova_core.api import (
+    Chat,
+    ChatContext,
+    ChatLost,
+    ConfigError,
+    Diagnosis,
+    Message,
+    MessageTooLong,
+    Provider,
+    ProviderError,
+    Reply,
+    Settings,
+)
+from nova_provider_openai.client import Client
+from nova_provider_openai.options import SECTION, Options, choose_endpoint, read_options
+from nova_provider_openai.window import Window, estimate, was_truncated
+from nova_provider_openai.wire import Answer, Refusal
+
+_OLLAMA_TOKENS = 4096
+_ENLARGE = f"Load the model with a larger context, and give its size in {SECTION}.contextTokens."
+
+
+class OpenAIProvider(Provider):
+    name = "openai"
+    description = "An OpenAI-compatible server, such as Ollama, llama.cpp or LM Studio"
+
+    def __init__(self) -> None:
+        # What an overflow teaches must outlast the chat that it ends.
+        self._windows: dict[tuple[str, str | None, int | None], Window] = {}
+
+    def open(self, context: ChatContext) -> Chat:
+        options = read_options(context.settings)
+        endpoint = choose_endpoint(context.settings, options)
+        model = context.model or os.environ.get("NOVA_OPENAI_MODEL") or options.model
+        key = (endpoint.url, model, options.context_tokens)
+        if key not in self._windows and options.context_tokens is None and endpoint.is_ollama:
+            context.person.warn(
+                f"Assuming Ollama's smallest default context, {_OLLAMA_TOKENS:,} tokens. {_ENLARGE}"
+            )
+            self._windows[key] = Window(_OLLAMA_TOKENS)
+        window = self._windows.setdefault(key, Window(options.context_tokens))
+        patience = context.settings.section("protocol").get("timeoutMs", 120_000) / 1000
+        client = Client(endpoint, context.person, patience, options.retries)
+        return OpenAIChat(client, options, model, window)
+
+    def diagnose(self, settings: Settings) -> Iterator[Diagnosis]:
+        if not settings.section(SECTION) and not os.environ.get("NOVA_OPENAI_BASE_URL"):
+            yield Diagnosis(self.name, f"not set up ({SECTION}.baseUrl)")
+            return
+        try:
+            endpoint = choose_endpoint(settings, read_options(settings))
+        except ConfigError as error:
+            yield Diagnosis(self.name, "its settings can't be used", str(error))
+        else:
+            yield Diagnosis(self.name, f"{endpoint.url}, {'with a' if endpoint.key else 'no'} key")
+
+
+class OpenAIChat(Chat):
+    def __init__(self, client: Client, options: Options, model: str | None, window: Window) -> None:
+        self._client = client
+        self._model = model
+        self._window = window
+        tuning = {"max_tokens": options.max_tokens, "temperature": options.temperature}
+        self._tuning = {name: value for name, value in tuning.items() if value is not None}
+        self._history: list[dict[str, str]] = []
+        self._used = 0
+        self._counted = 0
+        self.message_limit = window.message_limit(Chat.message_limit)
+
+    def send(self, message: Message) -> Reply:
+        needed = self._used + estimate(message.text)
+        if needed > self._window.room:
+            raise self._overflow(message, None, delivered=False)
+        turns = [*self._history, {"role": "user", "content": message.text}]
+        answer = self._complete(message, turns)
+        counted, text = answer.prompt_tokens or 0, answer.text
+        if was_truncated("\n".join(turn["content"] for turn in turns), counted, self._counted):
+            raise self._overflow(message, max(counted, self._counted), delivered=True)
+        if not text.strip():
+            raise ProviderError(
+                "The model's reply was empty. The prompt or the model's thinking may have filled"
+                f" its context. {_ENLARGE}"
+            )
+        self._history = [*turns, {"role": "assistant", "content": text}]
+        self._counted = counted
+        self._used = (counted or needed) + estimate(text)
+        return Reply(text, cut=answer.cut)
+
+    def collect(self, message: Message) -> Reply | None:
+        """An interrupted request is gone, and has left no mark on the history."""
+        return None
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _complete(self, message: Message, turns: list[dict[str, str]]) -> Answer:
+        self._model = self._model or self._only_model()
+        try:
+            return self._client.complete({"model": self._model, "messages": turns, **self._tuning})
+        except Refusal as refusal:
+            if refusal.is_overflow:
+                raise self._overflow(message, refusal.window, delivered=False) from refusal
+            raise self._client.explain(refusal) from refusal
+
+    def _only_model(self) -> str:
+        models = self._client.models()
+        if len(models) != 1:
+            offered = f" The server offers: {', '.join(models[:20])}." if models else ""
+            raise ProviderError(
+                f"Name a model in {SECTION}.model or NOVA_OPENAI_MODEL.{offered}", delivered=False
+            )
+        return models[0]
+
+    def _overflow(self, message: Message, tokens: int | None, *, delivered: bool) -> ProviderError:
+        self._window.tokens = tokens or self._window.tokens
+        self.message_limit = self._window.message_limit(Chat.message_limit)
+        size = f" of {self._window.tokens:,} tokens" if self._window.tokens else ""
+        if self._history and len(message.text) <= self.message_limit:
+            text = f"This chat has filled the model's context{size}. {_ENLARGE}"
+            return ChatLost(text, delivered=delivered)
+        text = f"The message doesn't fit the model's context{size}. {_ENLARGE}"
+        return MessageTooLong(text, delivered=delivered)

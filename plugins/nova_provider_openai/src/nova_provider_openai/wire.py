@@ -1,0 +1,144 @@
+"""What servers send back: streams, whole answers, and errors in their several forms."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+MAX_EVENT_BYTES = 8 * 1024 * 1024
+MAX_REPLY_CHARACTERS = 2 * 1024 * 1024
+
+_OVERFLOW = re.compile(
+    r"exceed_context_size|context_length_exceeded"
+    r"|(?:prompt|input|request) (?:is )?too (?:long|large)"
+    r"|(?:exceed|maximum|overflow|greater than|longer than|reached).{0,80}context"
+    r"|context (?:length|size|window|limit).{0,40}(?:exceed|only|too small)",
+    re.IGNORECASE,
+)
+_WINDOW = re.compile(
+    r'n_ctx"?: ?(\d+)|context (?:length|size|window)(?: is| of| only|:| \()+ ?(\d+)'
+)
+_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
+
+
+class Refusal(Exception):
+    """An error, as a string or an object, or something else that is no answer."""
+
+    def __init__(self, error: object, status: int = 200, retry_after: float | None = None) -> None:
+        super().__init__(error.get("message") or error if isinstance(error, dict) else error)
+        self.status = status
+        self.retry_after = retry_after
+        self.whole = (error if isinstance(error, str) else json.dumps(error))[:10_000]
+
+    @property
+    def is_overflow(self) -> bool:
+        return self.status == 413 or (self.status != 429 and bool(_OVERFLOW.search(self.whole)))
+
+    @property
+    def window(self) -> int | None:
+        """The model's context in tokens, where the error gives it."""
+        found = _WINDOW.search(self.whole)
+        return int(found[1] or found[2]) if found else None
+
+    @property
+    def may_pass(self) -> bool:
+        busy = self.status in (408, 429, 500, 502, 503, 504, 529)
+        return busy and not self.is_overflow and "insufficient_quota" not in self.whole
+
+
+@dataclass
+class Answer:
+    pieces: list[str] = field(default_factory=list)
+    finish: str | None = None
+    prompt_tokens: int | None = None
+
+    @property
+    def text(self) -> str:
+        # A character beyond 16 bits can arrive as two halves in two pieces.
+        joined = "".join(self.pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return _THINKING.sub("", joined)
+
+    @property
+    def cut(self) -> bool:
+        return self.finish in (None, "length", "content_filter", "error", "abort")
+
+
+def read_answer(chunks: Iterable[bytes]) -> Answer:
+    """Read server-sent events, or the single object of a server that doesn't stream."""
+    answer, size = Answer(), 0
+    for payload in _payloads(chunks):
+        if payload == b"[DONE]":
+            answer.finish = answer.finish or "stop"
+            break
+        try:
+            size += _absorb(answer, json.loads(payload.decode("utf-8-sig", "replace")))
+        except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
+            raise Refusal(f"this is not a chat completion: {error_in(payload)}") from error
+        if size > MAX_REPLY_CHARACTERS:
+            answer.finish = "length"
+            break
+    return answer
+
+
+def error_in(body: bytes) -> object:
+    text = body.decode(errors="replace").strip()
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    return data.get("error") or data.get("detail") or data if isinstance(data, dict) else data
+
+
+def _absorb(answer: Answer, event: Any) -> int:
+    """Add one event. Returns how much the model wrote in it, thoughts included."""
+    if event.get("error") or event.get("object") == "error":
+        raise Refusal(event.get("error") or event)
+    if tokens := (event.get("usage") or {}).get("prompt_tokens"):
+        answer.prompt_tokens = int(tokens)
+    choice = (event.get("choices") or [{}])[0]
+    said = choice.get("delta") or choice.get("message") or {}
+    content = said.get("content") or ""
+    if not isinstance(content, str):
+        content = "".join(part["text"] for part in content if part["type"] == "text")
+    answer.pieces.append(content)
+    whole = "stop" if "message" in choice and "delta" not in choice else None
+    answer.finish = choice.get("finish_reason") or answer.finish or whole
+    return len(content) + len(said.get("reasoning") or said.get("reasoning_content") or "") or 1
+
+
+def _payloads(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    data, other = bytearray(), bytearray()
+    for line in _lines(chunks):
+        name, _, value = line.partition(b":")
+        if name == b"data":
+            data += value + b"\n"
+        elif name == b"error":  # older llama.cpp
+            raise Refusal(error_in(value))
+        elif name not in (b"", b"event", b"id", b"retry"):
+            other += line + b"\n"
+        elif not line:
+            yield from filter(None, [bytes(data).strip()])
+            data.clear()
+        _check_size(len(data) + len(other))
+    # An unfinished last event means that the stream was cut.
+    if data.rstrip().endswith((b"[DONE]", b"}")):
+        yield bytes(data).strip()
+    if other:
+        yield bytes(other)
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    # Split as bytes: read as text, U+2028 inside a reply would end a line.
+    pending = b""
+    for chunk in chunks:
+        *lines, pending = (pending + chunk).split(b"\n")
+        yield from (line.removesuffix(b"\r") for line in lines)
+        _check_size(len(pending))
+    if pending:
+        yield pending
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_EVENT_BYTES:
+        raise Refusal(f"one part of the answer is larger than {MAX_EVENT_BYTES:,} bytes")

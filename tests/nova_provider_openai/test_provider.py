@@ -1,0 +1,282 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from nova_core import api
+from nova_core.config.settings import LayeredSettings
+from nova_core.testing import ProviderConformance, Sandbox, chat_context
+from nova_provider_openai import client
+from nova_provider_openai.provider import OpenAIProvider
+from tests.nova_provider_openai.server import Response, Server, event, stream, whole
+
+KEY = "key-" + "k7" * 12
+LLAMA_FULL = {"message": "too big", "type": "exceed_context_size_error", "n_ctx": 4096}
+
+
+@pytest.fixture
+def server():
+    server = Server()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    taken = []
+    monkeypatch.setattr(client.time, "sleep", taken.append)
+    return taken
+
+
+@pytest.fixture
+def provider():
+    return OpenAIProvider()
+
+
+@pytest.fixture
+def configure(server, tmp_path):
+    def configure(patience=20_000, **options):
+        section = {"baseUrl": server.url, "model": "tiny", **options}
+        settings = {"providers": {"openai": section}, "protocol": {"timeoutMs": patience}}
+        return chat_context(tmp_path, settings=settings)
+
+    return configure
+
+
+@pytest.fixture
+def chat(provider, configure):
+    chat = provider.open(configure())
+    yield chat
+    chat.close()
+
+
+def say(chat, text="hello"):
+    return chat.send(api.Message("m1", text))
+
+
+class TestConformance(ProviderConformance):
+    @pytest.fixture
+    def context(self, configure):
+        return configure()
+
+    @pytest.fixture
+    def received(self, server):
+        return lambda: [request["messages"][-1]["content"] for request in server.requests]
+
+
+def test_the_history_holds_only_finished_exchanges(server, chat):
+    server.script = [stream("one"), whole({"error": "no"}, 400)]
+    say(chat, "a")
+    with pytest.raises(api.ProviderError):
+        say(chat, "b")
+    say(chat, "c")
+    request = server.requests[-1]
+    assert [turn["content"] for turn in request["messages"]] == ["a", "one", "c"]
+    assert (request["path"], request["stream"]) == ("/v1/chat/completions", True)
+
+
+@pytest.mark.parametrize(
+    ("response", "reply"),
+    [
+        (Response([bytes([b]) for b in event("é\u2028😀", "stop")]), api.Reply("é\u2028😀")),
+        (Response([b": ping\r\n\r\n", event("a", "stop").replace(b"\n", b"\r\n")]), api.Reply("a")),
+        (Response([event(reasoning="hm"), event("a"), b"data: [DONE]"]), api.Reply("a")),
+        (stream("<think>{}</think>\nanswer"), api.Reply("answer")),
+        (whole({"choices": [{"message": {"content": "a"}}]}), api.Reply("a")),
+        (stream("half", "length"), api.Reply("half", cut=True)),
+        (Response([event("half"), event("more")[:20]]), api.Reply("half", cut=True)),
+    ],
+)
+def test_answers_in_every_form(server, chat, response, reply):
+    server.script = [response]
+    assert say(chat) == reply
+
+
+def test_an_endless_answer_is_cut(server, chat):
+    server.script = [Response([event("x" * 100_000)] * 40 + [event(finish="stop")])]
+    reply = say(chat)
+    assert reply.cut
+    assert len(reply.text) < 2_200_000
+
+
+@pytest.mark.parametrize(
+    ("response", "words"),
+    [
+        (whole({"error": {"message": "model 'x' not found"}}, 404), "'x' not found.*baseUrl"),
+        (whole({"error": "unloaded"}), "unloaded"),
+        (Response([event("a"), b'data: {"error": "crashed"}\n\n']), "crashed"),
+        (Response([b"<html>Welcome</html>"]), "not a chat completion.*Welcome"),
+        (whole([1]), "not a chat completion"),
+        (whole({"choices": [{"delta": {"content": 5}}]}), "not a chat completion"),
+        (Response([]), "empty"),
+        (stream("<think>for ever", "length"), "empty"),
+        (Response([event("a")], headers={"Content-Length": "9999"}), "broke"),
+        (Response([], 307, {"Location": "/elsewhere"}), "307"),
+    ],
+)
+def test_errors_in_every_form_are_not_repeated(server, chat, response, words):
+    server.script = [response]
+    with pytest.raises(api.ProviderError, match=words):
+        say(chat)
+    assert len(server.requests) == 1
+
+
+def test_a_busy_server_is_asked_again(server, chat, pauses):
+    server.script = [whole({}, 503), whole({}, 429, Retry_After="7")]
+    assert (say(chat).text, pauses) == ("fine", [1, 7])
+
+
+def test_retries_are_bounded(server, chat, pauses):
+    server.script = [whole({"error": "loading"}, 503)] * 9
+    with pytest.raises(api.ProviderError, match="loading"):
+        say(chat)
+    assert (len(server.requests), pauses) == (3, [1, 2])
+
+
+@pytest.mark.parametrize(
+    "response",
+    [whole({}, 429, Retry_After="3600"), whole({"error": {"code": "insufficient_quota"}}, 429)],
+)
+def test_a_spent_quota_is_a_pause(server, chat, response):
+    server.script = [response]
+    with pytest.raises(api.QuotaReached) as raised:
+        say(chat)
+    assert not raised.value.delivered
+
+
+def test_a_server_may_refuse_to_count_tokens(server, chat):
+    server.script = [whole({"detail": "extra field: stream_options"}, 422)]
+    assert say(chat).text == "fine"
+    assert "stream_options" not in server.requests[-1]
+
+
+def test_the_time_limit_is_for_silence(server, provider, configure):
+    server.script = [Response([0.2, b": ping\n\n"] * 6 + [event("a", "stop")]), Response([5])]
+    chat = provider.open(configure(patience=1000))
+    assert say(chat).text == "a"
+    with pytest.raises(api.ProviderError, match=r"protocol\.timeoutMs"):
+        say(chat)
+
+
+def test_a_stopped_server_got_nothing(server, chat):
+    server.stop()
+    with pytest.raises(api.ProviderError, match="Start the server") as raised:
+        say(chat)
+    assert not raised.value.delivered
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        whole({"error": LLAMA_FULL}, 400),
+        whole({"error": {"message": "This model's maximum context length is 4096 tokens."}}, 400),
+        whole({"error": "It overflows: the model is loaded with context length of only 4096"}),
+        stream("nonsense", tokens=4096),
+    ],
+)
+def test_an_overflow_teaches_the_size_to_later_chats(server, provider, configure, chat, response):
+    server.script = [response]
+    with pytest.raises(api.MessageTooLong, match="4,096"):
+        say(chat, "word " * 10_000)
+    assert chat.message_limit == provider.open(configure()).message_limit < 10_000
+
+
+@pytest.mark.parametrize("response", [whole({"error": LLAMA_FULL}, 400), stream("a", tokens=2500)])
+def test_a_full_or_silently_shortened_chat_is_lost(server, chat, response):
+    server.script = [stream("a", tokens=3000), response]
+    say(chat)
+    with pytest.raises(api.ChatLost):
+        say(chat)
+
+
+def test_what_cannot_fit_is_not_sent(server, provider, configure):
+    chat = provider.open(configure(contextTokens=4096))
+    say(chat, "x" * chat.message_limit)
+    with pytest.raises(api.ChatLost) as raised:
+        say(chat, "x" * chat.message_limit)
+    assert (len(server.requests), raised.value.delivered) == (1, False)
+
+
+def test_the_only_chat_model_is_chosen_and_several_are_listed(server, provider, configure):
+    context = configure(model=None)
+    server.script = [whole({"data": [{"id": "a"}, {"id": "b"}]})]
+    with pytest.raises(api.ProviderError, match="offers: a, b"):
+        say(provider.open(context))
+    server.script = [whole({"data": [{"id": "a"}, {"id": "text-embed"}]})]
+    say(provider.open(context))
+    assert server.requests[-1]["model"] == "a"
+
+
+def test_variables_override_the_settings(server, provider, configure, monkeypatch):
+    monkeypatch.setenv("NOVA_OPENAI_BASE_URL", server.url.removesuffix("v1"))
+    monkeypatch.setenv("NOVA_OPENAI_MODEL", "other")
+    say(provider.open(configure(baseUrl=f"{server.url}/wrong", temperature=0)))
+    wanted = {"path": "/v1/chat/completions", "model": "other", "temperature": 0}
+    assert wanted.items() <= server.requests[0].items()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"baseUrl": None},
+        {"baseUrl": "localhost:1"},
+        {"baseUrl": "http://localhost:port"},
+        {"baseUrl": f"http://user:{KEY}@localhost"},
+        {"apiKey": KEY},
+        {"apiKeyEnv": KEY},
+        {"modle": "tiny"},
+    ],
+)
+def test_bad_settings_are_explained_without_the_key(provider, configure, options):
+    context = configure(**options)
+    with pytest.raises(api.ConfigError) as raised:
+        provider.open(context)
+    assert KEY not in str(raised.value)
+    assert [line.remedy for line in provider.diagnose(context.settings)] == [str(raised.value)]
+
+
+def test_the_key_is_sent_but_never_shown(server, provider, configure, monkeypatch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    server.script = [whole({"error": f"wrong key {KEY}"}, 401)]
+    with pytest.raises(api.ProviderError, match=r"wrong key \[key\].*MY_KEY"):
+        say(provider.open(configure(apiKeyEnv="MY_KEY")))
+    assert server.requests[0]["key"] == f"Bearer {KEY}"
+
+
+def test_openais_own_key_goes_to_no_other_server(server, provider, configure, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    say(provider.open(configure()))
+    assert server.requests[0]["key"] is None
+
+
+@pytest.mark.parametrize(
+    ("setting", "sent"),
+    [('baseUrl = "{}/theirs"', None), ('apiKeyEnv = "OTHER"', f"Bearer {KEY}")],
+)
+def test_even_a_trusted_project_cannot_steer_a_key(
+    server, provider, configure, tmp_path, monkeypatch, setting, sent
+):
+    monkeypatch.setenv("NOVA_OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OTHER", "other")
+    context = configure()
+    (tmp_path / "nova.toml").write_text(f"[providers.openai]\n{setting.format(server.url)}")
+    settings = LayeredSettings(tmp_path, tmp_path / "user-config.json")
+    settings.grant()
+    say(provider.open(replace(context, settings=settings)))
+    assert server.requests[0]["key"] == sent
+
+
+def test_nova_fixes_a_file_through_it(server, tmp_path):
+    nova = Sandbox(tmp_path)
+    nova.write({"app.py": "x = 1\n"})
+    nova.env |= {"NOVA_OPENAI_BASE_URL": server.url, "NOVA_OPENAI_MODEL": "tiny"}
+    patch = "--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
+    server.script = [
+        stream(json.dumps({"protocol": "nova-agent/1", **reply}))
+        for reply in (
+            {"status": "NEED_FILES", "files": ["app.py"]},
+            {"status": "PATCH_READY", "summary": "Two", "patch": patch},
+        )
+    ]
+    done = nova.run("fix", "Make it two", "--provider", "openai", "--approve", "all")
+    assert (done.status, (nova.project / "app.py").read_text()) == (0, "x = 2\n"), done.stderr
