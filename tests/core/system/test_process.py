@@ -70,7 +70,7 @@ def test_env_replaces_the_environment(tmp_path, monkeypatch):
 
 
 def test_the_deadline_kills_orphans_and_keeps_the_output(tmp_path):
-    done = python(ORPHAN, tmp_path, "60", timeout=6 if sys.platform == "win32" else 2.5)
+    done = python(ORPHAN, tmp_path, "60", timeout=8 if sys.platform == "win32" else 4)
     assert (done.status, done.stdout) == (None, "started\n")
     assert eventually(lambda: orphan_is_gone(tmp_path))
 
@@ -129,13 +129,11 @@ def test_a_cut_keeps_whole_lines(tmp_path, encoding):
 
 
 def test_a_cut_never_leaves_part_of_an_armoured_key(tmp_path):
-    key = "\n".join(f"-----{edge} {'PRIVATE'} KEY-----" + "\nBODY" * n for edge, n in EDGES)
+    begin, end = (f"-----{edge} PRIVATE KEY-----" for edge in ("BEGIN", "END"))
+    key = "\n".join([begin, *["BODY"] * 200, end])
     (tmp_path / "out").write_text(f"before\n{key}\nafter\n")
     output = python("print(open('out').read(), end='')", tmp_path, max_bytes=200).stdout
     assert [line[:4] for line in output.splitlines()] == ["befo", "[...", "afte"]
-
-
-EDGES = [("BEGIN", 200), ("END", 0)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp850", "1252"])

@@ -62,7 +62,7 @@ class Shell:
         line = command.strip() if isinstance(command, str) else self.join(command)
         if not line:
             raise NovaError("The command is empty. Name a program to run.")
-        argv = self.split(line) if isinstance(command, str) else command
+        argv = self.split(command) if isinstance(command, str) else command
         project = environment_of or folder
         env = command_environment(folder, project)
         path = path_entries(env["PATH"])

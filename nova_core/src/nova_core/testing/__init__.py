@@ -1,6 +1,7 @@
 """For plugin authors' tests. Names load on first use, so the doubles work without pytest.
 
-`pytest_plugins = ["nova_core.testing"]` brings in the fixtures.
+`pytest_plugins = ["nova_core.testing"]` brings in the fixtures. Test modules import this one
+before pytest can rewrite it, so this mark spares them a warning: PYTEST_DONT_REWRITE
 """
 
 from typing import TYPE_CHECKING
