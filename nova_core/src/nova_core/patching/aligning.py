@@ -1,0 +1,93 @@
+"""Laying a placed hunk over the file line by line. Kept lines always come from the file."""
+
+from collections.abc import Iterator, Sequence
+
+from nova_core.patching.document import Splice
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Line, key
+from nova_core.patching.finder import Finder, Match
+from nova_core.patching.misfit import Misfit, excerpt
+
+
+def align(finder: Finder, lines: Sequence[Line], match: Match) -> tuple[int, list[Line]]:
+    """The hunk's first row, and its lines with the blank ones made to agree with the file's."""
+    gaps: list[list[Line]] = [[]]
+    solid = []
+    for line in lines:
+        if line.mark != ADDED and key(line.text):
+            solid.append(line)
+            gaps.append([])
+        else:
+            gaps[-1].append(line)
+    rows = [
+        finder.rows[match.first - 1] if match.first else -1,
+        *finder.rows[match.first : match.stop],
+        finder.rows[match.stop] if match.stop < len(finder.rows) else len(finder.lines),
+    ]
+    aligned = _trimmed(gaps[0][::-1], rows[1] - rows[0] - 1)[::-1]
+    start = rows[1] - _blanks(aligned)
+    for index, line in enumerate(solid, 1):
+        room = rows[index + 1] - rows[index] - 1
+        gap = _trimmed(gaps[index], room)
+        if index < len(solid) and _blanks(gap) < room:
+            gap = _padded(gap, room, line, solid[index])
+            if not gap:
+                raise Misfit(
+                    "leaves out a blank line just where it adds lines, so they could go above it "
+                    f"or below. {excerpt(finder, rows[index], rows[index + 1] + 1)}"
+                )
+        aligned += [line, *gap]
+    return start, aligned
+
+
+def _blanks(gap: Sequence[Line]) -> int:
+    return sum(line.mark != ADDED for line in gap)
+
+
+def _trimmed(gap: list[Line], room: int) -> list[Line]:
+    """Leave no more old blank lines than the file has room for."""
+    excess = _blanks(gap) - room
+    if excess <= 0:
+        return gap
+    added = [index for index, line in enumerate(gap) if line.mark == ADDED]
+
+    def amid_added(index: int) -> bool:
+        return bool(added) and added[0] < index < added[-1] and gap[index].mark != REMOVED
+
+    order = {UNMARKED: 0, KEPT: 1, REMOVED: 2}
+    blanks = [index for index, line in enumerate(gap) if line.mark != ADDED]
+    blanks.sort(key=lambda index: (not amid_added(index), order[gap[index].mark], -index))
+    surplus = set(blanks[:excess])
+    # A blank line among added ones that the file lacks has lost its plus sign.
+    return [
+        Line(ADDED, "") if index in surplus else line
+        for index, line in enumerate(gap)
+        if index not in surplus or amid_added(index)
+    ]
+
+
+def _padded(gap: list[Line], room: int, above: Line, below: Line) -> list[Line]:
+    """Put back the blank lines that the hunk left out. Empty if their place is unclear."""
+    missing = [Line(KEPT, "")] * (room - _blanks(gap))
+    kept = next((i for i, line in enumerate(gap) if line.mark in (KEPT, UNMARKED)), None)
+    if kept is not None:
+        return gap[:kept] + missing + gap[kept:]
+    adds = any(line.mark == ADDED and key(line.text) for line in gap)
+    if above.mark == REMOVED or not adds:
+        return gap + missing
+    return missing + gap if below.mark == REMOVED else []
+
+
+def splices(start: int, lines: Sequence[Line]) -> Iterator[Splice]:
+    """Each run of removed and added lines, for aligned lines that begin at row `start`."""
+    end = start
+    added: list[str] = []
+    for line in (*lines, Line(KEPT, "")):
+        if line.mark == ADDED:
+            added.append(line.text)
+        elif line.mark == REMOVED:
+            end += 1
+        else:
+            if added or end > start:
+                yield Splice(start, end, tuple(added))
+            start = end = end + 1
+            added = []

@@ -1,0 +1,48 @@
+"""A place in a reply's lines, shared by the readers of each format."""
+
+import re
+from dataclasses import dataclass, field
+
+from nova_core.patching.edits import FileEdit
+
+FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)$")
+CUT_OFF = "The reply is cut off: {}. Send the whole patch again, in smaller parts if it is long."
+
+
+@dataclass
+class Cursor:
+    lines: list[str]
+    ends_mid_line: bool
+    at: int = 0
+    fence: str = ""
+    """The backticks that opened the fence we are in."""
+    edits: list[FileEdit] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def done(self) -> bool:
+        return self.at >= len(self.lines)
+
+    def peek(self, ahead: int = 0) -> str:
+        index = self.at + ahead
+        return self.lines[index] if index < len(self.lines) else ""
+
+    def take(self) -> str:
+        self.at += 1
+        return self.lines[self.at - 1]
+
+    def gap(self, ahead: int = 0) -> int:
+        """How far it is to the first line from `ahead` on that isn't empty."""
+        while self.at + ahead < len(self.lines) and not self.peek(ahead):
+            ahead += 1
+        return ahead
+
+    def at_closing_fence(self) -> bool:
+        line = self.peek().rstrip()
+        if not self.fence or len(line) < 3 or line.strip(self.fence[0]):
+            return False
+        if len(line) >= len(self.fence):
+            return True
+        # Opened with four backticks and closed with three: believed if nothing else could close it.
+        rest = (self.lines[index] for index in range(self.at + 1, len(self.lines)))
+        return not any(later.startswith((line, "+", "-", "@@")) for later in rest)

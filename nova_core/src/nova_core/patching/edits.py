@@ -1,0 +1,97 @@
+"""What a reply asks for, in one shape whatever format it came in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from nova_core.patching.differ import differences
+
+KEPT, REMOVED, ADDED = " ", "-", "+"
+UNMARKED = "?"
+"""A line with no mark: context that lost its space, or prose. Only the file can tell."""
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+
+
+def key(text: str) -> str:
+    """What must be equal for two lines to match: everything but whitespace."""
+    return "".join((text if text.isascii() else text.translate(_INVISIBLE)).split())
+
+
+class Line(NamedTuple):
+    mark: str
+    text: str
+
+
+class Numbers(NamedTuple):
+    """A hunk header's claims. Lines count from 1."""
+
+    old_start: int
+    old_count: int
+    new_start: int
+    new_count: int
+
+
+@dataclass
+class Hunk:
+    lines: list[Line]
+    numbers: Numbers | None = None
+    anchors: tuple[str, ...] = ()
+    """Lines said to stand above the hunk, outermost first."""
+    at_end: bool = False
+    final_newline: bool | None = None
+    """Set when the hunk adds or takes away the file's last line end."""
+    enclosed: bool = True
+    """A fence or a closing marker shows where the hunk stops."""
+    ends_reply: bool = False
+    ends_mid_line: bool = False
+    other_readings: list[list[Line]] = field(default_factory=list)
+    """For a block with several dividers: the lines if each later one is the true divider."""
+    ordinal: int = 0
+
+    @property
+    def old(self) -> list[str]:
+        return [line.text for line in self.lines if line.mark != ADDED]
+
+    @property
+    def new(self) -> list[str]:
+        return [line.text for line in self.lines if line.mark != REMOVED]
+
+    @property
+    def changes(self) -> bool:
+        return self.old != self.new or self.final_newline is not None
+
+
+class Action(Enum):
+    UPDATE = auto()
+    CREATE = auto()
+    DELETE = auto()
+    REPLACE = auto()
+    RENAME = auto()
+    COPY = auto()
+
+
+@dataclass
+class FileEdit:
+    """Names are as the reply wrote them. `old_name` is set when a header gives two."""
+
+    name: str
+    action: Action = Action.UPDATE
+    old_name: str | None = None
+    hunks: list[Hunk] = field(default_factory=list)
+    executable: bool | None = None
+    prefixed: bool = False
+    """The names come from a header where `a/` and `b/` are customary."""
+
+
+def lines_between(old: Sequence[str], new: Sequence[str]) -> list[Line]:
+    """The hunk lines that turn `old` into `new`."""
+    lines: list[Line] = []
+    done = 0
+    for start, end, new_start, new_end in differences(old, new):
+        lines += [Line(KEPT, text) for text in old[done:start]]
+        lines += [Line(REMOVED, text) for text in old[start:end]]
+        lines += [Line(ADDED, text) for text in new[new_start:new_end]]
+        done = end
+    return lines + [Line(KEPT, text) for text in old[done:]]

@@ -1,0 +1,107 @@
+"""Telling "the rest is unchanged" from a real comment or a real `...`."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from nova_core.patching.edits import key
+
+_LONGEST = 160
+_COMMENT = re.compile(
+    r"(?:\{?/\*+|//+|#+|<!--|<#|--|;+|%+|\(\*|'(?= )|REM |::)(.*?)(?:\*+/\}?|-->|#>|\*\))?"
+)
+_DOTS = re.compile(r"\.{3,}|…|\. \. \.")
+_THING = (
+    r"(?:code|file|content|implementation|logic|lines?|method|function|class|import|test|body|"
+    r"part|section|stuff|field|propertie|property|case|handler|route|style|rule|setting|option|"
+    r"config|configuration|definition|module|component|script|entrie|item|member|helper|block|"
+    r"setup|declaration|document|text|dependencie|prop|attribute|check|step)s?"
+)
+_OLD = r"(?:existing|previous|original|remaining|other|unchanged|old|prior|same|earlier|current)"
+_SOME = r"(?:[\w.`()]+ ){0,3}?"
+_WHOLE = rf"(?:(?:the|all|your|keep|and|rest of|remainder of) )*(?:{_OLD} )?{_SOME}{_THING}"
+_STAYS = (
+    r"(?:(?:remains?|stays?|is|are|kept|left) )?(?:unchanged|unmodified|untouched|omitted|elided|"
+    r"as before|as is|as above)|(?:remains?|stays?) (?:exactly )?the same"
+)
+_END = r"(?: here| below| above| for brevity| as before)?"
+# Said of the code itself, and the whole of the comment: never meant to be in a file.
+_CERTAIN = re.compile(
+    rf".*\b(?:omitted|truncated|elided|skipped|removed|snipped|shortened) for (?:brevity|space)"
+    rf"|(?:{_WHOLE}|(?:the )?rest|everything else)(?: below| above)? (?:{_STAYS}){_END}"
+    rf"|(?:the )?(?:rest|remainder) of (?:the |your |this )?{_SOME}{_THING}(?: goes)?{_END}"
+    rf"|(?:keep |your |the )*(?:existing|unchanged|original|previous) "
+    rf"(?:code|implementation|content|logic)(?: goes| continues)?{_END}"
+)
+_ABOUT_OLD = re.compile(
+    r"\b(?:existing|unchanged|unmodified|omitted|remaining|previous|original|rest of|the rest|"
+    r"as before|same as|the same|no changes?|truncated|snip|other|more|and so on|etc)\b"
+)
+_LIKELY = re.compile(
+    rf"(?:{_SOME}(?:{_STAYS})|(?:the )?same(?: {_SOME}{_THING})?(?: as (?:before|above|\w+))?|"
+    rf"no (?:other |further )?changes?(?: [\w ]{{1,30}})?|snip|truncated|etc|and so on|"
+    rf"(?:keep |leave |the |all )*{_OLD} {_SOME}{_THING}(?: goes?| follows?| continues?)?|"
+    rf"(?:keep|leave) [\w .`()]{{1,40}} (?:as is|as it is|unchanged|the same)|"
+    rf"(?:the )?(?:rest|remainder) of [\w .`()]{{1,40}}|{_SOME}{_THING} (?:goes |go )?here){_END}"
+)
+_INLINE = re.compile(r"[{(\[]\s*(?:/\*(.*?)\*/|(\.\.\.|…))\s*[})\]][;,]?$|^(?:pass|\.\.\.)\s+#(.*)")
+_DOTS_ARE_CODE = (".py", ".pyi", ".yaml", ".yml")
+
+
+def _words(line: str) -> tuple[str, bool] | None:
+    """What a comment or an aside says, and whether dots lead it. None for ordinary code."""
+    text = line.strip()
+    if len(text) > _LONGEST:
+        return None
+    if comment := _COMMENT.fullmatch(text):
+        text = comment[1].strip()
+    elif inline := _INLINE.search(text):
+        text = (inline[1] or inline[2] or inline[3] or "").strip()
+    elif not re.fullmatch(
+        r"(?:\.{3}|…)(?:[ ,;].*)?|[\[(<](?:[\w .…]+ [\w .…]+|\.{3}|…)[\])>]", text
+    ):
+        return None
+    dotted = bool(_DOTS.match(text.lstrip("[(< ")))
+    words = re.sub(r"[\[\]<>*,;:]|(?<!\w)\(|(?<!\()\)", " ", _DOTS.sub(" ", text))
+    return " ".join(words.lower().split()).strip(". -="), dotted
+
+
+def is_gap(line: str) -> bool:
+    """Whether a context line could stand for lines left out."""
+    found = _words(line)
+    return bool(found and (found[1] or _CERTAIN.fullmatch(found[0])))
+
+
+def find_placeholder(
+    path: str, removed: Sequence[str], added: Sequence[str], known: frozenset[str]
+) -> str | None:
+    """The added line that stands in for code, if any. `known` holds the file's own lines."""
+    for line in added:
+        found = _words(line)
+        if not found or (not found[0] and not found[1]):
+            continue
+        words, dotted = found
+        if words and key(line) in known:
+            continue
+        certain = _CERTAIN.fullmatch(words) or (
+            dotted and re.match(rf"(?:the |keep |all )*(?:{_OLD}|rest of) {_SOME}{_THING}\b", words)
+        )
+        if certain:
+            return line
+        suspect = dotted or _LIKELY.fullmatch(words)
+        suspect = suspect or (_DOTS.search(line) and _ABOUT_OLD.search(words) and len(words) < 50)
+        if suspect and _hides_code(path, line, removed, added):
+            return line
+    return None
+
+
+def _hides_code(path: str, line: str, removed: Sequence[str], added: Sequence[str]) -> bool:
+    """Whether code goes missing where a doubtful line appears."""
+    if key(line) in map(key, removed):
+        return False
+    old, new = (
+        sum(bool(text.strip()) and not _COMMENT.fullmatch(text.strip()[:_LONGEST]) for text in side)
+        for side in (removed, [text for text in added if text != line])
+    )
+    stub = line.strip() == "..." and PurePosixPath(path).suffix in _DOTS_ARE_CODE
+    return old - new >= (2 if stub or new else 1)

@@ -1,0 +1,23 @@
+"""File names as Git writes them in a diff."""
+
+import re
+
+_ESCAPES = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13, '"': 34, "\\": 92}
+_ESCAPE = re.compile(rb'\\([0-3][0-7]{2}|[abtnvfr"\\])')
+_NEEDS_QUOTES = re.compile(r'["\\\x00-\x1f\x7f\x85\u2028\u2029]')
+
+
+def quote(name: str) -> str:
+    """Letters of any script stay readable; only what would break the line is escaped."""
+    escaped = _NEEDS_QUOTES.sub(lambda m: "".join(f"\\{b:03o}" for b in m[0].encode()), name)
+    return name if escaped == name else f'"{escaped}"'
+
+
+def unquote(name: str) -> str:
+    if len(name) < 2 or name[0] != '"' or name[-1] != '"':
+        return name
+    raw = _ESCAPE.sub(
+        lambda m: bytes([_ESCAPES.get(m[1].decode()) or int(m[1], 8)]),
+        name[1:-1].encode(errors="replace"),
+    )
+    return raw.decode(errors="replace")

@@ -1,0 +1,218 @@
+"""Finding the patches in a chat reply. Every line of a patch is used, or the reply is refused."""
+
+import json
+import re
+
+from nova_core.patching.blocks import REPLACE, SEARCH, read_block
+from nova_core.patching.cursor import CUT_OFF, FENCE, Cursor
+from nova_core.patching.edits import FileEdit, Hunk
+from nova_core.patching.envelope import read_envelope
+from nova_core.patching.unified import DIRECTIVE, at_header, read_header, read_hunk
+
+_MARGIN = re.compile(
+    r"([ \t\xa0>]+)(?=```|~~~|diff --git |--- \S|@@ -\d|<{5,9} ?SEARCH|\*{3} Begin Patch)"
+)
+_LABEL = re.compile(
+    r"(?:[-*#>/\s]|\d+\.|<!--)*(?:(?:in|file|path|filename|file ?path)\b[*:\s]+)?"
+    r"(?:\**`([^`]+)`\**|\*\*([^*]+)\*\*|([^\s`*]+?))[*:\s]*(?:-->)?",
+    re.IGNORECASE,
+)
+_INFO_NAME = re.compile(r"(?:^|[\s:=\"'])([\w./\\-]*\w\.\w+)[\"']?$")
+_BARE_NAMES = re.compile(r"[A-Z]\w*file|[A-Z]{4,}")
+_NOT_SOURCE = ("sh", "bash", "shell", "console", "powershell", "cmd", "text", "output")
+_PATCH_FIELD = re.compile(r'"patch"\s*:\s*(?=")')
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_LONGEST_LABEL = 300
+
+
+def read_reply(reply: str) -> tuple[list[FileEdit], list[str]]:
+    """The edits in a reply, and the faults in its form."""
+    cursor = _Reader(reply).read()
+    if not cursor.edits and not cursor.problems and (patch := _patch_field(reply)):
+        # The string's closing quote shows that it is whole, as a fence would.
+        fence = "~" * 12
+        cursor = _Reader(
+            patch if FENCE.match(patch.partition("\n")[0]) else f"{fence}\n{patch}\n{fence}"
+        ).read()
+    return cursor.edits, list(dict.fromkeys(cursor.problems))
+
+
+def _patch_field(reply: str) -> str | None:
+    starts = [match.end() for match in _PATCH_FIELD.finditer(reply)]
+    try:
+        found = {json.JSONDecoder(strict=False).raw_decode(reply, start)[0] for start in starts}
+    except ValueError:
+        return None
+    return str(found.pop()) if len(found) == 1 else None
+
+
+def _split(reply: str) -> Cursor:
+    reply = reply.removeprefix("\ufeff")
+    if reply.startswith("\x1b["):
+        reply = _COLOUR.sub("", reply)
+    lines = [line.rstrip("\r") for line in reply.split("\n" if "\n" in reply else "\r")]
+    return Cursor(lines if lines[-1] else lines[:-1], ends_mid_line=bool(lines[-1]))
+
+
+def _label(line: str) -> str | None:
+    """The file name on a line that holds nothing else but decoration."""
+    match = _LABEL.fullmatch(line.strip()) if len(line) < _LONGEST_LABEL else None
+    if not match:
+        return None
+    name = (match[1] or match[2] or match[3]).rstrip(":")
+    if line.strip().startswith("/") and not line.strip().startswith("// "):
+        name = line.strip()
+    pathlike = re.search(r"[./\\]\w[\w+-]*$", name) and not re.search(r"[(=;]|://", name[-12:])
+    return name if pathlike or _BARE_NAMES.fullmatch(name) else None
+
+
+class _Reader:
+    def __init__(self, reply: str) -> None:
+        self.cursor = _split(reply)
+        self.edit: FileEdit | None = None
+        self.prose: list[str] = []
+        """The lines with text since the last piece of a patch."""
+        self.fence_label: str | None = None
+        self.fence_language = ""
+        self.fence_used = False
+        self.stray_files: list[str] = []
+
+    def read(self) -> Cursor:
+        cursor = self.cursor
+        while not cursor.done:
+            self._strip_margin()
+            if self._read_patch_part():
+                self.prose, self.fence_used = [], True
+            else:
+                self._read_other_line()
+        if cursor.fence and not any(p.startswith(CUT_OFF[:20]) for p in cursor.problems):
+            cursor.problems.append(CUT_OFF.format("a code fence is never closed"))
+        if cursor.edits:
+            cursor.problems += [
+                f"{name}: its code is shown with no patch marks. Send it as a diff, or under "
+                "`*** Add File:` or `*** Replace File:`."
+                for name in self.stray_files
+                if not any(edit.name.endswith(name) for edit in cursor.edits)
+            ]
+        return cursor
+
+    def _strip_margin(self) -> None:
+        """Unindent a patch that sits in a list item or a quotation."""
+        cursor = self.cursor
+        match = _MARGIN.match(cursor.peek())
+        if not match or (cursor.fence and FENCE.match(cursor.peek()[match.end() :])):
+            if match and cursor.peek().strip() == cursor.fence:
+                cursor.lines[cursor.at] = cursor.fence
+            return
+        margin, end = match[1], cursor.at
+        opener = FENCE.match(cursor.peek()[len(margin) :])
+        while end < len(cursor.lines):
+            line = cursor.lines[end]
+            if not line.startswith(margin) and line.rstrip() not in ("", margin.rstrip()):
+                if opener:
+                    end = cursor.at + 1
+                break
+            end += 1
+            if opener and end > cursor.at + 1 and line.rstrip() == margin + opener[1]:
+                break
+        cursor.lines[cursor.at : end] = [x[len(margin) :] for x in cursor.lines[cursor.at : end]]
+
+    def _read_patch_part(self) -> bool:
+        cursor = self.cursor
+        line = cursor.peek()
+        directive = DIRECTIVE.match(line)
+        if directive and (directive[2] or (directive[1] or "").lower() == "begin"):
+            read_envelope(cursor)
+            self.edit = None
+        elif SEARCH.match(line):
+            self._add(read_block(cursor))
+        elif at_header(cursor):
+            self.edit = read_header(cursor)
+        elif line.startswith("@@") or self._at_headless_hunk():
+            self._add(read_hunk(cursor))
+        else:
+            return False
+        return True
+
+    def _at_headless_hunk(self) -> bool:
+        """Diff lines with no `@@` above them: straight after a header, or in a diff fence."""
+        cursor = self.cursor
+        if not cursor.peek().startswith((" ", "+", "-")):
+            return bool(self._after_header() and cursor.peek() and self._marks_follow())
+        if self._after_header():
+            return bool(cursor.fence) or not cursor.peek().startswith("-- ")
+        in_diff = cursor.fence and self.fence_language in ("diff", "patch", "udiff")
+        return bool(in_diff and self._marks_follow(until_header=True))
+
+    def _after_header(self) -> bool:
+        adjacent = self.cursor.fence or self.cursor.lines[self.cursor.at - 1]
+        return bool(self.edit and not self.edit.hunks and not self.prose and adjacent)
+
+    def _marks_follow(self, *, until_header: bool = False) -> bool:
+        probe = Cursor(self.cursor.lines, False, self.cursor.at, self.cursor.fence)
+        hunk = read_hunk(probe)
+        # What stands above the first header of a mailed patch is its message.
+        return hunk.changes and not (until_header and at_header(probe) and not self.edit)
+
+    def _add(self, hunk: Hunk | None) -> None:
+        name = self._named_file()
+        if name and not (self.edit and self.edit.name in (name, f"b/{name}")):
+            self.edit = FileEdit(name)
+            self.cursor.edits.append(self.edit)
+        if hunk and self.edit:
+            self.edit.hunks.append(hunk)
+        elif hunk:
+            self.cursor.problems.append(
+                "A hunk names no file. Put `--- a/PATH` and `+++ b/PATH` above a diff, or the "
+                "path alone on a line above a block. It begins:\n"
+                + "\n".join((hunk.old or hunk.new)[:3])
+            )
+
+    def _named_file(self) -> str | None:
+        """The file that the text above a hunk gives it to."""
+        if not self.prose:
+            return None
+        last = self.prose[-1]
+        if name := _label(last) or (self.fence_label if self.cursor.fence else None):
+            return name
+        quoted = {
+            name for word in re.findall(r"`[^`\s]+`", last) if (name := _label(word)) is not None
+        }
+        if len(quoted) == 1 and (not self.edit or re.search(r"/|\.\w{1,4}$", min(quoted))):
+            return quoted.pop()
+        unindexed = not self.edit or re.fullmatch(r"[\w-]+", last.strip())
+        return last.strip() if unindexed and re.fullmatch(r"[\w./\\ -]+\w", last.strip()) else None
+
+    def _read_other_line(self) -> None:
+        cursor = self.cursor
+        closing = cursor.at_closing_fence()
+        line = cursor.take()
+        if closing:
+            self._close_fence()
+        elif not cursor.fence and (opener := FENCE.match(line)):
+            self._open_fence(opener[1], opener[2].strip())
+        elif REPLACE.match(line):
+            cursor.problems.append("A block ends in `>>>>>>> REPLACE` but has no `<<<<<<< SEARCH`.")
+        elif line.strip():
+            if self.edit and not cursor.fence and not self.prose and re.match(r"\+|-[^- ]", line):
+                cursor.problems.append(
+                    f"{self.edit.name}: diff lines follow the closing fence. Put the whole patch "
+                    "in one fence of four backticks."
+                )
+            self.prose.append(line)
+
+    def _open_fence(self, fence: str, info: str) -> None:
+        named = _INFO_NAME.search(info[:_LONGEST_LABEL])
+        self.cursor.fence, self.fence_used = fence, False
+        self.fence_language = re.split(r"[\s:]", info.lower())[0]
+        self.fence_label = named[1] if named else _label(self.prose[-1]) if self.prose else None
+        if named:
+            self.prose.append(named[1])
+
+    def _close_fence(self) -> None:
+        shown = self.fence_label and "." in self.fence_label and not self.fence_used
+        if self.fence_label and shown and self.fence_language not in _NOT_SOURCE:
+            self.stray_files.append(self.fence_label)
+        if not self.fence_used:
+            self.prose.append("```")
+        self.cursor.fence, self.fence_label = "", None

@@ -1,0 +1,168 @@
+"""Deciding, with the file at hand, which of a hunk's lines really belong to it."""
+
+import re
+from dataclasses import replace
+
+from nova_core.patching.blocks import DIVIDER
+from nova_core.patching.cursor import CUT_OFF
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Hunk, Line, key
+from nova_core.patching.finder import Finder, Match, solid_keys
+from nova_core.patching.misfit import Misfit
+from nova_core.patching.placeholders import is_gap
+
+_SENTENCE = re.compile(r"[#*_>\d. ]*[^\W\d_a-z][^=;{}]*(?: [^=;{}]*|[.:!*])|\W*`[^`]+`\W*")
+_CODE_SPAN = re.compile(r"`[^`]+`")
+_WITH_UNDERLINES = (".md", ".markdown", ".rst", ".txt", ".adoc")
+_EMPTY = Line(UNMARKED, "")
+
+
+def settle(path: str, finder: Finder, hunk: Hunk) -> Hunk:
+    if hunk.other_readings:
+        return replace(hunk, lines=_true_reading(path, finder, hunk))
+    end = _end_of_body(finder, hunk)
+    lines = hunk.lines[:end]
+    while lines and lines[-1] == _EMPTY:
+        lines.pop()
+    if end < len(hunk.lines):
+        hunk = replace(hunk, ends_reply=False, ends_mid_line=False)
+    if any(line.mark == UNMARKED and line.text[:1].strip() for line in lines):
+        lines = _with_spaces_restored(finder, lines)
+    return _with_blanks_counted(replace(hunk, lines=lines))
+
+
+def _true_reading(path: str, finder: Finder, hunk: Hunk) -> list[Line]:
+    """Of several `=======` lines, the divider is the first that the file doesn't have there."""
+    for lines in (hunk.lines, *hunk.other_readings):
+        reading = Hunk(lines)
+        keys = solid_keys(reading.old)
+        if keys and any(finder.find((*keys, "=" * width)) for width in range(3, 10)):
+            continue
+        expected = path.lower().endswith(_WITH_UNDERLINES) or any(map(DIVIDER.match, reading.old))
+        extra = [i for i, text in enumerate(reading.new) if DIVIDER.match(text)]
+        if not extra or (expected and all(i and key(reading.new[i - 1]) for i in extra)):
+            return lines
+        break
+    raise Misfit("has more than one `=======` line. Send it as a unified diff.")
+
+
+def _counted_length(hunk: Hunk) -> int | None:
+    """After how many lines the header's counts are met exactly."""
+    if not hunk.numbers:
+        return None
+    old, new = hunk.numbers.old_count, hunk.numbers.new_count
+    for index, line in enumerate(hunk.lines, 1):
+        old, new = old - (line.mark != ADDED), new - (line.mark != REMOVED)
+        if old == new == 0:
+            return index
+    return None
+
+
+def _end_of_body(finder: Finder, hunk: Hunk) -> int:
+    """Where the hunk gives way to prose, a mail signature or the name of the next file."""
+    lines, counted = hunk.lines, _counted_length(hunk)
+    if counted and lines[counted : counted + 1] in ([Line(REMOVED, "- ")], [Line(REMOVED, "--")]):
+        rest = [line for line in lines[counted + 1 :] if line.mark in (ADDED, REMOVED)]
+        if not rest and key(lines[counted].text) not in finder.known:
+            return counted
+    for index, line in enumerate(lines):
+        after_blank = index > 0 and lines[index - 1] == _EMPTY
+        if line.mark != UNMARKED and not (after_blank and _is_bullet(line)):
+            continue
+        if not key(line.text) or key(line.text) in finder.known:
+            continue
+        whole = counted is not None and counted <= index
+        whole = whole and all(other == _EMPTY for other in lines[counted:index])
+        if _is_aside(hunk, line, whole, after_blank) and not _has_changes(finder, hunk, index):
+            return index
+        break
+    return len(lines)
+
+
+def _is_aside(hunk: Hunk, line: Line, whole: bool, after_blank: bool) -> bool:
+    if line.mark != UNMARKED:
+        return whole and not hunk.enclosed
+    if hunk.enclosed:
+        return whole and (after_blank or line.text in ("EOF", "PATCH"))
+    sentence = _SENTENCE.fullmatch(_CODE_SPAN.sub("Code", line.text.strip())[:400])
+    return whole or (after_blank and bool(sentence))
+
+
+def _is_bullet(line: Line) -> bool:
+    return line.mark == REMOVED and bool(re.match(r" \S|--$", line.text))
+
+
+def _has_changes(finder: Finder, hunk: Hunk, start: int) -> bool:
+    return any(
+        hunk.enclosed or not _is_bullet(line) or key(line.text) in finder.known
+        for line in hunk.lines[start:]
+        if line.mark in (ADDED, REMOVED)
+    )
+
+
+def _with_spaces_restored(finder: Finder, lines: list[Line]) -> list[Line]:
+    """Where context has no mark, what was taken for one is the first space of its indentation."""
+    kept = [line.text for line in lines if line.mark == KEPT and line.text.strip()]
+    indents = (text[: len(text) - len(text.lstrip())] for text in kept)
+    if all(f" {indent}" in finder.indents and indent not in finder.indents for indent in indents):
+        return [Line(KEPT, f" {line.text}") if line.mark == KEPT else line for line in lines]
+    return lines
+
+
+def _with_blanks_counted(hunk: Hunk) -> Hunk:
+    """Empty lines among added ones were added too, if the header's counts say so."""
+    if not hunk.numbers or _EMPTY not in hunk.lines:
+        return hunk
+    marks = "".join("_" if line == _EMPTY else line.mark for line in hunk.lines)
+    marks = re.sub(r"(?<=\+)_+(?=\+)", lambda run: ADDED * len(run[0]), marks)
+    lines = [
+        Line(ADDED, x.text) if m == ADDED else x for m, x in zip(marks, hunk.lines, strict=True)
+    ]
+    other = replace(hunk, lines=lines)
+    return other if _counted_length(other) == len(lines) else hunk
+
+
+def pieces(finder: Finder, hunk: Hunk) -> list[Hunk]:
+    """Split a hunk at context lines such as `...`, which stand for lines left out."""
+    gaps = [
+        index
+        for index, line in enumerate(hunk.lines)
+        if line.mark in (KEPT, UNMARKED) and is_gap(line.text)
+    ]
+    if not gaps or finder.find(solid_keys(hunk.old)):
+        return [hunk]
+    found = []
+    for start, end in zip([-1, *gaps], [*gaps, len(hunk.lines)], strict=True):
+        lines = hunk.lines[start + 1 : end]
+        old = [line for line in lines if line.mark != ADDED and key(line.text)]
+        edges = old[: start >= 0] + (old[-1:] if end < len(hunk.lines) else [])
+        piece = Hunk(lines, anchors=hunk.anchors, ordinal=hunk.ordinal)
+        # Beside a removed line, the gap may be meant to go as well.
+        if any(line.mark == REMOVED for line in edges) or (piece.changes and not old):
+            return [hunk]
+        if old and not piece.changes and not finder.find(solid_keys(piece.old)):
+            return [hunk]
+        found += [piece] if piece.changes else []
+    return found
+
+
+def check_whole(finder: Finder, hunk: Hunk, match: Match | None) -> None:
+    """Refuse the last hunk of a reply with no closing fence if it shows signs of a cut."""
+    if not hunk.ends_reply or not hunk.lines:
+        return
+    last, numbers = hunk.lines[-1], hunk.numbers
+    short = numbers and (len(hunk.old) < numbers.old_count or len(hunk.new) < numbers.new_count)
+    if last.mark not in (ADDED, REMOVED):
+        cut = hunk.ends_mid_line and short and not last.text.strip() and last.text
+    elif hunk.ends_mid_line:
+        cut = short or _openness(hunk.new) > _openness(hunk.old)
+    else:
+        leads = hunk.lines[0].mark not in (ADDED, REMOVED)
+        cut = short and (match is None or (leads and match.stop < len(finder.rows)))
+    if cut:
+        raise Misfit("is not whole. " + CUT_OFF.format("it stops in the middle of this hunk"))
+
+
+def _openness(lines: list[str]) -> int:
+    text = "".join(lines)
+    quotes = lines[-1].count('"') % 2 if lines and '"""' not in lines[-1] else 0
+    return sum(map(text.count, "([{")) - sum(map(text.count, ")]}")) + quotes
