@@ -1,3 +1,17 @@
 """Kingfisher as a secret detector for Nova."""
 
+from typing import TYPE_CHECKING
+
+from nova_core.api import hookimpl
+
+if TYPE_CHECKING:
+    from nova_core.api import SecretDetector
+
 NOVA_API = 1
+
+
+@hookimpl
+def nova_secret_detectors() -> list["SecretDetector"]:
+    from nova_secrets_kingfisher.detector import KingfisherDetector
+
+    return [KingfisherDetector()]

@@ -10,18 +10,18 @@ from nova_core.builtin.secrets.rules import compiled
 from nova_core.builtin.secrets.values import is_password, is_random, is_token
 
 _MARKER = r"(?:BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
-_HEADER = re.compile(r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*")
+_HEADER = r"(?:(?:Proc-Type|DEK-Info): ?[\w,-]{1,80}+|(?:Version|Comment):[^\n\\]{0,120}+)"
 # What may stand between two lines of a key: line ends, real or escaped, the quotes and joins of a
 # string in code, comment signs, a diff's sign, a search hit's `path:12:`.
 _BREAK = (
     r"(?:\n[^\s:]{1,200}:\d+:|\n *\d+[\t:|]|\\{1,2}[nr]|&#\w{2,3};|\b[bu](?=[\"'])|// "
-    r"|\+(?=[\s\"'])|[\s\"'`,.#*>\\;-]){1,200}+"
+    r"|\+(?=[\s\"']|-----)|[\s\"'`,.#*>\\;-]){1,200}+"
 )
 _LINE = r"(?:[A-Za-z0-9+/=]|\\/)"
 _BODY = re.compile(
-    rf"(?:{_BREAK}\+?{_HEADER.pattern}){{0,4}}(?:{_BREAK}\+?{_BREAK}|{_BREAK})?"
+    rf"(?:{_BREAK}\+?{_HEADER}){{0,4}}(?:{_BREAK}\+?{_BREAK}|{_BREAK})?"
     rf"(?P<body>{_LINE}{{20,}}+(?:{_BREAK}{_LINE}{{20,}}+)*+"
-    rf"(?:(?:{_BREAK}(?!Private){_LINE}{{1,19}}+){{1,2}}(?={_BREAK}\+?-*(?:END|Private-MAC)))?)"
+    rf"(?:(?:{_BREAK}(?!Private){_LINE}{{1,19}}+){{1,2}}(?={_BREAK}(?:END|Private-MAC)))?)"
 )
 _TAIL_LINE = re.compile(r"(?:\S+:\d+:)?[-\s\"'#]*+([A-Za-z0-9+/=]++)(?:\\n)?[\"' +,\\]*+")
 

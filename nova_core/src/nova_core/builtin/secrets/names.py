@@ -24,6 +24,8 @@ def held_by(name: str) -> Holds | None:
     if not words("harmless_names").isdisjoint(parts[-3:]):
         return None
     last = parts[-1]
+    if last == "pass" and not words("other_passes").isdisjoint(parts[-2:]):
+        return None
     if last in words("password") or last.endswith(("password", "passwd", "secret")):
         return Holds.PASSWORD
     if last in words("token") or last.endswith(("token", "apikey")):

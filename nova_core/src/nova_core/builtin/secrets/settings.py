@@ -12,6 +12,7 @@ from nova_core.builtin.secrets.names import Holds, held_by
 from nova_core.builtin.secrets.rules import compiled, words
 from nova_core.builtin.secrets.values import (
     JUDGED,
+    is_own_words,
     is_password,
     is_plain,
     is_random,
@@ -39,8 +40,9 @@ def find_settings(text: str, data: bytes, path: str | None) -> Iterator[Finding]
         position = name.end() if name else match.end()
         if setting := _read_setting(text, match.start(), position, source):
             if span := setting.secret():
-                position = span[1]
-                yield Finding(setting.holds.value, *span)
+                for start, end in (span, *setting.rest_of_list(span[1])):
+                    position = end
+                    yield Finding(setting.holds.value, start, end)
             elif unbroken := syntax.UNBROKEN.match(text, setting.start):
                 position = unbroken.end()
 
@@ -92,33 +94,52 @@ class _Setting:
             return (start, end) if self._fits(value) and self._quoted_counts(value) else None
         return self._bare()
 
+    def rest_of_list(self, end: int) -> Iterator[tuple[int, int]]:
+        while self._opens_list() and (item := syntax.NEXT_IN_LIST.match(self.text, end)):
+            end = item.end()
+            if self._fits(item[2]):
+                yield item.span(2)
+
+    def _opens_list(self) -> bool:
+        return self.link.rstrip().endswith("[")
+
     def _fits(self, value: str) -> bool:
         if self.holds is Holds.PASSWORD:
-            return is_password(value) and not (self.source is _Source.MESSAGES and is_plain(value))
+            if self.source is _Source.MESSAGES and is_plain(value):
+                return False
+            return is_password(value) or (self._sets_password() and is_own_words(value))
         if self.holds is Holds.TOKEN:
             chosen = is_strong(value) and syntax.CHOSEN_TOKEN.fullmatch(value)
             return is_token(value) or (bool(chosen) and is_password(value))
         return bool(syntax.BARE_KEY.fullmatch(value)) and is_token(value, 20)
 
+    def _sets_password(self) -> bool:
+        """Whether this is a variable for a password, and no label or name of a stored secret."""
+        is_variable = self.name.isupper() or (self.source is _Source.CODE and "." not in self.name)
+        return is_variable and self.link.strip() == "=" and "passw" in self.name.lower()
+
     def _element(self) -> tuple[int, int] | None:
         opens = self.before.endswith(("<", ":", '"', "'", "<key>", "<name>"))
         content = syntax.CONTENT.match(self.text, self.start) if opens else None
-        if not content or not self._fits(content[1]):
+        if not content or not self._fits(value := content[1] or content[2]):
             return None
-        return None if self.before.endswith('"') and is_plain(content[1]) else content.span(1)
+        is_label = self.before.endswith('"') and is_plain(value)
+        return None if is_label else content.span(content.lastindex or 0)
 
     def _quoted_counts(self, value: str) -> bool:
         if syntax.BETWEEN_STRINGS.match(value) and not is_token(value):
             return False
+        if self._opens_list():
+            return is_token(value) or is_strong(value)
         if self.form == "argument" and not self._is_option():
-            is_first = self.before.rstrip("\"' ").endswith("(")
-            return (is_first and (self.name.isupper() or not is_plain(value))) or (
-                value.isalnum() and is_token(value, 16)
-            )
+            if self.before.rstrip("\"' ").endswith("("):
+                return self.name.isupper() or not is_plain(value)
+            return value.isalnum() and is_token(value, 16)
         if self.form == "call" and not syntax.SETTER.search(self.name):
             return is_token(value, 16)
         if self.form in ("space", "prose") and not self._is_directive():
-            return self._stands_out(value)
+            is_statement = self._starts_line() or self.before.rstrip().endswith("#define")
+            return self._stands_out(value) or (is_statement and self._is_lone_word(value))
         # `password: "text"` in a program is more often a label than a password.
         is_label = self.source is _Source.CODE and self.link.strip(" \"'") in (":", "=>")
         return not (is_label and is_plain(value) and len(value) < 15)
@@ -137,7 +158,11 @@ class _Setting:
             return None
         # What was judged may be only the start of the value.
         value = self._trimmed((pattern.match(self.text, self.start) or first)[0], pattern)
-        return self.start, self.start + len(value)
+        end = self.start + len(value)
+        if self.form == "assign" and "\n" in self.link:
+            block = syntax.NEXT_IN_BLOCK.match(self.text, end)
+            end = block.end() if block else end
+        return self.start, end
 
     def _bare_pattern(self) -> re.Pattern[str]:
         if self.before.endswith(("?", "&", "&amp;")):
@@ -157,7 +182,7 @@ class _Setting:
         """A password with spaces in it, where the format lets one go without quotes."""
         if self.holds is not Holds.PASSWORD or self.form != "assign" or not self._starts_line():
             return None
-        rest = syntax.SPACED.match(self.text, self.start, self.start + JUDGED)
+        rest = syntax.SPACED.match(self.text, self.start)
         if not rest or "#" in self.before:
             return None
         if self.source is _Source.SETTINGS and is_strong(first) and self._fits(first):
@@ -166,7 +191,7 @@ class _Setting:
         return rest.span() if is_setting and self._fits(rest[0]) else None
 
     def _bare_counts(self, value: str) -> bool:
-        if syntax.CODE.search(value) and not (self._is_variable() and is_strong(value)):
+        if syntax.is_code(value) and not (self._is_variable() and is_strong(value)):
             return False
         end = self.start + len(value)
         ends_line = bool(syntax.LINE_END.match(self.text, end, end + JUDGED))
@@ -174,24 +199,32 @@ class _Setting:
             return self._counts_in_prose(value, ends_line)
         if self.source is _Source.CODE and not syntax.in_string_or_comment(self.before):
             return value.isalnum() and is_token(value, 16)
+        is_entry = self.source is _Source.SETTINGS and self._starts_line() and ends_line
+        is_literal = is_entry or self._is_variable()
         if syntax.MEMBER.fullmatch(value):
-            is_literal = self._is_variable() and is_strong(value) and value[0].isupper()
-            return is_literal or all(map(is_random, value.split(".")))
+            is_chosen = is_literal and value[-2:].isdigit() and "_" not in value
+            return is_chosen or all(map(is_random, value.split(".")))
         if is_plain(value):
-            is_entry = self.source is _Source.SETTINGS and self._starts_line() and ends_line
-            return self._is_variable() or is_entry or self._is_passphrase(value)
-        return self._is_variable() or not syntax.names_a_variable(value)
+            return is_literal or self._is_passphrase(value)
+        return is_literal or not syntax.names_a_variable(value)
 
     def _counts_in_prose(self, value: str, ends_line: bool) -> bool:
         if self._is_directive():
             return not is_plain(value) or self._is_passphrase(value) or self.name.isupper()
-        if self._starts_line() and ends_line and self.source is _Source.SETTINGS:
-            return bool(re.search(r"\d", value)) or is_token(value) or self._is_passphrase(value)
+        is_entry = self.source is _Source.SETTINGS or self.name.isupper()
+        if is_entry and ends_line and self._starts_line() and self._is_lone_word(value):
+            return True
         return self._stands_out(value)
+
+    def _is_lone_word(self, value: str) -> bool:
+        """Whether a word that is alone on its line with the name can be its value."""
+        if self.name.lower() == "pass" or syntax.names_a_variable(value):
+            return False
+        return bool(re.search(r"\d", value)) or is_token(value) or self._is_passphrase(value)
 
     def _stands_out(self, value: str) -> bool:
         """Whether a word after the name can't just be the next word of the sentence."""
-        if self.name.lower() in ("pass", "auth") or syntax.CODE.search(value):
+        if self.name.lower() in ("pass", "auth") or syntax.is_code(value):
             return False
         if syntax.names_a_variable(value) or syntax.MEMBER.fullmatch(value):
             return False

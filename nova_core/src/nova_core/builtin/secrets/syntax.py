@@ -9,7 +9,7 @@ from nova_core.builtin.secrets.values import JUDGED, is_random, pieces
 CANDIDATE = (
     r"(?i:pass|pw|psw|psk|secret|token|key|cred|auth|bearer|pat\b|jwt|salt|pepper|hmac|mnemonic"
     r"|kennwort|senha)[\w.-]{0,30}"
-    r"""(?:[\\"'`\]*]*[ \t]*(?:[:=,>(?|{[]|\+=|!=|<[-/])|["' \t]+[^\s=:,>(?|])"""
+    r"""(?:[\\"'`\]*]*[ \t]*(?:[:=,>(?|{[]|\n[^\n]{0,40}value|\+=|!=|<[-/])|["' \t]+[^\s=:,>(?|])"""
 )
 NAME = re.compile(r"[\w.-]{1,60}+", re.ASCII)
 
@@ -20,14 +20,15 @@ _TYPE = (
 LINK = re.compile(
     rf"""
     # name: DB_PASSWORD, value: ...
-      (?P<pair> ["']?,?[ \t]*+(?:\n[^\n]{{0,120}}?)??["']?\b(?i:value|default)["']?[ ]?[:=][ ]*+
+      (?P<pair> ["']?,?[ \t]*+(?:\n(?:\S{{1,200}}?:\d+:)?[-+]?[ \t]*+)?["']?
+                (?:Parameter|\w{{1,12}}:)?(?:[vV]alue|default)["']?[ ]?[:=][ ]*+
               | "[ ]\{{[^{{}}]{{0,200}}?\bdefault[ ]*+=[ ]*+ )
     # getenv("DB_PASSWORD") or "..."
     | (?P<fallback> ["']?[\])]?[ ]?(?:\|\||\?\?|\?:|\bor\b)[ ]?(?=["']) )
     | (?P<assign> (?:\\?["'`]|\*\*)?\]?(?:\[\d*\])?
                   (?::?[ ]?{_TYPE}(?=[ ]?=)|[ ]\{{[ ]get;[\w; ]{{0,20}}\}})?[ \t]*+
                   (?:===?|!==?|=>|:=|\|\|=|[?+]?=|:-|:(?!:)(?:\*\*(?=[ ]))?|<-)[ \t]*+
-                  (?:[|>][-+]?\n[-+]?[ \t]++ | \(?\n[-+]?[ \t]++(?=["']))? )
+                  (?:[|>][-+]?\n[-+]?[ \t]++ | \(?\n[-+]?[ \t]++(?=["']) | \[\s{{0,40}}(?=["']))? )
     | (?P<argument> ["'],[ ]?(?:default[ ]?=[ ]?)?(?=b?["']) )
     | (?P<call> [({{](?=["']) )
     | (?P<element> </(?:key|name)>\s{{0,40}}<(?:string|value)>
@@ -49,10 +50,12 @@ QUOTED = re.compile(
     """,
     re.VERBOSE,
 )
-CONTENT = re.compile(r"\s*+(?:<!\[CDATA\[)?([^<\n]{1,8000}?)(?:\]\]>)?(?:\n\s*+)?</")
+NEXT_IN_LIST = re.compile(r"""["'],\s{0,40}(["'])([^"'\n]++)(?=\1\s{0,40}[,\]])""")
+NEXT_IN_BLOCK = re.compile(r"(?:\n[-+]?[ \t]++[\w+/=]{4,}+(?=\n|\Z))*+")
+CONTENT = re.compile(r"\s*+(?:<!\[CDATA\[(.{1,400}?)\]\]>|([^<>\n]++|[^<\n]{1,200}+)\s*+</)")
 ON_OWN_LINE = re.compile(r"(?:(?!;[A-Za-z][\w ]{1,30}=)[^\s\x1b])++")
 IN_QUERY = re.compile(r"""[^\s"'`&<>\\)]++""")
-IN_LIST = re.compile(r"""\{[^}\n]++\}|[^\s"';]++""")
+IN_LIST = re.compile(r"""\{[^}\n]{1,100}+\}|(?:(?!</|\\["n])[^\s"';])++""")
 IN_TEXT = re.compile(r"""(?:(?![;,&][A-Za-z][\w ]{1,30}[=:]|</|&quot;)[^\s"'`\\\x1b])++""")
 SPACED = re.compile(r"[^\s#]\S*+(?: [^\s#;\\=&|(/.-][^\s=]*+)++(?= +#| *$)", re.MULTILINE)
 UNBROKEN = re.compile(rf"""[^\s"'`,;&<\\]{{{JUDGED},}}+""")
@@ -64,19 +67,21 @@ SETTER = re.compile(r"(?:^|\.)(?i:set|with|pass)")
 
 # In `"password: " + name + "..."` the first quote closes a string instead of opening one.
 BETWEEN_STRINGS = re.compile(r"[,)]|[+.].*[+.]$")
-CODE = re.compile(
+_CODE = re.compile(
     r"""
-      ^[*&!@$(\\]*+[A-Za-z_][A-Za-z_.]*+\d{0,3}(?:[\w.]*\((?:$|["'$)]|[a-z_.]+(?:$|[,)]))|\[["'\d$]|<[A-Z][a-z])
+      ^[*&!@$(\\]*+[A-Za-z_][A-Za-z_.]*+\d{0,3}
+      (?:[\w.]*\((?:$|["'$)]|[a-z_.]+(?:$|[,)]))|\[["'\d$]|<[A-Z][a-z])
     | ^[(\[{](?:$|["'(\[{]|[A-Za-z_.]+(?:$|[,:)\]}])) | ^![01]\b | [a-z]{2}(?:->|::|\?\.)[A-Za-z]{2}
     | ^[\\*&!@$]+[A-Za-z_.]+$ | [a-z]{3}(?:&&|\|\||==)[!a-z]{3} | ^[a-z_]+=[^=] | ^[a-z_.]+[(\[!]$
-    | ^[a-z_.]{3,}[(\[][a-z_.]+$
+    | ^\*?\w+_\w+\(\w+$ | \b(?:this|self)\. | ^(?:null|true|false|\[\])[,}] | ^\w+,\d+[uUL]*$
     """,
     re.VERBOSE,
 )
 MEMBER = re.compile(r"[*&!]?[A-Za-z_$][\w$]*+(?:\.[A-Za-z_$][\w$-]*+)++!?")
 CHOSEN_TOKEN = re.compile(r"[A-Za-z][\w-]*+[!@#$%&*][\w!@#$%&*-]*+")
-# Forty capital hex digits under a vague name are a PGP fingerprint.
-BARE_KEY = re.compile(r"(?![0-9A-F]{40}$)(?=\D*+\d)[\w+/=-]++")
+# Under a vague name, a PGP fingerprint, a UUID or a key that starts with words only identifies.
+BARE_KEY = re.compile(r"(?![0-9A-F]{40}$)(?![0-9a-f-]{36}$|[a-z]+-[a-z]+-)(?=\D*+\d)[\w+/=-]++")
+_CALLED = re.compile(r"([A-Za-z_][\w.-]{2,}+)[(\[]")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*+")
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\s*define)|//|/?\*|--\s)")
 
@@ -84,6 +89,12 @@ _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\s*define)|//|/?\*|--\s)")
 def in_string_or_comment(before: str) -> bool:
     """A guess from the start of a line of code."""
     return any(before.count(quote) % 2 for quote in "\"'`") or bool(_COMMENT.search(before))
+
+
+def is_code(value: str) -> bool:
+    """Whether a value without quotes is the start of an expression."""
+    called = _CALLED.match(value)
+    return bool(_CODE.search(value) or (called and not is_random(called[1])))
 
 
 def names_a_variable(value: str) -> bool:

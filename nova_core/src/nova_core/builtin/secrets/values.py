@@ -3,6 +3,7 @@
 import base64
 import re
 from itertools import pairwise
+from operator import add
 
 from nova_core.builtin.secrets.rules import words
 
@@ -10,7 +11,9 @@ JUDGED = 200
 """A value is judged by this many characters, so that a long one costs no more than a short one."""
 
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_UNSPEAKABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]+$|q[^ul]|[jvx][^aeiouyptc]")
+_UNSPEAKABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]+$")
+_ODD_CASE = re.compile(r"[A-Z]{2}[a-z]|[a-z][A-Z][a-z][A-Z]")
+_ONE_WORD = re.compile(r"[A-Z]?[a-z]{,15}|[A-Z]{,23}")
 _HEX = re.compile(r"(?:0x)?[0-9a-fA-F-]{12,}")
 _TOKEN = re.compile(r"[\w+/=.~:|%!@#$^&*?-]+", re.ASCII)
 _STAND_IN = re.compile(
@@ -19,20 +22,25 @@ _STAND_IN = re.compile(
       (?i:x{5}|^x+$) | \*{3} | \.{3} | \#{4} | _{4} | 0{12} | EXAMPLE | ^(.)\1*$
     # Templates and variables
     | \$\{[\w.\s{].*\} | ^\$[{(]\w*$ | ^\$\([a-z] | \$\([\w.]+\) | \{\{.*\}\} | ^(?:\{\{|\{%|<%)
-    | \#\{[\w.@\[\]:]+\} | [%\\]\(\w+\) | ^\{[\w.\[\]'"()!:\ ]*\} | \{[A-Za-z_.]{3,}\}$ | \{\d?\}$
+    | \#\{[\w.@\[\]:]+\} | [%\\]\(\w+\) | ^\{[\w.]*?[a-z_]\d?[\[(!:].*\} | ^\{[A-Za-z_.\ ]*\d?\}
+    | \{[A-Za-z_.]{3,}\}$ | \{\d?\}$
     | ^<.*>$ | ^<[a-z_-]+$ | ^&(?:lt|\#x3C|\#60); | ^\[[\w\ .:-]*\]$ | ^\(\(.*\)\)$
     | ^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]*(?:[A-Z][a-z]+)+|\d)(?:$|[\s./:\[-])
-    | ^%[\w.()]+%$ | ^![A-Z_]+!$ | ^%[sdvqr](?![A-Za-z0-9]) | ^@\w+@$ | ^__\w+__$ | ^[@:*&!][a-z_-]+$
+    | ^%[\w.()]+%$ | ^![A-Z_]+!$ | ^%[sdvqr](?![A-Za-z0-9]) | ^@\w+@$ | ^__\w+__$
+    | ^[@:*&!][a-z_-]+$
+    | ^\{[a-z_.]+(?:![rs])?$ | ^[a-z_]{4,}\(\w*\)$ | ^\d+&[a-z]+$
     # Pointers to where the secret is kept
     | ^(?:vault|arn|env|file|ref|secret|ssm|classpath|urn|data): | ^[a-z][\w+]*:// | ^projects/
     | ^(?:~|\.\.?)/ | ^[A-Z]:[\\/] | ^/(?:[a-z_.-]+|Users|Volumes|Library)(?:/[^+=]*)?$
     | ^[\w./\\-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|pfx|jks|py|js|ts|html?|php|env|com|org|io)$
     # Already encrypted or hashed, or public
     | ^ENC[\[(] | ^\{cipher\} | ^\$ANSIBLE_VAULT | ^(?i:sha\d+[:-]) | ^pbkdf2[_:] | ^-----BEGIN
-    | ^pk_(?:live|test)_ | ^ssh-(?:rsa|ed25519)
+    | ^pk_(?:live|test)_ | ^(?:MFkwEwYH|MIIBIjAN|MIGfMA0G) | ^ssh-(?:rsa|ed25519)
     # Options, versions, dates, sizes, colours, flags, ports, constants and regular expressions
-    | ^--?[a-z-]+$ | ^[~^<>=v]*\d+\.\d+[\w.*+-]*$ | ^\d{4}-\d\d-\d\d | ^\d+(?:[a-z]{1,2}|days?)$
-    | ^\#[0-9a-fA-F]{3,8}$ | ^0x[0-9a-fA-F]{1,8}[uUlL]*$ | ^\d+\? | ^[A-Z]+\d*(?:_[A-Z0-9]{1,12}){2,}$
+    | ^--?[a-z-]+$ | ^[~^<>=v]*(?:\d:)?\d+\.\d+[\w.*+~-]*$ | ^\d{4}-\d\d-\d\d
+    | ^\d+(?:[a-z]{1,2}|days?)$
+    | ^\#[0-9a-fA-F]{3,8}$ | ^0x[0-9a-fA-F]{1,8}[uUlL]*$ | ^\d+\?
+    | ^[A-Z]+\d*(?:_[A-Z0-9]{1,12}){2,}$
     | ^\^.*[\[(\\].*\$$ | \[[aA0]-[zZ9] | \\[dswb][+*{] | \(\?[:=!<].*\)
     """,
     re.VERBOSE,
@@ -41,6 +49,7 @@ _PASSWORD_HASH = re.compile(r"\$(?:2[aby]|argon2\w*|pbkdf2[\w-]*|[156])\$")
 _IDENTIFIER = re.compile(r"[A-Za-z]+\d{0,4}(?:[_./:-]+(?:[A-Za-z]+\d{0,4}|\d{1,4}))+")
 _PHRASE = re.compile(r"[a-z]+(?: [a-z0-9]+){2,}")
 _WORDS = re.compile(r"[A-Za-z]+(?:-[A-Za-z]+){2,}|[a-z]+(?:[._][a-z]+){2,}|[a-z]{6,}")
+_FEW_WORDS = re.compile(r"[A-Za-z][a-z]{2,15}[_-]?[A-Za-z][a-z]{2,15}")
 _JOINED_WORDS = re.compile(r"(?:[A-Z][a-z]{2,}){3,}")
 _ABOUT_SECRETS = re.compile(r"(?i)passw|secret|token|pass$|key$|pwd")
 
@@ -58,7 +67,8 @@ def is_random(value: str) -> bool:
     parts = pieces(value)
     letters = [part for part in parts if not part.isdigit()]
     spoken = sum(len(part) for part in letters if _is_word(part))
-    return spoken < sum(map(len, letters)) * (0.9 if len(parts) - len(letters) > 2 else 0.65)
+    is_jumbled = len(parts) - len(letters) > 2 or len(_ODD_CASE.findall(value)) > 1
+    return spoken < sum(map(len, letters)) * (0.9 if is_jumbled else 0.65)
 
 
 def is_vendor_token(value: str) -> bool:
@@ -78,6 +88,8 @@ def is_token(value: str, shortest: int = 12) -> bool:
     value = value[:JUDGED]
     if len(set(value)) < 6 or not _TOKEN.fullmatch(value) or _is_identifier(value):
         return False
+    if _ONE_WORD.fullmatch(value):
+        return False
     last = re.split(r"[_-]", value)[-1]
     random = is_random(value) or (len(last) >= 12 and is_random(last))
     return random and not _is_counting(value) and not _is_stand_in(value)
@@ -95,13 +107,21 @@ def is_password(value: str) -> bool:
     if " " in value:
         return bool(_PHRASE.fullmatch(value)) and not _ordinary_words(value)
     parts = pieces(value)
-    if sum(map(len, parts)) < len(value) * 0.4 or not re.search(r"[A-Za-z]", value):
+    if sum(map(len, parts)) < len(value) * 0.3 or not re.search(r"[A-Za-z]", value):
         return False
     if all(map(_is_stock, parts)):
-        return is_strong(value) and bool(re.search(r"[!@#$%&*]", value))
+        is_account = parts[0] in words("accounts") and value[-3:].isdigit()
+        return is_account or (is_strong(value) and bool(re.search(r"[!@#$%&*]", value)))
     if is_plain(value):
         return _is_made_of_own_words(value)
     return not (_is_identifier(value) and _is_mostly_ordinary(value))
+
+
+def is_own_words(value: str) -> bool:
+    """Whether this is a word or two that programs don't use, such as a pet's name."""
+    if not _FEW_WORDS.fullmatch(value) or _is_stand_in(value) or _ABOUT_SECRETS.search(value):
+        return False
+    return not any(map(_is_stock, pieces(value))) and not _is_counting(value)
 
 
 def is_basic_login(value: str) -> bool:
@@ -129,7 +149,12 @@ def is_strong(value: str) -> bool:
 
 
 def _is_word(part: str) -> bool:
-    return part in words("ordinary") or (len(part) > 2 and not _UNSPEAKABLE.search(part))
+    if part in words("ordinary"):
+        return True
+    if len(part) < 3 or _UNSPEAKABLE.search(part):
+        return False
+    rare = words("rare_pairs").intersection(map(add, part, part[1:]))
+    return len(rare) <= len(part) // 7
 
 
 def _is_identifier(value: str) -> bool:
@@ -137,10 +162,14 @@ def _is_identifier(value: str) -> bool:
     if not _IDENTIFIER.fullmatch(value):
         return False
     groups = re.findall(r"[A-Za-z]+", value)
-    if len(value) > 15 and len({len(group) for group in value.split("-")}) == 1:
+    if (
+        value.count("-") > 2
+        and len(value) > 18
+        and len({len(group) for group in value.split("-")}) == 1
+    ):
         return False  # Equal groups are how licence keys and app passwords are written.
     return all(
-        len(group) < 9 and len(pieces(group)) == 1 if is_random(group) else True for group in groups
+        (len(group) < 9 and len(pieces(group)) == 1) or not is_random(group) for group in groups
     )
 
 
@@ -162,8 +191,6 @@ def _is_stock(part: str) -> bool:
 
 
 def _is_made_of_own_words(value: str) -> bool:
-    if is_token(value, 8):
-        return True
     if not (_WORDS.fullmatch(value) or _JOINED_WORDS.fullmatch(value)):
         return False
     return not _ABOUT_SECRETS.search(value) and not _is_mostly_ordinary(value)
