@@ -74,7 +74,7 @@ def clean_files(folder: Path) -> Files:
     wheels = ("--no-deps", "--only-binary", ":all:", "--python-version", "3.13")
     run_python("-m", "pip", "download", "-q", *wheels, "-d", folder, *CLEAN_PACKAGES)
     files = {}
-    for wheel in folder.glob("*.whl"):
+    for wheel in sorted(folder.glob("*.whl")):
         with zipfile.ZipFile(wheel) as archive:
             for name in archive.namelist():
                 is_text = name.endswith((".py", ".js", ".html", ".css", ".txt"))

@@ -147,6 +147,8 @@ class _Setting:
     def _bare(self) -> tuple[int, int] | None:
         if self.source is _Source.CODE and not self._may_be_text():
             return None
+        if self.link == ":" and self.before.endswith(tuple("@<=~!*/^")):
+            return None  # A chance match in packed data, or a media type.
         pattern = self._bare_pattern()
         first = pattern.match(self.text, self.start, self.start + JUDGED)
         if not first:

@@ -5,11 +5,14 @@ import re
 from nova_core.builtin.secrets.rules import words
 from nova_core.builtin.secrets.values import JUDGED, is_random, pieces
 
-# For RE2: a telling word in a name that something follows. It spares Python most of the text.
+# For RE2: a telling word in a name, then what may be a link. It spares Python most of the text.
 CANDIDATE = (
-    r"(?i:pass|pw|psw|psk|secret|token|key|cred|auth|bearer|pat\b|jwt|salt|pepper|hmac|mnemonic"
-    r"|kennwort|senha)[\w.-]{0,30}"
-    r"""(?:[\\"'`\]*]*[ \t]*(?:[:=,>(?|{[]|\n[^\n]{0,40}value|\+=|!=|<[-/])|["' \t]+[^\s=:,>(?|])"""
+    r"(?i:pass(?:words?|wd|phrase|code|wort)?|ps?wd?|psk|secrets?|tokens?|keys?|cred(?:s|entials?)"
+    r"|auth(?:orization)?|bearer|pat|jwt|salt|pepper|hmac|mnemonic|kennwort|senha)"
+    r"(?:[A-Z0-9_.-][\w.-]{0,30})?"
+    r"""(?:[\\"'`\])*]*[ \t]*(?:[:=>?|[]|[({]["']|\{|\+=|!=|<[-/])|["'][ ,]|["']?[\])] or """
+    r"""|(?:,|[ \t]*\n\S*[ \t]*)[ \t]*value"""
+    r"|[ \t]+(?:[a-z_.]*[^\sa-z_.,()]|[a-z]{6}|(?:is|was|to|for|of|on|or|text)\b))"
 )
 NAME = re.compile(r"[\w.-]{1,60}+", re.ASCII)
 
