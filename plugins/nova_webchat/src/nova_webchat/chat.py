@@ -1,0 +1,161 @@
+"""A chat in which Nova presses Send and reads the reply."""
+
+import time
+from itertools import cycle
+
+from nova_core.api import (
+    Chat,
+    ChatLost,
+    Message,
+    MessageTooLong,
+    ProviderError,
+    QuotaReached,
+    Reply,
+)
+from nova_webchat import composer, states
+from nova_webchat.look import Look
+from nova_webchat.visit import CONTROL_SECONDS, POLL_SECONDS, Visit, nothing_sent
+from nova_webchat.watch import Watch
+
+_PROGRESS_SECONDS = 60
+_LEAST_CUT = 4_000
+"""A question shown shorter than this was folded for display; a longer part is all that arrived."""
+
+
+class BrowserChat(Chat):
+    """What the automatic and the assisted chat have in common."""
+
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._site = visit.site
+        self.message_limit = visit.site.message_limit
+
+    def close(self) -> None:
+        self._visit.leave()
+
+    def _fill(self, message: Message) -> str:
+        text = composer.typable(message.text)
+        if len(text) > self.message_limit:
+            raise MessageTooLong(f"{self._site.title} takes {self.message_limit:,} characters.")
+        composer.prepare(self._visit, text)
+        return text
+
+    def _going_out(self, message: Message) -> None:
+        """Saved before Send is pressed, so that a later Nova knows to look before it sends."""
+        visit = self._visit
+        visit.tab.call("begin", message.id)
+        visit.tab.only_copy = True
+        if visit.options.temporary_chat and not visit.saved.get("last"):
+            visit.remember(last=message.id, temporary="yes")
+        visit.remember(last=message.id)
+
+
+class WebChat(BrowserChat):
+    def send(self, message: Message) -> Reply:
+        visit = self._visit
+        with nothing_sent():
+            text = self._fill(message)
+            composer.await_send(visit, text)
+            self._going_out(message)
+        if self._site.selectors.send:
+            visit.tab.click("send")
+        else:
+            visit.tab.press("Enter")
+        reply = self._await_reply(message)
+        self._compare_question(message, text, reply)
+        return reply
+
+    def collect(self, message: Message) -> Reply | None:
+        visit = self._visit
+        visit.enter()
+        if visit.saved.get("last") != message.id and not visit.look(message.id).has_turn:
+            return None
+        look = self._find_turn(message)
+        if not (look.has_turn or look.busy):
+            if look.has_answers and (not look.has_questions or visit.saved.get("folded")):
+                raise ChatLost(f"Nova can't tell which {self._site.title} reply is the last one.")
+            return None
+        if not (look.replied or look.busy) and self._has_ended(look):
+            return None
+        try:
+            return self._await_reply(message)
+        except ProviderError as error:
+            # The site failed or refused this turn, so no reply will come.
+            failed = type(error) in (ProviderError, QuotaReached) and not visit.tab.closed
+            if failed and self._has_ended(visit.tab.look(message.id)):
+                return None
+            raise
+
+    def _find_turn(self, message: Message) -> Look:
+        visit = self._visit
+
+        def found(look: Look) -> bool:
+            if not look.has_turn:
+                visit.tab.call("reveal", next(edges))
+            return look.replied or look.busy or bool(states.stoppers(look, self._site))
+
+        edges = cycle(("end", "start"))
+        return visit.wait(found, CONTROL_SECONDS, message.id)
+
+    def _has_ended(self, look: Look) -> bool:
+        """Whether a turn without a usable reply is over: the page is idle, or reports a failure."""
+        if states.stoppers(look, self._site):
+            return True
+        return not (look.busy or look.text) and look.composer == "ready"
+
+    def _await_reply(self, message: Message) -> Reply:
+        visit = self._visit
+        timeout = visit.settings.section("protocol").get("timeoutMs", 120_000) / 1000
+        started = visit.clock()
+        watch = Watch(self._site, message, timeout, started)
+        reports, had_turn = 1, False
+        while True:
+            look = visit.look(message.id)
+            try:
+                if watch.finished(look, visit.clock()):
+                    return self._read(message, look, cut=watch.is_cut(look))
+            except ProviderError as error:
+                refused = look.unsent and not (had_turn or look.has_turn) and watch.stopper(look)
+                error.delivered = not refused
+                raise
+            if had_turn and not look.has_turn:
+                visit.tab.call("reveal", "end")
+            had_turn |= look.has_turn
+            if visit.clock() - started > reports * _PROGRESS_SECONDS:
+                visit.person.tell(f"Still waiting for {self._site.title} ({reports} min).")
+                reports += 1
+            time.sleep(POLL_SECONDS)
+
+    def _read(self, message: Message, look: Look, *, cut: bool) -> Reply:
+        visit, text = self._visit, look.text
+        if (look.partial or not text) and not cut:
+            text = visit.tab.call("readByCopying", message.id)
+        if not text and not cut:
+            raise states.missing("codeCopy" if look.partial else "body", look, self._site)
+        if look.card:
+            visit.person.warn(
+                f"{self._site.title} put part of its reply in a side panel, which Nova can't read."
+            )
+        for sign in states.stoppers(look, self._site):
+            if not sign.notice.old:
+                visit.warn_once(f"{self._site.title} says: {sign.notice.text}")
+        if look.asked and not look.by_id:
+            visit.remember(folded="yes")
+        visit.tab.only_copy = not visit.saved.get("address")
+        return Reply(text, cut)
+
+    def _compare_question(self, message: Message, text: str, reply: Reply) -> None:
+        """A site can cut or escape a message after it has left the message box."""
+        shown = "".join(self._visit.tab.call("shownQuestion", message.id).split())
+        sent = "".join(text.split())
+        cut = _LEAST_CUT <= len(shown) < len(sent) and sent.startswith(shown.rstrip("…"))
+        if cut and message.id not in reply.text:
+            raise MessageTooLong(
+                f"{self._site.title} dropped the end of the message. If this recurs, lower "
+                f"providers.{self._site.name}.messageLimit."
+            )
+        if shown.count("\\") > sent.count("\\"):
+            self._visit.warn_once(
+                f"{self._site.title} added backslashes to the message, so the model may see "
+                f'altered code. Try providers.{self._site.name}.insertion = "literal".'
+            )

@@ -1,0 +1,124 @@
+"""Getting a message into the message box, exactly, and ready to go."""
+
+import re
+
+from nova_core.api import MessageTooLong, ProviderBroken, ProviderError
+from nova_webchat import states
+from nova_webchat.look import Look
+from nova_webchat.site import Insertion, Site
+from nova_webchat.tab import Tab
+from nova_webchat.visit import CONTROL_SECONDS, Visit
+
+# The quick methods come first: typing through `execCommand` takes over 20 s for 60 KB.
+_METHODS: dict[str, tuple[Insertion, ...]] = {
+    "prosemirror": ("htmlPaste", "nodes", "textPaste", "insertText", "lineByLine"),
+    "quill": ("nodes", "textPaste", "htmlPaste", "insertText", "lineByLine"),
+    "plain": ("nodes", "insertText", "lineByLine"),
+}
+_UNTYPABLE = re.compile("[\0\ud800-\udfff]")
+_LEAST_LIMIT = 500
+"""A shorter remainder means a method that failed, not a box that is full."""
+
+
+def typable(text: str) -> str:
+    """No editor keeps a carriage return, a NUL or half a character."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    return _UNTYPABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def prepare(visit: Visit, text: str) -> None:
+    """Wait for a page that may be written to, and fill its message box."""
+    visit.enter()
+    visit.tab.bring_forward()
+    look = visit.ready()
+    if _limits(look, visit.site) and visit.saved.get("address"):
+        visit.load()  # the notice may be left from before the limit was reset
+        look = visit.ready()
+    if found := _limits(look, visit.site):
+        raise found[0].outcome(visit.site)
+    look = visit.wait(_is_idle, visit.options.timeout, sending=True)
+    if not _is_idle(look):
+        raise _unusable("is still busy or doesn't take text", look, visit.site)
+    fill(visit.tab, text)
+
+
+def fill(tab: Tab, text: str) -> None:
+    """Replace any draft with `text`, trying each method until one reads back the same."""
+    site, kept = tab.site, 0
+    preferred = [site.insertion] if site.insertion else []
+    for method in dict.fromkeys([*preferred, *_METHODS[site.editor]]):
+        _clear(tab)
+        found = tab.call("insert", method, text) or ""
+        if reads_as(found, text):
+            return
+        if len(found) >= _LEAST_LIMIT and text.startswith(found):
+            if len(found) == kept:  # two methods stopped at the same place
+                _clear(tab)
+                raise MessageTooLong(f"{site.title} takes only {kept:,} characters at once.")
+            kept = len(found)
+    _clear(tab)
+    raise ProviderBroken(
+        f"The message box (`composer`) of {site.title} alters the text however Nova inserts it, "
+        "so nothing was sent. Go on with `--provider paste`."
+    )
+
+
+def reads_as(found: str, text: str) -> bool:
+    """Editors may draw a run of spaces with no-break spaces."""
+    found = found.rstrip("\n")
+    if found == text or len(found) != len(text):
+        return found == text
+    return all(a == b or (a, b) == ("\xa0", " ") for a, b in zip(found, text, strict=True))
+
+
+def await_send(visit: Visit, text: str) -> None:
+    """Return only when Send can be pressed and the box still holds exactly `text`."""
+    site = visit.site
+
+    def refused(look: Look) -> list[states.Sign]:
+        return [sign for sign in states.stoppers(look, site) if sign.meaning != "error"]
+
+    def settled(look: Look) -> bool:
+        return look.send == "ready" or bool(refused(look))
+
+    if site.selectors.send:
+        look = visit.wait(settled, CONTROL_SECONDS, sending=True)
+        if look.send == "disabled":
+            look = visit.wait(settled, visit.options.timeout, sending=True)
+        if look.send != "ready" and refused(look):
+            raise refused(look)[0].outcome(site)
+        if look.send in ("missing", "several"):
+            raise states.missing("send", look, site)
+        if look.send == "disabled" or not visit.tab.can_click("send"):
+            raise _unusable("keeps its Send button disabled or covered", visit.look(), site)
+    if not reads_as(visit.tab.call("draft") or "", text):
+        fill(visit.tab, text)  # the site restored a draft late, or someone typed
+
+
+def _clear(tab: Tab) -> None:
+    if tab.call("clear"):
+        tab.press("ControlOrMeta+a", "Backspace")
+        if (tab.call("draft") or "").strip():
+            raise ProviderBroken(
+                f"Nova can't empty the message box (`composer`) of {tab.site.title}. "
+                "Delete the draft there, or go on with `--provider paste`."
+            )
+
+
+def _is_idle(look: Look) -> bool:
+    return look.composer == "ready" and not look.busy
+
+
+def _limits(look: Look, site: Site) -> list[states.Sign]:
+    """Errors may be left from an earlier message, but these three bar the next one too."""
+    lasting = ("blocked", "quota", "chat_full")
+    return [sign for sign in states.stoppers(look, site) if sign.meaning in lasting]
+
+
+def _unusable(situation: str, look: Look, site: Site) -> ProviderError:
+    if found := states.stoppers(look, site):
+        return found[0].outcome(site)
+    return ProviderError(
+        f"{site.title} {situation}, so nothing was sent.{states.quoted(look)} "
+        "Look at its window, then run `nova resume`."
+    )

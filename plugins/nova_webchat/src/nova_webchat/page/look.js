@@ -1,0 +1,115 @@
+// One look at the page. It only reports; Nova decides what it means.
+
+const NOTICE_LENGTH = 600;
+
+/** A chat about code is full of words like "rate limit", so only the site's own text is read. */
+function noticesOf(turn) {
+  const box = composer();
+  const messages = [...turn.users, ...turn.answers];
+  const rows = turn.replies.map((reply) => rowOf(reply, turn));
+  const ownRow = turn.question && closest(turn.question, "turn");
+  const inTurn = (el) => within(el, rows) || Boolean(ownRow?.contains(el));
+  const past = (el) => inTranscript(el) || isAmong(el, messages);
+  const wanted = (el) =>
+    shown(el) &&
+    el.getBoundingClientRect().width !== 1 && // read aloud only, such as the chat's title
+    !el.closest("pre") &&
+    !messages.some((message) => el.contains(message)) &&
+    (inTurn(el) || !past(el));
+  const omit = (el) => el === box || el.matches("textarea") || omitted(el);
+  return ["quota", "error", "notice"].flatMap((kind) =>
+    every(kind, wanted)
+      .map((el) => ({ el, kind, inTurn: inTurn(el), text: squeeze(wordsOf(el, omit)) }))
+      .filter(({ text }) => text && text !== document.title),
+  );
+}
+
+const isAmong = (el, messages) =>
+  messages.some((m) => follows(el, m)) && messages.some((m) => follows(m, el));
+
+/** What the site wrote below the answer, or instead of it. Above it stand the model's thoughts. */
+function asideOf(turn) {
+  const reply = turn.replies.at(-1);
+  const row = reply ? rowOf(reply, turn) : turn.question && closest(turn.question, "turn");
+  const body = bodiesOf(turn).at(-1);
+  if (!row || (!body && reply?.querySelector("pre"))) return "";
+  const above = (el) => body && follows(body, el) && !el.contains(body);
+  const omit = (el) => el === body || turn.users.includes(el) || above(el) || omitted(el);
+  const text = squeeze(wordsOf(row, omit));
+  return text.length > NOTICE_LENGTH ? "" : text;
+}
+
+function statesOf({ users }) {
+  const latest = (el) => shown(el) && !closest(el, "body") && !users.some((u) => follows(u, el));
+  const ofPage = ["signedOut", "challenge", "wrongMode", "attachment", "temporaryOn"];
+  return [
+    ...ofPage.filter((name) => every(name, isControl).length),
+    ...["choice", "cut"].filter((name) => every(name, latest).length),
+  ];
+}
+
+function modelOf({ replies }) {
+  const named = site.modelAttribute && replies.length && attributeIn(replies.at(-1), site.modelAttribute);
+  return named || squeeze(first("model", isControl)[0]?.textContent ?? "").slice(0, 60);
+}
+
+function sendState() {
+  const button = sendButton();
+  if (button) return enabled(button) ? "ready" : "disabled";
+  return site.selectors.send.some((s) => besideComposer(s).length) ? "several" : "missing";
+}
+
+function look(id) {
+  const turn = locate(id);
+  const box = composer();
+  const busy = isBusy(turn);
+  const reply = busy ? { text: "", missing: [], card: false } : readReply(turn);
+  return {
+    url: location.href,
+    title: document.title,
+    composer: box ? (enabled(box) && !box.readOnly ? "ready" : "disabled") : "missing",
+    unsent: Boolean(id && box && (box.value ?? box.textContent).includes(id)),
+    send: sendState(),
+    states: statesOf(turn),
+    notices: noticesOf(turn).map(({ el, kind, inTurn, text }) => ({
+      kind,
+      inTurn,
+      text: text.slice(0, NOTICE_LENGTH),
+      old: exchange.earlier?.notices.get(el) === text,
+    })),
+    model: modelOf(turn),
+    hasQuestions: turn.users.length > 0,
+    hasAnswers: turn.answers.length > 0,
+    asked: Boolean(turn.question),
+    byId: turn.byId,
+    replied: turn.replies.length > 0,
+    size: turn.replies.reduce((sum, el) => sum + el.textContent.length, 0),
+    busy,
+    done: marksAfter("done", turn).length > 0,
+    marksEnds: turn.answers.some((el) => marksAfter("done", { ...turn, replies: [el] }).length),
+    aside: asideOf(turn),
+    text: reply.text,
+    partial: reply.missing.length > 0,
+    card: reply.card,
+  };
+}
+
+/** Note what is there, just before message `id` goes out. */
+function begin(id) {
+  const turn = locate(null);
+  exchange = { id, earlier: new Earlier([...turn.users, ...turn.answers], noticesOf(turn)) };
+}
+
+return {
+  begin,
+  clear,
+  draft,
+  insert,
+  invalidSelectors,
+  look,
+  readByCopying,
+  reveal,
+  shownQuestion,
+  survey,
+  target,
+};

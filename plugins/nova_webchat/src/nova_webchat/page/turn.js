@@ -1,0 +1,150 @@
+// Which part of the page belongs to one message. Turns come and go as the page scrolls, so they
+// are known by the message's id and the site's own keys, never by counting.
+
+const ID_REACH = 400; // how far from the end of a question its id may be
+
+let exchange = { id: null };
+
+function keyOf(el) {
+  for (const name of site.turnKeys) {
+    const key = el.closest(`[${name}]`)?.getAttribute(name);
+    if (key && !key.startsWith("fallback-")) return key; // those are renumbered
+  }
+  return null;
+}
+
+function mentions(el, id, reach = Infinity) {
+  const plain = (text) => text.replaceAll("\\", "");
+  if (!plain(el.textContent).includes(id)) return false;
+  const text = plain(squeeze(wordsOf(el))).slice(-reach);
+  return new RegExp(`(?<!\\w)${id.replace(/\W/g, "\\$&")}(?!\\w)`).test(text);
+}
+
+/** What the page held before a message went out. */
+class Earlier {
+  constructor(messages, notices) {
+    this.messages = messages;
+    this.keys = new Set(messages.map(keyOf));
+    this.texts = new Set(messages.map((el) => el.textContent));
+    this.notices = new Map(notices.map(({ el, text }) => [el, text]));
+  }
+
+  has(el) {
+    if (this.messages.includes(el)) return true;
+    if (keyOf(el)) return this.keys.has(keyOf(el));
+    const redrawn = this.messages.some((message) => !message.isConnected);
+    return redrawn && this.texts.has(el.textContent);
+  }
+
+  /** Scrolling up brings older turns into the page, which are unknown but not new. */
+  precedes(el) {
+    const position = Number(keyOf(el) ?? NaN);
+    if (this.has(el) || [...this.keys].some((key) => Number(key ?? NaN) > position)) return false;
+    return this.messages.every((message) => !message.isConnected || follows(el, message));
+  }
+}
+
+/** The question and the replies of message `id`, as far as the page shows them. */
+function locate(id) {
+  if (exchange.id !== id) exchange = { id };
+  const users = first("user");
+  const answers = first("assistant");
+  const turn = { users, answers, question: null, replies: [], byId: false };
+  if (!id) return turn;
+  const { earlier } = exchange;
+  turn.question = users.findLast((el) => !earlier?.has(el) && mentions(el, id, ID_REACH));
+  turn.byId = Boolean(turn.question);
+  exchange.anchored ||= turn.byId;
+  // A site may show a question shortened, or as an attachment.
+  if (!exchange.anchored && earlier) turn.question = users.find((el) => earlier.precedes(el));
+  turn.replies = turn.question ? repliesTo(turn) : unanchoredReplies(answers, id);
+  if (turn.replies.length) exchange.replyKeys = turn.replies.map(keyOf).filter(Boolean);
+  return turn;
+}
+
+function repliesTo({ question, users, answers }) {
+  const next = users.find((el) => follows(el, question));
+  return answers.filter((el) => follows(el, question) && !(next && follows(el, next)));
+}
+
+/** The question has left the page, or the site doesn't mark questions. */
+function unanchoredReplies(answers, id) {
+  const { earlier, replyKeys } = exchange;
+  if (replyKeys?.length) {
+    const known = answers.filter((el) => replyKeys.includes(keyOf(el)));
+    if (known.length) return known;
+  }
+  const echo = answers.findLast((el) => !earlier?.has(el) && mentions(el, id));
+  if (echo) return [echo];
+  return replyKeys?.length ? [] : answers.filter((el) => earlier?.precedes(el)).slice(-1);
+}
+
+/** The row round a reply, unless it holds other replies too. */
+function rowOf(reply, { answers, replies }) {
+  const row = closest(reply, "turn");
+  const shared = row && answers.some((el) => !replies.includes(el) && row.contains(el));
+  return row && !shared ? row : reply;
+}
+
+function bodiesOf({ replies }) {
+  const wanted = (el) => laidOut(el) && !closest(el, "skip");
+  for (const selector of site.selectors.body) {
+    const found = query(selector).filter((el) => within(el, replies) && wanted(el));
+    if (found.length) return outermost(found);
+  }
+  return [];
+}
+
+/** Marks that belong to the end of this reply. Questions and code have Copy buttons too. */
+function marksAfter(name, turn) {
+  const reply = turn.replies.at(-1);
+  if (!reply) return [];
+  const others = [...turn.users, ...turn.answers].filter((el) => !turn.replies.includes(el));
+  const next = others.filter((el) => follows(el, reply));
+  return every(name, laidOut).filter((el) => {
+    if (el.contains(reply)) return !turn.answers.some((o) => others.includes(o) && el.contains(o));
+    const inCode = el.closest("pre") || closest(el, "codeBlock");
+    return follows(el, reply) && !inCode && !next.some((other) => follows(el, other));
+  });
+}
+
+function isBusy(turn) {
+  if (every("stop", isControl).length) return true;
+  const start = turn.question ?? turn.replies[0];
+  if (!start) return false;
+  const rows = turn.replies.map((reply) => rowOf(reply, turn));
+  return every("busy").some((el) => el.contains(start) || follows(el, start) || within(el, rows));
+}
+
+function readReply(turn, copied) {
+  const bodies = bodiesOf(turn);
+  const cards = every("card", (el) => within(el, turn.replies) && laidOut(el));
+  const reader = new Reader(copied);
+  const text = reader.read(bodies.length ? bodies : turn.replies);
+  return { text, missing: reader.missing, card: cards.length > 0 };
+}
+
+/** Read a finished reply whose text isn't all in the page, through its Copy buttons. */
+async function readByCopying(id) {
+  const turn = locate(id);
+  const copied = new Map();
+  for (const block of readReply(turn).missing) {
+    const code = await copyWith(first("codeCopy", () => true, block)[0]);
+    if (code) copied.set(block, code);
+  }
+  const { text, missing } = readReply(turn, copied);
+  return text && !missing.length ? text : copyWith(marksAfter("copy", turn)[0]);
+}
+
+/** Scroll so that a page which keeps only nearby turns brings in the latest ones. */
+function reveal(edge) {
+  const messages = [...first("user"), ...first("assistant")];
+  const last = messages.find((el) => !messages.some((other) => follows(other, el)));
+  last?.scrollIntoView({ block: edge });
+}
+
+/** The question as the site shows it, to compare with what was sent. */
+function shownQuestion(id) {
+  const { question } = locate(id);
+  return question ? wordsOf(question, (el) => el.matches("button") || is(el, "skip")) : "";
+}

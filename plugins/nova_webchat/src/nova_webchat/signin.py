@@ -1,0 +1,78 @@
+"""The browser as an ordinary process, for signing in: some sites refuse an automated one."""
+
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from nova_core.api import ConfigError, NovaError, Person, find_program
+from nova_webchat import profiles
+from nova_webchat.options import BrowserOptions
+from nova_webchat.programs import find_browser, runs_as_root
+from nova_webchat.site import Site
+
+_START_SECONDS = 1.5
+_CLOSE_SECONDS = 15
+
+
+def sign_in(site: Site, options: BrowserOptions, person: Person) -> None:
+    if not options.persistent_profile:
+        raise ConfigError("No sign-in is kept while browser.persistentProfile is false. Set it.")
+    program = find_browser(options)
+    folder = profiles.free_profile(options.profile, person)
+    process = _start(program, folder, site, options)
+    try:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_START_SECONDS)
+        if process.returncode:
+            raise NovaError(
+                f"{program} ended at once, with status {process.returncode}. Signing in needs a "
+                "desktop; if you have one, check browser.executablePath and browser.extraArgs."
+            )
+        person.tell(f"Sign in to {site.title} in the new window. Nova never sees your password.")
+        if person.ask("Press Enter when you have finished, and Nova closes the window.") is None:
+            person.tell("Close the window when you have finished.")
+            process.wait()
+    finally:
+        _close(process, person)
+    person.tell(f"The sign-in is kept in {folder}.")
+
+
+def _start(
+    program: Path, folder: Path, site: Site, options: BrowserOptions
+) -> subprocess.Popen[bytes]:
+    command = [
+        str(program),
+        f"--user-data-dir={folder}",
+        "--no-first-run",
+        "--no-default-browser-check",
+        "--disable-background-mode",  # or it would hold the profile after its window has closed
+        *(["--no-sandbox"] if runs_as_root() else []),
+        *options.extra_args,
+        site.url,
+    ]
+    quiet = subprocess.DEVNULL
+    try:
+        return subprocess.Popen(
+            command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
+    except OSError as error:
+        raise NovaError(
+            f"Can't start {program}: {error.strerror}. Check browser.executablePath."
+        ) from error
+
+
+def _close(process: subprocess.Popen[bytes], person: Person) -> None:
+    """Ask the browser to quit. Killed, it would lose the cookies it hasn't written yet."""
+    if process.poll() is not None:
+        return
+    if sys.platform == "win32":
+        taskkill = str(find_program("taskkill") or "taskkill")
+        subprocess.run([taskkill, "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        process.send_signal(signal.SIGINT)  # on SIGTERM it skips its orderly shutdown
+    try:
+        process.wait(_CLOSE_SECONDS)
+    except subprocess.TimeoutExpired:
+        person.warn("The browser is still open. Close it before you start a task.")

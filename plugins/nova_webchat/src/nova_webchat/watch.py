@@ -1,0 +1,126 @@
+"""Deciding, look by look, whether a reply has finished. No I/O.
+
+Only the page's own marks prove an end. Time serves to doubt a mark, never to replace one.
+"""
+
+from nova_core.api import Message, ProviderError
+from nova_webchat import states
+from nova_webchat.look import Look
+from nova_webchat.site import Site
+
+REDRAW_SECONDS = 0.12
+"""The last redraw can come just after the mark."""
+NOTICE_SECONDS = 1.0
+"""A notice stops the wait once nothing else has happened for this long."""
+UNSENT_SECONDS = 10.0
+UNMARKED_SECONDS = 15.0
+"""Where the `done` selectors match nothing at all, Stop must stay away for this long."""
+THINK_SECONDS = 60 * 60.0
+
+
+class Watch:
+    def __init__(self, site: Site, message: Message, timeout: float, now: float) -> None:
+        self._site = site
+        self._message = message
+        self._timeout = timeout
+        self._seen: tuple[object, ...] = ()
+        self._changed = now
+        self._was_busy = False
+        self._answered = False
+
+    def quiet(self, now: float) -> float:
+        """Seconds since the turn last changed."""
+        return now - self._changed
+
+    def finished(self, look: Look, now: float) -> bool:
+        """Whether this look holds the final reply. Raises when none will come."""
+        self._was_busy |= look.busy
+        seen = (look.has_turn, look.busy, look.done, look.size, look.text, self._fresh(look))
+        if seen != self._seen:
+            self._seen, self._changed = seen, now
+            whole = bool(look.text) and not look.partial
+            self._answered = whole and self._message.answered_by(look.text)
+        quiet = self.quiet(now)
+        stopper = self.stopper(look)
+        if stopper and quiet >= NOTICE_SECONDS:
+            raise stopper.outcome(self._site)
+        wait = self._wait_for_end(look)
+        if not stopper and wait is not None and quiet >= wait:
+            return True
+        if wait is None:
+            self._check_patience(look, quiet)
+        return False
+
+    def is_cut(self, look: Look) -> bool:
+        return "cut" in look.states or any(sign.meaning == "cut" for sign in self._fresh(look))
+
+    def stopper(self, look: Look) -> states.Sign | None:
+        """A new notice that ends this turn."""
+        return next((s for s in self._fresh(look) if s.stops and self._ends_turn(s, look)), None)
+
+    def _fresh(self, look: Look) -> list[states.Sign]:
+        """Only the model would write the message's id, so text that holds it is no notice."""
+        found = states.signs(look, self._site)
+        return [s for s in found if not s.notice.old and self._message.id not in s.notice.text]
+
+    def _ends_turn(self, sign: states.Sign, look: Look) -> bool:
+        in_turn = sign.notice.in_turn
+        if look.busy:
+            return in_turn or sign.meaning == "blocked"
+        if not (look.done and look.text):
+            return True
+        if sign.meaning == "error":
+            return in_turn or not self._answered
+        # A limit that comes with a reply bars only the next message.
+        return in_turn and not self._answered
+
+    def _wait_for_end(self, look: Look) -> float | None:
+        """How long the page must stay as it is for its end mark to count. None without one."""
+        if look.busy or not look.replied:
+            return None
+        settle = max(self._site.settle_ms / 1000, REDRAW_SECONDS)
+        if self.is_cut(look):
+            return settle
+        if look.done:
+            return REDRAW_SECONDS if self._answered else settle
+        if not look.text:
+            return None
+        if self._site.selectors.done:
+            return UNMARKED_SECONDS if self._was_busy and not look.marks_ends else None
+        if self._was_busy:
+            return REDRAW_SECONDS if self._answered else settle
+        # It ended between two looks, or before Nova came back: the page takes messages again.
+        return settle if look.composer == "ready" and look.send != "several" else None
+
+    def _check_patience(self, look: Look, quiet: float) -> None:
+        site = self._site
+        if look.busy:
+            if quiet > max(THINK_SECONDS, self._timeout):
+                raise self._silence("has looked busy without writing anything", look, quiet)
+        elif look.unsent and not look.has_turn:
+            if quiet > min(UNSENT_SECONDS, self._timeout):
+                raise self._unconfirmed(look)
+        elif look.text and quiet > self._timeout:
+            raise states.missing("done", look, site)
+        elif self._was_busy and not look.replied and not look.has_answers:
+            if quiet > min(UNMARKED_SECONDS, self._timeout):
+                raise states.missing("assistant", look, site)
+        elif quiet > self._timeout:
+            if not (look.has_turn or look.has_answers or look.has_questions):
+                raise states.missing("assistant", look, site)
+            raise self._silence("has shown no sign of a reply", look, quiet)
+
+    def _unconfirmed(self, look: Look) -> ProviderError:
+        if found := states.stoppers(look, self._site):
+            return found[0].outcome(self._site)
+        return ProviderError(
+            f"Nova pressed Send, but {self._site.title} doesn't show the message."
+            f"{states.quoted(look)} It won't press twice: `nova resume` looks first, and sends "
+            "only if the message never arrived."
+        )
+
+    def _silence(self, situation: str, look: Look, quiet: float) -> ProviderError:
+        return ProviderError(
+            f"{self._site.title} {situation} for {quiet:.0f} s.{states.quoted(look)} "
+            "`nova resume` collects the reply if it comes; protocol.timeoutMs sets the wait."
+        )

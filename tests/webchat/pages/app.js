@@ -1,0 +1,167 @@
+// The stand-in page. The server gives each reply as timed frames, so a reload joins in mid-stream.
+import { escape, mountEditors, render } from "./code.js";
+import { EDITORS } from "./editors.js";
+import { LAYOUTS } from "./layouts.js";
+
+const { page, chat: opened, turns } = JSON.parse(document.getElementById("data").textContent);
+const layout = LAYOUTS[page.layout];
+const $ = (id) => document.getElementById(id);
+let chat = opened;
+let temporary = /temporary-chat=true|incognito/.test(location.search);
+let sendableAt = 0;
+
+// Where Trusted Types is enforced, only the page's own code may write HTML.
+let trusted = false;
+trustedTypes.createPolicy("default", { createHTML: (html) => (trusted ? html : null) });
+function trusting(action) {
+  trusted = true;
+  try {
+    return action();
+  } finally {
+    trusted = false;
+  }
+}
+
+function draw(host, html) {
+  for (const [from, to] of Object.entries(page.renamed)) html = html.replaceAll(from, to);
+  if (host.drawn === html) return;
+  trusting(() => (host.innerHTML = host.drawn = html));
+  mountEditors(host, page.sealed_code);
+}
+
+const post = (path, body) => fetch(path, { method: "POST", body: JSON.stringify(body) }).then((r) => r.json());
+
+draw(
+  $("app"),
+  `<header><b>Stand-in: ${page.layout}</b>${layout.top}</header><div id="extra">${page.extra}</div>
+   <main id="thread"></main><div id="toast"></div>${layout.composer}`,
+);
+const editor = trusting(() => EDITORS[page.editor ?? layout.editor]($("editor"), () => queueMicrotask(changed)));
+for (const [name, value] of Object.entries(layout.editorAttributes)) editor.el.setAttribute(name, value);
+if (page.box_limit) editor.el.addEventListener("input", () => editor.set(editor.get().slice(0, page.box_limit)));
+
+function changed() {
+  sendableAt = Date.now() + page.send_delay * 1000;
+  setTimeout(drawSlot, page.send_delay * 1000 + 5);
+  drawSlot();
+}
+
+function drawSlot() {
+  const filled = Boolean((editor.el.value ?? editor.el.textContent).trim());
+  const view = {
+    filled,
+    busy: Boolean(turns.at(-1)?.frame.busy),
+    canSend: filled && Date.now() >= sendableAt,
+    label: (english) => (page.translated ? "发送提示" : english),
+  };
+  draw($("slot"), layout.slot(view));
+}
+
+function drawThread() {
+  const rows = turns.flatMap((turn, index) => {
+    const { text, busy, done, aside, unrendered } = turn.frame;
+    if (turn.text !== text) turn.html = text && !unrendered ? render(text, page.code ?? layout.code) : "";
+    turn.text = text;
+    const question = escape(turn.question.slice(0, page.shown_length ?? Infinity));
+    const view = { key: turn.key, position: 2 * index + 1, question, busy, done, aside };
+    const html = layout.rows({ ...view, html: text === null ? null : turn.html });
+    return html.filter(Boolean).map((row, part) => ({ turn, part, row }));
+  });
+  const hosts = rows.slice(-page.mounted_rows).map(({ turn, part, row }) => {
+    const host = ((turn.hosts ??= [])[part] ??= Object.assign(document.createElement("div"), { turn }));
+    if (!host.isConnected) $("thread").append(host);
+    draw(host, row);
+    return host;
+  });
+  [...$("thread").children].filter((host) => !hosts.includes(host)).forEach((host) => host.remove());
+  $("thread").scrollTop = $("thread").scrollHeight;
+}
+
+function play(turn) {
+  const show = (frame, live) => {
+    turn.frame = frame;
+    if (live) draw($("toast"), frame.toast);
+    drawThread();
+    drawSlot();
+    if (live && frame === turn.frames.at(-1)) post("/api/finished", { at: Date.now() / 1000 });
+  };
+  for (const frame of turn.frames.filter(({ at }) => at > turn.age)) {
+    setTimeout(() => show(frame, true), (frame.at - turn.age) * 1000);
+  }
+  show(turn.frame, false);
+}
+
+function join(turn) {
+  turn.frame = turn.frames.findLast(({ at }) => at <= turn.age);
+  return turn;
+}
+
+async function send() {
+  if (page.deaf) return post("/api/pressed", {});
+  if (page.refusal) return draw($("toast"), page.refusal);
+  const text = editor.get();
+  trusting(() => editor.set(""));
+  const answer = await post("/api/send", { chat, text, temporary });
+  if (!chat && !temporary && page.addresses) {
+    history.replaceState(null, "", (layout.briefPath ?? layout.chatPath) + answer.chat);
+    setTimeout(() => history.replaceState(null, "", layout.chatPath + answer.chat), 100);
+  }
+  chat = answer.chat;
+  turns.push(join(answer.turn));
+  play(answer.turn);
+}
+
+function copy(button) {
+  const { turn } = button.closest("#thread > div");
+  navigator.clipboard.writeText(button.dataset.copies === "code" ? button.source : turn.text);
+}
+
+document.addEventListener("submit", (event) => event.preventDefault());
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (!button) return;
+  if ("sends" in button.dataset) send();
+  else if ("copies" in button.dataset) copy(button);
+  else if ("opens" in button.dataset) document.querySelector("temp-chat-button").hidden = false;
+  else if ("temporary" in button.dataset) temporary = button.classList.toggle("temp-chat-on");
+  else post("/api/pressed", {});
+});
+editor.el.addEventListener(
+  "keydown",
+  (event) => {
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    send();
+  },
+  true,
+);
+// As on the sites, a long paste becomes an attachment.
+editor.el.addEventListener(
+  "paste",
+  (event) => {
+    const { clipboardData } = event;
+    const text = clipboardData.getData("text/plain") || clipboardData.getData("text/html").replace(/<[^>]*>/g, "");
+    if (text.replace(/&\w+;/g, "&").length <= 10000) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    draw($("extra"), `<div data-testid="file-thumbnail">PASTED</div>`);
+  },
+  true,
+);
+
+/** What a person does to the page. */
+window.person = {
+  dismiss: () => ["extra", "toast"].forEach((id) => draw($(id), "")),
+  choose() {
+    const turn = turns.at(-1);
+    turn.frame = { ...turn.frame, text: turn.frame.chosen, done: true, aside: "" };
+    drawThread();
+  },
+  draft: () => editor.get(),
+  send,
+};
+
+trusting(() => editor.set(page.draft));
+turns.map(join).forEach(play);
+drawSlot();

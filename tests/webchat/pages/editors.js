@@ -1,0 +1,70 @@
+// The real editors that the sites use, and two plain ones. Each reports its own document.
+import { Editor } from "@tiptap/core";
+import StarterKit from "@tiptap/starter-kit";
+import { baseKeymap } from "prosemirror-commands";
+import { keymap } from "prosemirror-keymap";
+import { schema } from "prosemirror-schema-basic";
+import { EditorState } from "prosemirror-state";
+import { EditorView } from "prosemirror-view";
+import Quill2 from "quill";
+import Quill1 from "quill-1";
+
+const textOf = (doc) => doc.textBetween(0, doc.content.size, "\n", "\n");
+const paragraphs = (text) => ({
+  type: "doc",
+  content: text.split("\n").map((line) => ({
+    type: "paragraph",
+    content: line ? [{ type: "text", text: line }] : [],
+  })),
+});
+
+function prosemirror(host, changed) {
+  const stateOf = (text) =>
+    EditorState.create({ doc: schema.nodeFromJSON(paragraphs(text)), plugins: [keymap(baseKeymap)] });
+  const view = new EditorView(host, {
+    state: stateOf(""),
+    dispatchTransaction(transaction) {
+      view.updateState(view.state.apply(transaction));
+      changed();
+    },
+  });
+  return { el: view.dom, get: () => textOf(view.state.doc), set: (t) => view.updateState(stateOf(t)) };
+}
+
+function tiptap(host, changed) {
+  const editor = new Editor({ element: host, extensions: [StarterKit], onUpdate: changed });
+  return {
+    el: editor.view.dom,
+    get: () => textOf(editor.state.doc),
+    set: (text) => editor.commands.setContent(paragraphs(text)),
+  };
+}
+
+const quill = (Quill) => (host, changed) => {
+  const editor = new Quill(host, {});
+  editor.on("text-change", changed);
+  // A newline inside a paragraph is not a line break to the site.
+  const lines = () => editor.getLines().map((line) => line.domNode.textContent.replaceAll("\n", " "));
+  const get = () => (editor.getText() === `${lines().join("\n")}\n` ? lines().join("\n") : lines().join(" "));
+  return { el: editor.root, get, set: (text) => editor.setText(text) };
+};
+
+function plain(tag, property) {
+  return (host, changed) => {
+    const el = host.appendChild(document.createElement(tag));
+    el.setAttribute("contenteditable", "true");
+    el.className = "ql-editor";
+    el.style.whiteSpace = tag === "div" ? "normal" : "";
+    el.addEventListener("input", changed);
+    return { el, get: () => el[property].replace(/^\n$/, ""), set: (text) => (el[property] = text) };
+  };
+}
+
+export const EDITORS = {
+  prosemirror,
+  tiptap,
+  quill1: quill(Quill1),
+  quill2: quill(Quill2),
+  contenteditable: plain("div", "innerText"),
+  textarea: plain("textarea", "value"),
+};

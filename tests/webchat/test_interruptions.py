@@ -1,0 +1,236 @@
+import threading
+
+import pytest
+
+from nova_core.api import (
+    ChatLost,
+    MessageTooLong,
+    ProviderBroken,
+    ProviderError,
+    ProviderPaused,
+    QuotaReached,
+)
+from tests.webchat.rig import Helpful, echo, eventually, message
+from tests.webchat.stand_in import Answer, StandIn
+
+pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("hurried")]
+
+CHALLENGE = '<title>Just a moment...</title><form id="challenge-form">Are you human?</form>'
+TWO_ANSWERS = {
+    "chatgpt": "<button>I prefer this option</button><button>I prefer this option</button>",
+    "gemini": '<dual-model-response><button class="select-button">A</button></dual-model-response>',
+}
+
+
+def alert(text):
+    return f'<div role="alert">{text}</div>'
+
+
+@pytest.mark.parametrize(
+    ("layout", "page", "words"),
+    [
+        ("chatgpt", {"extra": '<button data-testid="login-button">Log in</button>'}, "signed out"),
+        ("gemini", {"extra": "<a>Sign in</a>"}, "signed out"),
+        (
+            "claude",
+            {"wall": "<script>history.replaceState(0, '', '/login')</script>"},
+            "signed out",
+        ),
+        ("claude", {"wall": CHALLENGE}, "human check"),
+    ],
+)
+def test_with_nobody_there_a_wall_pauses_the_task(rig, layout, page, words):
+    rig.serve(layout, **page)
+    with pytest.raises(ProviderPaused, match=f"{words}.*nova browser") as pause:
+        rig.open(browser={"timeoutMs": 1500})
+    assert not pause.value.delivered
+
+
+def test_nothing_is_typed_into_another_host(rig):
+    with StandIn("claude") as other:
+        rig.serve("claude", wall=f"<script>location = {other.url!r}</script>")
+        with pytest.raises(ProviderPaused):
+            rig.open().send(message())
+        assert not other.received
+
+
+def test_the_person_passes_a_challenge_and_the_task_goes_on(rig):
+    def solve():
+        site.page.wall = ""
+        rig.on_page("location.reload()")
+
+    site = rig.serve("chatgpt", echo("Yes"))
+    chat = rig.open(Helpful("human check", solve), browser={"timeoutMs": 3000})
+    site.page.wall = CHALLENGE
+    rig.on_page("location.reload()")
+    eventually(lambda: rig.page.url and len(site.cookies) >= 3)
+    assert chat.send(message()).text == echo("Yes")
+    assert "human check" in rig.told
+
+
+@pytest.mark.parametrize("layout", TWO_ANSWERS)
+def test_the_person_chooses_between_two_answers(rig, layout):
+    end = {"done": False, "aside": TWO_ANSWERS[layout], "chosen": echo("The second")}
+    site = rig.serve(layout, Answer(None, end=end))
+    chat = rig.open(Helpful("two answers", lambda: rig.on_page("person.choose()")))
+    assert chat.send(message()).text == echo("The second")
+    assert site.stray_presses == 0
+
+
+def test_with_nobody_there_two_answers_pause_the_task(rig):
+    rig.serve("gemini", Answer(None, end={"busy": True, "aside": TWO_ANSWERS["gemini"]}))
+    with pytest.raises(ProviderPaused, match="two answers") as pause:
+        rig.open().send(message())
+    assert pause.value.delivered
+
+
+@pytest.mark.parametrize(
+    ("layout", "where", "html", "outcome", "words"),
+    [
+        ("claude", "toast", alert("You are out of free messages until 3 PM"), QuotaReached, "3 PM"),
+        ("chatgpt", "aside", "You\u2019ve hit the Free plan limit. Resets at 9", QuotaReached, "at 9"),
+        ("gemini", "toast", "<gemini-quota-banner>Bis 14:00</gemini-quota-banner>", QuotaReached, "14:00"),
+        ("chatgpt", "aside", "The message you submitted was too long", MessageTooLong, "too long"),
+        ("chatgpt", "toast", alert("The conversation is too long"), ChatLost, "full"),
+        ("chatgpt", "aside", "Something went wrong <button>Retry</button>", ProviderError, "went wrong"),
+        ("chatgpt", "aside", '<div class="text-error">Fehler</div>', ProviderError, "Fehler"),
+        ("gemini", "toast", "<simple-snack-bar>Something went wrong (1076)</simple-snack-bar>", ProviderError, "1076"),
+        ("chatgpt", "toast", alert("Suspicious activity detected"), ProviderPaused, "won't retry"),
+    ],
+)  # fmt: skip
+def test_each_refusal_has_its_own_outcome(rig, layout, where, html, outcome, words):
+    site = rig.serve(layout, Answer(None, end={"done": False, where: html}))
+    with pytest.raises(ProviderError, match=words) as failure:
+        rig.open().send(message())
+    assert type(failure.value) is outcome
+    assert failure.value.delivered
+    assert (len(site.received), site.stray_presses) == (1, 0)
+
+
+def test_an_error_after_part_of_a_reply_is_an_error_and_is_not_held_against_the_next(rig):
+    failed = Answer("Half a rep", end={"aside": alert("Something went wrong")})
+    rig.serve("chatgpt-previous", failed, echo("Whole"))
+    chat = rig.open()
+    with pytest.raises(ProviderError, match="went wrong"):
+        chat.send(message())
+    assert chat.collect(message()) is None
+    assert chat.send(message()).text == echo("Whole")
+
+
+def test_a_message_left_in_the_box_with_a_refusal_was_not_delivered(rig):
+    rig.serve("claude", refusal=alert("Your message will exceed the length limit for this chat"))
+    with pytest.raises(ChatLost) as failure:
+        rig.open().send(message())
+    assert not failure.value.delivered
+
+
+def test_a_blocking_dialog_is_reported_before_any_selector_is_blamed(rig):
+    dialog = '<div role="dialog">Too many requests <button>Got it</button></div>'
+    site = rig.serve("chatgpt", extra=dialog, renamed={"<form data": "<form hidden data"})
+    with pytest.raises(QuotaReached, match="Too many requests") as pause:
+        rig.open().send(message())
+    assert (pause.value.delivered, pause.value.exit_status, site.stray_presses) == (False, 3, 0)
+
+
+def test_the_last_allowed_reply_is_kept_and_the_next_message_waits_for_the_reset(rig):
+    limit = alert("5-hour limit reached, resets 6 PM")
+    site = rig.serve("claude", Answer("The last one", end={"toast": limit}), echo("Again", 2))
+    chat = rig.open(provider={"settleMs": 100})
+    assert chat.send(message()).text == "The last one"
+    site.page.extra = limit
+    with pytest.raises(QuotaReached, match="6 PM") as pause:
+        chat.send(message(2))
+    assert (pause.value.delivered, len(site.received)) == (False, 1)
+    site.page.extra = ""
+    assert chat.send(message(2)).text == echo("Again", 2)
+
+
+@pytest.mark.parametrize(
+    ("layout", "notice"),
+    [
+        ("chatgpt", "You've hit the Free plan limit. Responses will use another model until 9"),
+        ("gemini", "You've reached your Pro limit. Answers now come from Flash-Lite"),
+        ("claude", "Approaching 5-hour limit"),
+    ],
+)
+def test_a_downgrade_is_shown_and_the_work_goes_on(rig, layout, notice):
+    rig.serve(layout, echo("Yes"), extra=alert(notice))
+    assert rig.open().send(message()).text == echo("Yes")
+    assert rig.told.count(notice) == 1
+
+
+@pytest.mark.parametrize("layout", ["chatgpt", "claude", "gemini"])
+def test_a_chat_about_errors_is_not_an_error(rig, layout):
+    words = "Something went wrong: usage limit. [Sign in](/auth/login). Response was interrupted."
+    rig.serve(layout, words)
+    chat = rig.open(provider={"settleMs": 400})
+    rig.on_page("document.title = 'Just a moment'")
+    reply = chat.send(message(1, words))
+    assert (reply.text, reply.cut) == (words, False)
+
+
+@pytest.mark.parametrize(
+    ("layout", "end"),
+    [
+        ("chatgpt-previous", {"toast": "<button>Continue generating</button>"}),
+        ("claude", {"aside": "Claude hit the max length for a message"}),
+        ("claude", {"done": False, "aside": "Claude's response was interrupted"}),
+    ],
+)
+def test_a_cut_reply_is_marked_and_the_next_is_not(rig, layout, end):
+    site = rig.serve(layout, Answer(echo("```diff\n+half\n```"), end=end), echo("Whole", 2))
+    chat = rig.open(provider={"settleMs": 100})
+    assert chat.send(message()).cut
+    assert not chat.send(message(2)).cut
+    assert site.stray_presses == 0
+
+
+def test_a_window_closed_in_mid_reply_loses_nothing(rig):
+    site = rig.serve("claude", Answer(echo("The whole reply"), stalls=(1.5,)))
+    chat = rig.open()
+
+    def close():
+        eventually(lambda: "address" in rig.context.saved)
+        rig.close_window()
+
+    threading.Thread(target=close).start()
+    with pytest.raises(ProviderError, match="window was closed"):
+        chat.send(message())
+    assert chat.collect(message()).text == echo("The whole reply")
+    assert len(site.received) == 1
+
+
+@pytest.mark.parametrize(
+    ("renamed", "element", "delivered"),
+    [
+        ({"<rich-textarea": "<new-box", "</rich-textarea": "</new-box"}, "composer", False),
+        ({"send-button": "go-button", "Send message": "Go"}, "send", False),
+        ({"model-response": "new-answer"}, "assistant", True),
+    ],
+)
+def test_a_changed_page_names_the_element(rig, renamed, element, delivered):
+    rig.serve("gemini", Answer("Yes", think=0.5), renamed=renamed)
+    with pytest.raises(ProviderBroken, match=rf"`{element}`.*selectors\.{element}") as failure:
+        rig.open().send(message())
+    assert failure.value.delivered is delivered
+
+
+def test_an_override_mends_a_changed_page(rig):
+    rig.serve("gemini", echo("Yes"), renamed={"model-response": "new-answer"})
+    chat = rig.open(provider={"selectors": {"assistant": "new-answer"}})
+    assert chat.send(message()).text == echo("Yes")
+
+
+def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig):
+    renamed = {"response-footer": "foot", "message-actions": "new-actions"}
+    rig.serve("gemini", Answer(echo("Yes"), think=0.4), renamed=renamed)
+    assert rig.open().send(message()).text == echo("Yes")
+
+
+def test_a_site_that_cannot_be_reached(rig):
+    with StandIn("claude") as gone:
+        pass
+    rig.serve("claude")
+    with pytest.raises(ProviderError, match="Can't open .*CONNECTION_REFUSED") as failure:
+        rig.open(provider={"url": gone.url})
+    assert not failure.value.delivered

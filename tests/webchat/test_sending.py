@@ -1,0 +1,172 @@
+import pytest
+
+from nova_core.api import MessageTooLong, ProviderBroken, ProviderError
+from nova_core.testing import ScriptedPerson
+from tests.webchat.rig import AWKWARD, Helpful, echo, message, source_text
+from tests.webchat.stand_in import LAYOUTS
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_draft_is_replaced_and_each_message_arrives_once_and_exactly(rig, layout):
+    site = rig.serve(layout, echo("One"), echo("Two", 2), draft="left\nover")
+    chat = rig.open()
+    small, large = message(1, AWKWARD), message(2, source_text(chat.message_limit - 100))
+    assert [chat.send(each).text for each in (small, large)] == [echo("One"), echo("Two", 2)]
+    assert site.received == [small.text, large.text]
+    assert site.stray_presses == 0
+    assert "backslashes" not in rig.told
+
+
+@pytest.mark.parametrize("editor", ["contenteditable", "textarea"])
+@pytest.mark.parametrize("layout", ["chatgpt-previous", "claude", "gemini"])
+def test_a_plain_editor_in_place_of_the_rich_one(rig, layout, editor):
+    site = rig.serve(layout, echo("Yes"), editor=editor, draft="old", addresses=False)
+    sent = message(1, AWKWARD)
+    rig.open().send(sent)
+    assert site.received == [sent.text]
+
+
+@pytest.mark.parametrize(
+    ("layout", "insertion"),
+    [
+        ("chatgpt", "literal"),
+        ("chatgpt", "textPaste"),  # loses blank lines, so another method must take over
+        ("claude", "textPaste"),
+        ("claude", "nodes"),
+        ("gemini", "lineByLine"),
+        ("gemini", "literal"),  # forbidden by Trusted Types
+        ("gemini-previous", "htmlPaste"),
+        ("gemini-previous", "insertText"),
+    ],
+)
+def test_whatever_method_is_preferred_the_text_is_exact(rig, layout, insertion):
+    site = rig.serve(layout, echo("Yes"))
+    sent = message(1, AWKWARD)
+    rig.open(provider={"insertion": insertion}).send(sent)
+    assert site.received == [sent.text]
+
+
+@pytest.mark.parametrize("layout", ["claude", "gemini"])
+def test_characters_that_no_editor_keeps(rig, layout):
+    site = rig.serve(layout, echo("Yes"))
+    rig.open().send(message(1, "a\r\nb\rc\0d\ud800e\f\x1b[0m\u200b\u2028\ufeffz"))
+    assert site.received == [message(1, "a\nb\nc\ufffdd\ufffde\f\x1b[0m\u200b\u2028\ufeffz").text]
+
+
+@pytest.mark.parametrize("layout", ["chatgpt", "claude", "gemini"])
+def test_an_interface_in_another_language(rig, layout):
+    rig.serve(layout, echo("Yes"), translated=True)
+    assert rig.open().send(message()).text == echo("Yes")
+
+
+def test_it_waits_for_send_to_become_ready(rig, hurried):
+    site = rig.serve("gemini", echo("Yes"), send_delay=1.2)
+    rig.open().send(message())
+    assert len(site.received) == 1
+
+
+def test_a_send_that_stays_disabled_costs_nothing(rig):
+    site = rig.serve("claude", send_delay=600)
+    chat = rig.open(browser={"timeoutMs": 1500})
+    with pytest.raises(ProviderError, match="disabled") as failure:
+        chat.send(message())
+    assert not failure.value.delivered
+    assert not site.received
+
+
+def test_a_press_without_effect_is_never_repeated(rig, hurried):
+    site = rig.serve("chatgpt", deaf=True)
+    chat = rig.open()
+    with pytest.raises(ProviderError, match="won't press twice") as failure:
+        chat.send(message())
+    assert failure.value.delivered
+    assert chat.collect(message()) is None
+    assert site.stray_presses == 1
+
+
+def test_send_is_sought_only_beside_the_message_box(rig):
+    decoy = '<form data-chatgpt-composer><button type="submit">Answer now</button></form>'
+    site = rig.serve("chatgpt", echo("Yes"), extra=decoy)
+    rig.open().send(message())
+    assert (len(site.received), site.stray_presses) == (1, 0)
+
+
+def test_two_candidates_for_send_are_refused(rig, hurried):
+    twin = '<button type="submit">Answer now</button><span id="slot">'
+    site = rig.serve("chatgpt", renamed={'<span id="slot">': twin})
+    with pytest.raises(ProviderBroken, match="`send`") as failure:
+        rig.open().send(message())
+    assert not failure.value.delivered
+    assert (site.received, site.stray_presses) == ([], 0)
+
+
+def test_a_box_that_cuts_the_text_sends_nothing(rig):
+    site = rig.serve("claude", editor="textarea", box_limit=1000)
+    with pytest.raises(MessageTooLong, match="takes only") as failure:
+        rig.open().send(message(1, source_text(3000)))
+    assert not failure.value.delivered
+    assert not site.received
+
+
+def test_a_box_that_alters_the_text_sends_nothing(rig):
+    site = rig.serve("claude", editor="textarea")
+    chat = rig.open()
+    rig.on_page(
+        "addEventListener('input', ({target}) => target.value = target.value.toUpperCase())"
+    )
+    with pytest.raises(ProviderBroken, match="alters the text"):
+        chat.send(message())
+    assert (site.received, rig.on_page("person.draft()")) == ([], "")
+
+
+def test_an_end_dropped_by_the_site_is_noticed(rig):
+    rig.serve("gemini", "I answer anyway.", kept_length=6000)
+    with pytest.raises(MessageTooLong, match="dropped the end"):
+        rig.open(provider={"settleMs": 100}).send(message(1, source_text(8000)))
+
+
+def test_escaping_by_the_site_is_reported(rig):
+    rig.serve("chatgpt", echo("Yes"), renamed={"__init__": r"\_\_init\_\_"})
+    rig.open().send(message(1, AWKWARD))
+    assert 'insertion = "literal"' in rig.told
+
+
+@pytest.mark.parametrize(
+    ("layout", "extra", "cue"),
+    [
+        ("chatgpt", '<button role="radio" aria-checked="true">Work</button>', "Work mode"),
+        ("claude", '<div data-testid="file-thumbnail">private.pdf</div>', "attachment"),
+    ],
+)
+def test_the_person_sets_the_page_right_before_anything_is_sent(rig, layout, extra, cue):
+    site = rig.serve(layout, echo("Yes"))
+    chat = rig.open(Helpful(cue, lambda: (early.extend(site.received), dismiss())))
+    early, dismiss = [], lambda: rig.on_page("document.getElementById('extra').remove()")
+    rig.on_page(f"document.getElementById('extra').innerHTML = {extra!r}")
+    chat.send(message())
+    assert cue in rig.told
+    assert (early, len(site.received)) == ([], 1)
+
+
+@pytest.mark.parametrize("layout", ["chatgpt", "claude", "gemini"])
+def test_a_temporary_chat(rig, layout):
+    site = rig.serve(layout, echo("Yes"))
+    rig.open(browser={"temporaryChat": True}).send(message())
+    assert site.temporary == [True]
+    assert "address" not in rig.context.saved
+
+
+def test_no_ordinary_chat_stands_in_for_a_temporary_one(rig, hurried):
+    rig.serve("gemini", renamed={"data-temporary": "data-other"})
+    with pytest.raises(ProviderBroken, match="`temporary`"):
+        rig.open(browser={"temporaryChat": True})
+
+
+def test_assisted_mode_fills_the_box_and_presses_nothing(rig):
+    site = rig.serve("claude")
+    chat = rig.open(ScriptedPerson(["", "The pasted reply"]), browser={"assisted": True})
+    sent = message(1, AWKWARD)
+    assert chat.send(sent).text == "The pasted reply"
+    assert (rig.on_page("person.draft()"), site.received) == (sent.text, [])
