@@ -1,7 +1,7 @@
 """Finding plugins and calling their hooks, so that a faulty one costs only itself."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any
@@ -61,7 +61,9 @@ def disabled_by_environment() -> set[str]:
 class Plugins:
     """The installed plugins. Each method gives one hook's offers, by name."""
 
-    def __init__(self, disabled: Iterable[str], warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, disabled: Iterable[str], warn: Callable[[str], None], kept: Container[str] = ()
+    ) -> None:
         self._warn = warn
         self._manager = pluggy.PluginManager("nova")
         self._manager.add_hookspecs(hookspecs)
@@ -69,8 +71,9 @@ class Plugins:
         self.installed = [Plugin(entry) for entry in entry_points(group=GROUP)]
         self.installed.sort(key=lambda plugin: plugin.name)
         off = set(disabled)
-        for plugin in self.installed:
-            plugin.disabled = bool(off) and not off.isdisjoint({plugin.name, plugin.distribution})
+        for plugin in self.installed if off else ():
+            named = not off.isdisjoint({plugin.name, plugin.distribution})
+            plugin.disabled = named and plugin.name not in kept
         self._refuse_twins()
         # pluggy calls the last registered first.
         for plugin in reversed(self.installed):

@@ -7,7 +7,6 @@ from nova_core.lazy import exports
 if TYPE_CHECKING:
     from nova_core.api.conversation import Conversation as Conversation
     from nova_core.api.options import pass_workspace as pass_workspace
-    from nova_core.api.views import FileDiff as FileDiff
     from nova_core.api.views import Operation as Operation
     from nova_core.api.views import TaskResult as TaskResult
     from nova_core.api.workspace import Workspace as Workspace
@@ -51,7 +50,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.conversation": "Conversation",
     "api.options": "pass_workspace",
-    "api.views": "FileDiff Operation TaskResult",
+    "api.views": "Operation TaskResult",
     "api.workspace": "Workspace",
     "contracts.extensions": "Command PatchCheck SlashCommand",
     "contracts.host": "Person Settings",

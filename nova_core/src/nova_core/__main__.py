@@ -1,0 +1,3 @@
+from nova_core.cli.main import main
+
+main()

@@ -1,0 +1,44 @@
+"""Standing approvals. They come from the person alone, and last for one run of Nova."""
+
+from collections.abc import Iterable
+
+from nova_core.config.schema import Approval
+from nova_core.config.settings import LayeredSettings
+from nova_core.contracts.host import Person
+
+KINDS: tuple[Approval, ...] = ("read", "command", "write")
+
+
+class Approvals:
+    def __init__(self, settings: LayeredSettings, person: Person) -> None:
+        self._settings = settings
+        self._person = person
+        self._granted: set[Approval] = set()
+
+    def permits(self, kind: Approval) -> bool:
+        """Whether the team's policy lets this approval stand at all."""
+        return kind in self._settings.config.policy.allowed_approvals
+
+    def has(self, kind: Approval) -> bool:
+        return kind in self._granted and self.permits(kind)
+
+    def standing(self) -> list[Approval]:
+        return [kind for kind in KINDS if self.has(kind)]
+
+    def grant(self, wanted: Iterable[str]) -> None:
+        names = set(wanted)
+        for kind in (each for each in KINDS if each in names or "all" in names):
+            if not self.permits(kind):
+                self._person.warn(
+                    f"policy.allowedApprovals forbids a standing {kind} approval here, so each"
+                    " one still needs your answer."
+                )
+                continue
+            if kind == "write" and not self.has(kind) and self._settings.config.tests:
+                self._person.warn(
+                    "Tests are configured, so code that the model writes will run unreviewed."
+                )
+            self._granted.add(kind)
+
+    def clear(self) -> None:
+        self._granted.clear()

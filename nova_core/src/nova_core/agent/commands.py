@@ -1,0 +1,76 @@
+"""Running what a model asks for, once a person agrees."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from nova_core.agent.outbox import Outbox
+from nova_core.agent.runtime import Runtime
+from nova_core.contracts.running import CommandResult
+from nova_core.errors import NovaError
+from nova_core.protocol.replies import RunCommand
+from nova_core.system.display import one_line
+from nova_core.system.nesting import running_command
+
+
+def execute(runtime: Runtime, command: str | Sequence[str], folder: Path, ms: int) -> CommandResult:
+    with running_command():
+        done = runtime.shell.run(
+            command,
+            folder,
+            timeout=ms / 1000,
+            max_bytes=runtime.config.commands.max_output_bytes,
+            environment_of=runtime.root,
+        )
+    return CommandResult(done.status, done.stdout)
+
+
+def answer_command(runtime: Runtime, outbox: Outbox, request: RunCommand) -> None:
+    command, ui = request.command.strip(), runtime.ui
+    name = f"`{one_line(command, 200)}`"
+    # Blank lines could push the start of a command off the screen.
+    shown = "\n  | ".join(line for line in command.split("\n") if line.strip())
+    reason = one_line(request.command_reason or request.reason or "none given", 500)
+    ui.tell(f"The model asks to run a command. Its reason: {reason}\n  $ {shown}")
+    if not _approved(runtime, command):
+        ui.tell("Not run." if ui.interactive else "Not run: that needs `--approve command`.")
+        outbox.note(f"The command {name} was declined and did not run. Go on without it.")
+        return
+    ui.event("run", one_line(command))
+    runtime.log.write("run", runtime.redact(command))
+    limit = runtime.config.commands.timeout_ms
+    try:
+        result = execute(runtime, command, runtime.root, limit)
+    except NovaError as error:
+        ui.warn(str(error))
+        outbox.note(f"The command {name} could not start: {error}")
+        return
+    runtime.files.refresh()
+    ending = f"exit status {result.status}"
+    if result.status is None:
+        ending = f"timed out and was stopped after {limit / 1000:g} s"
+    ui.tell(f"The command ended: {ending}.")
+    outbox.output(f"OUTPUT of {name} ({ending})", outbox.gate.output("output", result.output))
+
+
+def _approved(runtime: Runtime, command: str) -> bool:
+    approvals, trust = runtime.approvals, runtime.settings.trust
+    if approvals.has("command"):
+        return True
+    if not runtime.ui.interactive:
+        return False
+    choices, question = ["approve", "rejected"], "Run it? Undo won't cover what it does."
+    argv = runtime.shell.split(command)
+    if approvals.permits("command"):
+        if argv in trust.commands():
+            return True
+        choices.insert(1, "approve command")
+        question += "\n`approve command`: this and all later ones, until Nova exits."
+        if argv:
+            choices.insert(2, "always")
+            question += " `always`: this exact command, in this project."
+    answer = runtime.ui.choose(question, choices)
+    if answer == "approve command":
+        approvals.grant(["command"])
+    if answer == "always" and argv:
+        trust.set_command(argv, allowed=True)
+    return answer not in (None, "rejected")

@@ -1,0 +1,133 @@
+"""From a reply's text to a stored, checked operation. Nothing is written to the project here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from nova_core.agent.runtime import MAX_PATCHED_FILE_BYTES, Runtime
+from nova_core.agent.sessions import Known
+from nova_core.errors import PatchRefused
+from nova_core.history.operations import OperationRecord
+from nova_core.outbound.secrets import PLACEHOLDER
+from nova_core.patching.changes import FileChange
+from nova_core.patching.plan import Plan, named_paths, plan_patch
+from nova_core.project.files import governs_nova
+from nova_core.system.display import one_line
+from nova_core.system.records import sha256
+from nova_core.system.text import NotText, decode_text
+
+
+@dataclass
+class Landing:
+    """`known` is what the model has seen, or None for a patch that a person brings."""
+
+    runtime: Runtime
+    known: Mapping[str, Known] | None = None
+    only_read_files: bool = False
+    opened: dict[str, bytes] = field(default_factory=dict)
+    """Every file that was read, and that a refusal may therefore quote."""
+
+    def resolve(self, raw: str) -> str:
+        return self.runtime.files.resolve(raw)
+
+    def read(self, path: str) -> bytes | None:
+        if (data := self.runtime.files.read(path, MAX_PATCHED_FILE_BYTES)) is not None:
+            self.opened[path] = data
+        return data
+
+    def paths(self) -> Sequence[str]:
+        return self.runtime.files.paths()
+
+    def read_in_full(self, path: str) -> bool:
+        return self.known is None or (path in self.known and self.known[path].whole)
+
+    def stale(self) -> list[str]:
+        """The files that are no longer as the model saw them."""
+        seen = self.known or {}
+        return [
+            p for p, data in self.opened.items() if p in seen and seen[p].sha256 != sha256(data)
+        ]
+
+    def plan(self, text: str) -> Plan:
+        limit = self.runtime.config.patches.max_patch_bytes
+        try:
+            plan = plan_patch(self._unmasked(text) if len(text) <= limit else text, self, limit)
+        except PatchRefused as refusal:
+            raise PatchRefused(*self._staleness(), *refusal.problems) from refusal
+        touched = {change.path for change in plan.changes}
+        self.opened = {path: data for path, data in self.opened.items() if path in touched}
+        problems = [*self._staleness(), *stray_placeholders(plan.changes)]
+        if self.only_read_files:
+            problems += [f"{path}: read it before you patch it." for path in self._unread()]
+        if problems:
+            raise PatchRefused(*problems)
+        return plan
+
+    def prepare(self, text: str, summary: str, **details: Any) -> OperationRecord:
+        plan = self.plan(text)
+        warnings = [f"The model never read {path}." for path in self._unread()]
+        warnings += self._moved_secrets(text, plan.changes)
+        repairs = [self.runtime.redact(repair) for repair in plan.repairs]
+        return store(self.runtime, plan.changes, summary, warnings, repairs=repairs, **details)
+
+    def _staleness(self) -> list[str]:
+        return [f"{path} has changed on disk since you read it." for path in self.stale()]
+
+    def _unread(self) -> list[str]:
+        return [path for path in self.opened if self.known is not None and path not in self.known]
+
+    def _unmasked(self, text: str) -> str:
+        if not PLACEHOLDER.search(text):
+            return text
+        secrets = self.runtime.secrets
+        # Placeholders are stable, so masking these files again recalls their values.
+        names = [*named_paths(text), *(self.known or ())]
+        for path, content in self.runtime.texts(names):
+            secrets.mask(content, path)
+        return secrets.restore(text)
+
+    def _moved_secrets(self, text: str, changes: Sequence[FileChange]) -> list[str]:
+        values = {self.runtime.secrets.restore(name) for name in PLACEHOLDER.findall(text)}
+        return [
+            f"A masked value is copied into {change.path}, which did not hold it."
+            for change in changes
+            if not change.renamed_from
+            and any(v in _text(change.after) and v not in _text(change.before) for v in values)
+        ]
+
+
+def stray_placeholders(changes: Sequence[FileChange]) -> list[str]:
+    before = {name for change in changes for name in PLACEHOLDER.findall(_text(change.before))}
+    return [
+        f"{change.path}: {name} stands for no value that Nova knows, and can't be written."
+        for change in changes
+        for name in sorted(set(PLACEHOLDER.findall(_text(change.after))) - before)
+    ]
+
+
+def store(
+    runtime: Runtime,
+    changes: Sequence[FileChange],
+    summary: str,
+    warnings: Sequence[str] = (),
+    **details: Any,
+) -> OperationRecord:
+    runtime.open()
+    governing = [
+        f"{change.path} decides what a model may see or do."
+        for change in changes
+        if governs_nova(change.path)
+    ]
+    title = one_line(runtime.redact(summary), 2000) or "No summary"
+    operation = runtime.history.prepare(
+        changes, summary=title, warnings=[*warnings, *governing], **details
+    )
+    runtime.log.write("prepare", operation.id)
+    return operation
+
+
+def _text(data: bytes | None) -> str:
+    try:
+        return decode_text(data or b"")
+    except NotText:
+        return ""

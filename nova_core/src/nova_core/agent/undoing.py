@@ -1,0 +1,56 @@
+"""Taking a patch back: exactly, or as a new patch that keeps later edits."""
+
+from nova_core.agent.applying import Decision, offer
+from nova_core.agent.landing import store
+from nova_core.agent.runtime import Runtime
+from nova_core.errors import NovaError, PatchRefused, Paused
+from nova_core.history.operations import OperationRecord
+from nova_core.history.transaction import current_bytes
+from nova_core.patching.plan import reverse
+from nova_core.system.nesting import refuse_inside_command
+
+
+def undo(runtime: Runtime, operation: OperationRecord, *, confirmed: bool) -> None:
+    refuse_inside_command("undo")
+    runtime.history.check_undo(operation)
+    ui = runtime.ui
+    ui.tell(f"Undo {operation.id}: {operation.summary}")
+    for file in operation.files:
+        ui.tell(f"  {'restore' if file.before else 'remove '} {file.path}")
+    answer = "approve" if confirmed else ui.choose("Undo it?", ("approve", "reject"))
+    if answer is None:
+        raise Paused("Nothing was undone. Confirm in a terminal, or with `nova undo --yes`.")
+    if answer == "reject":
+        ui.tell("Nothing was undone.")
+        return
+    runtime.history.undo(operation.id)
+    runtime.log.write("undo", operation.id)
+    runtime.files.refresh()
+    ui.show(f"Undone {operation.id}: every file is as it was before.")
+
+
+def offer_reverse(runtime: Runtime, operation: OperationRecord, *, confirmed: bool) -> Decision:
+    if operation.status != "APPLIED":
+        raise NovaError(f"The patch {operation.id} is {operation.status}: nothing to undo.")
+    changes, problems = [], list[str]()
+    for change in runtime.history.applied_changes(operation):
+        current = current_bytes(runtime.files.protected(change.path))
+        try:
+            changes += [] if current == change.before else [reverse(change, current)]
+        except PatchRefused as refusal:
+            problems += refusal.problems
+    if problems:
+        where = f"The originals are in .nova_agents/backups/{operation.id}."
+        raise PatchRefused(
+            "Later edits overlap the patch, so nothing was changed.", *problems, where
+        )
+    if not (changes := [change for change in changes if change.before != change.after]):
+        with runtime.history.editing(operation.id) as stored:
+            stored.status = "UNDONE"
+        runtime.ui.tell(
+            f"The files no longer hold anything of {operation.id}; it now counts as undone."
+        )
+        return Decision(stored)
+    summary = f"Reverse of {operation.id}: {operation.summary}"
+    reversal = store(runtime, changes, summary, reverses=operation.id)
+    return offer(runtime, reversal, confirmed=confirmed, must_ask=True)

@@ -1,0 +1,112 @@
+"""`demo`: the real cycle on a throwaway project, with a script in the model's place."""
+
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from nova_core.agent import suite, undoing
+from nova_core.agent.runtime import Runtime
+from nova_core.agent.scripted import ScriptedProvider
+from nova_core.agent.task import Task
+from nova_core.api.options import open_runtime
+from nova_core.errors import NovaError
+from nova_core.protocol.replies import VERSION
+
+_FILES = {
+    "basket.py": '''\
+def total(prices, discount_percent=0):
+    """The price of a basket, less its discount."""
+    subtotal = sum(prices)
+    return subtotal - discount_percent
+''',
+    "test_basket.py": """\
+import unittest
+
+from basket import total
+
+
+class TotalTest(unittest.TestCase):
+    def test_discount_is_a_percentage(self):
+        self.assertEqual(total([120, 80], discount_percent=10), 180)
+""",
+}
+_TASK = "test_discount_is_a_percentage fails: a 10% discount on 200 gives 190."
+_PATCH = """\
+--- a/basket.py
++++ b/basket.py
+@@ -3,2 +3,2 @@
+     subtotal = sum(prices)
+-    return subtotal - discount_percent
++    return subtotal * (100 - discount_percent) / 100
+"""
+_REPLIES = [
+    {"protocol": VERSION, "status": "NEED_FILES", "files": list(_FILES)},
+    {
+        "protocol": VERSION,
+        "status": "PATCH_READY",
+        "summary": "Take the discount as a percentage",
+        "patch": _PATCH,
+    },
+]
+
+
+@click.command()
+def demo() -> None:
+    with _throwaway_project() as folder:
+        runtime = open_runtime({"project": folder}, model=False)
+        runtime.settings.grant()
+        ui = runtime.ui
+        ui.show("The model's replies in this demo are scripted. All the rest is real.")
+        ui.show("\n1. A throwaway project has a failing test.")
+        _expect_tests(runtime, "failed")
+        before = _contents(folder)
+        ui.show(f"\n2. The task goes in: {_TASK}")
+        ui.show("   The demo approves the patch for you. In real use, Nova waits for `approve`.")
+        runtime.approvals.grant(["write"])
+        Task.start(runtime, ScriptedProvider(_REPLIES), _TASK).run()
+        operation = runtime.history.last_applied()
+        if [test.status for test in operation.tests] != ["passed"]:
+            raise NovaError("The demo's tests did not pass after the patch. Run `nova doctor`.")
+        ui.show("\n3. The tests pass. Now undo.")
+        undoing.undo(runtime, operation, confirmed=True)
+        if _contents(folder) != before:
+            raise NovaError("The demo's undo did not restore the files. Please report this.")
+        _expect_tests(runtime, "failed")
+        ui.show("\nEvery byte is back, and so is the bug. The throwaway project is now removed.")
+        ui.show('Try it on your own: nova fix "what is wrong" --provider paste')
+
+
+@contextmanager
+def _throwaway_project() -> Iterator[Path]:
+    """With a home of its own, so that the user's settings neither matter nor change."""
+    with tempfile.TemporaryDirectory(prefix="nova-demo-", ignore_cleanup_errors=True) as name:
+        folder = Path(name) / "basket"
+        folder.mkdir()
+        for path, text in _FILES.items():
+            (folder / path).write_text(text, encoding="utf-8")
+        python = json.dumps(sys.executable, ensure_ascii=False)
+        test = f'{{ command = {python}, args = ["-m", "unittest", "-q"] }}'
+        (folder / "nova.toml").write_text(f"tests = [{test}]\n", encoding="utf-8")
+        environment = dict(os.environ)
+        os.environ["NOVA_HOME"] = str(Path(name) / "home")
+        try:
+            yield folder
+        finally:
+            os.environ.clear()
+            os.environ.update(environment)
+
+
+def _expect_tests(runtime: Runtime, status: str) -> None:
+    (result,) = suite.run_tests(runtime, runtime.root)
+    if result.status != status:
+        raise NovaError(f"The demo's test ended with {result.status}: {result.output}")
+
+
+def _contents(folder: Path) -> dict[str, bytes]:
+    return {path: (folder / path).read_bytes() for path in _FILES}

@@ -1,0 +1,108 @@
+"""`doctor` and `completion`: the installation."""
+
+import platform
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+from click.shell_completion import get_completion_class
+
+from nova_core.agent import providers, trusting
+from nova_core.agent.runtime import Runtime, project_root
+from nova_core.api.options import open_runtime, project_option
+from nova_core.cli.reporting import json_option, show_json
+from nova_core.contracts.providers import Diagnosis
+from nova_core.errors import NovaError
+from nova_core.plugins import describe
+from nova_core.system.display import counted
+from nova_core.system.process import find_program
+from nova_core.terminal.console import Terminal
+
+# Asks click's own completion, in the dialect that it speaks to bash.
+_POWERSHELL = """\
+Register-ArgumentCompleter -Native -CommandName nova, nova-agent -ScriptBlock {
+    param($word, $ast, $cursor)
+    $words = @($ast.CommandElements | Where-Object { $_.Extent.StartOffset -lt $cursor })
+    $env:COMP_WORDS = ($words -join ' ').Replace('\\', '/')
+    $env:COMP_CWORD = if ($word) { $words.Count - 1 } else { $words.Count }
+    $env:_NOVA_COMPLETE = 'bash_complete'
+    try { nova | Where-Object { $_ -like 'plain,*' } | ForEach-Object { $_.Substring(6) } }
+    finally { Remove-Item Env:COMP_WORDS, Env:COMP_CWORD, Env:_NOVA_COMPLETE }
+}"""
+
+
+@click.command()
+@json_option
+@project_option
+@click.pass_context
+def doctor(context: click.Context, as_json: bool, project: Path | None) -> None:
+    """Check the installation and the project, contacting nothing. Exit 1 if Nova can't work."""
+    terminal = context.ensure_object(Terminal)
+    project_root(project or Path())
+    git = find_program("git")
+    without_git = "Install Git to get history.git and a second check of each patch."
+    advice = [
+        Diagnosis("Python", platform.python_version()),
+        Diagnosis("Git", git or "not found", "" if git else without_git),
+    ]
+    try:
+        runtime = open_runtime({"project": project}, model=False)
+        essentials = [Diagnosis("Settings", "valid"), *_essentials(runtime)]
+        advice += _optional(runtime)
+    except NovaError as error:
+        essentials = [Diagnosis("Settings", "can't be used", str(error))]
+    found = list(dict.fromkeys([*advice[:2], *essentials, *advice[2:]]))
+    if as_json:
+        show_json(terminal, [asdict(each) | {"ok": not each.remedy} for each in found])
+    for each in [] if as_json else found:
+        mark = "ok  " if not each.remedy else "FAIL" if each in essentials else "note"
+        remedy = f"\n     {each.remedy}" if each.remedy else ""
+        terminal.show(f"{mark} {each.subject}: {each.detail}{remedy}")
+    context.exit(1 if any(each.remedy for each in essentials) else 0)
+
+
+def _essentials(runtime: Runtime) -> Iterator[Diagnosis]:
+    try:
+        runtime.secrets.detect("a line to check")
+        yield Diagnosis("Secret detectors", ", ".join(runtime.config.secrets.detectors))
+    except NovaError as error:
+        yield Diagnosis("Secret detectors", "not working", str(error))
+    try:
+        provider = providers.active(runtime)
+        if provider is None and not providers.usable(runtime):
+            raise NovaError(providers.NO_PROVIDER)
+        yield Diagnosis("Provider", provider.name if provider else "asked for at first use")
+    except NovaError as error:
+        yield Diagnosis("Provider", "none", str(error))
+
+
+def _optional(runtime: Runtime) -> Iterator[Diagnosis]:
+    runtime.plugins.try_all()
+    installed = runtime.plugins.installed
+    yield Diagnosis("Plugins", f"{sum(not p.error and not p.disabled for p in installed)} loaded")
+    for plugin in (each for each in installed if each.error):
+        remedy = f"Upgrade or uninstall {plugin.distribution}, or add it to plugins.disabled."
+        yield Diagnosis(f"Plugin {plugin.name}", str(plugin.error), remedy)
+    waiting = len(trusting.waiting_claims(runtime)) + len(trusting.describe_foreign_state(runtime))
+    if waiting:
+        yield Diagnosis("Trust", f"{counted(waiting, 'item')} without effect", "See `nova trust`.")
+    else:
+        yield Diagnosis("Trust", "nothing waits for it")
+    for provider in runtime.plugins.providers().values():
+        try:
+            yield from provider.diagnose(runtime.settings)
+        except Exception as error:
+            remedy = "Mend its settings, or reinstall it."
+            yield Diagnosis(f"Provider {provider.name}", describe(error), remedy)
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish", "powershell"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print a shell's completion script, to load from that shell's profile."""
+    script = get_completion_class(shell)
+    root = context.find_root().command
+    source = script(root, {}, "nova", "_NOVA_COMPLETE").source() if script else _POWERSHELL
+    context.ensure_object(Terminal).show(source)

@@ -1,0 +1,29 @@
+"""What the reporting commands share."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import click
+
+from nova_core.contracts.host import Person
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes_option = click.option("--yes", is_flag=True, help="Confirm without being asked.")
+
+
+def show_json(person: Person, value: object) -> None:
+    person.show(json.dumps(value, indent=2, default=str))
+
+
+def show_table(person: Person, rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    """Aligned columns. The last may be of any width."""
+    table = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
+    if table or empty:
+        person.show("\n".join(lines) or empty)
+
+
+def local_time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"

@@ -1,0 +1,210 @@
+"""The interactive shell."""
+
+import sys
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import cast
+
+import click
+
+from nova_core import __version__
+from nova_core.agent import applying, exchange, providers
+from nova_core.agent.runtime import Runtime
+from nova_core.agent.task import Task
+from nova_core.agent.trusting import offer_trust
+from nova_core.cli import models, patches, project, tasks
+from nova_core.cli.app import report
+from nova_core.cli.reporting import show_table
+from nova_core.contracts.extensions import SlashCommand
+from nova_core.errors import NovaError, UsageError
+from nova_core.plugins import describe
+from nova_core.system.display import counted
+from nova_core.system.home import nova_home
+from nova_core.terminal.console import Terminal
+
+_LOGO = ("┏┓╻┏━┓╻ ╻┏━┓", "┃┗┫┃ ┃┃┏┛┣━┫", "╹ ╹┗━┛┗┛ ╹ ╹")
+_APPROVALS = {
+    "read": "Send files with suspected secrets, and large transfers, unasked",
+    "write": "Apply checked patches unasked",
+    "command": "Run the model's commands unasked",
+    "all": "All three",
+}
+
+
+class Shell:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._ui = cast(Terminal, runtime.ui)
+        self._task: Task | None = None
+        self._leaving = False
+        self._own = {command.name: command for command in self._own_commands()}
+
+    def run(self) -> None:
+        self._runtime.open()
+        self._greet()
+        read, interrupted = self._reader(), False
+        while not self._leaving:
+            commands = self._commands()
+            try:
+                if (line := read(self._completions(commands))) is None:
+                    break
+                interrupted = False
+                self._obey(line.strip(), commands)
+            except (KeyboardInterrupt, click.Abort):
+                if interrupted:
+                    break
+                interrupted = True
+                kept = "Stopped. The task is kept: /resume goes on. " if self._unfinished else ""
+                self._ui.tell(f"{kept}Ctrl+C again leaves.")
+            except (NovaError, OSError) as error:
+                report(self._ui, error)
+        if self._task and self._unfinished:
+            self._ui.tell(f"The task is saved: nova resume {self._task.session.id}")
+
+    @property
+    def _unfinished(self) -> bool:
+        return self._task is not None and self._task.session.phase != "done"
+
+    def _greet(self) -> None:
+        runtime = self._runtime
+        facts = (
+            f"Nova {__version__}",
+            f"Project  {runtime.root}",
+            f"Provider {project.provider_label(runtime)}",
+        )
+        self._ui.banner(_LOGO, facts)
+        self._ui.tell("Describe a task, with @path for files that it needs. /help lists commands.")
+
+    def _reader(self) -> Callable[[Mapping[str, str]], str | None]:
+        if not self._ui.interactive:
+            return lambda _: sys.stdin.buffer.readline().decode("utf-8-sig", "replace") or None
+        from nova_core.terminal.prompt import ShellPrompt
+
+        runtime = self._runtime
+        history = nova_home() / "shell-history.json"
+        return ShellPrompt(history, runtime.redact, lambda: runtime.files.paths()).read
+
+    def _obey(self, line: str, commands: Mapping[str, SlashCommand]) -> None:
+        if not line:
+            return
+        runtime = self._runtime
+        runtime.refresh()
+        offer_trust(runtime)
+        runtime.budget.used = 0
+        word, *rest = line.split(maxsplit=1)
+        # A task may well begin with a path or a route, such as /api/login.
+        if not word.startswith("/") or "/" in word[1:]:
+            self._work(line)
+        elif (command := commands.get(word[1:])) is None:
+            raise UsageError(f"There is no command {word}. /help lists them.")
+        elif command.name in self._own:
+            command.run("".join(rest))
+        else:
+            _run_foreign(command, "".join(rest))
+
+    def _work(self, text: str) -> None:
+        if self._task is None:
+            self._task = Task.start(self._runtime, providers.choose(self._runtime, None), text)
+        else:
+            providers.named(self._runtime, self._task.session.provider)
+            self._task.follow_up(text)
+        self._task.run()
+
+    def _commands(self) -> dict[str, SlashCommand]:
+        added = self._runtime.plugins.slash_commands(self._runtime.workspace)
+        return self._own | {name: each for name, each in added.items() if name not in self._own}
+
+    def _completions(self, commands: Mapping[str, SlashCommand]) -> dict[str, str]:
+        names = {name: each.description for name, each in self._runtime.plugins.providers().items()}
+        choices = {f"/model {name}": text for name, text in ({"list": ""} | names).items()}
+        return {f"/{name}": command.help for name, command in commands.items()} | choices
+
+    def _own_commands(self) -> list[SlashCommand]:
+        runtime = self._runtime
+        return [
+            SlashCommand("new", "Start afresh, in a new chat", self._new),
+            SlashCommand("model", "[list|NAME] List providers, or move to one", self._model),
+            SlashCommand("steer", "TEXT Add an instruction to the next message", self._steer),
+            SlashCommand("resume", "[ID] Go on with a task", self._resume),
+            SlashCommand("diff", "[ID] Show a patch", partial(patches.show_diff, runtime)),
+            SlashCommand("apply", "[ID] Apply a prepared patch", self._apply),
+            SlashCommand("undo", "[ID] [--merge] Take a patch back", self._undo),
+            SlashCommand("history", "List the patches", lambda _: patches.show_history(runtime)),
+            SlashCommand("status", "Show the state and the policy", self._status),
+            *(
+                SlashCommand(f"approve-{kind}", text, partial(self._approve, kind))
+                for kind, text in _APPROVALS.items()
+            ),
+            SlashCommand("approve-none", "Ask about everything again", partial(self._approve, "")),
+            SlashCommand("help", "List these commands", self._help),
+            SlashCommand("exit", "Leave", self._exit),
+        ]
+
+    def _new(self, text: str) -> None:
+        if self._task:
+            self._task.exchange.close()
+        self._task = None
+        self._ui.tell("The next task starts a new chat.")
+        if text:
+            self._work(text)
+
+    def _model(self, name: str) -> None:
+        if name in ("", "list"):
+            models.show_providers(self._runtime)
+            return
+        provider = providers.make_default(self._runtime, name)
+        self._ui.tell(f"This project now uses {provider.name}.")
+        if self._task and self._task.session.provider != provider.name:
+            self._task.exchange.move_to(provider)
+            self._ui.tell("The task moves there with your next message, or with /resume.")
+
+    def _steer(self, text: str) -> None:
+        if not text or self._task is None:
+            raise UsageError("/steer TEXT adds to a task. With none under way, just type the task.")
+        exchange.steer(self._runtime, self._task.session.id, text)
+        self._ui.tell("Noted: it goes with the next message.")
+
+    def _resume(self, session_id: str) -> None:
+        if session_id or not self._unfinished:
+            self._task = tasks.resumed_task(self._runtime, session_id or None)
+        if self._task and self._unfinished:
+            self._task.run()
+        else:
+            self._ui.tell("That task is done. What you type next follows it up.")
+
+    def _apply(self, operation_id: str) -> None:
+        applying.offer(self._runtime, patches.pending(self._runtime, operation_id))
+
+    def _undo(self, text: str) -> None:
+        named = text.replace("--merge", "").strip()
+        patches.take_back(self._runtime, named, merge="--merge" in text, yes=False)
+
+    def _status(self, _: str) -> None:
+        project.show_status(self._runtime)
+        if self._task:
+            used = counted(self._task.session.messages, "message")
+            self._ui.show(f"\nThis task: {self._task.session.id}, {used} so far.")
+
+    def _approve(self, kind: str, _: str) -> None:
+        approvals = self._runtime.approvals
+        if kind:
+            approvals.grant([kind])
+        else:
+            approvals.clear()
+        self._ui.tell(f"Approved in advance: {', '.join(approvals.standing()) or 'nothing'}.")
+
+    def _help(self, _: str) -> None:
+        show_table(self._ui, ((f"/{name}", each.help) for name, each in self._commands().items()))
+        self._ui.show("\nAlt+Enter starts a new line. Ctrl+C stops a step, and keeps the task.")
+
+    def _exit(self, _: str) -> None:
+        self._leaving = True
+
+
+def _run_foreign(command: SlashCommand, text: str) -> None:
+    try:
+        command.run(text)
+    except (NovaError, OSError, click.Abort):
+        raise
+    except Exception as error:
+        raise NovaError(f"/{command.name} failed: {describe(error)}.") from error

@@ -1,0 +1,37 @@
+"""A second opinion from Git on the diff that Nova is about to show."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from nova_core.errors import PatchRefused
+from nova_core.patching.changes import FileChange
+from nova_core.patching.render import diff_text
+from nova_core.system.files import long_path
+from nova_core.system.process import find_program, run_program
+
+
+def check_with_git(diff: str, changes: Sequence[FileChange]) -> None:
+    """Run `git apply --check` on decoded copies, away from any repository and its settings."""
+    if not (git := find_program("git")):
+        return
+    with tempfile.TemporaryDirectory(prefix="nova-") as name:
+        folder = Path(name).resolve() / "copy"
+        folder.mkdir()
+        for change in changes:
+            if change.before is not None:
+                copy = long_path(folder / change.path)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(diff_text(change.before).encode())
+        environment = {key: value for key, value in os.environ.items() if key[:4] != "GIT_"} | {
+            "GIT_CEILING_DIRECTORIES": str(folder.parent),
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        settings = ["-c", "core.longpaths=true", "-c", f"core.attributesFile={os.devnull}"]
+        argv = [git, *settings, "apply", "--check", "--whitespace=nowarn", "-"]
+        result = run_program(argv, folder, timeout=120, stdin=diff.encode(), env=environment)
+    if result.status != 0:
+        cause = result.stderr.strip().splitlines()[-1:] or ["no answer"]
+        raise PatchRefused(f"`git apply --check` refuses this change ({cause[0]}).")

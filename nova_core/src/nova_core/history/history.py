@@ -1,0 +1,262 @@
+"""Preparing, applying and undoing operations."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from nova_core.config import schema
+from nova_core.errors import NovaError
+from nova_core.history.auxiliary import AuxiliaryGit
+from nova_core.history.crosscheck import check_with_git
+from nova_core.history.operations import FileRecord, OperationRecord, Operations, Side
+from nova_core.history.report import render_report
+from nova_core.history.state import StateFolder
+from nova_core.history.stored import foreign
+from nova_core.history.transaction import (
+    Direction,
+    Journal,
+    Transaction,
+    current_bytes,
+    current_hash,
+)
+from nova_core.patching.changes import FileChange
+from nova_core.patching.render import render_diff
+from nova_core.project.files import ProjectFiles
+from nova_core.system.display import one_line
+from nova_core.system.files import write_atomic
+from nova_core.system.records import new_id, now, read_record, sha256
+
+
+def _hash(data: bytes | None) -> str | None:
+    return None if data is None else sha256(data)
+
+
+def _last_step(folder: str) -> str:
+    return PurePosixPath(folder.replace("\\", "/")).name
+
+
+class History:
+    """`redact` takes the secrets out of a diff, given the files that it changes."""
+
+    def __init__(
+        self,
+        state: StateFolder,
+        files: ProjectFiles,
+        settings: schema.History,
+        warn: Callable[[str], None],
+        redact: Callable[[str, Sequence[str]], str],
+    ) -> None:
+        self.operations = Operations(state)
+        self._state = state
+        self._files = files
+        self._warn = warn
+        self._redact = redact
+        self._reports = _last_step(settings.reports_directory)
+        name = _last_step(settings.directory)
+        self.git = AuxiliaryGit(state, name, warn) if settings.enabled else None
+
+    def prepare(self, changes: Sequence[FileChange], **details: Any) -> OperationRecord:
+        """Store a change for later. No project file is touched."""
+        diff = render_diff(changes)
+        check_with_git(diff, changes)
+        files = [
+            FileRecord(
+                path=change.path,
+                before=_hash(change.before),
+                after=_hash(change.after),
+                renamed_from=change.renamed_from,
+                executable=change.executable,
+            )
+            for change in changes
+        ]
+        operation = OperationRecord(
+            id=new_id(), created_at=now(), files=files, diff_hash=sha256(diff.encode()), **details
+        )
+        write_atomic(self.operations.diff_path(operation), diff)
+        for index, change in enumerate(changes):
+            if change.after is not None:
+                write_atomic(self.operations.copy_path(operation, index, "after"), change.after)
+        self.operations.save(operation)
+        self._report(operation)
+        return operation
+
+    @contextmanager
+    def editing(self, operation_id: str) -> Iterator[OperationRecord]:
+        """Change a record under the lock, and bring its report up to date."""
+        with self._state.lock():
+            operation = self.operations.get(operation_id)
+            yield operation
+            self.operations.save(operation)
+        self._report(operation)
+
+    def pending_changes(self, operation: OperationRecord) -> list[FileChange]:
+        """What applying would do now. Refuses if that is not what was prepared."""
+        if not operation.pending:
+            raise NovaError(
+                f"The patch {operation.id} is {operation.status}, so it can't be applied."
+                f" To land it anew: nova apply --patch {self._diff_name(operation)}"
+            )
+        for path in operation.paths:
+            self._files.resolve(path)
+        if stale := self.changed_since(operation, "before"):
+            raise NovaError(
+                f"Not applied: {', '.join(stale)} changed after the patch was prepared."
+                f" To fit it to them as they are: nova apply --patch {self._diff_name(operation)}"
+            )
+        return [
+            FileChange(
+                file.path,
+                current_bytes(self._files.protected(file.path)),
+                self.operations.copy(operation, index, "after"),
+                file.renamed_from,
+                file.executable,
+            )
+            for index, file in enumerate(operation.files)
+        ]
+
+    def applied_changes(self, operation: OperationRecord) -> list[FileChange]:
+        copy = self.operations.copy
+        return [
+            FileChange(file.path, copy(operation, index, "before"), copy(operation, index, "after"))
+            for index, file in enumerate(operation.files)
+        ]
+
+    def changed_since(self, operation: OperationRecord, side: Side) -> list[str]:
+        return [
+            file.path
+            for file in operation.files
+            if current_hash(self._files.protected(file.path)) != getattr(file, side)
+        ]
+
+    def last_applied(self) -> OperationRecord:
+        """The latest patch that still stands. One and its merged reverse cancel out."""
+        applied = [each for each in self.operations.all() if each.status == "APPLIED"]
+        cancelled = {name for each in applied if each.reverses for name in (each.id, each.reverses)}
+        newest = max(applied, key=lambda each: each.applied_order, default=None)
+        applied = [each for each in applied if each.id not in cancelled or each is newest]
+        if not applied:
+            raise NovaError("There is nothing to undo. `nova history` lists the patches.")
+        return self.operations.get(max(applied, key=lambda each: each.applied_order).id)
+
+    def check_undo(self, operation: OperationRecord) -> None:
+        if operation.status != "APPLIED":
+            raise NovaError(f"The patch {operation.id} is {operation.status}: nothing to undo.")
+        if changed := self.changed_since(operation, "after"):
+            raise NovaError(
+                f"Not undone: {', '.join(changed)} changed after the patch was applied."
+                " `nova undo --merge` offers the reverse change and keeps the later edits."
+            )
+        for index in range(len(operation.files)):
+            self.operations.copy(operation, index, "before")
+
+    def apply(self, operation_id: str) -> OperationRecord:
+        with self._state.lock():
+            self.recover()
+            operation = self.operations.get(operation_id)
+            self.pending_changes(operation)
+            return self._move(operation, "apply")
+
+    def undo(self, operation_id: str) -> OperationRecord:
+        with self._state.lock():
+            self.recover()
+            operation = self.operations.get(operation_id)
+            self.check_undo(operation)
+            return self._move(operation, "undo")
+
+    def journals(self) -> list[Path]:
+        return sorted(self._state.path().glob("journal-*.json"))
+
+    def recover(self) -> None:
+        """Settle any write that was interrupted, and say what became of it."""
+        for path in self.journals():
+            record = read_record(self._state.path(path.name))
+            if record is not None and not self._state.signer.vouches_for(record):
+                self._warn(str(foreign(f"The unfinished write in {path.name}")))
+            elif record is not None:
+                with self._state.lock():
+                    if path.exists():  # unless its own Nova was alive, and has finished
+                        self._recover(Journal.from_record(record, path))
+
+    def report_path(self, operation: OperationRecord) -> Path:
+        return self._state.path(self._reports, f"{operation.id}.md")
+
+    def _recover(self, journal: Journal) -> None:
+        operation, direction = journal.operation, journal.direction
+        transaction = Transaction(self._state, self._files, journal)
+        stands, outcome = self._settle(transaction, operation, direction, "interrupted")
+        verdict = "completed" if stands else "taken back"
+        self._warn(f"The interrupted {direction} of {operation.id} was {verdict}. {outcome}")
+
+    def _move(self, operation: OperationRecord, direction: Direction) -> OperationRecord:
+        self._back_up(operation, "before" if direction == "apply" else "after")
+        transaction = Transaction.begin(self._state, self._files, operation, direction)
+        try:
+            transaction.run(lambda: self._record(operation, direction))
+        except BaseException as error:
+            cause = _cause(error)
+            stands, outcome = self._settle(transaction, operation, direction, cause)
+            if not isinstance(error, Exception):
+                self._warn(outcome)
+                raise
+            if not stands:
+                raise NovaError(f"The {direction} failed: {cause}. {outcome}") from error
+        self._report(operation)
+        return operation
+
+    def _back_up(self, operation: OperationRecord, side: Side) -> None:
+        for index, file in enumerate(operation.files):
+            if (data := current_bytes(self._files.protected(file.path))) is not None:
+                write_atomic(self.operations.copy_path(operation, index, side), data, mode=0o600)
+            self.operations.copy(operation, index, side)
+
+    def _settle(
+        self, transaction: Transaction, operation: OperationRecord, direction: Direction, cause: str
+    ) -> tuple[bool, str]:
+        try:
+            stands, edited = transaction.settle(lambda: self._record(operation, direction))
+        except (OSError, NovaError) as error:
+            raise NovaError(
+                f"The {direction} of {operation.id} stopped part-way and can't be settled yet:"
+                f" {_cause(error)}. Mend that, and the next Nova command will put the files right."
+            ) from error
+        if not stands and direction == "apply":
+            with suppress(OSError), self.editing(operation.id) as stored:
+                stored.status, stored.error = "FAILED", cause
+        side = "after" if stands == (direction == "apply") else "before"
+        kept = f", but for later edits, which are kept: {', '.join(edited)}" if edited else ""
+        return stands, f"The files are as they were {side} the patch{kept}."
+
+    def _record(self, operation: OperationRecord, direction: Direction) -> None:
+        if self.git:
+            changes = self.applied_changes(operation)
+            sides = [{c.path: c.before for c in changes}, {c.path: c.after for c in changes}]
+            message = f"{direction.title()} {operation.id}: {one_line(operation.summary)}"
+            commit = self.git.record(message, *(sides if direction == "apply" else sides[::-1]))
+            operation.commit = commit if direction == "apply" else operation.commit
+        if direction == "apply":
+            operation.applied_at, operation.error = now(), None
+            operation.applied_order = 1 + max(each.applied_order for each in self.operations.all())
+        operation.status = "APPLIED" if direction == "apply" else "UNDONE"
+        self.operations.save(operation)
+
+    def _report(self, operation: OperationRecord) -> None:
+        try:
+            diff = self.operations.diff(operation)
+            report = render_report(operation, diff, self._redact(diff, operation.paths))
+            write_atomic(self.report_path(operation), report)
+            self._state.prune(self._reports, "*.md")
+        except (OSError, NovaError) as error:
+            self._warn(f"The report on {operation.id} was not written: {_cause(error)}.")
+
+    def _diff_name(self, operation: OperationRecord) -> str:
+        return f".nova_agents/patches/{self.operations.diff_path(operation).name}"
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        name = error.filename2 or error.filename
+        held = "; it may be read-only or open in another program"
+        hint = held if isinstance(error, PermissionError) else ""
+        return f"{error.strerror} ({name}{hint})" if name else error.strerror
+    return str(error).rstrip(".") or "interrupted"

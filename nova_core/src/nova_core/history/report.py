@@ -1,0 +1,54 @@
+"""The Markdown report on one operation."""
+
+import re
+
+from nova_core.history.operations import OperationRecord
+from nova_core.patching.render import diff_stats
+from nova_core.system.display import fenced, visible
+
+_MARKUP = re.compile(r"[\\`*_\[\]|~#!]|(?<=:)(?=//)")
+
+
+def _literal(text: str) -> str:
+    """Foreign text, so that it can become no link, image or HTML."""
+    line = visible(" ".join(text.split()))
+    escaped = _MARKUP.sub(lambda match: "\\" + match[0], line)
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _bullets(title: str, items: list[str]) -> list[str]:
+    return [f"## {title}", "\n".join(f"- {_literal(item)}" for item in items)] if items else []
+
+
+def render_report(operation: OperationRecord, diff: str, shown_diff: str) -> str:
+    """`shown_diff` is `diff` without its secrets."""
+    facts = {
+        "Status": operation.status,
+        "Prepared": f"{operation.created_at:%Y-%m-%d %H:%M:%S} UTC",
+        "Provider": operation.provider,
+        "Session": operation.session,
+        "History commit": operation.commit,
+        "Error": operation.error,
+    }
+    rows = [
+        f"| {_literal(file.path)} | {file.kind} | +{file.added} | -{file.removed} |"
+        for file in diff_stats(diff)
+    ]
+    objections = [f"{name}: {why}" for name, why in operation.verdicts.items() if why]
+    blocks = [
+        f"# Patch {operation.id}",
+        f"Summary: {_literal(operation.summary)}",
+        "\n".join(f"- {name}: {_literal(value)}" for name, value in facts.items() if value),
+        "## Files",
+        "\n".join(["| File | Change | Added | Removed |", "|---|---|--:|--:|", *rows]),
+        *_bullets("Objections", objections),
+        *_bullets("Warnings", operation.warnings),
+        *_bullets("Repaired by Nova", operation.repairs),
+        *_bullets("Tests that the model suggests (not run)", operation.suggested_tests),
+        "## Tests",
+    ]
+    for test in operation.tests:
+        blocks.append(f"{_literal(test.command)}: **{test.status}**")
+        blocks += [fenced(visible(test.details), "text")] if test.details else []
+    blocks += [] if operation.tests else ["None were run."]
+    return "\n\n".join([*blocks, "## Diff", fenced(visible(shown_diff), "diff")]) + "\n"

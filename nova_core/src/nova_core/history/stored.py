@@ -1,0 +1,41 @@
+"""The base of Nova's stored records, and reading them with care for who wrote them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from nova_core.errors import NovaError
+from nova_core.system.records import Record, Signer, damaged, read_record, write_record
+
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, defer_build=True)
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any], path: Path) -> Self:
+        try:
+            return cls.model_validate(record)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+
+    def to_record(self) -> Record:
+        return self.model_dump(mode="json", by_alias=True)
+
+
+def foreign(what: str) -> NovaError:
+    return NovaError(
+        f"{what} was not written by your Nova: it came with the project, or was edited."
+        " Look it over, then run `nova trust` if you want Nova to act on it."
+    )
+
+
+def adopt(path: Path, signer: Signer) -> None:
+    """Sign a whole-file record as the user's own."""
+    if (record := read_record(path)) is not None:
+        write_record(path, signer.sign(record))

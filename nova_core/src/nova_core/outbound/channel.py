@@ -1,0 +1,113 @@
+"""One chat with a model. Nothing else in Nova calls a provider's `open`, `send` or `collect`."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from nova_core.contracts.providers import Chat, ChatContext, Message, Provider, Reply
+from nova_core.errors import NovaError, Paused, ProviderError
+from nova_core.outbound.gate import Cleared
+from nova_core.outbound.ledger import Entry, Ledger
+from nova_core.plugins import describe
+from nova_core.protocol.prompts import footer
+from nova_core.system.display import counted
+from nova_core.system.records import now, sha256
+
+SEPARATOR = "\n\n"
+AnsweredBy = Callable[[str], bool]
+
+
+def new_message_id() -> str:
+    return f"nova-{os.urandom(5).hex()}"
+
+
+def assemble(parts: Sequence[Cleared], message_id: str) -> str:
+    if not all(isinstance(part, Cleared) for part in parts):
+        raise TypeError("only text that has passed the gate can be sent")
+    text = SEPARATOR.join([*(part.text for part in parts), footer(message_id)])
+    return text.encode(errors="replace").decode()
+
+
+@dataclass
+class Budget:
+    """The messages of one run, whichever chats they go to."""
+
+    limit: int | None = None
+    used: int = 0
+
+    def check(self) -> None:
+        if self.limit is not None and self.used >= self.limit:
+            raise Paused(f"Paused: --max-messages allows {counted(self.limit, 'message')}.")
+
+
+@dataclass
+class Channel:
+    provider: Provider
+    context: ChatContext
+    ledger: Ledger
+    budget: Budget
+    task: str
+    last_size: int = 0
+
+    @cached_property
+    def _chat(self) -> Chat:
+        with self._blaming_provider(delivered=False):
+            return self.provider.open(self.context)
+
+    @property
+    def limit(self) -> int:
+        return self._chat.message_limit
+
+    def send(self, parts: Sequence[Cleared], message_id: str, answered_by: AnsweredBy) -> Reply:
+        self.budget.check()
+        chat, text = self._chat, assemble(parts, message_id)
+        self.last_size = len(text)
+        entry = Entry(
+            time=now(),
+            provider=self.provider.name,
+            task=self.task,
+            message_id=message_id,
+            characters=len(text),
+            sha256=sha256(text.encode()),
+            sources=[part.source for part in parts if part.source],
+        )
+        # Before sending: a crash may then overstate what left, but never hide it.
+        self.ledger.add(entry)
+        self.budget.used += 1
+        try:
+            with self._blaming_provider(delivered=True):
+                return _checked(chat.send(Message(message_id, text, answered_by)))
+        except ProviderError as error:
+            if not error.delivered:
+                self.budget.used -= 1
+                self.ledger.add(entry.model_copy(update={"delivered": False}))
+            raise
+
+    def collect(self, message_id: str, answered_by: AnsweredBy) -> Reply | None:
+        chat = self._chat
+        with self._blaming_provider(delivered=True):
+            reply = chat.collect(Message(message_id, "", answered_by))
+            return None if reply is None else _checked(reply)
+
+    def close(self) -> None:
+        if chat := self.__dict__.pop("_chat", None):
+            with suppress(Exception):  # a chat that won't close has nothing more to tell us
+                chat.close()
+
+    @contextmanager
+    def _blaming_provider(self, *, delivered: bool) -> Iterator[None]:
+        try:
+            yield
+        except NovaError:
+            raise
+        except Exception as error:
+            message = f"The provider {self.provider.name} failed: {describe(error)}."
+            raise ProviderError(message, delivered=delivered) from error
+
+
+def _checked(reply: object) -> Reply:
+    if not isinstance(reply, Reply) or not isinstance(reply.text, str):
+        raise TypeError(f"it returned {type(reply).__name__}, not a Reply with text")
+    return Reply(reply.text.encode(errors="replace").decode(), reply.cut)

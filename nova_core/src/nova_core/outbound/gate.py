@@ -1,0 +1,151 @@
+"""The gate. A channel sends nothing but `Cleared` text, and only this module makes any."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, cast
+
+from nova_core.contracts.host import Person
+from nova_core.history.state import StateFolder
+from nova_core.outbound.ledger import Source
+from nova_core.outbound.secrets import Hit, Secrets
+from nova_core.protocol.segments import Segment
+from nova_core.system.display import fenced
+from nova_core.system.records import read_record, sha256, write_record
+from nova_core.system.text import decode_text
+
+Choice = Literal["approve", "mask", "rejected"]
+DECISIONS = "decisions.json"
+_SHOWN_HITS = 10
+_KEPT_DECISIONS = 2000
+
+
+@dataclass(frozen=True)
+class Cleared:
+    """Text that may leave. `source` is its entry in the ledger; Nova's own words have none."""
+
+    text: str
+    source: Source | None = None
+
+    def excerpt(self, segment: Segment) -> "Cleared":
+        text = self.text[segment.start : segment.end]
+        lines = (segment.first, segment.last)
+        update = {"lines": lines, "characters": len(text)}
+        return Cleared(text, self.source and self.source.model_copy(update=update))
+
+    def below(self, heading: "Cleared", *, fence: bool = False) -> "Cleared":
+        return replace(self, text=f"{heading.text}\n{fenced(self.text) if fence else self.text}")
+
+
+class Gate:
+    """Decides for one provider: a yes for a local model is no yes for a website."""
+
+    def __init__(
+        self,
+        secrets: Secrets,
+        state: StateFolder,
+        person: Person,
+        provider: str,
+        passes_flagged_files: Callable[[], bool],
+    ) -> None:
+        self._secrets = secrets
+        self._state = state
+        self._person = person
+        self._provider = provider
+        self._passes_flagged_files = passes_flagged_files
+        self._choices: dict[str, Choice] = {}
+        self._announced: set[str] = set()
+
+    def words(self, text: str) -> Cleared:
+        """Nova's own words, which may hold a name or a command from elsewhere."""
+        return Cleared(self._secrets.mask(text))
+
+    def output(self, kind: str, text: str, quoted: Iterable[tuple[str, str]] = ()) -> Cleared:
+        """Generated text, masked without asking. `quoted` are the files that it draws on."""
+        masked = self._secrets.mask_quotes(text, quoted)
+        if masked != text:
+            self._person.tell(f"Suspected secrets in the {kind} are masked.")
+        return _cleared(masked, kind, None, text.encode(errors="replace"))
+
+    def writing(self, kind: str, text: str, path: str | None = None) -> Cleared | None:
+        """What a person wrote: a task, an answer, instructions. None if they withhold it."""
+        data = text.encode(errors="replace")
+        return self._clear(text, data, kind, path, unattended="mask")
+
+    def file(self, path: str, data: bytes) -> Cleared | None:
+        """A whole file, before it is cut. None if it is withheld."""
+        return self._clear(decode_text(data), data, "file", path, unattended="rejected")
+
+    def glimpse(self, path: str, data: bytes) -> Cleared | None:
+        """A whole file to take a few lines from: masked without asking, unless it was withheld."""
+        if not self.may_quote(path, data):
+            return None
+        return _cleared(self._secrets.mask(decode_text(data), path), "file", path, data)
+
+    def forget_refusals(self) -> None:
+        """A new instruction may come with a change of mind."""
+        self._choices = {key: each for key, each in self._choices.items() if each != "rejected"}
+
+    def may_quote(self, path: str, data: bytes) -> bool:
+        """Whether lines of this file may go out, masked, without the person being asked."""
+        return self._choices.get(self._key(path, data)) != "rejected"
+
+    def _clear(
+        self, text: str, data: bytes, kind: str, path: str | None, unattended: Choice
+    ) -> Cleared | None:
+        if not (hits := self._secrets.find(text, path)):
+            return _cleared(text, kind, path, data)
+        key, findings = self._key(path or kind, data), _describe(hits, path or f"the {kind}")
+        choice = self._choices.get(key) or self._stored(key)
+        if choice is None and kind == "file" and self._passes_flagged_files():
+            if key not in self._announced:
+                self._announced.add(key)
+                self._person.warn(f"{findings}\nSent as it is, because reads are approved.")
+        elif choice is None:
+            choice = self._choices[key] = self._decide(key, findings, unattended)
+        if choice == "rejected":
+            return None
+        return _cleared(
+            self._secrets.hide(text, hits) if choice == "mask" else text, kind, path, data
+        )
+
+    def _decide(self, key: str, findings: str, unattended: Choice) -> Choice:
+        self._person.warn(findings)
+        question = f"Send it to {self._provider}? `mask` sends it with the values hidden."
+        answer = self._person.choose(question, ("approve", "mask", "rejected"))
+        if answer is None:
+            withheld = "Not sent: that needs your approval in a terminal, or `--approve read`."
+            self._person.tell("Sent with the values masked." if unattended == "mask" else withheld)
+            return unattended
+        if answer != "rejected":
+            self._store(key, answer)
+        return cast(Choice, answer)
+
+    def _key(self, name: str, data: bytes) -> str:
+        # Keyed, since a plain hash of a short answer would give a weak password away.
+        return self._state.signer.digest(f"{self._provider}\n{name}\n{sha256(data)}")
+
+    def _stored(self, key: str) -> Choice | None:
+        choice = self._stored_choices().get(key)
+        return None if choice == "approve" and not self._person.interactive else choice
+
+    def _stored_choices(self) -> dict[str, Choice]:
+        record = read_record(self._state.path(DECISIONS))
+        ours = record is not None and self._state.signer.vouches_for(record)
+        return record.get("choices", {}) if record and ours else {}
+
+    def _store(self, key: str, choice: str) -> None:
+        with self._state.lock():
+            choices = [*self._stored_choices().items(), (key, choice)][-_KEPT_DECISIONS:]
+            record = self._state.signer.sign({"choices": dict(choices)})
+            write_record(self._state.path(DECISIONS), record)
+
+
+def _cleared(text: str, kind: str, path: str | None, data: bytes) -> Cleared:
+    digest = sha256(data if path else text.encode(errors="replace"))
+    return Cleared(text, Source(kind=kind, path=path, sha256=digest, characters=len(text)))
+
+
+def _describe(hits: list[Hit], name: str) -> str:
+    lines = [f"Suspected secret in {name}, line {hit.line}: {hit.kind}" for hit in hits]
+    more = [f"...and {len(hits) - _SHOWN_HITS} more."] if len(hits) > _SHOWN_HITS else []
+    return "\n".join(lines[:_SHOWN_HITS] + more)

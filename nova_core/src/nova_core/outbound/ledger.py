@@ -1,0 +1,62 @@
+"""What went to which provider, and when: names, ranges, hashes and sizes, never content."""
+
+import json
+import os
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from nova_core.history.state import StateFolder
+from nova_core.history.stored import Stored
+from nova_core.system.records import FORMAT, check_version
+
+
+class Source(Stored):
+    kind: str
+    path: str | None = None
+    lines: tuple[int, int] | None = None
+    sha256: str
+    characters: int
+
+
+class Entry(Stored):
+    time: datetime
+    provider: str
+    task: str
+    message_id: str
+    characters: int
+    sha256: str
+    sources: list[Source]
+    delivered: bool = True
+
+
+class Ledger:
+    """One JSON object a line. A later line on the same message replaces the earlier one."""
+
+    def __init__(self, state: StateFolder) -> None:
+        self._state = state
+
+    @property
+    def _path(self) -> Path:
+        return self._state.path("sent.jsonl")
+
+    def add(self, entry: Entry) -> None:
+        line = json.dumps({"version": FORMAT, **entry.to_record()})
+        with self._state.lock(), self._path.open("a+b") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+            torn = file.read(1) not in (b"", b"\n")
+            file.write(b"\n" * torn + line.encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+
+    def entries(self) -> list[Entry]:
+        """The messages that went out, or may have, oldest first."""
+        path = self._path
+        entries: dict[str, Entry] = {}
+        for line in path.read_bytes().splitlines() if path.is_file() else ():
+            with suppress(ValueError, AttributeError):  # torn by a crash before the send
+                record = json.loads(line)
+                check_version(record, path)
+                entry = Entry.model_validate(record)
+                entries[entry.message_id] = entry
+        return [entry for entry in entries.values() if entry.delivered]

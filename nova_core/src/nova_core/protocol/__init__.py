@@ -1,0 +1,1 @@
+"""`nova-agent/1`: replies, prompts and segments. No I/O."""

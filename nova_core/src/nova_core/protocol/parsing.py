@@ -1,0 +1,151 @@
+"""From a reply's text to one model, or to the precise reason why there is none."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from nova_core.contracts.providers import Reply
+from nova_core.errors import NovaError
+from nova_core.protocol.extraction import PATCH_START, extract
+from nova_core.protocol.replies import BY_STATUS, VERSION, ModelReply, PatchReady
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+ECHO = "acknowledgedMessageId"
+_PATCH_STATUS = re.compile(r'"status"\s*:\s*"PATCH_READY"')
+_EMPTY_FENCE = re.compile(r"^[ \t]*(`{3,})\w*\s*\x00\s*\1[ \t]*$", re.MULTILINE)
+
+
+class BadReply(NovaError):
+    """The model erred. The message says how, in words meant for the model."""
+
+
+def readable_text(reply: Reply, max_bytes: int) -> str:
+    if reply.cut:
+        raise BadReply("it was cut off before its end, so keep the next one shorter")
+    if len(reply.text.encode()) > max_bytes:
+        raise BadReply(f"it is longer than the limit of {max_bytes:,} bytes")
+    return reply.text
+
+
+def parse_reply(text: str, message_id: str | None) -> ModelReply:
+    value, rest = _one_object(text, message_id, ("protocol", "status"), _protocol_rank)
+    if value is None and PATCH_START.search(rest):
+        value = {"status": "PATCH_READY"}
+    if value is None:
+        raise BadReply('it holds no JSON object with a "status"')
+    if value.get("protocol", VERSION) != VERSION:
+        raise BadReply(f'"protocol" must be "{VERSION}"')
+    status = _status(value)
+    if status not in BY_STATUS:
+        raise BadReply(f'"status" must be one of {", ".join(BY_STATUS)}')
+    fields = {key: each for key, each in value.items() if each is not None} | {"status": status}
+    if status == "PATCH_READY":
+        fields["patch"] = _patch(fields.get("patch"), rest)
+    if status == "NEED_FILES" and not fields.get("files") and not fields.get("patterns"):
+        fields["files"] = fields.get("paths", [])
+    if status == "DONE":
+        fields["summary"] = _answer(fields.get("summary", ""), rest.strip())
+    return _validated(BY_STATUS[status], fields)
+
+
+def patch_in_reply(text: str) -> tuple[str, str]:
+    """The patch and its summary, from a reply in the protocol or from any other text."""
+    try:
+        reply = parse_reply(text, None)
+    except BadReply as error:
+        if _PATCH_STATUS.search(text) and text.lstrip().startswith(("{", "```json")):
+            raise NovaError(f"The reply can't be used: {error}.") from error
+        return text, ""
+    if not isinstance(reply, PatchReady):
+        return text, ""
+    return (reply.patch if _PATCH_STATUS.search(text) else text), reply.summary
+
+
+def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
+    """Read a reply in a plugin's own schema."""
+    keys = tuple(field.alias or name for name, field in schema.model_fields.items())
+    value, _ = _one_object(text, message_id, keys, lambda each: len(each.keys() & {*keys, ECHO}))
+    if value is None:
+        raise BadReply(f"it holds no JSON object with the keys {', '.join(keys)}")
+    envelope = {ECHO, "protocol"} - set(keys)
+    return _validated(schema, {key: each for key, each in value.items() if key not in envelope})
+
+
+def is_answer(text: str, message_id: str, parse: Callable[[str, str], object]) -> bool:
+    """Whether a reply that may still be growing is certainly whole."""
+    try:
+        reply = parse(text, message_id)
+    except BadReply:
+        return False
+    # A patch or an answer outside the object can be followed by more, so the object must be last.
+    last = text.rstrip().rstrip("`").rstrip().endswith("}")
+    open_ended = getattr(reply, "status", "") == "DONE" and not getattr(reply, "summary", "")
+    return message_id in text and last and not open_ended and not _patch_follows(text)
+
+
+def _patch_follows(text: str) -> bool:
+    objects = extract(text).objects
+    return not objects or bool(PATCH_START.search(text, objects[-1][1].stop))
+
+
+def _status(value: dict[str, Any]) -> str:
+    return re.sub(r"[\s-]+", "_", str(value.get("status")).strip().upper())
+
+
+def _protocol_rank(value: dict[str, Any]) -> int:
+    names_protocol = str(value.get("protocol")).startswith("nova-agent")
+    return int(names_protocol or ECHO in value or _status(value) in BY_STATUS)
+
+
+def _one_object(
+    text: str, message_id: str | None, keys: tuple[str, ...], rank: Callable[[dict[str, Any]], int]
+) -> tuple[dict[str, Any] | None, str]:
+    """The reply's own object, and the text around it."""
+    text = text.replace("\r\n", "\n").replace("\0", "\ufffd")
+    found = extract(text)
+    for broken in found.broken:
+        if any(re.search(rf"[\"'“]{re.escape(key)}[\"'”]\s*:", broken.text[:300]) for key in keys):
+            raise BadReply(f"its JSON is invalid: {broken.problem}")
+    best = max((rank(value) for value, _ in found.objects), default=0)
+    ours = [(value, span) for value, span in found.objects if best and rank(value) == best]
+    if not ours:
+        return None, text
+    value = ours[0][0]
+    if any(other != value for other, _ in ours):
+        raise BadReply("it holds two JSON objects that differ, and Nova acts on exactly one")
+    if message_id and (echo := value.get(ECHO)) and str(echo).strip() != message_id:
+        raise BadReply(f"it answers the message {echo}, not {message_id}")
+    ends = [0, *(edge for _, span in ours for edge in (span.start, span.stop)), len(text)]
+    rest = "\0".join(text[start:stop] for start, stop in zip(ends[::2], ends[1::2], strict=True))
+    return value, _EMPTY_FENCE.sub("", rest).replace("\0", "")
+
+
+def _patch(inside: object, rest: str) -> object:
+    if not PATCH_START.search(rest):
+        if not inside:
+            raise BadReply("PATCH_READY needs the patch, in a fenced block after the JSON object")
+        return inside
+    if isinstance(inside, str) and PATCH_START.search(inside) and inside.strip() not in rest:
+        raise BadReply('it holds one patch in "patch" and another outside it; send only one')
+    return rest
+
+
+def _answer(summary: object, prose: str) -> object:
+    """Prose longer than the summary is the answer proper; shorter, it is a courtesy."""
+    if isinstance(summary, str) and len(prose) > len(summary):
+        return f"{summary}\n\n{prose}".strip()
+    return summary
+
+
+def _validated(schema: type[Schema], fields: dict[str, Any]) -> Schema:
+    try:
+        return schema.model_validate(fields)
+    except ValidationError as error:
+        problems = [
+            f"{'.'.join(map(str, each['loc']))}: {each['msg'].removeprefix('Value error, ')}"
+            for each in error.errors()[:10]
+        ]
+        raise BadReply("; ".join(problem.removeprefix(": ") for problem in problems)) from error

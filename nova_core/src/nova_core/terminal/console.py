@@ -1,0 +1,145 @@
+"""Talking to the person. Results go to stdout, and all else to stderr."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from nova_core.system.display import visible
+
+if TYPE_CHECKING:
+    from nova_core.agent.interface import Verb
+    from nova_core.terminal.indicator import Indicator
+
+END_OF_TEXT = "/end"
+_LOGO_COLUMNS = 60
+_VERB_COLOURS = {"read": "cyan", "search": "cyan", "write": "green", "run": "magenta"}
+
+
+def is_screen(stream: Any) -> bool:
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._noticed: set[str] = set()
+        self._indicator: Indicator | None = None
+
+    @property
+    def interactive(self) -> bool:
+        return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+    def tell(self, text: str) -> None:
+        self._write(visible(text), err=True)
+
+    def warn(self, text: str) -> None:
+        self._write(click.style(visible(text), fg="yellow"), err=True)
+
+    def fail(self, text: str) -> None:
+        self._write(click.style("Error: ", fg="red", bold=True) + visible(text), err=True)
+
+    def notice(self, text: str) -> None:
+        if text not in self._noticed:
+            self._noticed.add(text)
+            self.warn(text)
+
+    def event(self, verb: "Verb", text: str) -> None:
+        label = click.style(f"{verb:>6}", fg=_VERB_COLOURS[verb], bold=True)
+        self._write(f"{label} {visible(text)}", err=True)
+
+    def banner(self, logo: Sequence[str], facts: Sequence[str]) -> None:
+        roomy = is_screen(sys.stderr) and shutil.get_terminal_size().columns >= _LOGO_COLUMNS
+        for art, fact in zip(logo, facts, strict=True):
+            lead = click.style(f"{art}  ", fg="cyan") if roomy else ""
+            self._write(lead + visible(fact), err=True)
+
+    def show(self, text: str, *, markdown: bool = False) -> None:
+        if markdown and is_screen(sys.stdout):
+            from nova_core.terminal.rendering import print_markdown
+
+            with self._floor():
+                print_markdown(visible(text), sys.stdout)
+        else:
+            self._write(visible(text), err=False)
+
+    def preview(self, diff: str, report: Path | None) -> None:
+        from nova_core.terminal.rendering import print_diff
+
+        # With stdout redirected, whoever is asked to approve must still see what.
+        unseen = self.interactive and not sys.stdout.isatty()
+        with self._floor():
+            for stream in (sys.stdout, sys.stderr) if unseen else (sys.stdout,):
+                print_diff(diff, report, stream)
+
+    def ask(self, question: str) -> str | None:
+        if not self.interactive:
+            return None
+        from nova_core.terminal.keyboard import read_line
+
+        with self._floor():
+            self._write(click.style(visible(question), bold=True), err=True)
+            return read_line()
+
+    def choose(self, question: str, choices: Sequence[str]) -> str | None:
+        prompt = f"{question} [{' / '.join(choices)}]"
+        while (answer := self.ask(prompt)) is not None:
+            typed = " ".join(answer.lower().split())
+            exact = [each for each in choices if each.lower() == typed]
+            close = exact or [each for each in choices if typed and each.lower().startswith(typed)]
+            if len(close) == 1:
+                return close[0]
+            prompt = f"Type one of: {', '.join(choices)}"
+        return None
+
+    def read_text(self, instruction: str) -> str | None:
+        self.tell(instruction)
+        if not self.interactive:
+            return _read_piped()
+        from nova_core.terminal.keyboard import read_pasted
+
+        with self._floor():
+            return read_pasted(END_OF_TEXT)
+
+    @contextmanager
+    def waiting(self, status: str, steer: Callable[[str], None] | None) -> Iterator[None]:
+        if not (self.interactive and is_screen(sys.stderr)):
+            yield
+            return
+        from nova_core.terminal.indicator import Indicator
+
+        self._indicator = indicator = Indicator(visible(status), steer)
+        try:
+            indicator.start()
+            yield
+            indicator.finish()
+        finally:
+            self._indicator = None
+            indicator.stop()
+
+    def _floor(self) -> AbstractContextManager[None]:
+        """The screen and the keyboard, which the indicator gives up meanwhile."""
+        return self._indicator.paused() if self._indicator else nullcontext()
+
+    def _write(self, styled: str, *, err: bool) -> None:
+        colour = is_screen(sys.stderr if err else sys.stdout) and not os.environ.get("NO_COLOR")
+        with self._floor():
+            click.echo(styled, err=err, color=colour)
+
+
+def _read_piped() -> str | None:
+    from nova_core.system.text import decode_text
+
+    lines = []
+    while sys.stdin is not None and (line := sys.stdin.buffer.readline()):
+        if line.strip(b"\r\n") == END_OF_TEXT.encode():
+            break
+        lines.append(line)
+    else:
+        if not lines:
+            return None
+    return decode_text(b"".join(lines))

@@ -1,0 +1,121 @@
+"""The "thinking" line, which also takes `/steer` while the main thread waits for a reply."""
+
+import asyncio
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+from prompt_toolkit import PromptSession
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+
+from nova_core.errors import NovaError
+from nova_core.terminal.keyboard import PROMPT, new_session
+
+_DELAY = 0.3  # a quicker reply needs no indicator
+
+
+class Indicator:
+    def __init__(self, status: str, steer: Callable[[str], None] | None) -> None:
+        self._status = status
+        self._steer = steer
+        self._began = time.monotonic()
+        self._draft = ""
+        self._stop = threading.Event()
+        self._arrived = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def start(self) -> None:
+        self._stop.clear()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def finish(self) -> None:
+        """Let the person end a line they have begun, lest its rest answer the next question."""
+        self._arrived.set()
+        if time.monotonic() - self._began < _DELAY:
+            self._stop.set()
+        while self._thread and self._thread.is_alive():
+            self._thread.join(0.1)
+
+    def stop(self) -> None:
+        self._stop.set()
+        if thread := self._thread:
+            self._thread = None
+            thread.join()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        running = self._thread not in (None, threading.current_thread())
+        if running:
+            self.stop()
+        try:
+            yield
+        finally:
+            if running:
+                self.start()
+
+    def _run(self) -> None:
+        if self._stop.wait(_DELAY):
+            return
+        session = new_session(erase_when_done=True, refresh_interval=0.25)
+        while not self._stop.is_set() and (self._draft or not self._arrived.is_set()):
+            try:
+                line = session.prompt(
+                    self._message,
+                    default=self._draft,
+                    placeholder=[("ansibrightblack", "/steer TEXT" if self._steer else "")],
+                    pre_run=lambda: self._watch(session),
+                    handle_sigint=False,
+                )
+            except KeyboardInterrupt:
+                _interrupt_main_thread()
+                return
+            except EOFError:
+                return
+            if line:
+                self._draft = ""
+                click.echo(self._take(line), err=True)
+
+    def _watch(self, session: PromptSession[str]) -> None:
+        async def leave_when_due() -> None:
+            buffer = session.default_buffer
+            while not self._stop.is_set() and (buffer.text or not self._arrived.is_set()):
+                await asyncio.sleep(0.03)
+            if not session.app.is_done:
+                self._draft = buffer.text
+                session.app.exit(result="")
+
+        self._draft = ""
+        session.app.create_background_task(leave_when_due())
+
+    def _take(self, line: str) -> str:
+        command, _, text = line.strip().partition(" ")
+        if not self._steer or command != "/steer" or not text.strip():
+            return (
+                "Not taken. While Nova waits: "
+                + ("/steer TEXT, or " if self._steer else "")
+                + "Ctrl+C."
+            )
+        try:
+            self._steer(text.strip())
+        except (NovaError, OSError) as error:
+            return f"Not taken: {error}"
+        return "Noted: it goes with the next message."
+
+    def _message(self) -> StyleAndTextTuples:
+        if self._arrived.is_set():
+            return [("ansigreen", "reply ready; finish your line "), ("", PROMPT)]
+        elapsed = f"thinking {time.monotonic() - self._began:.0f}s"
+        return [("ansicyan", elapsed), ("", f" \u00b7 {self._status} {PROMPT}")]
+
+
+def _interrupt_main_thread() -> None:
+    """In raw mode Ctrl+C is only a key, so the signal is raised by hand."""
+    if sys.platform == "win32":
+        signal.raise_signal(signal.SIGINT)
+    else:
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
