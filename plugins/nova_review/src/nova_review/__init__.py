@@ -1,0 +1,3 @@
+"""Independent review of Nova's patches, with a human gate."""
+
+NOVA_API = 1

@@ -1,0 +1,3 @@
+"""Markdown pages as skills for Nova."""
+
+NOVA_API = 1

@@ -1,0 +1,3 @@
+"""Requirements, specifications and architecture for Nova, traced to the patch."""
+
+NOVA_API = 1
