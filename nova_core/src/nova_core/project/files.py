@@ -1,0 +1,179 @@
+"""The files that a model may see, and the one way to read them."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from nova_core.contracts.inspection import Scanner
+from nova_core.errors import NovaError, PathRefused
+from nova_core.project.exclusions import DEFAULT_NOVAIGNORE
+from nova_core.project.paths import fold, locate, normalize, read_regular, refusal
+from nova_core.project.rules import FOLDER
+from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
+from nova_core.project.walk import walk
+from nova_core.system.files import long_path
+
+__all__ = ["DEFAULT_NOVAIGNORE", "CoreScanner", "ProjectFiles", "governs_nova"]
+
+
+def governs_nova(path: str) -> bool:
+    """Whether a change to this file could widen what a model may see or do."""
+    name = fold(path.replace("\\", "/").rstrip("/. ").rpartition("/")[2])
+    return name in ("nova.toml", ".novaignore", ".gitignore")
+
+
+class CoreScanner(Scanner):
+    """The core's own walk. `ProjectFiles` knows it, and walks once rather than twice."""
+
+    def scan(self, root: Path) -> Iterable[str]:
+        return ProjectFiles(root, warn=lambda _: None).paths()
+
+
+class ProjectFiles:
+    """A project behind the path guard and every exclusion. Rules are kept until `refresh`."""
+
+    def __init__(
+        self,
+        root: Path,
+        *,
+        exclude: Sequence[str] = (),
+        scanner: Scanner | None = None,
+        warn: Callable[[str], None],
+    ) -> None:
+        self.root = root
+        self._real_root = Path(os.path.realpath(root))
+        self._exclude = exclude
+        self._scanner = None if isinstance(scanner, CoreScanner) else scanner
+        self._tell = warn
+        self._told: set[str] = set()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Forget the listing and the rules, which are read again when needed."""
+        self._paths: list[str] | None = None
+        self._visibility: Visibility | None = None
+        self._scopes: dict[str, Scope] = {}
+        self._listings: dict[str, tuple[int, set[str]]] = {}
+
+    def paths(self) -> list[str]:
+        """Every file a model may ask for, sorted. The list is shared: don't change it."""
+        if self._paths is None:
+            if self._scanner:
+                self._paths = self._narrowed(self._scanner)
+            else:
+                self._paths = walk(self._real_root, self._rules(), self._warn)
+        return self._paths
+
+    def resolve(self, raw: str) -> str:
+        """The path as the disk spells it, if a model may read or write it. It need not exist."""
+        path = normalize(raw)
+        is_folder = os.path.isdir(locate(self.root, path))
+        path = self._spelling(path)
+        if hidden := self._hidden(path, is_folder):
+            raise refusal(path, f"it is hidden by {hidden.rule}")
+        return path
+
+    def why(self, raw: str) -> str | None:
+        """A sentence naming the rule that hides a path, or None if it is visible."""
+        try:
+            if not _is_root(raw):
+                self.resolve(raw)
+        except PathRefused as error:
+            return str(error)
+        return None
+
+    def protected(self, raw: str) -> Path:
+        """Where a file lies, past the guard and the safety exclusions but no ignore file."""
+        path = normalize(raw)
+        if rule := protecting_rule(self._real_root, path):
+            raise refusal(path, f"it is hidden by {rule}")
+        return locate(self.root, path)
+
+    def read(self, path: str, limit: int) -> bytes | None:
+        """A visible file's bytes, or None if there is no such file."""
+        path = self.resolve(path)
+        return read_regular(self.root / path, limit, path)
+
+    def is_folder(self, raw: str) -> bool:
+        """Whether this is the root, or a folder that exists and is visible."""
+        try:
+            return _is_root(raw) or os.path.isdir(long_path(self.root / self.resolve(raw)))
+        except PathRefused:
+            return False
+
+    def _warn(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            self._tell(message)
+
+    def _rules(self) -> Visibility:
+        if self._visibility is None:
+            self._visibility = Visibility(self._real_root, self._exclude, self._warn)
+        return self._visibility
+
+    def _hidden(self, path: str, is_folder: bool) -> Hidden | None:
+        rules = self._rules()
+        scope = rules.root_scope
+        names = path.split("/")
+        last = None if is_folder else names.pop()
+        for name in names:
+            folder = f"{scope.folder}{name}/"
+            if folder not in self._scopes:
+                hidden = rules.hidden(scope, [name + FOLDER]).get(name + FOLDER)
+                if hidden and not rules.leads_on(scope, name, hidden):
+                    return hidden
+                inner = rules.enter(scope, name, hidden)
+                if inner.inherited and not rules.leads_on(scope, name, inner.inherited):
+                    return inner.inherited
+                self._scopes[folder] = inner
+            scope = self._scopes[folder]
+        return None if last is None else rules.hidden(scope, [last]).get(last)
+
+    def _spelling(self, path: str) -> str:
+        folder = ""
+        for name in path.split("/"):
+            folder += self._name_on_disk(folder, name) + "/"
+        return folder[:-1]
+
+    def _name_on_disk(self, folder: str, name: str) -> str:
+        place = self.root / folder
+        if name.isascii() and not os.path.lexists(long_path(place / name.swapcase())):
+            return name  # new, or on a file system that tells cases apart
+        if not os.path.lexists(long_path(place / name)):
+            return name
+        try:
+            changed = os.stat(long_path(place)).st_mtime_ns
+            known, names = self._listings.get(folder, (None, set()))
+            if known != changed or name not in names:
+                names = set(os.listdir(long_path(place)))
+                self._listings[folder] = changed, names
+        except OSError as error:
+            raise refusal(
+                folder + name, f"its folder can't be listed ({error.strerror})"
+            ) from error
+        if name in names:
+            return name
+        alike = [other for other in names if fold(other) == fold(name)]
+        if len(alike) != 1:
+            raise refusal(folder + name, "it is an alias of another file; use the listed name")
+        return alike[0]
+
+    def _narrowed(self, scanner: Scanner) -> list[str]:
+        offered = set()
+        try:
+            for raw in scanner.scan(self.root):
+                with suppress(PathRefused):
+                    offered.add(normalize(raw))
+        except Exception as error:
+            raise NovaError(
+                f"The scanner '{scanner.name}' failed: {error}. Set `scanner` to \"builtin\"."
+            ) from error
+        parents = {path[: path.rfind("/") + 1] for path in offered}
+        folders = {p[: at + 1] for p in parents for at, letter in enumerate(p) if letter == "/"}
+        visible = walk(self._real_root, self._rules(), self._warn, folders)
+        return [path for path in visible if path in offered]
+
+
+def _is_root(raw: str) -> bool:
+    return raw.replace("\\", "/") in ("", ".", "./")

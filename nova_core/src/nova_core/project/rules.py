@@ -1,0 +1,197 @@
+"""One file of gitignore-style rules, matched in linear time against a folder's entries at once."""
+
+import codecs
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import re2
+
+from nova_core.project.globs import BadGlob, translate
+from nova_core.project.paths import printable
+from nova_core.system.text import NotText, decode
+
+FOLDER = "\t"
+"""Ends the entry of a folder. A slash would not do: `a/*` would match `a/`."""
+
+MAX_RULE_LENGTH = 1024
+_MAX_WARNINGS = 10
+_MAX_SET_SIZE = 30_000  # characters of expressions, well within what RE2 compiles in its memory
+
+
+class Rule(NamedTuple):
+    text: str
+    origin: str
+    anchored: bool = False
+    negated: bool = False
+
+    def __str__(self) -> str:
+        return f"the rule '{printable(self.text)}' ({self.origin})"
+
+
+class RuleSet:
+    """Rules for the paths beneath `base`. `source` names them, with {} for the line number."""
+
+    def __init__(
+        self,
+        lines: Iterable[str],
+        source: str,
+        warn: Callable[[str], None],
+        *,
+        base: str = "",
+        ignore_case: bool = False,
+    ) -> None:
+        self._base = base
+        self._ignore_case = ignore_case
+        self._compile(list(_parse(lines, source, warn, ignore_case)))
+
+    def __bool__(self) -> bool:
+        return bool(self._rules)
+
+    def _compile(self, rules: list[tuple[Rule, str]]) -> None:
+        self._rules = rules
+        self._anchored = any(rule.anchored for rule, _ in rules)
+        self._sets = [_compile_set(group) for group in _groups(rules)]
+        self._ways = {self._cased(way) for rule, _ in rules for way in _ways_to(rule)}
+
+    def decide(self, folder: str, entries: Sequence[str]) -> dict[str, Rule]:
+        """The last matching rule for each of a folder's entries that has one."""
+        start = "\n" + folder[len(self._base) :] if self._anchored else "\n"
+        decided = {}
+        batch = _encode(f"{start}{start.join(entries)}\n")
+        for match, rules in self._sets:
+            # Most folders hold nothing that matches, and one pass over them all shows it.
+            if match(batch):
+                for entry, line in zip(
+                    entries, batch.split(b"\n")[-len(entries) - 1 :], strict=False
+                ):
+                    if found := match(b"\n%b\n" % line):
+                        decided[entry] = rules[max(found)]
+        return decided
+
+    def reaches_into(self, folder: str) -> bool:
+        """Whether a negation spells out a path through this folder."""
+        return self._cased(folder[len(self._base) :]) in self._ways
+
+    def spare(self, folder: str, entry: str) -> None:
+        """If this entry is hidden, forget the rules that hide it."""
+        while (rule := self.decide(folder, [entry]).get(entry)) and not rule.negated:
+            self._compile([pair for pair in self._rules if pair[0].text != rule.text])
+
+    def _cased(self, text: str) -> str:
+        return text.lower() if self._ignore_case else text
+
+
+def lines_of(data: bytes) -> list[str]:
+    """The lines of an ignore file, also one that a shell appended to in another encoding."""
+    if b"\0" not in data or data.startswith(codecs.BOM_UTF16_BE):
+        return _split(_text(data))
+    if data.startswith(codecs.BOM_UTF16_LE) and not re.search(rb"[ -~]\r?\n(?!\0)", data):
+        return _split(_text(data))
+    # Windows PowerShell's >> adds UTF-16 to any file, and every other shell adds bytes to that.
+    parts = []
+    at = 0
+    while at < len(data):
+        newline = data.find(b"\n", at)
+        end = len(data) if newline < 0 else newline + 1
+        if data.startswith(b"\0", end) or (newline < 0 and b"\0" in data[at:]):
+            end += 1
+            parts.append(_wide_text(data[at:end]))
+        else:
+            parts.append(_text(data[at:end]))
+        at = end
+    return _split("".join(parts))
+
+
+def _wide_text(line: bytes) -> str:
+    # A last line without its line end may come before the UTF-16, and is a rule of its own.
+    narrow = re.match(rb"[ -~]{2,}?(?=\xff\xfe|[ -~\r\n]\0)", line)
+    if narrow:
+        line = f"{narrow[0].decode()}\n".encode("utf-16-le") + line[narrow.end() :]
+    return line.decode("utf-16-le", "replace").replace("\ufeff", "")
+
+
+def _text(data: bytes) -> str:
+    try:
+        return decode(data).text
+    except (NotText, UnicodeError):
+        bare = data.removeprefix(codecs.BOM_UTF16_LE).removeprefix(codecs.BOM_UTF16_BE)
+        return bare.replace(b"\0", b"").decode("cp1252", "replace")
+
+
+def _split(text: str) -> list[str]:
+    # Only one CR goes, as in Git: macOS templates hide "Icon\r" with two.
+    return [line.removesuffix("\r") for line in text.split("\n" if "\n" in text else "\r")]
+
+
+def _encode(text: str) -> bytes:
+    if sys.platform == "darwin":
+        text = unicodedata.normalize("NFC", text)  # as Git's core.precomposeUnicode does
+    return text.encode(errors="replace")
+
+
+def _parse(
+    lines: Iterable[str], source: str, warn: Callable[[str], None], ignore_case: bool
+) -> Iterator[tuple[Rule, str]]:
+    faults = 0
+    before, numbered, after = source.rpartition("{}")
+    for number, line in enumerate(lines, 1):
+        text = _trim(line)
+        if not text or text.startswith("#"):
+            continue
+        origin = f"{before}{number}{after}" if numbered else source
+        try:
+            yield _rule(text, origin, ignore_case)
+        except BadGlob as error:
+            faults += 1
+            if faults <= _MAX_WARNINGS:
+                warn(f"{origin}: this rule is skipped, because {error}.")
+
+
+def _trim(line: str) -> str:
+    text = line.rstrip(" ")
+    escapes = len(text) - len(text.rstrip("\\"))
+    return line[: len(text) + escapes % 2]
+
+
+def _rule(text: str, origin: str, ignore_case: bool) -> tuple[Rule, str]:
+    if len(text) > MAX_RULE_LENGTH:
+        raise BadGlob(f"it is longer than {MAX_RULE_LENGTH:,} characters")
+    glob = _encode(text).decode().removeprefix("!").removesuffix("/")
+    if not glob.strip("/"):
+        raise BadGlob("it has no pattern")
+    rule = Rule(text, origin, anchored="/" in glob, negated=text.startswith("!"))
+    body = translate(
+        glob.removeprefix("/") if rule.anchored or glob.strip("*") else "*", ignore_case
+    )
+    start = r"\n" if rule.anchored else r"[\n/]"
+    end = r"\t\n" if text.endswith("/") else r"\t?\n"
+    return rule, start + body + end
+
+
+def _ways_to(rule: Rule) -> Iterator[str]:
+    if rule.negated and rule.anchored:
+        literal = re.split(r"[*?\[\\]", rule.text[1:].strip("/"))[0]
+        yield from (literal[: slash.end()] for slash in re.finditer("/", literal))
+
+
+def _groups(rules: list[tuple[Rule, str]]) -> Iterator[list[tuple[Rule, str]]]:
+    start = size = 0
+    for end, (_, expression) in enumerate(rules, 1):
+        size += len(expression)
+        if size > _MAX_SET_SIZE or end == len(rules):
+            yield rules[start:end]
+            start, size = end, 0
+
+
+def _compile_set(rules: list[tuple[Rule, str]]) -> tuple[Callable[[bytes], Any], list[Rule]]:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.log_errors = False
+    expressions = re2.Set.SearchSet(options)
+    for _, expression in rules:
+        expressions.Add(expression.encode())
+    expressions.Compile()
+    return expressions.Match, [rule for rule, _ in rules]

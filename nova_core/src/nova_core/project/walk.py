@@ -1,0 +1,85 @@
+"""The walk over a project: names only, no link followed, no hidden folder opened."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Container
+from pathlib import Path
+
+from nova_core.project.paths import MAX_PATH, name_fault, printable, surely_portable
+from nova_core.project.rules import FOLDER
+from nova_core.project.visibility import MARKS, Hidden, Scope, Visibility
+from nova_core.system.files import is_link, long_path
+
+_MARKED = re.compile(f"/(?:{'|'.join(re.escape(mark.lower()) for mark in MARKS)})/")
+
+
+def walk(
+    root: Path,
+    visibility: Visibility,
+    warn: Callable[[str], None],
+    only: Container[str] | None = None,
+) -> list[str]:
+    """Every visible file, sorted. `only` holds the folders to enter, each ending with a slash."""
+    found: list[str] = []
+    refused: list[str] = []
+    pending: list[tuple[str, Scope, str, Hidden | None]] = [("", visibility.root_scope, "", None)]
+    start = os.path.join(root, "")
+    while pending:
+        folder, scope, name, why = pending.pop()
+        try:
+            entries = _list(start + folder)
+        except OSError as error:
+            warn(f"Can't list {printable(folder or './')}: {error.strerror}. It is left out.")
+            continue
+        names = f"/{'/'.join(entries)}/".replace(FOLDER, "").lower()
+        if folder:
+            scope = visibility.enter(scope, name, why, marked=bool(_MARKED.search(names)))
+        if len(folder) > MAX_PATH - 256 or not surely_portable(names):
+            entries = _guarded(folder, entries, refused)
+        hidden = visibility.hidden(scope, entries) if entries else {}
+        for entry in entries:
+            if entry[-1] != FOLDER:
+                if entry not in hidden:
+                    found.append(folder + entry)
+                continue
+            name, why = entry[:-1], hidden.get(entry)
+            wanted = only is None or f"{folder}{name}/" in only
+            if wanted and (why is None or visibility.leads_on(scope, name, why)):
+                pending.append((f"{folder}{name}/", scope, name, why))
+    if refused:
+        more = f" The same goes for {len(refused) - 1:,} more." if len(refused) > 1 else ""
+        warn(min(refused) + more)
+    found.sort()
+    return found
+
+
+def _list(folder: str) -> list[str]:
+    """Regular files and real folders. A tab in a name becomes a NUL, which the guard refuses."""
+    entries = []
+    with os.scandir(long_path(Path(folder)) if sys.platform == "win32" else folder) as listing:
+        for entry in listing:
+            name = entry.name
+            if FOLDER in name:
+                name = name.replace(FOLDER, "\0")
+            if entry.is_file(follow_symlinks=False):
+                entries.append(name)
+            elif entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
+                entries.append(name + FOLDER)
+    return entries
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    return sys.platform == "win32" and is_link(entry.stat(follow_symlinks=False))
+
+
+def _guarded(folder: str, entries: list[str], refused: list[str]) -> list[str]:
+    passed = []
+    for entry in entries:
+        name = entry.removesuffix(FOLDER)
+        fault = "its path is too long" if len(folder + name) > MAX_PATH else name_fault(name)
+        if fault:
+            refused.append(f"{printable(folder + name)} is left out: {fault}.")
+        else:
+            passed.append(entry)
+    return passed
