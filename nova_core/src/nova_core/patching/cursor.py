@@ -13,6 +13,7 @@ CUT_OFF = "The reply is cut off: {}. Send the whole patch again, in smaller part
 class Cursor:
     lines: list[str]
     ends_mid_line: bool
+    crlf_rows: frozenset[int]
     at: int = 0
     fence: str = ""
     """The backticks that opened the fence we are in."""

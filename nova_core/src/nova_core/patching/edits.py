@@ -46,6 +46,8 @@ class Hunk:
     """A fence or a closing marker shows where the hunk stops."""
     ends_reply: bool = False
     ends_mid_line: bool = False
+    crlf: bool = False
+    """Its lines end in CRLF though its header doesn't: the ending belongs to the content."""
     other_readings: list[list[Line]] = field(default_factory=list)
     """For a block with several dividers: the lines if each later one is the true divider."""
     ordinal: int = 0

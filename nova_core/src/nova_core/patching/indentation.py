@@ -4,19 +4,28 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from nova_core.patching.edits import KEPT, REMOVED
 from nova_core.patching.misfit import Misfit
 
 _ODD_SPACES = re.compile("[\xa0\u2007\u202f]")
 _TAB_WIDTHS = (4, 2, 8, 3)
+_Pair = tuple[str, str]
 _Rule = Callable[[str], str | None]
 
 
 class Sample(NamedTuple):
-    """One line as the patch wrote it and as the file has it."""
+    """The indentation of one line as the patch wrote it and as the file has it."""
 
+    mark: str
     written: str
     real: str
-    removed: bool = False
+    gained_odd_spaces: bool
+
+    @classmethod
+    def of(cls, mark: str, written: str, real: str) -> "Sample":
+        gained = bool(_ODD_SPACES.search(written.strip())) and not _ODD_SPACES.search(real)
+        indent, real = indent_of(written), indent_of(real)
+        return cls(mark, indent if indent == real else _ODD_SPACES.sub(" ", indent), real, gained)
 
 
 def indent_of(line: str) -> str:
@@ -24,21 +33,22 @@ def indent_of(line: str) -> str:
 
 
 def corrected(
-    added: Sequence[str], own: Sequence[Sample], others: Sequence[Sample], known: frozenset[str]
+    added: Sequence[str], own: Sequence[Sample], everyone: set[Sample], known: frozenset[str]
 ) -> list[str]:
-    """`added` in the file's whitespace, by this hunk's samples and then by the other hunks'."""
-    added = _plain_spaces(added, [*own, *others], known)
-    pairs = _pairs(own, known)
+    """`added` in the file's whitespace, by this hunk's samples and then by those of all hunks.
+
+    `known` holds the indents that the file uses.
+    """
+    added = _plain_spaces(added, everyone, known)
     wanted = {indent_of(line) for line in added if line.strip()}
     if not wanted:
         return added
-    if not any(written or real for written, real in pairs):
-        # Lines at the margin say nothing of tabs. Other hunks may, if they are at the margin too.
-        rule = _style_rule({*pairs, *_pairs(others, known), ("", "")}, wanted) or _unchanged
-    elif all(written == real for written, real in pairs) or _lost_marks(own, wanted, known):
-        rule = _unchanged
+    if not any(sample.written or sample.real for sample in own):
+        # Lines at the margin say nothing about tabs, but other hunks may.
+        pairs = {("", ""), *((sample.written, sample.real) for sample in everyone)}
+        rule = _style_rule(pairs, wanted) or _unchanged
     else:
-        rule = _style_rule(set(pairs), wanted, shifts=True) or _by_example(own, pairs)
+        rule = _even_rule(own, wanted, known) or _by_example(own)
     indents = {indent: rule(indent) for indent in wanted}
     if None in indents.values():
         raise Misfit(
@@ -54,44 +64,52 @@ def _unchanged(indent: str) -> str:
     return indent
 
 
-def _pairs(samples: Sequence[Sample], known: frozenset[str]) -> list[tuple[str, str]]:
-    pairs = [(indent_of(sample.written), indent_of(sample.real)) for sample in samples]
-    return [(w if w == r and w in known else _ODD_SPACES.sub(" ", w), r) for w, r in pairs]
-
-
-def _plain_spaces(added: Sequence[str], samples: list[Sample], known: frozenset[str]) -> list[str]:
+def _plain_spaces(added: Sequence[str], samples: set[Sample], known: frozenset[str]) -> list[str]:
     """Undo a web page's no-break spaces: in indentation, and elsewhere if the context has them."""
     if not any(map(_ODD_SPACES.search, added)):
         return list(added)
-    if any(
-        _ODD_SPACES.search(sample.written.strip()) and not _ODD_SPACES.search(sample.real)
-        for sample in samples
-    ):
+    if any(sample.gained_odd_spaces for sample in samples):
         return [_ODD_SPACES.sub(" ", line) for line in added]
     if any(map(_ODD_SPACES.search, known)):
         return list(added)
     return [_ODD_SPACES.sub(" ", indent_of(line)) + line[len(indent_of(line)) :] for line in added]
 
 
-def _lost_marks(own: Sequence[Sample], wanted: set[str], known: frozenset[str]) -> bool:
-    """Context written with no mark looks one space short, while the changed lines are right."""
-    for sample in own:
-        real = indent_of(sample.real)
-        if indent_of(sample.written) != (real if sample.removed else real.removeprefix(" ")):
-            return False
-    if any(sample.removed or not sample.real.startswith(" ") for sample in own):
-        return True
-    as_written = sum(indent in known or len(indent) % 2 == 0 for indent in wanted)
-    deeper = sum(f" {indent}" in known or len(indent) % 2 == 1 for indent in wanted)
-    if as_written == deeper:
-        # Inside a block comment, both depths are known. Its own lines are the better guide.
-        return not wanted & {indent_of(sample.written) for sample in own}
-    return as_written > deeper
+def _even_rule(own: Sequence[Sample], wanted: set[str], known: frozenset[str]) -> _Rule | None:
+    """One rule that explains every sample, allowing for a slip in how the lines were marked."""
+    pairs = {(s.written, s.real) for s in own}
+    as_written = _style_rule(pairs, wanted, shifts=True)
+    if as_written is _unchanged:
+        return as_written
+    # Two spaces for four: a shift would fit too, but not one by a depth that the file never uses.
+    doubled = all(written * 2 == real for written, real in pairs)
+    if doubled and min(pairs)[0] == "  " and "  " not in known:
+        as_written = _style_rule(pairs, wanted)
+    # Context that has no mark looks one space short, while the changed lines are right.
+    restored = {(" " * (s.mark == KEPT) + s.written, s.real) for s in own}
+    unmarked = _style_rule(restored, wanted, shifts=True)
+    if not as_written or not unmarked:
+        return as_written or unmarked or _spaced_marks(own, wanted)
+
+    def strangeness(rule: _Rule) -> tuple[int, bool, int]:
+        indents = [rule(indent) for indent in wanted]
+        odd = [indent for indent in indents if indent is None or indent.count(" ") % 2]
+        # Added lines as deep as quoted ones were written by the same measure.
+        alike = rule is as_written and any(sample.written in wanted for sample in own)
+        return sum(indent not in known for indent in odd), not alike, len(odd)
+
+    return min(unmarked, as_written, key=strangeness)
 
 
-def _style_rule(
-    pairs: set[tuple[str, str]], wanted: set[str], *, shifts: bool = False
-) -> _Rule | None:
+def _spaced_marks(own: Sequence[Sample], wanted: set[str]) -> _Rule | None:
+    """`- old` and `+ new`, with a space after the sign that the context lines lack."""
+    spaced = all(s.written == " " * (s.mark == REMOVED) + s.real for s in own)
+    if spaced and all(indent.startswith(" ") for indent in wanted):
+        return lambda indent: indent[1:]
+    return None
+
+
+def _style_rule(pairs: set[_Pair], wanted: set[str], *, shifts: bool = False) -> _Rule | None:
     """The first rule that turns every written indent into the real one."""
     if all(written == real for written, real in pairs):
         return _unchanged
@@ -131,7 +149,7 @@ def _space_rules(written: str, real: str, wanted: set[str], shifts: bool) -> Ite
     if shifts and written.endswith(real):
         extra = written[: len(written) - len(real)]
         yield lambda indent: indent[len(extra) :] if indent.startswith(extra) else None
-    if written and not (written + real + "".join(wanted)).strip(" "):
+    if min(len(written), len(real)) >= 2 and not (written + real + "".join(wanted)).strip(" "):
 
         def scale(indent: str) -> str | None:
             size, rest = divmod(len(indent) * len(real), len(written))
@@ -140,16 +158,16 @@ def _space_rules(written: str, real: str, wanted: set[str], shifts: bool) -> Ite
         yield scale
 
 
-def _by_example(own: Sequence[Sample], pairs: list[tuple[str, str]]) -> _Rule:
+def _by_example(own: Sequence[Sample]) -> _Rule:
     """With no even rule, a depth is known only if the quoted lines of that depth agree on it."""
-    right = [written == real for written, real in pairs]
-    removed_right = all(ok for ok, sample in zip(right, own, strict=True) if sample.removed)
-    indented_right = sum(written == real != "" for written, real in pairs)
-    if removed_right and indented_right > right.count(False):
+    slips = [sample for sample in own if sample.written != sample.real]
+    mostly_right = sum(sample.written == sample.real != "" for sample in own) > len(slips)
+    harmless = not any(sample.mark == REMOVED or "\t" in sample.real for sample in slips)
+    if mostly_right and harmless:
         return _unchanged
 
     def convert(indent: str) -> str | None:
-        seen = {real for written, real in pairs if written == indent}
+        seen = {sample.real for sample in own if sample.written == indent}
         return seen.pop() if len(seen) == 1 else None
 
     return convert

@@ -7,13 +7,13 @@ from itertools import pairwise
 from nova_core.errors import PatchRefused
 from nova_core.patching.aligning import align, splices
 from nova_core.patching.document import Document, Splice, splices_between
-from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, Hunk, Line, key
+from nova_core.patching.edits import ADDED, UNMARKED, Hunk, Line, key
 from nova_core.patching.finder import Finder, solid_keys
 from nova_core.patching.indentation import Sample, corrected
 from nova_core.patching.misfit import Misfit, NotFound, excerpt, quote_lines
 from nova_core.patching.placeholders import find_placeholder
 from nova_core.patching.placing import Placer
-from nova_core.patching.settling import check_whole, pieces, settle
+from nova_core.patching.settling import check_idle, check_whole, pieces, settle
 
 _MOST_ROUNDS = 12
 _MOST_LISTED = 8
@@ -32,7 +32,7 @@ class _Placed:
     def samples(self, finder: Finder) -> list[Sample]:
         old = (line for line in self.lines if line.mark != ADDED)
         return [
-            Sample(line.text, finder.lines[row], line.mark == REMOVED)
+            Sample.of(line.mark, line.text, finder.lines[row])
             for row, line in enumerate(old, self.start)
             if finder.keys[row]
         ]
@@ -41,7 +41,7 @@ class _Placed:
 def land(document: Document, hunks: list[Hunk]) -> tuple[Document, list[str]]:
     """The document after the hunks, and what had to be repaired in them."""
     landing = _Landing(document)
-    landing.run([replace(hunk, ordinal=ordinal) for ordinal, hunk in enumerate(hunks, 1)])
+    landing.run([_numbered(hunk, ordinal) for ordinal, hunk in enumerate(hunks, 1)])
     if landing.faults:
         faults = sorted(landing.faults.items())
         raise PatchRefused(*(f"{document.path}, hunk {n} {fault}" for n, fault in faults))
@@ -49,6 +49,12 @@ def land(document: Document, hunks: list[Hunk]) -> tuple[Document, list[str]]:
         f"{document.path}, {_listed(ordinals)}: {repair}."
         for repair, ordinals in landing.repairs.items()
     ]
+
+
+def _numbered(hunk: Hunk, ordinal: int) -> Hunk:
+    # Git shows a BOM as part of the first line. The document keeps its own.
+    lines = [Line(x.mark, x.text[1:]) if x.text.startswith("\ufeff") else x for x in hunk.lines]
+    return replace(hunk, lines=lines, ordinal=ordinal)
 
 
 def _listed(ordinals: set[int]) -> str:
@@ -82,18 +88,15 @@ class _Landing:
             placed, missing = self._place_all(waiting)
             first_faults = {hunk.ordinal: fault for hunk, fault in missing} | first_faults
             self._apply(placed)
-            if round_number:
-                self.repairs["applied to the result of an earlier hunk"].update(
-                    one.hunk.ordinal for one in placed
-                ) if placed else None
+            for one in placed if round_number else ():
+                self.repairs["applied to the result of an earlier hunk"].add(one.hunk.ordinal)
             waiting = [hunk for hunk, _ in missing]
             if not placed or not waiting or placed[0].hunk.ordinal > waiting[-1].ordinal:
                 break
             self.finder = Finder(self.document.lines)
         # The lines to quote are those of the real file, not of a half-patched one.
-        for ordinal, fault in first_faults.items():
-            if ordinal in self.faults or any(hunk.ordinal == ordinal for hunk in waiting):
-                self.faults[ordinal] = fault
+        unplaced = self.faults.keys() | {hunk.ordinal for hunk in waiting}
+        self.faults |= {n: fault for n, fault in first_faults.items() if n in unplaced}
 
     def _settled(self, hunks: list[Hunk]) -> list[Hunk]:
         settled: list[Hunk] = []
@@ -102,12 +105,14 @@ class _Landing:
             try:
                 hunk = settle(self.document.path, self.finder, written)
                 if not hunk.changes:
-                    self._skip(hunk)
+                    check_idle(self.finder, hunk)
+                    self.repairs["left out, as it changes nothing"].add(hunk.ordinal)
                     continue
             except Misfit as fault:
                 self.faults[written.ordinal] = fault
                 continue
-            identity = (tuple(hunk.lines), hunk.numbers, hunk.anchors, hunk.at_end)
+            marked = tuple(line for line in hunk.lines if line != Line(UNMARKED, ""))
+            identity = (marked, hunk.numbers, hunk.anchors, hunk.at_end)
             if identity in seen and len(self.finder.find(solid_keys(hunk.old))) < 2:
                 self.repairs["left out, as it repeats another"].add(hunk.ordinal)
                 continue
@@ -117,21 +122,6 @@ class _Landing:
                 self.repairs["split where context was left out"].add(hunk.ordinal)
             settled += parts
         return settled
-
-    def _skip(self, hunk: Hunk) -> None:
-        """A hunk that changes nothing is harmless, unless it is a change that lost its marks."""
-        keys = solid_keys(hunk.old)
-        if hunk.ends_reply and (
-            not keys
-            or hunk.ends_mid_line
-            or (hunk.numbers and len(hunk.old) < hunk.numbers.old_count)
-        ):
-            raise Misfit("stops before it changes anything. Send the whole patch again.")
-        if keys and not self.finder.find(keys):
-            raise Misfit(
-                "marks no line with `+` or `-`, yet differs from the file. Mark its changes."
-            )
-        self.repairs["left out, as it changes nothing"].add(hunk.ordinal)
 
     def _place_all(self, hunks: list[Hunk]) -> tuple[list[_Placed], list[tuple[Hunk, Misfit]]]:
         placer = Placer(self.finder, hunks)
@@ -171,23 +161,12 @@ class _Landing:
 
     def _apply(self, placed: list[_Placed]) -> None:
         samples = [one.samples(self.finder) for one in placed]
-        # One sample of each kind of indentation is enough to speak for the other hunks.
-        others = list(
-            {
-                (
-                    s.written[: -len(s.written.lstrip())],
-                    s.real[: -len(s.real.lstrip())],
-                    s.written.isascii(),
-                ): s
-                for own in samples
-                for s in own
-            }.values()
-        )
+        everyone = {sample for own in samples for sample in own}
         found: list[tuple[Splice, _Placed]] = []
         final_newline = None
         for one, own in zip(placed, samples, strict=True):
             try:
-                found += [(splice, one) for splice in self._splices(one, own, others)]
+                found += [(splice, one) for splice in self._splices(one, own, everyone)]
             except Misfit as fault:
                 self.faults[one.hunk.ordinal] = fault
             if one.hunk.final_newline is not None and one.end == len(self.finder.lines):
@@ -201,11 +180,11 @@ class _Landing:
                 )
         self.document = self.document.spliced((splice for splice, _ in found), final_newline)
 
-    def _splices(self, one: _Placed, own: list[Sample], others: list[Sample]) -> list[Splice]:
+    def _splices(self, one: _Placed, own: list[Sample], everyone: set[Sample]) -> list[Splice]:
         finder = self.finder
         written = [line.text for line in one.lines if line.mark == ADDED]
         try:
-            added = corrected(written, own, others, finder.indents)
+            added = corrected(written, own, everyone, finder.indents)
         except Misfit as fault:
             raise Misfit(f"{fault} {excerpt(finder, one.start, one.end)}") from None
         if added != written:
@@ -214,12 +193,24 @@ class _Landing:
         lines = [Line(ADDED, next(texts)) if line.mark == ADDED else line for line in one.lines]
         runs = list(splices(one.start, lines))
         check_placeholders(self.document.path, finder, runs)
+        _check_plus_signs(finder, one)
         # A line that is removed and added again keeps its own ending.
         return [
             Splice(run.start + part.start, run.start + part.end, part.lines)
             for run in runs
             for part in splices_between(finder.lines[run.start : run.end], run.lines)
         ]
+
+
+def _check_plus_signs(finder: Finder, one: _Placed) -> None:
+    """At a hunk's edge, unmarked context that begins with a plus would pass for an added line."""
+    for line, row in ((one.lines[0], one.start - 1), (one.lines[-1], one.end)):
+        there = finder.keys[row] if 0 <= row < len(finder.keys) else ""
+        if line.mark == ADDED and key(line.text) and there == ADDED + key(line.text):
+            raise Misfit(
+                "has a line that may be added, or may be context that begins with `+`. Put a "
+                f"space before each context line. {excerpt(finder, row, row + 1)}"
+            )
 
 
 def _clash(above: Splice, first: _Placed, below: Splice, second: _Placed) -> bool:

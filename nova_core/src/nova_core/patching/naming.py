@@ -75,15 +75,13 @@ class Tree:
         return path
 
     def _one_of_two(self, old: str, new: str) -> str:
-        tops, rests = zip(
-            *(re.split(r"[/\\]|$", f"{n}", maxsplit=1) for n in (old, new)), strict=True
+        (old_top, old_rest), (new_top, new_rest) = (
+            re.split(r"[/\\]|$", name, maxsplit=1) for name in (old, new)
         )
-        if tops == ("a", "b") or (
-            rests[0] == rests[1] and _PREFIX.match(old) and _PREFIX.match(new)
-        ):
-            old, new = rests
-        elif tops in _SIDES and rests[0] == rests[1] and not self.exists(self.files.resolve(old)):
-            old, new = rests
+        lettered = _PREFIX.match(old) and _PREFIX.match(new)
+        sides = (old_top, new_top) in _SIDES and not self.exists(self.files.resolve(old))
+        if (old_top, new_top) == ("a", "b") or (old_rest == new_rest != "" and (lettered or sides)):
+            old, new = old_rest, new_rest
         first, second = self.lookup(old), self.lookup(new)
         if first == second:
             return first

@@ -19,7 +19,9 @@ _THING = (
 )
 _OLD = r"(?:existing|previous|original|remaining|other|unchanged|old|prior|same|earlier|current)"
 _SOME = r"(?:[\w.`()]+ ){0,3}?"
-_WHOLE = rf"(?:(?:the|all|your|keep|and|rest of|remainder of) )*(?:{_OLD} )?{_SOME}{_THING}"
+_CODE = r"(?:code|implementation|logic|methods|functions|imports|body|tests)"
+_REST = rf"(?:the )?(?:rest|remainder) of (?:the |your |this )?{_SOME}{_THING}"
+_WHOLE = rf"(?:(?:the|all|your|keep|and) )*(?:{_OLD} )?{_SOME}{_CODE}|{_REST}|(?:the )?rest"
 _STAYS = (
     r"(?:(?:remains?|stays?|is|are|kept|left) )?(?:unchanged|unmodified|untouched|omitted|elided|"
     r"as before|as is|as above)|(?:remains?|stays?) (?:exactly )?the same"
@@ -28,24 +30,36 @@ _END = r"(?: here| below| above| for brevity| as before)?"
 # Said of the code itself, and the whole of the comment: never meant to be in a file.
 _CERTAIN = re.compile(
     rf".*\b(?:omitted|truncated|elided|skipped|removed|snipped|shortened) for (?:brevity|space)"
-    rf"|(?:{_WHOLE}|(?:the )?rest|everything else)(?: below| above)? (?:{_STAYS}){_END}"
-    rf"|(?:the )?(?:rest|remainder) of (?:the |your |this )?{_SOME}{_THING}(?: goes)?{_END}"
+    rf"|(?:{_WHOLE}|everything else)(?: below| above)? (?:{_STAYS}){_END}"
+    rf"|{_REST}(?: goes)? here|(?:the )?rest of (?:the |your )?(?:code|file|implementation){_END}"
     rf"|(?:keep |your |the )*(?:existing|unchanged|original|previous) "
     rf"(?:code|implementation|content|logic)(?: goes| continues)?{_END}"
+)
+_NAMES_OLD_CODE = re.compile(
+    rf"(?:the |keep |all |your )*(?:{_OLD}|rest of) {_SOME}{_THING}(?: [\w ]{{1,30}})?$"
 )
 _ABOUT_OLD = re.compile(
     r"\b(?:existing|unchanged|unmodified|omitted|remaining|previous|original|rest of|the rest|"
     r"as before|same as|the same|no changes?|truncated|snip|other|more|and so on|etc)\b"
 )
 _LIKELY = re.compile(
-    rf"(?:{_SOME}(?:{_STAYS})|(?:the )?same(?: {_SOME}{_THING})?(?: as (?:before|above|\w+))?|"
+    rf"(?:(?:[\w.`()]+ ){{0,7}}?(?:{_STAYS})|(?:the )?same(?: {_SOME}{_THING})?(?: as (?:before|above|\w+))?|"
     rf"no (?:other |further )?changes?(?: [\w ]{{1,30}})?|snip|truncated|etc|and so on|"
     rf"(?:keep |leave |the |all )*{_OLD} {_SOME}{_THING}(?: goes?| follows?| continues?)?|"
     rf"(?:keep|leave) [\w .`()]{{1,40}} (?:as is|as it is|unchanged|the same)|"
     rf"(?:the )?(?:rest|remainder) of [\w .`()]{{1,40}}|{_SOME}{_THING} (?:goes |go )?here){_END}"
 )
-_INLINE = re.compile(r"[{(\[]\s*(?:/\*(.*?)\*/|(\.\.\.|…))\s*[})\]][;,]?$|^(?:pass|\.\.\.)\s+#(.*)")
+_INLINE = re.compile(
+    r"[{(\[]\s*(?:/\*(.*?)\*/|(\.\.\.|…))\s*[})\]][;,]?$|^(?:pass|\.\.\.)\s+#(.*)"
+    r"|\s(?:#|//) ?((?:\.\.\.|…).*)"
+)
+# `...rest,` is JavaScript's spread, so dots need a space or a phrase after them.
+_ASIDE = re.compile(
+    r"(?:\.{3}|…)(?:[,;]?|(?: \(?[^\W\d]|\(?[a-z]+ [a-z]+\b)[\w ,.…'-]*\)?[ .…]*)"
+    r"|[\[(<](?:\.{3}|…|[\w.…]+ [\w .…]+)[\])>]"
+)
 _DOTS_ARE_CODE = (".py", ".pyi", ".yaml", ".yml")
+_FEW_WORDS = 5
 
 
 def _words(line: str) -> tuple[str, bool] | None:
@@ -56,10 +70,8 @@ def _words(line: str) -> tuple[str, bool] | None:
     if comment := _COMMENT.fullmatch(text):
         text = comment[1].strip()
     elif inline := _INLINE.search(text):
-        text = (inline[1] or inline[2] or inline[3] or "").strip()
-    elif not re.fullmatch(
-        r"(?:\.{3}|…)(?:[ ,;].*)?|[\[(<](?:[\w .…]+ [\w .…]+|\.{3}|…)[\])>]", text
-    ):
+        text = next((group for group in inline.groups() if group), "").strip()
+    elif not _ASIDE.fullmatch(text):
         return None
     dotted = bool(_DOTS.match(text.lstrip("[(< ")))
     words = re.sub(r"[\[\]<>*,;:]|(?<!\w)\(|(?<!\()\)", " ", _DOTS.sub(" ", text))
@@ -77,31 +89,35 @@ def find_placeholder(
 ) -> str | None:
     """The added line that stands in for code, if any. `known` holds the file's own lines."""
     for line in added:
-        found = _words(line)
-        if not found or (not found[0] and not found[1]):
+        words, dotted = _words(line) or ("", False)
+        if not words and not dotted:
             continue
-        words, dotted = found
-        if words and key(line) in known:
-            continue
-        certain = _CERTAIN.fullmatch(words) or (
-            dotted and re.match(rf"(?:the |keep |all )*(?:{_OLD}|rest of) {_SOME}{_THING}\b", words)
-        )
-        if certain:
+        dots = bool(_DOTS.search(line))
+        certain = bool(_CERTAIN.fullmatch(words) or (dotted and _NAMES_OLD_CODE.match(words)))
+        if certain and key(line) not in known:
             return line
-        suspect = dotted or _LIKELY.fullmatch(words)
-        suspect = suspect or (_DOTS.search(line) and _ABOUT_OLD.search(words) and len(words) < 50)
-        if suspect and _hides_code(path, line, removed, added):
+        brief = len(words.split()) <= _FEW_WORDS
+        elides = dotted and (brief or bool(_ABOUT_OLD.search(words)))
+        elides = elides or (dots and brief and bool(_ABOUT_OLD.search(words)))
+        doubtful = certain or elides or _LIKELY.fullmatch(words)
+        if doubtful and _hides_code(path, line, removed, added, elides=certain or elides):
             return line
     return None
 
 
-def _hides_code(path: str, line: str, removed: Sequence[str], added: Sequence[str]) -> bool:
+def _hides_code(
+    path: str, line: str, removed: Sequence[str], added: Sequence[str], *, elides: bool
+) -> bool:
     """Whether code goes missing where a doubtful line appears."""
-    if key(line) in map(key, removed):
+    said = _words(line)
+    if any(_words(text) == said for text in removed):
+        return False
+    if line.lstrip().startswith("...") and any(x.lstrip().startswith(">>>") for x in added):
         return False
     old, new = (
         sum(bool(text.strip()) and not _COMMENT.fullmatch(text.strip()[:_LONGEST]) for text in side)
         for side in (removed, [text for text in added if text != line])
     )
-    stub = line.strip() == "..." and PurePosixPath(path).suffix in _DOTS_ARE_CODE
-    return old - new >= (2 if stub or new else 1)
+    if line.strip() == "..." and PurePosixPath(path).suffix in _DOTS_ARE_CODE:
+        return old - new >= 2
+    return old - new >= (2 if new else 1) or (elides and old >= 3)

@@ -7,8 +7,10 @@ from functools import cached_property
 from nova_core.patching.edits import ADDED, KEPT, REMOVED, Hunk, key
 from nova_core.patching.finder import MOST_MATCHES, Finder, Match, solid_keys
 from nova_core.patching.misfit import Misfit, excerpt, not_found
+from nova_core.patching.outline import Outline
 
 _MOST_SHOWN = 3
+_BLANKS_ABOVE = 2
 
 
 class Placer:
@@ -17,16 +19,15 @@ class Placer:
     def __init__(self, finder: Finder, hunks: Sequence[Hunk]) -> None:
         self.finder = finder
         self._hunks = hunks
+        self._outline = Outline(finder)
 
     def place(self, hunk: Hunk) -> Match:
-        keys = solid_keys(hunk.old)
         numbered = self.numbered(hunk)
-        if numbered and self._numbers_hold and self.finder.is_exact(hunk.old, numbered):
+        plain = not hunk.at_end and not hunk.anchors
+        if numbered and plain and self._numbers_hold and self.finder.is_exact(hunk.old, numbered):
             matches = [numbered]
-            if hunk.at_end or hunk.anchors:
-                matches = self._narrow(hunk, self.finder.find(keys), numbered)
         else:
-            matches = self._narrow(hunk, self.finder.find(keys), numbered)
+            matches = self._narrow(hunk, self.finder.find(solid_keys(hunk.old)), numbered)
         if len(matches) > 1:
             raise self._ambiguous(matches)
         match = matches[0] if matches else None
@@ -80,74 +81,34 @@ class Placer:
         if last:
             return [last]
         counted = len(matches) < MOST_MATCHES
-        exact = [m for m in matches if counted and self.finder.is_exact(hunk.old, m)]
-        scoped = self._under_anchors(hunk, matches) if counted else []
+        old = hunk.old
+        exact = [match for match in matches if counted and self.finder.is_exact(old, match)]
         if numbered and self._numbers_hold:
             # A number that other evidence contradicts may have hit a twin by chance.
-            doubted = (exact and numbered not in exact) or (scoped and numbered < scoped[0])
+            doubted = (exact and numbered not in exact) or self._above_anchor(hunk, numbered)
             return matches if doubted else [numbered]
         if not counted:
             return matches
-        matches = scoped or matches
+        matches = self._under_anchors(hunk, matches) or matches
         if len(matches) > 1 and exact and self._whitespace_holds and not numbered:
             matches = [match for match in matches if match in exact] or matches
         return [m for m in matches if self._taken.isdisjoint(_removed(hunk, m))] or matches
 
-    def _anchor_rows(self, anchor: str) -> list[int]:
-        """The lines that an `@@` heading names, in full or by their start."""
-        finder, wanted = self.finder, key(anchor)
-        whole = [finder.rows[match.first] for match in finder.find((wanted,))]
-        if whole:
-            return whole
-        begun = []
-        for index in range(bisect_left(self._sorted_keys, wanted), len(self._sorted_keys)):
-            found = self._sorted_keys[index]
-            if not found.startswith(wanted):
-                break
-            if not (
-                wanted[-1].isalnum() and (found[len(wanted)].isalnum() or found[len(wanted)] == "_")
-            ):
-                begun += [finder.rows[match.first] for match in finder.find((found,))]
-        return sorted(begun)
-
-    @cached_property
-    def _sorted_keys(self) -> list[str]:
-        return sorted(self.finder.known)
-
-    def _scopes(self, hunk: Hunk) -> list[range]:
-        """The rows of each block that the hunk's headings could mean."""
-        scopes = [range(len(self.finder.lines))] if hunk.anchors else []
-        for anchor in hunk.anchors:
-            rows = [row for row in self._anchor_rows(anchor) if any(row in s for s in scopes)]
-            scopes = [range(row, self._block_end(row)) for row in rows[:MOST_MATCHES]]
-        return scopes
-
-    def _block_end(self, row: int) -> int:
-        """The next line that opens something at the depth of `row`, or above it."""
-        lines, keys = self.finder.lines, self.finder.keys
-        depth = _depth(lines[row])
-        entered = False
-        for later in range(row + 1, len(lines)):
-            if keys[later] and _depth(lines[later]) > depth:
-                entered = True
-            elif keys[later] and entered and keys[later][0] not in "{})]#":
-                return later
-        return len(lines)
-
     def _under_anchors(self, hunk: Hunk, matches: list[Match]) -> list[Match]:
-        scopes = self._scopes(hunk)
-        spans = [(match, *self.finder.span(match)) for match in matches]
-        inside = [
-            m for m, start, end in spans if any(start < s.stop and end > s.start for s in scopes)
-        ]
-        return inside or [m for m, _, end in spans if scopes and end > scopes[0].start]
+        scopes = self._outline.scopes(hunk.anchors)
+        inside = [match for match in matches if _meets(self.finder.span(match), scopes)]
+        return inside or [m for m in matches if scopes and self.finder.span(m)[1] > scopes[0].start]
+
+    def _above_anchor(self, hunk: Hunk, match: Match) -> bool:
+        scopes = self._outline.scopes(hunk.anchors)
+        return bool(scopes) and self.finder.span(match)[1] + _BLANKS_ABOVE < scopes[0].start
 
     def _check_anchor(self, hunk: Hunk, match: Match) -> None:
-        scopes = [] if hunk.numbers else self._scopes(hunk)
-        if scopes and self.finder.span(match)[1] + 1 < scopes[0].start:
+        if not hunk.numbers and self._above_anchor(hunk, match):
+            scope = self._outline.scopes(hunk.anchors)[0]
             raise Misfit(
                 "fits only above the line that its `@@` heading names. "
-                + excerpt(self.finder, scopes[0].start, scopes[0].stop)
+                + excerpt(self.finder, scope.start, scope.stop)
             )
 
     def _applied_at(self, hunk: Hunk, match: Match | None) -> Match | None:
@@ -171,7 +132,7 @@ class Placer:
             hints += [finder.at_row(new, start - 1) for start in hunk.numbers[::2]]
         if not finder.is_exact(old, match):
             hints += [other for other in finder.find(keys) if finder.is_exact(new, other)]
-        if hunk.anchors and (scopes := self._scopes(hunk)):
+        if scopes := self._outline.scopes(hunk.anchors):
             inside = [m for m in (match, *finder.find(keys)) if _meets(finder.span(m), scopes)]
             hints += [] if match in inside else inside
         return next(
@@ -209,9 +170,8 @@ class Placer:
                 "has no context, so its place can't be checked. Add the lines above and below it. "
                 "To replace the whole file, use `*** Replace File:`. " + excerpt(finder, near, near)
             )
-        above = finder.at(
-            solid_keys(hunk.new), bisect_left(finder.rows, row) - len(solid_keys(hunk.new))
-        )
+        keys = solid_keys(hunk.new)
+        above = finder.at(keys, bisect_left(finder.rows, row) - len(keys))
         if finder.at_row(hunk.new, row) or (above and not hunk.numbers):
             raise Misfit(f"is already applied. Leave it out. {excerpt(finder, row, row + blanks)}")
         return row
@@ -223,19 +183,12 @@ class Placer:
             there = self.finder.keys[row : row + blanks] if 0 <= row <= size else None
             # Nothing checks such a number but the other hunks, or its being the file's last line.
             vouched = self._numbers_hold and (self._checked_numbers or row + blanks == size)
-            return (
-                row
-                if vouched and hunk.numbers.old_count == blanks and there == [""] * blanks
-                else None
-            )
+            agrees = hunk.numbers.old_count == blanks and there == [""] * blanks
+            return row if vouched and agrees else None
         if hunk.at_end:
             return size
-        scopes = self._scopes(hunk)
+        scopes = self._outline.scopes(hunk.anchors)
         return scopes[0].start + 1 if len(scopes) == 1 else None
-
-
-def _depth(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _meets(span: tuple[int, int], scopes: list[range]) -> bool:

@@ -2,19 +2,17 @@
 
 import re
 import unicodedata
-from dataclasses import replace
 
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.patching.changes import FileChange, Plan
-from nova_core.patching.document import Document, rewrite, splices_between
-from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, Action, FileEdit, Hunk, Line, key
-from nova_core.patching.finder import Finder, solid_keys
-from nova_core.patching.landing import check_placeholders, land
+from nova_core.patching.document import Document, rewrite
+from nova_core.patching.edits import Action, FileEdit, Hunk, key
+from nova_core.patching.finder import solid_keys
+from nova_core.patching.landing import land
 from nova_core.patching.merge import reverse
-from nova_core.patching.misfit import Misfit, excerpt, quote_lines
 from nova_core.patching.naming import Files, Tree
 from nova_core.patching.reply import read_reply
-from nova_core.patching.settling import check_whole, settle
+from nova_core.patching.whole import check_listing, content, whole_file
 
 __all__ = ["FileChange", "Files", "Plan", "named_paths", "plan_patch", "reverse", "rewrite"]
 
@@ -163,15 +161,7 @@ class _Planner:
         if data is None:
             raise PatchRefused(f"{path} can't be deleted: it doesn't exist.")
         if any(key(line.text) for hunk in edit.hunks for line in hunk.lines):
-            finder = Finder(Document.read(path, data).lines)
-            hunks = [settle(path, finder, replace(h, other_readings=[])) for h in edit.hunks]
-            listed = solid_keys([text for hunk in hunks for text in hunk.old])
-            adds = any(line.mark == ADDED and key(line.text) for h in hunks for line in h.lines)
-            if adds or listed != solid_keys(finder.lines):
-                raise PatchRefused(
-                    f"{path} is to be deleted, but the lines listed are not its content. List "
-                    f"them all, or use `*** Delete File:` with none. {excerpt(finder, 0, 10)}"
-                )
+            check_listing(path, data, edit)
         else:
             self.deleted_unseen.add(path)
         self.tree.edited[path] = None
@@ -188,7 +178,7 @@ class _Planner:
     def _write(self, path: str, edit: FileEdit) -> None:
         """Create a file, or replace all of one."""
         before = self.tree.read(path)
-        text = _content(path, edit)
+        text = content(path, edit)
         if before is not None and edit.action is not Action.REPLACE:
             same = before and rewrite(path, before, text).after == before
             raise PatchRefused(
@@ -202,47 +192,7 @@ class _Planner:
             before = self.tree.original[path]
         if edit.action is Action.REPLACE and before and not text:
             raise PatchRefused(f"{path}: `*** Replace File:` is followed by no `+` lines.")
-        old = Document.read(path, before or b"")
-        try:
-            check_placeholders(
-                path,
-                Finder(old.lines),
-                splices_between(
-                    old.lines, text.split("\n")[:-1] if text.endswith("\n") else text.split("\n")
-                ),
-            )
-        except Misfit as fault:
-            raise PatchRefused(f"{path} {fault}") from None
-        if not old.final_newline:
-            text = text.removesuffix("\n")
-        after = rewrite(path, before, text).after or b""
-        marked = before is None and text.startswith("\ufeff")
-        self.tree.edited[path] = "\ufeff".encode() + after if marked else after
-
-
-def _content(path: str, edit: FileEdit) -> str:
-    """The text of a file that is given whole."""
-    nothing = Finder([])
-    lines: list[Line] = []
-    for written in edit.hunks:
-        try:
-            hunk = settle(path, nothing, written)
-            check_whole(nothing, hunk, None)
-        except Misfit as fault:
-            raise PatchRefused(f"{path} {fault}") from None
-        lines += hunk.lines
-    while lines and lines[-1].mark != ADDED and not key(lines[-1].text):
-        lines.pop()
-    while lines and lines[0] == Line(UNMARKED, ""):
-        del lines[0]
-    for line in lines:
-        if line.mark == REMOVED or (line.mark != ADDED and key(line.text)):
-            raise PatchRefused(
-                f"{path} is given whole, so every line must begin with `+`. This one doesn't:\n"
-                + quote_lines([line.text if line.mark == UNMARKED else line.mark + line.text])
-            )
-    text = "".join(f"{line.text}\n" for line in lines)
-    return text[:-1] if edit.hunks and edit.hunks[-1].final_newline is False else text
+        self.tree.edited[path] = whole_file(path, before, text)
 
 
 def _differ_by_case(first: str, second: str) -> str:

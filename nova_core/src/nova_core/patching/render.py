@@ -111,7 +111,7 @@ def diff_stats(diff: str) -> list[FileStat]:
 
 
 def _stat(section: str) -> FileStat:
-    from unidiff import PatchSet
+    from unidiff.patch import PatchSet
 
     # unidiff splits names with spaces wrongly, so it is given the hunks alone.
     header, at, hunks = section.partition("\n@@")

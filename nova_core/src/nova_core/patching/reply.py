@@ -2,27 +2,22 @@
 
 import json
 import re
+from dataclasses import replace
 
 from nova_core.patching.blocks import REPLACE, SEARCH, read_block
 from nova_core.patching.cursor import CUT_OFF, FENCE, Cursor
 from nova_core.patching.edits import FileEdit, Hunk
 from nova_core.patching.envelope import read_envelope
+from nova_core.patching.labels import fence_name, file_named_in, label
 from nova_core.patching.unified import DIRECTIVE, at_header, read_header, read_hunk
 
 _MARGIN = re.compile(
     r"([ \t\xa0>]+)(?=```|~~~|diff --git |--- \S|@@ -\d|<{5,9} ?SEARCH|\*{3} Begin Patch)"
 )
-_LABEL = re.compile(
-    r"(?:[-*#>/\s]|\d+\.|<!--)*(?:(?:in|file|path|filename|file ?path)\b[*:\s]+)?"
-    r"(?:\**`([^`]+)`\**|\*\*([^*]+)\*\*|([^\s`*]+?))[*:\s]*(?:-->)?",
-    re.IGNORECASE,
-)
-_INFO_NAME = re.compile(r"(?:^|[\s:=\"'])([\w./\\-]*\w\.\w+)[\"']?$")
-_BARE_NAMES = re.compile(r"[A-Z]\w*file|[A-Z]{4,}")
 _NOT_SOURCE = ("sh", "bash", "shell", "console", "powershell", "cmd", "text", "output")
 _PATCH_FIELD = re.compile(r'"patch"\s*:\s*(?=")')
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_LONGEST_LABEL = 300
+_STRAY_CHANGE = re.compile(r"\+(?![-+=]| \w)|-(?:[^-\s>\d]| {4}|\t)")
 
 
 def read_reply(reply: str) -> tuple[list[FileEdit], list[str]]:
@@ -31,9 +26,8 @@ def read_reply(reply: str) -> tuple[list[FileEdit], list[str]]:
     if not cursor.edits and not cursor.problems and (patch := _patch_field(reply)):
         # The string's closing quote shows that it is whole, as a fence would.
         fence = "~" * 12
-        cursor = _Reader(
-            patch if FENCE.match(patch.partition("\n")[0]) else f"{fence}\n{patch}\n{fence}"
-        ).read()
+        fenced = FENCE.match(patch.partition("\n")[0])
+        cursor = _Reader(patch if fenced else f"{fence}\n{patch}\n{fence}").read()
     return cursor.edits, list(dict.fromkeys(cursor.problems))
 
 
@@ -50,20 +44,10 @@ def _split(reply: str) -> Cursor:
     reply = reply.removeprefix("\ufeff")
     if reply.startswith("\x1b["):
         reply = _COLOUR.sub("", reply)
-    lines = [line.rstrip("\r") for line in reply.split("\n" if "\n" in reply else "\r")]
-    return Cursor(lines if lines[-1] else lines[:-1], ends_mid_line=bool(lines[-1]))
-
-
-def _label(line: str) -> str | None:
-    """The file name on a line that holds nothing else but decoration."""
-    match = _LABEL.fullmatch(line.strip()) if len(line) < _LONGEST_LABEL else None
-    if not match:
-        return None
-    name = (match[1] or match[2] or match[3]).rstrip(":")
-    if line.strip().startswith("/") and not line.strip().startswith("// "):
-        name = line.strip()
-    pathlike = re.search(r"[./\\]\w[\w+-]*$", name) and not re.search(r"[(=;]|://", name[-12:])
-    return name if pathlike or _BARE_NAMES.fullmatch(name) else None
+    raw = reply.split("\n" if "\n" in reply else "\r")
+    crlf_rows = frozenset(row for row, line in enumerate(raw) if line.endswith("\r"))
+    lines = [line.rstrip("\r") for line in raw]
+    return Cursor(lines if lines[-1] else lines[:-1], bool(lines[-1]), crlf_rows)
 
 
 class _Reader:
@@ -76,6 +60,8 @@ class _Reader:
         self.fence_language = ""
         self.fence_used = False
         self.stray_files: list[str] = []
+        self.after_diff = False
+        self.probed_to = 0
 
     def read(self) -> Cursor:
         cursor = self.cursor
@@ -123,12 +109,14 @@ class _Reader:
         directive = DIRECTIVE.match(line)
         if directive and (directive[2] or (directive[1] or "").lower() == "begin"):
             read_envelope(cursor)
-            self.edit = None
+            self.edit, self.after_diff = None, False
         elif SEARCH.match(line):
+            self.after_diff = False
             self._add(read_block(cursor))
         elif at_header(cursor):
             self.edit = read_header(cursor)
         elif line.startswith("@@") or self._at_headless_hunk():
+            self.after_diff = True
             self._add(read_hunk(cursor))
         else:
             return False
@@ -149,39 +137,29 @@ class _Reader:
         return bool(self.edit and not self.edit.hunks and not self.prose and adjacent)
 
     def _marks_follow(self, *, until_header: bool = False) -> bool:
-        probe = Cursor(self.cursor.lines, False, self.cursor.at, self.cursor.fence)
+        if self.cursor.at < self.probed_to:
+            return False
+        probe = replace(self.cursor)
         hunk = read_hunk(probe)
+        self.probed_to = probe.at
         # What stands above the first header of a mailed patch is its message.
         return hunk.changes and not (until_header and at_header(probe) and not self.edit)
 
     def _add(self, hunk: Hunk | None) -> None:
-        name = self._named_file()
-        if name and not (self.edit and self.edit.name in (name, f"b/{name}")):
-            self.edit = FileEdit(name)
-            self.cursor.edits.append(self.edit)
+        current = self.edit.name if self.edit else None
+        labelled = self.fence_label if self.cursor.fence and not self.fence_used else None
+        name = file_named_in(self.prose, current, labelled)
+        if name != current:
+            self.edit = FileEdit(name) if name else None
+            self.cursor.edits += [self.edit] if self.edit else []
         if hunk and self.edit:
             self.edit.hunks.append(hunk)
         elif hunk:
             self.cursor.problems.append(
-                "A hunk names no file. Put `--- a/PATH` and `+++ b/PATH` above a diff, or the "
+                "A hunk names no one file. Put `--- a/PATH` and `+++ b/PATH` above a diff, or the "
                 "path alone on a line above a block. It begins:\n"
                 + "\n".join((hunk.old or hunk.new)[:3])
             )
-
-    def _named_file(self) -> str | None:
-        """The file that the text above a hunk gives it to."""
-        if not self.prose:
-            return None
-        last = self.prose[-1]
-        if name := _label(last) or (self.fence_label if self.cursor.fence else None):
-            return name
-        quoted = {
-            name for word in re.findall(r"`[^`\s]+`", last) if (name := _label(word)) is not None
-        }
-        if len(quoted) == 1 and (not self.edit or re.search(r"/|\.\w{1,4}$", min(quoted))):
-            return quoted.pop()
-        unindexed = not self.edit or re.fullmatch(r"[\w-]+", last.strip())
-        return last.strip() if unindexed and re.fullmatch(r"[\w./\\ -]+\w", last.strip()) else None
 
     def _read_other_line(self) -> None:
         cursor = self.cursor
@@ -194,20 +172,19 @@ class _Reader:
         elif REPLACE.match(line):
             cursor.problems.append("A block ends in `>>>>>>> REPLACE` but has no `<<<<<<< SEARCH`.")
         elif line.strip():
-            if self.edit and not cursor.fence and not self.prose and re.match(r"\+|-[^- ]", line):
+            # A fence in the file's text, with no mark before it, ends the patch's fence early.
+            loose = not cursor.fence or not self.fence_language
+            if self.edit and self.after_diff and loose and _STRAY_CHANGE.match(line):
                 cursor.problems.append(
-                    f"{self.edit.name}: diff lines follow the closing fence. Put the whole patch "
-                    "in one fence of four backticks."
+                    f"{self.edit.name.removeprefix('b/')}: some `+` or `-` lines stand outside "
+                    "any hunk. Put the whole patch in one fence of four backticks."
                 )
             self.prose.append(line)
 
     def _open_fence(self, fence: str, info: str) -> None:
-        named = _INFO_NAME.search(info[:_LONGEST_LABEL])
         self.cursor.fence, self.fence_used = fence, False
         self.fence_language = re.split(r"[\s:]", info.lower())[0]
-        self.fence_label = named[1] if named else _label(self.prose[-1]) if self.prose else None
-        if named:
-            self.prose.append(named[1])
+        self.fence_label = fence_name(info) or (label(self.prose[-1]) if self.prose else None)
 
     def _close_fence(self) -> None:
         shown = self.fence_label and "." in self.fence_label and not self.fence_used

@@ -21,12 +21,11 @@ def settle(path: str, finder: Finder, hunk: Hunk) -> Hunk:
         return replace(hunk, lines=_true_reading(path, finder, hunk))
     end = _end_of_body(finder, hunk)
     lines = hunk.lines[:end]
-    while lines and lines[-1] == _EMPTY:
+    counted = _counted_length(hunk)
+    while len(lines) > (counted or 0) and lines[-1] == _EMPTY:
         lines.pop()
     if end < len(hunk.lines):
         hunk = replace(hunk, ends_reply=False, ends_mid_line=False)
-    if any(line.mark == UNMARKED and line.text[:1].strip() for line in lines):
-        lines = _with_spaces_restored(finder, lines)
     return _with_blanks_counted(replace(hunk, lines=lines))
 
 
@@ -99,15 +98,6 @@ def _has_changes(finder: Finder, hunk: Hunk, start: int) -> bool:
     )
 
 
-def _with_spaces_restored(finder: Finder, lines: list[Line]) -> list[Line]:
-    """Where context has no mark, what was taken for one is the first space of its indentation."""
-    kept = [line.text for line in lines if line.mark == KEPT and line.text.strip()]
-    indents = (text[: len(text) - len(text.lstrip())] for text in kept)
-    if all(f" {indent}" in finder.indents and indent not in finder.indents for indent in indents):
-        return [Line(KEPT, f" {line.text}") if line.mark == KEPT else line for line in lines]
-    return lines
-
-
 def _with_blanks_counted(hunk: Hunk) -> Hunk:
     """Empty lines among added ones were added too, if the header's counts say so."""
     if not hunk.numbers or _EMPTY not in hunk.lines:
@@ -149,10 +139,9 @@ def check_whole(finder: Finder, hunk: Hunk, match: Match | None) -> None:
     """Refuse the last hunk of a reply with no closing fence if it shows signs of a cut."""
     if not hunk.ends_reply or not hunk.lines:
         return
-    last, numbers = hunk.lines[-1], hunk.numbers
-    short = numbers and (len(hunk.old) < numbers.old_count or len(hunk.new) < numbers.new_count)
+    last, short = hunk.lines[-1], _is_short(hunk)
     if last.mark not in (ADDED, REMOVED):
-        cut = hunk.ends_mid_line and short and not last.text.strip() and last.text
+        cut = hunk.ends_mid_line and short and not last.text.strip()
     elif hunk.ends_mid_line:
         cut = short or _openness(hunk.new) > _openness(hunk.old)
     else:
@@ -160,6 +149,22 @@ def check_whole(finder: Finder, hunk: Hunk, match: Match | None) -> None:
         cut = short and (match is None or (leads and match.stop < len(finder.rows)))
     if cut:
         raise Misfit("is not whole. " + CUT_OFF.format("it stops in the middle of this hunk"))
+
+
+def check_idle(finder: Finder, hunk: Hunk) -> None:
+    """A hunk that changes nothing is harmless, unless its changes were cut or lost their marks."""
+    keys = solid_keys(hunk.old)
+    if hunk.ends_reply and (not keys or hunk.ends_mid_line or _is_short(hunk)):
+        raise Misfit("is not whole. " + CUT_OFF.format("it stops before this hunk's changes"))
+    if keys and not finder.find(keys):
+        raise Misfit("marks no line with `+` or `-`, yet differs from the file. Mark its changes.")
+
+
+def _is_short(hunk: Hunk) -> bool:
+    numbers = hunk.numbers
+    return bool(
+        numbers and (len(hunk.old) < numbers.old_count or len(hunk.new) < numbers.new_count)
+    )
 
 
 def _openness(lines: list[str]) -> int:

@@ -69,7 +69,8 @@ def read_header(cursor: Cursor) -> FileEdit:
         cursor.problems.append(f"{edit.name}: links and submodules can't be patched. Omit it.")
     else:
         cursor.edits.append(edit)
-    if names and not cursor.fence and cursor.at + cursor.gap() >= len(cursor.lines):
+    last = not cursor.fence and cursor.at + cursor.gap() >= len(cursor.lines)
+    if names and last and edit.action not in (Action.DELETE, Action.UPDATE):
         cursor.problems.append(f"{edit.name}: the patch stops after the header. Send all of it.")
     return edit
 
@@ -108,6 +109,8 @@ def read_hunk(cursor: Cursor, *, enveloped: bool = False) -> Hunk:
     while cursor.peek().startswith("@@"):
         _read_numbers(cursor.take(), hunk)
     unterminated = set()
+    first = cursor.at
+    hunk.crlf = first in cursor.crlf_rows and first - 1 not in cursor.crlf_rows
     while not cursor.done and not _at_boundary(cursor, hunk, enveloped):
         text = cursor.take()
         if _NO_NEWLINE.fullmatch(text) and hunk.lines:

@@ -1,0 +1,87 @@
+"""Files that a patch gives whole: new ones, replaced ones, and the listing of a deleted one."""
+
+import codecs
+
+from nova_core.errors import PatchRefused
+from nova_core.patching.document import Document, rewrite, splices_between
+from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, FileEdit, Hunk, Line, key
+from nova_core.patching.finder import Finder, solid_keys
+from nova_core.patching.indentation import corrected
+from nova_core.patching.landing import check_placeholders
+from nova_core.patching.misfit import Misfit, excerpt, quote_lines
+from nova_core.patching.settling import check_whole, settle
+
+
+def content(path: str, edit: FileEdit) -> str:
+    """The text of a file that is given whole."""
+    hunks = _settled(path, Finder([]), edit)
+    lines = [line for hunk in hunks for line in hunk.lines]
+    while lines and lines[-1].mark != ADDED and not key(_as_written(lines[-1])):
+        lines.pop()
+    while lines and lines[0] == Line(UNMARKED, ""):
+        del lines[0]
+    if _is_bare(hunks, lines):
+        lines = [Line(ADDED, _as_written(line)) for line in lines]
+    for line in lines:
+        if line.mark == REMOVED or (line.mark != ADDED and key(line.text)):
+            raise PatchRefused(
+                f"{path} is given whole, so every line must begin with `+`. This one doesn't:\n"
+                + quote_lines([_as_written(line)])
+            )
+    ending = "\r\n" if hunks and hunks[0].crlf else "\n"
+    text = "".join(line.text + ending for line in lines)
+    return text.removesuffix(ending) if hunks and hunks[-1].final_newline is False else text
+
+
+def _settled(path: str, finder: Finder, edit: FileEdit) -> list[Hunk]:
+    try:
+        hunks = [settle(path, finder, hunk) for hunk in edit.hunks]
+        for hunk in hunks:
+            check_whole(finder, hunk, None)
+    except Misfit as fault:
+        raise PatchRefused(f"{path} {fault}") from None
+    return hunks
+
+
+def _as_written(line: Line) -> str:
+    return line.text if line.mark == UNMARKED else line.mark + line.text
+
+
+def _is_bare(hunks: list[Hunk], lines: list[Line]) -> bool:
+    """Content with no marks at all, whose beginning and end are certain."""
+    if len(hunks) != 1 or not hunks[0].enclosed or hunks[0].numbers or not lines:
+        return False
+    fenced = lines[-1].text.startswith(("```", "~~~"))
+    return lines[0].mark == UNMARKED and not fenced and all(x.mark != ADDED for x in lines)
+
+
+def whole_file(path: str, before: bytes | None, text: str) -> bytes:
+    """The bytes for `text`, saved as the file was, unless it has a placeholder."""
+    old = Document.read(path, before or b"")
+    finder = Finder(old.lines)
+    lines = corrected(text.split("\n"), [], set(), finder.indents)
+    try:
+        check_placeholders(path, finder, splices_between(old.lines, lines))
+    except Misfit as fault:
+        raise PatchRefused(f"{path} {fault}") from None
+    text = "\n".join(lines)
+    if not old.final_newline:
+        text = text.removesuffix("\n").removesuffix("\r")
+    after = rewrite(path, before, text).after or b""
+    if before is not None:
+        return after
+    after = after.replace(b"\n", b"\r\n") if "\r\n" in text else after
+    return codecs.BOM_UTF8 + after if text.startswith("\ufeff") else after
+
+
+def check_listing(path: str, data: bytes, edit: FileEdit) -> None:
+    """A deletion that lists lines must list the file's, or it was meant for another file."""
+    finder = Finder(Document.read(path, data).lines)
+    hunks = _settled(path, finder, edit)
+    listed = solid_keys([text for hunk in hunks for text in hunk.old])
+    adds = any(line.mark == ADDED and key(line.text) for hunk in hunks for line in hunk.lines)
+    if adds or listed != solid_keys(finder.lines):
+        raise PatchRefused(
+            f"{path} is to be deleted, but the lines listed are not its content. List them all, "
+            f"or use `*** Delete File:` with none. {excerpt(finder, 0, 10)}"
+        )
