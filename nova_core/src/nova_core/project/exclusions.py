@@ -15,7 +15,7 @@ KEY_FILES = [
         for ending in ("", "[-_.~]*")
     ),
     "ssh_host_*_key",
-    "!id_*.pub",
+    *(f"!id_*.{ending}" for ending in ("pub", "py", "js", "ts", "go", "rs", "rb", "[ch]", "md")),
     "!*/",
 ]
 """Protected too, but a folder such as `org.example.key` is no key."""

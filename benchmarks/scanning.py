@@ -1,0 +1,59 @@
+"""`nova context files` against Git, as whole processes. Arguments: numbers of files."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+RULES = [
+    *(f"*.tmp{n}" for n in range(50)),
+    *(f"cache{n}/" for n in range(40)),
+    *(f"/pkg{n}/**/gen_*.py" for n in range(30)),
+    *(f"!keep{n}.tmp1" for n in range(10)),
+]
+NOVA = [sys.executable, "-c", "from nova_core.cli.main import main; main()", "context", "files"]
+GIT = ["git", "ls-files", "-co", "--exclude-standard"]
+
+
+def build(root: Path, count: int) -> None:
+    subprocess.run(["git", "init", "-q", str(root)], check=True)
+    (root / ".gitignore").write_text("\n".join(RULES))
+    for n in range(count // 50):
+        folder = root / f"pkg{n // 40}" / f"module{n}"
+        folder.mkdir(parents=True)
+        for name in [f"file_{n}_{k}.py" for k in range(48)] + ["gen_a.py", f"a.tmp{n % 99}"]:
+            os.close(os.open(folder / name, os.O_CREAT))
+
+
+def measure(command: list[str], root: Path) -> tuple[float, float, list[bytes]]:
+    """CPU seconds, peak megabytes and the sorted lines printed."""
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(command, cwd=root, stdout=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise SystemExit(f"{command} failed")
+        output.seek(0)
+        peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return usage.ru_utime + usage.ru_stime, peak, sorted(output)
+
+
+def main(counts: tuple[int, ...] = (100_000,)) -> None:
+    if sys.platform == "win32":
+        print("This benchmark needs a POSIX system to measure a process.")
+        return
+    for count in counts:
+        with tempfile.TemporaryDirectory() as folder:
+            build(Path(folder), count)
+            nova, peak, listed = min(measure(NOVA, Path(folder)) for _ in range(2))
+            git, _, expected = min(measure(GIT, Path(folder)) for _ in range(2))
+        print(
+            f"{count:,} files, {len(RULES)} rules: Nova {nova:.2f} s of CPU, Git {git:.2f} s,"
+            f" ratio {nova / git:.1f} (target 4); {peak:.0f} MB (target 150 at 100,000);"
+            f" same files: {listed == expected}"
+        )
+
+
+if __name__ == "__main__":
+    main(tuple(map(int, sys.argv[1:])) or (100_000,))
