@@ -92,7 +92,21 @@ def test_answers_in_every_form(server, chat, response, reply):
     assert say(chat) == reply
 
 
-def test_an_endless_answer_is_cut(server, chat):
+@pytest.mark.parametrize("piece", [event("I will fix it. "), event(reasoning="Wait, no. ")])
+def test_a_model_that_repeats_itself_is_stopped(server, chat, piece):
+    server.script = [Response([event("Sure. "), *[piece] * 500, event("done", "stop")])]
+    with pytest.raises(api.ProviderError, match="repeating itself"):
+        say(chat)
+
+
+def test_similar_lines_are_not_a_loop(server, chat):
+    rows = [event(f"+    row({number}, 0, 0, 0),\n") for number in range(500)]
+    server.script = [Response([*rows, event(finish="stop")])]
+    assert say(chat).text.count("row") == 500
+
+
+def test_an_endless_answer_is_cut(server, provider, configure):
+    chat = provider.open(configure(maxTokens=10**9))
     server.script = [Response([event("x" * 100_000)] * 40 + [event(finish="stop")])]
     reply = say(chat)
     assert reply.cut

@@ -69,7 +69,7 @@ class Client:
         def fetch() -> Answer:
             body = json.dumps({**request, "stream": True, **self._usage})
             with self._request("POST", "chat/completions", body) as chunks:
-                return read_answer(chunks)
+                return read_answer(chunks, stop_loops="max_tokens" not in request)
 
         try:
             return self._retrying(fetch)

@@ -81,6 +81,11 @@ class OpenAIChat(Chat):
         counted, text = answer.prompt_tokens or 0, answer.text
         if was_truncated("\n".join(turn["content"] for turn in turns), counted, self._counted):
             raise self._overflow(message, max(counted, self._counted), delivered=True)
+        if answer.finish == "loop":
+            raise ProviderError(
+                "The model kept repeating itself, so Nova stopped it. Use a stronger model, or set"
+                f" {SECTION}.maxTokens if the reply is meant to be that repetitive."
+            )
         if not text.strip():
             raise ProviderError(
                 "The model's reply was empty. The prompt or the model's thinking may have filled"

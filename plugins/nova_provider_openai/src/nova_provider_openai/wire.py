@@ -8,6 +8,8 @@ from typing import Any
 
 MAX_EVENT_BYTES = 8 * 1024 * 1024
 MAX_REPLY_CHARACTERS = 2 * 1024 * 1024
+_LOOP_CHARACTERS = 3000
+_LOOP_ROUNDS = 5
 
 _OVERFLOW = re.compile(
     r"exceed_context_size|context_length_exceeded"
@@ -52,6 +54,9 @@ class Answer:
     pieces: list[str] = field(default_factory=list)
     finish: str | None = None
     prompt_tokens: int | None = None
+    written: int = 0
+    """How much the model wrote, thoughts included. `latest` is the end of that."""
+    latest: str = ""
 
     @property
     def text(self) -> str:
@@ -63,19 +68,32 @@ class Answer:
     def cut(self) -> bool:
         return self.finish in (None, "length", "content_filter", "error", "abort")
 
+    @property
+    def loops(self) -> bool:
+        """Whether it ends in one passage over and over, as a small model's can for an hour."""
+        period = self.latest.find(self.latest[: _LOOP_CHARACTERS // 2], 1)
+        return (
+            len(self.latest) == _LOOP_CHARACTERS
+            and 0 < period <= _LOOP_CHARACTERS // _LOOP_ROUNDS
+            and self.latest[period:] == self.latest[:-period]
+        )
 
-def read_answer(chunks: Iterable[bytes]) -> Answer:
+
+def read_answer(chunks: Iterable[bytes], *, stop_loops: bool) -> Answer:
     """Read server-sent events, or the single object of a server that doesn't stream."""
-    answer, size = Answer(), 0
+    answer = Answer()
     for payload in _payloads(chunks):
         if payload == b"[DONE]":
             answer.finish = answer.finish or "stop"
             break
         try:
-            size += _absorb(answer, json.loads(payload.decode("utf-8-sig", "replace")))
+            _absorb(answer, json.loads(payload.decode("utf-8-sig", "replace")))
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
             raise Refusal(f"this is not a chat completion: {error_in(payload)}") from error
-        if size > MAX_REPLY_CHARACTERS:
+        if stop_loops and not answer.finish and answer.loops:
+            answer.finish = "loop"
+            break
+        if answer.written > MAX_REPLY_CHARACTERS:
             answer.finish = "length"
             break
     return answer
@@ -90,8 +108,7 @@ def error_in(body: bytes) -> object:
     return data.get("error") or data.get("detail") or data if isinstance(data, dict) else data
 
 
-def _absorb(answer: Answer, event: Any) -> int:
-    """Add one event. Returns how much the model wrote in it, thoughts included."""
+def _absorb(answer: Answer, event: Any) -> None:
     if event.get("error") or event.get("object") == "error":
         raise Refusal(event.get("error") or event)
     if tokens := (event.get("usage") or {}).get("prompt_tokens"):
@@ -104,7 +121,9 @@ def _absorb(answer: Answer, event: Any) -> int:
     answer.pieces.append(content)
     whole = "stop" if "message" in choice and "delta" not in choice else None
     answer.finish = choice.get("finish_reason") or answer.finish or whole
-    return len(content) + len(said.get("reasoning") or said.get("reasoning_content") or "") or 1
+    new = (said.get("reasoning") or said.get("reasoning_content") or "") + content
+    answer.written += len(new) or 1
+    answer.latest = (answer.latest + new)[-_LOOP_CHARACTERS:]
 
 
 def _payloads(chunks: Iterable[bytes]) -> Iterator[bytes]:
