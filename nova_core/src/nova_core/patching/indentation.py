@@ -91,14 +91,17 @@ def _even_rule(own: Sequence[Sample], wanted: set[str], known: frozenset[str]) -
     if not as_written or not unmarked:
         return as_written or unmarked or _spaced_marks(own, wanted)
 
-    def strangeness(rule: _Rule) -> tuple[int, bool, int]:
+    nearby = {sample.real for sample in own}
+
+    def strangeness(rule: _Rule) -> tuple[int, int]:
         indents = [rule(indent) for indent in wanted]
         odd = [indent for indent in indents if indent is None or indent.count(" ") % 2]
-        # Added lines as deep as quoted ones were written by the same measure.
-        alike = rule is as_written and any(sample.written in wanted for sample in own)
-        return sum(indent not in known for indent in odd), not alike, len(odd)
+        new_and_odd = sum(indent not in nearby for indent in odd)
+        return new_and_odd, sum(indent not in nearby for indent in indents)
 
-    return min(unmarked, as_written, key=strangeness)
+    if strangeness(as_written) != strangeness(unmarked):
+        return min(as_written, unmarked, key=strangeness)
+    return lambda indent: as_written(indent) if as_written(indent) == unmarked(indent) else None
 
 
 def _spaced_marks(own: Sequence[Sample], wanted: set[str]) -> _Rule | None:

@@ -31,7 +31,8 @@ _END = r"(?: here| below| above| for brevity| as before)?"
 _CERTAIN = re.compile(
     rf".*\b(?:omitted|truncated|elided|skipped|removed|snipped|shortened) for (?:brevity|space)"
     rf"|(?:{_WHOLE}|everything else)(?: below| above)? (?:{_STAYS}){_END}"
-    rf"|{_REST}(?: goes)? here|(?:the )?rest of (?:the |your )?(?:code|file|implementation){_END}"
+    rf"|{_REST}(?: goes)? here"
+    rf"|(?:the )?rest of (?:the |your )?(?:code|file|implementation){_END}"
     rf"|(?:keep |your |the )*(?:existing|unchanged|original|previous) "
     rf"(?:code|implementation|content|logic)(?: goes| continues)?{_END}"
 )
@@ -43,7 +44,8 @@ _ABOUT_OLD = re.compile(
     r"as before|same as|the same|no changes?|truncated|snip|other|more|and so on|etc)\b"
 )
 _LIKELY = re.compile(
-    rf"(?:(?:[\w.`()]+ ){{0,7}}?(?:{_STAYS})|(?:the )?same(?: {_SOME}{_THING})?(?: as (?:before|above|\w+))?|"
+    rf"(?:(?:[\w.`()]+ ){{0,7}}?(?:{_STAYS})|"
+    rf"(?:the )?same(?: {_SOME}{_THING})?(?: as (?:before|above|\w+))?|"
     rf"no (?:other |further )?changes?(?: [\w ]{{1,30}})?|snip|truncated|etc|and so on|"
     rf"(?:keep |leave |the |all )*{_OLD} {_SOME}{_THING}(?: goes?| follows?| continues?)?|"
     rf"(?:keep|leave) [\w .`()]{{1,40}} (?:as is|as it is|unchanged|the same)|"

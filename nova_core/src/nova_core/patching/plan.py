@@ -49,7 +49,7 @@ def named_paths(reply: str) -> list[str]:
         for name in (edit.old_name, edit.name)
         if name
     )
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(filter(None, names)))
 
 
 class _Planner:

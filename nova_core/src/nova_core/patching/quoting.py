@@ -4,7 +4,8 @@ import re
 
 _ESCAPES = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13, '"': 34, "\\": 92}
 _ESCAPE = re.compile(rb'\\([0-3][0-7]{2}|[abtnvfr"\\])')
-_NEEDS_QUOTES = re.compile(r'["\\\x00-\x1f\x7f\x85\u2028\u2029]')
+# A space before `b/` would pass for the start of the second name in `diff --git`.
+_NEEDS_QUOTES = re.compile(r'["\\\x00-\x1f\x7f\x85\u2028\u2029]| (?=b/)')
 
 
 def quote(name: str) -> str:

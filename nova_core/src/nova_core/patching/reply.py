@@ -3,10 +3,11 @@
 import json
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from nova_core.patching.blocks import REPLACE, SEARCH, read_block
 from nova_core.patching.cursor import CUT_OFF, FENCE, Cursor
-from nova_core.patching.edits import FileEdit, Hunk
+from nova_core.patching.edits import UNMARKED, FileEdit, Hunk
 from nova_core.patching.envelope import read_envelope
 from nova_core.patching.labels import fence_name, file_named_in, label
 from nova_core.patching.unified import DIRECTIVE, at_header, read_header, read_hunk
@@ -68,7 +69,7 @@ class _Reader:
         while not cursor.done:
             self._strip_margin()
             if self._read_patch_part():
-                self.prose, self.fence_used = [], True
+                self.prose, self.fence_used = self._prose_after_hunk(), True
             else:
                 self._read_other_line()
         if cursor.fence and not any(p.startswith(CUT_OFF[:20]) for p in cursor.problems):
@@ -81,6 +82,19 @@ class _Reader:
                 if not any(edit.name.endswith(name) for edit in cursor.edits)
             ]
         return cursor
+
+    def _prose_after_hunk(self) -> list[str]:
+        """The unmarked lines that a hunk ends with, where they may name the next part's file."""
+        cursor = self.cursor
+        if not (self.after_diff and self.edit and self.edit.hunks) or cursor.at_closing_fence():
+            return []
+        unmarked = takewhile(lambda line: line.mark == UNMARKED, self.edit.hunks[-1].lines[::-1])
+        tail = [line.text for line in unmarked][::-1]
+        following = cursor.peek()
+        set_off = len(tail) > 1 and not tail[-2] and label(tail[-1])
+        if SEARCH.match(following) or FENCE.match(following) or (set_off and following[:2] == "@@"):
+            return [text for text in tail if text]
+        return []
 
     def _strip_margin(self) -> None:
         """Unindent a patch that sits in a list item or a quotation."""

@@ -1,0 +1,80 @@
+"""Damage a true diff, and the result is the true file or a refusal."""
+
+import base64
+import gzip
+import inspect
+import json
+import random
+import shlex
+import textwrap
+from contextlib import suppress
+
+import pytest
+
+from nova_core.errors import PatchRefused
+from nova_core.patching.plan import named_paths
+from tests.core.patching.damage import NAME, damaged_case
+from tests.core.patching.helpers import landed, plan
+
+SOURCES = [inspect.getsource(module) for module in (shlex, textwrap, base64)]
+SOURCES.append(SOURCES[0].replace("    ", "\t"))
+
+
+def cases(count, **options):
+    return (damaged_case(seed, SOURCES[seed % 4], **options) for seed in range(count))
+
+
+def test_a_damaged_diff_gives_the_true_file_or_a_refusal():
+    count = 0
+    for case in cases(600):
+        with suppress(PatchRefused):
+            assert landed({NAME: case.before}, case.reply) == {NAME: case.after}, case.faults
+            count += 1
+    assert count > 540
+
+
+def test_one_wrong_character_is_always_refused():
+    def spoil(rng, hunks):
+        lines = rng.choice(hunks).lines
+        quoted = [i for i, (mark, text) in enumerate(lines) if mark != "+" and text.strip()]
+        index = rng.choice(quoted)
+        lines[index] = ("-", f"{lines[index][1]}q")
+
+    for case in cases(300, spoil=spoil):
+        with pytest.raises(PatchRefused):
+            plan({NAME: case.before}, case.reply)
+
+
+def test_a_scrambled_reply_raises_nothing_but_a_refusal():
+    rng = random.Random(1)
+    scraps = ["```", "@@", "", "=======", "--- ", "+++ b/", "diff --git ", "*** End of File"]
+    scraps += ["\\ No newline at end of file", "@@ -0,0 +0,0 @@", "*** Move to:", " ", "-", "+"]
+    refusals = 0
+    for case in cases(600):
+        lines = case.reply.split("\n")
+        for _ in range(3):
+            at = rng.randrange(len(lines) + 1)
+            lines[at : at + rng.randrange(4)] = [rng.choice(scraps)]
+        reply = "\n".join(lines)
+        assert all(named_paths(reply))
+        try:
+            plan({NAME: case.before}, reply)
+        except PatchRefused:
+            refusals += 1
+    assert refusals > 300
+
+
+def unpack(files):
+    return {path: base64.b64decode(data) for path, data in files.items() if data is not None}
+
+
+@pytest.mark.parametrize("corpus", ["dev", "real"])
+def test_the_corpus(shared, corpus):
+    rows = gzip.decompress((shared / "bench/patches" / f"{corpus}.jsonl.gz").read_bytes())
+    for case in map(json.loads, rows.splitlines()):
+        try:
+            outcome = landed(unpack(case["files"]), case["patch"])
+        except PatchRefused:
+            outcome = None
+        refuse = case["expect"] == "refuse"
+        assert outcome == (None if refuse else unpack(case["files"] | case["expect"])), case["id"]
