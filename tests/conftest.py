@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.core.driver import Nova
+
+pytest_plugins = ["nova_core.testing"]
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -32,3 +36,27 @@ def pytest_runtest_setup(item):
         pytest.skip("needs a POSIX system")
     if item.get_closest_marker("git") and not shutil.which("git"):
         pytest.skip("needs Git")
+
+
+@pytest.fixture
+def nova(tmp_path, monkeypatch):
+    """A project with one small file, and the command line run in this process."""
+    driver = Nova(tmp_path / "my projèct", monkeypatch)
+    driver.write({"app.py": "def answer():\n    return 41\n"})
+    return driver
+
+
+@pytest.fixture
+def terminal(nova, tmp_path):
+    """Starts `nova` in that project, in a pseudo-terminal."""
+    from tests.core.terminal.screen import Screen
+
+    started = []
+
+    def start(*arguments, **options):
+        started.append(Screen(tmp_path, *arguments, **options))
+        return started[-1]
+
+    yield start
+    for screen in started:
+        screen.process.close(force=True)

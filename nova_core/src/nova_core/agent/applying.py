@@ -12,7 +12,6 @@ from nova_core.contracts.running import TestResult
 from nova_core.history.operations import OperationRecord, TestRecord
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import diff_stats, render_diff
-from nova_core.project.files import governs_nova
 from nova_core.system.nesting import refuse_inside_command
 
 
@@ -58,7 +57,7 @@ def offer(
     if confirmed or (not must_ask and _stands_approved(runtime, operation)):
         return _apply(runtime, operation)
     options = ["approve", "reject", "later", *(["only FILE..."] if len(changes) > 1 else [])]
-    feedback = ", or a sentence of feedback" if takes_feedback else ""
+    feedback = ", or `retry`, or a sentence of feedback" if takes_feedback else ""
     while (answer := runtime.ui.ask(f"Apply it? [{' / '.join(options)}]{feedback}")) is not None:
         words = answer.lower().split()
         if words in (["approve"], ["approve", "all"]):
@@ -69,9 +68,7 @@ def offer(
             break
         if words[:1] in (["only"], ["approve"]) and (chosen := _chosen(answer, changes)):
             return _apply(runtime, _narrowed(runtime, operation, chosen))
-        # A slip of the keyboard must not cost a message.
-        slip = len(words) < 2 or words[0] == "approve" or answer.lstrip().startswith("/")
-        if takes_feedback and not slip and not (words[0] == "only" and len(words) == 2):
+        if takes_feedback and _is_feedback(words):
             return Decision(reject(runtime, operation), feedback=answer)
         runtime.ui.tell("Type `approve`, `reject`, `later`, or `only` and files of this patch.")
     return Decision(operation)
@@ -84,13 +81,20 @@ def reject(runtime: Runtime, operation: OperationRecord) -> OperationRecord:
     return stored
 
 
+def _is_feedback(words: list[str]) -> bool:
+    """A slip of the keyboard must not cost a message."""
+    if len(words) < 2:
+        return words == ["retry"]
+    return not (words[0].startswith(("/", "approve")) or (words[0] == "only" and len(words) == 2))
+
+
 def _stands_approved(runtime: Runtime, operation: OperationRecord) -> bool:
     approvals = runtime.approvals
     unasked = not runtime.config.patches.require_confirmation and runtime.ui.interactive
     if not (approvals.has("write") or (unasked and approvals.permits("write"))):
         return False
-    if any(map(governs_nova, operation.paths)):
-        runtime.ui.tell("A change to Nova's own rules always needs your answer.")
+    if operation.needs_person:
+        runtime.ui.tell("Such a patch always needs your own answer.")
         return False
     return True
 

@@ -7,14 +7,14 @@ from nova_core.agent.runtime import Runtime
 from nova_core.errors import NovaError
 from nova_core.history.state import CONTEXT_TEMPLATE, NAME
 from nova_core.outbound.gate import Cleared, Gate
-from nova_core.project.tree import render_tree
+from nova_core.project.tree import TREE_LEGEND, render_tree
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
 from nova_core.system.files import read_text
 from nova_core.system.text import decode_text
 
 CONTEXT = "project-context.md"
-_TREE_HEADING = "The project's files (ask for a folded folder to list it):"
+_TREE_HEADING = f"The project's files. {TREE_LEGEND}"
 _LEAST_TREE = 300
 _FRAME = 120  # room for a heading and a fence
 _MOST_NAMED = 20
@@ -36,10 +36,16 @@ def brief(runtime: Runtime, gate: Gate, states: Collection[str], budget: int) ->
     parts = [gate.words(opening)]
     paths = runtime.files.paths()
     room = budget - weight(parts)
-    for_tree = min(len(render_tree(paths, max(room, _LEAST_TREE))), room * 2 // 5) + 2 * _FRAME
+    for_tree = (
+        min(len(render_tree(paths, max(room, _LEAST_TREE))), room * 2 // 5)
+        + 2 * _FRAME
+        + len(_TREE_HEADING)
+    )
     parts += _instructions(runtime, gate, room - for_tree)
     if "NEED_FILES" in states:
-        tree = render_tree(paths, max(budget - weight(parts) - _FRAME, _LEAST_TREE))
+        tree = render_tree(
+            paths, max(budget - weight(parts) - _FRAME - len(_TREE_HEADING), _LEAST_TREE)
+        )
         parts.append(gate.output("tree", tree).below(gate.words(_TREE_HEADING), fence=True))
     return parts
 

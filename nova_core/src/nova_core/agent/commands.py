@@ -1,12 +1,14 @@
 """Running what a model asks for, once a person agrees."""
 
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from nova_core.agent.outbox import Outbox
 from nova_core.agent.runtime import Runtime
 from nova_core.contracts.running import CommandResult
 from nova_core.errors import NovaError
+from nova_core.protocol import prompts
 from nova_core.protocol.replies import RunCommand
 from nova_core.system.display import one_line
 from nova_core.system.nesting import running_command
@@ -24,9 +26,15 @@ def execute(runtime: Runtime, command: str | Sequence[str], folder: Path, ms: in
     return CommandResult(done.status, done.stdout)
 
 
-def answer_command(runtime: Runtime, outbox: Outbox, request: RunCommand) -> None:
+def answer_command(
+    runtime: Runtime, outbox: Outbox, request: RunCommand, patterns: list[str] | None
+) -> None:
     command, ui = request.command.strip(), runtime.ui
     name = f"`{one_line(command, 200)}`"
+    if patterns is not None and not _matches(runtime.shell.split(command), patterns):
+        ui.tell(f"Not run: this task doesn't allow {name}.")
+        outbox.note(prompts.only_commands(patterns))
+        return
     # Blank lines could push the start of a command off the screen.
     shown = "\n  | ".join(line for line in command.split("\n") if line.strip())
     reason = one_line(request.command_reason or request.reason or "none given", 500)
@@ -50,6 +58,11 @@ def answer_command(runtime: Runtime, outbox: Outbox, request: RunCommand) -> Non
         ending = f"timed out and was stopped after {limit / 1000:g} s"
     ui.tell(f"The command ended: {ending}.")
     outbox.output(f"OUTPUT of {name} ({ending})", outbox.gate.output("output", result.output))
+
+
+def _matches(argv: tuple[str, ...] | None, patterns: list[str]) -> bool:
+    line = " ".join(argv or ())
+    return bool(argv) and any(fnmatchcase(line, p) or f"{line} *" == p for p in patterns)
 
 
 def _approved(runtime: Runtime, command: str) -> bool:

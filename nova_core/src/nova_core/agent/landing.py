@@ -66,9 +66,11 @@ class Landing:
     def prepare(self, text: str, summary: str, **details: Any) -> OperationRecord:
         plan = self.plan(text)
         warnings = [f"The model never read {path}." for path in self._unread()]
-        warnings += self._moved_secrets(text, plan.changes)
         repairs = [self.runtime.redact(repair) for repair in plan.repairs]
-        return store(self.runtime, plan.changes, summary, warnings, repairs=repairs, **details)
+        alarms = self._moved_secrets(text, plan.changes)
+        return store(
+            self.runtime, plan.changes, summary, warnings, alarms, repairs=repairs, **details
+        )
 
     def _staleness(self) -> list[str]:
         return [f"{path} has changed on disk since you read it." for path in self.stale()]
@@ -110,8 +112,10 @@ def store(
     changes: Sequence[FileChange],
     summary: str,
     warnings: Sequence[str] = (),
+    alarms: Sequence[str] = (),
     **details: Any,
 ) -> OperationRecord:
+    """`alarms` are warnings that a person must answer, whatever the standing approvals."""
     runtime.open()
     governing = [
         f"{change.path} decides what a model may see or do."
@@ -120,7 +124,11 @@ def store(
     ]
     title = one_line(runtime.redact(summary), 2000) or "No summary"
     operation = runtime.history.prepare(
-        changes, summary=title, warnings=[*warnings, *governing], **details
+        changes,
+        summary=title,
+        warnings=[*warnings, *alarms, *governing],
+        needs_person=bool(alarms or governing),
+        **details,
     )
     runtime.log.write("prepare", operation.id)
     return operation

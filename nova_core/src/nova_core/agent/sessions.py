@@ -74,6 +74,8 @@ class Rules(Stored):
     """How one task is narrowed."""
 
     states: list[str] = list(BY_STATUS)
+    commands: list[str] | None = None
+    """Patterns that a command must match, where a task allows only some."""
     apply: bool = True
     show_answer: bool = True
     only_read_files: bool = False

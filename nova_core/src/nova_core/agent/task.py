@@ -16,7 +16,7 @@ from nova_core.contracts.providers import Provider
 from nova_core.errors import NovaError, Paused, ProviderError, UsageError
 from nova_core.outbound.channel import assemble, new_message_id
 from nova_core.protocol import prompts, replies
-from nova_core.protocol.parsing import BadReply, parse_reply, readable_text
+from nova_core.protocol.parsing import BadReply, NoObject, parse_reply, readable_text
 from nova_core.system.display import counted, one_line
 from nova_core.system.files import read_text, write_atomic
 from nova_core.system.records import fingerprint
@@ -51,6 +51,8 @@ class Task:
         title = one_line(runtime.redact(text), 200)
         session = Session(title=title, provider=provider.name, rules=rules or Rules(), model=model)
         task = cls(runtime, session, provider)
+        if session.rules.commands and "RUN_COMMAND" in session.rules.states:
+            task._outbox.note(prompts.only_commands(session.rules.commands), lasting=True)
         if context:
             task._outbox.brief("Context for the task", context)
         task._instruct("TASK", text, files)
@@ -137,7 +139,7 @@ class Task:
             case replies.Question():
                 self._ask(reply.question)
             case replies.RunCommand():
-                answer_command(self._runtime, outbox, reply)
+                answer_command(self._runtime, outbox, reply, session.rules.commands)
                 news.tell_of_edits(self._runtime, session, outbox)
             case replies.PatchReady():
                 if self._patches.prepare(reply):
@@ -161,10 +163,14 @@ class Task:
             if not stored or not (raw := self.exchange.stored_reply()):
                 raise BadReply("it was lost on the user's computer")
             limit = self._runtime.config.protocol.max_response_bytes
-            reply = parse_reply(readable_text(raw, limit), stored.message_id)
+            text = readable_text(raw, limit)
+            reply = parse_reply(text, stored.message_id)
             if reply.status not in allowed:
                 raise BadReply(f"{reply.status} is not allowed in this task")
         except BadReply as error:
+            # Where no patch is wanted, prose is an answer and not worth a correction.
+            if isinstance(error, NoObject) and "PATCH_READY" not in allowed and text.strip():
+                return replies.Done(status="DONE", summary=text)
             self._runtime.ui.warn(f"The reply can't be used: {error}.")
             self._runtime.log.write("unreadable", self._runtime.redact(str(error)))
             self._outbox.note(prompts.correction(str(error)))

@@ -1,6 +1,6 @@
 """What a plugin can do in a project. Each method goes through the same guards as Nova itself."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -117,6 +117,7 @@ class Workspace:
         context: str = "",
         files: Sequence[str] = (),
         states: Collection[str] | None = None,
+        commands: Sequence[str] | None = None,
         provider: str | None = None,
         model: str | None = None,
         apply: bool = True,
@@ -125,13 +126,15 @@ class Workspace:
     ) -> TaskResult:
         """Run an ordinary task. The answer is returned, not shown.
 
-        `states` narrows what the model may reply, and DONE is always allowed. Without `apply` a
+        `states` narrows what the model may reply, and DONE is always allowed. `commands` are
+        patterns such as `git *`: any other command is declined unasked. Without `apply` a
         patch stays PREPARED. Its patches are born with `objections`. Calling again with the same
         `key` resumes the task, or returns its result; with a new `text`, that is a follow-up in
         the same chat.
         """
         runtime = self._runtime
         rules = Rules(
+            commands=None if commands is None else list(commands),
             apply=apply,
             show_answer=False,
             only_read_files=only_read_files,
@@ -176,16 +179,28 @@ class Workspace:
             raise PatchRefused(*problems)
         return self._view(store(runtime, changes, summary, verdicts=verdicts)) if changes else None
 
-    def offer(self, operation_id: str, *, confirmed: bool = False) -> Operation:
+    def offer(
+        self,
+        operation_id: str,
+        *,
+        confirmed: bool = False,
+        on_feedback: Callable[[str], None] | None = None,
+    ) -> Operation:
         """Show a prepared patch, and apply it if the person or `--approve write` says so.
 
         Pass `confirmed` only for the person's own yes to this patch, such as a `--yes`. Raises
-        `Paused` while an objection stands.
+        `Paused` while an objection stands. With `on_feedback` the person may also answer `retry`
+        or a sentence, which rejects the patch and is passed to it.
         """
         runtime = self._runtime
         offer_trust(runtime, ask=not confirmed)
         record = runtime.history.operations.get(operation_id)
-        return self._view(applying.offer(runtime, record, confirmed=confirmed).operation)
+        decision = applying.offer(
+            runtime, record, confirmed=confirmed, takes_feedback=bool(on_feedback)
+        )
+        if on_feedback and decision.feedback:
+            on_feedback(decision.feedback)
+        return self._view(decision.operation)
 
     def reject(self, operation_id: str) -> None:
         """Set a prepared patch aside for good."""

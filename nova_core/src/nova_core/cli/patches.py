@@ -1,6 +1,7 @@
 """`diff`, `apply`, `undo` and `history`."""
 
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -78,7 +79,7 @@ def _from_file(runtime: Runtime, source: str) -> OperationRecord:
     limit = runtime.config.patches.max_patch_bytes
     name = "standard input" if source == "-" else source
     try:
-        with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
             data = file.read(limit * _WIDEST_ENCODING + 1)
         if len(data) > limit * _WIDEST_ENCODING:
             raise NovaError(f"{name} is over the limit of {limit:,} bytes (patches.maxPatchBytes).")
@@ -140,7 +141,8 @@ def history(runtime: Runtime, as_json: bool) -> None:
 def show_history(runtime: Runtime, as_json: bool = False) -> None:
     operations = runtime.history.operations.all()
     if as_json:
-        return show_json(runtime.ui, [_summary(runtime, each) for each in operations])
+        show_json(runtime.ui, [_summary(runtime, each) for each in operations])
+        return
     rows = (
         (
             each.id,
@@ -153,11 +155,8 @@ def show_history(runtime: Runtime, as_json: bool = False) -> None:
         for each in operations
     )
     show_table(runtime.ui, rows, "No patches yet.")
-    return (
+    if operations:
         runtime.ui.tell(f"Reports: {runtime.config.history.reports_directory}/ID.md")
-        if operations
-        else None
-    )
 
 
 def _summary(runtime: Runtime, operation: OperationRecord) -> dict[str, Any]:

@@ -89,7 +89,8 @@ def sessions(runtime: Runtime, as_json: bool) -> None:
             | {"status": each.status, "operations": list(each.operations)}
             for each in found
         ]
-        return show_json(runtime.ui, rows)
+        show_json(runtime.ui, rows)
+        return
     table = (
         (
             s.id,
@@ -101,7 +102,7 @@ def sessions(runtime: Runtime, as_json: bool) -> None:
         )
         for s in found
     )
-    return show_table(runtime.ui, table, "No tasks yet.")
+    show_table(runtime.ui, table, "No tasks yet.")
 
 
 @click.command()

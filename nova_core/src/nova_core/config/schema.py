@@ -1,5 +1,6 @@
 """The one schema that all three settings files share."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt
@@ -12,8 +13,17 @@ MIB = 1024 * KIB
 Approval = Literal["read", "command", "write"]
 Milliseconds = Annotated[int, Field(gt=0, le=7 * 24 * 3600 * 1000)]
 ByteLimit = Annotated[int, Field(gt=0, le=256 * MIB)]
-StateFolder = Annotated[str, Field(pattern=r"^\.nova_agents[/\\][\w-][\w.-]*[/\\]?$")]
 Word = Annotated[str, Field(pattern=r"\S")]
+
+
+def _own_folder(path: str) -> str:
+    name = re.fullmatch(r"\.nova_agents[/\\](\w[\w-]*(\.git)?)[/\\]?", path)
+    if not name or name[1].lower() in ("backups", "lock", "logs", "output", "patches", "sessions"):
+        raise ValueError("it must be a folder of its own, directly inside .nova_agents")
+    return path
+
+
+StateFolder = Annotated[str, AfterValidator(_own_folder)]
 
 
 class Section(BaseModel):

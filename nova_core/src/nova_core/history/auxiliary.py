@@ -1,26 +1,24 @@
 """`history.git`: a bare repository with the exact bytes of every file that Nova has changed.
 
-Objects are written in this process, from bytes, so no attribute, filter, hook or setting of the
+Objects are written from bytes, with no work tree, so no attribute, filter, hook or setting of the
 project or the user has a say in them.
 """
 
 import os
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from nova_core.errors import NovaError
 from nova_core.history.state import StateFolder
 from nova_core.history.stored import adopt
+from nova_core.patching.quoting import quote
+from nova_core.system.display import one_line
 from nova_core.system.files import patiently, write_atomic
 from nova_core.system.process import find_program
-from nova_core.system.records import read_record, write_record
-
-if TYPE_CHECKING:
-    from git import Commit, Repo
+from nova_core.system.records import now, read_record, write_record
 
 Snapshot = Mapping[str, bytes | None]
 _BRANCH = "refs/heads/main"
@@ -66,64 +64,51 @@ class AuxiliaryGit:
         patiently(lambda: draft.rename(self.path))
 
     def record(self, message: str, before: Snapshot, after: Snapshot) -> str | None:
-        """Commit `before` if it is news, then `after`, so that the last commit is the change."""
+        """Commit `before`, then `after`, so that the last commit shows the change and no more."""
         if obstacle := self.obstacle():
             self._tell(f"No commit in {self._name}: {obstacle}. Backups and undo work without it.")
             return None
-        try:
-            self.create()
-            with _isolated_environment():
-                from git import GitDB, Repo
+        self.create()
+        # The project is locked, so a lock here was left by a Git that was killed.
+        self._state.path(self._name, f"{_BRANCH}.lock").unlink(missing_ok=True)
+        with _isolated_environment(), tempfile.TemporaryFile() as stream:
+            from git import Git, GitCommandError
 
-                with Repo(self.path, odbt=GitDB, expand_vars=False) as repository:
-                    head = self._head(repository)
-                    head = _commit(repository, head, before, f"Before: {message}") or head
-                    head = _commit(repository, head, after, message) or head
-            assert head is not None
-            write_atomic(self._state.path(self._name, _BRANCH), f"{head.hexsha}\n")
-        except Exception as error:  # GitPython and gitdb have no common base for theirs
-            raise NovaError(
-                f"{self.path} could not be written ({type(error).__name__}: {error}); if it is"
-                " damaged, move it away and Nova starts a new one"
-            ) from error
-        return head.hexsha
+            git = Git(self.path)
+            git.update_environment(GIT_DIR=".")
+            try:
+                parent = git.for_each_ref("--format=%(objectname)", _BRANCH)
+                stream.writelines(_commit(f"Before: {message}", before, parent))
+                stream.writelines([*_commit(message, after, ""), b"get-mark :1\ndone\n"])
+                stream.seek(0)
+                return str(git.fast_import("--quiet", "--done", istream=stream))
+            except GitCommandError as error:
+                cause = one_line(error.stderr.strip().removeprefix("stderr: "), 150)
+                raise NovaError(
+                    f"{self.path} could not be written ({cause}); if it is damaged, move it away"
+                    " and Nova starts a new one"
+                ) from error
 
-    def _head(self, repository: "Repo") -> "Commit | None":
-        return repository.head.commit if repository.head.is_valid() else None
 
+def _commit(message: str, files: Snapshot, parent: str) -> Iterator[bytes]:
+    """One commit in the language of `git fast-import`."""
 
-def _commit(
-    repository: "Repo", head: "Commit | None", files: Snapshot, message: str
-) -> "Commit | None":
-    from git import Actor, BaseIndexEntry, Commit, IndexEntry, IndexFile
-    from gitdb import IStream
+    def data(content: bytes) -> bytes:
+        return b"data %d\n%b\n" % (len(content), content)
 
-    index = IndexFile.new(repository, head.tree) if head else IndexFile(repository)
-    known = dict(index.entries) if head else {}
-    # A path that was a file and is now a folder, or the reverse, must lose its old entries.
-    folders = {str(up.as_posix()) for path in files for up in Path(path).parents}
-    inside = tuple(f"{path}/" for path in files)
-    index.entries = {
-        key: entry
-        for key, entry in known.items()
-        if key[0] not in files and key[0] not in folders and not str(key[0]).startswith(inside)
-    }
-    for path, data in files.items():
-        if data is not None:
-            blob = repository.odb.store(IStream(b"blob", len(data), BytesIO(data)))
-            entry = BaseIndexEntry((0o100644, blob.binsha, 0, path))
-            index.entries[path, 0] = IndexEntry.from_base(entry)
-    tree = index.write_tree()
-    if tree.binsha == head.tree.binsha if head else not index.entries:
-        return None
-    nova = Actor("Nova", "nova@localhost")
-    parents = [head] if head else []
-    return Commit.create_from_tree(repository, tree, message, parents, author=nova, committer=nova)
+    who = f"Nova <nova@localhost> {now().timestamp():.0f} +0000"
+    yield f"commit {_BRANCH}\nmark :1\ncommitter {who}\n".encode() + data(message.encode())
+    yield f"from {parent}\n".encode() if parent else b""
+    for path, content in files.items():
+        if content is None:
+            yield f"D {quote(path)}\n".encode()
+        else:
+            yield f"M 100644 inline {quote(path)}\n".encode() + data(content)
 
 
 @contextmanager
 def _isolated_environment() -> Iterator[None]:
-    """GitPython reads `GIT_*` from this process, so the user's are set aside meanwhile."""
+    """GitPython passes on this process's `GIT_*`, so the user's are set aside meanwhile."""
     ours = {
         "GIT_PYTHON_GIT_EXECUTABLE": find_program("git") or "",
         "GIT_PYTHON_REFRESH": "quiet",

@@ -58,6 +58,7 @@ class History:
 
     def prepare(self, changes: Sequence[FileChange], **details: Any) -> OperationRecord:
         """Store a change for later. No project file is touched."""
+        changes = sorted(changes, key=lambda change: change.path)
         diff = render_diff(changes)
         check_with_git(diff, changes)
         files = [

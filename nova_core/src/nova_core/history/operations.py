@@ -44,6 +44,8 @@ class OperationRecord(Stored):
     diff_hash: str
     repairs: list[str] = []
     warnings: list[str] = []
+    needs_person: bool = False
+    """No standing approval covers it."""
     suggested_tests: list[str] = []
     verdicts: dict[str, str | None] = {}
     """For each check that has spoken: its objection, or None once it is satisfied."""

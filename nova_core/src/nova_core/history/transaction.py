@@ -186,8 +186,10 @@ class Transaction:
         if moved and self._journal.direction == "undo":
             unwanted = self._operation.created_folders
         for folder in sorted(unwanted, reverse=True):
-            with suppress(OSError):  # it holds something else by now
-                self._files.protected(folder).rmdir()
+            path = self._files.protected(folder)
+            if path.is_dir() and not any(path.iterdir()):
+                with suppress(PermissionError):  # Windows keeps a program's working folder
+                    path.rmdir()
         self._staged_mark.unlink(missing_ok=True)
         self._journal_path.unlink(missing_ok=True)
 

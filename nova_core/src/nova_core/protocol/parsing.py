@@ -14,12 +14,17 @@ from nova_core.protocol.replies import BY_STATUS, VERSION, ModelReply, PatchRead
 Schema = TypeVar("Schema", bound=BaseModel)
 
 ECHO = "acknowledgedMessageId"
+_MEANT_AS_REPLY = re.compile(rf"nova-agent/|{ECHO}|status\W+({'|'.join(BY_STATUS)})")
 _PATCH_STATUS = re.compile(r'"status"\s*:\s*"PATCH_READY"')
 _EMPTY_FENCE = re.compile(r"^[ \t]*(`{3,})\w*\s*\x00\s*\1[ \t]*$", re.MULTILINE)
 
 
 class BadReply(NovaError):
     """The model erred. The message says how, in words meant for the model."""
+
+
+class NoObject(BadReply):
+    """The reply is all prose."""
 
 
 def readable_text(reply: Reply, max_bytes: int) -> str:
@@ -31,11 +36,11 @@ def readable_text(reply: Reply, max_bytes: int) -> str:
 
 
 def parse_reply(text: str, message_id: str | None) -> ModelReply:
-    value, rest = _one_object(text, message_id, ("protocol", "status"), _protocol_rank)
+    value, rest = _one_object(text, message_id, _MEANT_AS_REPLY, _protocol_rank)
     if value is None and PATCH_START.search(rest):
         value = {"status": "PATCH_READY"}
     if value is None:
-        raise BadReply('it holds no JSON object with a "status"')
+        raise NoObject('it holds no JSON object with a "status"')
     if value.get("protocol", VERSION) != VERSION:
         raise BadReply(f'"protocol" must be "{VERSION}"')
     status = _status(value)
@@ -67,7 +72,8 @@ def patch_in_reply(text: str) -> tuple[str, str]:
 def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
     """Read a reply in a plugin's own schema."""
     keys = tuple(field.alias or name for name, field in schema.model_fields.items())
-    value, _ = _one_object(text, message_id, keys, lambda each: len(each.keys() & {*keys, ECHO}))
+    meant = re.compile(rf"[\"'“]({'|'.join(map(re.escape, (*keys, ECHO)))})[\"'”]\s*:")
+    value, _ = _one_object(text, message_id, meant, lambda each: len(each.keys() & {*keys, ECHO}))
     if value is None:
         raise BadReply(f"it holds no JSON object with the keys {', '.join(keys)}")
     envelope = {ECHO, "protocol"} - set(keys)
@@ -97,17 +103,19 @@ def _status(value: dict[str, Any]) -> str:
 
 def _protocol_rank(value: dict[str, Any]) -> int:
     names_protocol = str(value.get("protocol")).startswith("nova-agent")
-    return int(names_protocol or ECHO in value or _status(value) in BY_STATUS)
+    if names_protocol or ECHO in value or str(value.get("status")) in BY_STATUS:
+        return 2
+    return int(_status(value) in BY_STATUS)  # may be a sample, such as {"status": "done"}
 
 
 def _one_object(
-    text: str, message_id: str | None, keys: tuple[str, ...], rank: Callable[[dict[str, Any]], int]
+    text: str, message_id: str | None, meant: re.Pattern[str], rank: Callable[[dict[str, Any]], int]
 ) -> tuple[dict[str, Any] | None, str]:
-    """The reply's own object, and the text around it."""
+    """The reply's own object and the text around it. `meant` tells a broken one from a sample."""
     text = text.replace("\r\n", "\n").replace("\0", "\ufffd")
     found = extract(text)
     for broken in found.broken:
-        if any(re.search(rf"[\"'“]{re.escape(key)}[\"'”]\s*:", broken.text[:300]) for key in keys):
+        if meant.search(broken.text):
             raise BadReply(f"its JSON is invalid: {broken.problem}")
     best = max((rank(value) for value, _ in found.objects), default=0)
     ours = [(value, span) for value, span in found.objects if best and rank(value) == best]

@@ -12,7 +12,7 @@ _INTRODUCTION = f"""\
 You are working on a software project through Nova, a program on the user's computer that \
 relays these messages. Use no tools, canvas or artifacts of your own: only Nova can reach the files.
 
-Give every reply exactly one JSON object, in a json code block:
+End every reply with exactly one JSON object, in a json code block:
 {{"protocol": "{VERSION}", "{ECHO}": "<the id that ends my message>", "status": ..., ...}}
 
 The statuses and their fields:"""
@@ -29,14 +29,14 @@ RUN_COMMAND: "command", "commandReason". It runs in the project folder if the us
 {shell} Don't use it to read, search or edit files.""",
     "NEED_INFO": 'NEED_INFO: "question", only for what the project can\'t tell you.',
     "PATCH_READY": """\
-PATCH_READY: "summary", optional "tests" (commands to suggest). After the JSON, give the whole \
+PATCH_READY: "summary", optional "tests" (commands to suggest). Before the JSON, give the whole \
 change as a unified diff in one code block, fenced with four backticks: \
 `--- a/path`, `+++ b/path`, `@@` \
 hunks, /dev/null for a new or deleted file, Git's `rename from`/`rename to` lines. Line numbers \
 are optional. Copy context and removed lines exactly, with enough context to fit one place only. \
 Never abbreviate code. This ends the task: the user reviews it{tests}.""",
     "DONE": """\
-DONE: "summary", when there is nothing to change. Put a long answer after the JSON, as Markdown.""",
+DONE: "summary", when there is nothing to change. Put a long answer before the JSON, as Markdown.""",
 }
 
 _ECONOMY = """\
@@ -107,6 +107,10 @@ def segment_heading(title: str, segment: Segment, index: int, count: int, lines:
 
 def footer(message_id: str) -> str:
     return f"Message id: {message_id}"
+
+
+def only_commands(patterns: Collection[str]) -> str:
+    return f"Only single commands that match one of these can run: {', '.join(patterns)}"
 
 
 def withheld(path: str) -> str:

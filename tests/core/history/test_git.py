@@ -1,0 +1,87 @@
+import shutil
+import subprocess
+
+import pytest
+
+from tests.core.driver import create, edit, need, patch
+
+FIX = edit("app.py", "    return 41", "    return 42")
+
+
+def git(folder, *arguments):
+    identity = ("-c", "user.name=t", "-c", "user.email=t@localhost")
+    return subprocess.run(
+        ["git", *identity, *arguments], cwd=folder, check=True, capture_output=True
+    ).stdout
+
+
+def stored(root, revision):
+    return git(root, "--git-dir=.nova_agents/history.git", "cat-file", "blob", revision)
+
+
+def every_byte(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.git
+@pytest.mark.parametrize("layout", ["root", "subfolder", "worktree"])
+def test_the_users_git_is_identical_after_every_command(nova, monkeypatch, tmp_path, layout):
+    top = tmp_path if layout == "subfolder" else nova.root
+    git(top, "init")
+    nova.write({"staged.py": "1\n"})
+    git(top, "add", ".")
+    git(top, "commit", "-m", "first")
+    nova.write({"staged.py": "2\n"})
+    git(top, "stash")
+    nova.write({"staged.py": "3\n"})
+    git(top, "add", ".")
+    if layout == "worktree":
+        git(top, "worktree", "add", tmp_path / "other")
+        monkeypatch.chdir(tmp_path / "other")
+    monkeypatch.setenv("GIT_DIR", str(top / ".git"))
+    monkeypatch.setenv("GIT_INDEX_FILE", str(top / ".git/index"))
+    before = every_byte(top / ".git")
+    for command in ("init", "status", "context tree", "context refresh"):
+        assert nova.run(*command.split()).status == 0
+    nova.fix(need("app.py"), patch(FIX), flags=("--approve", "write"))
+    assert nova.history()[0]["commit"]
+    assert nova.run("undo", "--yes").status == 0
+    assert every_byte(top / ".git") == before
+
+
+@pytest.mark.git
+def test_history_holds_exact_bytes_whatever_git_is_told(nova, monkeypatch, tmp_path):
+    settings = tmp_path / ".gitconfig"
+    settings.write_text(
+        '[core]\nautocrlf=input\n[commit]\ngpgsign=true\n[filter "x"]\nclean=false\nrequired=true\n'
+    )
+    nova.write({".gitattributes": "* text=auto filter=x\n", "inner/é b.txt": b"caf\xe9\r\nold\r\n"})
+    git(nova.root / "inner", "init")
+    with monkeypatch.context() as patcher:
+        patcher.setenv("HOME", str(tmp_path))
+        assert nova.land(edit("inner/é b.txt", "old", "new")).status == 0
+    commit = nova.history()[0]["commit"]
+    assert stored(nova.root, f"{commit}:inner/é b.txt") == b"caf\xe9\r\nnew\r\n"
+    assert stored(nova.root, f"{commit}^:inner/é b.txt") == b"caf\xe9\r\nold\r\n"
+    git(nova.root, "--git-dir=.nova_agents/history.git", "fsck", "--strict")
+
+
+@pytest.mark.git
+def test_a_failure_to_record_history_restores_the_files(nova):
+    nova.land(create("a.py", "1"))
+    shutil.rmtree(nova.state / "history.git/objects", ignore_errors=True)
+    (nova.state / "history.git/HEAD").write_text("junk")
+    result = nova.land(FIX)
+    assert (result.status, nova.statuses()[-1]) == (1, "FAILED")
+    assert "history.git could not be written" in result.err
+    assert "41" in nova.read("app.py")
+    (nova.state / "history.git").rename(nova.state / "broken")
+    assert nova.run("apply", "--yes").status == 0
+
+
+def test_without_git_all_else_works_with_one_notice(nova, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = nova.land(FIX)
+    assert (result.status, result.err.count("Git is not installed")) == (0, 1)
+    assert nova.run("undo", "--yes").status == 0
+    assert "41" in nova.read("app.py")

@@ -1,0 +1,97 @@
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from nova_core.api import ChatLost, Message, MessageTooLong, QuotaReached
+from nova_core.testing import ScriptedPerson, chat_context
+from nova_provider_paste.provider import PasteProvider
+from tests.core.driver import create, edit, need, patch
+
+FIX = edit("app.py", "    return 41", "    return 42")
+PASTE = ("fix", "Fix é", "--provider", "paste")
+
+
+def exchange(folder, *answers):
+    person = ScriptedPerson(answers, interactive=False)
+    chat = PasteProvider().open(chat_context(folder, person=person))
+    return chat.send(Message("nova-02", "Hello nova-02")).text, person.transcript
+
+
+def test_slips_of_the_hand_are_caught_without_a_message(tmp_path):
+    old, new = (json.dumps({"acknowledgedMessageId": f"nova-0{n}"}) for n in (1, 2))
+    text, transcript = exchange(tmp_path, "", "Hello nova-02\n", old, new)
+    assert text == new
+    assert all(word in "".join(transcript) for word in ("no reply yet", "own message", "earlier"))
+    assert not list(tmp_path.glob("*.txt"))
+
+
+@pytest.mark.parametrize(
+    ("word", "error"), [("/long", MessageTooLong), ("/full", ChatLost), ("/quota", QuotaReached)]
+)
+def test_the_person_can_report_what_the_chat_said(tmp_path, word, error):
+    with pytest.raises(error):
+        exchange(tmp_path, word)
+
+
+def test_without_a_terminal_it_goes_through_files_and_resume(nova_sandbox):
+    nova_sandbox.write({"app.py": "def answer():\n    return 41\n"})
+    assert nova_sandbox.run(*PASTE).status == 3
+    (message,) = (nova_sandbox.project / ".nova_agents/output").glob("*-message.txt")
+    assert "Fix é" in message.read_text(encoding="utf-8")
+    assert nova_sandbox.run("resume").status == 3
+    reply_file = message.with_name(message.name.replace("message", "reply"))
+    reply_file.write_text(json.dumps(need("app.py")), encoding="utf-16")
+    done = nova_sandbox.run("resume", "--approve", "write", stdin=json.dumps(patch(FIX), indent=1))
+    assert (done.status, "2 messages used" in done.stderr) == (0, True)
+    assert "42" in (nova_sandbox.project / "app.py").read_text()
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("bracketed", [True, False])
+def test_a_pasted_reply_is_never_cut(nova, terminal, bracketed):
+    lines = ["\tindented", "", "END", "x" * 5000, "last"]
+    text = f"Here.\n\n```diff\n{create('new.txt', *lines)}```\n".replace("\n", "\r")
+    shell = terminal(*PASTE).wait("Paste the reply")
+    shell.enter(f"\x1b[200~{text}\x1b[201~" if bracketed else f"{text}/end")
+    assert shell.enter("approve").end() == 0
+    assert nova.read("new.txt").splitlines() == lines
+
+
+@pytest.mark.posix
+def test_the_rest_of_a_paste_cannot_approve_its_own_patch(nova, terminal):
+    shell = terminal(*PASTE).wait("Paste the reply")
+    shell.type(json.dumps(patch(FIX)) + "\r/end\rapprove\r").wait("Apply it?")
+    assert shell.enter("reject").end() == 0
+    assert nova.statuses() == ["REJECTED"]
+
+
+@pytest.fixture
+def display():
+    if not (shutil.which("Xvfb") and shutil.which("xclip")):
+        pytest.skip("a real clipboard needs Xvfb and xclip")
+    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as server:
+        yield {"DISPLAY": f":{server.stdout.readline().strip()}"}
+        server.terminate()
+
+
+@pytest.mark.posix
+def test_a_whole_fix_by_the_real_clipboard(nova, terminal, display):
+    xclip, env = ["xclip", "-selection", "clipboard"], os.environ | display
+    shell = terminal(*PASTE, env=display)
+    for expected, answer in (("Fix é", need("app.py")), ("return 41", patch(FIX))):
+        shell.wait("NEW chat" if expected == "Fix é" else "same chat").prompt()
+        assert expected in subprocess.check_output([*xclip, "-o"], env=env).decode()
+        subprocess.run(
+            xclip,
+            input=json.dumps(answer).encode(),
+            env=env,
+            check=True,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        shell.enter("")
+    assert shell.wait("Apply it?").enter("approve").end() == 0
+    assert "42" in nova.read("app.py")
