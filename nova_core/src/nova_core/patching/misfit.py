@@ -10,7 +10,7 @@ from nova_core.patching.finder import Finder, solid_keys
 _MARGIN = 3
 _MOST_QUOTED = 30
 _LONGEST_QUOTED = 1000
-_MOST_COMPARED = 300
+_MOST_COMPARED = 100
 
 
 class Misfit(Exception):

@@ -18,6 +18,7 @@ _MARGIN = re.compile(
 _NOT_SOURCE = ("sh", "bash", "shell", "console", "powershell", "cmd", "text", "output")
 _PATCH_FIELD = re.compile(r'"patch"\s*:\s*(?=")')
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_MISSPELT_MARKER = re.compile(r"<{5,9}(?!<| HEAD)")
 _STRAY_CHANGE = re.compile(r"\+(?![-+=]| \w)|-(?:[^-\s>\d]| {4}|\t)")
 
 
@@ -183,17 +184,26 @@ class _Reader:
             self._close_fence()
         elif not cursor.fence and (opener := FENCE.match(line)):
             self._open_fence(opener[1], opener[2].strip())
-        elif REPLACE.match(line):
-            cursor.problems.append("A block ends in `>>>>>>> REPLACE` but has no `<<<<<<< SEARCH`.")
+        elif REPLACE.match(line) or _MISSPELT_MARKER.match(line):
+            cursor.problems.append(
+                "A block's markers are damaged. Write `<<<<<<< SEARCH`, `=======` and "
+                "`>>>>>>> REPLACE`, each alone on its line."
+            )
         elif line.strip():
-            # A fence in the file's text, with no mark before it, ends the patch's fence early.
-            loose = not cursor.fence or not self.fence_language
-            if self.edit and self.after_diff and loose and _STRAY_CHANGE.match(line):
+            if self.edit and self._is_stray_change(line):
                 cursor.problems.append(
                     f"{self.edit.name.removeprefix('b/')}: some `+` or `-` lines stand outside "
                     "any hunk. Put the whole patch in one fence of four backticks."
                 )
             self.prose.append(line)
+
+    def _is_stray_change(self, line: str) -> bool:
+        if not self.after_diff or not _STRAY_CHANGE.match(line):
+            return False
+        # A fence in the file's text, with no mark before it, ends the patch's fence early.
+        loose = not self.cursor.fence or not self.fence_language
+        paired = line[0] == "+" and bool(self.prose) and self.prose[-1].startswith("-")
+        return loose or (paired and self.fence_language not in _NOT_SOURCE)
 
     def _open_fence(self, fence: str, info: str) -> None:
         self.cursor.fence, self.fence_used = fence, False

@@ -7,19 +7,21 @@ from nova_core.patching.blocks import DIVIDER
 from nova_core.patching.cursor import CUT_OFF
 from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Hunk, Line, key
 from nova_core.patching.finder import Finder, Match, solid_keys
+from nova_core.patching.labels import label
 from nova_core.patching.misfit import Misfit
 from nova_core.patching.placeholders import is_gap
 
 _SENTENCE = re.compile(r"[#*_>\d. ]*[^\W\d_a-z][^=;{}]*(?: [^=;{}]*|[.:!*])|\W*`[^`]+`\W*")
+_CLOSER = re.compile(r"EOF|PATCH|</(?:diff|patch)>")
 _CODE_SPAN = re.compile(r"`[^`]+`")
-_WITH_UNDERLINES = (".md", ".markdown", ".rst", ".txt", ".adoc")
+_PROSE_FILES = (".md", ".markdown", ".rst", ".txt", ".adoc")
 _EMPTY = Line(UNMARKED, "")
 
 
 def settle(path: str, finder: Finder, hunk: Hunk) -> Hunk:
     if hunk.other_readings:
         return replace(hunk, lines=_true_reading(path, finder, hunk))
-    end = _end_of_body(finder, hunk)
+    end = _end_of_body(path, finder, hunk)
     lines = hunk.lines[:end]
     counted = _counted_length(hunk)
     while len(lines) > (counted or 0) and lines[-1] == _EMPTY:
@@ -36,7 +38,7 @@ def _true_reading(path: str, finder: Finder, hunk: Hunk) -> list[Line]:
         keys = solid_keys(reading.old)
         if keys and any(finder.find((*keys, "=" * width)) for width in range(3, 10)):
             continue
-        expected = path.lower().endswith(_WITH_UNDERLINES) or any(map(DIVIDER.match, reading.old))
+        expected = path.lower().endswith(_PROSE_FILES) or any(map(DIVIDER.match, reading.old))
         extra = [i for i, text in enumerate(reading.new) if DIVIDER.match(text)]
         if not extra or (expected and all(i and key(reading.new[i - 1]) for i in extra)):
             return lines
@@ -56,7 +58,7 @@ def _counted_length(hunk: Hunk) -> int | None:
     return None
 
 
-def _end_of_body(finder: Finder, hunk: Hunk) -> int:
+def _end_of_body(path: str, finder: Finder, hunk: Hunk) -> int:
     """Where the hunk gives way to prose, a mail signature or the name of the next file."""
     lines, counted = hunk.lines, _counted_length(hunk)
     if counted and lines[counted : counted + 1] in ([Line(REMOVED, "- ")], [Line(REMOVED, "--")]):
@@ -71,19 +73,30 @@ def _end_of_body(finder: Finder, hunk: Hunk) -> int:
             continue
         whole = counted is not None and counted <= index
         whole = whole and all(other == _EMPTY for other in lines[counted:index])
-        if _is_aside(hunk, line, whole, after_blank) and not _has_changes(finder, hunk, index):
+        if _is_aside(path, hunk, index, whole=whole) and not _has_changes(finder, hunk, index):
             return index
         break
     return len(lines)
 
 
-def _is_aside(hunk: Hunk, line: Line, whole: bool, after_blank: bool) -> bool:
+def _is_aside(path: str, hunk: Hunk, index: int, *, whole: bool) -> bool:
+    """Whether a line that the file lacks is talk, and can't be an added line with no plus sign."""
+    line = hunk.lines[index]
     if line.mark != UNMARKED:
         return whole and not hunk.enclosed
-    if hunk.enclosed:
-        return whole and (after_blank or line.text in ("EOF", "PATCH"))
-    sentence = _SENTENCE.fullmatch(_CODE_SPAN.sub("Code", line.text.strip())[:400])
-    return whole or (after_blank and bool(sentence))
+    if _CLOSER.fullmatch(line.text.strip()):
+        return True
+    text = _CODE_SPAN.sub("Code", line.text.strip())[:400]
+    talk = bool(_SENTENCE.fullmatch(text[0].upper() + text[1:]) or label(line.text))
+    if hunk.enclosed or not talk:
+        return False
+    if whole:
+        return True
+    above = Hunk(hunk.lines[:index])
+    last = next((x.mark for x in reversed(above.lines) if x != _EMPTY), None)
+    promised = hunk.numbers and hunk.numbers.new_count > len(above.new)
+    doubtful = last == ADDED and (promised or path.lower().endswith(_PROSE_FILES))
+    return above.lines[-1:] == [_EMPTY] and not doubtful and not text[0].islower()
 
 
 def _is_bullet(line: Line) -> bool:
