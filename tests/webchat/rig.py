@@ -80,8 +80,12 @@ class Rig(ExitStack):
         return self.open(saved=dict(self.context.saved), **settings)
 
     @property
+    def tab(self):
+        return self.chat._visit.tab
+
+    @property
     def page(self):
-        return self.chat._visit.tab.page
+        return self.tab.page
 
     def on_page(self, script):
         return worker.run(self.page.evaluate(script), 30)

@@ -121,7 +121,6 @@ class StandIn:
         self.finished = []
         """When each reply's last frame was drawn, as `time.time()`."""
         self.stray_presses = 0
-        self.cookies = []
         self.chats = {}
         self._script = bundle().read_bytes()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -194,7 +193,6 @@ def _aged(turn):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.stand_in.cookies.append(self.headers.get("Cookie"))
         self._respond(*self.server.stand_in.get(self.path))
 
     def do_POST(self):

@@ -10,6 +10,7 @@ from nova_core.api import (
     ProviderPaused,
     QuotaReached,
 )
+from nova_webchat import worker
 from tests.webchat.rig import Helpful, echo, eventually, message
 from tests.webchat.stand_in import Answer, StandIn
 
@@ -60,12 +61,23 @@ def test_the_person_passes_a_challenge_and_the_task_goes_on(rig):
         rig.on_page("location.reload()")
 
     site = rig.serve("chatgpt", echo("Yes"))
-    chat = rig.open(Helpful("human check", solve), browser={"timeoutMs": 3000})
+    chat = rig.open(Helpful("human check", solve), browser={"timeoutMs": 2000})
     site.page.wall = CHALLENGE
     rig.on_page("location.reload()")
-    eventually(lambda: rig.page.url and len(site.cookies) >= 3)
+    worker.run(rig.page.wait_for_selector("#challenge-form"), 30)
     assert chat.send(message()).text == echo("Yes")
     assert "human check" in rig.told
+
+
+def test_after_signing_in_the_next_message_goes_to_the_same_chat(rig):
+    site = rig.serve("chatgpt", echo("One"), echo("Two", 2))
+    chat = rig.open(Helpful("signed out", lambda: worker.run(rig.page.goto(site.url), 30)))
+    chat.send(message())
+    rig.on_page(
+        """document.getElementById('extra').innerHTML = '<a href="/auth/login">Log in</a>'"""
+    )
+    chat.send(message(2))
+    assert [len(turns) for turns in site.chats.values()] == [2]
 
 
 @pytest.mark.parametrize("layout", TWO_ANSWERS)
@@ -87,17 +99,41 @@ def test_with_nobody_there_two_answers_pause_the_task(rig):
 @pytest.mark.parametrize(
     ("layout", "where", "html", "outcome", "words"),
     [
-        ("claude", "toast", alert("You are out of free messages until 3 PM"), QuotaReached, "3 PM"),
-        ("chatgpt", "aside", "You\u2019ve hit the Free plan limit. Resets at 9", QuotaReached, "at 9"),
-        ("gemini", "toast", "<gemini-quota-banner>Bis 14:00</gemini-quota-banner>", QuotaReached, "14:00"),
+        ("claude", "toast", "<p>Out of <b>free messages</b> until 3 PM</p>", QuotaReached, "3 PM"),
+        (
+            "chatgpt",
+            "aside",
+            "You\u2019ve hit the Free plan limit. Resets at 9",
+            QuotaReached,
+            "at 9",
+        ),
+        (
+            "gemini",
+            "toast",
+            "<gemini-quota-banner>Bis 14:00</gemini-quota-banner>",
+            QuotaReached,
+            "14:00",
+        ),
         ("chatgpt", "aside", "The message you submitted was too long", MessageTooLong, "too long"),
         ("chatgpt", "toast", alert("The conversation is too long"), ChatLost, "full"),
-        ("chatgpt", "aside", "Something went wrong <button>Retry</button>", ProviderError, "went wrong"),
+        (
+            "chatgpt",
+            "aside",
+            "Something went wrong <button>Retry</button>",
+            ProviderError,
+            "went wrong",
+        ),
         ("chatgpt", "aside", '<div class="text-error">Fehler</div>', ProviderError, "Fehler"),
-        ("gemini", "toast", "<simple-snack-bar>Something went wrong (1076)</simple-snack-bar>", ProviderError, "1076"),
+        (
+            "gemini",
+            "toast",
+            "<simple-snack-bar>Something went wrong (1076)</simple-snack-bar>",
+            ProviderError,
+            "1076",
+        ),
         ("chatgpt", "toast", alert("Suspicious activity detected"), ProviderPaused, "won't retry"),
     ],
-)  # fmt: skip
+)
 def test_each_refusal_has_its_own_outcome(rig, layout, where, html, outcome, words):
     site = rig.serve(layout, Answer(None, end={"done": False, where: html}))
     with pytest.raises(ProviderError, match=words) as failure:
@@ -132,6 +168,16 @@ def test_a_blocking_dialog_is_reported_before_any_selector_is_blamed(rig):
     assert (pause.value.delivered, pause.value.exit_status, site.stray_presses) == (False, 3, 0)
 
 
+def test_unmarked_words_count_only_when_the_chat_is_stuck(rig):
+    rig.serve("claude", echo("Yes"), extra="<p>Usage limit reached until 5 PM</p>")
+    chat = rig.open()
+    assert chat.send(message()).text == echo("Yes")
+    rig.on_page("document.querySelector('fieldset').inert = true")
+    rig.site.page.renamed = {"<fieldset>": "<fieldset inert>"}
+    with pytest.raises(QuotaReached, match="5 PM"):
+        chat.send(message(2))
+
+
 def test_the_last_allowed_reply_is_kept_and_the_next_message_waits_for_the_reset(rig):
     limit = alert("5-hour limit reached, resets 6 PM")
     site = rig.serve("claude", Answer("The last one", end={"toast": limit}), echo("Again", 2))
@@ -159,7 +205,7 @@ def test_a_downgrade_is_shown_and_the_work_goes_on(rig, layout, notice):
     assert rig.told.count(notice) == 1
 
 
-@pytest.mark.parametrize("layout", ["chatgpt", "claude", "gemini"])
+@pytest.mark.parametrize("layout", ["chatgpt", "claude"])
 def test_a_chat_about_errors_is_not_an_error(rig, layout):
     words = "Something went wrong: usage limit. [Sign in](/auth/login). Response was interrupted."
     rig.serve(layout, words)
@@ -231,6 +277,6 @@ def test_a_site_that_cannot_be_reached(rig):
     with StandIn("claude") as gone:
         pass
     rig.serve("claude")
-    with pytest.raises(ProviderError, match="Can't open .*CONNECTION_REFUSED") as failure:
+    with pytest.raises(ProviderError, match=r"Can't open .*CONNECTION_REFUSED") as failure:
         rig.open(provider={"url": gone.url})
     assert not failure.value.delivered

@@ -12,6 +12,9 @@ CODE = (
 )
 BLOCK = f"````diff\n{CODE}\n````"
 LONG = "\n".join(f"\tline_{n} = {n}" if n % 9 else "" for n in range(1, 1001))
+MODELS = dict(
+    zip(LAYOUTS, ["GPT-5.5", "gpt-5-5", "Sonnet 5", "Sonnet 5", "Pro", "Pro"], strict=True)
+)
 PROSE = """\
 ## Plan
 
@@ -36,6 +39,7 @@ def test_markdown_comes_back_without_thoughts_labels_or_tool_runs(rig, layout):
     reply = echo(f"{PROSE}\n\n{BLOCK}\n\nBetween.\n\n```json\n{{}}\n```")
     rig.serve(layout, reply)
     assert rig.open().send(message()).text == reply
+    assert rig.told.count(f"shows the model: {MODELS[layout]}") == 1
 
 
 @pytest.mark.parametrize("form", ["source", "withoutPre", "codeMirror", "lineBreaks", "plain"])
@@ -172,24 +176,9 @@ def test_an_empty_reply_is_an_error(rig):
 
 def test_maths_keeps_its_source_and_a_card_is_reported(rig):
     drawn = {
-        "MATHS": '<span class="math-inline" data-math="a_1^2"><span aria-hidden="true">a</span></span>',
+        "MATHS": '<span data-math="a_1^2"><span aria-hidden="true">a</span></span>',
         "CARD": '<span class="artifact-block-cell">fix.diff</span>',
     }
     rig.serve("claude", echo("So MATHS.\n\nCARD"), renamed=drawn)
     assert rig.open().send(message()).text == echo("So $a_1^2$.\n\n[Not readable here: fix.diff]")
     assert "side panel" in rig.told
-
-
-@pytest.mark.parametrize(
-    ("layout", "model"),
-    [
-        ("chatgpt", "GPT-5.5"),
-        ("chatgpt-previous", "gpt-5-5"),
-        ("claude", "Sonnet 5"),
-        ("gemini", "Pro"),
-    ],
-)
-def test_the_model_is_named_once(rig, layout, model):
-    rig.serve(layout, echo("Yes"))
-    rig.open().send(message())
-    assert rig.told.count(f"shows the model: {model}") == 1

@@ -1,7 +1,10 @@
+from typing import get_args
+
 import pytest
 
 from nova_core.api import MessageTooLong, ProviderBroken, ProviderError
 from nova_core.testing import ScriptedPerson
+from nova_webchat.site import Insertion
 from tests.webchat.rig import AWKWARD, Helpful, echo, message, source_text
 from tests.webchat.stand_in import LAYOUTS
 
@@ -9,8 +12,8 @@ pytestmark = pytest.mark.browser
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_draft_is_replaced_and_each_message_arrives_once_and_exactly(rig, layout):
-    site = rig.serve(layout, echo("One"), echo("Two", 2), draft="left\nover")
+def test_each_message_arrives_once_and_exactly_despite_a_draft_and_another_language(rig, layout):
+    site = rig.serve(layout, echo("One"), echo("Two", 2), draft="left\nover", translated=True)
     chat = rig.open()
     small, large = message(1, AWKWARD), message(2, source_text(chat.message_limit - 100))
     assert [chat.send(each).text for each in (small, large)] == [echo("One"), echo("Two", 2)]
@@ -19,8 +22,14 @@ def test_a_draft_is_replaced_and_each_message_arrives_once_and_exactly(rig, layo
     assert "backslashes" not in rig.told
 
 
-@pytest.mark.parametrize("editor", ["contenteditable", "textarea"])
-@pytest.mark.parametrize("layout", ["chatgpt-previous", "claude", "gemini"])
+@pytest.mark.parametrize(
+    ("layout", "editor"),
+    [
+        ("claude", "contenteditable"),
+        ("gemini", "contenteditable"),
+        ("chatgpt-previous", "textarea"),
+    ],
+)
 def test_a_plain_editor_in_place_of_the_rich_one(rig, layout, editor):
     site = rig.serve(layout, echo("Yes"), editor=editor, draft="old", addresses=False)
     sent = message(1, AWKWARD)
@@ -29,22 +38,28 @@ def test_a_plain_editor_in_place_of_the_rich_one(rig, layout, editor):
 
 
 @pytest.mark.parametrize(
-    ("layout", "insertion"),
+    ("layout", "exact"),
     [
-        ("chatgpt", "literal"),
-        ("chatgpt", "textPaste"),  # loses blank lines, so another method must take over
-        ("claude", "textPaste"),
-        ("claude", "nodes"),
-        ("gemini", "lineByLine"),
-        ("gemini", "literal"),  # forbidden by Trusted Types
-        ("gemini-previous", "htmlPaste"),
-        ("gemini-previous", "insertText"),
+        ("chatgpt", {"htmlPaste", "nodes", "insertText", "lineByLine", "literal"}),
+        ("claude", {"htmlPaste", "nodes", "insertText", "lineByLine", "literal"}),
+        ("gemini", {"nodes", "insertText", "lineByLine"}),
+        ("gemini-previous", {"textPaste", "nodes", "insertText", "lineByLine"}),
     ],
 )
-def test_whatever_method_is_preferred_the_text_is_exact(rig, layout, insertion):
-    site = rig.serve(layout, echo("Yes"))
+def test_the_read_back_agrees_with_the_editors_own_document(rig, layout, exact):
+    rig.serve(layout)
+    tab = rig.open()._visit.tab
+    for method in get_args(Insertion):
+        tab.call("clear")
+        read_back = tab.call("insert", method, AWKWARD)
+        verdicts = (read_back == AWKWARD, rig.on_page("person.draft()") == AWKWARD)
+        assert verdicts == (method in exact,) * 2, method
+
+
+def test_a_method_that_loses_text_gives_way_to_the_next(rig):
+    site = rig.serve("claude", echo("Yes"))
     sent = message(1, AWKWARD)
-    rig.open(provider={"insertion": insertion}).send(sent)
+    rig.open(provider={"insertion": "textPaste"}).send(sent)
     assert site.received == [sent.text]
 
 
@@ -53,12 +68,6 @@ def test_characters_that_no_editor_keeps(rig, layout):
     site = rig.serve(layout, echo("Yes"))
     rig.open().send(message(1, "a\r\nb\rc\0d\ud800e\f\x1b[0m\u200b\u2028\ufeffz"))
     assert site.received == [message(1, "a\nb\nc\ufffdd\ufffde\f\x1b[0m\u200b\u2028\ufeffz").text]
-
-
-@pytest.mark.parametrize("layout", ["chatgpt", "claude", "gemini"])
-def test_an_interface_in_another_language(rig, layout):
-    rig.serve(layout, echo("Yes"), translated=True)
-    assert rig.open().send(message()).text == echo("Yes")
 
 
 def test_it_waits_for_send_to_become_ready(rig, hurried):

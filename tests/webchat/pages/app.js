@@ -12,7 +12,9 @@ let sendableAt = 0;
 
 // Where Trusted Types is enforced, only the page's own code may write HTML.
 let trusted = false;
-trustedTypes.createPolicy("default", { createHTML: (html) => (trusted ? html : null) });
+if (page.layout.startsWith("gemini")) {
+  trustedTypes.createPolicy("default", { createHTML: (html) => (trusted ? html : null) });
+}
 function trusting(action) {
   trusted = true;
   try {
@@ -152,14 +154,12 @@ editor.el.addEventListener(
 
 /** What a person does to the page. */
 window.person = {
-  dismiss: () => ["extra", "toast"].forEach((id) => draw($(id), "")),
   choose() {
     const turn = turns.at(-1);
     turn.frame = { ...turn.frame, text: turn.frame.chosen, done: true, aside: "" };
     drawThread();
   },
   draft: () => editor.get(),
-  send,
 };
 
 trusting(() => editor.set(page.draft));

@@ -1,6 +1,4 @@
 // Markdown through markdown-it and highlight.js, with code in each form that the sites have used.
-import { EditorState } from "@codemirror/state";
-import { EditorView } from "@codemirror/view";
 import hljs from "highlight.js/lib/core";
 import diff from "highlight.js/lib/languages/diff";
 import json from "highlight.js/lib/languages/json";
@@ -53,6 +51,8 @@ export function render(text, form) {
 /** With `sealed`, only the drawn lines remain, as if the library's internals were renamed. */
 export function mountEditors(root, sealed) {
   for (const host of root.querySelectorAll("[data-mount]")) {
+    const { EditorState } = require("@codemirror/state");
+    const { EditorView } = require("@codemirror/view");
     const doc = host.dataset.mount;
     delete host.dataset.mount;
     const view = new EditorView({ parent: host, state: EditorState.create({ doc }) });

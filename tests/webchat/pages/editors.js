@@ -1,13 +1,5 @@
 // The real editors that the sites use, and two plain ones. Each reports its own document.
-import { Editor } from "@tiptap/core";
-import StarterKit from "@tiptap/starter-kit";
-import { baseKeymap } from "prosemirror-commands";
-import { keymap } from "prosemirror-keymap";
-import { schema } from "prosemirror-schema-basic";
-import { EditorState } from "prosemirror-state";
-import { EditorView } from "prosemirror-view";
-import Quill2 from "quill";
-import Quill1 from "quill-1";
+// Libraries load on first use, which keeps each page load short.
 
 const textOf = (doc) => doc.textBetween(0, doc.content.size, "\n", "\n");
 const paragraphs = (text) => ({
@@ -19,6 +11,11 @@ const paragraphs = (text) => ({
 });
 
 function prosemirror(host, changed) {
+  const { baseKeymap } = require("prosemirror-commands");
+  const { keymap } = require("prosemirror-keymap");
+  const { schema } = require("prosemirror-schema-basic");
+  const { EditorState } = require("prosemirror-state");
+  const { EditorView } = require("prosemirror-view");
   const stateOf = (text) =>
     EditorState.create({ doc: schema.nodeFromJSON(paragraphs(text)), plugins: [keymap(baseKeymap)] });
   const view = new EditorView(host, {
@@ -32,6 +29,8 @@ function prosemirror(host, changed) {
 }
 
 function tiptap(host, changed) {
+  const { Editor } = require("@tiptap/core");
+  const { StarterKit } = require("@tiptap/starter-kit");
   const editor = new Editor({ element: host, extensions: [StarterKit], onUpdate: changed });
   return {
     el: editor.view.dom,
@@ -40,7 +39,8 @@ function tiptap(host, changed) {
   };
 }
 
-const quill = (Quill) => (host, changed) => {
+const quill = (load) => (host, changed) => {
+  const Quill = load();
   const editor = new Quill(host, {});
   editor.on("text-change", changed);
   // A newline inside a paragraph is not a line break to the site.
@@ -63,8 +63,8 @@ function plain(tag, property) {
 export const EDITORS = {
   prosemirror,
   tiptap,
-  quill1: quill(Quill1),
-  quill2: quill(Quill2),
+  quill1: quill(() => require("quill-1")),
+  quill2: quill(() => require("quill").default),
   contenteditable: plain("div", "innerText"),
   textarea: plain("textarea", "value"),
 };

@@ -28,6 +28,7 @@ class BrowserChat(Chat):
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
         self._site = visit.site
+        self._timeout = visit.settings.section("protocol").get("timeoutMs", 120_000) / 1000
         self.message_limit = visit.site.message_limit
 
     def close(self) -> None:
@@ -37,7 +38,12 @@ class BrowserChat(Chat):
         text = composer.typable(message.text)
         if len(text) > self.message_limit:
             raise MessageTooLong(f"{self._site.title} takes {self.message_limit:,} characters.")
-        composer.prepare(self._visit, text)
+        visit, handovers = self._visit, -1
+        while handovers != visit.handovers:  # signing in, for one, ends in another chat
+            handovers = visit.handovers
+            composer.prepare(visit, text)
+            if not visit.options.assisted:
+                composer.await_send(visit, text)
         return text
 
     def _going_out(self, message: Message) -> None:
@@ -46,8 +52,8 @@ class BrowserChat(Chat):
         visit.tab.call("begin", message.id)
         visit.tab.only_copy = True
         if visit.options.temporary_chat and not visit.saved.get("last"):
-            visit.remember(last=message.id, temporary="yes")
-        visit.remember(last=message.id)
+            visit.remember(temporary="yes")
+        visit.remember(last=message.id, due=str(int(time.time() + self._timeout)))
 
 
 class WebChat(BrowserChat):
@@ -55,7 +61,6 @@ class WebChat(BrowserChat):
         visit = self._visit
         with nothing_sent():
             text = self._fill(message)
-            composer.await_send(visit, text)
             self._going_out(message)
         if self._site.selectors.send:
             visit.tab.click("send")
@@ -95,7 +100,10 @@ class WebChat(BrowserChat):
             return look.replied or look.busy or bool(states.stoppers(look, self._site))
 
         edges = cycle(("end", "start"))
-        return visit.wait(found, CONTROL_SECONDS, message.id)
+        look = visit.wait(found, CONTROL_SECONDS, message.id)
+        if look.asked and not found(look):  # a reloaded page may hide a reply that is on its way
+            look = visit.wait(found, int(visit.saved.get("due", 0)) - time.time(), message.id)
+        return look
 
     def _has_ended(self, look: Look) -> bool:
         """Whether a turn without a usable reply is over: the page is idle, or reports a failure."""
@@ -105,18 +113,21 @@ class WebChat(BrowserChat):
 
     def _await_reply(self, message: Message) -> Reply:
         visit = self._visit
-        timeout = visit.settings.section("protocol").get("timeoutMs", 120_000) / 1000
         started = visit.clock()
-        watch = Watch(self._site, message, timeout, started)
+        watch = Watch(self._site, message, self._timeout, started)
         reports, had_turn = 1, False
         while True:
-            look = visit.look(message.id)
+            handovers, look = visit.handovers, visit.look(message.id)
+            if visit.handovers > handovers and not look.has_turn:
+                self._come_back()
+                continue
             try:
                 if watch.finished(look, visit.clock()):
                     return self._read(message, look, cut=watch.is_cut(look))
             except ProviderError as error:
-                refused = look.unsent and not (had_turn or look.has_turn) and watch.stopper(look)
-                error.delivered = not refused
+                if watch.stopper(look):
+                    visit.remember(due="0")
+                    error.delivered = had_turn or look.has_turn or not look.unsent
                 raise
             if had_turn and not look.has_turn:
                 visit.tab.call("reveal", "end")
@@ -125,6 +136,13 @@ class WebChat(BrowserChat):
                 visit.person.tell(f"Still waiting for {self._site.title} ({reports} min).")
                 reports += 1
             time.sleep(POLL_SECONDS)
+
+    def _come_back(self) -> None:
+        try:
+            self._visit.enter()
+        except ProviderError as error:
+            error.delivered = True
+            raise
 
     def _read(self, message: Message, look: Look, *, cut: bool) -> Reply:
         visit, text = self._visit, look.text

@@ -11,7 +11,9 @@ from nova_webchat.provider import WebProvider
 
 if TYPE_CHECKING:
     from nova_core.api import Workspace
+    from nova_webchat.check import Report
     from nova_webchat.options import BrowserOptions
+    from nova_webchat.site import Site
 
 
 @click.command()
@@ -35,45 +37,60 @@ def browser(
     nothing.
     """
     from nova_webchat.options import BrowserOptions
-    from nova_webchat.signin import sign_in
 
     if not action and (url or as_json):
         raise UsageError("--url and --json belong to `nova browser check`.")
-    chosen = workspace.provider(provider)
+    before_the_command = click.get_current_context().find_root().params.get("provider")
+    chosen = workspace.provider(provider or before_the_command)
     if not isinstance(chosen, WebProvider):
         raise UsageError(f"{chosen.name} uses no browser. Name a chat site with --provider.")
-    options = BrowserOptions.read(workspace.settings)
+    site, options = chosen.site(workspace.settings), BrowserOptions.read(workspace.settings)
     if profile:
         options = options.model_copy(update={"profile": profile})
-    if action:
-        _check(workspace, chosen, options, url, as_json)
+    if not action:
+        _sign_in(workspace, chosen, site, options)
+        return
+    report = _check(workspace, chosen, site, options, url)
+    shown = json.dumps(asdict(report), indent=2) if as_json else "\n".join(report.lines())
+    workspace.person.show(shown)
+    if report.problems:
+        raise NovaError("\n".join(report.problems))
+    workspace.person.tell(f"{site.title} is ready. Nothing was sent.")
+
+
+def _sign_in(
+    workspace: "Workspace", provider: WebProvider, site: "Site", options: "BrowserOptions"
+) -> None:
+    from nova_webchat.profiles import profile_folder
+    from nova_webchat.signin import sign_in
+
+    person = workspace.person
+    usual = sign_in(site, options, person) == profile_folder(options.profile)
+    if not (usual and site.accepted_terms and person.interactive):
+        person.tell(f"`nova browser check --provider {site.name}` tests it.")
+    elif problems := _check(workspace, provider, site, options, None).problems:
+        raise NovaError("\n".join(problems))
     else:
-        sign_in(chosen.site(workspace.settings), options, workspace.person)
-        workspace.person.tell(f"`nova browser check --provider {chosen.name}` tests it.")
+        person.tell(f"You are signed in, and {site.title} is ready.")
 
 
 def _check(
     workspace: "Workspace",
     provider: WebProvider,
+    site: "Site",
     options: "BrowserOptions",
     url: str | None,
-    as_json: bool,
-) -> None:
+) -> "Report":
     from nova_webchat.check import check_page
     from nova_webchat.consent import require_consent
     from nova_webchat.states import same_site
 
-    person, site = workspace.person, provider.site(workspace.settings)
     if url and not same_site(url, site):
         raise UsageError(f"--url must be a chat at {site.url}.")
-    require_consent(site, workspace.settings, person)
+    require_consent(site, workspace.settings, workspace.person)
     try:
-        tab = provider.browser(options).new_tab(person)
+        tab = provider.browser(options).new_tab(workspace.person)
         tab.assign("check", site, options.timeout)
-        report = check_page(tab, url or site.url)
+        return check_page(tab, url or site.url)
     finally:
         provider.close()
-    person.show(json.dumps(asdict(report), indent=2) if as_json else "\n".join(report.lines()))
-    if report.problems:
-        raise NovaError("\n".join(report.problems))
-    person.tell(f"{site.title} is ready. Nothing was sent.")

@@ -12,7 +12,8 @@ class Notice(Record):
 
     model_config = ConfigDict(populate_by_name=True)
 
-    kind: Literal["quota", "error", "notice"]
+    kind: Literal["quota", "error", "notice", "stray"]
+    """The selector that found it. A stray has none, and is read only while the chat is stuck."""
     text: str
     in_turn: bool = False
     old: bool = False
@@ -49,6 +50,10 @@ class Look(Record):
     partial: bool
     """Some code is not in the page."""
     card: bool
+
+    @property
+    def has_history(self) -> bool:
+        return self.has_questions or self.has_answers
 
     @property
     def has_turn(self) -> bool:

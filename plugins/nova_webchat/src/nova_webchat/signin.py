@@ -16,7 +16,8 @@ _START_SECONDS = 1.5
 _CLOSE_SECONDS = 15
 
 
-def sign_in(site: Site, options: BrowserOptions, person: Person) -> None:
+def sign_in(site: Site, options: BrowserOptions, person: Person) -> Path:
+    """Let the person sign in, and return the profile that keeps the sign-in."""
     if not options.persistent_profile:
         raise ConfigError("No sign-in is kept while browser.persistentProfile is false. Set it.")
     program = find_browser(options)
@@ -37,6 +38,7 @@ def sign_in(site: Site, options: BrowserOptions, person: Person) -> None:
     finally:
         _close(process, person)
     person.tell(f"The sign-in is kept in {folder}.")
+    return folder
 
 
 def _start(

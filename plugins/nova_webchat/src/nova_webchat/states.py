@@ -120,7 +120,7 @@ def signs(look: Look, site: Site) -> list[Sign]:
     for notice in notices:
         meanings = (meaning for meaning in phrases if _matches(phrases[meaning], notice.text))
         meaning = next(meanings, notice.kind)
-        if meaning != "notice":
+        if meaning in (_OUTCOMES if notice.kind == "stray" else phrases):
             found.append(Sign(meaning, notice))
     return sorted(found, key=lambda sign: list(phrases).index(sign.meaning))
 
@@ -142,7 +142,7 @@ def missing(element: str, look: Look, site: Site) -> ProviderError:
 
 def quoted(look: Look) -> str:
     """A notice that Nova doesn't understand may still explain things to the person."""
-    said = [notice.text for notice in look.notices if not notice.old]
+    said = [notice.text for notice in look.notices if not notice.old and notice.kind != "stray"]
     return f' The page says: "{said[0]}"' if said else ""
 
 

@@ -34,7 +34,12 @@ def nothing_sent() -> Iterator[None]:
 
 
 class Visit:
-    """`saved` holds `chat` (names the tab), `address`, and `last` (the latest id to go out)."""
+    """What is saved for a later return:
+
+    `chat` names the tab, and `address` the chat on the site. `last` is the id of the latest message
+    to go out, and `due` the time after which its reply is no longer expected. `temporary` marks a
+    chat that the site forgets, and `folded` one that shows its questions without their ids.
+    """
 
     def __init__(
         self, site: Site, options: BrowserOptions, browser: Browser, context: ChatContext
@@ -44,8 +49,9 @@ class Visit:
         self.settings = context.settings
         self.options = options
         self.saved = {"chat": os.urandom(8).hex(), **context.saved}
-        self.handed_over = 0.0
-        """Seconds spent waiting for the person."""
+        self.handovers = 0
+        """How often the person was given the page, which may then show another chat."""
+        self._handed_over_for = 0.0
         self._browser = browser
         self._save = context.save
         self._told: set[str] = set()
@@ -58,7 +64,7 @@ class Visit:
 
     def clock(self) -> float:
         """A time that stands still while the person has the page."""
-        return time.monotonic() - self.handed_over
+        return time.monotonic() - self._handed_over_for
 
     def remember(self, **facts: str) -> None:
         if any(self.saved.get(key) != value for key, value in facts.items()):
@@ -107,20 +113,21 @@ class Visit:
             self._tab.assign(self.saved["chat"], self.site, self.options.timeout)
             return False
         if not self.saved.get("last"):
-            return not (look.has_questions or look.has_answers)
+            return not look.has_history
         address = self.saved.get("address")
         if address and _page_of(look.url) == _page_of(address):
             return True
-        return look.has_turn or look.unsent or (not address and not self._is_chat(look.url))
+        unaddressed = not address and not self._is_chat(look.url)
+        return look.has_turn or (unaddressed and (look.has_history or look.unsent))
 
     def _start(self) -> None:
         temporary, direct = self.options.temporary_chat, self.site.temporary_url
-        waited = self.handed_over
+        handovers = self.handovers
         self.tab.go(urljoin(self.site.url, direct) if temporary and direct else self.site.url)
         look = self.ready()
         if temporary and not direct:
             self._switch_to_temporary(look)
-        elif temporary and self.handed_over > waited and str(direct) not in look.url:
+        elif temporary and self.handovers > handovers and str(direct) not in look.url:
             self._start()  # signing in ends on the ordinary start page
 
     def _switch_to_temporary(self, look: Look) -> None:
@@ -145,14 +152,14 @@ class Visit:
             if not address:  # some pages keep one chat, under an address that never changes
                 return look.has_turn
             here = _page_of(look.url) == _page_of(address)
-            return here and (look.has_questions or look.has_answers)
+            return here and look.has_history
 
         def left(look: Look) -> bool:
             return look.composer != "missing" and not self._is_chat(look.url)
 
-        waited = self.handed_over
+        handovers = self.handovers
         look = self.wait(lambda look: is_back(look) or left(look), APPEAR_SECONDS, last)
-        if address and not is_back(look) and self.handed_over > waited:
+        if address and not is_back(look) and self.handovers > handovers:
             self._return()  # signing in ends on the start page
         elif not is_back(look) and not is_back(self.wait(is_back, CONTROL_SECONDS, last)):
             raise gone
@@ -204,7 +211,8 @@ class Visit:
                     self.person.warn(f"{need.situation}. {self._now(need)}")
             time.sleep(2 * POLL_SECONDS)
             look = self.tab.look(message_id)
-        self.handed_over += time.monotonic() - started
+        self._handed_over_for += time.monotonic() - started
+        self.handovers += bool(announced)
         return look
 
     def _later(self, need: states.Handover) -> str:

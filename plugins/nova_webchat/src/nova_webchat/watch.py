@@ -5,7 +5,7 @@ Only the page's own marks prove an end. Time serves to doubt a mark, never to re
 
 from nova_core.api import Message, ProviderError
 from nova_webchat import states
-from nova_webchat.look import Look
+from nova_webchat.look import Look, Notice
 from nova_webchat.site import Site
 
 REDRAW_SECONDS = 0.12
@@ -59,9 +59,13 @@ class Watch:
         return next((s for s in self._fresh(look) if s.stops and self._ends_turn(s, look)), None)
 
     def _fresh(self, look: Look) -> list[states.Sign]:
-        """Only the model would write the message's id, so text that holds it is no notice."""
-        found = states.signs(look, self._site)
-        return [s for s in found if not s.notice.old and self._message.id not in s.notice.text]
+        return [s for s in states.signs(look, self._site) if self._is_news(s.notice)]
+
+    def _is_news(self, notice: Notice) -> bool:
+        """Where a selector fails, the conversation itself can pass for a notice."""
+        if notice.old or self._message.id in notice.text:
+            return False
+        return notice.kind != "stray" or notice.text not in " ".join(self._message.text.split())
 
     def _ends_turn(self, sign: states.Sign, look: Look) -> bool:
         in_turn = sign.notice.in_turn
@@ -106,7 +110,7 @@ class Watch:
             if quiet > min(UNMARKED_SECONDS, self._timeout):
                 raise states.missing("assistant", look, site)
         elif quiet > self._timeout:
-            if not (look.has_turn or look.has_answers or look.has_questions):
+            if not look.has_history:
                 raise states.missing("assistant", look, site)
             raise self._silence("has shown no sign of a reply", look, quiet)
 

@@ -1,6 +1,7 @@
 // One look at the page. It only reports; Nova decides what it means.
 
 const NOTICE_LENGTH = 600;
+const NEVER_A_NOTICE = "nav, aside, header, a, pre, textarea, h1"; // chat titles, mostly
 
 /** A chat about code is full of words like "rate limit", so only the site's own text is read. */
 function noticesOf(turn) {
@@ -22,6 +23,24 @@ function noticesOf(turn) {
       .map((el) => ({ el, kind, inTurn: inTurn(el), text: squeeze(wordsOf(el, omit)) }))
       .filter(({ text }) => text && text !== document.title),
   );
+}
+
+/** Short texts anywhere outside the chat, since not every notice is marked as one. */
+function straysOf(turn) {
+  const chat = new Set([...turn.users, ...turn.answers, ...first("turn"), composer()]);
+  const omit = (el) => chat.has(el) || el.matches(NEVER_A_NOTICE) || omitted(el);
+  const isInline = (el) => getComputedStyle(el).display === "inline";
+  const strays = [];
+  const visit = (el) => {
+    if (omit(el)) return;
+    const text = squeeze(wordsOf(el, (part) => part !== el && (omit(part) || !isInline(part))));
+    if (text && text.length <= NOTICE_LENGTH && !document.title.includes(text) && shown(el)) {
+      strays.push({ el, kind: "stray", inTurn: false, text });
+    }
+    [...el.children].forEach(visit);
+  };
+  if (document.body) visit(document.body);
+  return strays;
 }
 
 const isAmong = (el, messages) =>
@@ -64,18 +83,22 @@ function look(id) {
   const box = composer();
   const busy = isBusy(turn);
   const reply = busy ? { text: "", missing: [], card: false } : readReply(turn);
+  const usable = Boolean(box && enabled(box) && !box.readOnly);
+  const send = sendState();
+  const refusing = !usable || (send === "disabled" && box.textContent.trim());
+  const stuck = !busy && (refusing || (id && !reply.text));
   return {
     url: location.href,
     title: document.title,
-    composer: box ? (enabled(box) && !box.readOnly ? "ready" : "disabled") : "missing",
+    composer: usable ? "ready" : box ? "disabled" : "missing",
     unsent: Boolean(id && box && (box.value ?? box.textContent).includes(id)),
-    send: sendState(),
+    send,
     states: statesOf(turn),
-    notices: noticesOf(turn).map(({ el, kind, inTurn, text }) => ({
+    notices: [...noticesOf(turn), ...(stuck ? straysOf(turn) : [])].map(({ el, kind, inTurn, text }) => ({
       kind,
       inTurn,
       text: text.slice(0, NOTICE_LENGTH),
-      old: exchange.earlier?.notices.get(el) === text,
+      old: exchange.earlier?.hadNotice(el, text) ?? false,
     })),
     model: modelOf(turn),
     hasQuestions: turn.users.length > 0,
@@ -97,7 +120,8 @@ function look(id) {
 /** Note what is there, just before message `id` goes out. */
 function begin(id) {
   const turn = locate(null);
-  exchange = { id, earlier: new Earlier([...turn.users, ...turn.answers], noticesOf(turn)) };
+  const notices = [...noticesOf(turn), ...straysOf(turn)];
+  exchange = { id, earlier: new Earlier([...turn.users, ...turn.answers], notices) };
 }
 
 return {

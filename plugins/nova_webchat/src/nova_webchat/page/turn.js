@@ -26,7 +26,11 @@ class Earlier {
     this.messages = messages;
     this.keys = new Set(messages.map(keyOf));
     this.texts = new Set(messages.map((el) => el.textContent));
-    this.notices = new Map(notices.map(({ el, text }) => [el, text]));
+    this.notices = notices;
+  }
+
+  hadNotice(el, text) {
+    return this.notices.some((notice) => notice.el === el && notice.text === text);
   }
 
   has(el) {
@@ -109,7 +113,7 @@ function marksAfter(name, turn) {
 }
 
 function isBusy(turn) {
-  if (every("stop", isControl).length) return true;
+  if (every("stop", (el) => isControl(el) && enabled(el)).length) return true;
   const start = turn.question ?? turn.replies[0];
   if (!start) return false;
   const rows = turn.replies.map((reply) => rowOf(reply, turn));

@@ -1,0 +1,93 @@
+"""The browser driver against the stand-in pages: inserting, picking up, and 200 exchanges."""
+
+import os
+import random
+import statistics
+import tempfile
+import time
+from pathlib import Path
+from unittest.mock import patch
+
+from nova_core.api import Message
+from nova_webchat import composer, worker
+from tests.webchat.rig import Rig, echo, message, source_text
+from tests.webchat.stand_in import LAYOUTS, Answer
+
+EXCHANGES = 200
+FILL_SECONDS = 25
+
+
+def insertion(rig: Rig, layout: str) -> None:
+    size = 28_000 if layout.startswith("gemini") else 60_000
+    text = composer.typable(source_text(size))
+    rig.serve(layout)
+    chat = rig.open()
+    started = time.perf_counter()
+    composer.fill(rig.tab, text)
+    ours = time.perf_counter() - started
+    exact = rig.on_page("person.draft()") == text
+    rig.tab.call("clear")
+    started = time.perf_counter()
+    box = rig.page.locator('#editor [contenteditable="true"]').first
+    try:
+        worker.run(box.fill(text, timeout=0), FILL_SECONDS)
+        over = ""
+    except TimeoutError:
+        over = "over "
+    theirs = time.perf_counter() - started
+    print(
+        f"insert {size // 1000} KB, {layout:<17} {ours:.2f} s (target 2 s), exact: {exact}; "
+        f"Playwright's fill {over}{theirs:.1f} s, {over}{theirs / ours:.0f} times as long"
+    )
+    chat.close()
+
+
+def random_answer(text: str, chance: random.Random) -> Answer:
+    stalls = tuple(chance.choice((0.02, 0.05, 0.1, 0.3, 0.8)) for _ in range(chance.randint(1, 3)))
+    lull = chance.choice(("false_finish", "silent_stall", "", "", "", ""))
+    pause = {lull: chance.uniform(0.3, 1.2 if lull == "false_finish" else 2.0)} if lull else {}
+    return Answer(text, think=chance.uniform(0, 0.4), stalls=stalls, **pause)
+
+
+def exchanges(rig: Rig, layout: str, count: int, chance: random.Random) -> tuple[int, list[float]]:
+    """Return how many went wrong, and the delay of each reply that echoed its id."""
+    site = rig.serve(layout, mounted_rows=chance.choice((2, 11)))
+    chat = rig.open()
+    wrong, delays = 0, []
+    sent: list[Message] = []
+    for number in range(1, count + 1):
+        code = "\n".join(f"+\tvalue = {chance.random()}" for _ in range(chance.randint(1, 200)))
+        text, echoes = f"Reply {number}.\n\n```diff\n{code}\n```", chance.random() < 0.9
+        text = echo(text, number) if echoes else text
+        site.replies.append(random_answer(text, chance))
+        sent.append(message(number, source_text(chance.randint(50, 3000))))
+        reply = chat.send(sent[-1])
+        returned = time.time()
+        wrong += reply.text != text or reply.cut or site.received != [each.text for each in sent]
+        if echoes and len(site.finished) == number:
+            delays.append(returned - site.finished[-1])
+    chat.close()
+    return wrong, delays
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, NOVA_HOME=folder):
+        chance, wrong, delays = random.Random(1), 0, []
+        with Rig(Path(folder)) as rig:
+            for index, layout in enumerate(LAYOUTS):
+                count = len(range(index, EXCHANGES, len(LAYOUTS)))
+                failed, waits = exchanges(rig, layout, count, chance)
+                wrong, delays = wrong + failed, delays + waits
+        print(f"{EXCHANGES} exchanges with random stalls: {wrong} cut, doubled or stale (target 0)")
+        print(
+            f"pick-up of {len(delays)} replies that echo their id: median "
+            f"{statistics.median(delays):.2f} s, worst {max(delays):.2f} s (target 0.5 s; "
+            "one without an echo takes 1.5 to 3 s)"
+        )
+        for layout in ("chatgpt", "claude", "gemini", "gemini-previous"):
+            with Rig(Path(folder)) as rig:  # `fill` leaves the page busy
+                insertion(rig, layout)
+
+
+if __name__ == "__main__":
+    main()

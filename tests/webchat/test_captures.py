@@ -1,0 +1,100 @@
+"""Extraction from pages that other people saved from the real sites."""
+
+import re
+
+import pytest
+
+from nova_core.testing import ScriptedPerson, chat_context
+from nova_webchat import states, worker
+from nova_webchat.options import BrowserOptions
+from tests.webchat.rig import provider_of
+from tests.webchat.stand_in import BROWSER
+
+pytestmark = pytest.mark.browser
+
+ELIXIR = 'defmodule Hello do\n  def world, do: IO.puts("Hello, World!")\nend\n\nHello.world()'
+FIBONACCI = """\
+def fibonacci_generator(n):
+    a, b = 0, 1
+    for _ in range(n):
+        yield a
+        a, b = b, a + b
+
+
+for num in fibonacci_generator(10):
+    print(num)"""
+
+
+@pytest.fixture
+def read(rig, shared, tmp_path):
+    def read(name, **selectors):
+        provider = provider_of(name.partition("-")[0])
+        rig.callback(provider.close)
+        config = {"browser": BROWSER, "providers": {provider.name: {"selectors": selectors}}}
+        settings = chat_context(tmp_path, settings=config).settings
+        site = provider.site(settings)
+        tab = provider.browser(BrowserOptions.read(settings)).new_tab(ScriptedPerson())
+        tab.assign(name, site, 30)
+        rig.callback(setattr, tab, "in_use", False)
+        tab.go("about:blank")
+        tab.call("begin", "absent")  # so that the saved turn counts as new
+        html = (shared / "chat-captures" / f"{name}.html").read_text(encoding="utf-8")
+        worker.run(tab.page.evaluate("html => document.body.innerHTML = html", html), 30)
+        look = tab.look("absent")
+        assert not states.handover(look, site, sending=True)
+        assert not states.signs(look, site)
+        assert not re.search(r"said|responded|^Run$|^Python$|^elixir$", look.text, re.MULTILINE)
+        return look
+
+    return read
+
+
+def blocks(look):
+    return re.findall(r"^```(\w*)\n(.*?)\n```$", look.text, re.DOTALL | re.MULTILINE)
+
+
+def test_chatgpt_long_code(read):
+    look = read("chatgpt-2026-07-code-160-lines")
+    code = "\n".join(f"x_{n:03} = {n:03}" for n in range(1, 161))
+    assert (look.text, look.done, look.busy) == (f"```python\n{code}\n```", True, False)
+    assert (look.composer, look.model) == ("ready", "gpt-5-5")
+
+
+def test_chatgpt_formatting(read):
+    look = read("chatgpt-2026-07-formatting")
+    python, json = blocks(look)
+    assert "for w in widgets:\n    print(w)\n" in python[1]
+    assert json == ("json", '{\n  "factory": "Fictional"\n}')
+    for piece in ("- Red widgets\n  - Tested daily\n", "| Alpha | F-101 | Ready |", "$E = mc^2$"):
+        assert piece in look.text
+    assert look.done
+
+
+def test_chatgpt_one_line(read):
+    look = read("chatgpt-2026-03-code")
+    assert (blocks(look), look.done) == ([("python", 'print("Hello, World!")')], True)
+
+
+def test_chatgpt_lines_made_of_breaks(read):
+    look = read("chatgpt-2026-03-code-br-lines-REDUCED", assistant="main")  # it has no turns
+    assert blocks(look) == [("python", FIBONACCI)]
+
+
+def test_claude(read):
+    look = read("claude-2026-05-code-table")
+    assert (blocks(look), look.done, look.composer) == ([("elixir", ELIXIR)], True, "ready")
+    assert look.text.startswith("Here is a short")
+    assert "| Denmark |" in look.text
+    assert "Identified" not in look.text
+
+
+def test_gemini(read):
+    look = read("gemini-2026-05-code-table")
+    assert blocks(look) == [("elixir", 'IO.puts("Hello, World!")')]
+    assert (look.done, look.composer, look.send, look.model) == (True, "ready", "disabled", "Pro")
+
+
+def test_gemini_hidden_tool_code(read):
+    look = read("gemini-2026-07-hidden-code-table")
+    assert (blocks(look), look.done, look.card) == ([], True, True)
+    assert "| --- |" in look.text

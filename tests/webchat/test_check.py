@@ -1,0 +1,28 @@
+import pytest
+
+from nova_webchat.check import check_page
+from tests.webchat.rig import echo, message
+
+pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("hurried")]
+
+
+def test_a_draft_survives_and_a_missing_button_is_named(rig):
+    site = rig.serve(
+        "claude", draft="my\n\tdraft", renamed={"chat-input-send": "go"}, translated=True
+    )
+    report = check_page(rig.open()._visit.tab, site.url)
+    assert report.problems == ["No `send` was found. Set providers.claude-web.selectors.send."]
+    assert (rig.on_page("person.draft()"), site.received) == ("my\n\tdraft", [])
+
+
+def test_in_a_chat_the_replys_elements_are_checked_too(rig):
+    site = rig.serve("gemini", echo("```\ncode\n```"))
+    rig.open().send(message())
+    tab, address = rig.tab, rig.context.saved["address"]
+    report = check_page(tab, address)
+    assert not report.problems
+    assert "  done         .response-footer.complete  (1)" in report.lines()
+    site.page.renamed = {"response-footer": "foot", "message-actions": "new-actions"}
+    assert "No `done`" in check_page(tab, address).problems[0]
+    site.page.extra = "<a>Sign in</a>"
+    assert "signed out" in check_page(tab, site.url).problems[0]

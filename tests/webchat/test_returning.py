@@ -1,0 +1,129 @@
+from dataclasses import replace
+
+import pytest
+
+from nova_core.api import ChatLost, ProviderPaused
+from nova_core.testing import ProviderConformance, ScriptedPerson, chat_context
+from nova_webchat import worker
+from tests.webchat.rig import echo, message
+from tests.webchat.stand_in import Answer
+
+pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("hurried")]
+
+
+def interrupted(rig, sent, *, once="address"):
+    """Send, and press Ctrl+C as soon as `once` has been saved and the site has the message."""
+    visit, before = rig.chat._visit, len(rig.site.received)
+    look = visit.look
+
+    def look_or_stop(*arguments, **options):
+        if once in rig.context.saved and len(rig.site.received) > before:
+            visit.look = look
+            raise KeyboardInterrupt
+        return look(*arguments, **options)
+
+    visit.look = look_or_stop
+    with pytest.raises(KeyboardInterrupt):
+        rig.chat.send(sent)
+    return replace(sent, text="")
+
+
+@pytest.mark.parametrize("layout", ["chatgpt", "claude-previous", "gemini"])
+def test_a_later_run_collects_the_reply_and_goes_on_in_the_same_chat(rig, layout):
+    slow = Answer(echo("Two", 2), stalls=(0.8,))
+    site = rig.serve(layout, echo("One"), slow, echo("Three", 3))
+    rig.open().send(message())
+    waiting = interrupted(rig, message(2))
+    chat = rig.reopen()
+    assert chat.collect(waiting).text == echo("Two", 2)
+    assert chat.send(message(3)).text == echo("Three", 3)
+    assert [len(turns) for turns in site.chats.values()] == [3]
+
+
+def test_a_reply_on_its_way_is_awaited_though_the_page_looks_idle(rig):
+    late = Answer(echo("Late"), think=1.5, stalls=())
+    rig.serve("claude", late, renamed={"chat-input-stop": "nothing"})
+    rig.open()
+    assert rig.chat.collect(interrupted(rig, message())).text == echo("Late")
+
+
+def test_a_chat_without_an_address_lives_as_long_as_its_tab(rig):
+    rig.serve("claude", Answer(echo("Yes"), think=0.5), echo("Other"), addresses=False)
+    first = rig.open()
+    waiting, saved = interrupted(rig, message(), once="last"), dict(rig.context.saved)
+    first.close()
+    rig.open().send(message())
+    assert rig.open(saved=saved).collect(waiting).text == echo("Yes")
+    with pytest.raises(ChatLost):
+        rig.reopen()
+
+
+def test_a_message_that_never_went_out_may_be_sent_again(rig):
+    site = rig.serve("claude", echo("One"))
+    rig.open().send(message(1))
+    assert rig.chat.collect(message(10)) is None
+    assert len(site.received) == 1
+
+
+def test_a_deleted_chat_is_lost(rig):
+    site = rig.serve("claude", echo("One"))
+    rig.open().send(message())
+    site.chats.clear()
+    with pytest.raises(ChatLost):
+        rig.reopen()
+
+
+def test_a_saved_address_on_another_site_is_never_opened(rig):
+    other = rig.serve("claude", echo("One"))
+    rig.open().send(message())
+    rig.serve("claude")
+    with pytest.raises(ChatLost):
+        rig.reopen()
+    assert len(other.received) == 1
+
+
+def test_a_chat_that_the_person_opened_in_novas_tab_gets_no_message(rig):
+    site = rig.serve("claude", echo("Theirs", 7), echo("Ours"), echo("Ours again", 2))
+    rig.open().send(message(7))
+    theirs = rig.context.saved["address"]
+    chat = rig.open()
+    chat.send(message())
+    worker.run(rig.page.goto(theirs), 30)
+    chat.send(message(2))
+    assert [len(turns) for turns in site.chats.values()] == [1, 2]
+
+
+def test_two_sites_at_once_share_one_browser(rig):
+    rig.serve("claude", echo("Written"), echo("Mended", 2))
+    writer, writer_page = rig.open(), rig.page
+    assert writer.send(message()).text == echo("Written")
+    rig.serve("gemini", echo("Reviewed"))
+    assert rig.open().send(message()).text == echo("Reviewed")
+    assert rig.page.context is writer_page.context
+    rig.provider.close()
+    assert writer.send(message(2)).text == echo("Mended", 2)
+
+
+def test_assisted_mode_pauses_and_later_takes_the_reply(rig):
+    rig.serve("claude")
+    with pytest.raises(ProviderPaused, match="nova resume"):
+        rig.open(browser={"assisted": True}).send(message())
+    person, saved = ScriptedPerson(["Pasted later"]), dict(rig.context.saved)
+    chat = rig.open(person, saved, browser={"assisted": True})
+    assert chat.collect(message()).text == "Pasted later"
+
+
+@pytest.mark.parametrize("layout", ["chatgpt", "claude", "gemini"])
+class TestConformance(ProviderConformance):
+    @pytest.fixture
+    def provider(self, rig, layout):
+        rig.serve(layout, "check-1", "check-2")
+        return rig.provider
+
+    @pytest.fixture
+    def context(self, rig, provider, tmp_path):
+        return chat_context(tmp_path, settings=rig.site.config())
+
+    @pytest.fixture
+    def received(self, rig):
+        return lambda: rig.site.received

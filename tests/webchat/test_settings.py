@@ -1,0 +1,167 @@
+"""Site files, overrides, consent and finding a browser. No browser starts here."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+import nova_webchat
+from nova_core.api import ConfigError, NovaError, ProviderBroken, ProviderPaused
+from nova_core.testing import ScriptedPerson, chat_context
+from nova_webchat import programs
+from nova_webchat.consent import require_consent
+from nova_webchat.options import BrowserOptions
+from nova_webchat.profiles import profile_folder
+from tests.webchat.rig import provider_of
+
+SITE = """\
+title = "Caf\u00e9"
+aliases = ["c"]
+url = "http://127.0.0.1:1/"
+[selectors]
+composer = "textarea"
+assistant = [".bot"]
+stop = ".stop"
+"""
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return lambda **config: chat_context(tmp_path, settings=config).settings
+
+
+def described(home, text, encoding="utf-8"):
+    (home / "sites").mkdir(exist_ok=True)
+    (home / "sites" / "cafe.toml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    return nova_webchat.nova_providers()[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_site_file_as_people_save_it(private_home, settings, encoding):
+    provider = described(private_home, SITE, encoding)
+    site = provider.site(settings())
+    assert (provider.name, provider.aliases, site.title) == ("cafe", ("c",), "Caf\u00e9")
+    assert site.selectors.composer == ("textarea",)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("url = ", "not valid TOML"),
+        ("", "url: Field required"),
+        (f"version = 2\n{SITE}", "newer Nova"),
+        (SITE.replace("stop =", "halt ="), "selectors.halt: no such key"),
+        (SITE.replace('stop = ".stop"', ""), "when a reply ends"),
+        (SITE.replace('composer = "textarea"', ""), "selectors.composer"),
+        (SITE.replace("http:", "file:"), "url: give an address"),
+        (SITE.replace('["c"]', "3"), "aliases"),
+        (f"{SITE}[phrases]\nquota = '('", "phrases.quota.0: not a regular expression"),
+    ],
+)
+def test_a_broken_site_file_names_its_fault_and_harms_no_other(private_home, settings, text, words):
+    broken = described(private_home, text)
+    (private_home / "sites" / "good.toml").write_text(SITE, encoding="utf-8")
+    with pytest.raises(ConfigError, match=f"cafe.toml.*{words}"):
+        broken.site(settings())
+    assert words in next(iter(broken.diagnose(settings()))).remedy
+    assert nova_webchat.nova_providers()[1].site(settings()).name == "good"
+
+
+def test_an_override_replaces_one_list_and_keeps_the_rest(settings):
+    provider = provider_of("claude")
+    own = {"selectors": {"send": "#go", "copy": ["#copy"]}, "messageLimit": 9000}
+    site, stock = provider.site(settings(providers={"claude-web": own})), provider.site(settings())
+    assert (site.selectors.send, site.selectors.copy_) == (("#go",), ("#copy",))
+    assert (site.selectors.composer, site.message_limit) == (stock.selectors.composer, 9000)
+
+
+@pytest.mark.parametrize(
+    "own", [{"selectors": {"sned": "a"}}, {"acceptedTerms": "no"}, {"url": "claude.ai"}]
+)
+def test_a_wrong_override_names_its_key(settings, own):
+    with pytest.raises(ConfigError, match=next(iter(own))):
+        provider_of("claude").site(settings(providers={"claude-web": own}))
+
+
+def test_a_project_cannot_choose_the_address_the_selectors_or_the_consent(settings):
+    claims = {"url": "http://127.0.0.1:1/", "acceptedTerms": True, "selectors": {"send": "a"}}
+
+    class TrustedProject:
+        def user(self, key):
+            return {}
+
+        def parse(self, key, model):
+            return model.model_validate(claims)
+
+    assert provider_of("claude").site(TrustedProject()) == provider_of("claude").site(settings())
+
+
+def test_consent_is_asked_once_for_each_site(settings, tmp_path):
+    current, person = settings(), ScriptedPerson(["yes"])
+    for _ in range(2):
+        require_consent(provider_of("claude").site(current), current, person)
+    notice, _question = person.transcript
+    assert "Anthropic's terms" in notice
+    assert "--provider paste" in notice
+    saved = json.loads((tmp_path / "user-config.json").read_text())
+    assert saved["providers"] == {"claude-web": {"acceptedTerms": True}}
+    assert not provider_of("chatgpt").site(current).accepted_terms
+
+
+@pytest.mark.parametrize(("answers", "outcome"), [(["no"], ProviderBroken), ([], ProviderPaused)])
+def test_without_consent_no_browser_starts(tmp_path, private_home, answers, outcome):
+    config = {"providers": {"claude-web": {"url": "http://127.0.0.1:1/"}}}
+    context = chat_context(tmp_path, settings=config, person=ScriptedPerson(answers))
+    with pytest.raises(outcome, match="paste") as refusal:
+        provider_of("claude").open(context)
+    assert not refusal.value.delivered
+    assert not list(private_home.glob("edge-profile*"))
+
+
+@pytest.mark.parametrize("argument", ["--user-data-dir=x", "--remote-debugging-port=0"])
+def test_arguments_that_expose_logins_are_refused(settings, argument):
+    with pytest.raises(ConfigError, match=argument):
+        BrowserOptions.read(settings(browser={"extraArgs": [argument]}))
+
+
+def test_a_profile_is_a_name_and_never_a_path(private_home):
+    assert profile_folder(None) == private_home / "edge-profile"
+    assert profile_folder("work") == private_home / "edge-profile-work"
+    with pytest.raises(ConfigError, match="everyday"):
+        profile_folder("../Edge/User Data")
+
+
+@pytest.mark.posix
+def test_a_link_to_the_everyday_profile_is_refused(private_home, tmp_path):
+    (private_home / "edge-profile").symlink_to(tmp_path / ".config" / "microsoft-edge")
+    with pytest.raises(ConfigError, match="everyday"):
+        profile_folder(None)
+
+
+def test_edge_comes_first_then_chrome_then_a_downloaded_chromium(tmp_path, monkeypatch):
+    edge = tmp_path / "Microsoft/Edge/Application/msedge.exe"
+    chrome = tmp_path / "Google/Chrome/Application/chrome.exe"
+    download = tmp_path / "ms-playwright/chromium-1/chrome-win64/chrome.exe"
+    for path in (edge, chrome, download):
+        path.parent.mkdir(parents=True)
+        path.touch()
+    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))
+    is_file = programs.Path.is_file
+    monkeypatch.setattr(programs.Path, "is_file", lambda p: tmp_path in p.parents and is_file(p))
+    assert programs.find_browser(BrowserOptions(channel="chrome")) == chrome
+    for expected in (edge, chrome, download):
+        assert programs.find_browser(BrowserOptions()) == expected
+        expected.unlink()
+    with pytest.raises(NovaError, match="playwright install chromium"):
+        programs.find_browser(BrowserOptions())
+    with pytest.raises(NovaError, match="executablePath"):
+        programs.find_browser(BrowserOptions(executablePath=str(edge)))
+
+
+def test_listing_the_providers_loads_no_heavy_library():
+    script = (
+        "import sys, nova_provider_claude as p; print(p.nova_providers()[0].aliases,"
+        " {'playwright', 'pydantic'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"('claude',) set()"
