@@ -121,6 +121,7 @@ class ScannerConformance:
         try:
             (root / "linked").symlink_to(outside, target_is_directory=True)
             (root / f"link-{name}").symlink_to(outside / files[0])
+            (root / "linked").readlink()  # Wine reports success without making one
         except OSError:
             pytest.skip("this account can't make symbolic links")
         if sys.platform != "win32":
