@@ -1,3 +1,26 @@
 """Markdown pages as skills for Nova."""
 
+from typing import TYPE_CHECKING
+
+from nova_core.api import hookimpl
+
+if TYPE_CHECKING:
+    from nova_core.api import Command, SlashCommand, Workspace
+
 NOVA_API = 1
+
+
+@hookimpl
+def nova_commands() -> list["Command"]:
+    from nova_core.api import Command
+
+    return [
+        Command("skill", "Run Markdown pages as skills, and share them.", "nova_skills.cli:skill")
+    ]
+
+
+@hookimpl
+def nova_slash_commands(workspace: "Workspace") -> list["SlashCommand"]:
+    from nova_skills.shell import slash_commands
+
+    return slash_commands(workspace)

@@ -1,0 +1,53 @@
+"""What one user has chosen for each skill. It is kept in their home."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import Field
+
+from nova_skills import records
+from nova_skills.marks import Switch
+
+
+class Seen(records.Model):
+    """A page as it was when the user last enabled or ran it."""
+
+    digest: str
+    powers: list[str]
+    patches: list[str] = Field(default_factory=list)
+    """The applied patches that had touched it by then."""
+
+
+class Choice(records.Model):
+    enabled: bool | None = None
+    name: str = ""
+    """Lets an error name the page of a skill that has gone."""
+    switches: dict[Switch, bool] = Field(default_factory=dict)
+    seen: Seen | None = None
+    last_used: datetime | None = None
+    exports: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """For each exported copy, the hashes of its files."""
+
+
+class Choices(records.Record):
+    skills: dict[str, Choice] = Field(default_factory=dict)
+
+    def of(self, key: str) -> Choice:
+        return self.skills.setdefault(key, Choice())
+
+
+def read(project: Path | None) -> dict[str, Choice]:
+    """The choices for a project's skills, or with None for those that go everywhere."""
+    return records.read(_path(project), Choices).skills
+
+
+@contextmanager
+def editing(project: Path | None) -> Iterator[Choices]:
+    with records.editing(_path(project), Choices) as choices:
+        yield choices
+
+
+def _path(project: Path | None) -> Path:
+    return records.state_folder(project) / "choices.json"

@@ -1,0 +1,108 @@
+"""Skills that come and go: the gallery, drafts, imports and exports."""
+
+from pathlib import Path
+
+import click
+
+from nova_core.api import NovaError, UsageError, Workspace, pass_workspace
+from nova_skills import catalog, consent
+from nova_skills.cli import views
+from nova_skills.cli.library import skill_or_preset
+from nova_skills.page import slug
+
+_name_option = click.option("--name", help="Keep it under this name.")
+
+
+@click.command()
+@views.json_option
+@pass_workspace()
+def gallery(workspace: Workspace, as_json: bool) -> None:
+    """List the presets that you can install."""
+    presets = list(catalog.gallery())
+    if as_json:
+        views.show_records(workspace, presets)
+        return
+    rows = [(each.name, each.page.description) for each in presets]
+    views.show_table(workspace, "NAME,DESCRIPTION", rows, "The gallery is empty.")
+    workspace.person.tell("`nova skill install NAME` gives you an editable copy.")
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="NAME...")
+@click.option("--all", "everything", is_flag=True, help="Install every preset.")
+@pass_workspace()
+def install(workspace: Workspace, names: tuple[str, ...], everything: bool) -> None:
+    """Copy presets to your private base, as pages to edit."""
+    from nova_skills import importing, private
+
+    workspace.refuse_inside_command("skill install")
+    presets = {each.name: each for each in catalog.gallery()}
+    if not (names or everything):
+        raise UsageError("Name a preset, or give --all. See `nova skill gallery`.")
+    if unknown := [name for name in names if slug(name) not in presets]:
+        raise NovaError(f"There is no preset {unknown[0]}. See `nova skill gallery`.")
+    for name in presets if everything else map(slug, names):
+        try:
+            skill = private.store(workspace, *importing.as_files(presets[name].page, {}))
+        except private.NameTaken as error:
+            workspace.person.warn(f"{error} It is kept. Delete it to install the preset afresh.")
+        else:
+            views.show_enabled(workspace, skill, "Installed")
+
+
+@click.command()
+@click.argument("idea", nargs=-1, metavar="[DESCRIPTION]")
+@_name_option
+@click.option("--yes", is_flag=True, help="Keep and enable the draft without being asked.")
+@pass_workspace(model=True)
+def new(workspace: Workspace, idea: tuple[str, ...], name: str | None, yes: bool) -> None:
+    """Have the model ask a few questions, and draft a skill."""
+    from nova_skills.drafting import draft
+
+    workspace.refuse_inside_command("skill new")
+    draft(workspace, " ".join(idea), name, yes=yes)
+
+
+@click.command("import")
+@click.argument("path", type=click.Path(path_type=Path))
+@_name_option
+@pass_workspace()
+def import_(workspace: Workspace, path: Path, name: str | None) -> None:
+    """Take in a SKILL.md, a folder, a zip or a JSON object."""
+    from nova_skills import importing, private
+
+    workspace.refuse_inside_command("skill import")
+    try:
+        skill = private.store(workspace, *importing.read(path.expanduser(), name))
+    except private.NameTaken as error:
+        raise NovaError(f"{error} Nothing was written. Choose another with --name.") from error
+    views.show_enabled(workspace, skill, "Imported")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--out", type=click.Path(path_type=Path), help="A folder, or a file ending in .zip.")
+@click.option(
+    "--to",
+    "tool",
+    type=click.Choice(list(catalog.TARGETS)),
+    help="Put it where this tool looks, in the project.",
+)
+@click.option("--user", is_flag=True, help="With --to: in your home folder instead.")
+@click.option("--force", is_flag=True, help="Overwrite files that are not as Nova exported them.")
+@pass_workspace()
+def export(
+    workspace: Workspace, name: str, out: Path | None, tool: str | None, user: bool, force: bool
+) -> None:
+    """Write a skill as a SKILL.md folder or zip."""
+    from nova_skills import exporting
+
+    if (out is None) == (tool is None) or (user and not tool):
+        raise UsageError("Give either --out PATH, or --to TOOL with or without --user.")
+    skill = consent.fresh(workspace, skill_or_preset(workspace, name))
+    out = out or exporting.tool_folder(workspace.root, str(tool), skill, user=user)
+    place = exporting.export(workspace, skill, out, force=force)
+    workspace.person.show(f"Exported {skill.name} to {place}")
+
+
+COMMANDS = (gallery, install, new, import_, export)

@@ -1,0 +1,96 @@
+"""Front matter as people write it. Each key is read alone, so one slip spoils no other."""
+
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from nova_core.api import NovaError
+
+_OPENING = re.compile(r"\s*?^([ \t]*)-{3,}[^\S\n]*\n", re.MULTILINE)
+_KEY = re.compile(r"""["']?(\w[\w .-]{0,60}?)["']?\s*:(?!//)(.*)""")
+_COMMENT = re.compile(r"\s#(\s.*)?$")
+_LEADING_BLANKS = re.compile(r"\A\s*\n")
+_SAFE_DEPTH = 200
+# The base loaders give strings only: `no` stays a word, and no tag makes an object.
+_FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class BadPage(NovaError):
+    """A page has no single reading."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    source: str
+    """The lines as written, key included."""
+    value: Any
+
+
+def plain_key(key: str) -> str:
+    """`Allowed-Tools`, `allowed_tools` and `allowedTools` are one key."""
+    return key.casefold().replace("-", "").replace("_", "").replace(" ", "")
+
+
+def split(text: str) -> tuple[dict[str, Entry], str]:
+    """The entries by plain key, and the body."""
+    if not (opening := _OPENING.match(text)):
+        return {}, _trimmed(text)
+    rest = text[opening.end() :]
+    closing = re.search(rf"(?m)^(?:{opening[1]})?(?:-{{3,}}|\.\.\.)[^\S\n]*$", rest)
+    lines = textwrap.dedent(rest[: closing.start() if closing else None]).split("\n")
+    first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
+    if first and not _KEY.match(first):
+        return {}, _trimmed(text)  # the dashes were a horizontal rule
+    if not closing:
+        raise BadPage("its front matter never ends; add a line of --- after the last key")
+    return _entries(lines), _trimmed(rest[closing.end() :])
+
+
+def join(fields: Mapping[str, object], body: str, kept: Mapping[str, Entry] | None = None) -> str:
+    """A page's text. `kept` entries stay as written, unless `fields` replaces them."""
+    replaced = {plain_key(key) for key in fields}
+    old = "".join(f"{each.source}\n" for key, each in (kept or {}).items() if key not in replaced)
+    new = yaml.safe_dump(dict(fields), allow_unicode=True, sort_keys=False, width=2**20)
+    return f"---\n{new}{old}---\n\n{body}"
+
+
+def _trimmed(body: str) -> str:
+    return _LEADING_BLANKS.sub("", body).rstrip() + "\n" if body.strip() else ""
+
+
+def _entries(lines: list[str]) -> dict[str, Entry]:
+    groups: list[tuple[re.Match[str], list[str]]] = []
+    for line in lines:
+        if match := _KEY.match(line):
+            groups.append((match, []))
+        elif groups and not line.startswith("#"):
+            groups[-1][1].append(line)
+    entries: dict[str, Entry] = {}
+    for match, more in groups:
+        if (key := plain_key(match[1])) in entries:
+            raise BadPage(f"its front matter gives {match[1]} twice; keep one")
+        source = "\n".join([match[0], *more]).rstrip()
+        entries[key] = Entry(match[1], source, read_value("\n".join([match[2], *more])))
+    return entries
+
+
+def read_value(text: str) -> Any:
+    """What follows a key's colon: as YAML where that is meant and valid, else as words."""
+    lines = [_COMMENT.sub("", line).strip() for line in text.split("\n")]
+    if not lines[0] or lines[0][0] in "\"'[{|>":
+        # The C parser has no guard against deep nesting.
+        shallow = sum(map(text.count, ("[", "{", "- ", "? "))) < _SAFE_DEPTH
+        try:
+            loader = _FAST_LOADER if shallow else yaml.BaseLoader
+            return yaml.load(f"key: {text.lstrip(' ')}\n", loader)["key"]
+        except (yaml.YAMLError, RecursionError, ValueError):
+            pass
+    lines = [line for line in lines if line]
+    if lines and all(line.startswith(("- ", "* ")) for line in lines):
+        return [line[2:].strip() for line in lines]
+    return "" if lines in (["null"], ["~"]) else " ".join(lines)

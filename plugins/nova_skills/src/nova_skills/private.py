@@ -1,0 +1,70 @@
+"""Putting a skill in the user's private base, whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from nova_core.api import NovaError, Workspace, write_atomic
+from nova_skills import choices, folders, records
+from nova_skills.catalog import Catalog
+from nova_skills.page import SKILL_FILE
+from nova_skills.skill import Skill
+
+
+@dataclass(frozen=True)
+class Content:
+    data: bytes
+    executable: bool = False
+
+    @classmethod
+    def of(cls, path: Path) -> "Content":
+        return cls(path.read_bytes(), os.name != "nt" and bool(path.stat().st_mode & 0o100))
+
+    def write(self, path: Path) -> None:
+        write_atomic(path, self.data, 0o755 if self.executable else None)
+
+
+Files = Mapping[str, Content]
+
+
+class NameTaken(NovaError):
+    """The private base holds another skill of this name."""
+
+
+def store(workspace: Workspace, name: str, files: Files, *, enabled: bool = True) -> Skill:
+    """Storing the same again changes nothing. An edited page is never overwritten."""
+    if not folders.is_portable(name):
+        raise NameTaken(f"Windows can't have a folder named {name}.")
+    folder, key = records.private_base() / name, f"private:{name}/{SKILL_FILE}"
+    others = [
+        s.path for s in Catalog(workspace.root).skills if s.origin == "private" and s.name == name
+    ]
+    with choices.editing(None) as stored:
+        if not _holds(folder, files):
+            if others or os.path.lexists(folder):
+                place = others[0] if others else folder
+                raise NameTaken(f"You already have a different skill {name}, at {place}.")
+            _create(folder, files)
+            stored.skills.pop(key, None)
+        stored.of(key).enabled, stored.of(key).name = enabled, name
+    return Catalog(workspace.root).at(key)
+
+
+def _holds(folder: Path, files: Files) -> bool:
+    return set(folders.files(folder)) == files.keys() and all(
+        (folder / name).read_bytes() == content.data for name, content in files.items()
+    )
+
+
+def _create(folder: Path, files: Files) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    staging = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
+    try:
+        for name, content in files.items():
+            content.write(staging / name)
+        staging.rename(folder)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
