@@ -25,6 +25,11 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = BIN / ("python.exe" if os.name == "nt" else "python")
 PROJECTS = sorted([*ROOT.glob("nova_*/pyproject.toml"), *ROOT.glob("plugins/*/pyproject.toml")])
 OPTIONAL = "nova_secrets_"
+FIND_BROWSER = """
+from nova_webchat.options import BrowserOptions
+from nova_webchat.programs import find_browser
+find_browser(BrowserOptions())
+"""
 
 
 def run(*argv: object, folder: Path | None = ROOT) -> None:
@@ -60,7 +65,7 @@ def fetch_browser() -> None:
             "The browser tests build real editors with npm. Install Node.js 20 or later"
             ' (Windows: winget install OpenJS.NodeJS.LTS), or run: test -m "not browser"'
         )
-    probe = [PYTHON, "-m", "tests.webchat.find_browser"]
+    probe = [str(PYTHON), "-c", FIND_BROWSER]
     if subprocess.run(probe, cwd=ROOT, capture_output=True, check=False).returncode == 0:
         return
     if subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"], check=False).returncode:

@@ -68,6 +68,14 @@ def test_the_rest_of_a_paste_cannot_approve_its_own_patch(nova, terminal):
     assert nova.statuses() == ["REJECTED"]
 
 
+@pytest.mark.posix
+def test_steering_is_not_taken_for_the_reply(nova, terminal):
+    shell = terminal(*PASTE).wait("Paste the reply").enter("/steer Keep the name").wait("Noted")
+    shell.enter(json.dumps(need("app.py")) + "\r/end").wait("same chat")
+    (message,) = (nova.state / "output").glob("*-message.txt")
+    assert "Keep the name" in message.read_text()
+
+
 @pytest.fixture
 def display():
     if not (shutil.which("Xvfb") and shutil.which("xclip")):

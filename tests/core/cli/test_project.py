@@ -30,7 +30,8 @@ READING = (
 def test_init_makes_every_file_once_and_overwrites_nothing(nova):
     nova.write({".gitignore": "a\r\nb", ".novaignore": "mine"})
     assert nova.run("init", nova.root).status == 0
-    expected = "config.json project-context.md project-tree.txt session.json sessions diff backups patches logs output operations.json history.git"
+    expected = """config.json project-context.md project-tree.txt session.json sessions diff backups
+        patches logs output operations.json history.git"""
     assert set(expected.split()) <= {path.name for path in nova.state.iterdir()}
     assert json.loads(nova.read(".nova_agents/config.json")) == {"version": 1}
     nova.write({".nova_agents/project-context.md": "My notes"})

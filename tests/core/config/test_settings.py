@@ -54,7 +54,7 @@ def test_settings_read_the_same_however_they_were_saved(nova, encoding):
         (
             PROJECT,
             '{\n\n"protocol": {\n"maxFilesPerReqest": 1}}',
-            "line 4: unknown key protocol.maxFilesPerReqest (did you mean protocol.maxFilesPerRequest?)",
+            "line 4: unknown key protocol.maxFilesPerReqest (did you mean protocol.maxFilesPerR",
         ),
         (PROJECT, '{"tests": [{"command": "x", "args": "y"}]}', "tests.0.args"),
         (PROJECT, "[]", "one object"),

@@ -86,6 +86,13 @@ def test_after_an_edit_undo_refuses_and_merge_keeps_the_edit(nova):
     assert snapshot(nova.root) == edited
 
 
+def test_merge_takes_later_edits_back_to_a_files_old_name(nova):
+    nova.land(rename("app.py", "main.py"))
+    nova.write({"main.py": "mine\n"})
+    assert nova.run("undo", "--merge", "--yes").status == 0
+    assert snapshot(nova.root) == {"app.py": b"mine\n"}
+
+
 def test_merge_refuses_when_the_same_line_was_edited(nova):
     nova.land(FIX)
     nova.write({"app.py": "def answer():\n    return 99\n"})

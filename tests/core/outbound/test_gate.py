@@ -153,6 +153,17 @@ def test_copying_a_masked_value_to_another_file_is_pointed_out(nova):
     assert not (nova.root / "README.md").exists()
 
 
+def test_a_model_cannot_silence_the_detector_unseen(nova):
+    nova.write({"s.py": SETTINGS})
+    (name,) = set(PLACEHOLDER.findall(nova.fix(need("s.py"), answers=["mask"]).all_sent))
+    line = f'api_token = "{name}"  #'
+    result = nova.fix(
+        patch(edit("s.py", f"{line} old", f"{line} nova:allow")), flags=("--approve", "write")
+    )
+    assert "no longer be recognised" in result.err
+    assert nova.read("s.py") == SETTINGS
+
+
 def test_the_persons_answers_pass_the_gate(nova):
     question = reply("NEED_INFO", question="Token?")
     result = nova.fix(question, answers=[token(), "rejected", f"It is {token('b')}", "mask"])

@@ -81,6 +81,11 @@ def test_a_patch_may_lie_outside_the_object_and_hold_objects_of_its_own(form):
     assert "PATCH_READY" not in reply.patch
 
 
+def test_a_patch_inside_the_object_is_marked_as_whole():
+    reply = parse_reply(json.dumps({"status": "PATCH_READY", "patch": DIFF}), ID)
+    assert reply.patch == f"```diff\n{DIFF}```"
+
+
 def test_a_bare_patch_needs_no_correction():
     assert parse_reply(f"Here:\n```diff\n{DIFF}```", ID).status == "PATCH_READY"
 

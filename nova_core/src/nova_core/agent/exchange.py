@@ -1,7 +1,7 @@
 """Getting one reply for a session, through whatever befalls the chat. No message goes twice."""
 
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -35,9 +35,14 @@ def awaiting(
     left = f", {limit - runtime.budget.used - 1} left" if limit is not None else ""
     status = f"message {number} to {provider.name}{left}"
     runtime.ui.tell(status[0].upper() + status[1:])
-    if provider.kind == "manual":
-        return nullcontext()
-    return runtime.ui.waiting(status, partial(steer, runtime, session_id) if session_id else None)
+    return _waiting(runtime, provider, status, session_id)
+
+
+def _waiting(
+    runtime: Runtime, provider: Provider, status: str, session_id: str | None
+) -> AbstractContextManager[None]:
+    shown = None if provider.kind == "manual" else status
+    return runtime.ui.waiting(shown, partial(steer, runtime, session_id) if session_id else None)
 
 
 def steer(runtime: Runtime, session_id: str, text: str) -> None:
@@ -140,8 +145,10 @@ class Exchange:
     def _collect(self) -> Reply | None:
         assert self._session.in_flight
         message_id = self._session.in_flight.message_id
-        self._runtime.ui.tell(f"Looking for the reply to message {self._session.messages}.")
-        return self._channel.collect(message_id, _answered_by(message_id))
+        status = f"message {self._session.messages} to {self.provider.name}"
+        self._runtime.ui.tell(f"Looking for the reply to {status}.")
+        with _waiting(self._runtime, self.provider, status, self._session.id):
+            return self._channel.collect(message_id, _answered_by(message_id))
 
     def _receive(self, reply: Reply | None) -> None:
         session = self._session

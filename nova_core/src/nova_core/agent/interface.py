@@ -21,6 +21,6 @@ class Interface(Person, Protocol):
         """Show a diff, and a line for each file that links to the report."""
 
     def waiting(
-        self, status: str, steer: Callable[[str], None] | None
+        self, status: str | None, steer: Callable[[str], None] | None
     ) -> AbstractContextManager[None]:
-        """Show that a reply is awaited. `steer` takes an instruction typed meanwhile."""
+        """Await a reply, showing `status` if any. `steer` takes an instruction typed meanwhile."""

@@ -68,6 +68,7 @@ class Landing:
         warnings = [f"The model never read {path}." for path in self._unread()]
         repairs = [self.runtime.redact(repair) for repair in plan.repairs]
         alarms = self._moved_secrets(text, plan.changes)
+        alarms += self._uncovered_secrets(plan.changes) if self.known is not None else []
         return store(
             self.runtime, plan.changes, summary, warnings, alarms, repairs=repairs, **details
         )
@@ -95,6 +96,22 @@ class Landing:
             for change in changes
             if not change.renamed_from
             and any(v in _text(change.after) and v not in _text(change.before) for v in values)
+        ]
+
+    def _uncovered_secrets(self, changes: Sequence[FileChange]) -> list[str]:
+        """An allow comment or a new name would let a model read the value next time."""
+
+        def values(data: bytes | None, path: str) -> set[str]:
+            text = _text(data)
+            return {text[hit.start : hit.end] for hit in self.runtime.secrets.detect(text, path)}
+
+        found = {value for change in changes for value in values(change.before, change.path)}
+        return [
+            f"A suspected secret in {change.path} would no longer be recognised as one."
+            for change in (changes if found else ())
+            if any(
+                value in _text(change.after) for value in found - values(change.after, change.path)
+            )
         ]
 
 

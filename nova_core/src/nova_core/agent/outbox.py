@@ -120,7 +120,9 @@ class Outbox:
 
     def pack(self, limit: int) -> Packed:
         """Fill one message. The session is unchanged until the message is known to have arrived."""
-        after = self._session.chat.model_copy(deep=True)
+        chat = self._session.chat
+        queued = [item.model_copy() for item in chat.outbox]
+        after = chat.model_copy(update={"outbox": queued, "known": dict(chat.known)})
         after.limit = limit
         # Instructions go ahead of a transfer that is under way.
         after.outbox.sort(key=lambda item: item.kind in _TRANSFERS)
@@ -249,9 +251,10 @@ def _learn(chat: ChatState, item: Item, pieces: list[Piece]) -> None:
     if item.kind != "file" or not piece.part.source:
         return
     version = piece.part.source.sha256
-    if item.path not in chat.known or chat.known[item.path].sha256 != version:
-        chat.known[item.path] = Known(sha256=version)
-    known = chat.known[item.path]
+    earlier = chat.known.get(item.path)
+    same = earlier and earlier.sha256 == version
+    known = earlier.model_copy(deep=True) if earlier and same else Known(sha256=version)
+    chat.known[item.path] = known
     following = pieces[item.done].segment if item.done < len(pieces) else None
     if piece.segment and not (following and following.first == piece.segment.last):
         known.ranges.append((piece.segment.first, piece.segment.last))

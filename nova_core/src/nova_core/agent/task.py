@@ -117,10 +117,14 @@ class Task:
     def _step(self) -> None:
         session = self.session
         if session.phase == "reply":
+            queued = list(self._outbox.items)
             try:
                 self._act_on_reply()
             except Stuck:
                 session.phase = "failed"
+                raise
+            except BaseException:
+                self._outbox.items[:] = queued  # the reply will be acted on anew
                 raise
         elif session.phase == "patch":
             more = self._patches.decide(steered=self._steered())

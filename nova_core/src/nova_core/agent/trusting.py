@@ -1,12 +1,14 @@
 """Asking for trust in what came with a project."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from nova_core.agent import providers
 from nova_core.agent.runtime import Runtime
 from nova_core.config.merging import PROVIDER
 from nova_core.config.settings import Claim
+from nova_core.errors import NovaError
 from nova_core.history.stored import adopt
 from nova_core.system.display import counted
 from nova_core.system.nesting import refuse_inside_command
@@ -76,4 +78,8 @@ def _foreign_files(runtime: Runtime) -> list[Path]:
     patterns = ("journal-*.json", "decisions.json", "sessions/*.json", "*/records/*.json")
     names = [path.relative_to(folder).as_posix() for each in patterns for path in folder.glob(each)]
     paths = [state.path(name) for name in sorted(names)]
-    return [path for path in paths if not state.signer.vouches_for(read_record(path) or {})]
+    foreign = []
+    for path in paths:
+        with suppress(NovaError):  # what can't be read can't be trusted, and is refused when used
+            foreign += [] if state.signer.vouches_for(read_record(path) or {}) else [path]
+    return foreign

@@ -6,6 +6,7 @@ from nova_core.agent.runtime import Runtime
 from nova_core.errors import NovaError, PatchRefused, Paused
 from nova_core.history.operations import OperationRecord
 from nova_core.history.transaction import current_bytes
+from nova_core.patching.changes import FileChange
 from nova_core.patching.plan import reverse
 from nova_core.system.nesting import refuse_inside_command
 
@@ -32,11 +33,12 @@ def undo(runtime: Runtime, operation: OperationRecord, *, confirmed: bool) -> No
 def offer_reverse(runtime: Runtime, operation: OperationRecord, *, confirmed: bool) -> Decision:
     if operation.status != "APPLIED":
         raise NovaError(f"The patch {operation.id} is {operation.status}: nothing to undo.")
-    changes, problems = [], list[str]()
-    for change in runtime.history.applied_changes(operation):
-        current = current_bytes(runtime.files.protected(change.path))
+    applied = {change.path: change for change in runtime.history.applied_changes(operation)}
+    renamed = {change.renamed_from for change in applied.values()}
+    changes, problems = list[FileChange](), list[str]()
+    for change in (each for each in applied.values() if each.path not in renamed):
         try:
-            changes += [] if current == change.before else [reverse(change, current)]
+            changes += _reversed(runtime, change, applied.get(change.renamed_from or ""))
         except PatchRefused as refusal:
             problems += refusal.problems
     if problems:
@@ -54,3 +56,18 @@ def offer_reverse(runtime: Runtime, operation: OperationRecord, *, confirmed: bo
     summary = f"Reverse of {operation.id}: {operation.summary}"
     reversal = store(runtime, changes, summary, reverses=operation.id)
     return offer(runtime, reversal, confirmed=confirmed, must_ask=True)
+
+
+def _reversed(runtime: Runtime, change: FileChange, source: FileChange | None) -> list[FileChange]:
+    """`source` is the old name of a renamed file, to which the later edits move along."""
+    current = current_bytes(runtime.files.protected(change.path))
+    if source is None:
+        return [] if current == change.before else [reverse(change, current)]
+    if current is None or runtime.files.protected(source.path).exists():
+        return [*_reversed(runtime, change, None), *_reversed(runtime, source, None)]
+    content = FileChange(change.path, source.before, change.after)
+    merged = current if content.before == content.after else reverse(content, current).after
+    return [
+        FileChange(change.path, current, None),
+        FileChange(source.path, None, merged, change.path),
+    ]

@@ -209,7 +209,8 @@ class Workspace:
     def operations(self) -> list[Operation]:
         """This user's patches, oldest first."""
         records = self._runtime.history.operations.own()
-        return [self._view(record, records) for record in records]
+        judged = [record for record in records if any(record.verdicts.values())]
+        return [self._view(record, judged) for record in records]
 
     def operation(self, operation_id: str) -> Operation:
         """One patch, by its id or by the start or the end of it."""

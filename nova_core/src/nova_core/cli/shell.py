@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import cast
 
 import click
@@ -69,7 +70,7 @@ class Shell:
         runtime = self._runtime
         facts = (
             f"Nova {__version__}",
-            f"Project  {runtime.root}",
+            f"Project  {_from_home(runtime.root)}",
             f"Provider {project.provider_label(runtime)}",
         )
         self._ui.banner(_LOGO, facts)
@@ -199,6 +200,11 @@ class Shell:
 
     def _exit(self, _: str) -> None:
         self._leaving = True
+
+
+def _from_home(path: Path) -> Path:
+    home = Path.home()
+    return "~" / path.relative_to(home) if path.is_relative_to(home) else path
 
 
 def _run_foreign(command: SlashCommand, text: str) -> None:

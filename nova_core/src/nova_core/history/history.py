@@ -119,7 +119,12 @@ class History:
     def applied_changes(self, operation: OperationRecord) -> list[FileChange]:
         copy = self.operations.copy
         return [
-            FileChange(file.path, copy(operation, index, "before"), copy(operation, index, "after"))
+            FileChange(
+                file.path,
+                copy(operation, index, "before"),
+                copy(operation, index, "after"),
+                file.renamed_from,
+            )
             for index, file in enumerate(operation.files)
         ]
 
@@ -220,6 +225,7 @@ class History:
             raise NovaError(
                 f"The {direction} of {operation.id} stopped part-way and can't be settled yet:"
                 f" {_cause(error)}. Mend that, and the next Nova command will put the files right."
+                f" Deleting .nova_agents/journal-{operation.id}.json leaves them as they are."
             ) from error
         if not stands and direction == "apply":
             with suppress(OSError), self.editing(operation.id) as stored:

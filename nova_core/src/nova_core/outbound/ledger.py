@@ -8,7 +8,8 @@ from pathlib import Path
 
 from nova_core.history.state import StateFolder
 from nova_core.history.stored import Stored
-from nova_core.system.records import FORMAT, check_version
+from nova_core.system.files import read_text
+from nova_core.system.records import FORMAT, MAX_RECORD_BYTES, check_version
 
 
 class Source(Stored):
@@ -53,7 +54,7 @@ class Ledger:
         """The messages that went out, or may have, oldest first."""
         path = self._path
         entries: dict[str, Entry] = {}
-        for line in path.read_bytes().splitlines() if path.is_file() else ():
+        for line in read_text(path, MAX_RECORD_BYTES).split("\n") if path.is_file() else ():
             with suppress(ValueError, AttributeError):  # torn by a crash before the send
                 record = json.loads(line)
                 check_version(record, path)

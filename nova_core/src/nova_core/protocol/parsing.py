@@ -10,11 +10,13 @@ from nova_core.contracts.providers import Reply
 from nova_core.errors import NovaError
 from nova_core.protocol.extraction import PATCH_START, extract
 from nova_core.protocol.replies import BY_STATUS, VERSION, ModelReply, PatchReady
+from nova_core.system.display import fenced
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
 ECHO = "acknowledgedMessageId"
 _MEANT_AS_REPLY = re.compile(rf"nova-agent/|{ECHO}|status\W+({'|'.join(BY_STATUS)})")
+_FENCE = re.compile(r"^(```|~~~)", re.MULTILINE)
 _PATCH_STATUS = re.compile(r'"status"\s*:\s*"PATCH_READY"')
 _EMPTY_FENCE = re.compile(r"^[ \t]*(`{3,})\w*\s*\x00\s*\1[ \t]*$", re.MULTILINE)
 
@@ -134,8 +136,10 @@ def _one_object(
 def _patch(inside: object, rest: str) -> object:
     if not PATCH_START.search(rest):
         if not inside:
-            raise BadReply("PATCH_READY needs the patch, in a fenced block after the JSON object")
-        return inside
+            raise BadReply("PATCH_READY needs the patch, as a diff in a code block")
+        # A closed string is proof that the patch is whole, which a closed fence tells the lander.
+        bare = isinstance(inside, str) and inside.strip() and not _FENCE.search(inside)
+        return fenced(str(inside), "diff") if bare else inside
     if isinstance(inside, str) and PATCH_START.search(inside) and inside.strip() not in rest:
         raise BadReply('it holds one patch in "patch" and another outside it; send only one')
     return rest

@@ -36,7 +36,7 @@ hunks, /dev/null for a new or deleted file, Git's `rename from`/`rename to` line
 are optional. Copy context and removed lines exactly, with enough context to fit one place only. \
 Never abbreviate code. This ends the task: the user reviews it{tests}.""",
     "DONE": """\
-DONE: "summary", when there is nothing to change. Put a long answer before the JSON, as Markdown.""",
+DONE: "summary", if nothing is to change. Put a long answer before the JSON, as Markdown.""",
 }
 
 _ECONOMY = """\

@@ -69,7 +69,9 @@ def read_record(path: Path) -> Record | None:
 
 
 def write_record(path: Path, record: Mapping[str, Any], mode: int | None = None) -> None:
-    text = json.dumps({"version": FORMAT, **record}, indent=2, ensure_ascii=False)
+    # Indenting is several times slower, and is for the files that people may edit.
+    indent = None if "signature" in record else 2
+    text = json.dumps({"version": FORMAT, **record}, indent=indent, ensure_ascii=False)
     write_atomic(path, text + "\n", mode)
 
 

@@ -1,6 +1,7 @@
 """Talking to the person. Results go to stdout, and all else to stderr."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from nova_core.errors import NovaError
 from nova_core.system.display import visible
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ class Terminal:
     def __init__(self) -> None:
         self._noticed: set[str] = set()
         self._indicator: Indicator | None = None
+        self._steer: Callable[[str], None] | None = None
 
     @property
     def interactive(self) -> bool:
@@ -103,23 +106,41 @@ class Terminal:
         from nova_core.terminal.keyboard import read_pasted
 
         with self._floor():
-            return read_pasted(END_OF_TEXT)
+            while (text := read_pasted(END_OF_TEXT)) and re.fullmatch(r"/steer\b.*", text):
+                self.tell(self._take_instruction(text))
+            return text
 
     @contextmanager
-    def waiting(self, status: str, steer: Callable[[str], None] | None) -> Iterator[None]:
-        if not (self.interactive and is_screen(sys.stderr)):
-            yield
-            return
-        from nova_core.terminal.indicator import Indicator
-
-        self._indicator = indicator = Indicator(visible(status), steer)
+    def waiting(self, status: str | None, steer: Callable[[str], None] | None) -> Iterator[None]:
+        self._steer = steer
         try:
-            indicator.start()
+            if status and self.interactive and is_screen(sys.stderr):
+                from nova_core.terminal.indicator import Indicator
+
+                hint = "/steer TEXT" if steer else ""
+                self._indicator = Indicator(visible(status), hint, self._take_instruction)
+                self._indicator.start()
             yield
-            indicator.finish()
+            if self._indicator:
+                self._indicator.finish()
         finally:
-            self._indicator = None
-            indicator.stop()
+            indicator, self._indicator = self._indicator, None
+            if indicator:
+                indicator.stop()
+            self._steer = None
+
+    def _take_instruction(self, line: str) -> str:
+        """Act on a line typed while Nova waits, and say what became of it."""
+        command, _, text = line.strip().partition(" ")
+        if not self._steer:
+            return "Not taken: this exchange can't be steered. Ctrl+C stops it."
+        if command != "/steer" or not text.strip():
+            return "Not taken. While Nova waits: /steer TEXT, or Ctrl+C."
+        try:
+            self._steer(text.strip())
+        except (NovaError, OSError) as error:
+            return f"Not taken: {error}"
+        return "Noted: it goes with the next message."
 
     def _floor(self) -> AbstractContextManager[None]:
         """The screen and the keyboard, which the indicator gives up meanwhile."""

@@ -12,16 +12,16 @@ import click
 from prompt_toolkit import PromptSession
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 
-from nova_core.errors import NovaError
 from nova_core.terminal.keyboard import PROMPT, new_session
 
 _DELAY = 0.3  # a quicker reply needs no indicator
 
 
 class Indicator:
-    def __init__(self, status: str, steer: Callable[[str], None] | None) -> None:
+    def __init__(self, status: str, hint: str, take: Callable[[str], str]) -> None:
         self._status = status
-        self._steer = steer
+        self._hint = hint
+        self._take = take
         self._began = time.monotonic()
         self._draft = ""
         self._stop = threading.Event()
@@ -67,7 +67,7 @@ class Indicator:
                 line = session.prompt(
                     self._message,
                     default=self._draft,
-                    placeholder=[("ansibrightblack", "/steer TEXT" if self._steer else "")],
+                    placeholder=[("ansibrightblack", self._hint)],
                     pre_run=lambda: self._watch(session),
                     handle_sigint=False,
                 )
@@ -91,20 +91,6 @@ class Indicator:
 
         self._draft = ""
         session.app.create_background_task(leave_when_due())
-
-    def _take(self, line: str) -> str:
-        command, _, text = line.strip().partition(" ")
-        if not self._steer or command != "/steer" or not text.strip():
-            return (
-                "Not taken. While Nova waits: "
-                + ("/steer TEXT, or " if self._steer else "")
-                + "Ctrl+C."
-            )
-        try:
-            self._steer(text.strip())
-        except (NovaError, OSError) as error:
-            return f"Not taken: {error}"
-        return "Noted: it goes with the next message."
 
     def _message(self) -> StyleAndTextTuples:
         if self._arrived.is_set():

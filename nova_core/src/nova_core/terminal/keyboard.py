@@ -55,7 +55,7 @@ def read_pasted(terminator: str) -> str | None:
         settling = 0.5 if sys.platform == "win32" else 0
         after_paste = pasted_at is not None and time.monotonic() - pasted_at >= settling
         # A bare Enter, or a word such as /quota, is whole unless more keys are right behind it.
-        alone = re.fullmatch(r"(/[a-z]+)?", text) and not event.key_processor.input_queue
+        alone = re.fullmatch(r"(/[a-z]+|/steer .*)?", text) and not event.key_processor.input_queue
         if alone or after_paste or text.rpartition("\n")[2] == terminator:
             event.current_buffer.validate_and_handle()
         else:

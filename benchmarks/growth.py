@@ -1,0 +1,96 @@
+"""Ten times the size against the usual one, and refusals past the limits under a memory cap."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks._project import NOVA, project, quiet_runtime
+from nova_core.agent.scripted import ScriptedProvider
+from nova_core.agent.task import Task
+from nova_core.system.records import write_record
+
+GIB = 1024**3
+
+
+def history(operations: int) -> float:
+    """Listing the history, then one more apply and its undo."""
+    with project() as root, quiet_runtime(root) as runtime:
+        workspace, index = runtime.workspace, runtime.history.operations
+        workspace.prepare({"seed.txt": "x\n"}, "seed")
+        record = index.all()[0].to_record()
+        rows = [runtime.state.signer.sign(record | {"id": f"op{n}"}) for n in range(operations)]
+        write_record(runtime.state.path("operations.json"), {"operations": rows})
+        start = time.process_time()
+        workspace.operations()
+        operation = workspace.prepare({"new.txt": "y\n"}, "new")
+        assert operation
+        workspace.offer(operation.id)
+        runtime.history.undo(operation.id)
+        return time.process_time() - start
+
+
+def task(messages: int, lines: int = 50) -> float:
+    with project() as root, quiet_runtime(root) as runtime:
+        names = [f"module{n}.py" for n in range(messages - 1)]
+        for name in names:
+            (root / name).write_text("".join(f"value_{n} = compute({n})\n" for n in range(lines)))
+        requests = [{"status": "NEED_FILES", "files": [name]} for name in names]
+        receipts = [{"status": "FILE_RECEIVED"}] * (lines // 1800)
+        start = time.process_time()
+        Task.start(runtime, ScriptedProvider(requests + receipts), "Read on.").run()
+        return time.process_time() - start
+
+
+def compare(what: str, measure: Callable[[int], float], usual: int) -> None:
+    small, large = (min(measure(size) for _ in range(2)) for size in (usual, usual * 10))
+    print(
+        f"{what}: {usual:,} in {small:.2f} s of CPU, {usual * 10:,} in {large:.2f} s,"
+        f" ratio {large / small:.1f} (target about 10)"
+    )
+
+
+def refusal(what: str, oversized: str, *arguments: str, replies: object = ()) -> None:
+    """One input is a 4 GiB file, which can't be read into the 1 GiB that Nova is given."""
+    with project() as root:
+        (root / oversized).parent.mkdir(exist_ok=True)
+        with (root / oversized).open("wb") as file:
+            file.truncate(4 * GIB)
+        scenario = root.with_name("scenario.json")
+        scenario.write_text(json.dumps(replies))
+        start = time.perf_counter()
+        done = subprocess.run(
+            ["sh", "-c", f'ulimit -v {GIB // 1024}; exec "$@"', "sh", *NOVA, *arguments],
+            cwd=root,
+            env=os.environ | {"NOVA_MOCK_SCENARIO": str(scenario)},
+            input="",
+            capture_output=True,
+            text=True,
+        )
+        clear = "Traceback" not in done.stderr and Path(oversized).name in done.stderr
+        print(f"{what}: {time.perf_counter() - start:.1f} s, named in a clear refusal: {clear}")
+
+
+def main() -> None:
+    compare("Operations in history", history, 100)
+    compare("Messages in a task", task, 20)
+    compare("Lines in a file", lambda lines: task(2, lines), 3000)
+    if sys.platform == "linux":
+        fix = ("fix", "x", "--provider", "mock")
+        request = {"status": "NEED_FILES", "files": ["big.txt"]}
+        patch = "--- a/big.txt\n+++ b/big.txt\n@@\n-a\n+b\n"
+        refusal("A requested file", "big.txt", *fix, replies=[request])
+        refusal("A patched file", "big.txt", *fix, replies=[patch])
+        refusal("A patch", "big.patch", "apply", "--patch", "big.patch")
+        refusal("AGENTS.md", "AGENTS.md", *fix)
+        refusal("An ignore file", ".novaignore", "context", "files")
+        refusal("Settings", "nova.toml", "status")
+        refusal("The history", ".nova_agents/operations.json", "history")
+        refusal("The ledger", ".nova_agents/sent.jsonl", "sent")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,117 @@
+"""Real builds, and real installs into clean environments outside the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.core.driver import edit, need, patch
+from tests.webchat.stand_in import StandIn, require_browser
+
+pytestmark = [pytest.mark.install, pytest.mark.git]
+
+ROOT = Path(__file__).parents[2]
+REPLIES = [need("app.py"), patch(edit("app.py", "    return 41", "    return 42"))]
+
+
+def run(*argv, **options):
+    done = subprocess.run(
+        list(map(str, argv)), input="", capture_output=True, encoding="utf-8", **options
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+class Environment:
+    def __init__(self, folder):
+        run(sys.executable, "-m", "venv", "--without-pip", folder)
+        self.folder = folder
+        self.bin = folder / ("Scripts" if os.name == "nt" else "bin")
+
+    def pip(self, *arguments):
+        return run(sys.executable, "-m", "pip", "--python", self.folder, *arguments)
+
+    def install(self, *what):
+        self.pip("install", "--no-compile", *what)
+
+    def nova(self, *arguments):
+        return run(self.bin / "nova", *arguments)
+
+    def providers(self):
+        return [each["name"] for each in json.loads(self.nova("model", "list", "--json"))]
+
+    def fix_and_undo(self, project, *flags):
+        self.nova("fix", "Make it 42", "--approve", "write", *flags)
+        assert "42" in project.read("app.py")
+        self.nova("undo", "--yes")
+        assert "41" in project.read("app.py")
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """The checkout as a clone of it would be, uncommitted work included."""
+    copy = tmp_path_factory.mktemp("source")
+    for name in run("git", "ls-files", "-coz", "--exclude-standard", cwd=ROOT).split("\0"):
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    run("git", "init", cwd=copy)
+    run("git", "add", ".", cwd=copy)
+    run("git", "-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-m", "all", cwd=copy)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wheels(source, tmp_path_factory):
+    """Each wheel is built from its sdist, which proves both."""
+    out = tmp_path_factory.mktemp("dist")
+    projects = [source, *source.glob("nova_*/"), *source.glob("plugins/*/")]
+    for project in projects:
+        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", out, project)
+    assert len(list(out.glob("*.tar.gz"))) == len(list(out.glob("*.whl"))) == len(projects)
+    return {path.name.partition("-")[0]: path for path in out.glob("*.whl")}
+
+
+def test_the_umbrella_installs_from_a_git_url_and_does_the_main_job(
+    source, nova, tmp_path, monkeypatch
+):
+    environment = Environment(tmp_path / "env")
+    environment.install(f"git+{source.as_uri()}")
+    plugins = json.loads(environment.nova("plugins", "list", "--json"))
+    expected = {
+        path.name.replace("_", "-") for path in (*source.glob("nova_*"), *source.glob("plugins/*"))
+    }
+    assert {each["distribution"] for each in plugins} == {
+        name for name in expected if "secrets" not in name
+    }
+    assert not [each for each in plugins if "error" in each]
+    (tmp_path / "scenario.json").write_text(json.dumps(REPLIES))
+    monkeypatch.setenv("NOVA_MOCK_SCENARIO", str(tmp_path / "scenario.json"))
+    environment.fix_and_undo(nova, "--provider", "mock")
+    assert run(environment.bin / "nova-agent", "--version") == environment.nova("--version")
+
+
+@pytest.mark.browser
+def test_core_alone_then_with_one_provider_then_without_it(wheels, nova, tmp_path, private_home):
+    require_browser()
+    environment = Environment(tmp_path / "env")
+    environment.install(wheels["nova_core"])
+    assert "playwright" not in environment.pip("list").lower()
+    assert "scripted" in environment.nova("demo")
+    assert "pip install" in environment.nova("model", "list")
+    with pytest.raises(AssertionError, match="No provider is installed"):
+        environment.nova("fix", "anything")
+
+    environment.install(wheels["nova_webchat"], wheels["nova_provider_claude"])
+    assert environment.providers() == ["claude-web"]
+    with StandIn("claude", REPLIES) as site:
+        site.write_config(private_home)
+        environment.fix_and_undo(nova)
+        assert "return 41" in site.received[1]
+
+    environment.pip("uninstall", "--yes", "nova-provider-claude")
+    assert environment.providers() == []
