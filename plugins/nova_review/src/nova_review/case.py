@@ -1,0 +1,101 @@
+"""A run being worked on, with the project around it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from nova_core.api import NovaError, Operation, Workspace, write_atomic
+from nova_review import handoffs, policy, store
+from nova_review.guard import judge
+from nova_review.judgement import Judgement
+from nova_review.records import Handoff, Run
+from nova_review.roles.casting import Cast
+from nova_review.stored import FORMAT, NAME
+
+
+class Case:
+    def __init__(self, workspace: Workspace, run: Run) -> None:
+        self.workspace = workspace
+        self.person = workspace.person
+        self.run = run
+
+    @cached_property
+    def cast(self) -> Cast:
+        return Cast(self.workspace, self.run)
+
+    @property
+    def policy(self) -> policy.Strictness:
+        return self.judgement.policy
+
+    @property
+    def judgement(self) -> Judgement:
+        return judge(self.workspace, self.run)
+
+    def path(self, *names: str) -> Path:
+        return self.workspace.storage(NAME, "runs", self.run.id, *names)
+
+    def patch(self) -> Operation:
+        if not self.run.rounds:
+            raise NovaError(f"The run {self.run.id} has no patch: nova work {self.run.id}")
+        return self.workspace.operation(self.run.rounds[-1].patch)
+
+    def pending_patch(self) -> Operation:
+        if not is_pending(patch := self.patch()):
+            raise NovaError(
+                f"The patch of run {self.run.id} is {patch.status}. Start anew: nova run TASK"
+            )
+        return patch
+
+    def save(self) -> None:
+        """Store the run, and put its verdict on the patch, where it holds without this plugin."""
+        with self.workspace.lock():
+            store.save(self.workspace, self.run)
+            if self.run.rounds and is_pending(patch := self.patch()):
+                self.workspace.set_objection(patch.id, NAME, self.judgement.objection)
+
+    def task_key(self, part: str) -> str:
+        """Dated, so that a new run under an old name doesn't find the old one's chats."""
+        return f"{NAME}/{self.run.id}/{self.run.created.timestamp()}/{part}"
+
+    def request(self, text: str) -> None:
+        """Set the writer's next message. The core would answer a repeated text from its store."""
+        self.run.requests += 1
+        number = self.run.requests
+        self.run.request = text if number == 1 else f"{text}\n\n(Request {number} of this run.)"
+
+    def audit(self, event: str, **facts: object) -> None:
+        store.audit(self.workspace, self.run, event, **facts)
+
+    @contextmanager
+    def calling(self, stage: str, role: str, provider: str) -> Iterator[None]:
+        """Log a call to a model, and say how to go on if it stops."""
+        self.person.tell(f"{stage}: {role} on {provider}")
+        self.audit("call", stage=stage, role=role, provider=provider)
+        try:
+            yield
+        except NovaError as error:
+            # The core's `nova resume` would finish the writer's turn alone, outside the run.
+            cause = str(error).partition(" The task is saved:")[0]
+            self.audit("stopped", stage=stage, why=self.workspace.redact(cause))
+            error.args = (f"{cause} Run {self.run.id} is saved: repeat the command to go on.",)
+            raise
+
+    def hand_off(self, handoff: Handoff, suffix: str = "", **details: object) -> None:
+        """Write a stage's handoff and save the run. `details` go in the JSON alone."""
+        name = handoffs.name_of(handoff.stage, suffix)
+        self.run.handoffs[name] = handoff
+        self.save()
+        record = {"version": FORMAT, "run": self.run.id, **handoff.to_json(), **details}
+        with self.workspace.lock():
+            write_atomic(self.path("handoffs", f"{name}.md"), handoffs.markdown(name, handoff))
+            write_atomic(self.path("handoffs", f"{name}.json"), json.dumps(record, indent=2) + "\n")
+
+    @property
+    def round_suffix(self) -> str:
+        return f"r{len(self.run.rounds)}" if len(self.run.rounds) > 1 else ""
+
+
+def is_pending(patch: Operation) -> bool:
+    return patch.status in ("PREPARED", "FAILED")

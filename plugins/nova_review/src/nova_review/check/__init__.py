@@ -1,0 +1,1 @@
+"""Reading a diff for risks, with no model."""

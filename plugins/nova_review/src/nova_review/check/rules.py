@@ -1,0 +1,173 @@
+"""The rules of `rules.toml`, and where each one matches a file's diff."""
+
+import re
+import tomllib
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from itertools import accumulate
+from typing import Any, Literal
+
+import re2
+
+from nova_review.check.diffs import FileDiff, Line
+
+Level = Literal["warn", "needs_human", "block"]
+Kind = Literal["docs", "tests", "code", "other"]
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
+_COMMENT = re.compile(r"\s*(?:#(?![!\[]|if\b)|//|/\*|\*(?:\s|/|$)|--(?:\s|$)|<!--|(?i:rem) )")
+_BETWEEN_HUNKS = Line(" ", 0, "\x01")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Its keys are explained at the top of `rules.toml`."""
+
+    tag: str
+    level: Level
+    message: str
+    paths: str = ""
+    words: Sequence[str] = ()
+    deleted: bool = False
+    added: Sequence[str] = ()
+    lost: Sequence[str] = ()
+    unless: str = ""
+    comments: bool = False
+    tests: str = "skip"
+
+
+@cache
+def _data() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("rules.toml").read_text("utf-8"))
+
+
+@cache
+def all_rules() -> list[Rule]:
+    return [Rule(**table) for table in _data()["rule"]]
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    """RE2 takes linear time, whatever a diff holds."""
+    terms = _data()["terms"]
+    while (expanded := re.sub(r"<([A-Z_]+)>", lambda m: f"(?:{terms[m[1]]})", pattern)) != pattern:
+        pattern = expanded
+    return re2.compile(f"(?im){pattern}".encode())
+
+
+def matches(pattern: str, text: str) -> bool:
+    return compiled(pattern).search(text.encode(errors="replace")) is not None
+
+
+def words_of(text: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(text)}
+
+
+def kind_of(path: str) -> Kind:
+    if matches("<DOCS>", path) and not matches("<MANIFEST>", path):
+        return "docs"
+    if matches("<TESTS>", path) and not matches("<CI>", path):
+        return "tests"
+    return "code" if matches("<CODE>", path) else "other"
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+class Side:
+    """Some lines of a diff as one text, so that a pattern can span them."""
+
+    def __init__(self, hunks: Sequence[Sequence[Line]], marks: str, *, comments: bool) -> None:
+        self.lines = [
+            line if comments or not _COMMENT.match(line.text) else line._replace(text="")
+            for hunk in hunks
+            for line in (_BETWEEN_HUNKS, *hunk)
+            if line.mark in marks
+        ]
+        rows = [line.text.encode(errors="replace") for line in self.lines]
+        self._text = b"\n".join(rows)
+        self._starts = list(accumulate((len(row) + 1 for row in rows), initial=0))
+
+    def find(self, patterns: Sequence[str]) -> Iterator[tuple[list[Line], bytes | None]]:
+        """For each match, the lines that it spans and the name that it captures."""
+        pattern = compiled("|".join(f"(?:{each})" for each in patterns))
+        for match in pattern.finditer(self._text):
+            first = bisect_right(self._starts, match.start()) - 1
+            last = bisect_right(self._starts, max(match.end() - 1, match.start()))
+            yield self.lines[first:last], next(filter(None, match.groups()), None)
+
+
+class Subject:
+    """One file as the rules see it. `kept` holds every line that the whole patch adds."""
+
+    def __init__(self, file: FileDiff, kept: Collection[str]) -> None:
+        self.file = file
+        self.kind = kind_of(file.path)
+        self._kept = kept
+        self._sides: dict[tuple[str, bool], Side] = {}
+
+    def level(self, rule: Rule) -> Level | None:
+        """How much the rule counts in this file, if it applies at all."""
+        if self.kind == "docs" or (rule.paths and not matches(rule.paths, self.file.path)):
+            return None
+        if self.kind != "tests":
+            return None if rule.tests == "only" else rule.level
+        if rule.tests == "skip":
+            return None
+        return "warn" if rule.tests == "warn" else rule.level
+
+    def hits(self, rule: Rule) -> Iterator[int]:
+        """The numbers of the lines that break the rule."""
+        if rule.added or rule.lost:
+            yield from self._added(rule)
+            yield from self._lost(rule)
+        elif rule.deleted:
+            yield from [1] if self.file.status == "deleted" else []
+        elif not rule.words or not words_of(self.file.path).isdisjoint(rule.words):
+            yield from self._first_change
+
+    @cached_property
+    def _first_change(self) -> list[int]:
+        """Nothing, where only comments and blank lines change."""
+        if not self.file.hunks:
+            return [1]
+        lines = (*self._side("+").lines, *self._side("-").lines)
+        return [line.number for line in lines if line.text.strip()][:1]
+
+    @cached_property
+    def _moved(self) -> set[str]:
+        """Lines that are removed as often as they are added are only moved or indented."""
+        balance: dict[str, int] = {}
+        for line in self.file.lines("+-"):
+            key = squeezed(line.text)
+            balance[key] = balance.get(key, 0) + (1 if line.mark == "+" else -1)
+        return {key for key, count in balance.items() if count <= 0}
+
+    def _side(self, marks: str, comments: bool = False) -> Side:
+        if (marks, comments) not in self._sides:
+            self._sides[marks, comments] = Side(self.file.hunks, marks, comments=comments)
+        return self._sides[marks, comments]
+
+    def _added(self, rule: Rule) -> Iterator[int]:
+        found = list(self._side(" +", rule.comments).find(rule.added)) if rule.added else []
+        old_names = {name for _, name in self._side(" -").find(rule.added)} if found else set()
+        for lines, name in found:
+            new = [line for line in lines if line.mark == "+" and line.text.strip()]
+            new = [line for line in new if squeezed(line.text) not in self._moved]
+            text = "\n".join(line.text for line in lines)
+            excused = (name and name in old_names) or (rule.unless and matches(rule.unless, text))
+            if new and not excused:
+                yield new[0].number
+
+    def _lost(self, rule: Rule) -> Iterator[int]:
+        if not rule.lost or self.file.status == "deleted" or not self._side("-").lines:
+            return
+        for hunk in self.file.hunks:
+            gone, come = (list(Side([hunk], mark, comments=False).find(rule.lost)) for mark in "-+")
+            if len(gone) > len(come):
+                lines = [lines[0] for lines, _ in gone]
+                yield from [each.number for each in lines if squeezed(each.text) not in self._kept]

@@ -1,0 +1,41 @@
+"""`nova reviews`."""
+
+import click
+
+from nova_core.api import Workspace, pass_workspace
+from nova_review import finding, memory, store
+from nova_review.case import Case
+from nova_review.cli import standing
+from nova_review.cli.output import json_option, show_json
+from nova_review.handoffs import clipped
+
+
+@click.command()
+@click.argument("name", metavar="[ID]", required=False)
+@click.option("--audit", is_flag=True, help="Show the log of calls and decisions.")
+@click.option("--memory", "recall", is_flag=True, help="Show the project's memory, and its file.")
+@json_option
+@pass_workspace()
+def reviews(
+    workspace: Workspace, name: str | None, audit: bool, recall: bool, as_json: bool
+) -> None:
+    """List the review runs, or show one."""
+    case = finding.existing(workspace, name) if name else None
+    data: object
+    if recall:
+        path, text = str(memory.path(workspace)), memory.recall(workspace)
+        data, lines = {"path": path, "text": text}, [text or "Nothing yet.", f"File: {path}"]
+    elif audit:
+        entries = store.audit_entries(workspace)
+        data = entries = [x for x in entries if not case or x.get("run") == case.run.id]
+        lines = ["  ".join(str(v) for k, v in x.items() if k != "version") for x in entries]
+    elif case:
+        data, lines = standing.as_json(case), [standing.describe(case)]
+    else:
+        cases = [Case(workspace, run) for run in store.all_runs(workspace, workspace.person.warn)]
+        data = [standing.as_json(each) for each in cases]
+        lines = [f"{x.run.id}  {standing.state(x):<12}  {clipped(x.run.task, 60)}" for x in cases]
+    if as_json:
+        show_json(workspace, data)
+    else:
+        workspace.person.show("\n".join(lines) or "No runs yet.")

@@ -1,0 +1,98 @@
+"""A run: one task, with each patch written for it and all that was said of them."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import Field
+
+from nova_review.check.report import Report
+from nova_review.policy import Strictness
+from nova_review.replies import Review
+from nova_review.stored import FORMAT, Stored
+
+ReviewStage = Literal["self-review", "review", "challenge"]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Handoff(Stored):
+    stage: str
+    role: str | None = None
+    provider: str | None = None
+    decided: list[str] = []
+    rejected: list[str] = []
+    risks: list[str] = []
+    files: list[str] = []
+    remaining: list[str] = []
+
+
+class TestRun(Stored):
+    command: str
+    status: str
+    details: str = ""
+
+
+class Round(Stored):
+    patch: str
+    hash: str
+    summary: str
+    paths: list[str]
+    check: Report
+    changes_code: bool
+    changes_tests: bool
+    repeats: list[str] = []
+    """The other runs, held at their gates, whose changes this patch makes again."""
+    tests: list[TestRun] | None = None
+    """None until they are run, and empty if none is configured."""
+    reviews: dict[ReviewStage, Review] = {}
+    evidence: dict[int, str] = {}
+    """By criterion, what the reviewer cited and the patch does hold."""
+
+    @property
+    def tests_pass(self) -> bool:
+        return {each.status for each in self.tests or ()} == {"passed"}
+
+
+class Decision(Stored):
+    action: Literal["approve", "block"]
+    who: str
+    when: datetime = Field(default_factory=now)
+    why: str
+    patch: str
+    hash: str
+    concerns: list[str]
+    """What stood against the patch then. An approval covers these and nothing later."""
+
+
+class Run(Stored):
+    version: int = FORMAT
+    id: str
+    revision: int = 0
+    created: datetime = Field(default_factory=now)
+    updated: datetime = Field(default_factory=now)
+    task: str
+    criteria: list[str] = []
+    attached: list[str] = []
+    strictness: Strictness = Field(default_factory=Strictness)
+    economy: bool = False
+    writer: str | None = None
+    reviewer: str | None = None
+    follow_ups: list[str] = []
+    request: str | None = None
+    """What the writer has been asked, until it answers."""
+    requests: int = 0
+    writer_has_chat: bool = False
+    rounds: list[Round] = []
+    handoffs: dict[str, Handoff] = {}
+    decisions: list[Decision] = []
+    verifying: bool = False
+    shipping: bool = False
+    shipped: str | None = None
+    """The hash of the patch that `ship` found ready."""
+
+    @property
+    def goals(self) -> list[str]:
+        """The acceptance criteria. Without any, the task is the one criterion."""
+        return self.criteria or [f"The patch does what the task asks: {self.task}"]

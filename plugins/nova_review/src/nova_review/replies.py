@@ -1,0 +1,132 @@
+"""What a model sends back: a reviewer's JSON, and the labelled prose of the other roles."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
+
+_SYNONYMS = {
+    "approved": "approve",
+    "approved_with_fixes": "approve_with_fixes",
+    "blocked": "block",
+    "reject": "block",
+    "request_changes": "block",
+    "blocker": "critical",
+    "major": "high",
+    "moderate": "medium",
+    "minor": "low",
+    "nit": "low",
+}
+_CATEGORIES = ("security", "correctness", "performance", "style", "test", "docs")
+_LABEL = re.compile(
+    r"(?:^[ \t#>*_-]*|(?<=[.;!] )\**)(?:acceptance )?"
+    r"(decided|rejected|risks|files|remaining|criteria|ideas|self-review)[*_]*(?::[*_]*|[ \t]*$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_BULLET = re.compile(r"^\s*(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s*)?")
+
+
+def _word(value: object) -> str:
+    word = re.sub(r"[\s-]+", "_", str(value).strip().lower())
+    return _SYNONYMS.get(word, word)
+
+
+def _category(value: object) -> str:
+    start = _word(value)[:3]
+    return next((each for each in _CATEGORIES if each[:3] == start), "correctness")
+
+
+def _number(value: object) -> int | None:
+    found = re.search(r"\d{1,9}", str(value))
+    return int(found[0]) if found else None
+
+
+def _fraction(value: object) -> float | None:
+    found = re.search(r"\d*\.?\d+", str(value))
+    number = float(found[0]) if found else None
+    return number if number is None or number <= 1 else min(number / 100, 1)
+
+
+def _text(value: object) -> str:
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value or "")
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, dict) else value or []
+
+
+def _claims(value: Any) -> list[Any]:
+    entries = value if isinstance(value, list) else []
+    return [each for each in entries if isinstance(each, dict) and "id" in each]
+
+
+def _met(value: object) -> bool | None:
+    return {"true": True, "yes": True, "false": False, "no": False}.get(_word(value))
+
+
+# A correction costs a message, so only the verdict and the severities are read strictly.
+Text = Annotated[str, BeforeValidator(_text)]
+Number = Annotated[int | None, BeforeValidator(_number)]
+
+
+class Issue(BaseModel):
+    severity: Annotated[
+        Literal["critical", "high", "medium", "low", "info"], BeforeValidator(_word)
+    ]
+    category: Annotated[
+        Literal["security", "correctness", "performance", "style", "test", "docs"],
+        BeforeValidator(_category),
+    ] = "correctness"
+    file: Text = ""
+    line: Number = None
+    summary: Text = Field("", validation_alias=AliasChoices("summary", "title", "description"))
+    why: Text = ""
+    suggested_fix: Annotated[str | None, BeforeValidator(lambda each: _text(each) or None)] = None
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.file and self.line else self.file
+        return " ".join(f"[{self.severity}] {place and place + ':'} {self.summary}".split())
+
+    def in_full(self) -> str:
+        fix = f" Suggested fix: {self.suggested_fix}" if self.suggested_fix else ""
+        return f"{self}{self.why and ' Why: ' + self.why}{fix}"
+
+
+class Claim(BaseModel):
+    id: Number
+    met: Annotated[bool | None, BeforeValidator(_met)] = None
+    evidence: Text = ""
+
+
+class Review(BaseModel):
+    issues: Annotated[list[Issue], BeforeValidator(_listed)] = Field(
+        [], validation_alias=AliasChoices("issues", "findings")
+    )
+    verdict: Annotated[Literal["block", "approve_with_fixes", "approve"], BeforeValidator(_word)]
+    confidence: Annotated[float | None, BeforeValidator(_fraction)] = None
+    round: Number = None
+    criteria: Annotated[list[Claim], BeforeValidator(_claims)] = []
+
+    def at(self, *severities: str) -> list[Issue]:
+        return [each for each in self.issues if each.severity in severities]
+
+
+def sections(text: str) -> dict[str, list[str]]:
+    """The items under each label, by its lower-case name. What precedes them is under ""."""
+    pieces = ["", *_LABEL.split(text)]
+    found: dict[str, list[str]] = {}
+    for label, body in zip(pieces[::2], pieces[1::2], strict=True):
+        items = found.setdefault(label.lower(), [])
+        for line in body.splitlines():
+            item = _BULLET.sub("", line).strip()
+            if item.lower().rstrip(".") in ("", "none", "n/a") or item.startswith("```"):
+                continue
+            if items and line.startswith("  ") and not _BULLET.match(line):
+                items[-1] += f" {item}"
+            else:
+                items.append(item)
+    return found
+
+
+def bullets(text: str) -> list[str]:
+    return [_BULLET.sub("", line).strip() for line in text.splitlines() if _BULLET.match(line)]

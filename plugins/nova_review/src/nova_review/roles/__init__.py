@@ -1,0 +1,1 @@
+"""Who does what, and the same for other tools."""

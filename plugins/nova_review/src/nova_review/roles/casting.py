@@ -1,0 +1,91 @@
+"""Which provider and model play a role."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from nova_core.api import NovaError, Provider, Workspace
+from nova_review import policy
+from nova_review.records import Run
+from nova_review.roles.definitions import Role, catalog
+
+SIZES = ("opus", "sonnet", "haiku")
+_CRITICAL_LEVEL = 3
+
+
+class Cast:
+    def __init__(self, workspace: Workspace, run: Run) -> None:
+        self._workspace = workspace
+        self._run = run
+        self._options = policy.options(workspace.settings)
+        self._roles = catalog(workspace)
+
+    @property
+    def economy(self) -> bool:
+        return self._run.economy or self._options.economy
+
+    def role(self, name: str) -> Role:
+        """By its name, or by a start that only one name has, such as `security`."""
+        close = [each for each in self._roles if each.startswith(name)]
+        if name not in self._roles and len(close) != 1:
+            raise NovaError(f"There is no role {name!r}. Choose from: {', '.join(self._roles)}.")
+        return self._roles.get(name) or self._roles[close[0]]
+
+    def roles(self, names: Iterable[str]) -> list[Role]:
+        return list({role.name: role for role in map(self.role, names)}.values())
+
+    def provider(self, role: Role) -> str:
+        chosen = self._options.providers.get(role.name)
+        if role.provider == "other":
+            chosen = self._run.reviewer or chosen or self._options.reviewer
+        if chosen:
+            return self._workspace.provider(chosen).name
+        if role.provider == "other":
+            return self._second.name
+        return self._writer.name if role.provider == "auto" else self._wanted(role)
+
+    def model(self, role: Role, provider: str) -> str | None:
+        """A size applies to Claude alone, and yields to a model that the user has set."""
+        if role.model not in SIZES:
+            moved = role.provider not in ("auto", "other") and not provider.startswith(
+                role.provider
+            )
+            return None if role.model == "auto" or moved else role.model
+        settings = self._workspace.settings.section(f"providers.{provider}")
+        if _vendor(provider) != "claude" or settings.get("model"):
+            return None
+        smallest = SIZES.index("sonnet" if role.level == _CRITICAL_LEVEL else "haiku")
+        size = SIZES.index(role.model)
+        return SIZES[size + 1 if self.economy and size < smallest else size]
+
+    @cached_property
+    def _writer(self) -> Provider:
+        return self._workspace.provider(self._run.writer)
+
+    @cached_property
+    def _in_use(self) -> list[Provider]:
+        """Being installed isn't enough: code goes only where the user has set something up."""
+        if self._writer.kind == "scripted":
+            return []
+        own = self._workspace.settings.user("providers")
+        return [
+            each
+            for each in self._workspace.providers()
+            if own.get(each.name) and own[each.name].get("acceptedTerms") is not False
+        ]
+
+    @property
+    def _second(self) -> Provider:
+        others = [each for each in self._in_use if each.name != self._writer.name]
+        others.sort(key=lambda each: _vendor(each.name) == _vendor(self._writer.name))
+        return others[0] if others else self._writer
+
+    def _wanted(self, role: Role) -> str:
+        for each in (self._writer, *self._in_use):
+            if role.provider in (each.name, each.name.partition("-")[0], *each.aliases):
+                return each.name
+        return self._writer.name
+
+
+def _vendor(provider: str) -> str:
+    name = provider.partition("-")[0]
+    return "chatgpt" if name == "codex" else name

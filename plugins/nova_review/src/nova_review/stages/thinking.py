@@ -1,0 +1,126 @@
+"""The stages before any patch: ask, plan and team."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from nova_core.api import NovaError
+from nova_review import handoffs, memory, prompts
+from nova_review.case import Case
+from nova_review.check.rules import all_rules, words_of
+from nova_review.records import Handoff
+from nova_review.replies import bullets, sections
+from nova_review.roles.definitions import WRITER, Role
+
+_RISKY_WORDS = {
+    "deploy": ("deploy", "deployment", "production", "release", "terraform", "kubernetes"),
+    "destructive": ("delete", "drop", "purge", "wipe", "truncate", "migration", "migrate"),
+    "secret": ("secret", "secrets", "token", "tokens"),
+    "dependency": ("dependency", "dependencies", "upgrade"),
+    "ci": ("ci", "pipeline", "workflow"),
+}
+_PATH = re.compile(r"[\w.-]+(?:[/\\][\w.-]+)*")
+_DEFAULT_TEAM = ("architect", "test-engineer")
+_MOST_CRITERIA = 20
+_MOST_ATTACHED = 8
+
+
+def ask(case: Case) -> None:
+    run = case.run
+    scope = list(dict.fromkeys([*run.attached, *named_files(case, run.task)]))
+    words = words_of(" ".join([run.task, *scope]))
+    areas = {rule.tag: rule.words for rule in all_rules() if rule.words} | _RISKY_WORDS
+    tags = sorted(tag for tag, signs in areas.items() if not words.isdisjoint(signs))
+    questions = {
+        "Which files may change, and which must not? Name them with --file.": not scope,
+        "What will show that it works? State it with --criterion, or run nova plan.": (
+            not run.criteria
+        ),
+        "What is the worst that a mistake could do, and how is it taken back?": bool(tags),
+    }
+    handoff = Handoff(
+        stage="ask",
+        decided=[
+            f"Goal: {run.task}",
+            f"Scope: {', '.join(scope) or 'not stated'}",
+            f"Success criteria: {'; '.join(run.criteria) or 'not stated'}",
+        ],
+        risks=[f"{tag}, going by the task's words" for tag in tags],
+        files=scope,
+        remaining=[question for question, unanswered in questions.items() if unanswered],
+    )
+    case.hand_off(handoff, goal=run.task, tags=tags, criteria=run.goals)
+
+
+def is_planned(case: Case) -> bool:
+    return handoffs.name_of("plan") in case.run.handoffs
+
+
+def plan(case: Case, *, ideas: bool = False) -> None:
+    """With `ideas`, the researcher's turn rides in the planner's message."""
+    if is_planned(case):
+        return
+    run = case.run
+    roles = case.cast.roles(["planner", "research"] if ideas else ["planner"])
+    context = prompts.plan(run, roles, memory.recall(case.workspace), ideas=ideas)
+    handoff, answer = _consult(case, "plan", roles[0], context)
+    found = sections(answer)
+    criteria = found.get("criteria") or ([] if len(found) > 1 else bullets(answer))
+    if not criteria:
+        case.person.warn("The plan names no criteria. Add your own with --criterion.")
+    run.criteria = list(dict.fromkeys([*run.criteria, *criteria[:_MOST_CRITERIA]]))
+    if ideas:
+        weighed = {"stage": "ideate", "role": "research", "decided": found.get("ideas", [])}
+        case.hand_off(handoff.model_copy(update=weighed | {"remaining": ["plan"]}))
+    case.hand_off(handoff, criteria=run.goals, answer=answer)
+
+
+def team_roles(case: Case, names: Sequence[str]) -> list[Role]:
+    usual = (case.policy.team or list(_DEFAULT_TEAM))[: 1 if case.cast.economy else None]
+    roles = case.cast.roles(names or usual)
+    if any(role.name == WRITER for role in roles):
+        raise NovaError("The executor writes, and gives no opinion. Use nova work for that.")
+    return roles
+
+
+def unheard(case: Case, roles: Sequence[Role]) -> list[Role]:
+    return [x for x in roles if handoffs.name_of("team", x.name) not in case.run.handoffs]
+
+
+def team(case: Case, roles: Sequence[Role]) -> None:
+    """Each role has its own chat, so that no opinion echoes another."""
+    for role in unheard(case, roles):
+        context = prompts.opinion(case.run, role, memory.recall(case.workspace))
+        handoff, answer = _consult(case, "team", role, context)
+        case.hand_off(handoff, role.name, answer=answer)
+
+
+def named_files(case: Case, text: str) -> list[str]:
+    """The words of `text` that are files which a model may read."""
+    words = (word.replace("\\", "/").rstrip(".") for word in _PATH.findall(text))
+    found = []
+    for word in dict.fromkeys(words):
+        with suppress(NovaError, OSError):
+            if (case.workspace.root / word).is_file() and case.workspace.read(word) is not None:
+                found.append(word)
+    return found[:_MOST_ATTACHED]
+
+
+def _consult(case: Case, stage: str, role: Role, context: str) -> tuple[Handoff, str]:
+    run, provider = case.run, case.cast.provider(role)
+    with case.calling(stage, role.name, provider):
+        result = case.workspace.run_task(
+            run.task,
+            key=case.task_key(f"{stage}/{role.name}"),
+            context=context,
+            files=run.attached if role.may("Read") else (),
+            states=role.states,
+            provider=provider,
+            model=case.cast.model(role, provider),
+            apply=False,
+        )
+    answer = case.workspace.redact(result.answer)
+    found = sections(answer)
+    fields = {field: found.get(field, []) for field in handoffs.FIELDS}
+    fields["decided"] = fields["decided"] or found[""]
+    return Handoff(stage=stage, role=role.name, provider=provider, **fields), answer

@@ -1,0 +1,134 @@
+"""The single writer, and taking its patch into the run."""
+
+from nova_core.api import NovaError, Operation
+from nova_review import handoffs, memory, prompts, store
+from nova_review.case import Case
+from nova_review.check.diffs import parse
+from nova_review.check.report import assess, without_secrets
+from nova_review.check.rules import kind_of
+from nova_review.guard import repeated
+from nova_review.judgement import GATE
+from nova_review.records import Handoff, Round
+from nova_review.replies import sections
+from nova_review.roles.definitions import WRITER
+from nova_review.stages.thinking import named_files
+from nova_review.stored import NAME
+
+
+def is_due(case: Case) -> bool:
+    return not case.run.rounds or case.run.request is not None
+
+
+def work(case: Case) -> None:
+    if is_due(case) and (answer := write(case, case.run.request or case.run.task)) is not None:
+        raise NovaError(
+            f"The writer sent no patch, and said: {answer}\n"
+            f'To tell it more: nova work "TEXT" --session {case.run.id}'
+        )
+
+
+def write(case: Case, request: str) -> str | None:
+    """Ask for a patch, or go on waiting for one. Returns the writer's words if it sends none."""
+    run, workspace = case.run, case.workspace
+    role = case.cast.role(WRITER)
+    provider = case.cast.provider(role)
+    if run.request is None:
+        case.request(request)
+    case.save()
+    diff = shown_diff(case) if run.rounds else ""
+    with case.calling("work", role.name, provider):
+        result = workspace.run_task(
+            run.request or request,
+            key=case.task_key(WRITER),
+            context=prompts.writing(run, role, memory.recall(workspace), diff),
+            files=_known_to_matter(case),
+            states=role.states,
+            provider=provider,
+            model=case.cast.model(role, provider),
+            apply=False,
+            only_read_files=True,
+            objections={NAME: f"it has yet to be reviewed: nova verify {run.id}"},
+        )
+    run.request, run.writer_has_chat = None, True
+    taken = {each.patch for each in run.rounds}
+    if new := [each for each in result.operations if each.id not in taken]:
+        take(case, new[-1])
+        return None
+    case.save()
+    return workspace.redact(result.answer) or "nothing"
+
+
+def take(case: Case, patch: Operation) -> None:
+    """Begin a round with this patch, and set the last one aside."""
+    run, workspace = case.run, case.workspace
+    files = parse(workspace.diff(patch.id))
+    kinds = {kind_of(file.path) for file in files}
+    said = sections(patch.summary)
+    if run.rounds:
+        replaced = run.rounds[-1].patch
+        workspace.set_objection(replaced, NAME, f"a later patch of run {run.id} replaced it")
+        workspace.reject(replaced)
+    current = Round(
+        patch=patch.id,
+        hash=patch.hash,
+        summary=" ".join(said[""]) or patch.summary,
+        paths=[file.path for file in files],
+        check=assess(files, workspace.find_secrets),
+        changes_code=bool(kinds - {"docs"}),
+        changes_tests="tests" in kinds,
+        repeats=_repeats(case, patch),
+    )
+    run.rounds.append(current)
+    _hand_off(case, patch, said)
+    case.audit("patch", patch=patch.id, hash=patch.hash, round=len(run.rounds))
+    for risk in current.check.findings:
+        case.person.warn(f"check: {risk} ({risk.level})")
+
+
+def shown_diff(case: Case) -> str:
+    diff = case.workspace.diff(case.run.rounds[-1].patch)
+    return without_secrets(diff, parse(diff), case.workspace.find_secrets)
+
+
+def _repeats(case: Case, patch: Operation) -> list[str]:
+    """The run's verdict is about to replace the objection on the patch, which must not be lost."""
+    others = [each for each in store.all_runs(case.workspace) if each.id != case.run.id]
+    found = [f"run {each}" for each in repeated(case.workspace, patch, others)]
+    return found or ["an earlier run"] * (GATE in patch.objections.get(NAME, ""))
+
+
+def _hand_off(case: Case, patch: Operation, said: dict[str, list[str]]) -> None:
+    """The writer's own review came in its summary, and so cost no message."""
+    current = case.run.rounds[-1]
+    written = Handoff(
+        stage="implement",
+        role=WRITER,
+        provider=patch.provider,
+        decided=[current.summary],
+        rejected=said.get("rejected", []),
+        risks=said.get("risks", []),
+        files=current.paths,
+        remaining=["verify"],
+    )
+    case.hand_off(written, case.round_suffix, patch=patch.id, hash=patch.hash)
+    own_words = said.get("self-review") or ["The writer gave no review of its own."]
+    checked = {
+        "stage": "self-review",
+        "decided": [*own_words, f"nova check: {current.check.verdict}"],
+        "rejected": [],
+        "risks": [str(risk) for risk in current.check.findings],
+        "remaining": ["the independent review"],
+    }
+    case.hand_off(
+        written.model_copy(update=checked), case.round_suffix, check=current.check.to_json()
+    )
+
+
+def _known_to_matter(case: Case) -> list[str]:
+    """Sent with a chat's first message, to save the one that would ask for them."""
+    run = case.run
+    if run.writer_has_chat:
+        return []
+    planned = run.handoffs.get(handoffs.name_of("plan"))
+    names = [*(run.rounds[-1].paths if run.rounds else ()), *(planned.files if planned else ())]
+    return list(dict.fromkeys([*run.attached, *named_files(case, " ".join(names))]))

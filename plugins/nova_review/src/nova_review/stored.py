@@ -1,0 +1,17 @@
+"""What everything that this plugin stores has in common."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+NAME = "review"
+"""The plugin, its settings section, its storage folder and its patch check."""
+FORMAT = 1
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, defer_build=True)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True)
