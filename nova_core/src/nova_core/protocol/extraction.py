@@ -22,7 +22,7 @@ _BLEMISH = re.compile(
     r'(?P<string>"(?:[^"\\]++|\\.)*+")|,(?=\s*+[}\]])|//[^\n]*+|\u00a0', re.DOTALL
 )
 _ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(?P<stray>\\)')
-_MAX_BROKEN = 20
+_SPARE_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,15 @@ class Broken:
 class Extracted:
     objects: list[tuple[dict[str, Any], slice]] = field(default_factory=list)
     broken: list[Broken] = field(default_factory=list)
+    broken_characters: int = 0
 
 
 def extract(text: str) -> Extracted:
     """Find the outermost objects. Those inside a patch are content, and are passed over."""
     found, position, fence = Extracted(), 0, ""
-    while (mark := _LANDMARK.search(text, position)) and len(found.broken) < _MAX_BROKEN:
+    # The inside of a broken object is read again, so nested ones would cost the square of the text.
+    budget = 2 * len(text) + _SPARE_CHARACTERS
+    while (mark := _LANDMARK.search(text, position)) and found.broken_characters < budget:
         position = mark.end()
         if mark["fence"]:
             closes = fence and mark["fence"].strip().startswith(fence.strip())
@@ -74,6 +77,7 @@ def _read_object(text: str, start: int, found: Extracted) -> int:
         if isinstance(error, json.JSONDecodeError):
             problem += f" near {error.doc[max(error.pos - 20, 0) : error.pos + 20]!r}"
         found.broken.append(Broken(source, problem if end else "it stops before its closing brace"))
+        found.broken_characters += len(source)
         return start + 1
     found.objects.append((value, slice(start, end)))
     return end or len(text)
