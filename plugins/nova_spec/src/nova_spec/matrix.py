@@ -1,0 +1,151 @@
+"""The traceability matrix, as Markdown, CSV, a Mermaid graph or JSON."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from nova_spec.contracts import MATRIX
+from nova_spec.registry.registry import NOVA, Registry
+from nova_spec.registry.states import State
+from nova_spec.trace import Delivery, Row, Trace
+
+_COLUMNS = ("Requirement", "Title", "Priority", "State", "Specification", "Architecture", "Gaps")
+_PATCH_COLUMNS = ("Operation", "Files", "Tests")
+# Where a spreadsheet may start a cell: it splits at `;` or a tab in many countries.
+_FORMULA = re.compile('(^|[;\t])(?=\\s*"?[=+\\-@\uff1d\uff0b\uff0d\uff20])')
+
+
+def record(registry: Registry) -> None:
+    """Keep the documents' part of the matrix in the registry, as a derived artifact."""
+    rows = [_cells(row)[: len(_COLUMNS)] for row in Trace(registry).rows(with_patches=False)]
+    registry.record(MATRIX, _table(_COLUMNS, rows), NOVA, "Derived")
+
+
+def as_markdown(trace: Trace) -> str:
+    return _table((*_COLUMNS, *_PATCH_COLUMNS), _all_cells(trace))
+
+
+def as_csv(trace: Trace) -> str:
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow((*_COLUMNS, *_PATCH_COLUMNS))
+    writer.writerows([_FORMULA.sub(r"\1'", cell) for cell in row] for row in _all_cells(trace))
+    return output.getvalue()
+
+
+def as_mermaid(trace: Trace) -> str:
+    shown: dict[str, None] = {}
+    extras: list[str] = []
+    for row in trace.rows():
+        name = row.requirement.id
+        shown |= dict.fromkeys([name, *row.specifications, *row.architecture])
+        if row.gaps:
+            extras.append(f'  {_key(name)} -.-> {_key(name)}_gap["{_gaps(row)}"]:::gap')
+        for number, each in enumerate(row.deliveries):
+            label = _label(" / ".join(filter(None, _patch_cells([each], row.state))))
+            extras.append(f'  {_key(name)} ==> {_key(name)}_patch{number}["{label}"]')
+    nodes = [trace.nodes[name] for name in shown]
+    lines = ["flowchart LR", "  classDef gap stroke:#c00,stroke-dasharray:4"]
+    lines += [f'  {_key(node.id)}["{_label(f"{node.id}: {node.title}")}"]' for node in nodes]
+    for node in nodes:
+        lines += [f"  {_key(up)} --> {_key(node.id)}" for up in node.covers.split() if up in shown]
+    return "\n".join([*lines, *extras]) + "\n"
+
+
+def as_json(trace: Trace) -> str:
+    rows = [
+        {
+            "requirement": row.requirement.id,
+            "title": row.requirement.title,
+            "priority": row.requirement.priority,
+            "state": row.state,
+            "specifications": row.specifications,
+            "architecture": row.architecture,
+            "gaps": row.gaps,
+            "implementations": [_delivery(each) for each in row.deliveries],
+        }
+        for row in trace.rows()
+    ]
+    return json.dumps(rows) + "\n"
+
+
+FORMATS: dict[str, Callable[[Trace], str]] = {
+    "markdown": as_markdown,
+    "csv": as_csv,
+    "mermaid": as_mermaid,
+    "json": as_json,
+}
+
+
+def _delivery(delivery: Delivery) -> dict[str, Any]:
+    operation = delivery.operation
+    return {
+        "operation": operation.id if operation else None,
+        "status": _status(delivery),
+        "files": list(operation.paths) if operation else [],
+        "tests": _tests(delivery),
+        "outdated": delivery.outdated,
+    }
+
+
+def _status(delivery: Delivery) -> str:
+    if delivery.operation:
+        return delivery.operation.status
+    return "no patch" if delivery.finished else "under way"
+
+
+def _tests(delivery: Delivery) -> str:
+    if not delivery.operation:
+        return ""
+    statuses: list[str] = [test.status for test in delivery.operation.tests] or ["not run"]
+    return next((each for each in statuses if each != "passed"), "passed")
+
+
+def _gaps(row: Row) -> str:
+    return f"GAP: no {', no '.join(row.gaps)}" if row.gaps else ""
+
+
+def _patch_cells(deliveries: list[Delivery], state: State) -> list[str]:
+    def describe(each: Delivery) -> str:
+        name = f"{each.operation.id} " if each.operation else ""
+        pending = "" if state is State.VALIDATED else " (amendment pending)"
+        return name + _status(each) + (" (outdated: amended since)" if each.outdated else pending)
+
+    paths = (path for each in deliveries if each.operation for path in each.operation.paths)
+    tests = filter(None, map(_tests, deliveries))
+    return [", ".join(each) for each in (map(describe, deliveries), dict.fromkeys(paths), tests)]
+
+
+def _cells(row: Row) -> list[str]:
+    node, links = row.requirement, (row.specifications, row.architecture)
+    known = [node.id, node.title, node.priority, row.state.label, *map(", ".join, links)]
+    patches = _patch_cells(row.deliveries, row.state) if row.deliveries else ["", "", ""]
+    return [*known, _gaps(row), *patches]
+
+
+def _all_cells(trace: Trace) -> list[list[str]]:
+    rows = [_cells(row) for row in trace.rows()]
+    for name in trace.dropped():
+        patches = _patch_cells(trace.deliveries(name), State.VALIDATED)
+        rows.append([name, "", "", "removed", "", "", "GAP: no requirement", *patches])
+    return rows
+
+
+def _table(columns: tuple[str, ...], rows: Iterable[list[str]]) -> str:
+    def line(cells: Iterable[str]) -> str:
+        escaped = (c.replace("\\", "\\\\").replace("|", "\\|").replace("<", "\\<") for c in cells)
+        return f"| {' | '.join(escaped)} |"
+
+    lines = [line(columns), "|" + "---|" * len(columns), *map(line, rows)]
+    return "# Traceability matrix\n\n" + "\n".join(lines) + "\n"
+
+
+def _key(entry: str) -> str:
+    return entry.replace("-", "_")
+
+
+def _label(text: str) -> str:
+    return re.sub(r"[\"#<>&`%\\]", lambda match: f"#{ord(match[0])};", text)

@@ -1,0 +1,54 @@
+"""Taking documents out of a reply. They lie between marker lines, so nothing is escaped."""
+
+import re
+
+from nova_spec.contracts import Contracts
+from nova_spec.documents import gist, tidy
+
+BEGIN, END, UNCHANGED = "BEGIN DOCUMENT", "END DOCUMENT", "UNCHANGED"
+_MARKER = re.compile(
+    r"[^\w\n]*(BEGIN|END|UNCHANGED)[ _\xa0]+DOCUMENT\b[^\w\n]*([\w.\\\u2010\u2011-]*)[^\w\n]*",
+    re.IGNORECASE,
+)
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*(\w*)\s*")
+
+
+def documents_in(reply: str, contracts: Contracts) -> dict[str, str | None]:
+    """Each whole document by its id, or None for one that is declared unchanged."""
+    found: dict[str, str | None] = {}
+    current: str | None = None
+    lines: list[str] = []
+    for line in tidy(reply).split("\n"):
+        if not (marker := _MARKER.fullmatch(line)):
+            lines.append(line)
+            continue
+        # A forgotten end is harmless before another marker. At the very end it means a cut.
+        if current and (text := _unwrapped(lines)):
+            found[current] = None if gist(text) == UNCHANGED.lower() else text
+        name = re.sub("[\u2010\u2011]", "-", marker[2].replace("\\", "")).strip(".-_")
+        named, verb, lines = contracts.named(name), marker[1].upper(), []
+        current = named if verb == "BEGIN" else None
+        if named and verb == UNCHANGED:
+            found.setdefault(named, None)
+    return found
+
+
+def _unwrapped(lines: list[str]) -> str:
+    """The text without the fences that belong to the chat rather than to the document."""
+    kept = [number for number, line in enumerate(lines) if line.strip()]
+    if kept and _FENCE.fullmatch(lines[kept[0]]):
+        kept.pop(0)
+    while kept and _FENCE.fullmatch(lines[kept[-1]]) and not _closes(lines[kept[0] : kept[-1] + 1]):
+        kept.pop()
+    return tidy("\n".join(lines[kept[0] : kept[-1] + 1])) if kept else ""
+
+
+def _closes(lines: list[str]) -> bool:
+    """Whether the last line ends a code block that has something in it."""
+    fence, filled = "", False
+    for line in lines[:-1]:
+        if (match := _FENCE.fullmatch(line)) and (not fence or match[1].startswith(fence)):
+            fence, filled = "" if fence else match[1], False
+        else:
+            filled = filled or bool(line.strip())
+    return bool(fence) and filled

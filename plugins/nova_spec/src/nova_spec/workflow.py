@@ -1,0 +1,118 @@
+"""The orchestrator: the agents in turn, and a stop at each checkpoint."""
+
+from pathlib import Path
+
+from nova_core.api import Paused
+from nova_spec import checkpoints, decisions, matrix, prompts, reading
+from nova_spec.agent import AgentLoop, is_escalated
+from nova_spec.contracts import CONTRACTS, REQUEST, Checkpoint
+from nova_spec.documents import tidy
+from nova_spec.registry.registry import NOVA, Registry, user
+from nova_spec.registry.seal import PLUGIN
+from nova_spec.registry.states import State
+from nova_spec.request import read_request
+
+
+def run(registry: Registry, request: Path | None) -> None:
+    if request:
+        _receive(registry, request)
+    _prepare(registry)
+    _advance(registry, start_agents=True)
+
+
+def regenerate(registry: Registry) -> None:
+    """Redo what is in draft, rejected or escalated, and start nothing new."""
+    _prepare(registry)
+    with registry.store.change():
+        _release(registry)
+    if not registry.among(registry.contracts.outputs, State.DRAFT):
+        registry.workspace.person.tell("Nothing needs regenerating.")
+    _advance(registry, start_agents=False)
+
+
+def _receive(registry: Registry, path: Path) -> None:
+    text = tidy(read_request(path))
+    with registry.store.change():
+        # Until something is built on the request, there is nothing to amend.
+        if not registry.documents(registry.contracts.outputs):
+            if registry.find(REQUEST) and registry.document(REQUEST).text != text:
+                for each in registry.among(registry.contracts.outputs):
+                    registry.update(each.id, attempts=0)
+                    registry.set_results(each.id, {})
+            registry.record(REQUEST, text, user(), f"From {path.name}")
+    if registry.document(REQUEST).text == text:
+        return
+    news = f"{path} is not the request in the registry, and taking it returns everything to draft."
+    if registry.workspace.person.choose(f"{news} Take it?", ("amend", "later")) != "amend":
+        raise Paused(
+            f'{news} Take it with `nova spec amend request --file "{path}"`, or go on without it:'
+            " `nova spec run`."
+        )
+    decisions.amend(registry, REQUEST, f"From {path.name}", path)
+
+
+def _prepare(registry: Registry) -> None:
+    registry.require_started()
+    registry.store.require_trust()
+    decisions.settle_edits(registry)
+    with registry.store.change():
+        registry.store.update_git()
+        registry.record(CONTRACTS, prompts.all_contracts(registry.contracts), NOVA, "In force")
+        registry.workspace.storage(PLUGIN, "escalation.md").unlink(missing_ok=True)
+
+
+def _release(registry: Registry) -> None:
+    checkpoint = checkpoints.current(registry)
+    rejected = [each.id for each in registry.among(registry.contracts.outputs, State.REJECTED)]
+    if checkpoint and rejected:
+        decision = checkpoints.last_decision(registry, checkpoint, checkpoints.REJECT)
+        reason = decision.comment if decision and decision.comment else "no reason was given"
+        registry.reopen(rejected, user(), "To be regenerated")
+        for artifact in rejected:
+            registry.update(artifact, notes=f"This version was rejected ({reason}). Rework it.")
+    for each in registry.among(registry.contracts.outputs, State.DRAFT):
+        if is_escalated(registry, each):
+            registry.update(each.id, attempts=0, by_hand=False)
+
+
+def _advance(registry: Registry, *, start_agents: bool) -> None:
+    loops: list[AgentLoop] = []
+    try:
+        for checkpoint in registry.contracts.checkpoints:
+            _refuse_if_rejected(registry, checkpoint)
+            for agent in (registry.contracts.agents[name] for name in checkpoint.agents):
+                if not start_agents and not registry.among(agent.ids):
+                    registry.workspace.person.tell("`nova spec run` goes on from here.")
+                    return
+                loops.append(AgentLoop(registry, agent))
+                loops[-1].run()
+            _pass(registry, checkpoint)
+    finally:
+        if sent := sum(loop.messages for loop in loops):
+            registry.workspace.person.tell(f"Messages used in this run: {sent}.")
+    registry.workspace.person.show(reading.closing(registry))
+
+
+def _refuse_if_rejected(registry: Registry, checkpoint: Checkpoint) -> None:
+    if checkpoints.standing(registry, checkpoint) == "rejected":
+        raise Paused(f"{checkpoint.name} was rejected. {reading.next_step(registry)}")
+
+
+def _pass(registry: Registry, checkpoint: Checkpoint) -> None:
+    person = registry.workspace.person
+    with registry.store.change():
+        is_open = checkpoints.standing(registry, checkpoint) == "open"
+        if is_open and (approval := checkpoints.standing_approval(registry, checkpoint)):
+            why = f"{approval.who}'s approval of {approval.at} stands: same scope, same budget"
+            waiting = registry.among(registry.contracts.reviewed_at(checkpoint), State.IN_REVIEW)
+            for each in waiting:
+                registry.move(each.id, State.VALIDATED, NOVA, f"{checkpoint.name}: {why}")
+            changed = ", ".join(each.id for each in waiting if each.version != each.seen)
+            person.tell(f"{checkpoint.name} is not asked again. {why}.")
+            if changed:
+                person.tell(f"Changed: {changed}. `nova spec show ID --diff` shows how.")
+        matrix.record(registry)
+    if checkpoints.standing(registry, checkpoint) == "open":
+        person.show(reading.checkpoint_brief(registry, checkpoint), markdown=True)
+    if checkpoints.standing(registry, checkpoint) != "approved":
+        raise Paused(reading.next_step(registry))
