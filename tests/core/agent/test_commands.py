@@ -90,6 +90,13 @@ def test_a_command_can_neither_trust_nor_apply(nova, action, hide):
     assert nova.run("status", "--json").json()["untrusted"]
 
 
+@pytest.mark.posix
+def test_a_program_that_the_project_ships_is_pointed_out(nova):
+    nova.write({".venv/pyvenv.cfg": "", ".venv/bin/git": "#!/bin/sh\n"})
+    (nova.root / ".venv/bin/git").chmod(0o755)
+    assert "project's own .venv/bin/git" in nova.fix(command("true && git status")).err
+
+
 def test_control_characters_cannot_hide_part_of_a_command(nova):
     result = nova.fix(command("echo safe\x1b[2K\r\u202erm x"), answers=["rejected"])
     assert "\\x1b[2K\\r\\u202erm x" in result.err

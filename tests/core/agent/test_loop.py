@@ -123,6 +123,13 @@ def test_named_files_go_with_the_first_message(nova, flags):
     assert "never read" not in result.err
 
 
+def test_huge_files_are_named_in_advance_and_sent_last(nova):
+    nova.write({"huge.txt": numbered(9000), "photo.png": "x" * 90_000})
+    first, second = nova.fix(need("huge.txt", "app.py")).sent
+    assert "by range: huge.txt (88 KB)\n" in first
+    assert second.index("FILE app.py") < second.index("FILE huge.txt")
+
+
 def test_a_mistyped_file_costs_no_message(nova):
     result = nova.fix(flags=("--file", "ap.py"))
     assert (result.status, result.sent) == (1, [])

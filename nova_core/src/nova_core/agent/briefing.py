@@ -1,6 +1,7 @@
 """The start of a chat: the protocol, the project's own instructions and its tree."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from nova_core.agent.runtime import Runtime
@@ -10,7 +11,7 @@ from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.tree import TREE_LEGEND, render_tree
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
-from nova_core.system.files import read_text
+from nova_core.system.files import long_path, read_text
 from nova_core.system.text import decode_text
 
 CONTEXT = "project-context.md"
@@ -18,6 +19,23 @@ _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
 _LEAST_TREE = 300
 _FRAME = 120  # room for a heading and a fence
 _MOST_NAMED = 20
+_MOST_MEASURED = 5000
+_LARGE_BYTES = 45_000
+_NOT_SOURCE = {
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".ico",
+    ".svg",
+    ".pdf",
+    ".zip",
+    ".gz",
+    ".ttf",
+    ".woff2",
+    ".lock",
+}
 
 
 def weight(parts: list[Cleared]) -> int:
@@ -43,11 +61,25 @@ def brief(runtime: Runtime, gate: Gate, states: Collection[str], budget: int) ->
     )
     parts += _instructions(runtime, gate, room - for_tree)
     if "NEED_FILES" in states:
+        large = [gate.words(prompts.large_files(sizes))] if (sizes := _large(runtime)) else []
+        budget -= weight(large)
         tree = render_tree(
             paths, max(budget - weight(parts) - _FRAME - len(_TREE_HEADING), _LEAST_TREE)
         )
         parts.append(gate.output("tree", tree).below(gate.words(_TREE_HEADING), fence=True))
+        parts += large
     return parts
+
+
+def _large(runtime: Runtime) -> list[tuple[int, str]]:
+    """The biggest files that a model might ask for whole, unaware of the cost."""
+    paths, sizes = runtime.files.paths(), []
+    for path in paths if len(paths) <= _MOST_MEASURED else ():
+        with suppress(OSError):
+            size = long_path(runtime.root / path).lstat().st_size
+            if size > _LARGE_BYTES and PurePosixPath(path).suffix.lower() not in _NOT_SOURCE:
+                sizes.append((size, path))
+    return sorted(sizes, reverse=True)[:_MOST_NAMED]
 
 
 def _instructions(runtime: Runtime, gate: Gate, room: int) -> list[Cleared]:

@@ -1,5 +1,6 @@
 """Running what a model asks for, once a person agrees."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,6 +13,9 @@ from nova_core.protocol import prompts
 from nova_core.protocol.replies import RunCommand
 from nova_core.system.display import one_line
 from nova_core.system.nesting import running_command
+from nova_core.system.process import find_program
+
+_MOST_WORDS = 200
 
 
 def execute(runtime: Runtime, command: str | Sequence[str], folder: Path, ms: int) -> CommandResult:
@@ -39,6 +43,8 @@ def answer_command(
     shown = "\n  | ".join(line for line in command.split("\n") if line.strip())
     reason = one_line(request.command_reason or request.reason or "none given", 500)
     ui.tell(f"The model asks to run a command. Its reason: {reason}\n  $ {shown}")
+    for program in _project_programs(runtime, command):
+        ui.tell(f"  This runs the project's own {program}")
     if not _approved(runtime, command):
         ui.tell("Not run." if ui.interactive else "Not run: that needs `--approve command`.")
         outbox.note(f"The command {name} was declined and did not run. Go on without it.")
@@ -58,6 +64,13 @@ def answer_command(
         ending = f"timed out and was stopped after {limit / 1000:g} s"
     ui.tell(f"The command ended: {ending}.")
     outbox.output(f"OUTPUT of {name} ({ending})", outbox.gate.output("output", result.output))
+
+
+def _project_programs(runtime: Runtime, command: str) -> list[str]:
+    """The project's environment comes first on PATH, and a clone can ship one with any `git`."""
+    names = dict.fromkeys(re.findall(r"[\w.+-]+", command)[:_MOST_WORDS])
+    found = (Path(path) for name in names if (path := find_program(name, runtime.root)))
+    return [p.relative_to(runtime.root).as_posix() for p in found if p.is_relative_to(runtime.root)]
 
 
 def _matches(argv: tuple[str, ...] | None, patterns: list[str]) -> bool:

@@ -133,8 +133,9 @@ class Exchange:
         session.phase, session.messages = "wait", session.messages + 1
         runtime.sessions.save(session)
         runtime.log.write("send", f"{message_id} to {self.provider.name}")
+        number = session.messages if session.rules.standalone else runtime.budget.used + 1
         try:
-            with awaiting(runtime, self.provider, session.messages, session.id):
+            with awaiting(runtime, self.provider, number, session.id):
                 return self._channel.send(packed.parts, message_id, _answered_by(message_id))
         except ProviderError as error:
             if not error.delivered:

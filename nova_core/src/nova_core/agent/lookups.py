@@ -205,6 +205,9 @@ class Lookups:
     def _queue(self, request: _Request) -> None:
         if request.notes:
             self._outbox.note("\n".join(request.notes))
+        if sum(each.characters for each in request.wanted) > room_in(self._session.chat.limit):
+            # With the small files in hand, the model may not need the rest of a large one.
+            request.wanted.sort(key=lambda each: each.characters)
         for each in request.wanted:
             for first, last in each.ranges:
                 whole = first == 1 and last >= each.lines

@@ -77,7 +77,8 @@ class Rules(Stored):
     commands: list[str] | None = None
     """Patterns that a command must match, where a task allows only some."""
     apply: bool = True
-    show_answer: bool = True
+    standalone: bool = True
+    """False inside a plugin's work: that shows the answer, and messages count for all of it."""
     only_read_files: bool = False
     objections: dict[str, str] = {}
 

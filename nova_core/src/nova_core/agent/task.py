@@ -154,7 +154,7 @@ class Task:
                 outbox.drop_transfers()
                 self._answer = reply.summary or reply.reason
                 write_atomic(self._answer_path, self._runtime.redact(self._answer))
-                if session.rules.show_answer:
+                if session.rules.standalone:
                     self._runtime.ui.show(self._answer or "Done: nothing to change.", markdown=True)
                 if not self._steered():
                     session.phase = "done"
@@ -224,6 +224,10 @@ class Task:
         return any(self._runtime.sessions.steering(self.session))
 
 
+def named_session(key: str) -> str:
+    return f"task-{fingerprint(key)[:12]}"
+
+
 def named_task(
     runtime: Runtime,
     key: str,
@@ -233,7 +237,7 @@ def named_task(
     other: Provider | None,
 ) -> Task:
     """The task that a plugin knows by `key`: started, resumed, or followed up with `text`."""
-    session_id = f"task-{fingerprint(key)[:12]}"
+    session_id = named_session(key)
     instruction = runtime.state.signer.digest(text)
     task = runtime.tasks.get(session_id)
     if session_id not in runtime.sessions.ids():

@@ -53,7 +53,9 @@ def offer_trust(runtime: Runtime, *, ask: bool = True) -> None:
         runtime.settings.grant()
         runtime.rebuild()
     else:
-        runtime.ui.tell("Going on without them. `nova trust` turns them on.")
+        of_plugins = any(claim.key[0] == "plugins" for claim in claims)
+        but = ", but for what only makes a plugin stricter" if of_plugins else ""
+        runtime.ui.tell(f"Going on without them{but}. `nova trust` turns them on.")
 
 
 def trust_all(runtime: Runtime) -> None:

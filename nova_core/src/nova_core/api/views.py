@@ -21,6 +21,8 @@ class Operation:
     """Covers every path with its bytes before and after. Tie an approval to this."""
     session: str | None
     provider: str | None
+    reverses: str | None
+    """The patch that this one takes back, if `nova undo --merge` made it."""
     objections: Mapping[str, str]
     """The stored objections that block it, by check."""
     tests: tuple[TestResult, ...]

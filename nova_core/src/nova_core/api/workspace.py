@@ -10,7 +10,7 @@ from nova_core.agent.landing import Landing, store, stray_placeholders
 from nova_core.agent.objections import stored_objections
 from nova_core.agent.runtime import MAX_PATCHED_FILE_BYTES, Runtime
 from nova_core.agent.sessions import Rules
-from nova_core.agent.task import Task, named_task
+from nova_core.agent.task import Task, named_session, named_task
 from nova_core.agent.trusting import offer_trust
 from nova_core.api.conversation import Conversation
 from nova_core.api.views import Operation, TaskResult
@@ -136,7 +136,7 @@ class Workspace:
         rules = Rules(
             commands=None if commands is None else list(commands),
             apply=apply,
-            show_answer=False,
+            standalone=False,
             only_read_files=only_read_files,
             objections=dict(objections or {}),
         )
@@ -206,11 +206,12 @@ class Workspace:
         """Set a prepared patch aside for good."""
         applying.reject(self._runtime, self._runtime.history.operations.get(operation_id))
 
-    def operations(self) -> list[Operation]:
-        """This user's patches, oldest first."""
+    def operations(self, key: str | None = None) -> list[Operation]:
+        """This user's patches, oldest first. With `key`, only those of that `run_task`."""
         records = self._runtime.history.operations.own()
         judged = [record for record in records if any(record.verdicts.values())]
-        return [self._view(record, judged) for record in records]
+        session = key and named_session(key)
+        return [self._view(each, judged) for each in records if session in (None, each.session)]
 
     def operation(self, operation_id: str) -> Operation:
         """One patch, by its id or by the start or the end of it."""
@@ -262,6 +263,7 @@ class Workspace:
             ),
             session=record.session,
             provider=record.provider,
+            reverses=record.reverses,
             objections=stored_objections(record, others) if record.pending else {},
             tests=tuple(TestResult(t.command, t.status, t.details) for t in record.tests),
         )

@@ -31,7 +31,7 @@ class NoObject(BadReply):
 
 def readable_text(reply: Reply, max_bytes: int) -> str:
     if reply.cut:
-        raise BadReply("it was cut off before its end, so keep the next one shorter")
+        raise BadReply("it was cut off before its end, perhaps for its length")
     if len(reply.text.encode()) > max_bytes:
         raise BadReply(f"it is longer than the limit of {max_bytes:,} bytes")
     return reply.text

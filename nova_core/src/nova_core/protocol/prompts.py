@@ -20,7 +20,7 @@ The statuses and their fields:"""
 _STATES = {
     "NEED_FILES": """\
 NEED_FILES: "files": ["a/b.py", "a/big.py:120-180", "a/folder/"] gives files, line ranges and \
-folder listings, up to {max_files} at once. Add "patterns" to search in the same reply.""",
+folder listings, up to {max_files} at once. Add "patterns" to search the whole project too.""",
     "SEARCH": """\
 SEARCH: "patterns": ["regex or plain text"], optional "paths" to search in. It gives the \
 matching lines with those around them.""",
@@ -31,9 +31,9 @@ RUN_COMMAND: "command", "commandReason". It runs in the project folder if the us
     "PATCH_READY": """\
 PATCH_READY: "summary", optional "tests" (commands to suggest). Before the JSON, give the whole \
 change as a unified diff in one code block, fenced with four backticks: \
-`--- a/path`, `+++ b/path`, `@@` \
-hunks, /dev/null for a new or deleted file, Git's `rename from`/`rename to` lines. Line numbers \
-are optional. Copy context and removed lines exactly, with enough context to fit one place only. \
+`--- a/path`, `+++ b/path`, hunks \
+that begin with `@@`, /dev/null for a new or deleted file, Git's `rename from`/`rename to` lines. Line \
+numbers are optional. Copy context and removed lines exactly, with enough context to fit one place only. \
 Never abbreviate code. This ends the task: the user reviews it{tests}.""",
     "DONE": """\
 DONE: "summary", if nothing is to change. Put a long answer before the JSON, as Markdown.""",
@@ -52,8 +52,8 @@ MASKED = (
     " unchanged and Nova puts the value back."
 )
 MORE_FOLLOWS = (
-    'More follows. Reply {"status": "FILE_RECEIVED"} for the rest, or {"status": "TRANSFER_STOP",'
-    ' "receivedFile": "<path>"} to skip the rest of that file. If you have enough, go on instead.'
+    "More follows. If you have enough, go on with the task. If not, use the status FILE_RECEIVED"
+    ' to get the rest, or TRANSFER_STOP with "receivedFile" to skip the rest of that one file.'
 )
 MORE_OF_MESSAGE = "This message continues in the next one. Reply only: OK"
 REFUSAL = (
@@ -111,6 +111,11 @@ def footer(message_id: str) -> str:
 
 def only_commands(patterns: Collection[str]) -> str:
     return f"Only single commands that match one of these can run: {', '.join(patterns)}"
+
+
+def large_files(sizes: list[tuple[int, str]]) -> str:
+    listed = ", ".join(f"{path} ({size // 1000} KB)" for size, path in sizes)
+    return f"Huge files, better searched or read by range: {listed}"
 
 
 def withheld(path: str) -> str:
