@@ -29,12 +29,12 @@ RUN_COMMAND: "command", "commandReason". It runs in the project folder if the us
 {shell} Don't use it to read, search or edit files.""",
     "NEED_INFO": 'NEED_INFO: "question", only for what the project can\'t tell you.',
     "PATCH_READY": """\
-PATCH_READY: "summary", optional "tests" (commands to suggest). Before the JSON, give the whole \
-change as a unified diff in one code block, fenced with four backticks: \
-`--- a/path`, `+++ b/path`, hunks \
-that begin with `@@`, /dev/null for a new or deleted file, Git's `rename from`/`rename to` lines. Line \
-numbers are optional. Copy context and removed lines exactly, with enough context to fit one place only. \
-Never abbreviate code. This ends the task: the user reviews it{tests}.""",
+PATCH_READY: "summary", optional "tests" (commands to suggest). Before the JSON, give the \
+whole change as a unified diff in one code block, fenced with four backticks: `--- a/path`, \
+`+++ b/path`, hunks that begin with `@@`, /dev/null for a new or deleted file, Git's `rename \
+from`/`rename to` lines. Line numbers are optional. Copy context and removed lines exactly, \
+with enough context to fit one place only. Never abbreviate code. This ends the task: the user \
+reviews it{tests}.""",
     "DONE": """\
 DONE: "summary", if nothing is to change. Put a long answer before the JSON, as Markdown.""",
 }
