@@ -1,5 +1,6 @@
 import pytest
 
+from nova_webchat import states
 from nova_webchat.browser import Browser
 from nova_webchat.options import BrowserOptions
 from tests.webchat.rig import Rig
@@ -39,7 +40,9 @@ def hurried(monkeypatch):
     for module in ("visit", "chat", "composer", "check"):
         monkeypatch.setattr(f"nova_webchat.{module}.CONTROL_SECONDS", 0.5)
     for module in ("visit", "check"):
-        monkeypatch.setattr(f"nova_webchat.{module}.APPEAR_SECONDS", 1.0)
+        monkeypatch.setattr(f"nova_webchat.{module}.APPEAR_SECONDS", 2.0)
+    for state, (situation, task, grace) in states._HANDOVERS.items():
+        monkeypatch.setitem(states._HANDOVERS, state, (situation, task, grace / 10))
     monkeypatch.setattr("nova_webchat.watch.UNSENT_SECONDS", 0.5)
     monkeypatch.setattr("nova_webchat.watch.UNMARKED_SECONDS", 0.5)
     monkeypatch.setattr("nova_webchat.watch.NOTICE_SECONDS", 0.2)

@@ -43,7 +43,7 @@ def alert(text):
 def test_with_nobody_there_a_wall_pauses_the_task(rig, layout, page, words):
     rig.serve(layout, **page)
     with pytest.raises(ProviderPaused, match=f"{words}.*nova browser") as pause:
-        rig.open(browser={"timeoutMs": 1500})
+        rig.open()
     assert not pause.value.delivered
 
 
@@ -61,7 +61,7 @@ def test_the_person_passes_a_challenge_and_the_task_goes_on(rig):
         rig.on_page("location.reload()")
 
     site = rig.serve("chatgpt", echo("Yes"))
-    chat = rig.open(Helpful("human check", solve), browser={"timeoutMs": 2000})
+    chat = rig.open(Helpful("human check", solve))
     site.page.wall = CHALLENGE
     rig.on_page("location.reload()")
     worker.run(rig.page.wait_for_selector("#challenge-form"), 30)
@@ -247,29 +247,32 @@ def test_a_window_closed_in_mid_reply_loses_nothing(rig):
 
 
 @pytest.mark.parametrize(
-    ("renamed", "element", "delivered"),
+    ("renamed", "element"),
     [
-        ({"<rich-textarea": "<new-box", "</rich-textarea": "</new-box"}, "composer", False),
-        ({"send-button": "go-button", "Send message": "Go"}, "send", False),
-        ({"model-response": "new-answer"}, "assistant", True),
+        ({"rich-textarea": "new-box"}, "composer"),
+        ({"send-button": "go-button", "Send message": "Go"}, "send"),
     ],
 )
-def test_a_changed_page_names_the_element(rig, renamed, element, delivered):
-    rig.serve("gemini", Answer("Yes", think=0.5), renamed=renamed)
+def test_a_changed_page_names_the_element(rig, renamed, element):
+    rig.serve("gemini", renamed=renamed)
     with pytest.raises(ProviderBroken, match=rf"`{element}`.*selectors\.{element}") as failure:
         rig.open().send(message())
-    assert failure.value.delivered is delivered
+    assert not failure.value.delivered
 
 
-def test_an_override_mends_a_changed_page(rig):
-    rig.serve("gemini", echo("Yes"), renamed={"model-response": "new-answer"})
-    chat = rig.open(provider={"selectors": {"assistant": "new-answer"}})
-    assert chat.send(message()).text == echo("Yes")
+def test_an_override_recovers_the_reply_that_a_changed_page_hid(rig):
+    site = rig.serve("gemini", Answer(echo("Yes"), think=1), renamed={"model-response": "new-one"})
+    chat = rig.open()
+    for attempt in (chat.send, chat.collect):
+        with pytest.raises(ProviderBroken, match="`assistant`"):
+            attempt(message())
+    chat = rig.open(saved=rig.context.saved, provider={"selectors": {"assistant": "new-one"}})
+    assert (chat.collect(message()).text, len(site.received)) == (echo("Yes"), 1)
 
 
 def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig):
     renamed = {"response-footer": "foot", "message-actions": "new-actions"}
-    rig.serve("gemini", Answer(echo("Yes"), think=0.4), renamed=renamed)
+    rig.serve("gemini", Answer(echo("Yes"), think=1), renamed=renamed)
     assert rig.open().send(message()).text == echo("Yes")
 
 

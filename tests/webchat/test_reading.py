@@ -170,8 +170,9 @@ def test_copy_is_the_second_way_to_read_an_empty_looking_reply(rig):
 
 def test_an_empty_reply_is_an_error(rig):
     rig.serve("chatgpt", "")
-    with pytest.raises(ProviderError, match="text of the reply"):
+    with pytest.raises(ProviderError, match="is empty"):
         rig.open(provider={"settleMs": 100}).send(message())
+    assert rig.chat.collect(message()) is None
 
 
 def test_maths_keeps_its_source_and_a_card_is_reported(rig):

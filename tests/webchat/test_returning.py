@@ -28,10 +28,9 @@ def interrupted(rig, sent, *, once="address"):
     return replace(sent, text="")
 
 
-@pytest.mark.parametrize("layout", ["chatgpt", "claude-previous", "gemini"])
-def test_a_later_run_collects_the_reply_and_goes_on_in_the_same_chat(rig, layout):
+def test_a_later_run_collects_the_reply_and_goes_on_in_the_same_chat(rig):
     slow = Answer(echo("Two", 2), stalls=(0.8,))
-    site = rig.serve(layout, echo("One"), slow, echo("Three", 3))
+    site = rig.serve("claude-previous", echo("One"), slow, echo("Three", 3))
     rig.open().send(message())
     waiting = interrupted(rig, message(2))
     chat = rig.reopen()

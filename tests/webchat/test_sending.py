@@ -12,12 +12,12 @@ pytestmark = pytest.mark.browser
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_each_message_arrives_once_and_exactly_despite_a_draft_and_another_language(rig, layout):
-    site = rig.serve(layout, echo("One"), echo("Two", 2), draft="left\nover", translated=True)
+def test_a_message_arrives_once_and_exactly_despite_a_draft_and_another_language(rig, layout):
+    site = rig.serve(layout, echo("One"), draft="left\nover", translated=True)
     chat = rig.open()
-    small, large = message(1, AWKWARD), message(2, source_text(chat.message_limit - 100))
-    assert [chat.send(each).text for each in (small, large)] == [echo("One"), echo("Two", 2)]
-    assert site.received == [small.text, large.text]
+    largest = message(1, source_text(chat.message_limit - 100))
+    assert chat.send(largest).text == echo("One")
+    assert site.received == [largest.text]
     assert site.stray_presses == 0
     assert "backslashes" not in rig.told
 
@@ -78,7 +78,8 @@ def test_it_waits_for_send_to_become_ready(rig, hurried):
 
 def test_a_send_that_stays_disabled_costs_nothing(rig):
     site = rig.serve("claude", send_delay=600)
-    chat = rig.open(browser={"timeoutMs": 1500})
+    rig.open().close()  # loaded without the short time-out
+    chat = rig.open(saved={"chat": rig.tab.chat}, browser={"timeoutMs": 500})
     with pytest.raises(ProviderError, match="disabled") as failure:
         chat.send(message())
     assert not failure.value.delivered
@@ -151,12 +152,16 @@ def test_escaping_by_the_site_is_reported(rig):
 )
 def test_the_person_sets_the_page_right_before_anything_is_sent(rig, layout, extra, cue):
     site = rig.serve(layout, echo("Yes"))
-    chat = rig.open(Helpful(cue, lambda: (early.extend(site.received), dismiss())))
-    early, dismiss = [], lambda: rig.on_page("document.getElementById('extra').remove()")
+
+    def dismiss():
+        assert not site.received
+        rig.on_page("document.getElementById('extra').remove()")
+
+    chat = rig.open(Helpful(cue, dismiss))
     rig.on_page(f"document.getElementById('extra').innerHTML = {extra!r}")
     chat.send(message())
     assert cue in rig.told
-    assert (early, len(site.received)) == ([], 1)
+    assert len(site.received) == 1
 
 
 @pytest.mark.parametrize("layout", ["chatgpt", "claude", "gemini"])

@@ -8,6 +8,7 @@ from nova_core.api import (
     ChatLost,
     Message,
     MessageTooLong,
+    ProviderBroken,
     ProviderError,
     QuotaReached,
     Reply,
@@ -76,6 +77,8 @@ class WebChat(BrowserChat):
         if visit.saved.get("last") != message.id and not visit.look(message.id).has_turn:
             return None
         look = self._find_turn(message)
+        if visit.saved.get("unread") == message.id and not look.replied:
+            raise states.missing("assistant", look, self._site)
         if not (look.has_turn or look.busy):
             if look.has_answers and (not look.has_questions or visit.saved.get("folded")):
                 raise ChatLost(f"Nova can't tell which {self._site.title} reply is the last one.")
@@ -128,6 +131,8 @@ class WebChat(BrowserChat):
                 if watch.stopper(look):
                     visit.remember(due="0")
                     error.delivered = had_turn or look.has_turn or not look.unsent
+                elif isinstance(error, ProviderBroken):
+                    visit.remember(due="0", unread=message.id)
                 raise
             if had_turn and not look.has_turn:
                 visit.tab.call("reveal", "end")
@@ -149,7 +154,12 @@ class WebChat(BrowserChat):
         if (look.partial or not text) and not cut:
             text = visit.tab.call("readByCopying", message.id)
         if not text and not cut:
-            raise states.missing("codeCopy" if look.partial else "body", look, self._site)
+            if look.partial:
+                raise states.missing("codeCopy", look, self._site)
+            raise ProviderError(
+                f"The reply of {self._site.title} is empty. `nova resume` asks again; if the page "
+                f"shows text, first set providers.{self._site.name}.selectors.body."
+            )
         if look.card:
             visit.person.warn(
                 f"{self._site.title} put part of its reply in a side panel, which Nova can't read."

@@ -51,7 +51,6 @@ _ELEMENTS = {
     "composer": "the message box",
     "send": "the Send button",
     "assistant": "the reply",
-    "body": "the text of the reply",
     "codeCopy": "a way to read the whole of a long code block",
     "done": "the mark of a finished reply",
     "temporary": "the switch for a temporary chat",

@@ -39,6 +39,7 @@ class Visit:
     `chat` names the tab, and `address` the chat on the site. `last` is the id of the latest message
     to go out, and `due` the time after which its reply is no longer expected. `temporary` marks a
     chat that the site forgets, and `folded` one that shows its questions without their ids.
+    `unread` is the id of a message whose reply Nova couldn't find on a changed page.
     """
 
     def __init__(
@@ -116,7 +117,7 @@ class Visit:
             return not look.has_history
         address = self.saved.get("address")
         if address and _page_of(look.url) == _page_of(address):
-            return True
+            return look.has_history
         unaddressed = not address and not self._is_chat(look.url)
         return look.has_turn or (unaddressed and (look.has_history or look.unsent))
 
