@@ -20,7 +20,7 @@ __all__ = ["DEFAULT_NOVAIGNORE", "CoreScanner", "ProjectFiles", "governs_nova"]
 def governs_nova(path: str) -> bool:
     """Whether a change to this file could widen what a model may see or do."""
     name = fold(path.replace("\\", "/").rstrip("/. ").rpartition("/")[2])
-    return name in ("nova.toml", ".novaignore", ".gitignore")
+    return name in ("nova.toml", ".novaignore", ".gitignore", ".secrets.baseline")
 
 
 class CoreScanner(Scanner):

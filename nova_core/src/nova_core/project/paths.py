@@ -7,6 +7,7 @@ import unicodedata
 from pathlib import Path
 
 from nova_core.errors import NovaError, PathRefused
+from nova_core.system.display import visible
 from nova_core.system.files import is_link, long_path
 
 MAX_NAME = 255
@@ -77,9 +78,9 @@ def fold(name: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Foreign text, short and harmless enough for a message."""
+    """Foreign text on one short line, harmless enough for a message."""
     short = text if len(text) <= 200 else f"{text[:200]}..."
-    return re.sub(f"[{_UNPRINTABLE}]", lambda found: ascii(found[0])[1:-1], short)
+    return visible(short.replace("\n", "\\n").replace("\t", "\\t"))
 
 
 def refusal(path: str, reason: str) -> PathRefused:

@@ -127,7 +127,7 @@ class Visibility:
         return hidden
 
     def _private_entries(self, folder: str, entries: Sequence[str]) -> dict[str, Hidden]:
-        rules = {e: self._private.get(fold(folder + e.removesuffix(FOLDER))) for e in entries}
+        rules = {e: _private_rule(self._private, folder + e.removesuffix(FOLDER)) for e in entries}
         return {entry: Hidden(rule) for entry, rule in rules.items() if rule}
 
     def _is_package(self, entry: str, rule: Rule) -> bool:
@@ -176,18 +176,21 @@ def protecting_rule(root: Path, path: str) -> Rule | None:
     entries = [folder + FOLDER for folder in folders] + [name]
     for hidden in _unsafe(_built_in(_SAFETY, safety=True), entries).values():
         return hidden.rule
-    private = private_folders(root, None)
-    return next((private[f] for f in private if f"{fold(path)}/".startswith(f"{f}/")), None)
+    return _private_rule(private_folders(root, None), path)
+
+
+def _private_rule(private: dict[str, Rule], path: str) -> Rule | None:
+    return next((private[f] for f in private if f"/{fold(path)}/".startswith(f)), None)
 
 
 def private_folders(root: Path, git_folder: Path | None) -> dict[str, Rule]:
-    """Nova's home and Git's folder, where they lie in the project under another name."""
+    """Nova's home and Git's folder, where they are the project or lie in it under another name."""
     private = {}
     for folder in filter(None, (nova_home(), git_folder)):
         real = Path(os.path.realpath(folder))
-        if root in real.parents and real.name != ".git":
-            inside = real.relative_to(root).as_posix()
-            private[fold(inside)] = Rule(f"/{inside}/", _SAFETY)
+        if real.is_relative_to(root) and real.name != ".git":
+            inside = "".join(f"/{step}" for step in real.relative_to(root).parts) + "/"
+            private[fold(inside)] = Rule(inside, _SAFETY)
     return private
 
 

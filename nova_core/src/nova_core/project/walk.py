@@ -28,13 +28,14 @@ def walk(
     while pending:
         folder, scope, name, why = pending.pop()
         try:
-            entries = _list(start + folder)
+            entries, more_there = _list(start + folder)
         except OSError as error:
             warn(f"Can't list {printable(folder or './')}: {error.strerror}. It is left out.")
             continue
         names = f"/{'/'.join(entries)}/".replace(FOLDER, "").lower()
         if folder:
-            scope = visibility.enter(scope, name, why, marked=bool(_MARKED.search(names)))
+            marked = more_there or bool(_MARKED.search(names))
+            scope = visibility.enter(scope, name, why, marked=marked)
         if len(folder) > MAX_PATH - 256 or not surely_portable(names):
             entries = _guarded(folder, entries, refused)
         hidden = visibility.hidden(scope, entries) if entries else {}
@@ -54,9 +55,13 @@ def walk(
     return found
 
 
-def _list(folder: str) -> list[str]:
-    """Regular files and real folders. A tab in a name becomes a NUL, which the guard refuses."""
+def _list(folder: str) -> tuple[list[str], bool]:
+    """Regular files and real folders, and whether there is anything else, such as a link.
+
+    A tab in a name becomes a NUL, which the guard refuses.
+    """
     entries = []
+    more_there = False
     with os.scandir(long_path(Path(folder)) if sys.platform == "win32" else folder) as listing:
         for entry in listing:
             name = entry.name
@@ -66,7 +71,9 @@ def _list(folder: str) -> list[str]:
                 entries.append(name)
             elif entry.is_dir(follow_symlinks=False) and not _is_junction(entry):
                 entries.append(name + FOLDER)
-    return entries
+            else:
+                more_there = True
+    return entries, more_there
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
