@@ -1,0 +1,166 @@
+"""Run Nova on Windows CPython under Wine. Needs Linux, Wine, MinGW and micromamba.
+
+(nothing)       the demo, then the tests that need neither Git, a browser nor an install
+test [ARGS]     only those tests; ARGS go to pytest
+nova [ARGS]     Nova itself, in the working folder
+python [ARGS]   the Windows interpreter, in the working folder
+
+Everything is kept in $XDG_CACHE_HOME/nova-wine, which can be deleted at any time.
+"""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nova-wine"
+PREFIX = CACHE / "prefix"
+HOME = PREFIX / "drive_c" / "Python"
+PYTHON = r"C:\Python\python.exe"
+VERSION = "3.12"
+PROJECTS = sorted([*ROOT.glob("nova_*/pyproject.toml"), *ROOT.glob("plugins/*/pyproject.toml")])
+SELECTION = "not git and not browser and not install"
+COMPILER = "x86_64-w64-mingw32-gcc"
+PROGRAMS = {
+    "wine": "apt-get install --no-install-recommends wine wine64",
+    COMPILER: "apt-get install --no-install-recommends gcc-mingw-w64-x86-64-win32",
+    "micromamba": "see its manual, or: conda install -c conda-forge micromamba",
+}
+# pip judges markers by the host, so what only Windows needs is named here.
+TOOLS = ("colorama", "hypothesis", "pyte", "pytest", "pytest-timeout", "pytest-xdist", "tzdata")
+# Rust extensions such as pydantic-core load bcryptprimitives.dll, which Wine 8 lacks.
+RANDOM_DLL = """
+#include <windows.h>
+#include <ntsecapi.h>
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
+    return RtlGenRandom(data, (ULONG)size);
+}
+"""
+
+
+def run(*argv: object, stdin: str = "") -> None:
+    words = [str(each) for each in argv]
+    done = subprocess.run(words, input=stdin.encode(), env=environment(), check=False)
+    if done.returncode:
+        sys.exit(f"{words[0]} failed, and said why above. Mend that, then run this again.")
+
+
+def environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    return inherited | {
+        "WINEPREFIX": str(PREFIX),
+        "WINEDEBUG": os.environ.get("WINEDEBUG", "-all"),
+        "WINEDLLOVERRIDES": "mscoree=;mshtml=;winemenubuilder.exe=;winedbg.exe=",
+        "WINEPATH": r"C:\Python;C:\Python\Library\bin",
+        "LC_ALL": "C.UTF-8",  # without it Wine can't spell the host's file names
+    }
+
+
+def require(program: str) -> str:
+    if not (found := shutil.which(program)):
+        sys.exit(f"{program} is missing. To install it: {PROGRAMS[program]}")
+    return found
+
+
+def set_up_python() -> None:
+    library = HOME / "bcryptprimitives.dll"
+    if library.exists():
+        return
+    wine, compiler, micromamba = map(require, PROGRAMS)
+    print(f"Setting up Windows CPython {VERSION} in {CACHE} ...", flush=True)
+    CACHE.mkdir(parents=True, exist_ok=True)
+    run(wine, "wineboot", "--init")
+    run(wine, "winecfg", "-v", "win10")
+    shutil.rmtree(HOME, ignore_errors=True)
+    source = ("--override-channels", "--channel", "conda-forge", "--platform", "win-64")
+    run(micromamba, "create", "--yes", "--quiet", "--prefix", HOME, *source, f"python={VERSION}")
+    # Wine 8 aborts on a WMI query. Without this module, `platform` asks the older way.
+    (HOME / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)
+    run(compiler, "-shared", "-o", library, "-x", "c", "-", "-ladvapi32", stdin=RANDOM_DLL)
+
+
+def windows_path(path: Path) -> str:
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def set_up_packages() -> None:
+    """Install our distributions in editable form, unless nothing has changed since last time."""
+    digest = hashlib.sha256(repr((ROOT, TOOLS, [p.read_bytes() for p in PROJECTS])).encode())
+    packages = HOME / "Lib" / "site-packages"
+    stamp = packages / f"nova-{digest.hexdigest()[:16]}"
+    if stamp.exists():
+        return
+    print("Installing Nova for Windows ...", flush=True)
+    builder = CACHE / "builder"
+    pip = (builder / "bin" / "python", "-m", "pip", "install", "-q", "--disable-pip-version-check")
+    if not (builder / "bin" / "pip").exists():
+        run(sys.executable, "-m", "venv", builder)
+    run(*pip, "hatchling>=1.27", "editables")
+    shutil.rmtree(packages, ignore_errors=True)
+    install = (*pip, "--no-compile", "--target", packages)
+    windows = ("--platform", "win_amd64", "--python-version", VERSION, "--only-binary", ":all:")
+    run(*install, *windows, "--no-warn-conflicts", *TOOLS, *third_party())
+    shutil.rmtree(packages / "bin", ignore_errors=True)
+    editable = (part for path in PROJECTS for part in ("-e", path.parent))
+    run(*install, "--no-deps", "--no-build-isolation", *editable)
+    for link in packages.glob("*nova*.pth"):
+        folders = map(Path, link.read_text("utf-8").splitlines())
+        link.write_text("\n".join(map(windows_path, folders)), "utf-8")
+    stamp.touch()
+
+
+def third_party() -> list[str]:
+    projects = [tomllib.loads(path.read_text("utf-8"))["project"] for path in PROJECTS]
+    ours = {project["name"] for project in projects}
+    wanted = {each for project in projects for each in project["dependencies"]}
+    return sorted(each for each in wanted if re.split(r"[^\w.-]", each)[0] not in ours)
+
+
+def python(*arguments: str, folder: Path | None = None) -> int:
+    argv = [require("wine"), PYTHON, *arguments]
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        return subprocess.run(argv, cwd=folder, env=environment(), check=False).returncode
+    # Windows CPython can't start when Wine hands it a plain file as a standard stream.
+    with subprocess.Popen(
+        argv,
+        cwd=folder,
+        env=environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as process:
+        for line in process.stdout or ():
+            sys.stdout.buffer.write(line)
+            sys.stdout.flush()
+    return process.returncode
+
+
+def nova(*arguments: str) -> int:
+    return python("-P", "-m", "nova_core", *arguments)
+
+
+def test(*arguments: str) -> int:
+    cache = r"cache_dir=C:\pytest-cache"
+    return python("-m", "pytest", "-q", "-o", cache, "-m", SELECTION, *arguments, folder=ROOT)
+
+
+def main() -> int:
+    actions = {"test": test, "nova": nova, "python": python, "": lambda: nova("demo") or test()}
+    action, *arguments = sys.argv[1:] or [""]
+    if action not in actions:
+        sys.exit(f"Usage: python scripts/wine.py [ACTION]\n\n{__doc__}")
+    set_up_python()
+    set_up_packages()
+    return int(actions[action](*arguments))
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)
