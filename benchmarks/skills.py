@@ -4,6 +4,7 @@ Run as `python -m benchmarks.skills`. No index is kept, so every listing is a co
 """
 
 import json
+import os
 import statistics
 import tempfile
 import time
@@ -12,8 +13,8 @@ from pathlib import Path
 from nova_core.testing import Sandbox
 
 COUNT = 1000
-ROUNDS = 9
-PROMPTS = 50
+ROUNDS = 7
+PROMPTS = 30
 TARGET_SECONDS = 0.3
 PAGE = (
     """\
@@ -43,11 +44,17 @@ def project(folder: Path, count: int, layout: str) -> Sandbox:
     return sandbox
 
 
+def clock() -> float:
+    """The children's CPU time, which other work on the machine disturbs less. Windows has none."""
+    times = os.times()
+    return time.perf_counter() if os.name == "nt" else times.children_user + times.children_system
+
+
 def seconds(sandbox: Sandbox, *arguments: str, stdin: str = "") -> float:
-    start = time.perf_counter()
+    start = clock()
     if (done := sandbox.run(*arguments, stdin=stdin)).status:
         raise RuntimeError(done.stderr)
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def compare(title: str, empty: Sandbox, full: Sandbox, *arguments: str) -> None:

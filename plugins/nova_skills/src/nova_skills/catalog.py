@@ -1,6 +1,7 @@
 """Every skill within reach. It is rebuilt from the pages each time, so it can't go stale."""
 
 import difflib
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -106,7 +107,7 @@ class Catalog:
         """The page that went by this name or path, and can't be read any more."""
         name = slug(reference)
         for key in [*self.problems, *self._choices]:
-            stem = name_by_place(Path(key.rpartition(":")[2]))
+            stem = name_by_place(key.rpartition(":")[2])
             known_as = self._choices.get(key, _NO_CHOICE).name or slug(stem)
             if key not in self._found and (key == reference or name == known_as):
                 return key
@@ -134,36 +135,34 @@ class Catalog:
                 self.problems[base] = "it is not a folder"
                 continue
             keys = {str(ours): theirs for ours, theirs in self.marks.bases[base].items()}
-            for page in folders.pages(self.root / base):
-                self._add(f"{base}/{page}", "team", base, self.root / base / page, keys)
+            for page in folders.pages(folder := self.root / base):
+                self._add(f"{base}/{page}", "team", base, f"{folder}/{page}", keys)
         for key in self.marks.pages:
             if not is_page(key) or folders.through_link(self.root, key):
                 self.problems[key] = "it is a link, or not a Markdown file"
             else:
-                self._add(key, "team", None, self.root / key, {})
+                self._add(key, "team", None, f"{self.root}/{key}", {})
 
     def _add_tool_folders(self, top: Path, origin: Origin) -> None:
         own = origin == "user"  # people link their own skills from one tool's folder to another's
-        seen: set[Path] = set()
-        for folder in TOOL_FOLDERS:
-            if not own and folders.through_link(top, folder):
+        seen: set[str] = set()
+        for name in TOOL_FOLDERS:
+            if not own and folders.through_link(top, name):
                 continue
-            for page in folders.pages(top / folder, follow_links=own):
-                path = top / folder / page
-                if (
-                    is_skill_file(path.name)
-                    and (real := path.resolve() if own else path) not in seen
-                ):
+            base = f"~/{name}" if own else name
+            for page in folders.pages(folder := top / name, follow_links=own):
+                path = f"{folder}/{page}"
+                real = os.path.realpath(path) if own else path
+                if is_skill_file(os.path.basename(page)) and real not in seen:
                     seen.add(real)
-                    base = f"~/{folder}" if own else folder
                     self._add(f"{'user:' if own else ''}{base}/{page}", origin, base, path, {})
 
     def _add_own(self, origin: Origin, folder: Path) -> None:
         for page in folders.pages(folder, follow_links=True):
-            self._add(f"{origin}:{page}", origin, origin, folder / page, {})
+            self._add(f"{origin}:{page}", origin, origin, f"{folder}/{page}", {})
 
     def _add(
-        self, key: str, origin: Origin, base: str | None, path: Path, keys: Mapping[str, str]
+        self, key: str, origin: Origin, base: str | None, path: str, keys: Mapping[str, str]
     ) -> None:
         if key in self._found:
             return
@@ -177,14 +176,14 @@ class Catalog:
             self.problems[key] = str(error)
         else:
             defaults, choice = self.marks.defaults.get(key, {}), self._choices.get(key, _NO_CHOICE)
-            skill = Skill(key, origin, base, path, page, page.name, keys, defaults, choice)
+            skill = Skill(key, origin, base, path, page, keys, defaults, choice)
             self._found[key] = skill
 
 
 def gallery() -> Iterator[Skill]:
     for name in folders.pages(_PACKAGE / "gallery"):
-        page = listed_page(path := _PACKAGE / "gallery" / name)
-        yield Skill(f"gallery:{name}", "gallery", "gallery", path, page, page.name)
+        path = f"{_PACKAGE}/gallery/{name}"
+        yield Skill(f"gallery:{name}", "gallery", "gallery", path, listed_page(path))
 
 
 def answering(skills: Iterable[Skill]) -> list[Skill]:

@@ -9,6 +9,7 @@ from nova_skills.page import MAX_NAME, SKILL_FILE, Page
 from nova_skills.skill import Skill
 
 _FRONT_MATTER = re.compile(r"(?m)^---[ \t]*\n(?=\s*[\w-]+:)")
+_OPEN_FENCE = re.compile(r"(`{3,}|~{3,})\w*\s*\Z")
 _HEADING = re.compile(r"#+ +(.+)")
 _ITEM = re.compile(r"\s*(?:\d+[.)]|[-*])\s+(.+)")
 _MOST_REPLIES_WITHOUT_A_DRAFT = 7
@@ -65,16 +66,14 @@ def _read(reply: str, idea: str) -> Page | list[str]:
         question = str(found[0].get("question") or "What else should the model know?")
         return _questions(question) or [question]
     text = replies.answer(reply)
-    fenced = "```" in text and not text.startswith(("---", "#"))
-    if not (fenced or _FRONT_MATTER.search(text)) and (questions := _questions(text)):
-        return questions
-    text = replies.replacement(text, "") if fenced else text
-    start, heading = _FRONT_MATTER.search(text), _HEADING.match(text)
-    if not (start or heading or fenced):
+    if (source := _page_text(text)) is None:
+        if questions := _questions(text):
+            return questions
         raise replies.Unusable("it holds neither questions nor a page")
+    heading = _HEADING.match(source)
     default_name = heading[1] if heading else " ".join(idea.split()[:_WORDS_IN_A_NAME])
     try:
-        page = Page.parse(text[start.start() if start and not heading else 0 :], default_name)
+        page = Page.parse(source, default_name)
     except NovaError as error:
         raise replies.Unusable(str(error)) from error
     if not page.body:
@@ -82,9 +81,23 @@ def _read(reply: str, idea: str) -> Page | list[str]:
     return page
 
 
+def _page_text(text: str) -> str | None:
+    if start := _FRONT_MATTER.search(text):
+        opening = _OPEN_FENCE.search(text[: start.start()])
+        if not opening:
+            return text[start.start() :]
+        page, closed, _ = text[start.start() :].rpartition(f"\n{opening[1]}")
+        if not closed:
+            raise replies.Unusable("a code block in it never ends")
+        return page
+    if _HEADING.match(text):
+        return None if text.endswith("?") else text
+    return replies.replacement(text, "") if "```" in text and not _questions(text) else None
+
+
 def _questions(text: str) -> list[str]:
     lines = [line.strip() for line in text.split("\n") if line.strip()]
-    if not any(mark in text for mark in "?\uff1f") or (_HEADING.match(text) and text[-1] != "?"):
+    if not any(mark in text for mark in "?\uff1f"):
         return []
     items = [found[1] for found in map(_ITEM.fullmatch, lines) if found]
     return items or [line for line in lines if "?" in line] or lines

@@ -33,7 +33,7 @@ def serialised(page: Page) -> str:
         fields["allowed-tools"] = " ".join(allowed)
     for key, entry in page.entries.items():
         if key not in _NOT_CARRIED:
-            metadata[CARRIED + entry.key] = entry.source.partition(":")[2].lstrip(" ")
+            metadata[CARRIED + entry.key] = entry.written_value.lstrip(" ")
     if metadata:
         fields["metadata"] = dict(sorted(metadata.items()))
     return frontmatter.join(fields, page.body)

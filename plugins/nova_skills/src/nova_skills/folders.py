@@ -44,7 +44,7 @@ def pages(folder: Path, *, follow_links: bool = False) -> Iterator[str]:
         prefix = pending.pop()
         entries = [
             entry
-            for entry in _entries(os.path.join(folder, prefix))
+            for entry in _entries(f"{folder}/{prefix}")
             if not entry.name.startswith(".") and (follow_links or not is_link(entry))
         ]
         found = [entry.name for entry in entries if is_page(entry.name) and entry.is_file()]
@@ -61,7 +61,7 @@ def files(folder: Path, *, refuse_links: bool = False) -> Iterator[str]:
     pending = [""]
     while pending:
         prefix = pending.pop()
-        for entry in _entries(os.path.join(folder, prefix)):
+        for entry in _entries(f"{folder}/{prefix}"):
             if is_link(entry):
                 if refuse_links:
                     raise NovaError(f"{entry.path} is a link. Replace it with what it points to.")

@@ -4,19 +4,22 @@ import re
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
-
-import yaml
 
 from nova_core.api import NovaError
 
 _OPENING = re.compile(r"\s*?^([ \t]*)-{3,}[^\S\n]*\n", re.MULTILINE)
-_KEY = re.compile(r"""["']?(\w[\w .-]{0,60}?)["']?\s*:(?!//)(.*)""")
+_KEY = re.compile(r"""["']?(\w[\w .-]{0,60}?)["']?\s*:(?!//).*""")
 _COMMENT = re.compile(r"\s#(\s.*)?$")
-_LEADING_BLANKS = re.compile(r"\A\s*\n")
+_HARD_MARGIN = re.compile(r"(?m)^[ \xa0-]+")  # as in a page copied from the web
 _SAFE_DEPTH = 200
-# The base loaders give strings only: `no` stays a word, and no tag makes an object.
-_FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_QUOTED = r"""(?:"[^"\\\n]*"|'[^'\n]*')"""
+_ITEM = re.compile(rf"(?:{_QUOTED}|\w[\w./-]*+)")
+_SIMPLE = re.compile(rf" *{_QUOTED}\s*")
+_SIMPLE_LIST = re.compile(
+    rf" *\[ *{_ITEM.pattern}(?:, *{_ITEM.pattern})* *\]\s*|(?:\n *- {_ITEM.pattern})+\s*"
+)
 
 
 class BadPage(NovaError):
@@ -28,7 +31,14 @@ class Entry:
     key: str
     source: str
     """The lines as written, key included."""
-    value: Any
+
+    @property
+    def written_value(self) -> str:
+        return self.source.partition(":")[2]
+
+    @cached_property
+    def value(self) -> Any:
+        return read_value(self.written_value)
 
 
 def plain_key(key: str) -> str:
@@ -42,7 +52,8 @@ def split(text: str) -> tuple[dict[str, Entry], str]:
         return {}, _trimmed(text)
     rest = text[opening.end() :]
     closing = re.search(rf"(?m)^(?:{opening[1]})?(?:-{{3,}}|\.\.\.)[^\S\n]*$", rest)
-    lines = textwrap.dedent(rest[: closing.start() if closing else None]).split("\n")
+    head = rest[: closing.start() if closing else None]
+    lines = (textwrap.dedent(head) if head[:1].isspace() else head).split("\n")
     first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
     if first and not _KEY.match(first):
         return {}, _trimmed(text)  # the dashes were a horizontal rule
@@ -53,6 +64,8 @@ def split(text: str) -> tuple[dict[str, Entry], str]:
 
 def join(fields: Mapping[str, object], body: str, kept: Mapping[str, Entry] | None = None) -> str:
     """A page's text. `kept` entries stay as written, unless `fields` replaces them."""
+    import yaml
+
     replaced = {plain_key(key) for key in fields}
     old = "".join(f"{each.source}\n" for key, each in (kept or {}).items() if key not in replaced)
     new = yaml.safe_dump(dict(fields), allow_unicode=True, sort_keys=False, width=2**20)
@@ -60,7 +73,8 @@ def join(fields: Mapping[str, object], body: str, kept: Mapping[str, Entry] | No
 
 
 def _trimmed(body: str) -> str:
-    return _LEADING_BLANKS.sub("", body).rstrip() + "\n" if body.strip() else ""
+    start = body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1
+    return body[start:].rstrip() + "\n" if body.strip() else ""
 
 
 def _entries(lines: list[str]) -> dict[str, Entry]:
@@ -75,22 +89,39 @@ def _entries(lines: list[str]) -> dict[str, Entry]:
         if (key := plain_key(match[1])) in entries:
             raise BadPage(f"its front matter gives {match[1]} twice; keep one")
         source = "\n".join([match[0], *more]).rstrip()
-        entries[key] = Entry(match[1], source, read_value("\n".join([match[2], *more])))
+        entries[key] = Entry(match[1], source)
     return entries
 
 
 def read_value(text: str) -> Any:
     """What follows a key's colon: as YAML where that is meant and valid, else as words."""
+    # YAML would take most of a listing's time, so the commonest forms are read without it.
+    if _SIMPLE.fullmatch(text):
+        return _unquoted(text.strip())
+    if _SIMPLE_LIST.fullmatch(text):
+        return [_unquoted(item) for item in _ITEM.findall(text)]
+    text = _HARD_MARGIN.sub(lambda margin: margin[0].replace("\xa0", " "), text)
     lines = [_COMMENT.sub("", line).strip() for line in text.split("\n")]
-    if not lines[0] or lines[0][0] in "\"'[{|>":
-        # The C parser has no guard against deep nesting.
-        shallow = sum(map(text.count, ("[", "{", "- ", "? "))) < _SAFE_DEPTH
-        try:
-            loader = _FAST_LOADER if shallow else yaml.BaseLoader
-            return yaml.load(f"key: {text.lstrip(' ')}\n", loader)["key"]
-        except (yaml.YAMLError, RecursionError, ValueError):
-            pass
+    if (not lines[0] or lines[0][0] in "\"'[{|>") and (value := _yaml(text)) is not None:
+        return value
     lines = [line for line in lines if line]
     if lines and all(line.startswith(("- ", "* ")) for line in lines):
         return [line[2:].strip() for line in lines]
     return "" if lines in (["null"], ["~"]) else " ".join(lines)
+
+
+def _unquoted(item: str) -> str:
+    return item[1:-1] if item[0] in "\"'" else item
+
+
+def _yaml(text: str) -> Any:
+    """The base loaders give strings only: `no` stays a word, and no tag makes an object."""
+    import yaml
+
+    # The C parser has no guard against deep nesting.
+    shallow = sum(map(text.count, ("[", "{", "- ", "? "))) < _SAFE_DEPTH
+    loader = yaml.CBaseLoader if shallow and yaml.__with_libyaml__ else yaml.BaseLoader
+    try:
+        return yaml.load(f"key: {text.lstrip(' ')}\n", loader)["key"]
+    except (yaml.YAMLError, RecursionError, ValueError):
+        return None

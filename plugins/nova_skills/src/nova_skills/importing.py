@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from nova_core.api import NovaError, UsageError, decode_text
-from nova_skills import archives, folders, frontmatter
+from nova_skills import archives, folders, frontmatter, replies
 from nova_skills.frontmatter import plain_key
 from nova_skills.page import SKILL_FILE, Page, is_page, is_skill_file, name_by_place, slug
 from nova_skills.private import Content, Files
@@ -70,10 +70,10 @@ def _source(path: Path) -> tuple[Page, Files]:
         return _bundle(archives.unpack(path), path.stem)
     archives.check_size(1, path.stat().st_size)
     data = path.read_bytes()
-    text = decode_text(data)
+    text = replies.bare(decode_text(data).strip())  # one copied from a chat may keep its fence
     if path.suffix.lower() == ".json" or (not is_page(path.name) and text.lstrip()[:1] == "{"):
         return _from_json(text, path.stem), {}
-    page = parse_page(data, name_by_place(path.absolute()))
+    page = parse_page(text.encode() if text.startswith("---") else data, name_by_place(path.absolute()))
     return page, _named_files(page, path)
 
 

@@ -1,10 +1,11 @@
 """What a page says about itself. Reading one runs nothing."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import PurePath
+from functools import cached_property
 from typing import Any
 
 from nova_skills import frontmatter
@@ -45,8 +46,9 @@ def is_page(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 
 
-def name_by_place(path: PurePath) -> str:
-    return path.parent.name if is_skill_file(path.name) else path.stem
+def name_by_place(path: str | os.PathLike[str]) -> str:
+    folder, name = os.path.split(path)
+    return os.path.basename(folder) if is_skill_file(name) else os.path.splitext(name)[0]
 
 
 def shortened(text: str, limit: int) -> str:
@@ -73,6 +75,8 @@ class Page:
 
     def mapped(self, keys: Mapping[str, str]) -> "Page":
         """The page as a base reads it: `keys` gives the page's own key for some of ours."""
+        if not keys:
+            return self
         entries = dict(self.entries)
         for ours, theirs in keys.items():
             if entry := entries.pop(plain_key(theirs), None):
@@ -99,11 +103,11 @@ class Page:
             return {}
         return {key: _words(each) for key, each in entry.value.items()}
 
-    @property
+    @cached_property
     def name(self) -> str:
         return slug(self.text("name")) or slug(self.default_name) or "skill"
 
-    @property
+    @cached_property
     def description(self) -> str:
         """Failing a stated one, the first paragraph."""
         stated = self.text("description")

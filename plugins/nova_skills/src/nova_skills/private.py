@@ -49,7 +49,9 @@ def store(workspace: Workspace, name: str, files: Files, *, enabled: bool = True
                 raise NameTaken(f"You already have a different skill {name}, at {place}.")
             _create(folder, files)
             stored.skills.pop(key, None)
-        stored.of(key).enabled, stored.of(key).name = enabled, name
+            stored.of(key).enabled = False
+        choice = stored.of(key)
+        choice.enabled, choice.name = enabled or choice.enabled, name
     return Catalog(workspace.root).at(key)
 
 

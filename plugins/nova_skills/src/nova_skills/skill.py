@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -26,12 +26,19 @@ class Skill:
     """The page's path in the project, or `ORIGIN:path`. A choice is tied to this, not to a name."""
     origin: Origin
     base: str | None
-    path: Path
+    file: str
     page: Page
-    name: str
     keys: Mapping[str, str] = field(default_factory=dict)
     team_defaults: Mapping[Switch, bool] = field(default_factory=dict)
     choice: Choice = field(default_factory=Choice)
+
+    @property
+    def name(self) -> str:
+        return self.page.name
+
+    @cached_property
+    def path(self) -> Path:
+        return Path(self.file)
 
     @property
     def in_project(self) -> bool:
@@ -67,12 +74,13 @@ def parse_page(data: bytes, default_name: str) -> Page:
     return Page.parse(decode_text(data), default_name)
 
 
-def read_page(path: Path) -> Page:
-    with open(path, "rb") as file:
-        return parse_page(file.read(MAX_PAGE_BYTES + 1), name_by_place(path))
+def read_page(path: str | Path) -> Page:
+    with open(path, "rb", buffering=0) as file:
+        size = min(os.fstat(file.fileno()).st_size, MAX_PAGE_BYTES)
+        return parse_page(file.read(size + 1), name_by_place(path))
 
 
-def listed_page(path: Path) -> Page:
+def listed_page(path: str) -> Page:
     """For listings, which the shell makes before each prompt. A run reads the page afresh."""
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
@@ -81,5 +89,5 @@ def listed_page(path: Path) -> Page:
 
 
 @lru_cache(maxsize=_CACHED_PAGES)
-def _version(path: Path, modified: int, size: int) -> Page:
+def _version(path: str, modified: int, size: int) -> Page:
     return read_page(path)
