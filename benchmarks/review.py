@@ -32,6 +32,8 @@ def cases(name: str) -> list[dict[str, Any]]:
 
 def clean_diff(case: dict[str, Any]) -> str:
     """The change that a case stands for, without the damage done to its patch."""
+    if case["kind"] == "rename":
+        return str(case["patch"])
     rows: list[str] = []
     for path, after in case["expect"].items():
         sides = (case["files"].get(path), after)
@@ -52,21 +54,25 @@ def alarms(title: str, diffs: list[str], folder: Path) -> None:
         f"{title}: {loud} of {len(diffs)} raise an alarm ({loud / len(diffs):.1%}),"
         f" {stopped} stop for a person or block ({stopped / len(diffs):.1%}). Target: quiet."
     )
+    others = [report for report in reports if "ci" not in report.tags]
+    loud = sum(report.verdict != "allow" for report in others)
+    print(f"  Leaving out changes to CI, which must warn: {loud} of {len(others)}.")
     causes = Counter(x for report in reports for x in {f.message for f in report.findings})
     for message, count in causes.most_common():
         print(f"  {count:3}  {message}")
 
 
-def seconds(folder: Path, *arguments: str) -> float:
+def seconds(folder: Path, *arguments: str) -> tuple[float, float]:
+    """The median time by the clock, and the mean CPU time (which Windows gives as 0)."""
     command, env = [sys.executable, "-m", "nova_core"], os.environ | {"NOVA_HOME": str(folder)}
-    times = []
+    times, cpu = [], sum(os.times()[2:4])
     for _ in range(RUNS):
         start = time.perf_counter()
         done = subprocess.run([*command, *arguments], cwd=folder, env=env, capture_output=True)
         times.append(time.perf_counter() - start)
         if done.stderr:
             raise RuntimeError(done.stderr.decode())
-    return statistics.median(times)
+    return statistics.median(times), (sum(os.times()[2:4]) - cpu) / RUNS
 
 
 def main() -> None:
@@ -80,13 +86,13 @@ def main() -> None:
         alarms("Clean cases", [x["patch"] for x in commits if x["kind"] == "clean"], folder)
         alarms("Every real commit that lands, undamaged", every, folder)
         alarms("Model-written changes", [clean_diff(case) for case in cases("real")], folder)
-        baseline = seconds(folder, "history")
+        baseline, _ = seconds(folder, "history")
         for text in (commits[0]["patch"], "".join(every)):
             (folder / "change.diff").write_text(text, encoding="utf-8")
-            taken = seconds(folder, "check", "--patch", "change.diff")
+            taken, cpu = seconds(folder, "check", "--patch", "change.diff")
             print(
-                f"nova check on {len(text.splitlines()):,} lines: {taken:.2f} s (target: under 1 s),"
-                f" {taken / baseline:.1f} x `nova history` ({baseline:.2f} s)"
+                f"nova check on {len(text.splitlines()):,} lines: {taken:.2f} s, {cpu:.2f} s of CPU"
+                f" (target: under 1 s), {taken / baseline:.1f} x `nova history` ({baseline:.2f} s)"
             )
 
 

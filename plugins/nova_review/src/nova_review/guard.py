@@ -17,6 +17,8 @@ class ReviewCheck(PatchCheck):
     name = NAME
 
     def objections(self, workspace: Workspace, operation: Operation) -> Iterator[str]:
+        if operation.reverses:  # a person may always take a patch back
+            return
         runs = store.all_runs(workspace)
         alike = [run for run in runs if run.rounds and run.rounds[-1].hash == operation.hash]
         if own := [run for run in alike if run.rounds[-1].patch == operation.id] or alike:

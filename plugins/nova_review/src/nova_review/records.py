@@ -83,7 +83,6 @@ class Run(Stored):
     request: str | None = None
     """What the writer has been asked, until it answers."""
     requests: int = 0
-    writer_has_chat: bool = False
     rounds: list[Round] = []
     handoffs: dict[str, Handoff] = {}
     decisions: list[Decision] = []
@@ -95,4 +94,4 @@ class Run(Stored):
     @property
     def goals(self) -> list[str]:
         """The acceptance criteria. Without any, the task is the one criterion."""
-        return self.criteria or [f"The patch does what the task asks: {self.task}"]
+        return self.criteria or ["The patch does what the task asks"]

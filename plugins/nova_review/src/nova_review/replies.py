@@ -88,8 +88,8 @@ class Issue(BaseModel):
         return " ".join(f"[{self.severity}] {place and place + ':'} {self.summary}".split())
 
     def in_full(self) -> str:
-        fix = f" Suggested fix: {self.suggested_fix}" if self.suggested_fix else ""
-        return f"{self}{self.why and ' Why: ' + self.why}{fix}"
+        details = {"Why": self.why, "Fix": self.suggested_fix}
+        return "\n    ".join([str(self), *(f"{k}: {v}" for k, v in details.items() if v)])
 
 
 class Claim(BaseModel):

@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Literal
 
 from nova_review.check.diffs import FileDiff
-from nova_review.check.rules import Level, Subject, all_rules, kind_of, squeezed
+from nova_review.check.rules import Kind, Level, Subject, all_rules, kind_of, squeezed
 from nova_review.stored import Stored
 
 if TYPE_CHECKING:
@@ -55,10 +56,13 @@ class Report(Stored):
 
 
 def assess(files: Sequence[FileDiff], find_secrets: FindSecrets) -> Report:
-    kept = {squeezed(line.text) for file in files for line in file.lines("+")}
+    kept: defaultdict[Kind, set[str]] = defaultdict(set)
+    for file in files:
+        kept[kind_of(file.path)].update(squeezed(line.text) for line in file.lines("+"))
     risks: list[Risk] = []
     for file in files:
-        risks += [*_secrets(file, find_secrets), *_by_rules(Subject(file, kept)), *_hidden(file)]
+        subject = Subject(file, kept[kind_of(file.path)])
+        risks += [*_secrets(file, find_secrets), *_by_rules(subject), *_hidden(file)]
     if len(files) >= LARGE:
         message = f"the patch changes {len(files)} files"
         risks.append(_risk("size", "needs_human", files[0], 1, message))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import re2
 
@@ -19,6 +19,7 @@ Kind = Literal["docs", "tests", "code", "other"]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|if\b)|//|/\*|\*(?:\s|/|$)|--(?:\s|$)|<!--|(?i:rem) )")
+_REACH = 500
 _BETWEEN_HUNKS = Line(" ", 0, "\x01")
 
 
@@ -78,6 +79,13 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
+class Match(NamedTuple):
+    lines: list[Line]
+    name: bytes | None
+    around: bytes
+    """The text of its lines, with the mark `HERE` where it starts."""
+
+
 class Side:
     """Some lines of a diff as one text, so that a pattern can span them."""
 
@@ -92,17 +100,19 @@ class Side:
         self._text = b"\n".join(rows)
         self._starts = list(accumulate((len(row) + 1 for row in rows), initial=0))
 
-    def find(self, patterns: Sequence[str]) -> Iterator[tuple[list[Line], bytes | None]]:
-        """For each match, the lines that it spans and the name that it captures."""
+    def find(self, patterns: Sequence[str]) -> Iterator[Match]:
         pattern = compiled("|".join(f"(?:{each})" for each in patterns))
         for match in pattern.finditer(self._text):
             first = bisect_right(self._starts, match.start()) - 1
             last = bisect_right(self._starts, max(match.end() - 1, match.start()))
-            yield self.lines[first:last], next(filter(None, match.groups()), None)
+            start, end = match.start(), self._starts[last] - 1
+            before = self._text[max(self._starts[first], start - _REACH) : start]
+            around = before + b"\x02" + self._text[start : min(end, match.end() + _REACH)]
+            yield Match(self.lines[first:last], next(filter(None, match.groups()), None), around)
 
 
 class Subject:
-    """One file as the rules see it. `kept` holds every line that the whole patch adds."""
+    """One file as the rules see it. `kept` holds the lines added to files of its kind."""
 
     def __init__(self, file: FileDiff, kept: Collection[str]) -> None:
         self.file = file
@@ -126,9 +136,15 @@ class Subject:
             yield from self._added(rule)
             yield from self._lost(rule)
         elif rule.deleted:
-            yield from [1] if self.file.status == "deleted" else []
+            yield from [1] if self.file.status == "deleted" and not self._lives_on else []
         elif not rule.words or not words_of(self.file.path).isdisjoint(rule.words):
             yield from self._first_change
+
+    @property
+    def _lives_on(self) -> bool:
+        """A deleted file whose lines are all added again has only been moved."""
+        lines = {squeezed(line.text) for line in self.file.lines("-")} - {""}
+        return bool(lines) and all(line in self._kept for line in lines)
 
     @cached_property
     def _first_change(self) -> list[int]:
@@ -154,13 +170,12 @@ class Subject:
 
     def _added(self, rule: Rule) -> Iterator[int]:
         found = list(self._side(" +", rule.comments).find(rule.added)) if rule.added else []
-        old_names = {name for _, name in self._side(" -").find(rule.added)} if found else set()
-        for lines, name in found:
+        old_names = {each.name for each in self._side(" -").find(rule.added)} if found else set()
+        for lines, name, around in found:
             new = [line for line in lines if line.mark == "+" and line.text.strip()]
             new = [line for line in new if squeezed(line.text) not in self._moved]
-            text = "\n".join(line.text for line in lines)
-            excused = (name and name in old_names) or (rule.unless and matches(rule.unless, text))
-            if new and not excused:
+            excused = rule.unless and compiled(rule.unless).search(around)
+            if new and not excused and not (name and name in old_names):
                 yield new[0].number
 
     def _lost(self, rule: Rule) -> Iterator[int]:
@@ -169,5 +184,5 @@ class Subject:
         for hunk in self.file.hunks:
             gone, come = (list(Side([hunk], mark, comments=False).find(rule.lost)) for mark in "-+")
             if len(gone) > len(come):
-                lines = [lines[0] for lines, _ in gone]
+                lines = [each.lines[0] for each in gone]
                 yield from [each.number for each in lines if squeezed(each.text) not in self._kept]

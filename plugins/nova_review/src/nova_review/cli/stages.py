@@ -122,7 +122,7 @@ def verify(workspace: Workspace, /, **flags: Any) -> None:
     case.pending_patch()
     case.run.reviewer = _given_provider() or case.run.reviewer
     _take_flags(case, flags)
-    with _spending(case, flags, writing.is_due(case) + verifying.least_messages(case)):
+    with _spending(case, flags, verifying.least_messages(case, fix=not flags["no_fix"])):
         verifying.verify(case, fix=not flags["no_fix"])
     _conclude(case, flags)
 
@@ -172,11 +172,9 @@ def review(workspace: Workspace, /, **flags: Any) -> None:
 def _cycle(case: Case, flags: dict[str, Any], *, planned: bool) -> None:
     planning = planned and not thinking.is_planned(case) and not case.run.rounds
     case.run.verifying = True
-    with _spending(case, flags, planning + writing.is_due(case) + verifying.least_messages(case)):
+    with _spending(case, flags, planning + verifying.least_messages(case, fix=not flags["no_fix"])):
         if planning:
             thinking.plan(case, ideas=True)
-        if not case.run.rounds:
-            writing.work(case)
         verifying.verify(case, fix=not flags["no_fix"])
         if not flags.get("no_ship"):
             _ship(case, flags)

@@ -23,22 +23,24 @@ _MOST_TEST_OUTPUT = 3000
 _SHORTEST_QUOTE = 8
 
 
-def least_messages(case: Case) -> int:
+def least_messages(case: Case, *, fix: bool) -> int:
     if writing.is_due(case):
-        return 1 + case.policy.secure + case.policy.self_review
-    return len(case.judgement.missing)
+        return 2 + case.policy.secure + case.policy.self_review
+    judgement = case.judgement
+    if judgement.gate == "blocked":
+        return 0
+    return len(judgement.missing) or 2 * (fix and _will_fix(case))
 
 
 def verify(case: Case, *, fix: bool = True) -> None:
-    run = case.run
-    case.pending_patch()
-    run.verifying = True
+    """The writer first finishes whatever it has been asked."""
+    case.run.verifying = True
     case.save()
+    writing.work(case)
     while case.judgement.gate != "blocked":
-        if run.request is None:
-            _examine(case)
-            if not (fix and _will_fix(case)):
-                return
+        _examine(case)
+        if not (fix and _will_fix(case)):
+            return
         if (answer := writing.write(case, prompts.fix(case.judgement))) is not None:
             case.person.warn(f"The writer sent no new patch, and said: {answer}")
             return

@@ -49,7 +49,7 @@ def write(case: Case, request: str) -> str | None:
             only_read_files=True,
             objections={NAME: f"it has yet to be reviewed: nova verify {run.id}"},
         )
-    run.request, run.writer_has_chat = None, True
+    run.request = None
     taken = {each.patch for each in run.rounds}
     if new := [each for each in result.operations if each.id not in taken]:
         take(case, new[-1])
@@ -127,8 +127,6 @@ def _hand_off(case: Case, patch: Operation, said: dict[str, list[str]]) -> None:
 def _known_to_matter(case: Case) -> list[str]:
     """Sent with a chat's first message, to save the one that would ask for them."""
     run = case.run
-    if run.writer_has_chat:
-        return []
     planned = run.handoffs.get(handoffs.name_of("plan"))
     names = [*(run.rounds[-1].paths if run.rounds else ()), *(planned.files if planned else ())]
     return list(dict.fromkeys([*run.attached, *named_files(case, " ".join(names))]))

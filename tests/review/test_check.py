@@ -1,0 +1,92 @@
+import json
+
+import pytest
+
+from tests.core.driver import create, edit, patch, token
+
+DROP = "DROP TABLE users;"
+GIT = (
+    "diff --git a/db/m.sql b/db/m.sql\n--- a/db/m.sql\n+++ b/db/m.sql\n"
+    f"@@ -7,2 +7,3 @@\n SELECT 1;\n+{DROP}\n SELECT 2;\n"
+)
+
+
+def check(nova, content):
+    file = nova.root.parent / "change.diff"
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return nova.run("check", "--patch", file, "--json")
+
+
+@pytest.mark.parametrize(
+    ("diff", "verdict", "status"),
+    [
+        (edit("app.py", "    return 41", "    return 42"), "allow", 0),
+        ("", "allow", 0),
+        (create("requirements.txt", "flask"), "warn", 0),
+        (GIT, "needs_human", 3),
+        (create(".env", f"KEY={token()}"), "block", 1),
+    ],
+)
+def test_verdicts_and_exit_statuses(nova, private_home, diff, verdict, status):
+    result = check(nova, diff)
+    assert (result.json()["verdict"], result.status) == (verdict, status)
+    assert token() not in result.text
+    assert [path.name for path in nova.root.iterdir()] == ["app.py"]
+    assert not list(private_home.iterdir())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        GIT,
+        GIT.replace("\n", "\r\n").encode("utf-16"),
+        GIT.encode("utf-8-sig"),
+        GIT.replace("SELECT 1", "-- café").encode("cp1252"),
+        GIT.replace("-7,2 +7,3", "-7,90 +7,1"),
+        f"Here it is:\n\n```diff\n{GIT}```\n- it drops a table\n",
+        "".join(f"   {line}\n" for line in GIT.splitlines()),
+        json.dumps(patch(GIT)),
+        f"From 1 Mon\nSubject: x\n\n---\n db/m.sql | 1 +\n\n{GIT}-- \n2.40\n",
+    ],
+    ids=["git", "utf-16", "bom", "cp1252", "counts", "chat", "indented", "json", "mail"],
+)
+def test_a_diff_is_read_without_its_files(nova, content):
+    (finding,) = check(nova, content).json()["findings"]
+    assert (finding["file"], finding["line"], finding["tag"]) == ("db/m.sql", 8, "destructive")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"db/m.sql\n```\n<<<<<<< SEARCH\nSELECT 1;\n=======\n{DROP}\n>>>>>>> REPLACE\n```\n",
+        f"*** Begin Patch\n*** Update File: db/m.sql\n@@\n SELECT 1;\n+{DROP}\n*** End Patch\n",
+    ],
+)
+def test_other_forms_are_read_whether_or_not_they_fit(nova, content):
+    assert check(nova, content).json()["findings"][0]["file"] == "db/m.sql"
+    nova.write({"db/m.sql": "\n" * 30 + "SELECT 1;\n"})
+    assert check(nova, content).json()["findings"][0]["line"] > 30
+
+
+def test_lines_that_look_like_a_header_hide_nothing(nova):
+    diff = (
+        "diff --git a/m.sql b/m.sql\n--- a/m.sql\n+++ b/m.sql\n@@ -1,1 +1,2 @@\n"
+        f"--- a/README.md\n+++ b/README.md\n+{DROP}\n"
+    )
+    assert check(nova, diff).json()["verdict"] == "needs_human"
+
+
+def test_a_prepared_patch_is_checked_by_default_or_by_id(nova):
+    assert "No patch is prepared" in nova.run("check").err
+    nova.fix(patch(create("m.sql", DROP)))
+    nova.fix(patch(create("b.py", "x = 1")))
+    assert nova.run("check").out == "Verdict: allow\n"
+    result = nova.run("check", nova.history()[0]["id"])
+    assert (result.status, "m.sql:1" in result.out) == (3, True)
+
+
+@pytest.mark.parametrize("content", ["just words\n", b"\x00\x01\x02\xff" * 50])
+def test_what_is_no_patch_is_not_allowed(nova, content):
+    result = check(nova, content)
+    assert (result.status, result.out) == (1, "")
+    assert "change.diff" in result.err
