@@ -109,6 +109,12 @@ def test_new_text_keeps_a_files_bytes(nova, open_workspace):
     assert workspace.read("app.py") is None
 
 
+def test_a_new_file_may_begin_with_a_bom(nova, open_workspace):
+    workspace, _ = open_workspace(approve=["write"])
+    workspace.offer(workspace.prepare({"a.csv": "\ufeffé\n"}, "for a spreadsheet").id)
+    assert (nova.root / "a.csv").read_bytes() == "é\n".encode("utf-8-sig")
+
+
 def test_tests_run_on_a_scratch_copy_and_only_with_consent(nova, open_workspace):
     code = "import app; open('left', 'w'); assert app.answer() == 42"
     nova.configure(tests=[{"command": sys.executable, "args": ["-c", code]}])

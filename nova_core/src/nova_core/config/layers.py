@@ -107,4 +107,6 @@ def first_problem(error: ValidationError, prefix: Key = ()) -> tuple[Key, str]:
         known = {".".join(each[:depth]) for each in DEFAULTS for depth in (1, 2)}
         close = get_close_matches(dotted, known, n=1, cutoff=0.8)
         return key, f"unknown key {dotted}" + (f" (did you mean {close[0]}?)" if close else "")
+    if problem["msg"] == r"String should match pattern '\S'":
+        return key, f"{dotted} is empty"
     return key, f"{dotted}: {problem['msg'].removeprefix('Value error, ')}"

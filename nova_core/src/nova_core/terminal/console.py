@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nova_core.errors import NovaError
+from nova_core.system.console import is_terminal
 from nova_core.system.display import visible
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ _VERB_COLOURS = {"read": "cyan", "search": "cyan", "write": "green", "run": "mag
 
 
 def is_screen(stream: Any) -> bool:
-    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+    return is_terminal(stream) and os.environ.get("TERM") != "dumb"
 
 
 class Terminal:
@@ -35,7 +36,7 @@ class Terminal:
 
     @property
     def interactive(self) -> bool:
-        return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
+        return is_terminal(sys.stdin) and is_terminal(sys.stderr)
 
     def tell(self, text: str) -> None:
         self._write(visible(text), err=True)
@@ -74,7 +75,7 @@ class Terminal:
         from nova_core.terminal.rendering import print_diff
 
         # With stdout redirected, whoever is asked to approve must still see what.
-        unseen = self.interactive and not sys.stdout.isatty()
+        unseen = self.interactive and not is_terminal(sys.stdout)
         with self._floor():
             for stream in (sys.stdout, sys.stderr) if unseen else (sys.stdout,):
                 print_diff(diff, report, stream)
