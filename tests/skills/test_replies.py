@@ -20,6 +20,7 @@ def read(text, source):
         "the cat",
         "\nthe cat\r\n\r\n",
         block("the cat"),
+        "Here's the corrected text:\n\nthe cat",
         "Sure:\n```\nthe cat\n```\nI changed teh to the.",
         "~~~text\nthe cat\n~~~",
         "````\nthe cat\n```",
@@ -39,6 +40,12 @@ def test_the_inputs_own_code_blocks_are_kept(text):
 
 def test_prose_is_kept_when_a_plain_reply_adds_a_code_block():
     assert read(FIXED, "Run teh tool:\nmake\nThen wait.") == FIXED
+
+
+def test_the_inputs_own_lead_in_is_kept():
+    assert (
+        read("Here is the list:\n\n- a", "Here is teh list:\n\n- a") == "Here is the list:\n\n- a"
+    )
 
 
 def test_a_text_that_quotes_the_protocol_is_not_taken_for_a_reply():

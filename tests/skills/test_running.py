@@ -137,6 +137,7 @@ def test_an_edit_made_while_the_model_answers_is_kept(nova, monkeypatch, edited,
         (["--on", "a.txt:2"], 1, "is empty"),
         (["--on", ".env"], 1, "hidden"),
         (["--on", "a.txt", "-"], 2, "not both"),
+        (["@typo.md:1-2 gently"], 1, "does not exist"),
         (["-"], 1, "is empty"),
         ([], 2, "needs some text"),
     ],
@@ -307,3 +308,17 @@ def test_a_line_of_the_log_that_a_crash_cut_spoils_no_other(nova):
     nova.skill("run", "translate", "a")
     assert [each["skill"] for each in nova.json("runs")] == ["proofread", "translate"]
     assert "translate" not in nova.skill("runs", "proofread").out
+
+
+def test_a_result_that_the_files_encoding_cant_hold_is_printed(nova):
+    path = nova.write("a.txt", "café\n".encode("cp1252"))
+    result = nova.skill("run", "translate", "--on", "a.txt", *WRITE, replies=["кафе"], status=1)
+    assert ("кафе" in result.out, path.read_bytes()) == (True, "café\n".encode("cp1252"))
+
+
+def test_a_filter_that_paused_for_a_pasted_reply_collects_it(nova):
+    arguments = ("run", "proofread", "-", "--provider", "paste")
+    assert nova.skill(*arguments, stdin="teh\n", status=3).out == ""
+    (message,) = nova.project.rglob("*-message.txt")
+    nova.write(message.with_name(message.name.replace("message", "reply")), block("the"))
+    assert nova.skill(*arguments, stdin="teh\n").out == "the\n"

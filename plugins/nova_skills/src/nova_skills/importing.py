@@ -73,7 +73,9 @@ def _source(path: Path) -> tuple[Page, Files]:
     text = replies.bare(decode_text(data).strip())  # one copied from a chat may keep its fence
     if path.suffix.lower() == ".json" or (not is_page(path.name) and text.lstrip()[:1] == "{"):
         return _from_json(text, path.stem), {}
-    page = parse_page(text.encode() if text.startswith("---") else data, name_by_place(path.absolute()))
+    page = parse_page(
+        text.encode() if text.startswith("---") else data, name_by_place(path.absolute())
+    )
     return page, _named_files(page, path)
 
 

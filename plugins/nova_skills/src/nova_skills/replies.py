@@ -17,6 +17,7 @@ _ELISION = re.compile(
     r"|^\s*(?:[\[(<]|#|//|/\*)\W*(?:the )?(?:rest|remainder) of "
     r".{0,40}(?:unchanged|same|omitted).*$"
 )
+_LEAD_IN = re.compile(r"(?i)\A(?:sure|certainly|of course|here(?: is|.s| are))\b.{0,80}:\n\s*\n")
 _LONGEST_COURTESY = 400
 _LINES_COMPARED = 40
 
@@ -93,7 +94,7 @@ def _replacement(text: str, source: str) -> str:
         return asked
     added = len(fences) - len(_fences(source.split("\n")))
     if added <= 0:
-        return text
+        return text if source.partition("\n")[0].rstrip().endswith(":") else _LEAD_IN.sub("", text)
     if added % 2:
         raise Unusable("a code block in it never ends")
     first, last = fences[0][0], fences[-1][0]

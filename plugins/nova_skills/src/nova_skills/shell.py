@@ -37,7 +37,8 @@ def _skill(workspace: Workspace, line: str) -> None:
 
 
 def _run(workspace: Workspace, name: str, line: str) -> None:
-    from nova_skills.runner import Output, Request, run
+    from nova_skills.job import Output, Request
+    from nova_skills.runner import run
 
     on, flags = None, set()
     for flag, quoted, lines, bare in _OPTION.findall(line):

@@ -35,7 +35,7 @@ def run(
     print_: bool,
 ) -> None:
     """Run a skill on a task, on a file, or with - from stdin to stdout."""
-    from nova_skills import runlog, runner
+    from nova_skills import job, runlog, runner
 
     words, filtering = " ".join(word for word in task if word != "-"), "-" in task
     if filtering and on is not None:
@@ -44,13 +44,13 @@ def run(
         raise UsageError("Give either --insert or --print, not both.")
     if insert and on is None and not filtering:
         raise UsageError("--insert needs text to go below: give --on FILE[:A-B], or -.")
-    output: runner.Output | None = "insert" if insert else "print" if print_ else None
+    output: job.Output | None = "insert" if insert else "print" if print_ else None
     if not filtering:
         surface: runlog.Surface = "task" if on is None else "selection"
-        runner.run(workspace, runner.Request(name, surface, words, on, output=output))
+        runner.run(workspace, job.Request(name, surface, words, on, output=output))
         return
     data, text = _read_input()
-    request = runner.Request(name, "filter", words, text=text, output=output)
+    request = job.Request(name, "filter", words, text=text, output=output)
     runner.run(workspace, request, lambda result: click.echo(_like(data, result), nl=False))
 
 
