@@ -106,3 +106,10 @@ def test_a_path_over_the_limit_is_left_out_with_a_warning(project, tmp_path, war
 def test_foreign_names_are_shown_on_one_short_line():
     assert printable("a\r\n\tb\x1b\u200b\u202e") == r"a\r\n\tb\x1b\u200b\u202e"
     assert len(printable("x" * 9999)) == 203
+
+
+@pytest.mark.parametrize(("rule", "name"), [("\xe9", "e\u0301"), ("e\u0301", "\xe9")], ids=ascii)
+def test_novas_own_rules_hide_an_accent_however_it_is_spelled(project, rule, name):
+    files = project(f"{name}.a {name}.b", {".novaignore": f"{rule}.a"}, exclude=[f"{rule}.b"])
+    assert files.paths() == [".novaignore"]
+    assert files.why(f"{name}.a")

@@ -32,7 +32,10 @@ class Rule(NamedTuple):
 
 
 class RuleSet:
-    """Rules for the paths beneath `base`. `source` names them, with {} for the line number."""
+    """Rules for the paths beneath `base`. `source` names them, with {} for the line number.
+
+    An accent can be spelled in two ways. With `as_git`, they are the same on macOS only.
+    """
 
     def __init__(
         self,
@@ -42,10 +45,12 @@ class RuleSet:
         *,
         base: str = "",
         ignore_case: bool = False,
+        as_git: bool = False,
     ) -> None:
+        self._composes = sys.platform == "darwin" or not as_git
         self._base = base
         self._ignore_case = ignore_case
-        self._compile(list(_parse(lines, source, warn, ignore_case)))
+        self._compile(list(_parse(map(self._composed, lines), source, warn, ignore_case)))
 
     def __bool__(self) -> bool:
         return bool(self._rules)
@@ -60,7 +65,7 @@ class RuleSet:
         """The last matching rule for each of a folder's entries that has one."""
         start = "\n" + folder[len(self._base) :] if self._anchored else "\n"
         decided = {}
-        batch = _encode(f"{start}{start.join(entries)}\n")
+        batch = self._composed(f"{start}{start.join(entries)}\n").encode(errors="replace")
         for match, rules in self._sets:
             # Most folders hold nothing that matches, and one pass over them all shows it.
             if match(batch):
@@ -73,12 +78,15 @@ class RuleSet:
 
     def reaches_into(self, folder: str) -> bool:
         """Whether a negation spells out a path through this folder."""
-        return self._cased(folder[len(self._base) :]) in self._ways
+        return self._cased(self._composed(folder[len(self._base) :])) in self._ways
 
     def spare(self, folder: str, entry: str) -> None:
         """If this entry is hidden, forget the rules that hide it."""
         while (rule := self.decide(folder, [entry]).get(entry)) and not rule.negated:
             self._compile([pair for pair in self._rules if pair[0].text != rule.text])
+
+    def _composed(self, text: str) -> str:
+        return unicodedata.normalize("NFC", text) if self._composes else text
 
     def _cased(self, text: str) -> str:
         return text.lower() if self._ignore_case else text
@@ -126,12 +134,6 @@ def _split(text: str) -> list[str]:
     return [line.removesuffix("\r") for line in text.split("\n" if "\n" in text else "\r")]
 
 
-def _encode(text: str) -> bytes:
-    if sys.platform == "darwin":
-        text = unicodedata.normalize("NFC", text)  # as Git's core.precomposeUnicode does
-    return text.encode(errors="replace")
-
-
 def _parse(
     lines: Iterable[str], source: str, warn: Callable[[str], None], ignore_case: bool
 ) -> Iterator[tuple[Rule, str]]:
@@ -159,7 +161,7 @@ def _trim(line: str) -> str:
 def _rule(text: str, origin: str, ignore_case: bool) -> tuple[Rule, str]:
     if len(text) > MAX_RULE_LENGTH:
         raise BadGlob(f"it is longer than {MAX_RULE_LENGTH:,} characters")
-    glob = _encode(text).decode().removeprefix("!").removesuffix("/")
+    glob = text.removeprefix("!").removesuffix("/")
     if not glob.strip("/"):
         raise BadGlob("it has no pattern")
     rule = Rule(text, origin, anchored="/" in glob, negated=text.startswith("!"))

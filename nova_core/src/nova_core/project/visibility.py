@@ -162,8 +162,14 @@ class Visibility:
         except NovaError as error:
             self._warn(f"{error} All that it could hide stays hidden until it can be read.")
             lines, source = ["*"], f"standing in for {shown}, which can't be read"
-        ignore_case = scope.repository.ignore_case
-        rules = RuleSet(lines, source, self._warn, base=scope.folder, ignore_case=ignore_case)
+        rules = RuleSet(
+            lines,
+            source,
+            self._warn,
+            base=scope.folder,
+            ignore_case=scope.repository.ignore_case,
+            as_git=file.name != ".novaignore",
+        )
         return (rules,) if rules else ()
 
     def _shown(self, file: Path) -> str:
