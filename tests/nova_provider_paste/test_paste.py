@@ -2,11 +2,13 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from nova_core.api import ChatLost, Message, MessageTooLong, QuotaReached
 from nova_core.testing import ScriptedPerson, chat_context
+from nova_provider_paste import clipboard
 from nova_provider_paste.provider import PasteProvider
 from tests.core.driver import create, edit, need, patch
 
@@ -76,6 +78,15 @@ def test_steering_is_not_taken_for_the_reply(nova, terminal):
     assert "Keep the name" in message.read_text()
 
 
+@pytest.mark.posix
+def test_ctrl_c_in_the_shell_costs_no_message(nova, terminal):
+    shell = terminal("--provider", "paste").enter("Fix it").wait("Paste the reply")
+    shell.type("\x03").wait("The task is kept").enter("/resume").wait("Looking for the reply")
+    shell.enter(json.dumps(patch(FIX)) + "\r/end").wait("Apply it?").type("\x03").wait("is kept")
+    shell.enter("approve").wait("Apply it?").enter("approve").wait("1 message used")
+    assert shell.enter("exit").end() == 0
+
+
 @pytest.fixture
 def display():
     if not (shutil.which("Xvfb") and shutil.which("xclip")):
@@ -103,3 +114,13 @@ def test_a_whole_fix_by_the_real_clipboard(nova, terminal, display):
         shell.enter("")
     assert shell.wait("Apply it?").enter("approve").end() == 0
     assert "42" in nova.read("app.py")
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="needs Windows' clipboard")
+def test_windows_clipboard_keeps_every_character():
+    kept = clipboard.read()
+    try:
+        assert clipboard.write("é ✓\r\n\t" + "\U0001f600" * 30_000 + "\nend")
+        assert clipboard.read() == "é ✓\n\t" + "\U0001f600" * 30_000 + "\nend"
+    finally:
+        clipboard.write(kept)

@@ -13,7 +13,7 @@ from nova_core.api import (
     Reply,
 )
 from nova_core.testing import ScriptedProvider
-from tests.core.driver import edit, need, patch, reply
+from tests.core.driver import command, edit, need, patch, reply
 
 FIX = edit("app.py", "    return 41", "    return 42")
 WRITE = ("--approve", "write")
@@ -68,6 +68,23 @@ def test_an_interrupted_decision_is_asked_again_at_no_cost(nova):
     assert (resumed.sent, nova.statuses()) == ([], ["APPLIED"])
 
 
+def test_interrupted_tests_are_run_on_resuming_and_repair_is_offered(nova, monkeypatch):
+    nova.configure(tests=["python -c exit(1)"])
+    with monkeypatch.context() as patcher:
+        patcher.setattr("nova_core.agent.suite.execute", lambda *_, **__: interrupt())
+        assert nova.fix(patch(FIX), flags=WRITE).status == 130
+    assert "Tests: failed" in nova.run("resume", answers=[interrupt]).err
+    assert "exit(1)" in nova.run("resume", answers=["send"]).sent[0]
+
+
+def test_an_interrupted_command_is_not_run_again_unasked(nova, monkeypatch):
+    with monkeypatch.context() as patcher:
+        patcher.setattr("nova_core.agent.commands.execute", lambda *_: interrupt())
+        assert nova.fix(command("echo x > ran"), flags=("--approve", "all")).status == 130
+    assert "was interrupted" in nova.run("resume", "--approve", "all").sent[0]
+    assert not (nova.root / "ran").exists()
+
+
 def test_the_message_cap_pauses_before_it_is_passed(nova):
     site = nova.providers["site"] = Site([need("app.py"), patch(FIX)])
     result = nova.run("fix", "Fix it", "--provider", "site", "--max-messages", 1)
@@ -82,9 +99,9 @@ def test_a_question_pauses_without_a_terminal_and_steer_answers_it(nova):
     site = nova.providers["site"] = Site([reply("NEED_INFO", question="Which?"), reply("DONE")])
     assert nova.run("fix", "Fix it", "--provider", "site").status == 3
     assert nova.run("resume").status == 3
-    assert nova.run("steer", "The blue one").status == 0
+    assert nova.run("steer", "The blue one, in @app.py").status == 0
     assert nova.run("resume").status == 0
-    assert "The blue one" in site.received[1]
+    assert all(text in site.received[1] for text in ("Which?", "The blue one", "return 41"))
 
 
 def test_after_a_quota_the_task_moves_with_all_that_it_knew(nova):

@@ -130,6 +130,19 @@ def test_huge_files_are_named_in_advance_and_sent_last(nova):
     assert second.index("FILE app.py") < second.index("FILE huge.txt")
 
 
+def test_an_at_word_that_is_no_sendable_file_never_stops_the_task(nova):
+    nova.write({"i.png": b"\x89PNG\0\0", "huge.txt": numbered(30_000)})
+    result = nova.fix(
+        task="See @/ and @i.png, @ap.py, @huge.txt", flags=("--file", nova.root / "app.py")
+    )
+    assert (result.status, "return 41" in result.sent[0], "Narrow it" in result.sent[0]) == (
+        0,
+        True,
+        True,
+    )
+    assert ("i.png is not text" in result.err, "Near matches: app.py" in result.err) == (True, True)
+
+
 def test_a_mistyped_file_costs_no_message(nova):
     result = nova.fix(flags=("--file", "ap.py"))
     assert (result.status, result.sent) == (1, [])
@@ -190,6 +203,7 @@ def test_an_unreadable_reply_gets_one_precise_correction(nova):
     assert result.status == 0
     assert "question: Field required" in result.sent[1]
     assert "no JSON object" in result.sent[2]
+    assert "The model wrote: Sure!" in result.err
     assert "cut off" in result.sent[3]
     assert nova.statuses() == []
 

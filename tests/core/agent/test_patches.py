@@ -32,8 +32,9 @@ def test_without_approval_a_patch_stays_prepared(nova, flags):
     [
         (["approve all"], "APPLIED"),
         (["reject"], "REJECTED"),
+        (["reject it"], "REJECTED"),
         (["later"], "PREPARED"),
-        (["yes", "aprove", "", "/help me"], "PREPARED"),
+        (["yes", "aprove", "", "/help me", "Yes, please!", "ok go ahead"], "PREPARED"),
     ],
 )
 def test_only_approve_applies_and_a_slip_costs_no_message(nova, answers, status):

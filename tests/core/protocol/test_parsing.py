@@ -26,6 +26,10 @@ DIFF = "--- a/a.py\n+++ b/a.py\n@@\n-x\n+y\n"
         '{\n\u00a0"status": "need files", // why\n"files": "a.py"}',
         '{"status": "NEED_FILES", "files": [{"path": "a.py"}]}',
         '{"status": "NEED_FILES", "paths": ["a.py"]}',
+        "{“status”: “NEED_FILES”, “files”: [“a.py”]}",
+        NEED.replace("_", "\\_"),
+        f'<think>Perhaps {{"status": "DONE"}}?</think>{NEED}',
+        f'{NEED[:-1]}, "acknowledgedMessageId": "<{ID}>"}}',
     ],
 )
 def test_a_reply_is_read_generously(text):
@@ -84,6 +88,26 @@ def test_a_patch_may_lie_outside_the_object_and_hold_objects_of_its_own(form):
 def test_a_patch_inside_the_object_is_marked_as_whole():
     reply = parse_reply(json.dumps({"status": "PATCH_READY", "patch": DIFF}), ID)
     assert reply.patch == f"```diff\n{DIFF}```"
+
+
+@pytest.mark.parametrize(
+    ("fields", "name", "expected"),
+    [
+        ({"status": "DONE", "patch": DIFF}, "status", "PATCH_READY"),
+        ({"status": "DONE", "answer": "It subtracts."}, "summary", "It subtracts."),
+        ({"status": "PATCH_READY", "diff": DIFF, "tests": [{"a": 1}, "t"]}, "tests", ["t"]),
+        ({"status": "RUN_COMMAND", "command": ["pytest", "-q"]}, "command", "pytest -q"),
+        ({"status": "NEED_INFO", "questions": ["A?", "B?"]}, "question", "A?\nB?"),
+        ({"status": "SEARCH", "patterns": ["\badd\b"]}, "patterns", [r"\badd\b"]),
+    ],
+)
+def test_what_has_one_reading_costs_no_correction(fields, name, expected):
+    assert getattr(parse_reply(json.dumps(fields), ID), name) == expected
+
+
+def test_a_receipt_for_each_file_is_one_receipt():
+    text = "".join(json.dumps({"status": "FILE_RECEIVED", "receivedFile": name}) for name in "ab")
+    assert parse_reply(text, ID).status == "FILE_RECEIVED"
 
 
 def test_a_bare_patch_needs_no_correction():

@@ -14,6 +14,9 @@ from nova_core.patching.changes import FileChange
 from nova_core.patching.render import diff_stats, render_diff
 from nova_core.system.nesting import refuse_inside_command
 
+_AGREEMENTS = {"yes", "y", "ok", "okay", "sure", "approve", "apply", "go", "do", "looks", "lgtm"}
+_COURTESIES = {"it", "this", "that", "all", "the", "patch", "please", "thanks", "ahead", "good"}
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -59,10 +62,10 @@ def offer(
     options = ["approve", "reject", "later", *(["only FILE..."] if len(changes) > 1 else [])]
     feedback = ", or `retry`, or a sentence of feedback" if takes_feedback else ""
     while (answer := runtime.ui.ask(f"Apply it? [{' / '.join(options)}]{feedback}")) is not None:
-        words = answer.lower().split()
+        words = [word.strip(",.!") for word in answer.lower().split()]
         if words in (["approve"], ["approve", "all"]):
             return _apply(runtime, operation)
-        if words in (["reject"], ["rejected"], ["no"], ["n"]):
+        if words[:1] in (["reject"], ["rejected"], ["no"], ["n"]) and {*words[1:]} <= _COURTESIES:
             return Decision(reject(runtime, operation))
         if words == ["later"]:
             break
@@ -85,7 +88,9 @@ def _is_feedback(words: list[str]) -> bool:
     """A slip of the keyboard must not cost a message."""
     if len(words) < 2:
         return words == ["retry"]
-    return not (words[0].startswith(("/", "approve")) or (words[0] == "only" and len(words) == 2))
+    agrees = words[0] in _AGREEMENTS and {*words} <= _AGREEMENTS | _COURTESIES
+    names_a_file = words[0] in ("only", "approve") and len(words) == 2
+    return not (agrees or names_a_file or words[0].startswith("/"))
 
 
 def _stands_approved(runtime: Runtime, operation: OperationRecord) -> bool:
@@ -144,6 +149,13 @@ def _apply(runtime: Runtime, operation: OperationRecord) -> Decision:
     runtime.log.write("apply", operation.id)
     runtime.files.refresh()
     runtime.ui.tell(f"Applied {operation.id}. `nova undo` takes it back.")
+    return tested(runtime, operation)
+
+
+def tested(runtime: Runtime, operation: OperationRecord) -> Decision:
+    """Run the configured tests on an applied patch, unless their outcome is on record."""
+    if operation.tests:
+        return Decision(operation, tests=[test.as_result() for test in operation.tests])
     if not (results := suite.run_tests(runtime, runtime.root)):
         return Decision(operation)
     with runtime.history.editing(operation.id) as stored:

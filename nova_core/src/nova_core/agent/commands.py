@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nova_core.agent.outbox import Outbox
 from nova_core.agent.runtime import Runtime
+from nova_core.agent.sessions import Session
 from nova_core.contracts.running import CommandResult
 from nova_core.errors import NovaError
 from nova_core.protocol import prompts
@@ -30,10 +31,8 @@ def execute(runtime: Runtime, command: str | Sequence[str], folder: Path, ms: in
     return CommandResult(done.status, done.stdout)
 
 
-def answer_command(
-    runtime: Runtime, outbox: Outbox, request: RunCommand, patterns: list[str] | None
-) -> None:
-    command, ui = request.command.strip(), runtime.ui
+def answer_command(runtime: Runtime, session: Session, outbox: Outbox, request: RunCommand) -> None:
+    command, ui, patterns = request.command.strip(), runtime.ui, session.rules.commands
     name = f"`{one_line(command, 200)}`"
     if patterns is not None and not _matches(runtime.shell.split(command), patterns):
         ui.tell(f"Not run: this task doesn't allow {name}.")
@@ -45,10 +44,20 @@ def answer_command(
     ui.tell(f"The model asks to run a command. Its reason: {reason}\n  $ {shown}")
     for program in _project_programs(runtime, command):
         ui.tell(f"  This runs the project's own {program}")
-    if not _approved(runtime, command):
+    if session.command_running and not _approved_again(runtime):
+        outbox.note(f"The command {name} was interrupted, and may have run in part. No output.")
+    elif session.command_running or _approved(runtime, command):
+        session.command_running = True
+        runtime.sessions.save(session)
+        _run(runtime, outbox, command, name)
+    else:
         ui.tell("Not run." if ui.interactive else "Not run: that needs `--approve command`.")
         outbox.note(f"The command {name} was declined and did not run. Go on without it.")
-        return
+    session.command_running = False
+
+
+def _run(runtime: Runtime, outbox: Outbox, command: str, name: str) -> None:
+    ui = runtime.ui
     ui.event("run", one_line(command))
     runtime.log.write("run", runtime.redact(command))
     limit = runtime.config.commands.timeout_ms
@@ -64,6 +73,12 @@ def answer_command(
         ending = f"timed out and was stopped after {limit / 1000:g} s"
     ui.tell(f"The command ended: {ending}.")
     outbox.output(f"OUTPUT of {name} ({ending})", outbox.gate.output("output", result.output))
+
+
+def _approved_again(runtime: Runtime) -> bool:
+    """No standing approval covers running something twice."""
+    runtime.ui.warn("This command was interrupted, and may have run in part.")
+    return runtime.ui.choose("Run it again?", ("approve", "rejected")) == "approve"
 
 
 def _project_programs(runtime: Runtime, command: str) -> list[str]:

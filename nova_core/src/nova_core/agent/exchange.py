@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from nova_core.agent import providers
+from nova_core.agent.lookups import Lookups
 from nova_core.agent.outbox import Outbox
 from nova_core.agent.runtime import Runtime
 from nova_core.agent.sessions import InFlight, Session, StoredReply
@@ -113,7 +114,10 @@ class Exchange:
         session = self._session
 
         def save(state: Mapping[str, str]) -> None:
-            session.saved = dict(state)
+            # In place, since the provider's context holds this very mapping.
+            latest = dict(state)
+            session.saved.clear()
+            session.saved.update(latest)
             self._runtime.sessions.save(session)
 
         return self._runtime.channel(self.provider, session.id, session.saved, save, session.model)
@@ -127,6 +131,7 @@ class Exchange:
         limit = self.limit
         for name, text in runtime.sessions.steering(session):
             self._outbox.say("instruction", "The user adds this instruction", text)
+            Lookups(runtime, session, self._outbox).attach((), text)
             session.steering_taken.append(name)
         packed, message_id = self._outbox.pack(limit), new_message_id()
         session.in_flight = InFlight(message_id=message_id, once_delivered=packed.once_delivered)

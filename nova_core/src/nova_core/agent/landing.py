@@ -1,5 +1,6 @@
 """From a reply's text to a stored, checked operation. Nothing is written to the project here."""
 
+import stat
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from nova_core.agent.runtime import MAX_PATCHED_FILE_BYTES, Runtime
 from nova_core.agent.sessions import Known
 from nova_core.errors import PatchRefused
 from nova_core.history.operations import OperationRecord
+from nova_core.history.transaction import current_mode
 from nova_core.outbound.secrets import PLACEHOLDER
 from nova_core.patching.changes import FileChange
 from nova_core.patching.plan import Plan, named_paths, plan_patch
@@ -139,11 +141,16 @@ def store(
         for change in changes
         if governs_nova(change.path)
     ]
+    locked = [
+        f"{change.path} is marked read-only."
+        for change in changes
+        if not (current_mode(runtime.files.protected(change.path)) or stat.S_IWUSR) & stat.S_IWUSR
+    ]
     title = one_line(runtime.redact(summary), 2000) or "No summary"
     operation = runtime.history.prepare(
         changes,
         summary=title,
-        warnings=[*warnings, *alarms, *governing],
+        warnings=[*warnings, *locked, *alarms, *governing],
         needs_person=bool(alarms or governing),
         **details,
     )

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from nova_core.agent.outbox import Outbox, room_in
 from nova_core.agent.runtime import Runtime
@@ -51,26 +51,41 @@ class Lookups:
         self._session = session
         self._outbox = outbox
 
-    def attach(self, names: Sequence[str]) -> None:
-        """Queue what the person named. A mistake of theirs is raised before anything is sent."""
-        request = _Request()
+    def attach(self, names: Sequence[str], text: str) -> None:
+        """Queue the files that the person named, and those that their `text` mentions.
+
+        A mistake in `names` is raised before anything is sent. One in `text` is only a warning.
+        """
+        request, root = _Request(), self._runtime.root
         for name in names:
-            self._consider(name, request)
+            inside = Path(name).is_absolute() and Path(name).is_relative_to(root)
+            self._consider(Path(name).relative_to(root).as_posix() if inside else name, request)
+        for name in self._mentioned(text):
+            if problem := self._try(name, request):
+                self._runtime.ui.warn(problem)
         self._queue(request)
 
-    def mentioned(self, text: str) -> list[str]:
-        """The `@path` words that name something. Others, such as decorators, are just words."""
-        found = []
+    def _mentioned(self, text: str) -> Iterator[str]:
+        """The `@` words that are meant as paths. Others, such as decorators, are just words."""
+        files = self._runtime.files
         for quoted, bare in _MENTION.findall(text):
             name = quoted or bare.rstrip(".,;:!?)'\"`")
-            path = split_range(name)[0]
-            if path and os.path.lexists(self._runtime.root / path.replace("\\", "/")):
-                found.append(name)
-            elif PurePosixPath(path).suffix and (
-                close := near_matches(self._runtime.files.paths(), path)
-            ):
-                self._runtime.ui.warn(f"@{path} is no file here. Near matches: {', '.join(close)}")
-        return found
+            path = split_range(name)[0].replace("\\", "/")
+            if not path or path.startswith("/"):
+                continue
+            misspelt = PurePosixPath(path).suffix and near_matches(files.paths(), path)
+            if misspelt or os.path.lexists(self._runtime.root / path):
+                yield name
+
+    def _try(self, name: str, request: _Request) -> str | None:
+        """Add one entry to the request, or say why not."""
+        try:
+            self._consider(name, request)
+        except DetectorFailed:
+            raise
+        except NovaError as error:
+            return f"Not sent: {error}"
+        return None
 
     def answer(self, names: Sequence[str]) -> None:
         """Queue what the model asked for, and a note on each thing that it won't get."""
@@ -78,17 +93,12 @@ class Lookups:
         most = self._runtime.config.protocol.max_files_per_request
         names = list(dict.fromkeys(names))
         for name in names[:most]:
-            try:
-                self._consider(name, request)
-            except DetectorFailed:
-                raise
-            except NovaError as error:
-                self._runtime.ui.tell(f"Not sent: {error}")
-                request.notes.append(f"Not sent: {error}")
+            if problem := self._try(name, request):
+                self._runtime.ui.tell(problem)
+                request.notes.append(problem)
         if over := names[most:]:
             listed = one_line(", ".join(over), 1000)
             request.notes.append(f"Not sent, being over the limit of {most} files: {listed}")
-        self._limit_cost(request)
         self._queue(request)
 
     def search(self, patterns: Sequence[str], paths: Sequence[str]) -> None:
@@ -203,6 +213,7 @@ class Lookups:
             )
 
     def _queue(self, request: _Request) -> None:
+        self._limit_cost(request)
         if request.notes:
             self._outbox.note("\n".join(request.notes))
         if sum(each.characters for each in request.wanted) > room_in(self._session.chat.limit):

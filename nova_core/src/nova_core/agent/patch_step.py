@@ -65,6 +65,8 @@ class PatchStep:
             decision = applying.offer(runtime, operation, must_ask=steered, takes_feedback=True)
         elif operation.pending:
             applying.show_pending(runtime, operation)
+        elif operation.status == "APPLIED":
+            decision = applying.tested(runtime, operation)
         if decision.operation.id != operation.id:
             del session.operations[operation.id]
             session.operations[decision.operation.id] = ""
@@ -74,6 +76,7 @@ class PatchStep:
         news.tell_of_patches(runtime, session, self.outbox)
         title = "The user's feedback, to follow in a whole new patch"
         answered = bool(decision.feedback) and self.outbox.say("feedback", title, decision.feedback)
+        self.lookups.attach((), decision.feedback if answered else "")
         return repairing or answered or steered
 
     def _send_back(self, refusal: PatchRefused, landing: Landing) -> None:

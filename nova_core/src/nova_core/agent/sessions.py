@@ -105,6 +105,8 @@ class Session(Stored):
     operations: dict[Id, str] = {}
     """This task's patches in order, each with the status that the model last heard of."""
     steering_taken: list[str] = []
+    command_running: bool = False
+    """Still set on resuming, it says that the stored reply's command was cut short."""
     repair_rounds: int = 0
     instruction: str = ""
     """A digest of a plugin's latest instruction, which tells a repeat from a follow-up."""

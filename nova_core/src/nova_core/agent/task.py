@@ -1,5 +1,6 @@
 """The loop: send, read the reply, act on it, save, until the task is done."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from nova_core.agent.patch_step import PatchStep
 from nova_core.agent.progress import Progress, Stuck
 from nova_core.agent.runtime import Runtime
 from nova_core.agent.sessions import Rules, Session
+from nova_core.agent.suite import shortened
 from nova_core.contracts.providers import Provider
 from nova_core.errors import NovaError, Paused, ProviderError, UsageError
 from nova_core.outbound.channel import assemble, new_message_id
@@ -95,6 +97,7 @@ class Task:
     def run(self) -> None:
         runtime, session = self._runtime, self.session
         runtime.open()
+        runtime.history.operations.all()  # a damaged index must not be found only at the patch
         self._progress = Progress()
         if session.phase == "failed":
             session.phase = "send"
@@ -143,7 +146,7 @@ class Task:
             case replies.Question():
                 self._ask(reply.question)
             case replies.RunCommand():
-                answer_command(self._runtime, outbox, reply, session.rules.commands)
+                answer_command(self._runtime, session, outbox, reply)
                 news.tell_of_edits(self._runtime, session, outbox)
             case replies.PatchReady():
                 if self._patches.prepare(reply):
@@ -175,6 +178,8 @@ class Task:
             # Where no patch is wanted, prose is an answer and not worth a correction.
             if isinstance(error, NoObject) and "PATCH_READY" not in allowed and text.strip():
                 return replies.Done(status="DONE", summary=text)
+            if isinstance(error, NoObject) and text.strip():
+                self._runtime.ui.tell(f"The model wrote: {shortened(text.strip(), 2000)}")
             self._runtime.ui.warn(f"The reply can't be used: {error}.")
             self._runtime.log.write("unreadable", self._runtime.redact(str(error)))
             self._outbox.note(prompts.correction(str(error)))
@@ -203,16 +208,27 @@ class Task:
         ui, title = self._runtime.ui, f'Answer to your question "{one_line(question, 300)}"'
         ui.show(f"The model asks: {question}", markdown=True)
         if self._steered():
-            return  # what the person has sent meanwhile, with `nova steer`, is their answer
+            # What the person has sent meanwhile, with `nova steer`, is their answer.
+            self._outbox.note(f"You asked: {one_line(question, 300)}", lasting=True)
+            return
         while (answer := ui.ask("Your answer:")) is not None:
-            if answer.strip() and self._outbox.say("answer", title, answer):
+            answer = answer.strip().removeprefix("/steer ")
+            if re.fullmatch(r"/[a-z-]+", answer) and not self._meant_as_answer(answer):
+                continue
+            if answer and self._outbox.say("answer", title, answer):
+                self._lookups.attach((), answer)
                 return
         raise Paused("The question needs an answer, in a terminal or with `nova steer TEXT`.")
+
+    def _meant_as_answer(self, word: str) -> bool:
+        """It may be a route or a folder, or a shell command typed out of habit."""
+        question = f"Shell commands don't work here (Ctrl+C stops). Send {word} as your answer?"
+        return self._runtime.ui.choose(question, ("yes", "no")) == "yes"
 
     def _instruct(self, title: str, text: str, files: Sequence[str]) -> None:
         if not text.strip():
             raise UsageError("The task is empty. Describe what you want done.")
-        self._lookups.attach([*files, *self._lookups.mentioned(text)])
+        self._lookups.attach(files, text)
         if not self._outbox.say("task", title, text):
             raise NovaError("Nothing was sent. Word the task without the secret, or choose `mask`.")
 

@@ -265,5 +265,5 @@ class Workspace:
             provider=record.provider,
             reverses=record.reverses,
             objections=stored_objections(record, others) if record.pending else {},
-            tests=tuple(TestResult(t.command, t.status, t.details) for t in record.tests),
+            tests=tuple(test.as_result() for test in record.tests),
         )

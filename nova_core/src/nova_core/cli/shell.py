@@ -24,6 +24,8 @@ from nova_core.system.home import nova_home
 from nova_core.terminal.console import Terminal
 
 _LOGO = ("┏┓╻┏━┓╻ ╻┏━┓", "┃┗┫┃ ┃┃┏┛┣━┫", "╹ ╹┗━┛┗┛ ╹ ╹")
+_ANSWERS = ("approve", "approve all", "approve command", "reject", "rejected")
+_BARE_COMMANDS = ("exit", "quit", "help", "undo")
 _APPROVALS = {
     "read": "Send files with suspected secrets, and large transfers, unasked",
     "write": "Apply checked patches unasked",
@@ -92,16 +94,23 @@ class Shell:
         runtime.refresh()
         offer_trust(runtime)
         runtime.budget.used = 0
-        word, *rest = line.split(maxsplit=1)
-        # A task may well begin with a path or a route, such as /api/login.
-        if not word.startswith("/") or "/" in word[1:]:
-            self._work(line)
+        word, *rest = (f"/{line}" if line in _BARE_COMMANDS else line).split(maxsplit=1)
+        if line.lower() in _ANSWERS:
+            self._answer_late()
+        elif not word.startswith("/") or "/" in word[1:]:
+            self._work(line)  # a task may well begin with a route, such as /api/login
         elif (command := commands.get(word[1:])) is None:
             raise UsageError(f"There is no command {word}. /help lists them.")
         elif command.name in self._own:
             command.run("".join(rest))
         else:
             _run_foreign(command, "".join(rest))
+
+    def _answer_late(self) -> None:
+        """An answer to a question that Ctrl+C dismissed is no message for the model."""
+        if not (self._task and self._task.session.phase in ("reply", "patch")):
+            raise UsageError("Nothing is asking for that. /apply offers a prepared patch.")
+        self._task.run()
 
     def _work(self, text: str) -> None:
         if self._task is None:
@@ -139,6 +148,7 @@ class Shell:
             SlashCommand("approve-none", "Ask about everything again", partial(self._approve, "")),
             SlashCommand("help", "List these commands", self._help),
             SlashCommand("exit", "Leave", self._exit),
+            SlashCommand("quit", "Leave", self._exit),
         ]
 
     def _new(self, text: str) -> None:
@@ -160,7 +170,7 @@ class Shell:
             self._ui.tell("The task moves there with your next message, or with /resume.")
 
     def _steer(self, text: str) -> None:
-        if not text or self._task is None:
+        if not (text and self._task and self._unfinished):
             raise UsageError("/steer TEXT adds to a task. With none under way, just type the task.")
         exchange.steer(self._runtime, self._task.session.id, text)
         self._ui.tell("Noted: it goes with the next message.")

@@ -112,8 +112,9 @@ def steer(runtime: Runtime, text: str) -> None:
     refuse_inside_command("steer")
     if not text.strip():
         raise UsageError("The instruction is empty. Say what the model should do differently.")
-    current = runtime.sessions.current_id()
-    if current is None or runtime.sessions.load(current).phase == "done":
+    unfinished = [each for each in _saved(runtime) if each.phase != "done"]
+    if not unfinished:
         raise NovaError("No task is under way here. Start one with `nova fix TASK`.")
+    current = runtime.sessions.load(max(unfinished, key=lambda each: each.updated_at).id).id
     exchange.steer(runtime, current, text)
     runtime.ui.show(f"Noted for {current}: it goes with the next message.")

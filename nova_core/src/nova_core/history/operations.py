@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
+from nova_core.contracts.running import TestResult
 from nova_core.errors import NovaError
 from nova_core.history.state import StateFolder
 from nova_core.history.stored import Id, Stored, foreign
@@ -29,6 +30,9 @@ class TestRecord(Stored):
     command: str
     status: Literal["passed", "failed", "no_tests", "timeout", "error"]
     details: str = ""
+
+    def as_result(self) -> TestResult:
+        return TestResult(self.command, self.status, self.details)
 
 
 class OperationRecord(Stored):

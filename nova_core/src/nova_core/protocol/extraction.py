@@ -69,6 +69,8 @@ def _end_of_patch(text: str, start: re.Match[str], fence: str) -> int:
 def _read_object(text: str, start: int, found: Extracted) -> int:
     end = _closing_brace(text, start)
     source = text[start:end]
+    if '"' not in source:  # a page that prettifies text outside code has curled every quote
+        source = re.sub("[“”]", '"', source)
     try:
         value = json.loads(_BLEMISH.sub(_mend, source), strict=False)
         json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair can't be stored
@@ -101,6 +103,7 @@ def _mend(match: re.Match[str]) -> str:
         return " "
     escapes = list(_ESCAPE.finditer(string))
     # With valid escapes beside stray ones, as in `src\utils\new.py`, there is no single reading.
-    if escapes and all(escape["stray"] for escape in escapes):
+    # Nobody means a backspace, though: `\b` is a pattern's word boundary.
+    if escapes and all(escape["stray"] or escape[0] == "\\b" for escape in escapes):
         return string.replace("\\", "\\\\")
     return string

@@ -16,6 +16,7 @@ Schema = TypeVar("Schema", bound=BaseModel)
 
 ECHO = "acknowledgedMessageId"
 _MEANT_AS_REPLY = re.compile(rf"nova-agent/|{ECHO}|status\W+({'|'.join(BY_STATUS)})")
+_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _FENCE = re.compile(r"^(```|~~~)", re.MULTILINE)
 _PATCH_STATUS = re.compile(r'"status"\s*:\s*"PATCH_READY"')
 _EMPTY_FENCE = re.compile(r"^[ \t]*(`{3,})\w*\s*\x00\s*\1[ \t]*$", re.MULTILINE)
@@ -48,14 +49,30 @@ def parse_reply(text: str, message_id: str | None) -> ModelReply:
     status = _status(value)
     if status not in BY_STATUS:
         raise BadReply(f'"status" must be one of {", ".join(BY_STATUS)}')
-    fields = {key: each for key, each in value.items() if each is not None} | {"status": status}
-    if status == "PATCH_READY":
-        fields["patch"] = _patch(fields.get("patch"), rest)
-    if status == "NEED_FILES" and not fields.get("files") and not fields.get("patterns"):
-        fields["files"] = fields.get("paths", [])
-    if status == "DONE":
-        fields["summary"] = _answer(fields.get("summary", ""), rest.strip())
-    return _validated(BY_STATUS[status], fields)
+    fields = {key: each for key, each in value.items() if each is not None}
+    if status == "DONE" and PATCH_START.search(str(fields.get("patch", ""))):
+        status = "PATCH_READY"
+    return _validated(BY_STATUS[status], _completed(fields | {"status": status}, rest))
+
+
+def _completed(fields: dict[str, Any], rest: str) -> dict[str, Any]:
+    """With what the model put outside the object, or under a name of its own."""
+
+    def first(*names: str) -> Any:
+        return next((fields[name] for name in names if fields.get(name)), "")
+
+    match fields["status"]:
+        case "PATCH_READY":
+            return fields | {"patch": _patch(first("patch", "diff"), rest)}
+        case "NEED_FILES" if not first("files", "patterns"):
+            return fields | {"files": first("paths", "file", "path") or []}
+        case "NEED_INFO" if "questions" in fields:
+            return fields | {"question": first("question", "questions")}
+        case "DONE":
+            said = [fields.get(name) for name in ("summary", "answer", "explanation", "message")]
+            summary = "\n\n".join(each for each in said if each and isinstance(each, str))
+            return fields | {"summary": _answer(summary or fields.get("summary", ""), rest.strip())}
+    return fields
 
 
 def patch_in_reply(text: str) -> tuple[str, str]:
@@ -100,7 +117,7 @@ def _patch_follows(text: str) -> bool:
 
 
 def _status(value: dict[str, Any]) -> str:
-    return re.sub(r"[\s-]+", "_", str(value.get("status")).strip().upper())
+    return re.sub(r"[\s-]+", "_", str(value.get("status")).replace("\\", "").strip().upper())
 
 
 def _protocol_rank(value: dict[str, Any]) -> int:
@@ -115,6 +132,7 @@ def _one_object(
 ) -> tuple[dict[str, Any] | None, str]:
     """The reply's own object and the text around it. `meant` tells a broken one from a sample."""
     text = text.replace("\r\n", "\n").replace("\0", "\ufffd")
+    text = _THINKING.sub("", text, count=1)
     found = extract(text)
     for broken in found.broken:
         if meant.search(broken.text):
@@ -124,9 +142,10 @@ def _one_object(
     if not ours:
         return None, text
     value = ours[0][0]
-    if any(other != value for other, _ in ours):
+    receipts = all(_status(other) == "FILE_RECEIVED" for other, _ in ours)
+    if not receipts and any(other != value for other, _ in ours):
         raise BadReply("it holds two JSON objects that differ, and Nova acts on exactly one")
-    if message_id and (echo := value.get(ECHO)) and str(echo).strip() != message_id:
+    if message_id and (echo := value.get(ECHO)) and message_id not in str(echo):
         raise BadReply(f"it answers the message {echo}, not {message_id}")
     ends = [0, *(edge for _, span in ours for edge in (span.start, span.stop)), len(text)]
     rest = "\0".join(text[start:stop] for start, stop in zip(ends[::2], ends[1::2], strict=True))
@@ -146,8 +165,8 @@ def _patch(inside: object, rest: str) -> object:
 
 
 def _answer(summary: object, prose: str) -> object:
-    """Prose longer than the summary is the answer proper; shorter, it is a courtesy."""
-    if isinstance(summary, str) and len(prose) > len(summary):
+    """Prose longer than the summary is the answer proper; shorter, and with no code, a courtesy."""
+    if isinstance(summary, str) and (len(prose) > len(summary) or "```" in prose):
         return f"{summary}\n\n{prose}".strip()
     return summary
 

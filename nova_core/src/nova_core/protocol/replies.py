@@ -1,5 +1,6 @@
 """The replies that a model may give."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -29,6 +30,17 @@ def _as_list(value: Any) -> list[Any]:
 def _as_text(value: Any) -> Any:
     lines = isinstance(value, list) and all(isinstance(item, str) for item in value)
     return "\n".join(value) if lines else value
+
+
+def _suggestions(value: Any) -> list[str]:
+    """They are never run, so a malformed one is not worth a message."""
+    return [item for item in _as_list(value) if isinstance(item, str)]
+
+
+def _as_command(value: Any) -> Any:
+    """A list of arguments has one reading in every shell only if none needs quotes."""
+    plain = isinstance(value, list) and all(re.fullmatch(r"[\w./:=+-]+", str(v)) for v in value)
+    return " ".join(map(str, value)) if plain else value
 
 
 Names = Annotated[list[str], BeforeValidator(_as_list)]
@@ -69,14 +81,14 @@ class Question(ModelReply):
 
 
 class RunCommand(ModelReply):
-    command: Annotated[str, Field(pattern=r"\S")]
+    command: Annotated[str, BeforeValidator(_as_command), Field(pattern=r"\S")]
     command_reason: Text = ""
 
 
 class PatchReady(ModelReply):
     summary: Text = ""
     patch: Required
-    tests: Names = []
+    tests: Annotated[list[str], BeforeValidator(_suggestions)] = []
 
 
 class Done(ModelReply):

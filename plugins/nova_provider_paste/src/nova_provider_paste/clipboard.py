@@ -23,4 +23,4 @@ def write(text: str) -> bool:
         pyperclip.copy(text)
     except _ERRORS:
         return False
-    return read().strip() == text.strip()
+    return read().strip() == text.replace("\r\n", "\n").strip()

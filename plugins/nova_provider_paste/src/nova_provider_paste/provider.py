@@ -38,14 +38,12 @@ class PasteChat(Chat):
         self._context = context
         self._person = context.person
         self._uses_clipboard = options.clipboard and context.person.interactive
-        self._is_new = not context.saved
 
     def send(self, message: Message) -> Reply:
         # The file is there even with a clipboard, which the next copy would overwrite.
         write_atomic(self._file(message, "message"), message.text, mode=0o600)
-        self._context.save({"message": message.id})
-        where = "a NEW chat" if self._is_new else "the same chat"
-        self._is_new = False
+        self._context.save({**self._context.saved, "message": message.id})
+        where = "the same chat" if "answered" in self._context.saved else "a NEW chat"
         if self._uses_clipboard and clipboard.write(message.text):
             self._person.tell(f"The message is on your clipboard. Paste it into {where}.")
         else:
@@ -70,6 +68,7 @@ class PasteChat(Chat):
         reply_file = self._file(message, "reply")
         for text in self._offers(reply_file):
             if (problem := _mistake(text, message, sent)) is None:
+                self._context.save({**self._context.saved, "answered": "yes"})
                 for path in (self._file(message, "message"), reply_file):
                     path.unlink(missing_ok=True)
                 return Reply(text)
