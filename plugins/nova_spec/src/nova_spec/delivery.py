@@ -110,8 +110,8 @@ def _task_for(trace: Trace, requirement: str) -> Implementation:
     """The last task, while it is under way or its patch counts. Otherwise a new one."""
     chain, earlier = trace.chain_digest(requirement), trace.implementations.get(requirement, [])
     if earlier and (last := earlier[-1]).chain == chain:
-        counts = any(each.status in ("PREPARED", "APPLIED") for each in trace.operations(last))
-        if counts or not last.session:
+        statuses = {each.status for each in trace.operations(last)}
+        if statuses & {"PREPARED", "APPLIED"} or not (last.session or "UNDONE" in statuses):
             return last
     # The random part keeps a registry that was started afresh from meeting its old tasks.
     key = f"spec/{requirement}/{os.urandom(8).hex()}"

@@ -32,7 +32,9 @@ def as_csv(trace: Trace) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow((*_COLUMNS, *_PATCH_COLUMNS))
-    writer.writerows([_FORMULA.sub(r"\1'", cell) for cell in row] for row in _all_cells(trace))
+    writer.writerows(
+        [cell and _FORMULA.sub("'", cell) for cell in row] for row in _all_cells(trace)
+    )
     return output.getvalue()
 
 

@@ -18,7 +18,8 @@ _LINES = {"budget": "Budget", "deadline": "Deadline", "language": "Language"}
 _FIELDS = ("title", "description", "goals", *_LISTS, *_LINES, "glossary", "version")
 _ALIASES = {"name": "title", "project": "title", "features": "goals", "outofscope": "out_of_scope"}
 _BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d+[.)])\s+")
-_INDENT = re.compile("^[ \xa0]+|(?<=[:-])\xa0", re.MULTILINE)
+_INDENT = re.compile("^[ \t\xa0]+|(?<=[:-])[\t\xa0]", re.MULTILINE)
+_FENCED = re.compile(r"\s*```\w*(\n.*)\n```\s*", re.DOTALL)
 
 
 class _Invalid(Exception):
@@ -47,14 +48,15 @@ def read_request(path: Path) -> str:
 
 
 def _parse(text: str, path: Path) -> object:
+    text = fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
     try:
-        if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
+        if path.suffix.lower() == ".json" or text.lstrip().startswith(("{", "//")):
             try:
                 return json.loads(text, object_pairs_hook=_unique, parse_float=str, parse_int=str)
             except json.JSONDecodeError:
                 # YAML also reads JSON with a trailing comma, and names the line when it can't.
-                text = text.replace("\t", " ")
-        text = _INDENT.sub(lambda match: " " * len(match[0]), text)
+                text = re.sub(r"(?m)^[ \t]*//.*", "", text).replace("\t", " ")
+        text = _INDENT.sub(lambda match: " " * len(match[0].expandtabs(4)), text)
         found = [each for each in yaml.load_all(text, _Loader) if each]
     except yaml.MarkedYAMLError as error:
         raise _Invalid(_syntax_problem(error, text)) from error
@@ -71,7 +73,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> str:
     keys = re.findall(r"(?m)^\s*[\"']?(\w+)[\"']?\s*:", "\n".join(text.split("\n")[:line]))
     known = [key for key in keys if key.lower() in _FIELDS]
     place = f"line {line}" + (f", at or after `{known[-1]}`" if known else "")
-    return f"{place}: {error.problem}. Indent with spaces, and quote a value that holds `: `."
+    return f"{place}: {error.problem}. Check the indentation, and quote a value with `: ` in it."
 
 
 def _unique(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
@@ -138,7 +140,7 @@ def _glossary(value: object) -> list[str]:
         if not meaning.strip():
             raise _Invalid(f"`glossary` gives no meaning for {term!r}. Write `Term: meaning`.")
         terms.append(f"- **{term.strip()}**: {meaning.strip()}")
-    return terms
+    return sorted(terms)
 
 
 def _render(fields: dict[str, object]) -> str:

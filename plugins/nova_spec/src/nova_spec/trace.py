@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -20,6 +20,7 @@ LEVELS = {
     "architecture.overview": "architecture",
 }
 """A requirement that reaches no entry of one of these has a gap."""
+_PROGRESS = (State.REJECTED, State.DRAFT, State.IN_REVIEW, State.VALIDATED)
 
 
 class Node(NamedTuple):
@@ -53,27 +54,29 @@ class Row:
 class Trace:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
-        rows = registry.db.query(f"SELECT {', '.join(Node._fields)} FROM entries ORDER BY rowid")
-        if not all(isinstance(value, str) for row in rows for value in row):
-            raise registry.db.damaged("a wrong value in entries")
-        self.nodes = {row[0]: Node._make(row) for row in rows}
         self._states = {each.id: each.state for each in registry.among(registry.contracts.kinds)}
-        self._rank = {name: rank for rank, name in enumerate(registry.contracts.kinds)}
+        # A stranger's database may hold anything.
+        columns = ", ".join(f"CAST(coalesce({name}, '') AS TEXT)" for name in Node._fields)
+        query = f"SELECT {columns} FROM entries WHERE artifact = ? ORDER BY rowid"
+        rows = (row for each in self._states for row in registry.db.query(query, each))
+        self.nodes = {row[0]: Node._make(row) for row in rows}
+        """In the order of the documents."""
+        self._place = {name: place for place, name in enumerate(self.nodes)}
         self._children: dict[str, list[str]] = defaultdict(list)
         for node in self.nodes.values():
             for parent in node.covers.split():
                 self._children[parent].append(node.id)
 
     def below(self, entry: str) -> list[Node]:
-        """The specification and architecture entries that serve this one, however indirectly."""
+        """The entries that serve this one, however indirectly."""
         reached, queue = {entry}, [entry]
         while queue:
             for child in self._children.get(queue.pop(), ()):
                 if child not in reached:
                     reached.add(child)
                     queue.append(child)
-        nodes = (self.nodes[each] for each in reached if each != entry)
-        return sorted(nodes, key=lambda n: (self._rank.get(n.artifact, 0), len(n.id), n.id))
+        reached.remove(entry)
+        return [self.nodes[each] for each in sorted(reached, key=self._place.__getitem__)]
 
     def chain(self, requirement: str) -> list[Node]:
         design = (n for n in self.below(requirement) if not n.artifact.startswith("framing."))
@@ -93,10 +96,9 @@ class Trace:
     def row(self, requirement: str, *, with_patches: bool = True) -> Row:
         chain = self.chain(requirement)
         reached = {node.artifact for node in chain}
-        state = _least(self._states.get(each, State.DRAFT) for each in reached)
         return Row(
             requirement=chain[0],
-            state=state,
+            state=min({self._states[each] for each in reached}, key=_PROGRESS.index),
             specifications=[n.id for n in chain if n.artifact.startswith("spec.")],
             architecture=[n.id for n in chain if n.artifact.startswith("architecture.")],
             gaps=[name for level, name in LEVELS.items() if level not in reached],
@@ -116,7 +118,9 @@ class Trace:
         return found
 
     def operations(self, task: Implementation) -> list[Operation]:
-        return [each for each in self._operations if task.session and each.session == task.session]
+        if not task.session:  # it was paused, and `nova resume` may have taken it further
+            return self._registry.workspace.operations(task.key)
+        return [each for each in self._operations if each.session == task.session]
 
     @cached_property
     def implementations(self) -> dict[str, list[Implementation]]:
@@ -133,8 +137,3 @@ class Trace:
     def _texts(self) -> dict[str, str]:
         documents = self._registry.documents(self._registry.contracts.outputs)
         return {entry.id: entry.text for document in documents for entry in document.entries}
-
-
-def _least(states: Iterable[State]) -> State:
-    order = (State.REJECTED, State.DRAFT, State.IN_REVIEW, State.VALIDATED)
-    return min(states, key=order.index)

@@ -142,6 +142,9 @@ class Store:
     def _finish(self, rewritten: Iterable[str], *, after_a_kill: bool) -> None:
         written = [each for each in rewritten if self._versions().get(each)]
         for artifact in written:
+            # What `write_atomic` leaves when it is killed would show in `git status`.
+            for leftover in self.file(artifact).parent.glob(".nova-*.tmp"):
+                leftover.unlink()
             self.write_file(artifact)
         if written:
             self.update_git(after_a_kill=after_a_kill)

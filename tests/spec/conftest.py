@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+
+from nova_core.testing import Sandbox
+from tests.spec.rig import ARCHITECTURE, FRAMING, REQUEST, SPECIFICATION, Project
+
+
+@pytest.fixture
+def nova(tmp_path, monkeypatch, capsys):
+    return Project(Sandbox(tmp_path / "box"), monkeypatch, capsys)
+
+
+@pytest.fixture(scope="session")
+def reach(tmp_path_factory):
+    """Take a project to a stage for real once, and copy it after that."""
+    snapshots = {}
+
+    def reach(nova, stage, steps):
+        if stage in snapshots:
+            shutil.copytree(snapshots[stage], nova.root.parent, dirs_exist_ok=True)
+        else:
+            steps()
+            snapshots[stage] = tmp_path_factory.mktemp(stage) / "box"
+            shutil.copytree(nova.root.parent, snapshots[stage])
+        return nova
+
+    return reach
+
+
+@pytest.fixture
+def at_pc1(nova, reach):
+    return reach(nova, "pc1", lambda: nova("run", REQUEST, replies=[FRAMING], expect=3))
+
+
+@pytest.fixture
+def validated(nova, reach):
+    def steps():
+        nova("run", REQUEST, replies=[FRAMING], expect=3)
+        nova("approve")
+        nova("run", replies=[SPECIFICATION, ARCHITECTURE], expect=3)
+        nova("approve")
+
+    return reach(nova, "validated", steps)
