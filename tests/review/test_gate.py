@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.core.driver import create, edit, patch
+from tests.core.driver import create, edit, need, patch
 from tests.review.script import (
     APPROVE,
     PROFILE,
@@ -17,6 +17,7 @@ from tests.review.script import (
 
 CRITICAL = verdict("block", issue("critical"))
 SMALL = verdict("approve_with_fixes", issue("medium"))
+FOLLOW_UP = (need("app.py"), answer(43), APPROVE)
 GATED = edit("app.py", "    return 41", "    return 42")
 
 
@@ -152,7 +153,7 @@ def test_an_approval_frees_one_patch_alone(gated):
     approve(gated)
     assert gated.land(edit("app.py", "    return 41", "    return  40")).status == 3
     flags = ["--session", standing(gated)["id"], "--apply"]
-    assert run(gated, answer(43), APPROVE, task="Make it odd", flags=flags).status == 3
+    assert run(gated, *FOLLOW_UP, task="Make it odd", flags=flags).status == 3
     assert untouched(gated)
 
 
@@ -170,7 +171,7 @@ def test_a_block_holds_a_ready_patch_and_its_successor(nova):
     assert "Not this week" in nova.run("apply", "--yes").err
     assert stage(nova, "run", "--apply").status == 1
     flags = ["--session", standing(nova)["id"], "--apply"]
-    assert run(nova, answer(43), APPROVE, task="Make it odd", flags=flags).status == 3
+    assert run(nova, *FOLLOW_UP, task="Make it odd", flags=flags).status == 3
 
 
 def test_a_block_given_during_a_review_is_not_overwritten(nova):
@@ -236,3 +237,13 @@ def test_a_follow_up_that_brings_no_patch_does_not_apply_the_old_one(nova):
     flags = ["--session", standing(nova)["id"], "--apply"]
     assert run(nova, task="Make it odd", flags=flags).status == 1
     assert untouched(nova)
+
+
+def test_a_gate_holds_the_same_change_in_an_earlier_run(nova):
+    run(nova, answer(42), APPROVE, flags=["--session", "first"])
+    first = standing(nova)["patch"]
+    assert run(nova, answer(42), CRITICAL, flags=["--new", "--no-fix"]).status == 3
+    assert nova.run("apply", first, "--yes").status == 3
+    assert nova.run("ship", "first", "--apply").status == 3
+    assert approve(nova).status == 0
+    assert nova.run("apply", first, "--yes").status == 0

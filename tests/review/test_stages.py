@@ -228,7 +228,7 @@ def test_a_review_out_of_quota_goes_on_with_another_reviewer(nova):
 
 def test_a_writer_that_sends_nothing_can_be_asked_again(nova):
     assert run(nova, reply("DONE", summary="It is right already")).status == 1
-    assert run(nova, answer(42), APPROVE).status == 0
+    assert run(nova, need("app.py"), answer(42), APPROVE).status == 0
 
 
 def test_only_the_executor_patches_and_only_what_it_has_read(nova):
@@ -285,3 +285,24 @@ def test_a_mistake_gets_one_clear_error_and_creates_nothing(nova, arguments, wor
     assert result.status in (1, 2)
     assert words in result.err
     assert not nova.state.exists()
+
+
+def test_a_patch_whose_files_have_changed_is_not_ready_until_refitted(nova):
+    run(nova, answer(42), APPROVE, flags=["--session", "s"])
+    nova.write({"app.py": nova.read("app.py") + "# mine\n"})
+    result = nova.run("ship")
+    assert (result.status, "Files have changed" in result.err) == (1, True)
+    flags = ["--session", "s", "--apply"]
+    assert run(nova, answer(42), APPROVE, task="Refit it", flags=flags).status == 0
+    assert nova.read("app.py").endswith("return 42\n# mine\n")
+
+
+def test_on_verify_the_provider_reviews_and_the_writer_still_fixes(nova):
+    nova.configure(defaultProvider="scripted")
+    nova.run("work", TASK, "--file", "app.py", replies=[answer(40)])
+    nova.providers["second"] = ScriptedProvider(
+        [verdict("block", issue("high")), APPROVE], "second"
+    )
+    result = nova.run("verify", "--provider", "second", replies=[need("app.py"), answer(42)])
+    assert "scripted writes, and second reviews" in result.err
+    assert (result.status, len(nova.providers["second"].sent)) == (0, 2)

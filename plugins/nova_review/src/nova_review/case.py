@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
 from nova_core.api import NovaError, Operation, Workspace, write_atomic
 from nova_review import handoffs, policy, store
-from nova_review.guard import judge
+from nova_review.guard import judge, repeated
 from nova_review.judgement import Judgement
 from nova_review.records import Handoff, Run
 from nova_review.roles.casting import Cast
@@ -47,6 +48,28 @@ class Case:
                 f"The patch of run {self.run.id} is {patch.status}. Start anew: nova run TASK"
             )
         return patch
+
+    def repeats(self, patch: Operation) -> list[str]:
+        others = [each for each in store.all_runs(self.workspace) if each.id != self.run.id]
+        return [f"run {each}" for each in repeated(self.workspace, patch, others)]
+
+    def basis(self, patch: Operation) -> str:
+        texts = []
+        for path in patch.paths:
+            with suppress(NovaError):  # not text; the core still compares bytes before it writes
+                texts.append(self.workspace.read(path))
+        return sha256(json.dumps(texts).encode()).hexdigest()
+
+    @property
+    def is_stale(self) -> bool:
+        return self.basis(self.patch()) != self.run.rounds[-1].basis
+
+    def refuse_if_stale(self) -> None:
+        if self.is_stale:
+            raise NovaError(
+                f"Files have changed since the patch of run {self.run.id} was written. Have it"
+                f' refitted: nova run "Fit the patch to the files" --session {self.run.id}'
+            )
 
     def save(self) -> None:
         """Store the run, and put its verdict on the patch, where it holds without this plugin."""

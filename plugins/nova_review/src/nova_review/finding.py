@@ -52,7 +52,8 @@ def _named(workspace: Workspace, task: str, name: str, *, fresh: bool) -> Case:
     if fresh:
         raise UsageError(f"There is a run {name} already. Choose another name, or drop --new.")
     case = Case(workspace, run)
-    if task not in (run.task, *run.follow_ups):
+    repeats_last = task in (run.task, *run.follow_ups[-1:])
+    if not repeats_last or (run.rounds and run.request is None and case.is_stale):
         run.follow_ups.append(task)
         if run.requests or run.rounds:
             case.request(task)
@@ -88,7 +89,7 @@ def _newer_patch(workspace: Workspace, runs: list[Run]) -> Operation | None:
 def _adopted(workspace: Workspace, patch: Operation) -> Case:
     if not is_pending(patch):
         raise NovaError(f"The patch {patch.id} is {patch.status}. Name a prepared one.")
-    run = Run(id=_new_id(), task=patch.summary, writer=patch.provider, verifying=True)
+    run = Run(id=_new_id(), task=patch.summary, verifying=True)
     writing.take(case := Case(workspace, run), patch)
     return case
 

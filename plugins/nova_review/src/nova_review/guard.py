@@ -22,12 +22,21 @@ class ReviewCheck(PatchCheck):
         runs = store.all_runs(workspace)
         alike = [run for run in runs if run.rounds and run.rounds[-1].hash == operation.hash]
         if own := [run for run in alike if run.rounds[-1].patch == operation.id] or alike:
-            yield from filter(None, (judge(workspace, run).objection for run in own))
+            for run in own:
+                yield from _in_run(workspace, operation, run, runs)
         elif policy.required(workspace.settings).profiles:
             yield f"the review profile needs this patch reviewed: nova run {operation.id}"
         elif NAME not in operation.objections:
             for other in repeated(workspace, operation, runs):
                 yield f"it repeats a change held at {GATE}: nova gate status {other}"
+
+
+def _in_run(workspace: Workspace, patch: Operation, run: Run, runs: list[Run]) -> Iterator[str]:
+    judgement = judge(workspace, run)
+    if objection := judgement.objection:
+        yield objection
+    elif not judgement.decision and repeated(workspace, patch, [x for x in runs if x is not run]):
+        yield f"a later run holds the same change at {GATE}. To decide: nova ship {run.id}"
 
 
 def judge(workspace: Workspace, run: Run) -> Judgement:

@@ -35,7 +35,7 @@ def markdown(name: str, handoff: Handoff) -> str:
     for field in FIELDS:
         items = getattr(handoff, field)
         lines = _fitted([", ".join(items)] if field == "files" and items else items)
-        blocks.append(f"**{field.title()}**: " + "\n- ".join(lines or ["none"]))
+        blocks.append(f"**{field.title()}**: " + "  \n".join(lines or ["none"]))
     return "\n\n".join([f"# Handoff: {name}", *blocks]) + "\n"
 
 

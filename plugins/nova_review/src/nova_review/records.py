@@ -39,6 +39,8 @@ class Round(Stored):
     hash: str
     summary: str
     paths: list[str]
+    basis: str
+    """A hash of its files as they were when it was taken."""
     check: Report
     changes_code: bool
     changes_tests: bool

@@ -68,8 +68,7 @@ def _header_name(raw: str) -> str:
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        header = _INDENTED_HEADER.search(text)
-        indent = header[1] if header and not _BLOCK_START.search(text) else ""
+        indent = min(_INDENTED_HEADER.findall(text), key=len, default="")
         self._rows = [row.removesuffix("\r").removeprefix(indent) for row in text.split("\n")]
         self._files: list[FileDiff] = []
         self._hunk: list[Line] | None = None

@@ -5,7 +5,7 @@ import tomllib
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
@@ -75,6 +75,7 @@ def kind_of(path: str) -> Kind:
     return "code" if matches("<CODE>", path) else "other"
 
 
+@lru_cache(maxsize=16)  # a minified line is asked for once for each match in it
 def squeezed(text: str) -> str:
     return "".join(text.split())
 

@@ -104,7 +104,7 @@ def _decide(case: Case, action: Literal["approve", "block"], reason: str | None)
     case.run.request = None  # the person has answered in the writer's stead
     case.save()
     case.audit("gate", **decision.to_json())
-    if case.run.shipping:
+    if case.run.shipping and not case.is_stale:
         shipping.ship(case)
 
 

@@ -28,7 +28,7 @@ def reviews(
     elif audit:
         entries = store.audit_entries(workspace)
         data = entries = [x for x in entries if not case or x.get("run") == case.run.id]
-        lines = ["  ".join(str(v) for k, v in x.items() if k != "version") for x in entries]
+        lines = [_line(each) for each in entries]
     elif case:
         data, lines = standing.as_json(case), [standing.describe(case)]
     else:
@@ -39,3 +39,9 @@ def reviews(
         show_json(workspace, data)
     else:
         workspace.person.show("\n".join(lines) or "No runs yet.")
+
+
+def _line(entry: dict[str, object]) -> str:
+    left_out = ("version", "time", "run", "event", "hash", "when", "concerns")
+    facts = ", ".join(f"{key}: {value}" for key, value in entry.items() if key not in left_out)
+    return f"{str(entry.get('time'))[:19]}Z  {entry.get('run')}  {entry.get('event')!s:<8}{facts}"

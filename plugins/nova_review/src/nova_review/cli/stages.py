@@ -61,7 +61,7 @@ _apply = _flag("--apply", "Apply the patch if it is ready.")
 
 @click.command()
 @_with_task
-@pass_workspace()
+@pass_workspace(model=True)
 def ask(workspace: Workspace, /, **flags: Any) -> None:
     """State a task's goal, scope, risk and success criteria, with no model."""
     case = _task_case(workspace, flags)
@@ -228,6 +228,8 @@ def _spending(case: Case, flags: dict[str, Any], least: int) -> Iterator[None]:
     case.cast.roles(case.policy.lenses)  # a wrong name must fail before any message is spent
     need = f"at least {least} message{'s' * (least != 1)}" if least else "no further message"
     case.person.tell(f"Run {case.run.id} needs {need}.")
+    if least and "reviewer" in flags:
+        case.person.tell(verifying.pairing(case))
     case.save()
     with _quiet(flags):
         yield
@@ -238,6 +240,7 @@ def _show_handoffs(case: Case, flags: dict[str, Any], stage: str) -> None:
         for name, handoff in case.run.handoffs.items():
             if handoff.stage == stage:
                 case.person.show(handoffs.markdown(name, handoff), markdown=True)
+                case.person.show("")
         for number, criterion in enumerate(case.run.criteria if stage == "plan" else (), 1):
             case.person.show(f"Criterion {number}: {criterion}")
     _show_standing(case, flags)

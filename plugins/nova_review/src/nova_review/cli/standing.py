@@ -14,7 +14,7 @@ def state(case: Case) -> str:
     if judgement.gate in ("open", "blocked"):
         return f"gate {judgement.gate}"
     if judgement.fixes or judgement.missing:
-        return "not ready"
+        return "not ready" if case.run.verifying else "not reviewed"
     return "ready" if judgement.ready else "verified"
 
 

@@ -15,6 +15,9 @@ _GOVERNING = ("nova.toml", ".novaignore", ".gitignore")
 
 def ship(case: Case) -> None:
     patch, run, judgement = case.pending_patch(), case.run, case.judgement
+    case.refuse_if_stale()
+    if not judgement.decision:  # another run may have been gated since this patch was taken
+        judgement.round.repeats = case.repeats(patch) or judgement.round.repeats
     obstacles = judgement.obstacles
     run.shipping, run.shipped = True, None if obstacles else patch.hash
     drafts = {PULL_REQUEST: pull_request(judgement), CHANGELOG: changelog(judgement)}

@@ -45,7 +45,7 @@ def ask(case: Case) -> None:
             f"Scope: {', '.join(scope) or 'not stated'}",
             f"Success criteria: {'; '.join(run.criteria) or 'not stated'}",
         ],
-        risks=[f"{tag}, going by the task's words" for tag in tags],
+        risks=[f"{tag}, going by the task's words" for tag in tags] or ["the task names none"],
         files=scope,
         remaining=[question for question, unanswered in questions.items() if unanswered],
     )

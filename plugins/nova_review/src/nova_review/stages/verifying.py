@@ -32,6 +32,14 @@ def least_messages(case: Case, *, fix: bool) -> int:
     return len(judgement.missing) or 2 * (fix and _will_fix(case))
 
 
+def pairing(case: Case) -> str:
+    """Said before the first message, since the code goes to both."""
+    writer, reviewer = map(case.cast.provider, case.cast.roles([WRITER, _ROLES["review"]]))
+    if writer == reviewer:
+        return f"{writer} writes, and reviews in a fresh chat. --reviewer names another provider."
+    return f"{writer} writes, and {reviewer} reviews."
+
+
 def verify(case: Case, *, fix: bool = True) -> None:
     """The writer first finishes whatever it has been asked."""
     case.run.verifying = True
@@ -51,6 +59,7 @@ def _will_fix(case: Case) -> bool:
 
 
 def _examine(case: Case) -> None:
+    case.refuse_if_stale()
     _test(case)
     while missing := case.judgement.missing:
         # A patch that is about to be rewritten isn't worth a challenge.
@@ -95,8 +104,6 @@ def _review(case: Case, stage: ReviewStage) -> None:
     run, workspace, current = case.run, case.workspace, case.run.rounds[-1]
     roles, diff = _roles(case, stage), writing.shown_diff(case)
     provider = case.cast.provider(roles[0])
-    if stage == "review" and provider == case.cast.provider(case.cast.role(WRITER)):
-        case.person.tell("The reviewer is a fresh chat on the writer's provider. See --reviewer.")
     text = prompts.review(case.judgement, roles, memory.recall(workspace), diff)
     label, model = f"{stage} of run {run.id}", case.cast.model(roles[0], provider)
     with (

@@ -1,12 +1,11 @@
 """The single writer, and taking its patch into the run."""
 
 from nova_core.api import NovaError, Operation
-from nova_review import handoffs, memory, prompts, store
+from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
 from nova_review.check.diffs import parse
 from nova_review.check.report import assess, without_secrets
 from nova_review.check.rules import kind_of
-from nova_review.guard import repeated
 from nova_review.judgement import GATE
 from nova_review.records import Handoff, Round
 from nova_review.replies import sections
@@ -64,6 +63,8 @@ def take(case: Case, patch: Operation) -> None:
     files = parse(workspace.diff(patch.id))
     kinds = {kind_of(file.path) for file in files}
     said = sections(patch.summary)
+    # The run's verdict is about to replace the objection on the patch, which must not be lost.
+    inherited = ["an earlier run"] if GATE in patch.objections.get(NAME, "") else []
     if run.rounds:
         replaced = run.rounds[-1].patch
         workspace.set_objection(replaced, NAME, f"a later patch of run {run.id} replaced it")
@@ -73,12 +74,14 @@ def take(case: Case, patch: Operation) -> None:
         hash=patch.hash,
         summary=" ".join(said[""]) or patch.summary,
         paths=[file.path for file in files],
+        basis=case.basis(patch),
         check=assess(files, workspace.find_secrets),
         changes_code=bool(kinds - {"docs"}),
         changes_tests="tests" in kinds,
-        repeats=_repeats(case, patch),
+        repeats=case.repeats(patch) or inherited,
     )
     run.rounds.append(current)
+    run.writer = patch.provider or run.writer
     _hand_off(case, patch, said)
     case.audit("patch", patch=patch.id, hash=patch.hash, round=len(run.rounds))
     for risk in current.check.findings:
@@ -88,13 +91,6 @@ def take(case: Case, patch: Operation) -> None:
 def shown_diff(case: Case) -> str:
     diff = case.workspace.diff(case.run.rounds[-1].patch)
     return without_secrets(diff, parse(diff), case.workspace.find_secrets)
-
-
-def _repeats(case: Case, patch: Operation) -> list[str]:
-    """The run's verdict is about to replace the objection on the patch, which must not be lost."""
-    others = [each for each in store.all_runs(case.workspace) if each.id != case.run.id]
-    found = [f"run {each}" for each in repeated(case.workspace, patch, others)]
-    return found or ["an earlier run"] * (GATE in patch.objections.get(NAME, ""))
 
 
 def _hand_off(case: Case, patch: Operation, said: dict[str, list[str]]) -> None:
