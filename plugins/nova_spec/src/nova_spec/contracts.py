@@ -31,8 +31,8 @@ class Standard(_Data):
 
 
 class Options(_Data):
-    retries: int = Field(2, ge=0, le=10)
-    reply_characters: int = Field(40_000, ge=1000)
+    retries: int = Field(default=2, ge=0, le=10)
+    reply_characters: int = Field(default=40_000, ge=1000)
     standards: dict[str, Standard] = {}
 
 

@@ -15,7 +15,7 @@ from nova_spec.trace import Delivery, Row, Trace
 _COLUMNS = ("Requirement", "Title", "Priority", "State", "Specification", "Architecture", "Gaps")
 _PATCH_COLUMNS = ("Operation", "Files", "Tests")
 # Where a spreadsheet may start a cell: it splits at `;` or a tab in many countries.
-_FORMULA = re.compile('(^|[;\t])(?=\\s*"?[=+\\-@\uff1d\uff0b\uff0d\uff20])')
+_FORMULA = re.compile('(?<![^;\t])(?=\\s*"?[=+\\-@\uff1d\uff0b\uff0d\uff20])')
 
 
 def record(registry: Registry) -> None:
