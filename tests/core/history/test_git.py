@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.core.driver import create, edit, need, patch
+from tests.core.driver import create, edit, need, patch, snapshot
 
 FIX = edit("app.py", "    return 41", "    return 42")
 
@@ -77,6 +77,49 @@ def test_a_failure_to_record_history_restores_the_files(nova):
     assert "41" in nova.read("app.py")
     (nova.state / "history.git").rename(nova.state / "broken")
     assert nova.run("apply", "--yes").status == 0
+
+
+@pytest.mark.git
+@pytest.mark.parametrize("setting", ["diff.mnemonicPrefix=true", "core.quotePath=false"])
+def test_gits_own_diff_lands_byte_for_byte(nova, tmp_path, setting):
+    russian = (
+        "Это обычный русский текст, в котором достаточно слов для определения кодировки.\n" * 9
+    )
+    shared = "".join(f"line {n}\n" for n in range(30))
+    before = {
+        "é.txt": "café\n".encode("cp1252"),
+        "ru.txt": russian.encode("cp1251"),
+        "u.txt": b"a\n",
+        "a.txt": shared.encode(),
+    }
+    nova.write(before)
+    git(nova.root, "init")
+    git(nova.root, "add", ".")
+    git(nova.root, "commit", "-m", "first")
+    added = {
+        "é.txt": b"th\xe9\n",
+        "ru.txt": "да\n".encode("cp1251"),
+        "u.txt": "naïve ü\n".encode(),
+        "a.txt": b"more\n",
+    }
+    nova.write(
+        {name: before[name] + added[name] for name in before} | {"copy.txt": shared, "n/x": "new\n"}
+    )
+    after = snapshot(nova.root)
+    git(nova.root, "add", ".")
+    (tmp_path / "p").write_bytes(git(nova.root, "-c", setting, "diff", "-C", "--cached"))
+    git(nova.root, "reset", "--hard")
+    assert nova.run("apply", "--patch", tmp_path / "p", "--yes").status == 0
+    assert snapshot(nova.root) == after
+
+
+@pytest.mark.git
+def test_novas_folder_stays_hidden_whatever_a_clone_or_a_patch_does(nova):
+    git(nova.root, "init")
+    nova.write({".nova_agents/.gitignore": ""})
+    assert nova.land(create(".gitignore", "*.log")).status == 0
+    assert nova.read(".gitignore") == "*.log\n"
+    assert b".nova_agents" not in git(nova.root, "status", "--short")
 
 
 def test_without_git_all_else_works_with_one_notice(nova, monkeypatch, tmp_path):

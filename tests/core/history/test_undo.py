@@ -93,6 +93,30 @@ def test_merge_takes_later_edits_back_to_a_files_old_name(nova):
     assert snapshot(nova.root) == {"app.py": b"mine\n"}
 
 
+def test_merging_goes_on_down_the_history(nova):
+    nova.land(create("earlier.py", "0"))
+    nova.land(FIX)
+    nova.write({"app.py": "# mine\n\n" + nova.read("app.py")})
+    assert [nova.run("undo", "--merge", "--yes").status for _ in range(2)] == [0, 0]
+    assert snapshot(nova.root) == {"app.py": b"# mine\n\ndef answer():\n    return 41\n"}
+
+
+@pytest.mark.posix
+def test_merge_restores_permission_bits(nova):
+    nova.write({"gone.txt": "y\n", "run.sh": "x\n"})
+    modes = {"gone.txt": 0o600, "run.sh": 0o640}
+    for name, mode in modes.items():
+        os.chmod(name, mode)
+    nova.land(
+        FIX,
+        delete("gone.txt", "y"),
+        "diff --git a/run.sh b/run.sh\nold mode 100644\nnew mode 100755\n",
+    )
+    nova.write({"app.py": "# mine\n\n" + nova.read("app.py")})
+    assert nova.run("undo", "--merge", "--yes").status == 0
+    assert {name: stat.S_IMODE(os.stat(name).st_mode) for name in modes} == modes
+
+
 def test_merge_refuses_when_the_same_line_was_edited(nova):
     nova.land(FIX)
     nova.write({"app.py": "def answer():\n    return 99\n"})

@@ -164,6 +164,40 @@ def test_a_model_cannot_silence_the_detector_unseen(nova):
     assert nova.read("s.py") == SETTINGS
 
 
+def test_a_refusal_does_not_quote_a_restored_value(nova):
+    nova.write({"s.py": 'DB_PASSWORD = "' + 'Tr0u!"\nx = 1\n'})
+    (name,) = set(PLACEHOLDER.findall(nova.fix(need("s.py"), answers=["mask"]).all_sent))
+    result = nova.fix(patch(edit("s.py", f'DB_P = "{name}"', "y = 2")))
+    assert ("refused" in result.sent[1], "Tr0u!" in result.all_sent) == (True, False)
+
+
+def test_output_is_masked_by_what_the_projects_files_hold(nova):
+    body, key = private_key()
+    password = "Zq" + "7!pLw"
+    show = "import c; print([c.PASSWORD, c.T[:12] + '...' + c.T[-13:]])"
+    nova.write({"c.py": f'PASSWORD = "{password}"\nT = "{token()}"\n', "k.txt": key})
+    nova.write({"show.py": f"{show}\nprint(open('k.txt').readlines()[5])"})
+    sent = nova.fix(command("python show.py"), flags=("--approve", "command")).sent[1]
+    assert "exit status 0" in sent
+    assert [text for text in (password, token()[:12], token()[-13:], body[4]) if text in sent] == []
+
+
+def test_a_rejection_holds_for_searches_in_a_later_run(nova):
+    nova.write({"s.py": SETTINGS})
+    nova.fix(need("s.py"), answers=["rejected"])
+    assert "retries = 1" not in nova.fix(reply("SEARCH", patterns=["."])).all_sent
+    assert "retries = 1" in nova.fix(need("s.py"), answers=["mask"]).all_sent
+
+
+def test_no_stand_in_for_a_value_is_written_unseen(nova):
+    replies = [
+        command("echo NOVA_SECRET_0123abcd > t.txt"),
+        patch(create("t.txt", "t = '[secret]'")),
+    ]
+    assert "may stand for a value" in nova.fix(*replies, flags=("--approve", "all")).err
+    assert not (nova.root / "t.txt").exists()
+
+
 def test_the_persons_answers_pass_the_gate(nova):
     question = reply("NEED_INFO", question="Token?")
     result = nova.fix(question, answers=[token(), "rejected", f"It is {token('b')}", "mask"])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from nova_core.agent import suite
 from nova_core.agent.landing import store
 from nova_core.agent.objections import refuse_if_blocked
+from nova_core.agent.outputs import shortened
 from nova_core.agent.runtime import Runtime
 from nova_core.contracts.running import TestResult
 from nova_core.history.operations import OperationRecord, TestRecord
@@ -162,11 +163,11 @@ def tested(runtime: Runtime, operation: OperationRecord) -> Decision:
         stored.tests = [_record(runtime, result) for result in results]
     for test in stored.tests:
         if test.status != "passed":
-            runtime.ui.tell(suite.shortened(test.details, 2000))
+            runtime.ui.tell(shortened(test.details, 2000))
     return Decision(stored, tests=results)
 
 
 def _record(runtime: Runtime, result: TestResult) -> TestRecord:
     details = runtime.redact(suite.details(result)) if result.status != "passed" else ""
     command = runtime.redact(result.command)
-    return TestRecord(command=command, status=result.status, details=suite.shortened(details))
+    return TestRecord(command=command, status=result.status, details=shortened(details))

@@ -6,10 +6,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from nova_core.agent.outbox import Outbox
+from nova_core.agent.outputs import learn_project_secrets
 from nova_core.agent.runtime import Runtime
 from nova_core.agent.sessions import Session
 from nova_core.contracts.running import CommandResult
 from nova_core.errors import NovaError
+from nova_core.outbound.secrets import PLACEHOLDER
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import RunCommand
 from nova_core.system.display import one_line
@@ -38,6 +40,10 @@ def answer_command(runtime: Runtime, session: Session, outbox: Outbox, request: 
         ui.tell(f"Not run: this task doesn't allow {name}.")
         outbox.note(prompts.only_commands(patterns))
         return
+    if PLACEHOLDER.search(command):
+        ui.tell(f"Not run: {name} holds a placeholder, which only a patch may.")
+        outbox.note("Not run: Nova puts a hidden value back in a patch, never in a command.")
+        return
     # Blank lines could push the start of a command off the screen.
     shown = "\n  | ".join(line for line in command.split("\n") if line.strip())
     reason = one_line(request.command_reason or request.reason or "none given", 500)
@@ -45,14 +51,19 @@ def answer_command(runtime: Runtime, session: Session, outbox: Outbox, request: 
     for program in _project_programs(runtime, command):
         ui.tell(f"  This runs the project's own {program}")
     if session.command_running and not _approved_again(runtime):
-        outbox.note(f"The command {name} was interrupted, and may have run in part. No output.")
+        outbox.note(
+            f"The command {name} was interrupted, and may have run in part. No output.",
+            lasting=True,
+        )
     elif session.command_running or _approved(runtime, command):
         session.command_running = True
         runtime.sessions.save(session)
         _run(runtime, outbox, command, name)
     else:
         ui.tell("Not run." if ui.interactive else "Not run: that needs `--approve command`.")
-        outbox.note(f"The command {name} was declined and did not run. Go on without it.")
+        outbox.note(
+            f"The command {name} was declined and did not run. Go on without it.", lasting=True
+        )
     session.command_running = False
 
 
@@ -72,6 +83,7 @@ def _run(runtime: Runtime, outbox: Outbox, command: str, name: str) -> None:
     if result.status is None:
         ending = f"timed out and was stopped after {limit / 1000:g} s"
     ui.tell(f"The command ended: {ending}.")
+    learn_project_secrets(runtime, command, result.output)
     outbox.output(f"OUTPUT of {name} ({ending})", outbox.gate.output("output", result.output))
 
 

@@ -10,7 +10,7 @@ from nova_core.agent.sessions import Known
 from nova_core.errors import PatchRefused
 from nova_core.history.operations import OperationRecord
 from nova_core.history.transaction import current_mode
-from nova_core.outbound.secrets import PLACEHOLDER
+from nova_core.outbound.secrets import PLACEHOLDER, REDACTED
 from nova_core.patching.changes import FileChange
 from nova_core.patching.plan import Plan, named_paths, plan_patch
 from nova_core.project.files import governs_nova
@@ -55,7 +55,9 @@ class Landing:
         try:
             plan = plan_patch(self._unmasked(text) if len(text) <= limit else text, self, limit)
         except PatchRefused as refusal:
-            raise PatchRefused(*self._staleness(), *refusal.problems) from refusal
+            # A problem may quote the patch, into which the real values have been put.
+            problems = [self.runtime.secrets.conceal(each, text) for each in refusal.problems]
+            raise PatchRefused(*self._staleness(), *problems) from refusal
         touched = {change.path for change in plan.changes}
         self.opened = {path: data for path, data in self.opened.items() if path in touched}
         problems = [*self._staleness(), *stray_placeholders(plan.changes)]
@@ -68,9 +70,13 @@ class Landing:
     def prepare(self, text: str, summary: str, **details: Any) -> OperationRecord:
         plan = self.plan(text)
         warnings = [f"The model never read {path}." for path in self._unread()]
-        repairs = [self.runtime.redact(repair) for repair in plan.repairs]
+        repairs = [
+            self.runtime.redact(self.runtime.secrets.conceal(repair, text))
+            for repair in plan.repairs
+        ]
         alarms = self._moved_secrets(text, plan.changes)
-        alarms += self._uncovered_secrets(plan.changes) if self.known is not None else []
+        if self.known is not None:
+            alarms += self._uncovered_secrets(plan.changes) + _written_redactions(plan.changes)
         return store(
             self.runtime, plan.changes, summary, warnings, alarms, repairs=repairs, **details
         )
@@ -126,6 +132,16 @@ def stray_placeholders(changes: Sequence[FileChange]) -> list[str]:
     ]
 
 
+def _written_redactions(changes: Sequence[FileChange]) -> list[str]:
+    """A resumed task has only this word in place of a value. It may also be honest code."""
+    return [
+        f"{change.path} gains the word {REDACTED}, which may stand for a value that Nova left out."
+        for change in changes
+        if not change.renamed_from
+        and _text(change.after).count(REDACTED) > _text(change.before).count(REDACTED)
+    ]
+
+
 def store(
     runtime: Runtime,
     changes: Sequence[FileChange],
@@ -135,7 +151,7 @@ def store(
     **details: Any,
 ) -> OperationRecord:
     """`alarms` are warnings that a person must answer, whatever the standing approvals."""
-    runtime.open()
+    runtime.open([change.path for change in changes])
     governing = [
         f"{change.path} decides what a model may see or do."
         for change in changes

@@ -7,6 +7,7 @@ from nova_core.agent import applying, news, suite
 from nova_core.agent.landing import Landing
 from nova_core.agent.lookups import Lookups
 from nova_core.agent.outbox import Outbox
+from nova_core.agent.outputs import shortened
 from nova_core.agent.runtime import Runtime
 from nova_core.agent.sessions import Session
 from nova_core.agent.undoing import undo
@@ -118,6 +119,6 @@ class PatchStep:
             masked = self.outbox.gate.output("test output", suite.details(result))
             title = prompts.test_failure(result.command, result.status)
             self.outbox.output(
-                title, self.outbox.gate.output("test output", suite.shortened(masked.text))
+                title, self.outbox.gate.output("test output", shortened(masked.text))
             )
         return True

@@ -1,6 +1,6 @@
 """One project's parts, each made when it is first needed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -126,11 +126,11 @@ class Runtime:
 
         return Shell(self.config.commands.shell)
 
-    def open(self) -> None:
-        """Make Nova's files in the project, for a command that writes."""
+    def open(self, leave_alone: Collection[str] = ()) -> None:
+        """Make Nova's files in the project, but for those that a patch is about to write."""
         if self._opened:
             return
-        self.state.create()
+        self.state.create(leave_alone)
         self.files.refresh()
         with self.state.lock():
             if self.history.git:
@@ -163,11 +163,13 @@ class Runtime:
         elif not self._channels:
             self.__dict__.pop("plugins", None)
 
-    def texts(self, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    def texts(
+        self, paths: Sequence[str], limit: int = MAX_PATCHED_FILE_BYTES
+    ) -> Iterator[tuple[str, str]]:
         """Each of these files that can be read as text, with its content."""
         for path in paths:
             with suppress(NovaError):
-                if (data := self.files.read(path, MAX_PATCHED_FILE_BYTES)) is not None:
+                if (data := self.files.read(path, limit)) is not None:
                     yield path, decode_text(data)
 
     def redact(self, text: str, quoted_paths: Sequence[str] = ()) -> str:

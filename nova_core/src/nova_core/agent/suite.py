@@ -8,15 +8,16 @@ from functools import partial
 from pathlib import Path
 
 from nova_core.agent.commands import execute
+from nova_core.agent.outputs import learn_project_secrets
 from nova_core.agent.runtime import Runtime
 from nova_core.config.schema import TestCommand
 from nova_core.contracts.running import TestJob, TestResult, TestRunner
 from nova_core.errors import NovaError
+from nova_core.outbound.secrets import DetectorFailed
 from nova_core.patching.changes import FileChange
 from nova_core.plugins import describe
 from nova_core.system.files import long_path
 
-_DETAIL_CHARACTERS = 8000
 _MOST_FAILURES = 10
 
 
@@ -29,6 +30,9 @@ def run_tests(runtime: Runtime, folder: Path) -> list[TestResult]:
     for job in jobs(runtime, folder):
         runtime.ui.event("run", job.command)
         results.append(result := _run(runtime, job))
+        if result.status != "passed":
+            with suppress(DetectorFailed):  # then nothing of it is sent or stored anyway
+                learn_project_secrets(runtime, job.command, result.output)
         runtime.log.write("test", f"{runtime.redact(job.command)}: {result.status}")
         verdict = f"Tests: {result.status.replace('_', ' ')}."
         (runtime.ui.tell if result.status == "passed" else runtime.ui.warn)(verdict)
@@ -69,13 +73,6 @@ def details(result: TestResult) -> str:
     ]
     more = len(result.failures) - len(blocks)
     return "\n\n".join(blocks + ([f"...and {more} more."] if more else []))
-
-
-def shortened(masked: str, limit: int = _DETAIL_CHARACTERS) -> str:
-    """The start and the end of a long output. Mask it first, or a cut could split a secret."""
-    if len(masked) <= limit:
-        return masked
-    return f"{masked[: limit // 4]}\n[...]\n{masked[-limit * 3 // 4 :]}"
 
 
 def _job(runtime: Runtime, entry: str | TestCommand, folder: Path) -> TestJob:

@@ -9,11 +9,11 @@ from nova_core.agent.commands import answer_command
 from nova_core.agent.exchange import Exchange
 from nova_core.agent.lookups import Lookups
 from nova_core.agent.outbox import Outbox
+from nova_core.agent.outputs import shortened
 from nova_core.agent.patch_step import PatchStep
 from nova_core.agent.progress import Progress, Stuck
 from nova_core.agent.runtime import Runtime
 from nova_core.agent.sessions import Rules, Session
-from nova_core.agent.suite import shortened
 from nova_core.contracts.providers import Provider
 from nova_core.errors import NovaError, Paused, ProviderError, UsageError
 from nova_core.outbound.channel import assemble, new_message_id

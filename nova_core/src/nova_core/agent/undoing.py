@@ -1,5 +1,7 @@
 """Taking a patch back: exactly, or as a new patch that keeps later edits."""
 
+from dataclasses import replace
+
 from nova_core.agent.applying import Decision, offer
 from nova_core.agent.landing import store
 from nova_core.agent.runtime import Runtime
@@ -46,7 +48,13 @@ def offer_reverse(runtime: Runtime, operation: OperationRecord, *, confirmed: bo
         raise PatchRefused(
             "Later edits overlap the patch, so nothing was changed.", *problems, where
         )
-    if not (changes := [change for change in changes if change.before != change.after]):
+    if not (
+        changes := [
+            change
+            for change in changes
+            if change.before != change.after or change.executable is not None
+        ]
+    ):
         with runtime.history.editing(operation.id) as stored:
             stored.status = "UNDONE"
         runtime.ui.tell(
@@ -55,6 +63,10 @@ def offer_reverse(runtime: Runtime, operation: OperationRecord, *, confirmed: bo
         return Decision(stored)
     summary = f"Reverse of {operation.id}: {operation.summary}"
     reversal = store(runtime, changes, summary, reverses=operation.id)
+    modes = {f.path: f.mode for f in operation.files if f.after is None or f.executable is not None}
+    with runtime.history.editing(reversal.id) as reversal:
+        for file in reversal.files:
+            file.restored_mode = modes.get(file.path)
     return offer(runtime, reversal, confirmed=confirmed, must_ask=True)
 
 
@@ -62,7 +74,12 @@ def _reversed(runtime: Runtime, change: FileChange, source: FileChange | None) -
     """`source` is the old name of a renamed file, to which the later edits move along."""
     current = current_bytes(runtime.files.protected(change.path))
     if source is None:
-        return [] if current == change.before else [reverse(change, current)]
+        same = current == change.before or change.before == change.after
+        back = FileChange(change.path, current, current) if same else reverse(change, current)
+        toggled = (
+            change.executable is not None and back.before is not None and back.after is not None
+        )
+        return [replace(back, executable=not change.executable if toggled else None)]
     if current is None or runtime.files.protected(source.path).exists():
         return [*_reversed(runtime, change, None), *_reversed(runtime, source, None)]
     content = FileChange(change.path, source.before, change.after)

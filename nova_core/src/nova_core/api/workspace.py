@@ -170,7 +170,6 @@ class Workspace:
         A file keeps its encoding and line ends. Nothing is written until `offer`.
         """
         runtime, verdicts = self._runtime, dict(objections or {})
-        runtime.open()
         if isinstance(change, str):
             return self._view(Landing(runtime).prepare(change, summary, verdicts=verdicts))
         changes = [self._change(path, text) for path, text in change.items()]

@@ -16,11 +16,12 @@ from nova_core.api.options import pass_runtime
 from nova_core.cli.reporting import json_option, show_json, show_table, yes_option
 from nova_core.errors import NovaError, PatchRefused, Paused, UsageError
 from nova_core.history.operations import OperationRecord
+from nova_core.patching.decoding import decode_patch
 from nova_core.patching.render import diff_stats
 from nova_core.protocol.parsing import patch_in_reply
 from nova_core.system.display import counted, one_line
 from nova_core.system.nesting import refuse_inside_command
-from nova_core.system.text import NotText, decode
+from nova_core.system.text import NotText
 
 id_argument = click.argument("operation_id", metavar="[ID]", required=False)
 _WIDEST_ENCODING = 4
@@ -83,12 +84,11 @@ def _from_file(runtime: Runtime, source: str) -> OperationRecord:
             data = file.read(limit * _WIDEST_ENCODING + 1)
         if len(data) > limit * _WIDEST_ENCODING:
             raise NovaError(f"{name} is over the limit of {limit:,} bytes (patches.maxPatchBytes).")
-        text = decode(data).text
+        text = decode_patch(data, Landing(runtime).read)
     except (OSError, NotText) as error:
         cause = getattr(error, "strerror", error)
         raise NovaError(f"Can't read {name}: {cause}. Name a file that holds a patch.") from error
     patch, summary = patch_in_reply(text) if len(text) <= limit else (text, "")
-    runtime.open()
     try:
         return Landing(runtime).prepare(patch, summary or f"Patch from {Path(name).name}")
     except PatchRefused as refusal:
@@ -124,7 +124,11 @@ def undo(runtime: Runtime, operation_id: str | None, merge: bool, yes: bool) -> 
 
 def take_back(runtime: Runtime, operation_id: str | None, *, merge: bool, yes: bool) -> None:
     history = runtime.history
-    operation = history.operations.get(operation_id) if operation_id else history.last_applied()
+    operation = (
+        history.operations.get(operation_id)
+        if operation_id
+        else history.last_applied(merging=merge)
+    )
     if merge and history.changed_since(operation, "after"):
         _conclude(undoing.offer_reverse(runtime, operation, confirmed=yes))
     else:

@@ -124,6 +124,7 @@ class History:
                 copy(operation, index, "before"),
                 copy(operation, index, "after"),
                 file.renamed_from,
+                file.executable,
             )
             for index, file in enumerate(operation.files)
         ]
@@ -135,12 +136,17 @@ class History:
             if current_hash(self._files.protected(file.path)) != getattr(file, side)
         ]
 
-    def last_applied(self) -> OperationRecord:
-        """The latest patch that still stands. One and its merged reverse cancel out."""
+    def last_applied(self, *, merging: bool = False) -> OperationRecord:
+        """The latest patch that still stands.
+
+        One and its merged reverse cancel out, but a plain undo can take back a fresh reverse.
+        """
         applied = [each for each in self.operations.all() if each.status == "APPLIED"]
         cancelled = {name for each in applied if each.reverses for name in (each.id, each.reverses)}
         newest = max(applied, key=lambda each: each.applied_order, default=None)
-        applied = [each for each in applied if each.id not in cancelled or each is newest]
+        applied = [
+            each for each in applied if each.id not in cancelled or (each is newest and not merging)
+        ]
         if not applied:
             raise NovaError("There is nothing to undo. `nova history` lists the patches.")
         return self.operations.get(max(applied, key=lambda each: each.applied_order).id)

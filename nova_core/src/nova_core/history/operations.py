@@ -24,6 +24,8 @@ class FileRecord(Stored):
     executable: bool | None = None
     mode: int | None = None
     """The permission bits that the file had when the patch was applied."""
+    restored_mode: int | None = None
+    """The bits to give it, where a merged undo brings back those that it had."""
 
 
 class TestRecord(Stored):

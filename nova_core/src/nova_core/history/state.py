@@ -1,12 +1,13 @@
 """The `.nova_agents` folder: making it, and naming places inside it safely."""
 
 import os
+from collections.abc import Collection
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from nova_core.errors import NovaError
 from nova_core.project.files import DEFAULT_NOVAIGNORE
-from nova_core.system.files import is_link, long_path, write_atomic
+from nova_core.system.files import is_link, long_path, read_text, write_atomic
 from nova_core.system.records import Signer, locked, write_record
 from nova_core.system.text import NotText, decode
 
@@ -44,7 +45,7 @@ class StateFolder:
         busy = "Another Nova is writing to this project. Wait for it to finish, then try again."
         return locked(self.path("lock"), busy)
 
-    def create(self) -> None:
+    def create(self, leave_alone: Collection[str] = ()) -> None:
         """Make whatever is missing, and overwrite nothing."""
         if self.path().is_file():
             raise NovaError(f"{self.path()} is a file, and Nova needs that name. Move it away.")
@@ -57,13 +58,16 @@ class StateFolder:
                     write_record(path, record)  # type: ignore[arg-type]
             _write_new(self.path("project-context.md"), CONTEXT_TEMPLATE)
             # On first opening only: afterwards those two files are the user's, and undo's.
-            if not self.path(".gitignore").exists():
-                self.add_ignore_files()
-                write_atomic(self.path(".gitignore"), "*\n")
+            inner = self.path(".gitignore")
+            if not inner.is_file() or read_text(inner) != "*\n":
+                self.add_ignore_files(leave_alone)
+                write_atomic(inner, "*\n")
 
-    def add_ignore_files(self) -> None:
-        _write_new(self.root / ".novaignore", DEFAULT_NOVAIGNORE)
-        _add_ignore_line(self.root / ".gitignore")
+    def add_ignore_files(self, leave_alone: Collection[str] = ()) -> None:
+        if ".novaignore" not in leave_alone:
+            _write_new(self.root / ".novaignore", DEFAULT_NOVAIGNORE)
+        if ".gitignore" not in leave_alone:
+            _add_ignore_line(self.root / ".gitignore")
 
     def prune(self, folder: str, pattern: str, keep: int = KEPT_FILES) -> None:
         """Delete all but the newest files that match."""

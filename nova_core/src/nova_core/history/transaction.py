@@ -134,7 +134,10 @@ class Transaction:
         if side == self._source:
             return found
         if side == "before":
-            return file.mode if found is None or file.executable is not None else found
+            changed = file.executable is not None or file.restored_mode is not None
+            return file.mode if found is None or changed else found
+        if file.restored_mode is not None:
+            return file.restored_mode
         if file.renamed_from in self._operation.paths:
             found = self._journal.modes[self._operation.paths.index(file.renamed_from)]
         if file.executable is None or (found is None and not file.executable):

@@ -87,7 +87,8 @@ class Gate:
 
     def may_quote(self, path: str, data: bytes) -> bool:
         """Whether lines of this file may go out, masked, without the person being asked."""
-        return self._choices.get(self._key(path, data)) != "rejected"
+        key = self._key(path, data)
+        return (self._choices.get(key) or self._stored_choices().get(key)) != "rejected"
 
     def _clear(
         self, text: str, data: bytes, kind: str, path: str | None, unattended: Choice
@@ -116,8 +117,7 @@ class Gate:
             withheld = "Not sent: that needs your approval in a terminal, or `--approve read`."
             self._person.tell("Sent with the values masked." if unattended == "mask" else withheld)
             return unattended
-        if answer != "rejected":
-            self._store(key, answer)
+        self._store(key, answer)
         return cast(Choice, answer)
 
     def _key(self, name: str, data: bytes) -> str:
@@ -125,8 +125,13 @@ class Gate:
         return self._state.signer.digest(f"{self._provider}\n{name}\n{sha256(data)}")
 
     def _stored(self, key: str) -> Choice | None:
+        """A refusal is asked about again when the file itself is next wanted."""
         choice = self._stored_choices().get(key)
-        return None if choice == "approve" and not self._person.interactive else choice
+        return (
+            choice
+            if choice == "mask" or (choice == "approve" and self._person.interactive)
+            else None
+        )
 
     def _stored_choices(self) -> dict[str, Choice]:
         record = read_record(self._state.path(DECISIONS))

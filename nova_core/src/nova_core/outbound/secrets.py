@@ -17,6 +17,7 @@ from nova_core.system.records import Signer
 PLACEHOLDER = re.compile(r"NOVA_SECRET_[0-9a-f]{8}")
 REDACTED = "[secret]"
 _LINE_CONTENT = re.compile(r"\S(?:[^\n]*\S)?")
+_BESIDE_DOTS = re.compile(r"(?<=\.\.\.)[\w+/=-]{6,}|(?<![\w+/-])[\w+/-]{6,}+(?=\.\.\.)")
 _MAX_REMEMBERED = 1000
 
 
@@ -88,13 +89,18 @@ class Secrets:
         """What the detectors find in this text alone."""
         return _as_hits(text, self._findings(text, path))
 
-    def find(self, text: str, path: str | None = None) -> list[Hit]:
-        """The same, and any value found earlier: out of its context no detector would know it."""
+    def learn(self, text: str, path: str | None) -> list[Finding]:
         findings = self._findings(text, path)
         for finding in findings:
             for line in _LINE_CONTENT.findall(text, finding.start, finding.end):
                 if _is_distinctive(line) and len(self._seen) < _MAX_REMEMBERED:
                     self._seen.setdefault(line, finding.kind)
+        return findings
+
+    def find(self, text: str, path: str | None = None) -> list[Hit]:
+        """The same, and any value found earlier: out of its context no detector would know it."""
+        findings = self.learn(text, path)
+        findings += self._abbreviations(text) if self._seen and path is None else []
         for value, kind in self._seen.items():
             start = text.find(value)
             while start >= 0:
@@ -134,6 +140,19 @@ class Secrets:
         """Put back each value that has been masked in this process."""
         return PLACEHOLDER.sub(lambda match: self._values.get(match[0], match[0]), text)
 
+    def conceal(self, text: str, original: str) -> str:
+        """Take out of `text` what `restore` put into `original`, however short the values."""
+        names = {self._values[n]: n for n in PLACEHOLDER.findall(original) if n in self._values}
+        values = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        return re.sub(values, lambda match: names[match[0]], text) if names else text
+
+    def _abbreviations(self, text: str) -> Iterator[Finding]:
+        """Test runners shorten a long value to its two ends, with dots between."""
+        known = "\n".join(self._seen)
+        for match in _BESIDE_DOTS.finditer(text):
+            if match[0] in known:
+                yield Finding("part-of-a-secret", match.start(), match.end())
+
     def _placeholder(self, value: re.Match[str]) -> str:
         # Keyed, so that it is the same in every chat and tells nothing about a weak password.
         name = f"NOVA_SECRET_{self._signer.digest(value[0])[:8]}"
@@ -159,7 +178,7 @@ class Secrets:
 
 def _is_distinctive(value: str) -> bool:
     """A plain word such as "postgres" would be hidden all over the code."""
-    return len(value) >= 8 and not (value.isalpha() and value.islower() and len(value) < 16)
+    return len(value) >= (12 if value.isalpha() or value.isdigit() else 6)
 
 
 def _as_hits(text: str, findings: list[Finding]) -> list[Hit]:

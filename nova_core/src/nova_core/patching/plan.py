@@ -148,10 +148,11 @@ class _Planner:
             if tree.exists(path):
                 raise PatchRefused(f"{source} can't become {path}, which already exists.")
             self._check_may_replace(path)
-            self._flush(source)
-            tree.edited[path] = tree.read(source)
-            if edit.action is Action.RENAME:
-                tree.edited[source] = None
+            if edit.action is Action.COPY:  # as in Git, of the file before this patch
+                tree.edited[path] = tree.original[source] or tree.read(source)
+            else:
+                self._flush(source)
+                tree.edited[path], tree.edited[source] = tree.read(source), None
                 self.origins[path] = self.origins.pop(source, source)
         self.waiting.setdefault(path, []).extend(edit.hunks)
         return path

@@ -62,6 +62,9 @@ def read_header(cursor: Cursor) -> FileEdit:
             cursor.at += cursor.gap()
             names[mark] = _name(cursor.take())
     edit = _edit(names.get("---", old), names.get("+++", new), fields)
+    mnemonic = re.fullmatch(r"[ciwo]/(.+)\n[ciwo]/\1", f"{old}\n{new}") and old != new
+    if mnemonic and edit.action in (Action.CREATE, Action.DELETE) and edit.name in (old, new):
+        edit.name, edit.prefixed = edit.name[2:], False
     if _BINARY.match(cursor.peek()):
         line = cursor.take()
         cursor.problems.append(f"{edit.name or line}: a binary patch can't be applied. Omit it.")
