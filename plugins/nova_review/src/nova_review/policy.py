@@ -25,8 +25,7 @@ Profile = Literal[
 _SECTION = f"plugins.{NAME}"
 
 
-class Strictness(Stored):
-    profiles: list[Profile] = []
+class _Demands(Stored):
     team: list[str] = []
     lenses: list[str] = []
     secure: bool = False
@@ -35,18 +34,16 @@ class Strictness(Stored):
     human_always: bool = False
 
 
-class Options(Stored):
+class Strictness(_Demands):
+    profiles: list[Profile] = []
+
+
+class Options(_Demands):
     """The `[plugins.review]` section."""
 
     model_config = ConfigDict(extra="forbid")
 
     profile: Profile | None = None
-    team: list[str] = []
-    lenses: list[str] = []
-    secure: bool = False
-    strict_quality: bool = False
-    self_review: bool = False
-    human_always: bool = False
     economy: bool = False
     reviewer: str | None = None
     providers: dict[str, str] = {}

@@ -10,12 +10,16 @@ from nova_core.api import NovaError, UsageError, Workspace, pass_workspace
 from nova_review import finding, store
 from nova_review.case import Case
 from nova_review.cli import standing
-from nova_review.cli.output import json_option, show_json
+from nova_review.cli.output import json_option, show_json, together
 from nova_review.records import Decision
 from nova_review.stages import shipping
 
-_name = click.argument("name", metavar="[ID]", required=False)
-_session = click.option("--session", metavar="ID", help="The same as ID.")
+_which = together(
+    click.argument("name", metavar="[ID]", required=False),
+    click.option("--session", metavar="ID", help="The same as ID."),
+    json_option,
+    pass_workspace(),
+)
 _reason = click.option("--reason", metavar="TEXT", help="Why. It is asked for if left out.")
 
 
@@ -25,10 +29,7 @@ def gate() -> None:
 
 
 @gate.command()
-@_name
-@_session
-@json_option
-@pass_workspace()
+@_which
 def status(workspace: Workspace, name: str | None, session: str | None, as_json: bool) -> None:
     """Show whether the gate is open, why, and what was decided."""
     workspace.refuse_inside_command("gate")
@@ -43,11 +44,8 @@ def status(workspace: Workspace, name: str | None, session: str | None, as_json:
 
 
 @gate.command()
-@_name
-@_session
 @_reason
-@json_option
-@pass_workspace()
+@_which
 def approve(
     workspace: Workspace, name: str | None, session: str | None, reason: str | None, as_json: bool
 ) -> None:
@@ -68,11 +66,8 @@ def approve(
 
 
 @gate.command()
-@_name
-@_session
 @_reason
-@json_option
-@pass_workspace()
+@_which
 def block(
     workspace: Workspace, name: str | None, session: str | None, reason: str | None, as_json: bool
 ) -> None:

@@ -1,7 +1,7 @@
 """The stages as commands, alone and together."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from typing import Any, get_args
 
@@ -11,26 +11,15 @@ from nova_core.api import UsageError, Workspace, pass_workspace
 from nova_review import finding, handoffs, policy
 from nova_review.case import Case
 from nova_review.cli import standing
-from nova_review.cli.output import finish, json_option, show_json
+from nova_review.cli.output import Function, finish, json_option, show_json, together
 from nova_review.stages import shipping, thinking, verifying, writing
-
-Function = Callable[..., Any]
 
 
 def _flag(name: str, summary: str) -> Function:
     return click.option(name, is_flag=True, help=summary)
 
 
-def _together(*decorators: Function) -> Function:
-    def decorate(function: Function) -> Function:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return decorate
-
-
-_common = _together(
+_common = together(
     click.option("--session", metavar="ID", help="The run to go on with, or a name for a new one."),
     click.option(
         "--profile",
@@ -40,16 +29,16 @@ _common = _together(
     _flag("--human-always", "Open the human gate whatever is found."),
     json_option,
 )
-_with_task = _together(
+_with_task = together(
     click.argument("task", required=False),
     click.option("--file", multiple=True, metavar="PATH", help="Send a file along with the task."),
     click.option("--criterion", multiple=True, metavar="TEXT", help="An acceptance criterion."),
     _flag("--new", "Start a new run, though one with this task is unfinished."),
     _common,
 )
-_with_id = _together(click.argument("name", metavar="[ID]", required=False), _common)
+_with_id = together(click.argument("name", metavar="[ID]", required=False), _common)
 _economy = _flag("--economy", "Smaller models where there is a choice, and a team of one.")
-_reviewing = _together(
+_reviewing = together(
     click.option("--reviewer", metavar="NAME", help="The provider that reviews."),
     _flag("--secure", "Add an adversarial challenge."),
     _flag("--strict-quality", "Make missing evidence a required fix."),
