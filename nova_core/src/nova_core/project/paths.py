@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nova_core.errors import NovaError, PathRefused
 from nova_core.system.display import visible
-from nova_core.system.files import is_link, long_path
+from nova_core.system.files import is_link, long_path, open_to_read
 
 MAX_NAME = 255
 MAX_PATH = 1024
@@ -115,7 +115,7 @@ def locate(root: Path, relative: str) -> Path:
 def read_regular(path: Path, limit: int, shown: str) -> bytes | None:
     """A regular file's bytes, or None if it is absent. Errors call the file `shown`."""
     # The flags hold even if a link or a pipe took the file's place since it was checked.
-    flags = sum(getattr(os, flag, 0) for flag in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
+    flags = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK"))
     path = long_path(path)
     try:
         status = os.lstat(path)
@@ -124,7 +124,7 @@ def read_regular(path: Path, limit: int, shown: str) -> bytes | None:
         if is_link(status) or not stat.S_ISREG(status.st_mode):
             raise NovaError(f"Can't read {shown}: it is a link or a pipe, not a regular file.")
         if status.st_size <= limit:
-            with open(os.open(path, os.O_RDONLY | flags), "rb") as file:
+            with open_to_read(path, flags) as file:
                 data = file.read(status.st_size + 1) or b""
                 if len(data) > status.st_size:
                     data += file.read(limit + 1 - len(data)) or b""

@@ -1,5 +1,6 @@
 """Reading and replacing files, allowing for Windows' locks and path limit."""
 
+import errno
 import os
 import stat
 import sys
@@ -7,7 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from nova_core.errors import NovaError
 from nova_core.system.text import NotText, decode_text
@@ -45,10 +46,22 @@ def patiently(action: Callable[[], Result]) -> Result:
     return action()
 
 
+def open_to_read(path: Path, flags: int = 0) -> BinaryIO:
+    """Open a file, waiting while a program on Windows holds it alone or is replacing it."""
+    path = long_path(path)
+    if os.path.isdir(path):
+        raise IsADirectoryError(errno.EISDIR, "it is a folder", str(path))
+
+    def attempt() -> BinaryIO:
+        return open(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0) | flags), "rb")
+
+    return patiently(attempt) if sys.platform == "win32" else attempt()
+
+
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """Read a text file as people save it, with LF line ends, or say why that fails."""
     try:
-        with long_path(path).open("rb") as file:
+        with open_to_read(path) as file:
             data = file.read(limit + 1)
         if len(data) > limit:
             raise NovaError(f"Can't read {path}: it is larger than {limit:,} bytes.")

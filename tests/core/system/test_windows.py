@@ -1,0 +1,65 @@
+"""What only Windows does to files."""
+
+import os
+import stat
+import threading
+
+import pytest
+
+from nova_core.errors import NovaError
+from nova_core.system.files import read_text
+from tests.core.driver import create, edit, snapshot
+from tests.core.system.programs import windows
+
+pytestmark = windows
+
+FIX = edit("app.py", "    return 41", "    return 42")
+
+
+def hold_alone(path, seconds):
+    """As a virus scanner or a sync client does: nobody else may even read it."""
+    import _winapi
+
+    handle = _winapi.CreateFile(str(path), _winapi.GENERIC_READ, 0, 0, _winapi.OPEN_EXISTING, 0, 0)
+    with pytest.raises(PermissionError):
+        path.read_bytes()
+    threading.Timer(seconds, _winapi.CloseHandle, [handle]).start()
+
+
+def test_a_file_held_for_a_moment_is_read_afterwards(nova):
+    hold_alone(nova.root / "app.py", 0.5)
+    assert "41" in read_text(nova.root / "app.py")
+
+
+def test_a_file_held_for_a_moment_is_patched_afterwards(nova):
+    nova.land(create("first.txt", "loads the modules"))
+    hold_alone(nova.root / "app.py", 2)
+    assert nova.land(FIX).status == 0
+
+
+def test_a_folder_is_not_blamed_on_permissions(tmp_path):
+    with pytest.raises(NovaError, match="it is a folder"):
+        read_text(tmp_path)
+
+
+def test_a_read_only_file_fails_the_whole_apply_and_is_named(nova):
+    os.chmod(nova.root / "app.py", stat.S_IREAD)
+    before = snapshot(nova.root)
+    landed = nova.land(create("a.py", "1"), FIX)
+    assert (landed.status, snapshot(nova.root)) == (1, before)
+    assert "app.py; it may be read-only" in landed.err
+
+
+def test_another_spelling_patches_the_same_file_under_its_own_name(nova):
+    nova.write({"Src/Café.py": "a\r\n"})
+    assert nova.land(edit("src\\CAFÉ.PY", "a", "b"), create("SRC/new.py", "c")).status == 0
+    assert nova.history()[0]["filesChanged"] == ["Src/Café.py", "Src/new.py"]
+    assert sorted(os.listdir(nova.root / "Src")) == ["Café.py", "new.py"]
+    assert nova.read("Src/Café.py") == "b\r\n"
+
+
+def test_two_spellings_of_a_new_folder_are_undone(nova):
+    before = snapshot(nova.root)
+    if nova.land(create("New/a.py", "a"), create("new/b.py", "b")).status == 0:
+        assert nova.run("undo", "--yes").status == 0
+    assert snapshot(nova.root) == before
