@@ -12,6 +12,7 @@ import hashlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tomllib
@@ -21,6 +22,7 @@ ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nova-wine"
 PREFIX = CACHE / "prefix"
 HOME = PREFIX / "drive_c" / "Python"
+PACKAGES = HOME / "Lib" / "site-packages"
 PYTHON = r"C:\Python\python.exe"
 VERSION = "3.12"
 PROJECTS = sorted([*ROOT.glob("nova_*/pyproject.toml"), *ROOT.glob("plugins/*/pyproject.toml")])
@@ -51,7 +53,7 @@ def run(*argv: object, stdin: str = "") -> None:
 
 
 def environment() -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    inherited = {name: each for name, each in os.environ.items() if not name.startswith("PYTHON")}
     return inherited | {
         "WINEPREFIX": str(PREFIX),
         "WINEDEBUG": os.environ.get("WINEDEBUG", "-all"),
@@ -79,8 +81,9 @@ def set_up_python() -> None:
     shutil.rmtree(HOME, ignore_errors=True)
     source = ("--override-channels", "--channel", "conda-forge", "--platform", "win-64")
     run(micromamba, "create", "--yes", "--quiet", "--prefix", HOME, *source, f"python={VERSION}")
-    # Wine 8 aborts on a WMI query. Without this module, `platform` asks the older way.
+    # Wine 8 aborts on WMI and on CopyFile2. Without them, the standard library goes the older way.
     (HOME / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)
+    (HOME / "Lib" / "sitecustomize.py").write_text("import _winapi\n\ndel _winapi.CopyFile2\n")
     run(compiler, "-shared", "-o", library, "-x", "c", "-", "-ladvapi32", stdin=RANDOM_DLL)
 
 
@@ -88,30 +91,45 @@ def windows_path(path: Path) -> str:
     return "Z:" + str(path).replace("/", "\\")
 
 
-def set_up_packages() -> None:
-    """Install our distributions in editable form, unless nothing has changed since last time."""
-    digest = hashlib.sha256(repr((ROOT, TOOLS, [p.read_bytes() for p in PROJECTS])).encode())
-    packages = HOME / "Lib" / "site-packages"
-    stamp = packages / f"nova-{digest.hexdigest()[:16]}"
-    if stamp.exists():
-        return
-    print("Installing Nova for Windows ...", flush=True)
+def stamp(name: str, *inputs: object) -> Path:
+    return PACKAGES / f"{name}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
+
+
+def pip_install(*arguments: object) -> None:
     builder = CACHE / "builder"
     pip = (builder / "bin" / "python", "-m", "pip", "install", "-q", "--disable-pip-version-check")
-    if not (builder / "bin" / "pip").exists():
+    if not (builder / "ready").exists():
         run(sys.executable, "-m", "venv", builder)
-    run(*pip, "hatchling>=1.27", "editables")
-    shutil.rmtree(packages, ignore_errors=True)
-    install = (*pip, "--no-compile", "--target", packages)
+        run(*pip, "hatchling>=1.27", "editables")
+        (builder / "ready").touch()
+    run(*pip, "--no-compile", "--no-warn-conflicts", "--target", PACKAGES, *arguments)
+    shutil.rmtree(PACKAGES / "bin", ignore_errors=True)  # the host's launchers
+
+
+def set_up_libraries() -> None:
+    wanted = (*TOOLS, *third_party())
+    if (done := stamp("libraries", wanted)).exists():
+        return
+    print("Installing libraries for Windows ...", flush=True)
+    shutil.rmtree(PACKAGES, ignore_errors=True)
     windows = ("--platform", "win_amd64", "--python-version", VERSION, "--only-binary", ":all:")
-    run(*install, *windows, "--no-warn-conflicts", *TOOLS, *third_party())
-    shutil.rmtree(packages / "bin", ignore_errors=True)
+    pip_install(*windows, *wanted)
+    done.touch()
+
+
+def set_up_nova() -> None:
+    """Install our distributions in editable form, unless nothing has changed since last time."""
+    if (done := stamp("nova", ROOT, [path.read_bytes() for path in PROJECTS])).exists():
+        return
+    print("Installing Nova for Windows ...", flush=True)
+    for old in PACKAGES.glob("*nova[-_]*"):
+        shutil.rmtree(old) if old.is_dir() else old.unlink()
     editable = (part for path in PROJECTS for part in ("-e", path.parent))
-    run(*install, "--no-deps", "--no-build-isolation", *editable)
-    for link in packages.glob("*nova*.pth"):
+    pip_install("--no-deps", "--no-build-isolation", *editable)
+    for link in PACKAGES.glob("*nova*.pth"):
         folders = map(Path, link.read_text("utf-8").splitlines())
         link.write_text("\n".join(map(windows_path, folders)), "utf-8")
-    stamp.touch()
+    done.touch()
 
 
 def third_party() -> list[str]:
@@ -124,6 +142,7 @@ def third_party() -> list[str]:
 def python(*arguments: str, folder: Path | None = None) -> int:
     argv = [require("wine"), PYTHON, *arguments]
     if sys.stdin.isatty() and sys.stdout.isatty():
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the program
         return subprocess.run(argv, cwd=folder, env=environment(), check=False).returncode
     # Windows CPython can't start when Wine hands it a plain file as a standard stream.
     with subprocess.Popen(
@@ -155,7 +174,8 @@ def main() -> int:
     if action not in actions:
         sys.exit(f"Usage: python scripts/wine.py [ACTION]\n\n{__doc__}")
     set_up_python()
-    set_up_packages()
+    set_up_libraries()
+    set_up_nova()
     return int(actions[action](*arguments))
 
 
