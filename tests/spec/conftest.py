@@ -6,6 +6,11 @@ from nova_core.testing import Sandbox
 from tests.spec.rig import ARCHITECTURE, FRAMING, REQUEST, SPECIFICATION, Project
 
 
+def copy(source, target):
+    # The default, copy2, needs a Windows call that Wine lacks.
+    shutil.copytree(source, target, copy_function=shutil.copy, dirs_exist_ok=True)
+
+
 @pytest.fixture
 def nova(tmp_path, monkeypatch, capsys):
     return Project(Sandbox(tmp_path / "box"), monkeypatch, capsys)
@@ -18,11 +23,11 @@ def reach(tmp_path_factory):
 
     def reach(nova, stage, steps):
         if stage in snapshots:
-            shutil.copytree(snapshots[stage], nova.root.parent, dirs_exist_ok=True)
+            copy(snapshots[stage], nova.root.parent)
         else:
             steps()
             snapshots[stage] = tmp_path_factory.mktemp(stage) / "box"
-            shutil.copytree(nova.root.parent, snapshots[stage])
+            copy(nova.root.parent, snapshots[stage])
         return nova
 
     return reach

@@ -88,7 +88,9 @@ def test_no_checkpoint_is_asked_again_for_the_same_scope_and_budget(validated):
 
 def test_dependents_cost_no_message_when_their_sources_come_back_the_same(validated):
     validated("amend", "functional", "--comment", "Check the wording")
-    assert len(validated("regenerate", replies=[unchanged(*DESIGNED[:2])]).prompts) == 1
+    result = validated("regenerate", replies=[unchanged(*DESIGNED[:2])])
+    assert len(result.prompts) == 1
+    assert "changed nothing in answer to your amendment" in result.err
     assert validated.in_state("validated") == list(TEXTS)
 
 

@@ -108,7 +108,14 @@ class AgentLoop:
                 missing.append(each.id)
                 absence = {_REPLY: [_NOT_DELIVERED.format(each.id)]}
                 registry.set_results(each.id, registry.results(each.id) | absence)
-        before = len(self._drafts())
+        amended = [each for each in batch if each.notes and each.id not in missing]
+        if amended and all(registry.get(each.id).version == each.version for each in batch):
+            self._workspace.person.warn("The model changed nothing in answer to your amendment.")
+        self._count_failures(batch, missing)
+        self._self_check()
+
+    def _count_failures(self, batch: list[Artifact], missing: list[str]) -> None:
+        registry, before = self._registry, len(self._drafts())
         self._check_drafts()
         progressed = len(self._drafts()) < before
         for each in registry.among([each.id for each in batch], State.DRAFT):
@@ -116,7 +123,6 @@ class AgentLoop:
             if (findings := registry.findings(each.id)) and not (each.id in missing and progressed):
                 registry.update(each.id, attempts=each.attempts + 1)
                 self._workspace.person.warn("\n  ".join([f"{each.id} fails:", *findings[:5]]))
-        self._self_check()
 
     def _self_check(self) -> None:
         self._check_drafts()
