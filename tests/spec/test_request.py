@@ -65,6 +65,7 @@ def test_values_mean_what_was_typed(read, text, expected):
         (BASE + "budget: -5", "`budget` is negative"),
         (BASE + "goals: [a, [b]]", r"`goals\[2\]`"),
         (BASE + "glossary: [Cap]", "no meaning for 'Cap'"),
+        (BASE + "goals:\n  - a\n\t- b", "line 5, at or after `goals`"),
         (BASE + "version: 2", "`version` is 2"),
         (BASE + "deadline: soon: or later", "line 3, at or after `deadline`"),
         (BASE + "---\n" + BASE, "several YAML documents"),

@@ -18,7 +18,7 @@ _LINES = {"budget": "Budget", "deadline": "Deadline", "language": "Language"}
 _FIELDS = ("title", "description", "goals", *_LISTS, *_LINES, "glossary", "version")
 _ALIASES = {"name": "title", "project": "title", "features": "goals", "outofscope": "out_of_scope"}
 _BULLET = re.compile(r"^\s*(?:[-*\u2022]|\d+[.)])\s+")
-_INDENT = re.compile("^[ \t\xa0]+|(?<=[:-])[\t\xa0]", re.MULTILINE)
+_INDENT = re.compile("^[ \xa0]+|(?<=[:-])[\t\xa0]", re.MULTILINE)
 _FENCED = re.compile(r"\s*```\w*(\n.*)\n```\s*", re.DOTALL)
 
 
@@ -56,7 +56,10 @@ def _parse(text: str, path: Path) -> object:
             except json.JSONDecodeError:
                 # YAML also reads JSON with a trailing comma, and names the line when it can't.
                 text = re.sub(r"(?m)^[ \t]*//.*", "", text).replace("\t", " ")
-        text = _INDENT.sub(lambda match: " " * len(match[0].expandtabs(4)), text)
+        text = _INDENT.sub(lambda match: " " * len(match[0]), text)
+        # Beside spaces, a tab has no certain depth, and YAML's own refusal stands.
+        if not re.search(r"(?m)^ +\S", text):
+            text = re.sub(r"(?m)^\t+", lambda match: "  " * len(match[0]), text)
         found = [each for each in yaml.load_all(text, _Loader) if each]
     except yaml.MarkedYAMLError as error:
         raise _Invalid(_syntax_problem(error, text)) from error
