@@ -85,6 +85,13 @@ def test_a_named_task_is_repeated_for_free_and_followed_up_in_its_chat(open_work
     assert (len(sent), "More" in sent[3], "nova-agent/1" in sent[3]) == (4, True, False)
 
 
+def test_a_follow_up_in_a_rebuilt_chat_attaches_its_files_anew(open_workspace):
+    open_workspace()[0].run_task("Read", key="k", files=["app.py"])
+    workspace, sent = open_workspace()
+    workspace.run_task("Again", key="k", files=["app.py"])
+    assert all(text in sent[0] for text in ("Read", "Again", "return 41"))
+
+
 def test_an_objection_blocks_every_route_until_it_is_lifted(nova, open_workspace):
     workspace, _ = open_workspace()
     both = FIX + create("b.py", "1")

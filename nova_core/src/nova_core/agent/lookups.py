@@ -179,7 +179,7 @@ class Lookups:
         everything = 10**9
         known = self._session.chat.known.get(path)
         seen = []
-        if known and known.sha256 == version:
+        if known and known.sha256 == version and not self._session.needs_new_chat:
             seen = [(1, everything)] if known.whole else known.ranges
         queued = [item for item in self._outbox.items if item.kind == "file" and item.path == path]
         asked = [span for each in request.wanted if each.path == path for span in each.ranges]
