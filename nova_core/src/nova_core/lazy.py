@@ -11,12 +11,13 @@ def load(target: str) -> Any:
     return getattr(import_module(module), attribute)
 
 
-def exports(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
-    """Make a module's `__getattr__`, which finds each name in its home module on first use."""
+def exports(package: str, homes: Mapping[str, str]) -> tuple[list[str], Callable[[str], Any]]:
+    """Make a module's `__all__` and `__getattr__`. `homes` maps core modules to their names."""
+    home_of = {name: home for home, names in homes.items() for name in names.split()}
 
     def find(name: str) -> Any:
-        if name not in homes:
+        if name not in home_of:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return load(f"{homes[name]}:{name}")
+        return load(f"nova_core.{home_of[name]}:{name}")
 
-    return find
+    return sorted(home_of), find

@@ -67,6 +67,4 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
-    _NAMES = {name: f"nova_core.{home}" for home, all_ in _HOMES.items() for name in all_.split()}
-    __all__ = sorted(_NAMES)
-    __getattr__ = exports(__name__, _NAMES)
+    __all__, __getattr__ = exports(__name__, _HOMES)

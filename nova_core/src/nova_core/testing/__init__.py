@@ -22,14 +22,12 @@ if TYPE_CHECKING:
 pytest_plugins = ["nova_core.testing.fixtures"]
 
 _HOMES = {
-    "doubles": "ScriptedPerson ScriptedProvider chat_context",
-    "inspection": "DetectorConformance ScannerConformance",
-    "providers": "ProviderConformance",
-    "runners": "RunnerConformance",
-    "sandbox": "Sandbox runner_job",
+    "testing.doubles": "ScriptedPerson ScriptedProvider chat_context",
+    "testing.inspection": "DetectorConformance ScannerConformance",
+    "testing.providers": "ProviderConformance",
+    "testing.runners": "RunnerConformance",
+    "testing.sandbox": "Sandbox runner_job",
 }
 
 if not TYPE_CHECKING:
-    _NAMES = {name: f"{__name__}.{home}" for home, all_ in _HOMES.items() for name in all_.split()}
-    __all__ = sorted(_NAMES)
-    __getattr__ = exports(__name__, _NAMES)
+    __all__, __getattr__ = exports(__name__, _HOMES)
