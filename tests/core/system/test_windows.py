@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from nova_core.errors import NovaError
-from nova_core.system.files import read_text
+from nova_core.system.files import long_path, read_text, scratch_folder
 from tests.core.driver import create, edit, snapshot
 from tests.core.system.programs import windows
 
@@ -63,3 +63,12 @@ def test_two_spellings_of_a_new_folder_are_undone(nova):
     if nova.land(create("New/a.py", "a"), create("new/b.py", "b")).status == 0:
         assert nova.run("undo", "--yes").status == 0
     assert snapshot(nova.root) == before
+
+
+def test_a_scratch_folder_goes_with_its_long_and_read_only_files():
+    with scratch_folder() as folder:
+        assert "?" not in str(folder)
+        file = long_path(folder.joinpath(*["x" * 100] * 3))
+        file.parent.mkdir(parents=True)
+        file.touch(stat.S_IREAD)
+    assert not folder.exists()

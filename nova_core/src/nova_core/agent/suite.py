@@ -1,7 +1,7 @@
 """Running the project's configured tests, in place or in a scratch copy."""
 
 import shutil
-import tempfile
+import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -16,7 +16,7 @@ from nova_core.errors import NovaError
 from nova_core.outbound.secrets import DetectorFailed
 from nova_core.patching.changes import FileChange
 from nova_core.plugins import describe
-from nova_core.system.files import long_path
+from nova_core.system.files import long_path, scratch_folder
 
 _MOST_FAILURES = 10
 
@@ -42,8 +42,7 @@ def run_tests(runtime: Runtime, folder: Path) -> list[TestResult]:
 
 def run_in_scratch(runtime: Runtime, changes: Sequence[FileChange]) -> list[TestResult]:
     """The copy holds the visible files only, and borrows the project's virtual environment."""
-    with tempfile.TemporaryDirectory(prefix="nova-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name).resolve()
+    with scratch_folder() as scratch:
         for path in runtime.files.paths():
             copy = long_path(scratch / path)
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -51,6 +50,8 @@ def run_in_scratch(runtime: Runtime, changes: Sequence[FileChange]) -> list[Test
                 shutil.copy(runtime.files.protected(path), copy)
         for change in changes:
             copy = long_path(scratch / change.path)
+            if copy.is_file():
+                copy.chmod(copy.stat().st_mode | stat.S_IWUSR)  # the original may be read-only
             if change.after is None:
                 copy.unlink(missing_ok=True)
             else:

@@ -1,14 +1,12 @@
 """A second opinion from Git on the diff that Nova is about to show."""
 
 import os
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import diff_text
-from nova_core.system.files import long_path
+from nova_core.system.files import long_path, scratch_folder
 from nova_core.system.process import find_program, run_program
 
 
@@ -16,8 +14,8 @@ def check_with_git(diff: str, changes: Sequence[FileChange]) -> None:
     """Run `git apply --check` on decoded copies, away from any repository and its settings."""
     if not (git := find_program("git")):
         return
-    with tempfile.TemporaryDirectory(prefix="nova-") as name:
-        folder = Path(name).resolve() / "copy"
+    with scratch_folder() as scratch:
+        folder = scratch / "copy"
         folder.mkdir()
         for change in changes:
             if change.before is not None:

@@ -5,8 +5,8 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -20,14 +20,25 @@ _RETRY_DELAYS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
 _LINK_TAG_BIT = 0x20000000  # set for junctions and symlinks, clear for cloud placeholders
 
 
-def long_path(path: Path) -> Path:
+def long_path(path: Path, *, always: bool = False) -> Path:
     """Spell a path so that Windows accepts it beyond 260 characters."""
     if sys.platform != "win32":
         return path
     text = os.path.abspath(path)
-    if len(text) < 200 or text.startswith("\\\\?\\"):
+    if (len(text) < 200 and not always) or text.startswith("\\\\?\\"):
         return path
     return Path("\\\\?\\UNC" + text[1:] if text.startswith("\\\\") else "\\\\?\\" + text)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder that is removed even when paths in it pass Windows' limit."""
+    import tempfile
+
+    parent = Path(tempfile.gettempdir()).resolve()
+    spelled = long_path(parent, always=True)
+    with tempfile.TemporaryDirectory("", "nova-", spelled, ignore_cleanup_errors=True) as name:
+        yield parent / os.path.basename(name)  # programs can't start in the long spelling
 
 
 def is_link(status: os.stat_result) -> bool:
