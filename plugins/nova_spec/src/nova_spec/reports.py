@@ -29,7 +29,7 @@ def status(registry: Registry) -> Report:
         "openCheckpoint": at.name if at and standings[at.name] == "open" else None,
         "checkpoints": standings,
         "artifacts": artifacts,
-        "next": reading.next_step(registry),
+        "next": (step := reading.next_step(registry)),
     }
     rows = [
         (each["id"], f"v{each['version']}", each["state"].label, "; ".join(_remarks(each)))
@@ -37,7 +37,7 @@ def status(registry: Registry) -> Report:
     ]
     line = ", ".join(f"{name} {standing}" for name, standing in standings.items())
     parts = [_table(rows), f"Checkpoints: {line}."] if rows else ["There is no request yet."]
-    return Report(data, "\n".join([*parts, reading.next_step(registry)]))
+    return Report(data, "\n".join([*parts, step]))
 
 
 def show(registry: Registry, name: str | None, version: int | None, *, diff: bool) -> Report:
