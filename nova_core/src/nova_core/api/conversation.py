@@ -29,6 +29,9 @@ Parse = Callable[[str, str], object]
 class Conversation:
     """Made by `Workspace.chat`. `provider` is the provider's name, `messages` the number sent."""
 
+    provider: str
+    messages: int
+
     def __init__(self, runtime: Runtime, provider: Provider, label: str, model: str | None) -> None:
         self.provider = provider.name
         self.messages = 0

@@ -32,11 +32,15 @@ from nova_core.system.text import NotText, decode_text
 class Workspace:
     """Given by `pass_workspace` and to hooks. Reading creates nothing in the project."""
 
+    root: Path
+    person: Person
+    settings: Settings
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self.root: Path = runtime.root
-        self.person: Person = runtime.ui
-        self.settings: Settings = runtime.settings
+        self.root = runtime.root
+        self.person = runtime.ui
+        self.settings = runtime.settings
 
     def files(self) -> list[str]:
         """Every file that a model may see."""

@@ -8,7 +8,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from nova_core.errors import NovaError
-from nova_core.system.records import Record, Signer, damaged, read_record, write_record
+from nova_core.system.records import (
+    Record,
+    Signer,
+    check_version,
+    damaged,
+    read_record,
+    write_record,
+)
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
 
@@ -18,6 +25,7 @@ class Stored(BaseModel):
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], path: Path) -> Self:
+        check_version(record, path)
         try:
             return cls.model_validate(record)
         except ValidationError as error:
