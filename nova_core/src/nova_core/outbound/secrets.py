@@ -93,8 +93,10 @@ class Secrets:
         findings = self._findings(text, path)
         for finding in findings:
             for line in _LINE_CONTENT.findall(text, finding.start, finding.end):
-                if _is_distinctive(line) and len(self._seen) < _MAX_REMEMBERED:
-                    self._seen.setdefault(line, finding.kind)
+                if _is_distinctive(line):
+                    self._seen[line] = self._seen.pop(line, finding.kind)
+        for oldest in list(self._seen)[:-_MAX_REMEMBERED]:
+            del self._seen[oldest]
         return findings
 
     def find(self, text: str, path: str | None = None) -> list[Hit]:
