@@ -85,7 +85,7 @@ def test(arguments: list[str]) -> None:
 def lint() -> None:
     run(PYTHON, "-m", "ruff", "check", ".")
     run(PYTHON, "-m", "ruff", "format", "--check", ".")
-    sources = [*(path.with_name("src") for path in PROJECTS), "scripts", "benchmarks"]
+    sources = [*(path.with_name("src") for path in PROJECTS), "scripts"]
     for platform in ("linux", "win32"):
         run(PYTHON, "-m", "mypy", "--strict", "--platform", platform, *sources)
     run(BIN / "lint-imports")

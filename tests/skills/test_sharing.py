@@ -162,7 +162,7 @@ def test_all_sources_give_the_same_skill(nova):
         nova.write("fenced.md", f"```markdown\n{text}```\n"),
         nova.write("fenced.json", f"```json\n{json.dumps(record)}\n```\n"),
         nova.write("e.json", json.dumps(record).encode("utf-8-sig")),
-        nova.write("f", json.dumps({"format": "flowdeck-skill", "version": 1, "skill": record})),
+        nova.write("f", json.dumps({"format": "wiki-skill", "version": 1, "skill": record})),
     ]
     for number, source in enumerate(sources):
         nova.become(f"user{number}")

@@ -93,6 +93,8 @@ def rewrite(path: str, before: bytes | None, text: str) -> FileChange:
     """The change that makes a file hold `text`, keeping its encoding, BOM and line ends."""
     old = Document.read(path, before or b"")
     # An existing file keeps its own BOM, or its lack of one. A new file is as it is given.
-    new = Document.of(path, Decoded(text if before is None else text.removeprefix("\ufeff"), "utf-8"))
+    new = Document.of(
+        path, Decoded(text if before is None else text.removeprefix("\ufeff"), "utf-8")
+    )
     result = old.spliced(splices_between(old.lines, new.lines), new.final_newline)
     return FileChange(path, before, result.to_bytes())
