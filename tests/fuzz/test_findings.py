@@ -2,9 +2,18 @@
 
 import json
 
+import pytest
+
+from nova_core.errors import NovaError
 from nova_core.protocol.extraction import extract
 from nova_core.protocol.parsing import parse_reply
+from nova_skills.skill import parse_page
+from nova_spec.request import read_request
 from tests.core.driver import need
+from tests.fuzz import oracle
+from tests.fuzz.targets import requests
+
+NO_CHARACTER = ["\\U99999999", "\\U00110000"]
 
 
 def test_nested_broken_objects_are_not_read_again_and_again():
@@ -15,3 +24,39 @@ def test_nested_broken_objects_are_not_read_again_and_again():
 def test_a_reply_is_found_after_any_number_of_samples_that_are_not_json():
     text = "It returns {'a': 1} here.\n" * 200 + json.dumps(need("app.py"))
     assert parse_reply(text, None).files == ["app.py"]
+
+
+@pytest.mark.parametrize("escape", NO_CHARACTER)
+def test_a_request_with_an_escape_that_names_no_character_is_refused(tmp_path, escape):
+    (file := tmp_path / "request.yaml").write_text(f'title: a\ndescription: "{escape}"')
+    with pytest.raises(NovaError, match="not YAML"):
+        read_request(file)
+
+
+@pytest.mark.parametrize("escape", [*NO_CHARACTER, "\\ud800"])
+@pytest.mark.parametrize("brackets", [0, 300], ids=["either parser", "Python's parser"])
+def test_a_page_with_such_an_escape_keeps_it_as_written(escape, brackets):
+    page = parse_page(f'---\ndescription: "{escape}{"[" * brackets}"\n---\n'.encode(), "name")
+    assert escape in page.description
+
+
+def test_a_slip_after_many_blank_lines_is_placed_without_a_hang(tmp_path):
+    data = b"title: a" + b"\n" * 100_000 + b"]: : ["
+    oracle.judge(requests, data, tmp_path)
+    with pytest.raises(NovaError, match="line 100001, at or after `title`"):
+        read_request(tmp_path / "project" / "request.yaml")
+
+
+def test_aliases_cannot_multiply_a_request(tmp_path):
+    file = tmp_path / "request.yaml"
+    file.write_text("title: &a word\ndescription: *a")
+    assert "> word" in read_request(file)
+    file.write_text(f"title: a\ndescription: &a {'x' * 1000}\ngoals: [{'*a, ' * 1000}]")
+    with pytest.raises(NovaError, match="references"):
+        read_request(file)
+
+
+def test_aliases_cannot_multiply_a_page():
+    assert parse_page(b"---\ntags: [&a word, *a]\n---\n", "name").tags == ["word", "word"]
+    data = f"---\ndescription: [&a {'x' * 1000}, {'*a, ' * 1000}]\n---\n".encode()
+    assert len(parse_page(data, "name").description) < len(data)

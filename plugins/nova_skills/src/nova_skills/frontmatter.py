@@ -1,5 +1,6 @@
 """Front matter as people write it. Each key is read alone, so one slip spoils no other."""
 
+import json
 import re
 import textwrap
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ _KEY = re.compile(r"""["']?(\w[\w .-]{0,60}?)["']?\s*:(?!//).*""")
 _COMMENT = re.compile(r"\s#(\s.*)?$")
 _HARD_MARGIN = re.compile(r"(?m)^[ \xa0-]+")  # as in a page copied from the web
 _SAFE_DEPTH = 200
+_MAX_ALIASES = 8
 _QUOTED = r"""(?:"[^"\\\n]*"|'[^'\n]*')"""
 _ITEM = re.compile(rf"(?:{_QUOTED}|\w[\w./-]*+)")
 _SIMPLE = re.compile(rf" *{_QUOTED}\s*")
@@ -121,7 +123,14 @@ def _yaml(text: str) -> Any:
     # The C parser has no guard against deep nesting.
     shallow = sum(map(text.count, ("[", "{", "- ", "? "))) < _SAFE_DEPTH
     loader = yaml.CBaseLoader if shallow and yaml.__with_libyaml__ else yaml.BaseLoader
+    source = f"key: {text.lstrip(' ')}\n"
     try:
-        return yaml.load(f"key: {text.lstrip(' ')}\n", loader)["key"]
-    except (yaml.YAMLError, RecursionError, ValueError):
+        # Each alias is written out in full, so a small page could fill the memory.
+        tokens = yaml.scan(source, loader) if "&" in text else ()
+        if sum(isinstance(token, yaml.AliasToken) for token in tokens) > _MAX_ALIASES:
+            return None
+        value = yaml.load(source, loader)["key"]
+        json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair can't be stored
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         return None
+    return value

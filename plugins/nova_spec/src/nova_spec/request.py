@@ -13,6 +13,7 @@ import yaml
 from nova_core.api import NovaError, read_text
 
 MAX_BYTES = 1024 * 1024
+_MAX_REFERENCES = 20
 _LISTS = {"users": "Users", "out_of_scope": "Out of scope", "constraints": "Constraints"}
 _LINES = {"budget": "Budget", "deadline": "Deadline", "language": "Language"}
 _FIELDS = ("title", "description", "goals", *_LISTS, *_LINES, "glossary", "version")
@@ -28,6 +29,17 @@ class _Invalid(Exception):
 
 class _Loader(yaml.BaseLoader):
     """Keeps every value as typed: `no` is a word and `1.10` is not 1.1."""
+
+    _references = 0
+
+    def fetch_alias(self) -> None:
+        # Each one is written out in full, so a small file could fill the memory.
+        self._references += 1
+        if self._references > _MAX_REFERENCES:
+            raise _Invalid(
+                f"it has more than {_MAX_REFERENCES} `*name` references. Spell them out."
+            )
+        super().fetch_alias()
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
@@ -63,7 +75,7 @@ def _parse(text: str, path: Path) -> object:
         found = [each for each in yaml.load_all(text, _Loader) if each]
     except yaml.MarkedYAMLError as error:
         raise _Invalid(_syntax_problem(error, text)) from error
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         cause = str(error).partition("\n")[0]
         raise _Invalid(f"it is not YAML or JSON ({cause}). Correct it.") from error
     if len(found) > 1:
@@ -73,7 +85,7 @@ def _parse(text: str, path: Path) -> object:
 
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> str:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
-    keys = re.findall(r"(?m)^\s*[\"']?(\w+)[\"']?\s*:", "\n".join(text.split("\n")[:line]))
+    keys = re.findall(r"(?m)^[ \t]*[\"']?(\w+)[\"']? *:", "\n".join(text.split("\n")[:line]))
     known = [key for key in keys if key.lower() in _FIELDS]
     place = f"line {line}" + (f", at or after `{known[-1]}`" if known else "")
     return f"{place}: {error.problem}. Check the indentation, and quote a value with `: ` in it."

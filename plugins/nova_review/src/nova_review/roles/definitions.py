@@ -74,5 +74,5 @@ def _read(path: str, text: str, *, shipped: bool) -> Role:
     except ValidationError as error:
         problem = error.errors()[0]
         raise ConfigError(f"{path}: {problem['loc'][0]}: {problem['msg']}. Correct it.") from error
-    except (yaml.YAMLError, TypeError, ValueError, RecursionError) as error:
+    except (yaml.YAMLError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise ConfigError(f"{path}: its front matter is no YAML table. Correct it.") from error
