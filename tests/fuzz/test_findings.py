@@ -7,6 +7,7 @@ import pytest
 from nova_core.errors import NovaError
 from nova_core.protocol.extraction import extract
 from nova_core.protocol.parsing import parse_reply
+from nova_skills import exporting, tools
 from nova_skills.skill import parse_page
 from nova_spec.request import read_request
 from tests.core.driver import need
@@ -60,3 +61,9 @@ def test_aliases_cannot_multiply_a_page():
     assert parse_page(b"---\ntags: [&a word, *a]\n---\n", "name").tags == ["word", "word"]
     data = f"---\ndescription: [&a {'x' * 1000}, {'*a, ' * 1000}]\n---\n".encode()
     assert len(parse_page(data, "name").description) < len(data)
+
+
+def test_an_unclosed_bracket_gives_an_export_the_same_tools():
+    page = parse_page(b"---\ntools: Edit(a (b Bash(ls) Edit(c (d Read\n---\n", "name")
+    exported = parse_page(exporting.serialised(page).encode(), "name")
+    assert tools.rights(exported) == tools.rights(page)

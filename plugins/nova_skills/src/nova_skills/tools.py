@@ -74,7 +74,9 @@ def _tools(value: Any) -> list[str]:
         value = [name for name, on in value.items() if on in ("true", "True", "yes")]
     if isinstance(value, list):
         value = ", ".join(each for each in value if isinstance(each, str))
-    return [tool for tool in _TOOL.findall(value or "") if tool != "-"]
+    # Closed here, a bracket can't take in its neighbours when an export lists the tools again.
+    found = (tool for tool in _TOOL.findall(value or "") if tool != "-")
+    return [tool + ")" * (tool.count("(") - tool.count(")")) for tool in found]
 
 
 def _parts(tool: str) -> tuple[str, str]:
