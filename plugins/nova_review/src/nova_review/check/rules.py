@@ -35,6 +35,7 @@ class Rule:
     deleted: bool = False
     added: Sequence[str] = ()
     lost: Sequence[str] = ()
+    near: Sequence[str] = ()
     unless: str = ""
     comments: bool = False
     tests: str = "skip"
@@ -78,6 +79,12 @@ def kind_of(path: str) -> Kind:
 @lru_cache(maxsize=16)  # a minified line is asked for once for each match in it
 def squeezed(text: str) -> str:
     return "".join(text.split())
+
+
+def _first_code_change(lines: Sequence[Line]) -> list[int]:
+    """Nothing, where only comments and blank lines change."""
+    code = [line for line in lines if line.text.strip() and not _COMMENT.match(line.text)]
+    return [line.number for mark in "+-" for line in code if line.mark == mark][:1]
 
 
 class Match(NamedTuple):
@@ -133,9 +140,10 @@ class Subject:
 
     def hits(self, rule: Rule) -> Iterator[int]:
         """The numbers of the lines that break the rule."""
-        if rule.added or rule.lost:
+        if rule.added or rule.lost or rule.near:
             yield from self._added(rule)
             yield from self._lost(rule)
+            yield from self._near(rule)
         elif rule.deleted:
             yield from [1] if self.file.status == "deleted" and not self._lives_on else []
         elif not rule.words or not words_of(self.file.path).isdisjoint(rule.words):
@@ -149,11 +157,7 @@ class Subject:
 
     @cached_property
     def _first_change(self) -> list[int]:
-        """Nothing, where only comments and blank lines change."""
-        if not self.file.hunks:
-            return [1]
-        lines = (*self._side("+").lines, *self._side("-").lines)
-        return [line.number for line in lines if line.text.strip()][:1]
+        return _first_code_change(self.file.lines("+-")) if self.file.hunks else [1]
 
     @cached_property
     def _moved(self) -> set[str]:
@@ -187,3 +191,8 @@ class Subject:
             if len(gone) > len(come):
                 lines = [each.lines[0] for each in gone]
                 yield from [each.number for each in lines if squeezed(each.text) not in self._kept]
+
+    def _near(self, rule: Rule) -> Iterator[int]:
+        for hunk in self.file.hunks if rule.near else ():
+            if any(Side([hunk], " +-", comments=False).find(rule.near)):
+                yield from _first_code_change(hunk)
