@@ -156,6 +156,17 @@ def test_a_criterion_passes_only_on_evidence(nova, evidence, flags, status):
     assert standing(nova)["criteria"][0]["status"] == status
 
 
+def test_a_criterion_added_after_the_review_does_not_inherit_its_evidence(nova):
+    configure_tests(nova)
+    claimed = verdict("approve", criteria=[{"id": 1, "met": True, "evidence": "`return 42`"}])
+    assert run(nova, answer(42), claimed, flags=WITH_TESTS).status == 0
+    run(nova, flags=["--criterion", "It is cached"])
+    assert [(x["text"], x["status"]) for x in standing(nova)["criteria"]] == [
+        ("The patch does what the task asks", "passed"),
+        ("It is cached", "insufficient evidence"),
+    ]
+
+
 def test_strict_quality_requires_evidence_and_wastes_no_message_on_it(nova):
     claimed = verdict("approve", criteria=[{"id": 1, "met": True, "evidence": "return 42"}])
     result = run(nova, answer(42), claimed, flags=["--strict-quality"])

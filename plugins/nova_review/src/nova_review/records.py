@@ -97,3 +97,11 @@ class Run(Stored):
     def goals(self) -> list[str]:
         """The acceptance criteria. Without any, the task is the one criterion."""
         return self.criteria or ["The patch does what the task asks"]
+
+    def add_criteria(self, texts: list[str]) -> None:
+        """Reviews cite criteria by number, so one that was judged must keep its place."""
+        if texts:
+            judged = self.rounds and self.rounds[-1].reviews
+            self.criteria = list(
+                dict.fromkeys([*(self.goals if judged else self.criteria), *texts])
+            )

@@ -38,10 +38,11 @@ _with_task = together(
 )
 _with_id = together(click.argument("name", metavar="[ID]", required=False), _common)
 _economy = _flag("--economy", "Smaller models where there is a choice, and a team of one.")
+_strict = _flag("--strict-quality", "Make missing evidence a required fix.")
 _reviewing = together(
     click.option("--reviewer", metavar="NAME", help="The provider that reviews."),
     _flag("--secure", "Add an adversarial challenge."),
-    _flag("--strict-quality", "Make missing evidence a required fix."),
+    _strict,
     _flag("--no-fix", "Stop at the findings, and spend no message on a fix."),
     _economy,
 )
@@ -118,7 +119,7 @@ def verify(workspace: Workspace, /, **flags: Any) -> None:
 
 @click.command()
 @_with_id
-@_flag("--strict-quality", "Make missing evidence a required fix.")
+@_strict
 @_apply
 @pass_workspace(model=True)
 def ship(workspace: Workspace, /, **flags: Any) -> None:
@@ -181,8 +182,7 @@ def _task_case(workspace: Workspace, flags: dict[str, Any]) -> Case:
     run = case.run
     if run.rounds:
         case.pending_patch()
-    criteria = [workspace.redact(each.strip()) for each in flags["criterion"] if each.strip()]
-    run.criteria = list(dict.fromkeys([*run.criteria, *criteria]))
+    run.add_criteria([workspace.redact(x.strip()) for x in flags["criterion"] if x.strip()])
     run.attached = list(flags["file"]) or run.attached
     if provider := _given_provider():
         run.writer = workspace.provider(provider).name

@@ -68,7 +68,7 @@ def plan(case: Case, *, ideas: bool = False) -> None:
     criteria = found.get("criteria") or ([] if len(found) > 1 else bullets(answer))
     if not criteria:
         case.person.warn("The plan names no criteria. Add your own with --criterion.")
-    run.criteria = list(dict.fromkeys([*run.criteria, *criteria[:_MOST_CRITERIA]]))
+    run.add_criteria(criteria[:_MOST_CRITERIA])
     if ideas:
         weighed = {"stage": "ideate", "role": "research", "decided": found.get("ideas", [])}
         case.hand_off(handoff.model_copy(update=weighed | {"remaining": ["plan"]}))

@@ -91,11 +91,7 @@ def _test_run(case: Case, result: TestResult) -> TestRun:
 
 def _roles(case: Case, stage: ReviewStage) -> list[Role]:
     tags = case.run.rounds[-1].check.tags
-    lenses = {
-        "self-review": [],
-        "review": case.policy.lenses + ["code-reviewer"] * ("size" in tags),
-        "challenge": [],
-    }[stage]
+    lenses = case.policy.lenses + ["code-reviewer"] * ("size" in tags) if stage == "review" else []
     wary = stage == "challenge" or not SENSITIVE.isdisjoint(tags)
     return case.cast.roles([_ROLES[stage], *lenses, *["security-reviewer"] * wary])
 
