@@ -79,6 +79,16 @@ def test_only_an_amendment_of_its_own_chain_outdates_a_patch(validated, old, out
     assert implementations(validated)[0]["outdated"] is outdated
 
 
+def test_failing_tests_fail_the_command_as_in_nova_fix(validated):
+    validated.sandbox.write({"test_importer.py": CASE.replace("ROWS, []", "ROWS, [1]")})
+    validated.sandbox.configure({"tests": [{"command": sys.executable, "args": ["-munittest"]}]})
+    result = validated("implement", "REQ-004", "--approve", "all", replies=[PATCH], expect=1)
+    assert "the tests don't pass" in result.err
+    assert [(x["status"], x["tests"]) for x in implementations(validated)] == [
+        ("APPLIED", "failed")
+    ]
+
+
 def test_a_paused_task_is_resumed_and_one_without_a_patch_says_so(validated):
     validated("implement", "REQ-004", "--max-messages", 0, expect=3)
     assert [each["status"] for each in implementations(validated)] == ["under way"]

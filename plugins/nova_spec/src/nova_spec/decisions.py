@@ -17,7 +17,7 @@ _WAYS = ("amend", "restore", "later")
 def decide(registry: Registry, action: str, name: str | None, comment: str) -> None:
     """Approve or reject all that is in review at the open checkpoint."""
     registry.workspace.refuse_inside_command(f"spec {action}")
-    _require_own(registry)
+    registry.require_own()
     if action == checkpoints.APPROVE:
         settle_edits(registry, ask=False)
     comment = _loggable(registry, comment)
@@ -36,7 +36,7 @@ def decide(registry: Registry, action: str, name: str | None, comment: str) -> N
 def amend(registry: Registry, name: str | None, comment: str, file: Path | None) -> None:
     """Return documents to draft, with a comment for the model or with the person's own text."""
     registry.workspace.refuse_inside_command("spec amend")
-    _require_own(registry)
+    registry.require_own()
     comment = _loggable(registry, comment)
     with registry.store.change():
         targets, entry = _targets(registry, name, file)
@@ -56,7 +56,7 @@ def amend(registry: Registry, name: str | None, comment: str, file: Path | None)
 def restore(registry: Registry, name: str | None) -> None:
     """Put the registry's version back in place of an edit, which is kept aside."""
     registry.workspace.refuse_inside_command("spec restore")
-    _require_own(registry)
+    registry.require_own()
     with registry.store.change():
         wanted = registry.resolve(name)[0] if name else None
         edited = [each for each in registry.store.edits() if wanted in (None, each)]
@@ -68,6 +68,7 @@ def restore(registry: Registry, name: str | None) -> None:
 
 def settle_edits(registry: Registry, *, ask: bool = True) -> None:
     """Nothing goes on while a file differs from the registry. Offer each edit as an amendment."""
+    registry.require_own()
     person, store = registry.workspace.person, registry.store
     for artifact in store.edits():
         if not store.file(artifact).exists() or not _is_amendable(registry, artifact):
@@ -87,11 +88,6 @@ def settle_edits(registry: Registry, *, ask: bool = True) -> None:
             amend(registry, artifact, "", None)
         else:
             restore(registry, artifact)
-
-
-def _require_own(registry: Registry) -> None:
-    registry.require_started()
-    registry.store.require_trust()
 
 
 def _loggable(registry: Registry, comment: str) -> str:

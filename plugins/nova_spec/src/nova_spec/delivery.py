@@ -27,7 +27,7 @@ build only what this one needs."""
 
 def export(registry: Registry, folder: Path, *, confirmed: bool) -> None:
     workspace = registry.workspace
-    _require_settled(registry)
+    decisions.settle_edits(registry)
     place = _inside(workspace.root, folder)
     documents = registry.among([REQUEST, *registry.contracts.outputs])
     validated = [each for each in documents if each.state is State.VALIDATED]
@@ -52,7 +52,7 @@ def export(registry: Registry, folder: Path, *, confirmed: bool) -> None:
 
 def implement(registry: Registry, name: str, *, apply: bool) -> None:
     workspace = registry.workspace
-    _require_settled(registry)
+    decisions.settle_edits(registry)
     with registry.store.change():
         trace = Trace(registry)
         requirement = _ready_requirement(registry, trace, name)
@@ -72,12 +72,11 @@ def implement(registry: Registry, name: str, *, apply: bool) -> None:
         workspace.person.show(result.answer, markdown=True)
     for each in operations:
         workspace.person.show(f"{requirement}: {each.id} {each.status}, {', '.join(each.paths)}")
-
-
-def _require_settled(registry: Registry) -> None:
-    registry.require_started()
-    registry.store.require_trust()
-    decisions.settle_edits(registry)
+    tests = operations[-1].tests if operations and operations[-1].status == "APPLIED" else ()
+    if any(each.status not in ("passed", "no_tests") for each in tests):
+        raise NovaError(
+            "The patch is applied, but the tests don't pass. `nova undo` takes it back."
+        )
 
 
 def _inside(root: Path, folder: Path) -> Path:

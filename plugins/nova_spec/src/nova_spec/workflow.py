@@ -52,8 +52,6 @@ def _receive(registry: Registry, path: Path) -> None:
 
 
 def _prepare(registry: Registry) -> None:
-    registry.require_started()
-    registry.store.require_trust()
     decisions.settle_edits(registry)
     with registry.store.change():
         registry.store.update_git()

@@ -44,6 +44,10 @@ class Registry:
         if not self.find(REQUEST):
             raise NovaError("There is no request yet. Start with `nova spec run REQUEST.yaml`.")
 
+    def require_own(self) -> None:
+        self.require_started()
+        self.store.require_trust()
+
     def find(self, artifact: str) -> Artifact | None:
         return next(iter(self.db.select(Artifact, id=artifact)), None)
 
