@@ -13,9 +13,10 @@ from nova_core.api import (
     QuotaReached,
     Reply,
 )
-from nova_webchat import composer, states
+from nova_webchat import composer, states, timing
 from nova_webchat.look import Look
-from nova_webchat.visit import CONTROL_SECONDS, POLL_SECONDS, Visit, nothing_sent
+from nova_webchat.timing import CONTROL_SECONDS
+from nova_webchat.visit import Visit, nothing_sent
 from nova_webchat.watch import Watch
 
 _PROGRESS_SECONDS = 60
@@ -117,15 +118,17 @@ class WebChat(BrowserChat):
     def _await_reply(self, message: Message) -> Reply:
         visit = self._visit
         started = visit.clock()
-        watch = Watch(self._site, message, self._timeout, started)
+        unmarked = "unmarked" in visit.saved
+        watch = Watch(self._site, message, self._timeout, started, unmarked=unmarked)
         reports, had_turn = 1, False
         while True:
-            handovers, look = visit.handovers, visit.look(message.id)
+            handovers, began = visit.handovers, visit.clock()
+            look = visit.look(message.id)
             if visit.handovers > handovers and not look.has_turn:
                 self._come_back()
                 continue
             try:
-                if watch.finished(look, visit.clock()):
+                if watch.finished(look, began, visit.clock()):
                     return self._read(message, look, cut=watch.is_cut(look))
             except ProviderError as error:
                 if watch.stopper(look):
@@ -140,7 +143,7 @@ class WebChat(BrowserChat):
             if visit.clock() - started > reports * _PROGRESS_SECONDS:
                 visit.person.tell(f"Still waiting for {self._site.title} ({reports} min).")
                 reports += 1
-            time.sleep(POLL_SECONDS)
+            timing.pause()
 
     def _come_back(self) -> None:
         try:
@@ -160,6 +163,18 @@ class WebChat(BrowserChat):
                 f"The reply of {self._site.title} is empty. `nova resume` asks again; if the page "
                 f"shows text, first set providers.{self._site.name}.selectors.body."
             )
+        self._take_note(look, cut=cut)
+        return Reply(text, cut)
+
+    def _take_note(self, look: Look, *, cut: bool) -> None:
+        """Pass on, and keep, what a finished reply shows about the page."""
+        visit = self._visit
+        if self._site.selectors.done and not (look.marks_ends or cut):
+            visit.remember(unmarked="yes")
+            visit.warn_once(
+                f"Nova can't find the mark of a finished reply (`done`) on the {self._site.title} "
+                f"page, so it waits longer. Set providers.{self._site.name}.selectors.done."
+            )
         if look.card:
             visit.person.warn(
                 f"{self._site.title} put part of its reply in a side panel, which Nova can't read."
@@ -170,7 +185,6 @@ class WebChat(BrowserChat):
         if look.asked and not look.by_id:
             visit.remember(folded="yes")
         visit.tab.only_copy = not visit.saved.get("address")
-        return Reply(text, cut)
 
     def _compare_question(self, message: Message, text: str, reply: Reply) -> None:
         """A site can cut or escape a message after it has left the message box."""

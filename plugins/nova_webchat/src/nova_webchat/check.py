@@ -1,6 +1,5 @@
 """Which selector matches for each element of a site's page. Nothing is sent."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from nova_webchat import composer, states
 from nova_webchat.look import Look
 from nova_webchat.site import Site
 from nova_webchat.tab import Tab
-from nova_webchat.visit import APPEAR_SECONDS, CONTROL_SECONDS, POLL_SECONDS
+from nova_webchat.timing import APPEAR_SECONDS, CONTROL_SECONDS, poll
 
 _SAMPLE = "Nova's check, never sent:\n\n```\n\tif __name__ ==  `a\\b` *c* <d> &amp;\n```\nend"
 _IN_A_CHAT = {"turn", "user", "assistant", "body", "done", "copy"}
@@ -68,6 +67,8 @@ def _try_composer(tab: Tab, look: Look, in_chat: bool) -> Report:
     try:
         composer.fill(tab, _SAMPLE)
         if site.selectors.send:
+            if tab.look().send != "ready":
+                composer.wake_send(tab)
             look = _wait(tab, CONTROL_SECONDS, lambda look: look.send == "ready")
             if look.send in ("missing", "several"):
                 problems.append(_not_found("send", site))
@@ -98,7 +99,4 @@ def _not_found(element: str, site: Site) -> str:
 
 
 def _wait(tab: Tab, seconds: float, until: Callable[[Look], bool]) -> Look:
-    deadline = time.monotonic() + min(seconds, tab.timeout)
-    while not until(look := tab.look()) and time.monotonic() < deadline:
-        time.sleep(POLL_SECONDS)
-    return look
+    return poll(tab.look, until, min(seconds, tab.timeout))

@@ -67,7 +67,8 @@ def _sign_in(
     person = workspace.person
     usual = sign_in(site, options, person) == profile_folder(options.profile)
     if not (usual and site.accepted_terms and person.interactive):
-        person.tell(f"`nova browser check --provider {site.name}` tests it.")
+        profile = f" --profile {options.profile}" if usual and options.profile else ""
+        person.tell(f"`nova browser check --provider {site.name}{profile}` tests it.")
     elif problems := _check(workspace, provider, site, options, None).problems:
         raise NovaError("\n".join(problems))
     else:

@@ -7,7 +7,8 @@ from nova_webchat import states
 from nova_webchat.look import Look
 from nova_webchat.site import Insertion, Site
 from nova_webchat.tab import Tab
-from nova_webchat.visit import CONTROL_SECONDS, Visit
+from nova_webchat.timing import APPEAR_SECONDS, CONTROL_SECONDS
+from nova_webchat.visit import Visit
 
 # The quick methods come first: typing through `execCommand` takes over 20 s for 60 KB.
 _METHODS: dict[str, tuple[Insertion, ...]] = {
@@ -16,6 +17,7 @@ _METHODS: dict[str, tuple[Insertion, ...]] = {
     "plain": ("nodes", "insertText", "lineByLine"),
 }
 _UNTYPABLE = re.compile("[\0\ud800-\udfff]")
+_NUDGE_SECONDS = 1.0
 _LEAST_LIMIT = 500
 """A shorter remainder means a method that failed, not a box that is full."""
 
@@ -82,17 +84,25 @@ def await_send(visit: Visit, text: str) -> None:
         return look.send == "ready" or bool(refused(look))
 
     if site.selectors.send:
-        look = visit.wait(settled, CONTROL_SECONDS, sending=True)
+        look = visit.wait(settled, _NUDGE_SECONDS, sending=True)
+        if not settled(look):
+            wake_send(visit.tab)
+            look = visit.wait(settled, CONTROL_SECONDS, sending=True)
         if look.send == "disabled":
             look = visit.wait(settled, visit.options.timeout, sending=True)
         if look.send != "ready" and refused(look):
             raise refused(look)[0].outcome(site)
         if look.send in ("missing", "several"):
             raise states.missing("send", look, site)
-        if look.send == "disabled" or not visit.tab.can_click("send"):
+        if look.send == "disabled" or not visit.can_click("send", APPEAR_SECONDS):
             raise _unusable("keeps its Send button disabled or covered", visit.look(), site)
     if not reads_as(visit.tab.call("draft") or "", text):
         fill(visit.tab, text)  # the site restored a draft late, or someone typed
+
+
+def wake_send(tab: Tab) -> None:
+    """Some pages enable Send only for a real key."""
+    tab.press("Space", "Backspace")
 
 
 def _clear(tab: Tab) -> None:

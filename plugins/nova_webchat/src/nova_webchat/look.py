@@ -40,6 +40,8 @@ class Look(Record):
     replied: bool
     size: int
     busy: bool
+    was_busy: bool
+    """It has been busy since the message went out, if only between two looks."""
     done: bool
     marks_ends: bool
     """The `done` selectors match for some reply, so they aren't out of date."""

@@ -26,15 +26,12 @@ def sign_in(site: Site, options: BrowserOptions, person: Person) -> Path:
     try:
         with suppress(subprocess.TimeoutExpired):
             process.wait(_START_SECONDS)
-        if process.returncode:
-            raise NovaError(
-                f"{program} ended at once, with status {process.returncode}. Signing in needs a "
-                "desktop; if you have one, check browser.executablePath and browser.extraArgs."
-            )
+        _require_no_failure(process, program)
         person.tell(f"Sign in to {site.title} in the new window. Nova never sees your password.")
         if person.ask("Press Enter when you have finished, and Nova closes the window.") is None:
             person.tell("Close the window when you have finished.")
             process.wait()
+        _require_no_failure(process, program)
     finally:
         _close(process, person)
     person.tell(f"The sign-in is kept in {folder}.")
@@ -63,6 +60,14 @@ def _start(
         raise NovaError(
             f"Can't start {program}: {error.strerror}. Check browser.executablePath."
         ) from error
+
+
+def _require_no_failure(process: subprocess.Popen[bytes], program: Path) -> None:
+    if process.poll():
+        raise NovaError(
+            f"{program} ended with status {process.returncode}. Signing in needs a desktop; "
+            "if you have one, check browser.executablePath and browser.extraArgs."
+        )
 
 
 def _close(process: subprocess.Popen[bytes], person: Person) -> None:

@@ -2,24 +2,20 @@
 
 import os
 import re
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from urllib.parse import urljoin
 
 from nova_core.api import ChatContext, ChatLost, ProviderError, ProviderPaused
-from nova_webchat import states
+from nova_webchat import states, timing
 from nova_webchat.browser import Browser
 from nova_webchat.look import Look
 from nova_webchat.options import BrowserOptions
 from nova_webchat.site import Site
 from nova_webchat.tab import Tab
+from nova_webchat.timing import APPEAR_SECONDS, CONTROL_SECONDS, poll
 
-POLL_SECONDS = 0.08
-APPEAR_SECONDS = 20.0
-"""How long a loaded page may take to draw its message box or its history."""
-CONTROL_SECONDS = 5.0
-"""How long a control may take to appear once the page is ready."""
 HANDOVER_SECONDS = 15 * 60.0
 
 
@@ -39,7 +35,8 @@ class Visit:
     `chat` names the tab, and `address` the chat on the site. `last` is the id of the latest message
     to go out, and `due` the time after which its reply is no longer expected. `temporary` marks a
     chat that the site forgets, and `folded` one that shows its questions without their ids.
-    `unread` is the id of a message whose reply Nova couldn't find on a changed page.
+    `unread` is the id of a message whose reply Nova couldn't find on a changed page, and `unmarked`
+    says that replies end here without a `done` mark.
     """
 
     def __init__(
@@ -65,7 +62,7 @@ class Visit:
 
     def clock(self) -> float:
         """A time that stands still while the person has the page."""
-        return time.monotonic() - self._handed_over_for
+        return timing.now() - self._handed_over_for
 
     def remember(self, **facts: str) -> None:
         if any(self.saved.get(key) != value for key, value in facts.items()):
@@ -136,8 +133,8 @@ class Visit:
             return
         if not self.tab.can_click("temporary"):
             self.tab.click("menu")
-        self.wait(lambda _: self.tab.can_click("temporary"), CONTROL_SECONDS)
-        self.tab.click("temporary")
+        if self.can_click("temporary", CONTROL_SECONDS):
+            self.tab.click("temporary")
         look = self.wait(lambda look: "temporaryOn" in look.states, CONTROL_SECONDS)
         if "temporaryOn" not in look.states:
             raise states.missing("temporary", look, self.site)
@@ -181,12 +178,13 @@ class Visit:
         sending: bool = False,
     ) -> Look:
         """Look until a condition holds or the time is up, and return the last look."""
-        deadline = self.clock() + min(seconds, self.options.timeout)
-        while True:
-            look = self.look(message_id, sending=sending)
-            if until(look) or self.clock() >= deadline:
-                return look
-            time.sleep(POLL_SECONDS)
+        look = partial(self.look, message_id, sending=sending)
+        return poll(look, until, min(seconds, self.options.timeout), self.clock)
+
+    def can_click(self, name: str, seconds: float) -> bool:
+        """A control may be redrawn, or covered for a moment."""
+        seconds = min(seconds, self.options.timeout)
+        return poll(partial(self.tab.can_click, name), bool, seconds, self.clock)
 
     def look(self, message_id: str | None = None, *, sending: bool = False) -> Look:
         """Look at the page, after the person has dealt with whatever only they can."""
@@ -197,12 +195,12 @@ class Visit:
         return look
 
     def _hand_over(self, look: Look, message_id: str | None, sending: bool) -> Look:
-        started, announced = time.monotonic(), ""
+        started, announced = timing.now(), ""
         # Nobody can act in a hidden window, but the site may still clear things by itself.
         patience = self.options.timeout if self.options.headless else HANDOVER_SECONDS
         while need := states.handover(look, self.site, sending=sending):
             self.note(look)
-            waited = time.monotonic() - started
+            waited = timing.now() - started
             if waited >= min(need.grace, self.options.timeout):
                 if not self.person.interactive or waited > need.grace + patience:
                     raise ProviderPaused(f"{need.situation}. {self._later(need)}")
@@ -210,9 +208,9 @@ class Visit:
                     announced = need.state
                     self.tab.bring_forward()
                     self.person.warn(f"{need.situation}. {self._now(need)}")
-            time.sleep(2 * POLL_SECONDS)
+            timing.pause()
             look = self.tab.look(message_id)
-        self._handed_over_for += time.monotonic() - started
+        self._handed_over_for += timing.now() - started
         self.handovers += bool(announced)
         return look
 

@@ -14,12 +14,16 @@ NOTICE_SECONDS = 1.0
 """A notice stops the wait once nothing else has happened for this long."""
 UNSENT_SECONDS = 10.0
 UNMARKED_SECONDS = 15.0
-"""Where the `done` selectors match nothing at all, Stop must stay away for this long."""
+"""Where the `done` selectors match nothing at all, a first reply must stand for this long."""
 THINK_SECONDS = 60 * 60.0
 
 
 class Watch:
-    def __init__(self, site: Site, message: Message, timeout: float, now: float) -> None:
+    def __init__(
+        self, site: Site, message: Message, timeout: float, now: float, *, unmarked: bool
+    ) -> None:
+        """`unmarked`: an earlier reply of this chat ended without any `done` selector matching."""
+        self._unmarked = unmarked
         self._site = site
         self._message = message
         self._timeout = timeout
@@ -28,19 +32,18 @@ class Watch:
         self._was_busy = False
         self._answered = False
 
-    def quiet(self, now: float) -> float:
-        """Seconds since the turn last changed."""
-        return now - self._changed
+    def finished(self, look: Look, began: float, ended: float) -> bool:
+        """Whether this look holds the final reply. Raises when none will come.
 
-    def finished(self, look: Look, now: float) -> bool:
-        """Whether this look holds the final reply. Raises when none will come."""
-        self._was_busy |= look.busy
+        On a busy computer a look takes long, so only the time between looks counts as quiet.
+        """
+        self._was_busy |= look.busy or look.was_busy
         seen = (look.has_turn, look.busy, look.done, look.size, look.text, self._fresh(look))
         if seen != self._seen:
-            self._seen, self._changed = seen, now
+            self._seen, self._changed = seen, ended
             whole = bool(look.text) and not look.partial
             self._answered = whole and self._message.answered_by(look.text)
-        quiet = self.quiet(now)
+        quiet = began - self._changed
         stopper = self.stopper(look)
         if stopper and quiet >= NOTICE_SECONDS:
             raise stopper.outcome(self._site)
@@ -90,11 +93,17 @@ class Watch:
         if not look.text:
             return None
         if self._site.selectors.done:
-            return UNMARKED_SECONDS if self._was_busy and not look.marks_ends else None
+            return None if look.marks_ends else self._wait_without_mark(settle)
         if self._was_busy:
             return REDRAW_SECONDS if self._answered else settle
         # It ended between two looks, or before Nova came back: the page takes messages again.
         return settle if look.composer == "ready" and look.send != "several" else None
+
+    def _wait_without_mark(self, settle: float) -> float | None:
+        """The `done` selectors may be out of date. Stop's going, or the echo, must do instead."""
+        if not (self._was_busy or self._answered):
+            return None
+        return settle if self._unmarked and self._was_busy else UNMARKED_SECONDS
 
     def _check_patience(self, look: Look, quiet: float) -> None:
         site = self._site

@@ -62,11 +62,13 @@ function asSlice(text) {
 /** Built node by node, since Trusted Types forbids `innerHTML`. */
 function writeNodes(box, text) {
   const byParagraph = box.firstElementChild?.nodeName === "P";
+  // A plain box would collapse the indentation that an editor's own style keeps.
+  const collapses = !/^(preserve|break-spaces)$/.test(getComputedStyle(box).whiteSpaceCollapse);
   const nodes = document.createDocumentFragment();
   for (const line of byParagraph ? text.split("\n") : [text]) {
     const block = nodes.appendChild(document.createElement(byParagraph ? "p" : "div"));
     block.append(line || document.createElement("br"));
-    if (!byParagraph) block.style.whiteSpace = "pre-wrap";
+    if (collapses) block.style.whiteSpace = "pre-wrap";
   }
   box.replaceChildren(nodes);
   announce(box);

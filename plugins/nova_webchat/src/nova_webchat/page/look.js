@@ -46,14 +46,18 @@ function straysOf(turn) {
 const isAmong = (el, messages) =>
   messages.some((m) => follows(el, m)) && messages.some((m) => follows(m, el));
 
+/** A site's notice has no code in it, drawn or raw, so such a reply is the model's. */
+const holdsCode = (el) => el.querySelector("pre, code") || /```|\{\s*"/.test(el.textContent);
+
 /** What the site wrote below the answer, or instead of it. Above it stand the model's thoughts. */
 function asideOf(turn) {
   const reply = turn.replies.at(-1);
   const row = reply ? rowOf(reply, turn) : turn.question && closest(turn.question, "turn");
   const body = bodiesOf(turn).at(-1);
-  if (!row || (!body && reply?.querySelector("pre"))) return "";
+  if (!row || (!body && reply && holdsCode(reply))) return "";
+  const messages = [...turn.users, ...turn.answers.filter((el) => !turn.replies.includes(el))];
   const above = (el) => body && follows(body, el) && !el.contains(body);
-  const omit = (el) => el === body || turn.users.includes(el) || above(el) || omitted(el);
+  const omit = (el) => el === body || messages.includes(el) || above(el) || omitted(el);
   const text = squeeze(wordsOf(row, omit));
   return text.length > NOTICE_LENGTH ? "" : text;
 }
@@ -108,6 +112,7 @@ function look(id) {
     replied: turn.replies.length > 0,
     size: turn.replies.reduce((sum, el) => sum + el.textContent.length, 0),
     busy,
+    wasBusy: Boolean(exchange.wasBusy),
     done: marksAfter("done", turn).length > 0,
     marksEnds: turn.answers.some((el) => marksAfter("done", { ...turn, replies: [el] }).length),
     aside: asideOf(turn),
@@ -121,7 +126,8 @@ function look(id) {
 function begin(id) {
   const turn = locate(null);
   const notices = [...noticesOf(turn), ...straysOf(turn)];
-  exchange = { id, earlier: new Earlier([...turn.users, ...turn.answers], notices) };
+  exchange = { id, earlier: new Earlier(id, [...turn.users, ...turn.answers], notices) };
+  watchForBusy();
 }
 
 return {

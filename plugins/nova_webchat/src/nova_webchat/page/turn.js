@@ -22,7 +22,8 @@ function mentions(el, id, reach = Infinity) {
 
 /** What the page held before a message went out. */
 class Earlier {
-  constructor(messages, notices) {
+  constructor(id, messages, notices) {
+    this.resent = messages.some((el) => mentions(el, id));
     this.messages = messages;
     this.keys = new Set(messages.map(keyOf));
     this.texts = new Set(messages.map((el) => el.textContent));
@@ -38,6 +39,11 @@ class Earlier {
     if (keyOf(el)) return this.keys.has(keyOf(el));
     const redrawn = this.messages.some((message) => !message.isConnected);
     return redrawn && this.texts.has(el.textContent);
+  }
+
+  /** A fresh id outweighs keys and elements, which a page may reuse. */
+  hadAttempt(el) {
+    return this.resent && this.has(el);
   }
 
   /** Scrolling up brings older turns into the page, which are unknown but not new. */
@@ -56,7 +62,7 @@ function locate(id) {
   const turn = { users, answers, question: null, replies: [], byId: false };
   if (!id) return turn;
   const { earlier } = exchange;
-  turn.question = users.findLast((el) => !earlier?.has(el) && mentions(el, id, ID_REACH));
+  turn.question = users.findLast((el) => !earlier?.hadAttempt(el) && mentions(el, id, ID_REACH));
   turn.byId = Boolean(turn.question);
   exchange.anchored ||= turn.byId;
   // A site may show a question shortened, or as an attachment.
@@ -78,7 +84,7 @@ function unanchoredReplies(answers, id) {
     const known = answers.filter((el) => replyKeys.includes(keyOf(el)));
     if (known.length) return known;
   }
-  const echo = answers.findLast((el) => !earlier?.has(el) && mentions(el, id));
+  const echo = answers.findLast((el) => !earlier?.hadAttempt(el) && mentions(el, id));
   if (echo) return [echo];
   return replyKeys?.length ? [] : answers.filter((el) => earlier?.precedes(el)).slice(-1);
 }
@@ -118,6 +124,16 @@ function isBusy(turn) {
   if (!start) return false;
   const rows = turn.replies.map((reply) => rowOf(reply, turn));
   return every("busy").some((el) => el.contains(start) || follows(el, start) || within(el, rows));
+}
+
+/** A quick reply can come and go between two looks, so the page itself watches for Stop. */
+function watchForBusy() {
+  const watched = exchange;
+  const observer = new MutationObserver(() => {
+    if (exchange === watched) watched.wasBusy = isBusy(locate(watched.id));
+    if (exchange !== watched || watched.wasBusy) observer.disconnect();
+  });
+  observer.observe(document, { subtree: true, childList: true, attributes: true });
 }
 
 function readReply(turn, copied) {
