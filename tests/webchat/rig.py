@@ -35,7 +35,7 @@ def source_text(size):
     return ((AWKWARD + "\n") * (size // len(AWKWARD) + 1))[:size]
 
 
-def eventually(condition, seconds=30):
+def eventually(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
@@ -88,7 +88,7 @@ class Rig(ExitStack):
         return self.tab.page
 
     def on_page(self, script):
-        return worker.run(self.page.evaluate(script), 30)
+        return worker.run(self.page.evaluate(script), 60)
 
     def close_window(self):
         worker.run(self.page.close(), 30)

@@ -17,7 +17,8 @@ import os
 import threading
 import time
 from dataclasses import asdict, dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import cache, partial
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -36,7 +37,13 @@ OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-BROWSER = {"headless": True, "extraArgs": OFFLINE}
+# Without the toolbar's own web pages and a new process for each load, a test costs much less.
+LEAN = [
+    "--process-per-site",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,"
+    "RenderDocument,ProactivelySwapBrowsingInstance,BackForwardCache,PaintHolding,Translate",
+]
+BROWSER = {"headless": True, "extraArgs": OFFLINE + LEAN}
 _START = {"chatgpt": "/", "claude": "/new", "gemini": "/app"}
 
 
@@ -65,6 +72,8 @@ class Answer:
     """After the first piece the turn looks complete for this long."""
     silent_stall: float = 0
     """After the first piece Stop goes away for this long, with no end mark."""
+    held: bool = False
+    """The last frame waits for `StandIn.release`."""
     end: dict = field(default_factory=dict)
     """Overrides for the last frame: done, busy, aside and toast (HTML), unrendered, chosen."""
 
@@ -101,7 +110,7 @@ class Page:
     kept_length: int | None = None
     """The site drops the rest of a message without a word."""
     box_limit: int | None = None
-    send_delay: float = 0
+    send_locked: bool = False
     deaf: bool = False
     """Send does nothing."""
     refusal: str = ""
@@ -122,7 +131,11 @@ class StandIn:
         """When each reply's last frame was drawn, as `time.time()`."""
         self.stray_presses = 0
         self.chats = {}
-        self._script = bundle().read_bytes()
+        self.cookie = None
+        """What came with the latest page load."""
+        self.trusted_types = self.site == "gemini"
+        self._released = threading.Event()
+        self._script = _script_address()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
         self._server.handle_error = lambda *_: None  # a closing browser drops its connections
@@ -133,8 +146,12 @@ class StandIn:
         return self
 
     def __exit__(self, *_):
+        self.release()
         self._server.shutdown()
         self._server.server_close()
+
+    def release(self):
+        self._released.set()
 
     def config(self, browser=(), provider=(), **sections):
         """The user's settings that point this site's provider here."""
@@ -146,8 +163,6 @@ class StandIn:
         (home / "config.json").write_text(json.dumps({"version": 1, **self.config(**changes)}))
 
     def get(self, path):
-        if path == "/app.js":
-            return "text/javascript", self._script
         if self.page.wall:
             return "text/html", self.page.wall.encode()
         chat = path.partition("?")[0].rpartition("/")[2]
@@ -157,7 +172,7 @@ class StandIn:
         html = (
             f"<!doctype html><title>Stand-in</title><style>{(PAGES / 'style.css').read_text()}"
             f'</style><div id="app"></div><script id="data" type="application/json">{embedded}'
-            '</script><script src="/app.js"></script>'
+            f'</script><script src="{self._script}"></script>'
         )
         return "text/html", html.encode()
 
@@ -166,6 +181,8 @@ class StandIn:
             return self._answer(body["chat"] or os.urandom(8).hex(), body)
         if path == "/api/finished":
             self.finished.append(body["at"])
+        elif path == "/api/released":
+            self._released.wait()
         else:
             self.stray_presses += 1
         return {}
@@ -177,8 +194,9 @@ class StandIn:
         reply = self.replies.pop(0) if self.replies else "The script has run out."
         reply = reply(question) if callable(reply) else reply
         reply = fenced(reply) if isinstance(reply, dict) else reply
-        frames = (reply if isinstance(reply, Answer) else Answer(reply)).frames()
-        turn = {"key": os.urandom(8).hex(), "question": question, "frames": frames}
+        answer = reply if isinstance(reply, Answer) else Answer(reply)
+        turn = {"key": os.urandom(8).hex(), "question": question}
+        turn |= {"frames": answer.frames(), "held": answer.held}
         self.chats.setdefault(chat, []).append(turn | {"started": time.monotonic()})
         return {"chat": chat, "turn": turn | {"age": 0}}
 
@@ -191,9 +209,35 @@ def _aged(turn):
     return turn | {"age": time.monotonic() - turn["started"]}
 
 
+@cache
+def _script_address():
+    """One address for all the stand-ins, so that the browser compiles their script once."""
+    script = bundle()
+    handler = partial(_ScriptHandler, directory=script.parent)
+    server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    server.handle_error = lambda *_: None
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}/{script.name}"
+
+
+class _ScriptHandler(SimpleHTTPRequestHandler):
+    def guess_type(self, path):
+        return "text/javascript; charset=utf-8"
+
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=86400, immutable")
+        super().end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._respond(*self.server.stand_in.get(self.path))
+        site = self.server.stand_in
+        if self.headers["Sec-Fetch-Dest"] == "document":
+            site.cookie = self.headers["Cookie"]
+        self._respond(*site.get(self.path))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -204,8 +248,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", f"{kind}; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
-        if self.server.stand_in.site == "gemini":
-            policy = "require-trusted-types-for 'script'; script-src 'self'"
+        if self.server.stand_in.trusted_types:
+            policy = "require-trusted-types-for 'script'; script-src http://127.0.0.1:*"
             self.send_header("Content-Security-Policy", policy)
         self.end_headers()
         self.wfile.write(body)

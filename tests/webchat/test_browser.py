@@ -11,13 +11,11 @@ import psutil
 import pytest
 
 from nova_core.api import ConfigError, ProviderBroken, ProviderError
-from nova_core.testing import ScriptedPerson, chat_context
-from nova_webchat.options import BrowserOptions
+from nova_core.testing import ScriptedPerson
 from nova_webchat.profiles import holder, profile_folder
 from nova_webchat.programs import runs_as_root
-from nova_webchat.signin import sign_in
 from tests.webchat.rig import echo, eventually, message
-from tests.webchat.stand_in import OFFLINE, unavailable
+from tests.webchat.stand_in import unavailable
 
 pytestmark = pytest.mark.browser
 
@@ -37,27 +35,32 @@ def screen(monkeypatch):
         server.terminate()
 
 
-def test_a_sign_in_made_by_hand_serves_a_window_that_stays_between_tasks(screen, own_rig, tmp_path):
-    rig = own_rig
-    cookie = "document.cookie = 'who=' + navigator.webdriver + '; max-age=999'"
+def test_nova_browser_keeps_a_sign_in_made_by_hand(screen, own_rig, nova, private_home):
+    cookie = "document.cookie = 'automated=' + navigator.webdriver + '; max-age=9999'"
     login = f"<script>{cookie}; fetch('/api/pressed', {{method: 'POST', body: '1'}})</script>"
-    site = rig.serve("claude", echo("One"), echo("Two"), echo("Three", 2), wall=login)
+    site = own_rig.serve("claude", wall=login)
+    site.write_config(private_home)
 
-    class SignsIn(ScriptedPerson):
-        def ask(self, question):
-            eventually(lambda: site.stray_presses)
-            with pytest.raises(ProviderError, match=r"in use.*browser\.profile"):
-                rig.open()
-            return ""
+    def sign_in():
+        eventually(lambda: site.stray_presses)
+        with pytest.raises(ProviderError, match=r"in use.*browser\.profile"):
+            own_rig.open()
+        own_rig.provider.close()
+        site.page.wall = ""
+        return ""
 
-    own = {"providers": {"claude-web": {"url": site.url}}}
-    described = rig.provider.site(chat_context(tmp_path, settings=own).settings)
-    sign_in(described, BrowserOptions(extraArgs=OFFLINE), SignsIn())
-    site.page.wall = ""
+    done = nova.run("browser", "--provider", "claude", answers=[sign_in])
+    assert (done.status, "Claude is ready" in done.err) == (0, True), done.err
+    assert site.cookie == "automated=false"  # as the check that follows sent it
+    assert (site.received, holder(profile_folder(None))) == ([], None)
 
+
+def test_the_window_stays_between_tasks_and_closes_with_nova(screen, own_rig):
+    rig = own_rig
+    rig.serve("claude", echo("One"), echo("Two"), echo("Three", 2))
     windowed = {"browser": {"headless": False}}
     with closing(rig.open(**windowed)) as chat:
-        assert rig.on_page("[document.cookie, navigator.webdriver]") == ["who=false", True]
+        assert rig.on_page("navigator.webdriver") is True
         chat.send(message())
     process, first_page = holder(profile_folder(None)), rig.page
     line = " ".join(process.cmdline())

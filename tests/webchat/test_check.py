@@ -3,7 +3,7 @@ import pytest
 from nova_webchat.check import check_page
 from tests.webchat.rig import echo, message
 
-pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("hurried")]
+pytestmark = pytest.mark.browser
 
 
 def test_a_draft_survives_and_a_missing_button_is_named(rig):
@@ -26,3 +26,14 @@ def test_in_a_chat_the_replys_elements_are_checked_too(rig):
     assert "No `done`" in check_page(tab, address).problems[0]
     site.page.extra = "<a>Sign in</a>"
     assert "signed out" in check_page(tab, site.url).problems[0]
+
+
+def test_the_command_reports_each_selector_and_sends_nothing(nova, rig, common_home):
+    site = rig.serve("chatgpt-previous")
+    site.write_config(common_home)
+    done = nova.run("browser", "check", "--json")
+    used = {row["element"]: row["selector"] for row in done.json()["elements"]}
+    assert (used["composer"], used["stop"], done.status) == ("#prompt-textarea", None, 0)
+    assert used["send"] == '[data-testid="send-button"]'
+    assert (site.received, site.stray_presses) == ([], 0)
+    assert [path.name for path in nova.root.iterdir()] == ["app.py"]

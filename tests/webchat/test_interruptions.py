@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 
 from nova_core.api import (
@@ -11,10 +9,12 @@ from nova_core.api import (
     QuotaReached,
 )
 from nova_webchat import worker
-from tests.webchat.rig import Helpful, echo, eventually, message
+from nova_webchat.watch import UNMARKED_SECONDS
+from tests.webchat.fixing import BUGGY, DIFF, FIXED, PATCH, READ, echoing
+from tests.webchat.rig import Helpful, echo, message
 from tests.webchat.stand_in import Answer, StandIn
 
-pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("hurried")]
+pytestmark = pytest.mark.browser
 
 CHALLENGE = '<title>Just a moment...</title><form id="challenge-form">Are you human?</form>'
 TWO_ANSWERS = {
@@ -49,7 +49,7 @@ def test_with_nobody_there_a_wall_pauses_the_task(rig, layout, page, words):
 
 def test_nothing_is_typed_into_another_host(rig):
     with StandIn("claude") as other:
-        rig.serve("claude", wall=f"<script>location = {other.url!r}</script>")
+        rig.serve("claude", wall=f"<script>pending = location = {other.url!r}</script>")
         with pytest.raises(ProviderPaused):
             rig.open().send(message())
         assert not other.received
@@ -58,13 +58,12 @@ def test_nothing_is_typed_into_another_host(rig):
 def test_the_person_passes_a_challenge_and_the_task_goes_on(rig):
     def solve():
         site.page.wall = ""
-        rig.on_page("location.reload()")
+        worker.run(rig.page.reload(), 60)
 
     site = rig.serve("chatgpt", echo("Yes"))
     chat = rig.open(Helpful("human check", solve))
     site.page.wall = CHALLENGE
-    rig.on_page("location.reload()")
-    worker.run(rig.page.wait_for_selector("#challenge-form"), 30)
+    worker.run(rig.page.reload(), 60)
     assert chat.send(message()).text == echo("Yes")
     assert "human check" in rig.told
 
@@ -143,6 +142,19 @@ def test_each_refusal_has_its_own_outcome(rig, layout, where, html, outcome, wor
     assert (len(site.received), site.stray_presses) == (1, 0)
 
 
+def test_a_quota_pauses_a_fix_and_resume_finishes_it_in_the_same_chat(nova, rig, common_home):
+    limit = Answer(None, end={"done": False, "aside": "You've hit the Free plan limit until 9 PM"})
+    site = rig.serve("chatgpt", echoing(READ), limit, echoing(PATCH, DIFF))
+    site.write_config(common_home)
+    nova.write({"calc.py": BUGGY})
+    paused = nova.run("fix", "add subtracts", "--provider", "chatgpt")
+    assert (paused.status, "9 PM" in paused.err) == (3, True), paused.err
+    done = nova.run("resume", "--approve", "write")
+    assert (done.status, nova.read("calc.py")) == (0, FIXED), done.err
+    assert [len(turns) for turns in site.chats.values()] == [3]
+    assert BUGGY in site.received[2]
+
+
 def test_an_error_after_part_of_a_reply_is_an_error_and_is_not_held_against_the_next(rig):
     failed = Answer("Half a rep", end={"aside": alert("Something went wrong")})
     rig.serve("chatgpt-previous", failed, echo("Whole"))
@@ -181,7 +193,7 @@ def test_unmarked_words_count_only_when_the_chat_is_stuck(rig):
 def test_the_last_allowed_reply_is_kept_and_the_next_message_waits_for_the_reset(rig):
     limit = alert("5-hour limit reached, resets 6 PM")
     site = rig.serve("claude", Answer("The last one", end={"toast": limit}), echo("Again", 2))
-    chat = rig.open(provider={"settleMs": 100})
+    chat = rig.open()
     assert chat.send(message()).text == "The last one"
     site.page.extra = limit
     with pytest.raises(QuotaReached, match="6 PM") as pause:
@@ -209,7 +221,7 @@ def test_a_downgrade_is_shown_and_the_work_goes_on(rig, layout, notice):
 def test_a_chat_about_errors_is_not_an_error(rig, layout):
     words = "Something went wrong: usage limit. [Sign in](/auth/login). Response was interrupted."
     rig.serve(layout, words)
-    chat = rig.open(provider={"settleMs": 400})
+    chat = rig.open()
     rig.on_page("document.title = 'Just a moment'")
     reply = chat.send(message(1, words))
     assert (reply.text, reply.cut) == (words, False)
@@ -225,23 +237,19 @@ def test_a_chat_about_errors_is_not_an_error(rig, layout):
 )
 def test_a_cut_reply_is_marked_and_the_next_is_not(rig, layout, end):
     site = rig.serve(layout, Answer(echo("```diff\n+half\n```"), end=end), echo("Whole", 2))
-    chat = rig.open(provider={"settleMs": 100})
+    chat = rig.open()
     assert chat.send(message()).cut
     assert not chat.send(message(2)).cut
     assert site.stray_presses == 0
 
 
-def test_a_window_closed_in_mid_reply_loses_nothing(rig):
-    site = rig.serve("claude", Answer(echo("The whole reply"), stalls=(1.5,)))
+def test_a_window_closed_in_mid_reply_loses_nothing(rig, clock):
+    site = rig.serve("claude", Answer(echo("The whole reply"), held=True))
     chat = rig.open()
-
-    def close():
-        eventually(lambda: "address" in rig.context.saved)
-        rig.close_window()
-
-    threading.Thread(target=close).start()
+    clock.when(lambda _: "address" in rig.context.saved, rig.close_window)
     with pytest.raises(ProviderError, match="window was closed"):
         chat.send(message())
+    site.release()
     assert chat.collect(message()).text == echo("The whole reply")
     assert len(site.received) == 1
 
@@ -261,7 +269,7 @@ def test_a_changed_page_names_the_element(rig, renamed, element):
 
 
 def test_an_override_recovers_the_reply_that_a_changed_page_hid(rig):
-    site = rig.serve("gemini", Answer(echo("Yes"), think=1), renamed={"model-response": "new-one"})
+    site = rig.serve("gemini", echo("Yes"), renamed={"model-response": "new-one"})
     chat = rig.open()
     for attempt in (chat.send, chat.collect):
         with pytest.raises(ProviderBroken, match="`assistant`"):
@@ -270,10 +278,15 @@ def test_an_override_recovers_the_reply_that_a_changed_page_hid(rig):
     assert (chat.collect(message()).text, len(site.received)) == (echo("Yes"), 1)
 
 
-def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig):
+def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig, clock):
     renamed = {"response-footer": "foot", "message-actions": "new-actions"}
-    rig.serve("gemini", Answer(echo("Yes"), think=1), renamed=renamed)
-    assert rig.open().send(message()).text == echo("Yes")
+    rig.serve("gemini", Answer("Yes", silent_stall=0.6), "Again", renamed=renamed)
+    chat = rig.open(provider={"settleMs": 100})
+    assert chat.send(message()).text == "Yes"
+    assert "selectors.done" in rig.told
+    before = clock.skipped
+    assert chat.send(message(2)).text == "Again"
+    assert clock.skipped - before < UNMARKED_SECONDS
 
 
 def test_a_site_that_cannot_be_reached(rig):

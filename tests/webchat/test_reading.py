@@ -66,7 +66,7 @@ def test_code_in_a_list_is_not_indented(rig):
 def test_a_codemirror_that_draws_only_some_lines(rig, page):
     reply = echo(f"```python\n{LONG}\n```")
     rig.serve("chatgpt", reply, code="codeMirror", **page)
-    assert rig.open(provider={"settleMs": 100}).send(message()).text == reply
+    assert rig.open().send(message()).text == reply
     assert 0 < rig.on_page("document.querySelectorAll('.cm-line').length") < 500
     assert rig.on_page("Object.hasOwn(navigator.clipboard, 'writeText')") is False
 
@@ -75,16 +75,16 @@ def test_code_that_cannot_be_read_whole_is_never_returned(rig):
     page = {"code": "codeMirror", "sealed_code": True, "renamed": {'label="Copy"': 'label="?"'}}
     rig.serve("chatgpt", echo(f"```python\n{LONG}\n```"), **page)
     with pytest.raises(ProviderBroken, match="long code block"):
-        rig.open(provider={"settleMs": 100}).send(message())
+        rig.open().send(message())
 
 
 @pytest.mark.parametrize(
     ("layout", "arrival"),
     [
         ("chatgpt", {"false_finish": 1.9}),
-        ("chatgpt-previous", {"silent_stall": 1.0}),  # the question has a Copy button too
-        ("claude", {"stalls": (1.0,)}),  # data-state is "done" all along
-        ("gemini", {"silent_stall": 1.0}),
+        ("chatgpt-previous", {"silent_stall": 0.6}),  # the question has a Copy button too
+        ("claude", {"stalls": (0.6,)}),  # data-state is "done" all along
+        ("gemini", {"silent_stall": 0.6}),
     ],
 )
 def test_only_the_true_end_counts(rig, layout, arrival):
@@ -102,22 +102,24 @@ def test_a_reply_that_already_parses_is_not_taken_while_it_streams(rig):
     assert rig.open().send(eager).text == reply
 
 
-def test_a_long_think_is_alive_and_the_address_is_saved_early(rig):
-    def slow(question):
-        return Answer(echo("Done"), think=1.8)
+def test_a_long_think_is_alive_and_the_address_is_saved_early(rig, clock):
+    site = rig.serve("chatgpt-previous", Answer(echo("Done"), think=0.4, held=True))
+    chat, addresses = rig.open(), set()
 
-    site = rig.serve("chatgpt-previous", slow)
-    chat, saves = rig.open(protocol={"timeoutMs": 1000}), []
-    save = chat._visit._save
-    chat._visit._save = lambda state: (saves.append((state, len(site.finished))), save(state))
+    def has_address(look):
+        addresses.add(rig.context.saved.get("address"))
+        return "address" in rig.context.saved
+
+    eleven_minutes = [lambda: clock.skip(330)] * 2
+    clock.when(has_address, *eleven_minutes, site.release)
     assert chat.send(message()).text == echo("Done")
-    addresses = [(state["address"], ended) for state, ended in saves if "address" in state]
-    assert addresses == [(f"{site.url}c/{next(iter(site.chats))}", 0)]
+    assert addresses - {None} == {f"{site.url}c/{next(iter(site.chats))}"}
+    assert "Still waiting" in rig.told
 
 
-def test_a_fragment_without_an_end_mark_is_never_a_reply(rig, hurried):
+def test_a_fragment_without_an_end_mark_is_never_a_reply(rig):
     rig.serve("claude", echo("Whole"), Answer("A fragm", end={"done": False}))
-    chat = rig.open(protocol={"timeoutMs": 1000})
+    chat = rig.open()
     chat.send(message())
     with pytest.raises(ProviderBroken, match="`done`"):
         chat.send(message(2))
@@ -125,7 +127,7 @@ def test_a_fragment_without_an_end_mark_is_never_a_reply(rig, hurried):
 
 def test_silence_ends_the_wait(rig):
     rig.serve("claude", echo("Old"), Answer(None, end={"done": False}))
-    chat = rig.open(protocol={"timeoutMs": 1000})
+    chat = rig.open()
     chat.send(message())
     with pytest.raises(ProviderError, match="no sign of a reply"):
         chat.send(message(2))
@@ -144,7 +146,7 @@ def test_silence_ends_the_wait(rig):
 )
 def test_turns_are_told_apart_without_counting_or_an_echo(rig, layout, page):
     replies = ["Same.", "Same.", "Other."]
-    rig.serve(layout, *(Answer(text, think=0.3) for text in replies), **page)
+    rig.serve(layout, *(Answer(text, think=0.2) for text in replies), **page)
     chat = rig.open(provider={"settleMs": 0})
     for number, text in zip((1, 10, 11), replies, strict=True):
         assert chat.send(message(number)).text == text
@@ -165,13 +167,13 @@ def test_an_old_copy_of_the_chat_that_looks_busy_is_ignored(rig):
 
 def test_copy_is_the_second_way_to_read_an_empty_looking_reply(rig):
     rig.serve("gemini", Answer(echo(BLOCK), stalls=(), end={"unrendered": True}))
-    assert rig.open(provider={"settleMs": 100}).send(message()).text == echo(BLOCK)
+    assert rig.open().send(message()).text == echo(BLOCK)
 
 
 def test_an_empty_reply_is_an_error(rig):
     rig.serve("chatgpt", "")
     with pytest.raises(ProviderError, match="is empty"):
-        rig.open(provider={"settleMs": 100}).send(message())
+        rig.open().send(message())
     assert rig.chat.collect(message()) is None
 
 

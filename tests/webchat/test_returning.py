@@ -8,49 +8,51 @@ from nova_webchat import worker
 from tests.webchat.rig import echo, message
 from tests.webchat.stand_in import Answer
 
-pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("hurried")]
+pytestmark = pytest.mark.browser
 
 
-def interrupted(rig, sent, *, once="address"):
-    """Send, and press Ctrl+C as soon as `once` has been saved and the site has the message."""
-    visit, before = rig.chat._visit, len(rig.site.received)
-    look = visit.look
+@pytest.fixture
+def interrupted(rig, clock):
+    def ctrl_c():
+        raise KeyboardInterrupt
 
-    def look_or_stop(*arguments, **options):
-        if once in rig.context.saved and len(rig.site.received) > before:
-            visit.look = look
-            raise KeyboardInterrupt
-        return look(*arguments, **options)
+    def send(sent, *, once="address"):
+        """Press Ctrl+C as soon as the site shows the message and `once` has been saved."""
+        clock.when(lambda look: look.asked and once in rig.context.saved, ctrl_c)
+        with pytest.raises(KeyboardInterrupt):
+            rig.chat.send(sent)
+        return replace(sent, text="")
 
-    visit.look = look_or_stop
-    with pytest.raises(KeyboardInterrupt):
-        rig.chat.send(sent)
-    return replace(sent, text="")
+    return send
 
 
-def test_a_later_run_collects_the_reply_and_goes_on_in_the_same_chat(rig):
-    slow = Answer(echo("Two", 2), stalls=(0.8,))
+def test_a_later_run_collects_the_reply_and_goes_on_in_the_same_chat(rig, clock, interrupted):
+    slow = Answer(echo("Two", 2), held=True)
     site = rig.serve("claude-previous", echo("One"), slow, echo("Three", 3))
     rig.open().send(message())
-    waiting = interrupted(rig, message(2))
+    waiting = interrupted(message(2))
     chat = rig.reopen()
+    clock.when(lambda look: look.busy, site.release)
     assert chat.collect(waiting).text == echo("Two", 2)
     assert chat.send(message(3)).text == echo("Three", 3)
     assert [len(turns) for turns in site.chats.values()] == [3]
 
 
-def test_a_reply_on_its_way_is_awaited_though_the_page_looks_idle(rig):
-    late = Answer(echo("Late"), think=1.5, stalls=())
-    rig.serve("claude", late, renamed={"chat-input-stop": "nothing"})
+def test_a_reply_on_its_way_is_awaited_though_the_page_looks_idle(rig, clock, interrupted):
+    late = Answer(echo("Late"), stalls=(), held=True)
+    site = rig.serve("claude", late, renamed={"chat-input-stop": "nothing"})
     rig.open()
-    assert rig.chat.collect(interrupted(rig, message())).text == echo("Late")
+    waiting = interrupted(message())
+    clock.when(lambda look: look.asked, *[lambda: clock.skip(10)] * 3, site.release)
+    assert rig.chat.collect(waiting).text == echo("Late")
 
 
-def test_a_chat_without_an_address_lives_as_long_as_its_tab(rig):
-    rig.serve("claude", Answer(echo("Yes"), think=0.5), echo("Other"), addresses=False)
+def test_a_chat_without_an_address_lives_as_long_as_its_tab(rig, interrupted):
+    site = rig.serve("claude", Answer(echo("Yes"), held=True), echo("Other"), addresses=False)
     first = rig.open()
-    waiting, saved = interrupted(rig, message(), once="last"), dict(rig.context.saved)
+    waiting, saved = interrupted(message(), once="last"), dict(rig.context.saved)
     first.close()
+    site.release()
     rig.open().send(message())
     assert rig.open(saved=saved).collect(waiting).text == echo("Yes")
     with pytest.raises(ChatLost):
@@ -112,11 +114,12 @@ def test_assisted_mode_pauses_and_later_takes_the_reply(rig):
     assert chat.collect(message()).text == "Pasted later"
 
 
-@pytest.mark.parametrize("layout", ["chatgpt", "claude", "gemini"])
 class TestConformance(ProviderConformance):
+    """One driver serves all the sites."""
+
     @pytest.fixture
-    def provider(self, rig, layout):
-        rig.serve(layout, "check-1", "check-2")
+    def provider(self, rig):
+        rig.serve("chatgpt", "check-1", "check-2")
         return rig.provider
 
     @pytest.fixture

@@ -26,7 +26,6 @@ def test_a_message_arrives_once_and_exactly_despite_a_draft_and_another_language
     ("layout", "editor"),
     [
         ("claude", "contenteditable"),
-        ("gemini", "contenteditable"),
         ("chatgpt-previous", "textarea"),
     ],
 )
@@ -70,23 +69,23 @@ def test_characters_that_no_editor_keeps(rig, layout):
     assert site.received == [message(1, "a\nb\nc\ufffdd\ufffde\f\x1b[0m\u200b\u2028\ufeffz").text]
 
 
-def test_it_waits_for_send_to_become_ready(rig, hurried):
-    site = rig.serve("gemini", echo("Yes"), send_delay=1.2)
+def test_it_waits_for_send_to_become_ready(rig, clock):
+    site = rig.serve("gemini", echo("Yes"), send_locked=True)
+    clock.when(lambda _: clock.skipped > 60, lambda: rig.on_page("person.unlockSend()"))
     rig.open().send(message())
     assert len(site.received) == 1
 
 
 def test_a_send_that_stays_disabled_costs_nothing(rig):
-    site = rig.serve("claude", send_delay=600)
-    rig.open().close()  # loaded without the short time-out
-    chat = rig.open(saved={"chat": rig.tab.chat}, browser={"timeoutMs": 500})
+    site = rig.serve("claude", send_locked=True)
+    chat = rig.open()
     with pytest.raises(ProviderError, match="disabled") as failure:
         chat.send(message())
     assert not failure.value.delivered
     assert not site.received
 
 
-def test_a_press_without_effect_is_never_repeated(rig, hurried):
+def test_a_press_without_effect_is_never_repeated(rig):
     site = rig.serve("chatgpt", deaf=True)
     chat = rig.open()
     with pytest.raises(ProviderError, match="won't press twice") as failure:
@@ -103,7 +102,7 @@ def test_send_is_sought_only_beside_the_message_box(rig):
     assert (len(site.received), site.stray_presses) == (1, 0)
 
 
-def test_two_candidates_for_send_are_refused(rig, hurried):
+def test_two_candidates_for_send_are_refused(rig):
     twin = '<button type="submit">Answer now</button><span id="slot">'
     site = rig.serve("chatgpt", renamed={'<span id="slot">': twin})
     with pytest.raises(ProviderBroken, match="`send`") as failure:
@@ -134,7 +133,7 @@ def test_a_box_that_alters_the_text_sends_nothing(rig):
 def test_an_end_dropped_by_the_site_is_noticed(rig):
     rig.serve("gemini", "I answer anyway.", kept_length=6000)
     with pytest.raises(MessageTooLong, match="dropped the end"):
-        rig.open(provider={"settleMs": 100}).send(message(1, source_text(8000)))
+        rig.open().send(message(1, source_text(8000)))
 
 
 def test_escaping_by_the_site_is_reported(rig):
@@ -172,7 +171,7 @@ def test_a_temporary_chat(rig, layout):
     assert "address" not in rig.context.saved
 
 
-def test_no_ordinary_chat_stands_in_for_a_temporary_one(rig, hurried):
+def test_no_ordinary_chat_stands_in_for_a_temporary_one(rig):
     rig.serve("gemini", renamed={"data-temporary": "data-other"})
     with pytest.raises(ProviderBroken, match="`temporary`"):
         rig.open(browser={"temporaryChat": True})

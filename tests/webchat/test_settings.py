@@ -125,6 +125,30 @@ def test_arguments_that_expose_logins_are_refused(settings, argument):
         BrowserOptions.read(settings(browser={"extraArgs": [argument]}))
 
 
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["--provider", "mock"], 2, "uses no browser"),
+        (["--json"], 2, "nova browser check"),
+        (["check", "--url", "http://127.0.0.1:2/"], 2, "must be a chat at"),
+        (["check"], 3, "acceptedTerms"),
+    ],
+)
+def test_what_nova_browser_refuses(nova, arguments, status, words):
+    nova.configure(providers={"chatgpt-web": {"url": "http://127.0.0.1:1/"}})
+    done = nova.run("browser", *arguments)
+    assert (done.status, words in done.err) == (status, True), done.err
+
+
+def test_nova_browser_reports_a_browser_that_fails(nova):
+    nova.configure(
+        providers={"chatgpt-web": {"url": "http://127.0.0.1:1/"}},
+        browser={"executablePath": sys.executable},  # which refuses a browser's arguments
+    )
+    done = nova.run("browser")
+    assert (done.status, "ended with status 2" in done.err) == (1, True), done.err
+
+
 def test_a_profile_is_a_name_and_never_a_path(private_home):
     assert profile_folder(None) == private_home / "edge-profile"
     assert profile_folder("work") == private_home / "edge-profile-work"

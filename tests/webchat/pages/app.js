@@ -8,7 +8,15 @@ const layout = LAYOUTS[page.layout];
 const $ = (id) => document.getElementById(id);
 let chat = opened;
 let temporary = /temporary-chat=true|incognito/.test(location.search);
-let sendableAt = 0;
+
+// What is still to happen on the page, for clock.py.
+window.pending = 0;
+async function pend(work) {
+  window.pending++;
+  await work();
+  window.pending--;
+}
+const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
 
 // Where Trusted Types is enforced, only the page's own code may write HTML.
 let trusted = false;
@@ -32,28 +40,23 @@ function draw(host, html) {
 }
 
 const post = (path, body) => fetch(path, { method: "POST", body: JSON.stringify(body) }).then((r) => r.json());
+const pressed = () => pend(() => post("/api/pressed", {}));
 
 draw(
   $("app"),
   `<header><b>Stand-in: ${page.layout}</b>${layout.top}</header><div id="extra">${page.extra}</div>
    <main id="thread"></main><div id="toast"></div>${layout.composer}`,
 );
-const editor = trusting(() => EDITORS[page.editor ?? layout.editor]($("editor"), () => queueMicrotask(changed)));
+const editor = trusting(() => EDITORS[page.editor ?? layout.editor]($("editor"), () => queueMicrotask(drawSlot)));
 for (const [name, value] of Object.entries(layout.editorAttributes)) editor.el.setAttribute(name, value);
 if (page.box_limit) editor.el.addEventListener("input", () => editor.set(editor.get().slice(0, page.box_limit)));
-
-function changed() {
-  sendableAt = Date.now() + page.send_delay * 1000;
-  setTimeout(drawSlot, page.send_delay * 1000 + 5);
-  drawSlot();
-}
 
 function drawSlot() {
   const filled = Boolean((editor.el.value ?? editor.el.textContent).trim());
   const view = {
     filled,
     busy: Boolean(turns.at(-1)?.frame.busy),
-    canSend: filled && Date.now() >= sendableAt,
+    canSend: filled && !page.send_locked,
     label: (english) => (page.translated ? "发送提示" : english),
   };
   draw($("slot"), layout.slot(view));
@@ -88,25 +91,31 @@ function play(turn) {
     if (live && frame === turn.frames.at(-1)) post("/api/finished", { at: Date.now() / 1000 });
   };
   for (const frame of turn.frames.filter(({ at }) => at > turn.age)) {
-    setTimeout(() => show(frame, true), (frame.at - turn.age) * 1000);
+    pend(async () => {
+      await sleep(frame.at - turn.age);
+      if (turn.held && frame === turn.frames.at(-1)) await post("/api/released", {});
+      show(frame, true);
+    });
   }
   show(turn.frame, false);
 }
 
 function join(turn) {
+  if (turn.held) turn.age = Math.min(turn.age, turn.frames.at(-2).at);
   turn.frame = turn.frames.findLast(({ at }) => at <= turn.age);
   return turn;
 }
 
 async function send() {
-  if (page.deaf) return post("/api/pressed", {});
+  if (page.deaf) return pressed();
   if (page.refusal) return draw($("toast"), page.refusal);
   const text = editor.get();
   trusting(() => editor.set(""));
   const answer = await post("/api/send", { chat, text, temporary });
   if (!chat && !temporary && page.addresses) {
     history.replaceState(null, "", (layout.briefPath ?? layout.chatPath) + answer.chat);
-    setTimeout(() => history.replaceState(null, "", layout.chatPath + answer.chat), 100);
+    const lasting = () => history.replaceState(null, "", layout.chatPath + answer.chat);
+    sleep(answer.turn.frames[1].at).then(lasting); // just before the first text
   }
   chat = answer.chat;
   turns.push(join(answer.turn));
@@ -122,11 +131,11 @@ document.addEventListener("submit", (event) => event.preventDefault());
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!button) return;
-  if ("sends" in button.dataset) send();
+  if ("sends" in button.dataset) pend(send);
   else if ("copies" in button.dataset) copy(button);
   else if ("opens" in button.dataset) document.querySelector("temp-chat-button").hidden = false;
   else if ("temporary" in button.dataset) temporary = button.classList.toggle("temp-chat-on");
-  else post("/api/pressed", {});
+  else pressed();
 });
 editor.el.addEventListener(
   "keydown",
@@ -134,7 +143,7 @@ editor.el.addEventListener(
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    send();
+    pend(send);
   },
   true,
 );
@@ -158,6 +167,10 @@ window.person = {
     const turn = turns.at(-1);
     turn.frame = { ...turn.frame, text: turn.frame.chosen, done: true, aside: "" };
     drawThread();
+  },
+  unlockSend() {
+    page.send_locked = false;
+    drawSlot();
   },
   draft: () => editor.get(),
 };
