@@ -5,10 +5,12 @@ import os
 import shutil
 import signal
 import sys
+import traceback
 from pathlib import Path
 from typing import Any
 
 from benchmarks._project import project, quiet_runtime
+from nova_core.system.records import _file_lock
 
 WRITES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "subprocess.Popen"}
 
@@ -30,7 +32,11 @@ def killed_at(step: int, root: Path, direction: str) -> bool:
     if sys.platform == "win32":
         raise NotImplementedError
     if child := os.fork():
-        return os.WIFSIGNALED(os.waitpid(child, 0)[1])
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if status > 0:
+            raise SystemExit(f"The {direction} failed without being killed.")
+        return status < 0
+    _file_lock.cache_clear()  # a lock object doesn't survive a fork
     count = itertools.count()
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
@@ -41,8 +47,10 @@ def killed_at(step: int, root: Path, direction: str) -> bool:
     sys.addaudithook(hook)
     try:
         move(root, direction)
-    finally:
-        os._exit(0)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
 
 
 def sweep(root: Path, direction: str) -> None:

@@ -138,7 +138,7 @@ class Exchange:
         session.phase, session.messages = "wait", session.messages + 1
         runtime.sessions.save(session)
         runtime.log.write("send", f"{message_id} to {self.provider.name}")
-        number = session.messages if session.rules.standalone else runtime.budget.used + 1
+        number = max(session.messages, 0 if session.rules.standalone else runtime.budget.used + 1)
         try:
             with awaiting(runtime, self.provider, number, session.id):
                 return self._channel.send(packed.parts, message_id, _answered_by(message_id))
