@@ -109,6 +109,13 @@ def test_configured_tests_run_and_suggested_ones_do_not(nova):
     assert "**passed**" in nova.stored_text("diff")
 
 
+def test_doing_without_confirmation_holds_in_a_terminal_only_and_warns(nova):
+    nova.configure(tests=[CHECK], patches={"requireConfirmation": False})
+    nova.fix(patch(FIX))
+    assert "will run unreviewed" in nova.fix(patch(FIX), answers=[]).err
+    assert nova.statuses() == ["PREPARED", "APPLIED"]
+
+
 def test_a_failure_is_sent_back_and_the_next_patch_needs_approval_too(nova):
     nova.configure(tests=[CHECK])
     replies = [need("app.py"), patch(WRONG), need("app.py"), patch(MEND)]

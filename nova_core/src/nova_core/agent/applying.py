@@ -95,9 +95,7 @@ def _is_feedback(words: list[str]) -> bool:
 
 
 def _stands_approved(runtime: Runtime, operation: OperationRecord) -> bool:
-    approvals = runtime.approvals
-    unasked = not runtime.config.patches.require_confirmation and runtime.ui.interactive
-    if not (approvals.has("write") or (unasked and approvals.permits("write"))):
+    if not runtime.approvals.covers_writes():
         return False
     if operation.needs_person:
         runtime.ui.tell("Such a patch always needs your own answer.")

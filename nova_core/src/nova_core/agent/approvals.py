@@ -34,11 +34,25 @@ class Approvals:
                     " one still needs your answer."
                 )
                 continue
-            if kind == "write" and not self.has(kind) and self._settings.config.tests:
-                self._person.warn(
-                    "Tests are configured, so code that the model writes will run unreviewed."
-                )
+            if kind == "write" and not self.has(kind):
+                self._warn_of_tests()
             self._granted.add(kind)
+
+    def covers_writes(self) -> bool:
+        """A standing approval, or in a terminal the setting that does without confirmation."""
+        if self.has("write"):
+            return True
+        unasked = not self._settings.config.patches.require_confirmation
+        if unasked and self._person.interactive and self.permits("write"):
+            self._warn_of_tests()
+            return True
+        return False
 
     def clear(self) -> None:
         self._granted.clear()
+
+    def _warn_of_tests(self) -> None:
+        if self._settings.config.tests:
+            self._person.warn(
+                "Tests are configured, so code that the model writes will run unreviewed."
+            )
