@@ -90,3 +90,10 @@ def test_what_is_no_patch_is_not_allowed(nova, content):
     result = check(nova, content)
     assert (result.status, result.out) == (1, "")
     assert "change.diff" in result.err
+
+
+def test_a_diff_in_colour_reads_like_a_plain_one(nova):
+    rows = [(1, "--- a/a.sh"), (1, "+++ b/a.sh"), (36, "@@ -1,0 +2 @@"), (32, "+git push")]
+    nova.write({"c.diff": "".join(f"\x1b[{colour}m{row}\x1b[m\n" for colour, row in rows)})
+    [found] = nova.run("check", "--patch", "c.diff", "--json").json()["findings"]
+    assert (found["tag"], found["file"], found["line"]) == ("auto-push", "a.sh", 2)

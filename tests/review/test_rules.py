@@ -25,6 +25,8 @@ def change(path, body):
 
 RISKY = {
     ("block", "secret-fallback"): [
+        ("a.sh", f"key=${{JWT_SECRET-{V}}}"),
+        ("Makefile", f"API_TOKEN ?= {V}"),
         ("a.py", f'try:\n    key = os.environ["API_KEY"]\nexcept KeyError:\n    key = "{V}"'),
         ("a.py", f'    secret_key: str = Field(default="{V}")'),
         ("a.ts", f"JWT_SECRET: z.string().default('{V}'),"),
@@ -65,6 +67,7 @@ RISKY = {
         ("application.yml", f"  secret: ${{JWT_SECRET:{V}}}"),
     ],
     ("needs_human", "tests"): [
+        ("tests/test_a.py", "except AssertionError:\n    pass"),
         ("a.test.js", "-|expect(sum(1, 2)).toBe(3);\nexpect(1).toBe(1);"),
         ("test/a_test.dart", "}, skip: 'broken');"),
         ("a.Tests.ps1", "It 'adds' -Skip {"),
@@ -191,6 +194,8 @@ RISKY = {
     ("warn", "ci"): [(".github/workflows/test.yml", "    runs-on: ubuntu-latest")],
     ("warn", "checks"): [("a.ts", "// @ts-nocheck"), ("a.py", "x = y  # noqa")],
     ("warn", "auth"): [
+        ("a.py", "if not user.is_authenticated:"),
+        ("a.js", "res.cookie('id', id, { httpOnly: false });"),
         ("a.py", " |def verify_password(given):\n-|    return given == known\n    return True"),
         ("a.js", "-|app.get('/admin', authMiddleware, show);\napp.get('/admin', show);"),
         ("a.py", '-|if user.role != "admin":\n-|    abort(403)'),
@@ -199,6 +204,7 @@ RISKY = {
         ("views.py", "-|@login_required"),
     ],
     ("warn", "crypto"): [
+        ("a.go", "sum := sha256.Sum256(data)"),
         ("a.py", "-|return hmac.compare_digest(a, b)\nreturn a == b"),
         ("a.js", "-|const id = crypto.randomBytes(16);\nconst id = Math.random();"),
         ("a.rs", "use aes_gcm::Aes256Gcm;"),
@@ -208,6 +214,8 @@ RISKY = {
     ],
 }
 ORDINARY = [
+    ("a.js", "await tx.delete(key);"),
+    ("Makefile", "API_TOKEN ?=\nDB_PASSWORD ?= $(shell cat x)"),
     ("a.py", " |stripe.Charge.create(amount=total)\n# in cents"),
     ("a.py", " |import stripe\nimport sys"),
     ("a.py", " |digest = hashlib.sha256(data)\nprint(name)"),

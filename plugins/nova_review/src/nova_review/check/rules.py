@@ -193,6 +193,8 @@ class Subject:
                 yield from [each.number for each in lines if squeezed(each.text) not in self._kept]
 
     def _near(self, rule: Rule) -> Iterator[int]:
-        for hunk in self.file.hunks if rule.near else ():
+        if not rule.near or not any(self._side(" +-").find(rule.near)):
+            return
+        for hunk in self.file.hunks:
             if any(Side([hunk], " +-", comments=False).find(rule.near)):
                 yield from _first_code_change(hunk)

@@ -1,5 +1,6 @@
 """`nova check`."""
 
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,8 @@ from nova_review.cli.output import finish, json_option, show_json
 
 _EXIT = {"allow": 0, "warn": 0, "needs_human": 3, "block": 1}
 _MOST_BYTES = 16 * 1024 * 1024
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_COLOURED_HUNK = re.compile(rf"^{_COLOUR.pattern}@@ -", re.MULTILINE)
 
 
 @click.command()
@@ -50,6 +53,8 @@ def _latest(workspace: Workspace) -> str:
 
 def _from_file(workspace: Workspace, source: str) -> list[FileDiff]:
     text = _piped() if source == "-" else read_text(Path(source), _MOST_BYTES)
+    if _COLOURED_HUNK.search(text):  # Git with color.ui = always
+        text = _COLOUR.sub("", text)
     # A diff with line numbers is read as it stands: it may be applied already, in whole or part.
     if text.strip() and not NUMBERED_HUNK.search(text):
         with suppress(NovaError):
