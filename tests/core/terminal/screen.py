@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 import time
 
@@ -47,6 +48,8 @@ class Screen:
             env=variables | (env or {}),
             dimensions=(200, columns),
             encoding="utf-8",
+            # A suite that was started in the background inherits an ignored Ctrl+C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     @property

@@ -17,7 +17,7 @@ from nova_core.history.operations import OperationRecord, Operations, Side
 from nova_core.history.state import StateFolder
 from nova_core.history.stored import Stored
 from nova_core.project.files import ProjectFiles
-from nova_core.system.files import patiently, sync_folder, write_durably
+from nova_core.system.files import patiently, removable, sync_folder, write_durably
 from nova_core.system.records import sha256, write_record
 
 Direction = Literal["apply", "undo"]
@@ -157,10 +157,11 @@ class Transaction:
             path = self._path(index)
             if current_hash(path) != self._hash(index, old):
                 raise NovaError(f"{self._operation.paths[index]} was changed by another program")
-            if self._hash(index, new) is None:
-                path.unlink()
-            else:
-                os.replace(self._staged(index), path)
+            with removable(path):
+                if self._hash(index, new) is None:
+                    path.unlink()
+                else:
+                    os.replace(self._staged(index), path)
 
         patiently(attempt)
         if current_hash(self._path(index)) != self._hash(index, new):

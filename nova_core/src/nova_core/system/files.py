@@ -47,6 +47,21 @@ def is_link(status: os.stat_result) -> bool:
     return stat.S_ISLNK(status.st_mode) or bool(tag & _LINK_TAG_BIT)
 
 
+@contextmanager
+def removable(path: Path) -> Iterator[None]:
+    """Let a read-only file be deleted or replaced, which Windows alone refuses."""
+    marked = sys.platform == "win32" and path.is_file() and not os.access(path, os.W_OK)
+    if marked:
+        path.chmod(stat.S_IWRITE)
+    try:
+        yield
+    except BaseException:
+        if marked:
+            with suppress(OSError):
+                path.chmod(stat.S_IREAD)
+        raise
+
+
 def patiently(action: Callable[[], Result]) -> Result:
     """Retry while an editor, a virus scanner or a sync client holds the file."""
     for delay in _RETRY_DELAYS:
