@@ -42,12 +42,21 @@ def test_a_folder_is_not_blamed_on_permissions(tmp_path):
         read_text(tmp_path)
 
 
-def test_a_read_only_file_fails_the_whole_apply_and_is_named(nova):
-    os.chmod(nova.root / "app.py", stat.S_IREAD)
+def test_read_only_files_are_patched_and_restored_and_stay_read_only(nova):
+    nova.write({"old.txt": "text\n"})
+    for name in ("app.py", "old.txt"):
+        os.chmod(nova.root / name, stat.S_IREAD)
     before = snapshot(nova.root)
-    landed = nova.land(create("a.py", "1"), FIX)
-    assert (landed.status, snapshot(nova.root)) == (1, before)
-    assert "app.py; it may be read-only" in landed.err
+    rename = "diff --git a/old.txt b/new.txt\nrename from old.txt\nrename to new.txt\n"
+    assert nova.land(FIX, rename).status == 0
+    assert snapshot(nova.root) == {
+        "app.py": b"def answer():\n    return 42\n",
+        "new.txt": b"text\n",
+    }
+    assert not any(os.access(nova.root / name, os.W_OK) for name in ("app.py", "new.txt"))
+    assert nova.run("undo", "--yes").status == 0
+    assert snapshot(nova.root) == before
+    assert not any(os.access(nova.root / name, os.W_OK) for name in before)
 
 
 def test_another_spelling_patches_the_same_file_under_its_own_name(nova):
