@@ -20,10 +20,10 @@ def undo(runtime: Runtime, operation: OperationRecord, *, confirmed: bool) -> No
     ui.tell(f"Undo {operation.id}: {operation.summary}")
     for file in operation.files:
         ui.tell(f"  {'restore' if file.before else 'remove '} {file.path}")
-    answer = "approve" if confirmed else ui.choose("Undo it?", ("approve", "reject"))
+    answer = "yes" if confirmed else ui.choose("Undo it?", ("yes", "no"))
     if answer is None:
         raise Paused("Nothing was undone. Confirm in a terminal, or with `nova undo --yes`.")
-    if answer == "reject":
+    if answer == "no":
         ui.tell("Nothing was undone.")
         return
     runtime.history.undo(operation.id)
