@@ -79,7 +79,9 @@ def test(arguments: list[str]) -> None:
     if not any("not browser" in each for each in arguments):
         fetch_browser()
     workers = min((os.cpu_count() or 1) + 1, 8)
-    run(PYTHON, "-m", "pytest", "-q", "-n", workers, "--dist", "loadfile", *arguments)
+    # In folder order, since by size the few slow install tests would come last and run alone.
+    spread = ("-n", workers, "--dist", "loadfile", "--no-loadscope-reorder")
+    run(PYTHON, "-m", "pytest", "-q", *spread, *arguments)
 
 
 def lint() -> None:
@@ -96,6 +98,8 @@ def main() -> None:
     if action not in ("demo", "nova", "test", "lint", "bench"):
         sys.exit(f"Usage: python scripts/dev.py ACTION\n\n{__doc__}")
     set_up(for_development=action not in ("demo", "nova"))
+    # As an ordinary install would, even where PYTHONDONTWRITEBYTECODE is set.
+    run(PYTHON, "-m", "compileall", "-q", *(path.with_name("src") for path in PROJECTS))
     if action == "test":
         test(arguments)
     elif action == "lint":
