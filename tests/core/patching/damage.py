@@ -1,12 +1,17 @@
 """True edits of real source files, written down with the faults that models and chat pages add."""
 
+import base64
 import codecs
+import inspect
 import random
 import re
+import shlex
 import textwrap
 from dataclasses import dataclass, field
 
 NAME = "src/sample.txt"
+SOURCES = [inspect.getsource(module) for module in (shlex, textwrap, base64)]
+SOURCES.append(SOURCES[0].replace("    ", "\t"))
 
 
 @dataclass

@@ -39,6 +39,11 @@ BODY = "def f():\n    a()\n    b()\n    c()\n"
         ("f:\n    a\n", "@@\nf:\n    a\n+    b\n", "f:\n    a\n    b\n"),
         ("f:\n    a\n", "@@\n f:\n-     a\n+     b\n", "f:\n    b\n"),
         ("f:\n  a\n", "@@\n\xa0\xa0\xa0a\n+\xa0\xa0b\n", "f:\n  a\n  b\n"),
+        (
+            "\ta\n\t\tb\n\t\tc\n",
+            "@@\n-  a\n+  A\n     b\n@@\n     c\n+        d\n",
+            "\tA\n\t\tb\n\t\tc\n\t\t\t\td\n",
+        ),
     ],
 )
 def test_one_reading_lands(before, body, after):
@@ -67,6 +72,9 @@ def test_one_reading_lands(before, body, after):
         ("a\n\nb\n", "@@\n a\n+x\n b\n", "leaves out a blank line"),
         ("a\n+ b\n", "@@\na\n+x\n+ b\n", "may be context"),
         ("f:\n  a\n    b\n", "@@\n f:\n a\n b\n+c\n", "depth of its new lines"),
+        ("f:\n    a\n", "@@\n a\n+   b\n", "depth of its new lines"),
+        ("f:\n    a\n", "@@\n         a\n+           b\n", "depth of its new lines"),
+        ("a\nx\nb\nc\nd\n    x\n", "@@ -1 +1 @@\n-    x\n+    y\n", "fits in 2 places"),
     ],
 )
 def test_anything_else_is_refused(before, body, reason):

@@ -2,22 +2,16 @@
 
 import base64
 import gzip
-import inspect
 import json
 import random
-import shlex
-import textwrap
 from contextlib import suppress
 
 import pytest
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.plan import named_paths
-from tests.core.patching.damage import NAME, damaged_case
+from tests.core.patching.damage import NAME, SOURCES, damaged_case
 from tests.core.patching.helpers import landed, plan
-
-SOURCES = [inspect.getsource(module) for module in (shlex, textwrap, base64)]
-SOURCES.append(SOURCES[0].replace("    ", "\t"))
 
 
 def cases(count, **options):

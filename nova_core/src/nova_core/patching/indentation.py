@@ -48,7 +48,7 @@ def corrected(
         pairs = {("", ""), *((sample.written, sample.real) for sample in everyone)}
         rule = _style_rule(pairs, wanted) or _unchanged
     else:
-        rule = _even_rule(own, wanted, known) or _by_example(own)
+        rule = _common_tabs(everyone, wanted) or _even_rule(own, wanted, known) or _by_example(own)
     indents = {indent: rule(indent) for indent in wanted}
     if None in indents.values():
         raise Misfit(
@@ -75,6 +75,16 @@ def _plain_spaces(added: Sequence[str], samples: set[Sample], known: frozenset[s
     return [_ODD_SPACES.sub(" ", indent_of(line)) + line[len(indent_of(line)) :] for line in added]
 
 
+def _common_tabs(everyone: set[Sample], wanted: set[str]) -> _Rule | None:
+    """The tab width that explains all hunks, which a hunk of one depth can't show alone."""
+    pairs = {(sample.written, sample.real) for sample in everyone}
+    if len({real for _, real in pairs if real}) < 2:
+        return None
+    rule = _style_rule({("", ""), *pairs}, wanted)
+    has_tabs = any("\t" in written + real for written, real in pairs)
+    return rule if has_tabs and rule is not _unchanged else None
+
+
 def _even_rule(own: Sequence[Sample], wanted: set[str], known: frozenset[str]) -> _Rule | None:
     """One rule that explains every sample, allowing for a slip in how the lines were marked."""
     pairs = {(s.written, s.real) for s in own}
@@ -99,9 +109,19 @@ def _even_rule(own: Sequence[Sample], wanted: set[str], known: frozenset[str]) -
         new_and_odd = sum(indent not in nearby for indent in odd)
         return new_and_odd, sum(indent not in nearby for indent in indents)
 
-    if strangeness(as_written) != strangeness(unmarked):
-        return min(as_written, unmarked, key=strangeness)
+    likelier, other = sorted((as_written, unmarked), key=strangeness)
+    # A block is moved by a depth that the file uses, which may speak for the other reading.
+    contradicted = _shift(likelier) not in {"", *known} and _shift(other) in known
+    if strangeness(likelier) != strangeness(other) and not contradicted:
+        return likelier
     return lambda indent: as_written(indent) if as_written(indent) == unmarked(indent) else None
+
+
+def _shift(rule: _Rule) -> str:
+    """The whitespace that `rule` puts in front of a deep line, or takes away."""
+    deep = " " * 64
+    short, long = sorted((deep, rule(deep) or deep), key=len)
+    return long.removesuffix(short)
 
 
 def _spaced_marks(own: Sequence[Sample], wanted: set[str]) -> _Rule | None:

@@ -85,14 +85,22 @@ class Placer:
         exact = [match for match in matches if counted and self.finder.is_exact(old, match)]
         if numbered and self._numbers_hold:
             # A number that other evidence contradicts may have hit a twin by chance.
-            doubted = (exact and numbered not in exact) or self._above_anchor(hunk, numbered)
-            return matches if doubted else [numbered]
+            chance = (exact and numbered not in exact) or self._above_anchor(hunk, numbered)
+            return matches if chance else [numbered]
         if not counted:
             return matches
         matches = self._under_anchors(hunk, matches) or matches
-        if len(matches) > 1 and exact and self._whitespace_holds and not numbered:
+        doubted = numbered or self._nearest(hunk, matches) not in (None, *exact)
+        if len(matches) > 1 and exact and self._whitespace_holds and not doubted:
             matches = [match for match in matches if match in exact] or matches
         return [m for m in matches if self._taken.isdisjoint(_removed(hunk, m))] or matches
+
+    def _nearest(self, hunk: Hunk, matches: list[Match]) -> Match | None:
+        """The twin that the hunk's number comes closest to."""
+        if not hunk.numbers:
+            return None
+        row = hunk.numbers.old_start - 1
+        return min(matches, key=lambda match: abs(self.finder.span(match)[0] - row))
 
     def _under_anchors(self, hunk: Hunk, matches: list[Match]) -> list[Match]:
         scopes = self._outline.scopes(hunk.anchors)
