@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from os import environ
@@ -16,9 +17,12 @@ from pathlib import Path
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.plan import plan_patch
+from tests.core.patching.damage import NAME, SOURCES, damaged_case
+from tests.core.patching.helpers import landed
 
 CORPORA = Path(__file__).resolve().parents[2] / "shared" / "bench" / "patches"
 LINES, HUNKS = 20_000, 200
+GENERATED = 50_000
 
 
 class OneFile:
@@ -103,6 +107,20 @@ def report_planning() -> None:
     print(f"  refusing a patch over maxPatchBytes costs {share:.3%} of planning it")
 
 
+def report_generated() -> None:
+    """New seeds each time, so that the lander can't have been fitted to them."""
+    first, outcomes = random.randrange(10**6, 10**9), Counter(landed=0, refused=0, WRONG=0)
+    for seed in range(first, first + GENERATED):
+        case = damaged_case(seed, SOURCES[seed % len(SOURCES)])
+        try:
+            right = landed({NAME: case.before}, case.reply) == {NAME: case.after}
+        except PatchRefused:
+            outcomes["refused"] += 1
+        else:
+            outcomes["landed" if right else "WRONG"] += 1
+    print(f"{GENERATED:,} diffs with several faults each, from seed {first}: {dict(outcomes)}")
+
+
 def report_corpora(limit: list[str]) -> None:
     if not CORPORA.is_dir():
         print("The patch corpora are not in ../shared, so landing is not scored.")
@@ -124,6 +142,7 @@ def report_corpora(limit: list[str]) -> None:
 
 def main() -> None:
     report_planning()
+    report_generated()
     limit = [word for word in sys.argv[1:2] if word.isdigit()]
     report_corpora(["--limit", *limit] if limit else [])
 

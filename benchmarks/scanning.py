@@ -39,7 +39,7 @@ def measure(command: list[str], root: Path) -> tuple[float, float, list[bytes]]:
         return usage.ru_utime + usage.ru_stime, peak, sorted(output)
 
 
-def main(counts: tuple[int, ...] = (100_000,)) -> None:
+def main(counts: tuple[int, ...]) -> None:
     if sys.platform == "win32":
         print("This benchmark needs a POSIX system to measure a process.")
         return
@@ -56,4 +56,4 @@ def main(counts: tuple[int, ...] = (100_000,)) -> None:
 
 
 if __name__ == "__main__":
-    main(tuple(map(int, sys.argv[1:])) or (100_000,))
+    main(tuple(map(int, sys.argv[1:])) or (100_000, 1_000_000))
