@@ -11,10 +11,16 @@ from nova_skills import exporting, tools
 from nova_skills.skill import parse_page
 from nova_spec.request import read_request
 from tests.core.driver import need
+from tests.core.patching.helpers import refused
 from tests.fuzz import oracle
 from tests.fuzz.targets import requests
 
 NO_CHARACTER = ["\\U99999999", "\\U00110000"]
+
+
+@pytest.mark.parametrize("body", ["@@\n-\n", "@@\n-\n-\n", "@@\n- \n"])
+def test_removing_blank_lines_from_an_empty_file_is_refused(body):
+    assert "changes nothing" in refused("", body)
 
 
 def test_nested_broken_objects_are_not_read_again_and_again():

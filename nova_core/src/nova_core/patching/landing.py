@@ -204,7 +204,8 @@ class _Landing:
 
 def _check_plus_signs(finder: Finder, one: _Placed) -> None:
     """At a hunk's edge, unmarked context that begins with a plus would pass for an added line."""
-    for line, row in ((one.lines[0], one.start - 1), (one.lines[-1], one.end)):
+    edges = ((one.lines[0], one.start - 1), (one.lines[-1], one.end)) if one.lines else ()
+    for line, row in edges:
         there = finder.keys[row] if 0 <= row < len(finder.keys) else ""
         if line.mark == ADDED and key(line.text) and there == ADDED + key(line.text):
             raise Misfit(
