@@ -19,7 +19,8 @@ from nova_core.system.display import counted
 from nova_core.system.process import find_program
 from nova_core.terminal.console import Terminal
 
-# Asks click's own completion, in the dialect that it speaks to bash.
+# Asks click's completion in the dialect that it speaks to bash. Only newer versions of click have
+# a script for PowerShell, and that one ignores where the cursor is.
 _POWERSHELL = """\
 Register-ArgumentCompleter -Native -CommandName nova, nova-agent -ScriptBlock {
     param($word, $ast, $cursor)
@@ -102,7 +103,7 @@ def _optional(runtime: Runtime) -> Iterator[Diagnosis]:
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
     """Print a shell's completion script, to load from that shell's profile."""
-    script = get_completion_class(shell)
+    script = None if shell == "powershell" else get_completion_class(shell)
     root = context.find_root().command
     source = script(root, {}, "nova", "_NOVA_COMPLETE").source() if script else _POWERSHELL
     context.ensure_object(Terminal).show(source)
