@@ -7,12 +7,12 @@ import shutil
 import stat
 
 from nova_core.cli.app import run
+from nova_core.patching.decoding import decode_patch
 from nova_core.patching.plan import named_paths, plan_patch
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
 from nova_core.protocol.parsing import patch_in_reply
 from nova_core.system.files import long_path
-from nova_core.system.text import decode
 from tests.core.driver import create, edit, snapshot
 
 FILES = {
@@ -65,9 +65,10 @@ def check(data, folder):
     root = folder / "project"
     if not (root / "app.py").exists():
         _build(root)
-    text, _ = patch_in_reply(decode(data).text)
+    files = Files(root, warn=lambda _: None)
+    text, _ = patch_in_reply(decode_patch(data, files.read))
     named_paths(text)
-    changes = plan_patch(text, Files(root, warn=lambda _: None), 1_000_000).changes
+    changes = plan_patch(text, files, 1_000_000).changes
     render_diff(changes)
     # The commands cost a thousand plans, and what they do depends on the paths, not the lines.
     shape = (folder, *((c.path, c.before is None, c.after is None, c.executable) for c in changes))

@@ -16,7 +16,8 @@ def decode_patch(data: bytes, read: Callable[[str], bytes | None]) -> str:
     whole = decode(data)
     if whole.encoding.startswith("utf"):
         return whole.text
-    return "".join(_decode_part(part, whole.encoding, read) for part in _SECTION.split(data))
+    parts = _SECTION.split(data.removeprefix(whole.bom))
+    return "".join(_decode_part(part, whole.encoding, read) for part in parts)
 
 
 def _decode_part(part: bytes, guess: str, read: Callable[[str], bytes | None]) -> str:
