@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nova_core.errors import NovaError, PathRefused
 from nova_core.system.display import visible
-from nova_core.system.files import is_link, long_path, open_to_read
+from nova_core.system.files import is_link, long_path, open_to_read, read_bounded
 
 MAX_NAME = 255
 MAX_PATH = 1024
@@ -125,9 +125,7 @@ def read_regular(path: Path, limit: int, shown: str) -> bytes | None:
             raise NovaError(f"Can't read {shown}: it is a link or a pipe, not a regular file.")
         if status.st_size <= limit:
             with open_to_read(path, flags) as file:
-                data = file.read(status.st_size + 1) or b""
-                if len(data) > status.st_size:
-                    data += file.read(limit + 1 - len(data)) or b""
+                data = read_bounded(file, limit)
             if len(data) <= limit:
                 return data
     except (FileNotFoundError, NotADirectoryError):

@@ -84,11 +84,21 @@ def open_to_read(path: Path, flags: int = 0) -> BinaryIO:
     return patiently(attempt) if sys.platform == "win32" else attempt()
 
 
+def read_bounded(file: BinaryIO, limit: int) -> bytes:
+    """The whole file, or `limit` bytes and one more to show that it is longer."""
+    # A read allocates all that it asks for, and Windows commits that memory at once.
+    size = min(os.fstat(file.fileno()).st_size, limit)
+    data = file.read(size + 1) or b""
+    if len(data) > size:  # a pipe, or a file that has grown
+        data += file.read(limit + 1 - len(data)) or b""
+    return data
+
+
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """Read a text file as people save it, with LF line ends, or say why that fails."""
     try:
         with open_to_read(path) as file:
-            data = file.read(limit + 1)
+            data = read_bounded(file, limit)
         if len(data) > limit:
             raise NovaError(f"Can't read {path}: it is larger than {limit:,} bytes.")
         return decode_text(data)
