@@ -43,12 +43,12 @@ def corrected(
     wanted = {indent_of(line) for line in added if line.strip()}
     if not wanted:
         return added
+    pairs = {("", ""), *((sample.written, sample.real) for sample in everyone)}
     if not any(sample.written or sample.real for sample in own):
         # Lines at the margin say nothing about tabs, but other hunks may.
-        pairs = {("", ""), *((sample.written, sample.real) for sample in everyone)}
         rule = _style_rule(pairs, wanted) or _unchanged
     else:
-        rule = _common_tabs(everyone, wanted) or _even_rule(own, wanted, known) or _by_example(own)
+        rule = _common_tabs(pairs, wanted) or _even_rule(own, wanted, known) or _by_example(own)
     indents = {indent: rule(indent) for indent in wanted}
     if None in indents.values():
         raise Misfit(
@@ -75,14 +75,13 @@ def _plain_spaces(added: Sequence[str], samples: set[Sample], known: frozenset[s
     return [_ODD_SPACES.sub(" ", indent_of(line)) + line[len(indent_of(line)) :] for line in added]
 
 
-def _common_tabs(everyone: set[Sample], wanted: set[str]) -> _Rule | None:
+def _common_tabs(pairs: set[_Pair], wanted: set[str]) -> _Rule | None:
     """The tab width that explains all hunks, which a hunk of one depth can't show alone."""
-    pairs = {(sample.written, sample.real) for sample in everyone}
-    if len({real for _, real in pairs if real}) < 2:
-        return None
-    rule = _style_rule({("", ""), *pairs}, wanted)
     has_tabs = any("\t" in written + real for written, real in pairs)
-    return rule if has_tabs and rule is not _unchanged else None
+    if not has_tabs or len({real for _, real in pairs if real}) < 2:
+        return None
+    rule = _style_rule(pairs, wanted)
+    return None if rule is _unchanged else rule
 
 
 def _even_rule(own: Sequence[Sample], wanted: set[str], known: frozenset[str]) -> _Rule | None:
