@@ -17,7 +17,7 @@ from pathlib import Path
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.plan import plan_patch
-from tests.core.patching.damage import NAME, SOURCES, damaged_case
+from tests.core.patching.damage import NAME, damaged_case
 from tests.core.patching.helpers import landed
 
 CORPORA = Path(__file__).resolve().parents[2] / "shared" / "bench" / "patches"
@@ -111,7 +111,7 @@ def report_generated() -> None:
     """New seeds each time, so that the lander can't have been fitted to them."""
     first, outcomes = random.randrange(10**6, 10**9), Counter(landed=0, refused=0, WRONG=0)
     for seed in range(first, first + GENERATED):
-        case = damaged_case(seed, SOURCES[seed % len(SOURCES)])
+        case = damaged_case(seed)
         try:
             right = landed({NAME: case.before}, case.reply) == {NAME: case.after}
         except PatchRefused:

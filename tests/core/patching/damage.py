@@ -204,9 +204,9 @@ class Case:
     faults: list
 
 
-def damaged_case(seed, text, most_faults=3, spoil=None):
+def damaged_case(seed, most_faults=3, spoil=None):
     rng = random.Random(seed)
-    lines = text.rstrip().split("\n")
+    lines = SOURCES[seed % len(SOURCES)].rstrip().split("\n")
     hunks, after = true_edit(rng, lines)
     faults = sorted(rng.sample(FAULTS, rng.randint(0, most_faults)), key=FAULTS.index)
     if spoil:

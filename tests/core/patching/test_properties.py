@@ -10,12 +10,12 @@ import pytest
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.plan import named_paths
-from tests.core.patching.damage import NAME, SOURCES, damaged_case
+from tests.core.patching.damage import NAME, damaged_case
 from tests.core.patching.helpers import landed, plan
 
 
 def cases(count, **options):
-    return (damaged_case(seed, SOURCES[seed % 4], **options) for seed in range(count))
+    return (damaged_case(seed, **options) for seed in range(count))
 
 
 def test_a_damaged_diff_gives_the_true_file_or_a_refusal():
