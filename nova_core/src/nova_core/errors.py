@@ -5,6 +5,17 @@ class NovaError(Exception):
     """Something failed or was refused. Printed without a traceback."""
 
     exit_status = 1
+    saved_task: str | None = None
+    """The id of the task that this error interrupted, which `nova resume` goes on with."""
+
+    @property
+    def reason(self) -> str:
+        """The message without the advice to resume, for a plugin that has its own way on."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        advice = f" The task is saved: nova resume {self.saved_task}" if self.saved_task else ""
+        return super().__str__() + advice
 
 
 class UsageError(NovaError):
@@ -21,6 +32,10 @@ class Paused(NovaError):
 
 class ConfigError(NovaError):
     """A settings file can't be used."""
+
+
+class Untrusted(NovaError):
+    """A stored record is not this user's, and is acted on only after `nova trust`."""
 
 
 class PathRefused(NovaError):

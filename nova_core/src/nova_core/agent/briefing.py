@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 
 from nova_core.agent.runtime import Runtime
 from nova_core.errors import NovaError
-from nova_core.history.state import CONTEXT_TEMPLATE, NAME
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.tree import TREE_LEGEND, render_tree
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
+from nova_core.state.folder import CONTEXT_TEMPLATE, NAME
 from nova_core.system.files import long_path, read_text
 from nova_core.system.text import decode_text
 

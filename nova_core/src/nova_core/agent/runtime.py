@@ -10,11 +10,11 @@ from nova_core.agent.approvals import Approvals
 from nova_core.agent.interface import Interface
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError
-from nova_core.history.log import RunLog
-from nova_core.history.state import NAME, StateFolder
 from nova_core.plugins import Plugins, disabled_by_environment
 from nova_core.project.files import ProjectFiles
 from nova_core.project.tree import render_tree
+from nova_core.state.folder import NAME, StateFolder
+from nova_core.state.log import RunLog
 from nova_core.system.files import write_atomic
 from nova_core.system.text import decode_text
 

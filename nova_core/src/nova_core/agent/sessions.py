@@ -11,9 +11,9 @@ from typing import Literal
 from pydantic import Field
 
 from nova_core.errors import NovaError
-from nova_core.history.state import StateFolder
-from nova_core.history.stored import Id, Stored, foreign
 from nova_core.protocol.replies import BY_STATUS
+from nova_core.state.folder import StateFolder
+from nova_core.state.stored import Id, Stored, foreign
 from nova_core.system.records import locked, new_id, now, read_record, write_record
 
 Phase = Literal["send", "wait", "reply", "patch", "done", "failed"]

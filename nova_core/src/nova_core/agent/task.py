@@ -113,7 +113,7 @@ class Task:
                         self.exchange.discard_reply()
             except (Paused, ProviderError, Stuck) as error:
                 runtime.sessions.save(session)
-                error.args = (f"{error} The task is saved: nova resume {session.id}",)
+                error.saved_task = session.id
                 raise
         runtime.ui.tell(f"{counted(session.messages, 'message')} used in this task.")
 

@@ -9,7 +9,7 @@ from nova_core.agent.runtime import Runtime
 from nova_core.config.merging import PROVIDER
 from nova_core.config.settings import Claim
 from nova_core.errors import NovaError
-from nova_core.history.stored import adopt
+from nova_core.state.stored import adopt
 from nova_core.system.display import counted
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import read_record

@@ -20,10 +20,10 @@ from nova_core.contracts.providers import Provider
 from nova_core.contracts.running import TestResult
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.history.operations import OperationRecord
-from nova_core.history.stored import foreign
 from nova_core.patching.changes import FileChange
 from nova_core.patching.plan import rewrite
 from nova_core.patching.render import render_diff
+from nova_core.state.stored import foreign
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import fingerprint, read_record, write_record
 from nova_core.system.text import NotText, decode_text

@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from nova_core.errors import NovaError
-from nova_core.history.state import StateFolder
-from nova_core.history.stored import adopt
 from nova_core.patching.quoting import quote
+from nova_core.state.folder import StateFolder
+from nova_core.state.stored import adopt
 from nova_core.system.display import one_line
 from nova_core.system.files import patiently, write_atomic
 from nova_core.system.process import find_program

@@ -11,8 +11,6 @@ from nova_core.history.auxiliary import AuxiliaryGit
 from nova_core.history.crosscheck import check_with_git
 from nova_core.history.operations import FileRecord, OperationRecord, Operations, Side
 from nova_core.history.report import render_report
-from nova_core.history.state import StateFolder
-from nova_core.history.stored import foreign
 from nova_core.history.transaction import (
     Direction,
     Journal,
@@ -23,6 +21,8 @@ from nova_core.history.transaction import (
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
+from nova_core.state.folder import StateFolder
+from nova_core.state.stored import foreign
 from nova_core.system.display import one_line
 from nova_core.system.files import write_atomic
 from nova_core.system.records import new_id, now, read_record, sha256

@@ -6,8 +6,8 @@ from typing import Literal
 
 from nova_core.contracts.running import TestResult
 from nova_core.errors import NovaError
-from nova_core.history.state import StateFolder
-from nova_core.history.stored import Id, Stored, foreign
+from nova_core.state.folder import StateFolder
+from nova_core.state.stored import Id, Stored, foreign
 from nova_core.system.records import Record, damaged, read_record, sha256, write_record
 
 Status = Literal["PREPARED", "APPLIED", "REJECTED", "FAILED", "UNDONE"]

@@ -14,9 +14,9 @@ from typing import Literal
 
 from nova_core.errors import NovaError
 from nova_core.history.operations import OperationRecord, Operations, Side
-from nova_core.history.state import StateFolder
-from nova_core.history.stored import Stored
 from nova_core.project.files import ProjectFiles
+from nova_core.state.folder import StateFolder
+from nova_core.state.stored import Stored
 from nova_core.system.files import patiently, removable, sync_folder, write_durably
 from nova_core.system.records import sha256, write_record
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal, cast
 
 from nova_core.contracts.host import Person
-from nova_core.history.state import StateFolder
 from nova_core.outbound.ledger import Source
 from nova_core.outbound.secrets import Hit, Secrets
 from nova_core.protocol.segments import Segment
+from nova_core.state.folder import StateFolder
 from nova_core.system.display import fenced
 from nova_core.system.records import read_record, sha256, write_record
 from nova_core.system.text import decode_text

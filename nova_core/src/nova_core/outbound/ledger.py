@@ -6,8 +6,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from nova_core.history.state import StateFolder
-from nova_core.history.stored import Stored
+from nova_core.state.folder import StateFolder
+from nova_core.state.stored import Stored
 from nova_core.system.files import read_text
 from nova_core.system.records import FORMAT, MAX_RECORD_BYTES, check_version
 

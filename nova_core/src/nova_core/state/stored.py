@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from nova_core.errors import NovaError
+from nova_core.errors import Untrusted
 from nova_core.system.records import (
     Record,
     Signer,
@@ -36,8 +36,8 @@ class Stored(BaseModel):
         return self.model_dump(mode="json", by_alias=True)
 
 
-def foreign(what: str) -> NovaError:
-    return NovaError(
+def foreign(what: str) -> Untrusted:
+    return Untrusted(
         f"{what} was not written by your Nova: it came with the project, or was edited."
         " Look it over, then run `nova trust` if you want Nova to act on it."
     )

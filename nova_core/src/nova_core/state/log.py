@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from nova_core.history.state import StateFolder
+from nova_core.state.folder import StateFolder
 from nova_core.system.records import FORMAT, new_id, now
 
 

@@ -1,0 +1,1 @@
+"""`.nova_agents/`: the folder, its signed records and the log."""
