@@ -30,7 +30,7 @@ def flatten(table: Mapping[str, Any], prefix: Key = ()) -> Values:
 
 
 def nest(values: Values, prefix: Key = ()) -> dict[str, Any]:
-    """The table under `prefix`. Where layers disagree on a key's shape, the later one wins."""
+    """The table under `prefix`. If a key is both a value and a table, the later one wins."""
     table: dict[str, Any] = {}
     for key, value in values.items():
         if len(key) > len(prefix) and key[: len(prefix)] == prefix:
@@ -94,7 +94,7 @@ def parse_layer(name: str, path: Path, text: str) -> Layer:
 
 
 def first_problem(error: ValidationError, prefix: Key = ()) -> tuple[Key, str]:
-    # Of a union's alternatives, the one that got furthest is what the user meant.
+    # A union gives one error for each alternative. The deepest is for the one the user meant.
     errors = error.errors()
     problem = max(
         (each for each in errors if each["loc"][:2] == errors[0]["loc"][:2]),

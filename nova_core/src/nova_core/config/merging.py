@@ -1,49 +1,36 @@
-"""How the layers combine: a project may always tighten, and nobody loosens the team's policy."""
+"""How the layers combine: a project may be stricter, and no layer may loosen the team's."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel
+from pydantic.alias_generators import to_camel
+
 from nova_core.config.layers import DEFAULTS, Key, Layer, Values
-
-
-def _keys(*dotted: str) -> frozenset[Key]:
-    return frozenset(tuple(key.split(".")) for key in dotted)
-
+from nova_core.config.schema import Config, Rule
 
 DETECTORS = ("secrets", "detectors")
 PROVIDER = ("defaultProvider",)
-_ADD_UP = _keys("exclude", "secrets.patterns", "patches.requiredChecks")
-_NARROW = _keys("policy.allowedProviders", "policy.allowedApprovals")
-_LOWER_IS_SAFER = _keys(
-    "protocol.maxFilesPerRequest",
-    "protocol.maxFileSizeBytes",
-    "protocol.maxTotalFileBytes",
-    "protocol.maxContextChars",
-    "protocol.maxResponseBytes",
-    "patches.maxPatchBytes",
-    "commands.timeoutMs",
-    "commands.testTimeoutMs",
-    "commands.maxOutputBytes",
-    "repairRounds",
-)
-_TRUE_IS_SAFER = _keys(
-    "patches.requireConfirmation", "history.enabled", "browser.temporaryChat", "browser.assisted"
-)
-_HARMLESS = _keys(
-    "browser.timeoutMs",
-    "protocol.timeoutMs",
-    "protocol.segmentsPerMessage",
-    "patches.backupBeforeApply",
-)
-_TEAM_DECIDES = _keys("scanner", "runners")
+
+
+def _rules(table: BaseModel, prefix: Key = ()) -> Iterator[tuple[Key, Rule]]:
+    for name, declared in type(table).model_fields.items():
+        key = (*prefix, to_camel(name))
+        yield from ((key, Rule(mark)) for mark in declared.metadata if isinstance(mark, str))
+        if isinstance(inner := getattr(table, name), BaseModel):
+            yield from _rules(inner, key)
+
+
+_RULES = dict(_rules(Config()))
 
 
 def _tightens(key: Key, value: Any, current: Any) -> bool:
-    if key in _LOWER_IS_SAFER:
+    if _RULES.get(key) is Rule.LOWER_IS_SAFER:
         return bool(value <= current)
     if key == DETECTORS:
         return set(value) >= set(current)
-    return bool(value == current or (key in _TRUE_IS_SAFER and value))
+    return bool(value == current or (_RULES.get(key) is Rule.TRUE_IS_SAFER and value))
 
 
 @dataclass
@@ -56,19 +43,21 @@ class Merged:
         return {
             key: value
             for key, value in layer.values.items()
-            if key not in _ADD_UP | _NARROW | _HARMLESS
-            and not _says_nothing(key, value)
+            if _RULES.get(key) not in (Rule.ADDS_UP, Rule.NARROWS, Rule.HARMLESS)
+            and not _is_unset(key, value)
             and not _tightens(key, value, self.values.get(key))
         }
 
     def add(self, layer: Layer, withheld: Values, team: Layer | None = None) -> None:
-        """Lay `layer` on top, but for the `withheld` keys and what would loosen `team`."""
+        """Apply `layer`, except for its `withheld` keys and any value that would loosen `team`."""
         for key, value in layer.values.items():
-            if key in _ADD_UP or (key == DETECTORS and (key in withheld or key in self.origins)):
+            # The first layer to name detectors replaces the default, if it is trusted. Others add.
+            adds_detectors = key == DETECTORS and (key in withheld or key in self.origins)
+            if _RULES.get(key) is Rule.ADDS_UP or adds_detectors:
                 self._combine(key, list(dict.fromkeys([*self.values[key], *value])), layer)
-            elif key in _NARROW:
+            elif _RULES.get(key) is Rule.NARROWS:
                 self._combine(key, _common(self.values[key], value), layer)
-            elif not (key in withheld or _says_nothing(key, value) or _loosens(key, value, team)):
+            elif not (key in withheld or _is_unset(key, value) or _loosens(key, value, team)):
                 self.values[key] = value
                 self.origins[key] = [layer]
 
@@ -77,7 +66,8 @@ class Merged:
         self.origins.setdefault(key, []).append(layer)
 
 
-def _says_nothing(key: Key, value: Any) -> bool:
+def _is_unset(key: Key, value: Any) -> bool:
+    """An empty `tests` list counts as unset, so it doesn't hide another layer's tests."""
     return key == ("tests",) and not value
 
 
@@ -90,6 +80,7 @@ def _common(first: list[str] | None, second: list[str] | None) -> list[str] | No
 def _loosens(key: Key, value: Any, team: Layer | None) -> bool:
     if team is None or key not in team.values:
         return False
-    if key in _TEAM_DECIDES or key[0] == "plugins":
+    if _RULES.get(key) is Rule.TEAM_DECIDES or key[0] == "plugins":
         return True
-    return key in _LOWER_IS_SAFER | _TRUE_IS_SAFER and not _tightens(key, value, team.values[key])
+    is_safeguard = _RULES.get(key) in (Rule.LOWER_IS_SAFER, Rule.TRUE_IS_SAFER)
+    return is_safeguard and not _tightens(key, value, team.values[key])

@@ -1,8 +1,11 @@
 """The one schema that all three settings files share."""
 
 import re
+from contextlib import suppress
+from enum import StrEnum
 from typing import Annotated, Any, Literal
 
+from importlib_metadata import entry_points
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt
 from pydantic.alias_generators import to_camel
 
@@ -14,6 +17,17 @@ Approval = Literal["read", "command", "write"]
 Milliseconds = Annotated[int, Field(gt=0, le=7 * 24 * 3600 * 1000)]
 ByteLimit = Annotated[int, Field(gt=0, le=256 * MIB)]
 Word = Annotated[str, Field(pattern=r"\S")]
+
+
+class Rule(StrEnum):
+    """How the layers combine for a key. Without a rule, a project needs trust to change it."""
+
+    ADDS_UP = "adds up"
+    NARROWS = "narrows"
+    LOWER_IS_SAFER = "lower is safer"
+    TRUE_IS_SAFER = "true is safer"
+    HARMLESS = "harmless"
+    TEAM_DECIDES = "team decides"
 
 
 def _own_folder(path: str) -> str:
@@ -32,47 +46,49 @@ class Section(BaseModel):
     )
 
 
-class Browser(Section):
-    channel: str = "msedge"
-    headless: bool = False
-    persistent_profile: bool = True
-    timeout_ms: Milliseconds = 120_000
-    executable_path: str | None = None
-    extra_args: list[str] = []
-    profile: str | None = None
-    temporary_chat: bool = False
-    assisted: bool = False
+def _plugin_table(name: str) -> Any:
+    """The model that a plugin gives for a table, or a plain dict if it is missing or broken.
+
+    The model annotates its fields with the values of `Rule`.
+    """
+    for entry in entry_points(group="nova.settings", name=name):
+        with suppress(Exception):
+            return entry.load()
+    return dict
+
+
+Browser: Any = _plugin_table("browser")
 
 
 class Protocol(Section):
     version: Literal["nova-agent/1"] = "nova-agent/1"
-    max_files_per_request: PositiveInt = 15
-    max_file_size_bytes: ByteLimit = MIB
-    max_total_file_bytes: ByteLimit = 4 * MIB
-    max_context_chars: PositiveInt = 60_000
-    max_response_bytes: ByteLimit = 2 * MIB
-    timeout_ms: Milliseconds = 120_000
-    segments_per_message: PositiveInt | None = None
+    max_files_per_request: Annotated[PositiveInt, Rule.LOWER_IS_SAFER] = 15
+    max_file_size_bytes: Annotated[ByteLimit, Rule.LOWER_IS_SAFER] = MIB
+    max_total_file_bytes: Annotated[ByteLimit, Rule.LOWER_IS_SAFER] = 4 * MIB
+    max_context_chars: Annotated[PositiveInt, Rule.LOWER_IS_SAFER] = 60_000
+    max_response_bytes: Annotated[ByteLimit, Rule.LOWER_IS_SAFER] = 2 * MIB
+    timeout_ms: Annotated[Milliseconds, Rule.HARMLESS] = 120_000
+    segments_per_message: Annotated[PositiveInt | None, Rule.HARMLESS] = None
 
 
 class Patches(Section):
-    require_confirmation: bool = True
-    backup_before_apply: bool = True
-    max_patch_bytes: ByteLimit = 2 * MIB
-    required_checks: list[Word] = []
+    require_confirmation: Annotated[bool, Rule.TRUE_IS_SAFER] = True
+    backup_before_apply: Annotated[bool, Rule.HARMLESS] = True
+    max_patch_bytes: Annotated[ByteLimit, Rule.LOWER_IS_SAFER] = 2 * MIB
+    required_checks: Annotated[list[Word], Rule.ADDS_UP] = []
 
 
 class History(Section):
-    enabled: bool = True
+    enabled: Annotated[bool, Rule.TRUE_IS_SAFER] = True
     directory: StateFolder = ".nova_agents/history.git"
     reports_directory: StateFolder = ".nova_agents/diff"
 
 
 class Commands(Section):
     shell: Word | None = None
-    timeout_ms: Milliseconds = 120_000
-    test_timeout_ms: Milliseconds = 600_000
-    max_output_bytes: ByteLimit = 256 * KIB
+    timeout_ms: Annotated[Milliseconds, Rule.LOWER_IS_SAFER] = 120_000
+    test_timeout_ms: Annotated[Milliseconds, Rule.LOWER_IS_SAFER] = 600_000
+    max_output_bytes: Annotated[ByteLimit, Rule.LOWER_IS_SAFER] = 256 * KIB
 
 
 class TestCommand(Section):
@@ -95,12 +111,12 @@ def _compiles(pattern: str) -> str:
 
 class Secrets(Section):
     detectors: Annotated[list[Word], Field(min_length=1)] = ["builtin"]
-    patterns: list[Annotated[Word, AfterValidator(_compiles)]] = []
+    patterns: Annotated[list[Annotated[Word, AfterValidator(_compiles)]], Rule.ADDS_UP] = []
 
 
 class Policy(Section):
-    allowed_providers: list[Word] | None = None
-    allowed_approvals: list[Approval] = ["read", "command", "write"]
+    allowed_providers: Annotated[list[Word] | None, Rule.NARROWS] = None
+    allowed_approvals: Annotated[list[Approval], Rule.NARROWS] = ["read", "command", "write"]
 
 
 class Plugins(Section):
@@ -122,10 +138,10 @@ class Config(Section):
     history: History = Field(default_factory=History)
     commands: Commands = Field(default_factory=Commands)
     tests: list[Word | TestCommand] = []
-    repair_rounds: Annotated[int, Field(ge=0)] = 3
-    runners: list[Word] | None = None
-    scanner: Word = "builtin"
-    exclude: list[str] = []
+    repair_rounds: Annotated[int, Field(ge=0), Rule.LOWER_IS_SAFER] = 3
+    runners: Annotated[list[Word] | None, Rule.TEAM_DECIDES] = None
+    scanner: Annotated[Word, Rule.TEAM_DECIDES] = "builtin"
+    exclude: Annotated[list[str], Rule.ADDS_UP] = []
     secrets: Secrets = Field(default_factory=Secrets)
     policy: Policy = Field(default_factory=Policy)
     providers: dict[str, dict[str, Any]] = {}

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from nova_core.config.layers import Key, Layer, first_problem, nest, read_layer
 from nova_core.config.merging import Merged
-from nova_core.config.schema import Config
+from nova_core.config.schema import Browser, Config
 from nova_core.config.trust import Trust
 from nova_core.contracts.host import Model
 from nova_core.errors import ConfigError
@@ -53,24 +53,27 @@ class LayeredSettings:
         self._merged.add(self._user, {})
         self._claims: list[Claim] = []
         self.untrusted = []
-        for layer, above in ((self._team, None), (self._project, self._team)):
+        for layer, team in ((self._team, None), (self._project, self._team)):
             claims = [Claim(layer, *item) for item in self._merged.needs_trust(layer).items()]
             granted = self.trust.settings(layer.name) if claims else set()
-            withheld = [claim for claim in claims if claim.hash not in granted]
-            self._merged.add(layer, {claim.key: claim.value for claim in withheld}, above)
+            withheld = {claim.key: claim.value for claim in claims if claim.hash not in granted}
+            self._merged.add(layer, withheld, team)
+            if Browser is dict:
+                # No installed plugin reads that table, so don't ask the user to trust it.
+                claims = [c for c in claims if c.key[0] != "browser" or c.key not in withheld]
             self._claims += claims
-            self.untrusted += withheld
+            self.untrusted += [claim for claim in claims if claim.key in withheld]
         self.config = Config.model_validate(nest(self._merged.values))
 
     def grant(self) -> None:
-        """Trust what the project's files said when they were last read, and nothing else."""
+        """Trust the project's files as last read. This replaces any earlier trust in them."""
         for layer in (self._team, self._project):
             hashes = {claim.hash for claim in self._claims if claim.layer is layer}
             self.trust.set_settings(layer.name, hashes)
         self.reload()
 
     def choose(self, dotted: str, value: object) -> None:
-        """Record the user's choice for this project. Being theirs, it is trusted."""
+        """Write a value that the user chose into the project's file, and trust it."""
         self.reload()
         claim = Claim(self._project, _key(dotted), value)
         self.trust.set_settings("project", self.trust.settings("project") | {claim.hash})

@@ -1,4 +1,4 @@
-"""What the user has granted to one project. It is kept in their home, where no clone can write."""
+"""What the user trusts in one project. It is kept in their home, so a clone can't supply it."""
 
 import os
 from collections.abc import Sequence

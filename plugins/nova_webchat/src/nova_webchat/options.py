@@ -1,30 +1,33 @@
-"""The `browser` settings."""
+"""The `browser` settings. The core checks every settings file with this model, so keep it light."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import ConfigDict
+from pydantic import BaseModel, Field
+from pydantic.alias_generators import to_camel
 
 from nova_core.api import ConfigError, Settings
-from nova_webchat.site import Record
 
+_WEEK_MS = 7 * 24 * 3600 * 1000
 _REFUSED_ARGUMENTS = {
     "user-data-dir": "Nova uses only its own profiles; name one with browser.profile",
     "remote-debugging": "any local program could use your logins through a debugging port",
 }
 
 
-class BrowserOptions(Record):
-    model_config = ConfigDict(extra="ignore")
+class BrowserOptions(
+    BaseModel, alias_generator=to_camel, extra="forbid", frozen=True, defer_build=True
+):
+    """A project needs trust to change a key, unless it is marked harmless or the change safer."""
 
     channel: str = "msedge"
     headless: bool = False
     persistent_profile: bool = True
-    timeout_ms: int = 120_000
+    timeout_ms: Annotated[int, Field(gt=0, le=_WEEK_MS), "harmless"] = 120_000
     executable_path: str | None = None
-    extra_args: tuple[str, ...] = ()
+    extra_args: list[str] = []
     profile: str | None = None
-    temporary_chat: bool = False
-    assisted: bool = False
+    temporary_chat: Annotated[bool, "true is safer"] = False
+    assisted: Annotated[bool, "true is safer"] = False
 
     @classmethod
     def read(cls, settings: Settings) -> Self:
