@@ -8,6 +8,7 @@ import pytest
 
 import nova_webchat
 from nova_core.api import ConfigError, NovaError, ProviderBroken, ProviderPaused
+from nova_core.config.settings import LayeredSettings
 from nova_core.testing import ScriptedPerson, chat_context
 from nova_webchat import programs
 from nova_webchat.consent import require_consent
@@ -123,6 +124,45 @@ def test_without_consent_no_browser_starts(tmp_path, private_home, answers, outc
 def test_arguments_that_expose_logins_are_refused(settings, argument):
     with pytest.raises(ConfigError, match=argument):
         BrowserOptions.read(settings(browser={"extraArgs": [argument]}))
+
+
+def test_a_project_may_make_the_browser_safer_without_trust(nova):
+    table = {"timeoutMs": 900_000, "temporaryChat": True, "assisted": True, "channel": "msedge"}
+    nova.write({".nova_agents/config.json": json.dumps({"browser": table | {"headless": True}})})
+    settings = LayeredSettings(nova.root)
+    assert BrowserOptions.read(settings) == BrowserOptions(**table)
+    assert [claim.key for claim in settings.untrusted] == [("browser", "headless")]
+
+
+def test_personal_layers_cannot_turn_off_the_teams_temporary_chat(nova):
+    loose = {"browser": {"temporaryChat": False}}
+    nova.configure(**loose)
+    team = "browser.temporaryChat = true"
+    nova.write({"nova.toml": team, ".nova_agents/config.json": json.dumps(loose)})
+    settings = LayeredSettings(nova.root)
+    settings.grant()
+    assert BrowserOptions.read(settings).temporary_chat
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("headles = true", "unknown key browser.headles (did you mean browser.headless?)"),
+        ("timeoutMs = 0", "browser.timeoutMs: Input should be greater than 0"),
+    ],
+)
+def test_a_mistake_in_the_browser_table_is_found_before_any_browser_is_needed(nova, line, words):
+    nova.write({"nova.toml": f"[browser]\n{line}"})
+    assert f"nova.toml, line 2: {words}" in nova.run("status").err
+
+
+def test_the_core_gets_the_browser_model_even_if_the_driver_is_imported_first():
+    # An import circle between the two would leave the table unchecked, and raise nothing.
+    script = (
+        "from nova_webchat.options import BrowserOptions; from nova_core.config import schema;"
+        " print(schema.Browser is BrowserOptions)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"True"
 
 
 @pytest.mark.parametrize(

@@ -46,18 +46,18 @@ class Section(BaseModel):
     )
 
 
-def _plugin_table(name: str) -> Any:
-    """The model that a plugin gives for a table, or a plain dict if it is missing or broken.
+def _browser_table() -> Any:
+    """The browser driver's model of its own settings, whose fields carry values of `Rule`.
 
-    The model annotates its fields with the values of `Rule`.
+    If the driver is missing or broken, the table may hold anything, and all of it needs trust.
     """
-    for entry in entry_points(group="nova.settings", name=name):
+    for entry in entry_points(group="nova.settings", name="browser"):
         with suppress(Exception):
             return entry.load()
     return dict
 
 
-Browser: Any = _plugin_table("browser")
+Browser: Any = _browser_table()
 
 
 class Protocol(Section):

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from nova_core.config.layers import Key, Layer, first_problem, nest, read_layer
 from nova_core.config.merging import Merged
-from nova_core.config.schema import Browser, Config
+from nova_core.config.schema import Config
 from nova_core.config.trust import Trust
 from nova_core.contracts.host import Model
 from nova_core.errors import ConfigError
@@ -56,13 +56,10 @@ class LayeredSettings:
         for layer, team in ((self._team, None), (self._project, self._team)):
             claims = [Claim(layer, *item) for item in self._merged.needs_trust(layer).items()]
             granted = self.trust.settings(layer.name) if claims else set()
-            withheld = {claim.key: claim.value for claim in claims if claim.hash not in granted}
-            self._merged.add(layer, withheld, team)
-            if Browser is dict:
-                # No installed plugin reads that table, so don't ask the user to trust it.
-                claims = [c for c in claims if c.key[0] != "browser" or c.key not in withheld]
+            withheld = [claim for claim in claims if claim.hash not in granted]
+            self._merged.add(layer, {claim.key: claim.value for claim in withheld}, team)
             self._claims += claims
-            self.untrusted += [claim for claim in claims if claim.key in withheld]
+            self.untrusted += withheld
         self.config = Config.model_validate(nest(self._merged.values))
 
     def grant(self) -> None:
