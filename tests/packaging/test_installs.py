@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -36,7 +38,11 @@ class Environment:
         return run(sys.executable, "-m", "pip", "--python", self.folder, *arguments)
 
     def install(self, *what):
-        self.pip("install", "--no-compile", *what)
+        """Install, and check that pip sought none of Nova's own names on an index."""
+        log = self.pip("install", "-vv", "--no-compile", *what)
+        sought = re.findall(r"to search for versions of ([\w-]+)", log)
+        assert sought, "pip's log no longer says what it looks up"
+        assert not [name for name in sought if name.startswith("nova")]
 
     def nova(self, *arguments):
         return run(self.bin / "nova", *arguments)
@@ -54,7 +60,7 @@ class Environment:
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """The checkout as a clone of it would be, uncommitted work included."""
-    copy = tmp_path_factory.mktemp("source")
+    copy = tmp_path_factory.mktemp("my source")
     for name in run("git", "ls-files", "-coz", "--exclude-standard", cwd=ROOT).split("\0"):
         if (ROOT / name).is_file():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
@@ -74,6 +80,19 @@ def wheels(source, tmp_path_factory):
         run(sys.executable, "-m", "build", "--no-isolation", "--outdir", out, project)
     assert len(list(out.glob("*.tar.gz"))) == len(list(out.glob("*.whl"))) == len(projects)
     return {path.name.partition("-")[0]: path for path in out.glob("*.whl")}
+
+
+def test_no_wheel_holds_a_local_path(wheels, source):
+    for path in wheels.values():
+        with ZipFile(path) as wheel:
+            content = b"".join(map(wheel.read, wheel.namelist()))
+        assert b" @ file:" not in content, path
+        assert os.fsencode(source) not in content, path
+
+
+def test_the_sites_share_one_backend():
+    backends = [path.read_bytes() for path in ROOT.glob("nova_provider_*/build_backend.py")]
+    assert (len(backends), len(set(backends))) == (3, 1)
 
 
 def test_the_umbrella_installs_from_a_git_url_and_does_the_main_job(
@@ -96,7 +115,9 @@ def test_the_umbrella_installs_from_a_git_url_and_does_the_main_job(
 
 
 @pytest.mark.browser
-def test_core_alone_then_with_one_provider_then_without_it(wheels, nova, tmp_path, private_home):
+def test_core_alone_then_with_a_sites_folder_then_without_it(
+    source, wheels, nova, tmp_path, private_home
+):
     require_browser()
     environment = Environment(tmp_path / "env")
     environment.install(wheels["nova_core"])
@@ -106,12 +127,19 @@ def test_core_alone_then_with_one_provider_then_without_it(wheels, nova, tmp_pat
     with pytest.raises(AssertionError, match="No provider is installed"):
         environment.nova("fix", "anything")
 
-    environment.install(wheels["nova_webchat"], wheels["nova_provider_claude"])
-    assert environment.providers() == ["claude-web"]
+    nova.write({"nova.toml": 'browser.executablePath = "theirs"'})
+    assert "browser.executablePath" in environment.nova("trust", "--yes")
+    (nova.root / "nova.toml").unlink()
+
+    environment.install(source / "nova_core", source / "nova_provider_claude")
+    assert environment.providers() == ["claude-web", "paste"]
+    assert "@ file:" not in "".join(
+        path.read_text("utf-8") for path in environment.folder.rglob("nova_*.dist-info/METADATA")
+    )
     with StandIn("claude", REPLIES) as site:
         site.write_config(private_home)
-        environment.fix_and_undo(nova)
+        environment.fix_and_undo(nova, "--provider", "claude")
         assert "return 41" in site.received[1]
 
     environment.pip("uninstall", "--yes", "nova-provider-claude")
-    assert environment.providers() == []
+    assert environment.providers() == ["paste"]
