@@ -11,7 +11,7 @@ replies = json.loads(Path(sys.argv[1]).read_text())
 
 
 def answer(message, history):
-    reply = replies.pop(0)
+    reply = replies.pop(0).replace("{id}", message.split()[-1])
     yield reply[: len(reply) // 2]
     time.sleep(2 if replies else 0.3)  # longer than Nova waits for a page to settle
     yield reply

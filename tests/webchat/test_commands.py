@@ -137,7 +137,9 @@ def test_a_whole_fix_through_gradio_with_the_site_file_from_the_docs(sandbox, tm
     (sandbox.home / "sites").mkdir()
     (sandbox.home / "sites" / "gradio.toml").write_text(description)
     (sandbox.home / "sites" / "broken.toml").write_text("url = ")
-    with gradio_page(tmp_path, [written(READ), written(PATCH, DIFF)]) as url:
+    echo = {"acknowledgedMessageId": "{id}"}
+    replies = [written(READ | echo), f"```diff\n{DIFF}\n```\n\n{written(PATCH | echo)}"]
+    with gradio_page(tmp_path, replies) as url:
         own = {"url": url, "acceptedTerms": True}
         sandbox.configure({"browser": BROWSER, "providers": {"gradio": own}})
         done = sandbox.run("fix", "add subtracts", "--provider", "gradio", "--approve", "write")

@@ -9,8 +9,7 @@ from nova_core.api import (
     QuotaReached,
 )
 from nova_webchat import worker
-from nova_webchat.watch import UNMARKED_SECONDS
-from tests.webchat.fixing import BUGGY, DIFF, FIXED, PATCH, READ, echoing
+from tests.webchat.fixing import BUGGY, DIFF, FIXED, PATCH, READ, echoing, written
 from tests.webchat.rig import Helpful, echo, message
 from tests.webchat.stand_in import Answer, StandIn
 
@@ -278,15 +277,26 @@ def test_an_override_recovers_the_reply_that_a_changed_page_hid(rig):
     assert (chat.collect(message()).text, len(site.received)) == (echo("Yes"), 1)
 
 
-def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig, clock):
+def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig):
     renamed = {"response-footer": "foot", "message-actions": "new-actions"}
-    rig.serve("gemini", Answer("Yes", silent_stall=0.6), "Again", renamed=renamed)
-    chat = rig.open(provider={"settleMs": 100})
-    assert chat.send(message()).text == "Yes"
+    rig.serve("gemini", Answer("Yes", silent_stall=0.6), renamed=renamed)
+    assert rig.open(provider={"settleMs": 100}).send(message()).text == "Yes"
     assert "selectors.done" in rig.told
-    before = clock.skipped
-    assert chat.send(message(2)).text == "Again"
-    assert clock.skipped - before < UNMARKED_SECONDS
+
+
+def test_with_a_stale_stop_a_stall_lands_no_half_hunk_and_the_person_is_asked(
+    nova, rig, common_home
+):
+    reply = Answer(written(PATCH, DIFF), stalls=(0.05,) * 6 + (0.6,))
+    site = rig.serve("claude", reply, renamed={"chat-input-stop": "other", "■": "…"})
+    stale = {"selectors": {"done": [], "busy": []}, "settleMs": 100}
+    site.write_config(common_home, provider=stale)
+    nova.write({"calc.py": BUGGY})
+    task = ("add subtracts", "--provider", "claude", "--approve", "write")
+    alone = nova.run("fix", *task)
+    assert (alone.status, nova.read("calc.py")) == (1, BUGGY), alone.err
+    done = nova.run("resume", "--approve", "write", answers=["finished"])
+    assert (done.status, nova.read("calc.py"), len(site.received)) == (0, FIXED, 1), done.err
 
 
 def test_a_site_that_cannot_be_reached(rig):

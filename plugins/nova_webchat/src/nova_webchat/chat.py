@@ -20,6 +20,7 @@ from nova_webchat.visit import Visit, nothing_sent
 from nova_webchat.watch import Watch
 
 _PROGRESS_SECONDS = 60
+_TAIL_LINES = 4
 _LEAST_CUT = 4_000
 """A question shown shorter than this was folded for display; a longer part is all that arrived."""
 
@@ -118,8 +119,8 @@ class WebChat(BrowserChat):
     def _await_reply(self, message: Message) -> Reply:
         visit = self._visit
         started = visit.clock()
-        unmarked = "unmarked" in visit.saved
-        watch = Watch(self._site, message, self._timeout, started, unmarked=unmarked)
+        can_ask = visit.person.interactive
+        watch = Watch(self._site, message, self._timeout, started, can_ask=can_ask)
         reports, had_turn = 1, False
         while True:
             handovers, began = visit.handovers, visit.clock()
@@ -137,6 +138,8 @@ class WebChat(BrowserChat):
                 elif isinstance(error, ProviderBroken):
                     visit.remember(due="0", unread=message.id)
                 raise
+            if watch.needs_person:
+                watch.hear(look, self._ask_if_ended(look), visit.clock())
             if had_turn and not look.has_turn:
                 visit.tab.call("reveal", "end")
             had_turn |= look.has_turn
@@ -144,6 +147,15 @@ class WebChat(BrowserChat):
                 visit.person.tell(f"Still waiting for {self._site.title} ({reports} min).")
                 reports += 1
             timing.pause()
+
+    def _ask_if_ended(self, look: Look) -> str | None:
+        person = self._visit.person
+        tail = "\n".join(look.text.rstrip("`\n").splitlines()[-_TAIL_LINES:])
+        person.warn(
+            f"{self._site.title} has stopped writing, and nothing shows whether its reply is "
+            f"whole. So far it ends with:\n{tail}"
+        )
+        return person.choose("Has the reply finished in the browser?", ["wait", "finished"])
 
     def _come_back(self) -> None:
         try:
@@ -170,7 +182,6 @@ class WebChat(BrowserChat):
         """Pass on, and keep, what a finished reply shows about the page."""
         visit = self._visit
         if self._site.selectors.done and not (look.marks_ends or cut):
-            visit.remember(unmarked="yes")
             visit.warn_once(
                 f"Nova can't find the mark of a finished reply (`done`) on the {self._site.title} "
                 f"page, so it waits longer. Set providers.{self._site.name}.selectors.done."

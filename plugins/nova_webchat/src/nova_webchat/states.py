@@ -139,6 +139,16 @@ def missing(element: str, look: Look, site: Site) -> ProviderError:
     )
 
 
+def unproved(look: Look, site: Site) -> ProviderError:
+    error = missing("done", look, site)
+    if isinstance(error, ProviderBroken) and not look.marks_ends:
+        error.args = (
+            f"{error} Nothing else shows that this reply is whole. In a terminal, `nova resume` "
+            "asks you.",
+        )
+    return error
+
+
 def quoted(look: Look) -> str:
     """A notice that Nova doesn't understand may still explain things to the person."""
     said = [notice.text for notice in look.notices if not notice.old and notice.kind != "stray"]

@@ -35,8 +35,7 @@ class Visit:
     `chat` names the tab, and `address` the chat on the site. `last` is the id of the latest message
     to go out, and `due` the time after which its reply is no longer expected. `temporary` marks a
     chat that the site forgets, and `folded` one that shows its questions without their ids.
-    `unread` is the id of a message whose reply Nova couldn't find on a changed page, and `unmarked`
-    says that replies end here without a `done` mark.
+    `unread` is the id of a message whose reply Nova couldn't find on a changed page.
     """
 
     def __init__(

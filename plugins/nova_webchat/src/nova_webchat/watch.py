@@ -1,36 +1,35 @@
-"""Deciding, look by look, whether a reply has finished. No I/O.
-
-Only the page's own marks prove an end. Time serves to doubt a mark, never to replace one.
-"""
+"""Deciding, look by look, whether a reply has finished or will never come. No I/O."""
 
 from nova_core.api import Message, ProviderError
 from nova_webchat import states
+from nova_webchat.ending import Ending
 from nova_webchat.look import Look, Notice
 from nova_webchat.site import Site
 
-REDRAW_SECONDS = 0.12
-"""The last redraw can come just after the mark."""
 NOTICE_SECONDS = 1.0
 """A notice stops the wait once nothing else has happened for this long."""
 UNSENT_SECONDS = 10.0
-UNMARKED_SECONDS = 15.0
-"""Where the `done` selectors match nothing at all, a first reply must stand for this long."""
+UNSEEN_SECONDS = 15.0
+"""How long Nova looks for a reply once the page has stopped working on it."""
+ASK_SECONDS = 20.0
+"""How long a reply stands without a proof of its end before the person is asked."""
 THINK_SECONDS = 60 * 60.0
 
 
 class Watch:
     def __init__(
-        self, site: Site, message: Message, timeout: float, now: float, *, unmarked: bool
+        self, site: Site, message: Message, timeout: float, now: float, *, can_ask: bool
     ) -> None:
-        """`unmarked`: an earlier reply of this chat ended without any `done` selector matching."""
-        self._unmarked = unmarked
+        self.needs_person = False
+        """Only the person can tell whether the reply has ended. `hear` takes the answer."""
+        self._can_ask = can_ask
+        self._ending = Ending(site, message)
         self._site = site
         self._message = message
         self._timeout = timeout
         self._seen: tuple[object, ...] = ()
         self._changed = now
         self._was_busy = False
-        self._answered = False
 
     def finished(self, look: Look, began: float, ended: float) -> bool:
         """Whether this look holds the final reply. Raises when none will come.
@@ -41,18 +40,23 @@ class Watch:
         seen = (look.has_turn, look.busy, look.done, look.size, look.text, self._fresh(look))
         if seen != self._seen:
             self._seen, self._changed = seen, ended
-            whole = bool(look.text) and not look.partial
-            self._answered = whole and self._message.answered_by(look.text)
+        self._ending.observe(look, ended)
         quiet = began - self._changed
         stopper = self.stopper(look)
         if stopper and quiet >= NOTICE_SECONDS:
             raise stopper.outcome(self._site)
-        wait = self._wait_for_end(look)
+        wait = self._ending.wait(look, cut=self.is_cut(look))
         if not stopper and wait is not None and quiet >= wait:
             return True
-        if wait is None:
+        self.needs_person = wait is None and not stopper and self._is_doubtful(look, quiet)
+        if wait is None and not self.needs_person:
             self._check_patience(look, quiet)
         return False
+
+    def hear(self, look: Look, answer: str | None, now: float) -> None:
+        self._can_ask, self._changed = answer is not None, now
+        if answer == "finished":
+            self._ending.vouched = look.text
 
     def is_cut(self, look: Look) -> bool:
         return "cut" in look.states or any(sign.meaning == "cut" for sign in self._fresh(look))
@@ -77,33 +81,14 @@ class Watch:
         if not (look.done and look.text):
             return True
         if sign.meaning == "error":
-            return in_turn or not self._answered
+            return in_turn or not self._ending.answered
         # A limit that comes with a reply bars only the next message.
-        return in_turn and not self._answered
+        return in_turn and not self._ending.answered
 
-    def _wait_for_end(self, look: Look) -> float | None:
-        """How long the page must stay as it is for its end mark to count. None without one."""
-        if look.busy or not look.replied:
-            return None
-        settle = max(self._site.settle_ms / 1000, REDRAW_SECONDS)
-        if self.is_cut(look):
-            return settle
-        if look.done:
-            return REDRAW_SECONDS if self._answered else settle
-        if not look.text:
-            return None
-        if self._site.selectors.done:
-            return None if look.marks_ends else self._wait_without_mark(settle)
-        if self._was_busy:
-            return REDRAW_SECONDS if self._answered else settle
-        # It ended between two looks, or before Nova came back: the page takes messages again.
-        return settle if look.composer == "ready" and look.send != "several" else None
-
-    def _wait_without_mark(self, settle: float) -> float | None:
-        """The `done` selectors may be out of date. Stop's going, or the echo, must do instead."""
-        if not (self._was_busy or self._answered):
-            return None
-        return settle if self._unmarked and self._was_busy else UNMARKED_SECONDS
+    def _is_doubtful(self, look: Look, quiet: float) -> bool:
+        """Where other replies have the `done` mark, one without it has not ended."""
+        unmarked = bool(look.text) and not (look.busy or look.marks_ends)
+        return self._can_ask and unmarked and quiet >= min(ASK_SECONDS, self._timeout)
 
     def _check_patience(self, look: Look, quiet: float) -> None:
         site = self._site
@@ -114,9 +99,9 @@ class Watch:
             if quiet > min(UNSENT_SECONDS, self._timeout):
                 raise self._unconfirmed(look)
         elif look.text and quiet > self._timeout:
-            raise states.missing("done", look, site)
+            raise states.unproved(look, site)
         elif self._was_busy and not look.replied and not look.has_answers:
-            if quiet > min(UNMARKED_SECONDS, self._timeout):
+            if quiet > min(UNSEEN_SECONDS, self._timeout):
                 raise states.missing("assistant", look, site)
         elif quiet > self._timeout:
             if not look.has_history:
