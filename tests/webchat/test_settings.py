@@ -189,6 +189,22 @@ def test_nova_browser_reports_a_browser_that_fails(nova):
     assert (done.status, "ended with status 2" in done.err) == (1, True), done.err
 
 
+@pytest.mark.posix
+def test_the_sign_in_window_neither_joins_the_windows_account_nor_relaunches(nova, tmp_path):
+    edge = tmp_path / "edge"
+    edge.write_text('#!/bin/sh\nprintf "%s\\n" "$@" > "$0.arguments"\n')
+    edge.chmod(0o700)
+    nova.configure(
+        providers={"chatgpt-web": {"url": "http://127.0.0.1:1/"}},
+        browser={"executablePath": str(edge), "extraArgs": ["--disable-features=Translate"]},
+    )
+    assert nova.run("browser").status == 0
+    given = edge.with_suffix(".arguments").read_text().split()
+    assert {"--disable-sync", "--edge-skip-compat-layer-relaunch", "--do-not-de-elevate"} < {*given}
+    features = [each for each in given if each.startswith("--disable-features")]
+    assert features == ["--disable-features=msImplicitSignin,Translate"]
+
+
 def test_a_profile_is_a_name_and_never_a_path(private_home):
     assert profile_folder(None) == private_home / "edge-profile"
     assert profile_folder("work") == private_home / "edge-profile-work"

@@ -41,14 +41,23 @@ def sign_in(site: Site, options: BrowserOptions, person: Person) -> Path:
 def _start(
     program: Path, folder: Path, site: Site, options: BrowserOptions
 ) -> subprocess.Popen[bytes]:
+    # A browser obeys only the last such switch, so the user's features join Nova's.
+    own = [each for each in options.extra_args if each.startswith("--disable-features=")]
+    disabled = ["msImplicitSignin", *(each.partition("=")[2] for each in own)]
     command = [
         str(program),
         f"--user-data-dir={folder}",
         "--no-first-run",
         "--no-default-browser-check",
         "--disable-background-mode",  # or it would hold the profile after its window has closed
+        # Or Edge may sign the profile in to the Windows account.
+        "--disable-sync",
+        f"--disable-features={','.join(disabled)}",
+        # Or the browser may start anew, as a process that Nova can't close.
+        "--edge-skip-compat-layer-relaunch",
+        "--do-not-de-elevate",
         *(["--no-sandbox"] if runs_as_root() else []),
-        *options.extra_args,
+        *(each for each in options.extra_args if each not in own),
         site.url,
     ]
     quiet = subprocess.DEVNULL
