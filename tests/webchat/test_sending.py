@@ -146,6 +146,7 @@ def test_escaping_by_the_site_is_reported(rig):
     ("layout", "extra", "cue"),
     [
         ("chatgpt", '<button role="radio" aria-checked="true">Work</button>', "Work mode"),
+        ("chatgpt", "<div data-composer-attachments><button>a.pdf</button></div>", "attachment"),
         ("claude", '<div data-testid="file-thumbnail">private.pdf</div>', "attachment"),
     ],
 )
