@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
-from nova_core.agent.runtime import Runtime
-from nova_core.api import Workspace
+from nova_core.app.parts import App
 from nova_core.terminal.console import Terminal
+from nova_core.terminal.dialogue import Dialogue
 
 NOVA = [sys.executable, "-P", "-m", "nova_core"]
 
@@ -28,8 +28,8 @@ def project(**settings: object) -> Iterator[Path]:
 
 
 @contextmanager
-def quiet_runtime(root: Path) -> Iterator[Runtime]:
+def quiet_app(root: Path) -> Iterator[App]:
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-        runtime = Runtime(root, Terminal(), Workspace)
-        runtime.approvals.grant(["all"])
-        yield runtime
+        app = App(root, Dialogue(terminal := Terminal()), terminal)
+        app.approvals.grant(["all"])
+        yield app

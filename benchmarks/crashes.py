@@ -9,7 +9,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from benchmarks._project import project, quiet_runtime
+from benchmarks._project import project, quiet_app
 from nova_core.system.records import _file_lock
 
 WRITES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "subprocess.Popen"}
@@ -23,9 +23,9 @@ def contents(root: Path) -> dict[str, bytes | None]:
 
 
 def move(root: Path, direction: str) -> None:
-    with quiet_runtime(root) as runtime:
-        (operation,) = runtime.history.operations.all()
-        getattr(runtime.history, direction)(operation.id)
+    with quiet_app(root) as app:
+        (operation,) = app.history.operations.all()
+        getattr(app.history, direction)(operation.id)
 
 
 def killed_at(step: int, root: Path, direction: str) -> bool:
@@ -65,8 +65,8 @@ def sweep(root: Path, direction: str) -> None:
         if not killed_at(step, root, direction):
             break
         outcomes["mixed until recovery"] += contents(root) not in sides.values()
-        with quiet_runtime(root) as runtime:
-            applied = runtime.history.operations.all()[0].status == "APPLIED"
+        with quiet_app(root) as app:
+            applied = app.history.operations.all()[0].status == "APPLIED"
         side = "after" if applied == (direction == "apply") else "before"
         outcomes[side if contents(root) == sides[side] else "MIXED"] += 1
     print(f"{direction}: {step} kills; {outcomes} (target: 0 MIXED)")
@@ -81,8 +81,8 @@ def main() -> None:
         for n in range(16):
             (root / f"file{n}.txt").write_bytes(f"caf\xe9 {n}\r\n".encode("cp1252"))
             changes[f"file{n}.txt"] = None if n < 4 else "changed\n"
-        with quiet_runtime(root) as runtime:
-            runtime.workspace.prepare(changes, "Twenty files")
+        with quiet_app(root) as app:
+            app.workspace.prepare(changes, "Twenty files")
         sweep(root, "apply")
         sweep(root, "undo")
 

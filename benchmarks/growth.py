@@ -8,40 +8,39 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks._project import NOVA, project, quiet_runtime
-from nova_core.agent.scripted import ScriptedProvider
-from nova_core.agent.task import Task
+from benchmarks._project import NOVA, project, quiet_app
 from nova_core.system.records import write_record
+from nova_core.testing import ScriptedProvider
 
 GIB = 1024**3
 
 
 def history(operations: int) -> float:
     """Listing the history, then one more apply and its undo."""
-    with project() as root, quiet_runtime(root) as runtime:
-        workspace, index = runtime.workspace, runtime.history.operations
+    with project() as root, quiet_app(root) as app:
+        workspace, index = app.workspace, app.history.operations
         workspace.prepare({"seed.txt": "x\n"}, "seed")
         record = index.all()[0].to_record()
-        rows = [runtime.state.signer.sign(record | {"id": f"op{n}"}) for n in range(operations)]
-        write_record(runtime.state.path("operations.json"), {"operations": rows})
+        rows = [app.state.signer.sign(record | {"id": f"op{n}"}) for n in range(operations)]
+        write_record(app.state.path("operations.json"), {"operations": rows})
         start = time.process_time()
         workspace.operations()
         operation = workspace.prepare({"new.txt": "y\n"}, "new")
         assert operation
         workspace.offer(operation.id)
-        runtime.history.undo(operation.id)
+        app.history.undo(operation.id)
         return time.process_time() - start
 
 
 def task(messages: int, lines: int = 50) -> float:
-    with project() as root, quiet_runtime(root) as runtime:
+    with project() as root, quiet_app(root) as app:
         names = [f"module{n}.py" for n in range(messages - 1)]
         for name in names:
             (root / name).write_text("".join(f"value_{n} = compute({n})\n" for n in range(lines)))
         requests = [{"status": "NEED_FILES", "files": [name]} for name in names]
         receipts = [{"status": "FILE_RECEIVED"}] * (lines // 1800)
         start = time.process_time()
-        Task.start(runtime, ScriptedProvider(requests + receipts), "Read on.").run()
+        app.tasks.run(app.tasks.start(ScriptedProvider(requests + receipts), "Read on."))
         return time.process_time() - start
 
 

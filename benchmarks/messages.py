@@ -11,10 +11,9 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks._project import project, quiet_runtime
-from nova_core.agent.scripted import ScriptedProvider
-from nova_core.agent.task import Task
+from benchmarks._project import project, quiet_app
 from nova_core.api import Message, Reply
+from nova_core.testing import ScriptedProvider
 
 PACKAGES = ("click", "rich", "pydantic", "prompt_toolkit", "git", "_pytest", "httpx", "psutil")
 TASKS_EACH = 3
@@ -43,9 +42,9 @@ def cost(package: Path, seed: int, segments: int | None) -> int:
         model = Reader(
             [{"status": "NEED_FILES", "files": files}, {"status": "PATCH_READY", "patch": patch}]
         )
-        with quiet_runtime(root) as runtime:
-            Task.start(runtime, model, "Mark the module as reviewed.").run()
-            runtime.history.last_applied()
+        with quiet_app(root) as app:
+            app.tasks.run(app.tasks.start(model, "Mark the module as reviewed."))
+            app.history.last_applied()
         return len(model.sent)
 
 

@@ -10,16 +10,11 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
-    from nova_core.api import (
-        Command,
-        PatchCheck,
-        Provider,
-        Scanner,
-        SecretDetector,
-        SlashCommand,
-        TestRunner,
-        Workspace,
-    )
+    from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
+    from nova_core.contracts.inspection import Scanner, SecretDetector
+    from nova_core.contracts.providers import Provider
+    from nova_core.contracts.running import TestRunner
+    from nova_core.contracts.workspace import Workspace
 
 API_VERSION = 1
 """A plugin states the version it was built for in its module's `NOVA_API`."""

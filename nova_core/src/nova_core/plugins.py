@@ -1,30 +1,35 @@
 """Finding plugins and calling their hooks, so that a faulty one costs only itself."""
 
 import os
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from importlib.metadata import EntryPoint, entry_points
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import pluggy
+from importlib_metadata import EntryPoint, entry_points
 
 from nova_core import hookspecs
 from nova_core.errors import NovaError
 from nova_core.lazy import load
 
 if TYPE_CHECKING:
-    from nova_core import api
+    from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
+    from nova_core.contracts.inspection import Scanner, SecretDetector
+    from nova_core.contracts.providers import Provider
+    from nova_core.contracts.running import TestRunner
+    from nova_core.contracts.workspace import Workspace
 
 GROUP = "nova.plugins"
 
 _OFFERS = {
-    "nova_providers": "Provider",
-    "nova_secret_detectors": "SecretDetector",
-    "nova_scanners": "Scanner",
-    "nova_test_runners": "TestRunner",
-    "nova_commands": "Command",
-    "nova_slash_commands": "SlashCommand",
-    "nova_patch_checks": "PatchCheck",
+    "nova_providers": "providers:Provider",
+    "nova_secret_detectors": "inspection:SecretDetector",
+    "nova_scanners": "inspection:Scanner",
+    "nova_test_runners": "running:TestRunner",
+    "nova_commands": "extensions:Command",
+    "nova_slash_commands": "extensions:SlashCommand",
+    "nova_patch_checks": "extensions:PatchCheck",
 }
 
 
@@ -54,63 +59,63 @@ class Plugin:
         return self.entry.dist.version if self.entry.dist else ""
 
 
-def disabled_by_environment() -> set[str]:
-    return set(os.environ.get("NOVA_DISABLE_PLUGINS", "").replace(",", " ").split())
-
-
 class Plugins:
-    """The installed plugins. Each method gives one hook's offers, by name."""
+    """The installed plugins, loaded on first use. Each method gives one hook's offers, by name."""
 
-    def __init__(
-        self, disabled: Iterable[str], warn: Callable[[str], None], kept: Container[str] = ()
-    ) -> None:
+    def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn = warn
+        self._offers: dict[str, dict[str, Any]] = {}
+        self._off: set[str] = set()
+        self._kept: set[str] = set()
+        self.turn_off(())
+
+    def turn_off(self, names: Iterable[str], but: Collection[str] = ()) -> None:
+        """Leave out these plugins or distributions, and those that the environment names."""
+        off = {*names, *os.environ.get("NOVA_DISABLE_PLUGINS", "").replace(",", " ").split()}
+        if (off, {*but}) != (self._off, self._kept):
+            self._off, self._kept, self._offers = off, {*but}, {}
+            self.__dict__.pop("installed", None)
+
+    @cached_property
+    def installed(self) -> list[Plugin]:
+        found = sorted(map(Plugin, entry_points(group=GROUP)), key=lambda plugin: plugin.name)
+        active: dict[str, Plugin] = {}
+        for plugin in found:
+            named = self._off and not self._off.isdisjoint({plugin.name, plugin.distribution})
+            plugin.disabled = bool(named) and plugin.name not in self._kept
+            if not plugin.disabled and active.setdefault(plugin.name, plugin) is not plugin:
+                raise _clash("plugin", plugin.name, active[plugin.name], plugin)
         self._manager = pluggy.PluginManager("nova")
         self._manager.add_hookspecs(hookspecs)
-        self._offers: dict[str, dict[str, Any]] = {}
-        self.installed = [Plugin(entry) for entry in entry_points(group=GROUP)]
-        self.installed.sort(key=lambda plugin: plugin.name)
-        off = set(disabled)
-        for plugin in self.installed if off else ():
-            named = not off.isdisjoint({plugin.name, plugin.distribution})
-            plugin.disabled = named and plugin.name not in kept
-        self._refuse_twins()
-        # pluggy calls the last registered first.
-        for plugin in reversed(self.installed):
-            if not plugin.disabled:
-                self._load(plugin)
+        for plugin in reversed(active.values()):  # pluggy calls the last registered first
+            self._load(plugin)
+        return found
 
-    def providers(self) -> dict[str, "api.Provider"]:
+    def providers(self) -> dict[str, "Provider"]:
         return self._cached("nova_providers")
 
-    def detectors(self) -> dict[str, "api.SecretDetector"]:
+    def detectors(self) -> dict[str, "SecretDetector"]:
         return self._cached("nova_secret_detectors")
 
-    def scanners(self) -> dict[str, "api.Scanner"]:
+    def scanners(self) -> dict[str, "Scanner"]:
         return self._cached("nova_scanners")
 
-    def runners(self) -> dict[str, "api.TestRunner"]:
+    def runners(self) -> dict[str, "TestRunner"]:
         return self._cached("nova_test_runners")
 
-    def commands(self) -> dict[str, "api.Command"]:
+    def commands(self) -> dict[str, "Command"]:
         return self._cached("nova_commands")
 
-    def checks(self) -> dict[str, "api.PatchCheck"]:
+    def checks(self) -> dict[str, "PatchCheck"]:
         return self._cached("nova_patch_checks")
 
-    def slash_commands(self, workspace: "api.Workspace") -> dict[str, "api.SlashCommand"]:
+    def slash_commands(self, workspace: "Workspace") -> dict[str, "SlashCommand"]:
         return self._gather("nova_slash_commands", workspace=workspace)
 
     def try_all(self) -> None:
         """Call every hook that needs no project, to bring out each plugin's faults."""
         for hook in _OFFERS.keys() - {"nova_slash_commands"}:
             self._cached(hook)
-
-    def _refuse_twins(self) -> None:
-        seen: dict[str, Plugin] = {}
-        for plugin in (each for each in self.installed if not each.disabled):
-            if (first := seen.setdefault(plugin.name, plugin)) is not plugin:
-                raise _clash("plugin", plugin.name, first, plugin)
 
     def _load(self, plugin: Plugin) -> None:
         try:
@@ -140,7 +145,7 @@ class Plugins:
         return self._offers[hook]
 
     def _gather(self, hook: str, **arguments: object) -> dict[str, Any]:
-        kind = load(f"nova_core.api:{_OFFERS[hook]}")
+        kind = load(f"nova_core.contracts.{_OFFERS[hook]}")
         active = {plugin.name: plugin for plugin in self.installed if not plugin.disabled}
         offers: dict[str, Any] = {}
         owners: dict[str, Plugin] = {}

@@ -3,9 +3,10 @@ import sys
 import pytest
 from pydantic import BaseModel
 
-from nova_core.agent.runtime import Runtime
-from nova_core.api import NovaError, Paused, Workspace
+from nova_core.api import NovaError, Paused
+from nova_core.app.parts import App
 from nova_core.terminal.console import Terminal
+from nova_core.terminal.dialogue import Dialogue
 from nova_core.testing import ScriptedProvider
 from tests.core.driver import command, create, edit, need, patch, token
 
@@ -20,11 +21,11 @@ class Verdict(BaseModel):
 @pytest.fixture
 def open_workspace(nova):
     def open_(*replies, approve=()):
-        runtime = Runtime(nova.root, Terminal(), Workspace)
-        model = runtime.plugins.providers()["scripted"] = ScriptedProvider(replies)
-        runtime.provider_name = "scripted"
-        runtime.approvals.grant(approve)
-        return runtime.workspace, model.sent
+        terminal, model = Terminal(), ScriptedProvider(replies)
+        app = App(nova.root, Dialogue(terminal), terminal)
+        app.providers.stand_ins, app.providers.for_this_run = {model.name: model}, model.name
+        app.approvals.grant(approve)
+        return app.workspace, model.sent
 
     return open_
 

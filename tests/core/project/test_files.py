@@ -95,7 +95,7 @@ def test_another_scanner_can_only_narrow(project):
         def scan(self, root):
             return ["d/a", ".env", "../x", "absent"]
 
-    assert project("d/a d/b .env", scanner=Greedy()).paths() == ["d/a"]
+    assert project("d/a d/b .env", scanner=Greedy).paths() == ["d/a"]
 
 
 def test_a_subfolder_obeys_its_parents_even_when_they_ignore_it(project):

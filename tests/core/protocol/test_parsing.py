@@ -3,7 +3,8 @@ import json
 import pytest
 from pydantic import BaseModel
 
-from nova_core.protocol.parsing import BadReply, is_answer, parse_as, parse_reply
+from nova_core.protocol.parsing import BadReply, is_answer, parse_as
+from nova_core.tools.table import parse_request
 
 ID = "nova-0123456789"
 NEED = '{"protocol": "nova-agent/1", "status": "NEED_FILES", "files": ["a.py"]}'
@@ -33,7 +34,7 @@ DIFF = "--- a/a.py\n+++ b/a.py\n@@\n-x\n+y\n"
     ],
 )
 def test_a_reply_is_read_generously(text):
-    assert parse_reply(text, ID).files == ["a.py"]
+    assert parse_request(text, ID).files == ["a.py"]
 
 
 @pytest.mark.parametrize(
@@ -62,11 +63,11 @@ def test_a_reply_is_read_generously(text):
 )
 def test_a_bad_reply_is_refused_with_its_fault(text, problem):
     with pytest.raises(BadReply, match=problem):
-        parse_reply(text, ID)
+        parse_request(text, ID)
 
 
 def test_backslashes_that_were_not_doubled_are_read_where_that_is_certain():
-    assert parse_reply(r'{"status": "SEARCH", "patterns": ["\w+\("]}', ID).patterns == [r"\w+\("]
+    assert parse_request(r'{"status": "SEARCH", "patterns": ["\w+\("]}', ID).patterns == [r"\w+\("]
 
 
 @pytest.mark.parametrize(
@@ -80,13 +81,13 @@ def test_backslashes_that_were_not_doubled_are_read_where_that_is_certain():
 )
 def test_a_patch_may_lie_outside_the_object_and_hold_objects_of_its_own(form):
     diff = f'--- a/t.md\n+++ b/t.md\n@@\n ```\n {NEED}\n+{{"status": "DONE"\n'
-    reply = parse_reply(form.format(ready=READY, diff=diff), ID)
+    reply = parse_request(form.format(ready=READY, diff=diff), ID)
     assert diff in reply.patch
     assert "PATCH_READY" not in reply.patch
 
 
 def test_a_patch_inside_the_object_is_marked_as_whole():
-    reply = parse_reply(json.dumps({"status": "PATCH_READY", "patch": DIFF}), ID)
+    reply = parse_request(json.dumps({"status": "PATCH_READY", "patch": DIFF}), ID)
     assert reply.patch == f"```diff\n{DIFF}```"
 
 
@@ -102,21 +103,21 @@ def test_a_patch_inside_the_object_is_marked_as_whole():
     ],
 )
 def test_what_has_one_reading_costs_no_correction(fields, name, expected):
-    assert getattr(parse_reply(json.dumps(fields), ID), name) == expected
+    assert getattr(parse_request(json.dumps(fields), ID), name) == expected
 
 
 def test_a_receipt_for_each_file_is_one_receipt():
     text = "".join(json.dumps({"status": "FILE_RECEIVED", "receivedFile": name}) for name in "ab")
-    assert parse_reply(text, ID).status == "FILE_RECEIVED"
+    assert parse_request(text, ID).status == "FILE_RECEIVED"
 
 
 def test_a_bare_patch_needs_no_correction():
-    assert parse_reply(f"Here:\n```diff\n{DIFF}```", ID).status == "PATCH_READY"
+    assert parse_request(f"Here:\n```diff\n{DIFF}```", ID).status == "PATCH_READY"
 
 
 def test_a_long_answer_may_follow_the_object():
     text = '```json\n{"status": "DONE", "summary": "Short."}\n```\n# Longer\nanswer'
-    assert parse_reply(text, ID).summary == "Short.\n\n# Longer\nanswer"
+    assert parse_request(text, ID).summary == "Short.\n\n# Longer\nanswer"
 
 
 @pytest.mark.parametrize(
@@ -131,7 +132,7 @@ def test_a_long_answer_may_follow_the_object():
     ],
 )
 def test_a_reply_that_may_still_grow_is_not_taken_early(text, whole):
-    assert is_answer(text, ID, parse_reply) is whole
+    assert is_answer(text, ID, parse_request) is whole
 
 
 def test_a_plugins_schema_is_found_and_validated():

@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from nova_core.contracts.providers import Reply
 from nova_core.protocol import parsing
-from nova_core.protocol.replies import BY_STATUS
+from nova_core.tools.patch import patch_in_reply
+from nova_core.tools.table import STATUSES, parse_request
 from tests.core.driver import command, edit, need, patch, reply
 
 DIFF = edit("app.py", "x = {'a': 1}", 'x = {"status": "DONE"}')
@@ -31,7 +32,7 @@ SEEDS = [
     '{"status": "NEED_FILES", // why\n "files": ["src\\app.py",],}',
 ]
 TOKENS = [
-    *BY_STATUS,
+    *STATUSES,
     *(f'"{key}": ' for each in OBJECTS for key in each),
     *('{"', '{"a":', "{'", "{\u201c", "null", "true", "NaN", "[]", "{}", "//", "~~~", "```\n"),
     *("--- a\n", "+++ b\n", "@@\n", "<<<<<<< SEARCH\n", ">>>>>>> REPLACE\n", "diff --git "),
@@ -50,10 +51,10 @@ def check(data, folder):
         text = data.decode(errors="replace")
     text = parsing.readable_text(Reply(text), 1_000_000)
     with suppress(parsing.BadReply):
-        parsed = parsing.parse_reply(text, "m1")
-        assert isinstance(parsed, BY_STATUS[parsed.status])
+        parsed = parse_request(text, "m1")
+        assert parsed.status in STATUSES
         parsed.model_dump_json()
     with suppress(parsing.BadReply):
         parsing.parse_as(text, "m1", Verdict).model_dump_json()
-    parsing.is_answer(text, "m1", parsing.parse_reply)
-    parsing.patch_in_reply(text)
+    parsing.is_answer(text, "m1", parse_request)
+    patch_in_reply(text)

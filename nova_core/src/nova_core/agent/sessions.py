@@ -3,63 +3,29 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
+from nova_core.chat.sender import Received
+from nova_core.chat.thread import Thread
+from nova_core.contracts.providers import Reply
 from nova_core.errors import NovaError
-from nova_core.protocol.replies import BY_STATUS
+from nova_core.project.secrets import Secrets
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Id, Stored, foreign
-from nova_core.system.records import locked, new_id, now, read_record, write_record
+from nova_core.system.files import read_text, write_atomic
+from nova_core.system.records import locked, new_id, now, read_record, sha256, write_record
+from nova_core.tools.base import Limits
+from nova_core.tools.table import STATUSES
 
 Phase = Literal["send", "wait", "reply", "patch", "done", "failed"]
-
-
-class Item(Stored):
-    """Something for the model to be told.
-
-    `note` and `said` carry their text: Nova's words and the person's. `file` names a project
-    file, `output` and `context` a file in output/, and `patch` an operation.
-    """
-
-    key: Id = Field(default_factory=lambda: os.urandom(6).hex())
-    kind: Literal["note", "said", "file", "output", "context", "patch"]
-    title: str = ""
-    text: str = ""
-    path: str = ""
-    first: int = 1
-    last: int | None = None
-    cut_from: str = ""
-    """Identifies the text and the segment size that `done` counts in."""
-    done: int = 0
-    lasting: bool = True
-    """Whether it would make sense in another chat."""
-
-
-class Known(Stored):
-    """What the model has seen of one version of a file."""
-
-    sha256: str
-    ranges: list[tuple[int, int]] = []
-    whole: bool = False
-
-
-class ChatState(Stored):
-    started: bool = False
-    told_of_masks: bool = False
-    limit: int = 60_000
-    """The size that the last message was packed to."""
-    outbox: list[Item] = []
-    known: dict[str, Known] = {}
-
-
-class InFlight(Stored):
-    message_id: str
-    once_delivered: ChatState
+Outcome = Literal["packed", "replied", "unanswered", "more to say", "prepared", "finished", "stuck"]
+"""How a step ends. `loop.TRANSITIONS` has the phase that follows."""
 
 
 class StoredReply(Stored):
@@ -70,37 +36,22 @@ class StoredReply(Stored):
     cut: bool
 
 
-class Rules(Stored):
+class Rules(Limits):
     """How one task is narrowed."""
 
-    states: list[str] = list(BY_STATUS)
-    commands: list[str] | None = None
-    """Patterns that a command must match, where a task allows only some."""
+    states: list[str] = STATUSES
     apply: bool = True
     standalone: bool = True
-    """False inside a plugin's work: that shows the answer, and messages count for all of it."""
-    only_read_files: bool = False
-    objections: dict[str, str] = {}
+    """False inside a plugin's work, which shows the answer itself."""
 
 
-class Session(Stored):
+class Session(Thread):
     id: Id = Field(default_factory=new_id)
     created_at: datetime = Field(default_factory=now)
     updated_at: datetime = Field(default_factory=now)
     title: str
-    provider: str
-    model: str | None = None
     rules: Rules = Field(default_factory=Rules)
     phase: Phase = "send"
-    messages: int = 0
-    story: list[Item] = []
-    """What a new chat must be told to take the task over."""
-    chat: ChatState = Field(default_factory=ChatState)
-    saved: dict[str, str] = {}
-    """What the provider needs to return to the chat."""
-    needs_new_chat: bool = False
-    message_limit: int | None = None
-    in_flight: InFlight | None = None
     reply: StoredReply | None = None
     operations: dict[Id, str] = {}
     """This task's patches in order, each with the status that the model last heard of."""
@@ -116,27 +67,37 @@ class Session(Stored):
         return self.phase.upper() if self.phase in ("done", "failed") else "OPEN"
 
 
+@dataclass
 class Sessions:
-    def __init__(self, state: StateFolder) -> None:
-        self._state = state
+    state: StateFolder
+    secrets: Secrets
 
     def save(self, session: Session) -> None:
         session.updated_at = now()
-        write_record(self._path(session.id), self._state.signer.sign(session.to_record()))
+        write_record(self._path(session.id), self.state.signer.sign(session.to_record()))
 
-    def refuse_if_outdated(self, session: Session) -> None:
-        if session.id in self.ids() and self.look_at(session.id).updated_at != session.updated_at:
-            raise NovaError(f"Another Nova has moved the session {session.id} on. Resume it anew.")
-
-    def make_current(self, session: Session) -> None:
-        write_record(self._state.path("session.json"), {"id": session.id})
+    @contextmanager
+    def holding(self, session: Session) -> Iterator[None]:
+        """Make it the current session, and keep other Novas off it."""
+        busy = f"Another Nova is working on the session {session.id}. Let it finish, or stop it."
+        with locked(self.state.path("sessions", f"{session.id}.lock"), busy, wait=0):
+            if (
+                session.id in self.ids()
+                and self.look_at(session.id).updated_at != session.updated_at
+            ):
+                raise NovaError(
+                    f"Another Nova has moved the session {session.id} on. Resume it anew."
+                )
+            self.save(session)
+            write_record(self.state.path("session.json"), {"id": session.id})
+            yield
 
     def current_id(self) -> str | None:
-        current = (read_record(self._state.path("session.json")) or {}).get("id")
+        current = (read_record(self.state.path("session.json")) or {}).get("id")
         return current if current in self.ids() else None
 
     def ids(self) -> list[str]:
-        return sorted(path.stem for path in self._state.path("sessions").glob("*.json"))
+        return sorted(path.stem for path in self.state.path("sessions").glob("*.json"))
 
     def look_at(self, session_id: str) -> Session:
         path = self._path(session_id)
@@ -150,28 +111,58 @@ class Sessions:
             raise NovaError(f"{problem} {wanted!r}. `nova sessions` lists them.")
         path = self._path(close[0])
         record = read_record(path) or {}
-        if not self._state.signer.vouches_for(record):
+        if not self.state.signer.vouches_for(record):
             raise foreign(f"The session {close[0]}")
         return Session.from_record(record, path)
 
-    def holding(self, session: Session) -> AbstractContextManager[None]:
-        busy = f"Another Nova is working on the session {session.id}. Let it finish, or stop it."
-        return locked(self._state.path("sessions", f"{session.id}.lock"), busy, wait=0)
+    def keep_reply(self, session: Session, received: Received) -> None:
+        data, cut = received.reply.text.encode(), received.reply.cut
+        write_atomic(self._reply_path(session), data, mode=0o600)
+        session.reply = StoredReply(message_id=received.message_id, sha256=sha256(data), cut=cut)
+
+    def kept_reply(self, session: Session) -> Received | None:
+        stored, path = session.reply, self._reply_path(session)
+        data = path.read_bytes() if path.is_file() else b""
+        if stored is None or sha256(data) != stored.sha256:
+            return None
+        return Received(Reply(data.decode(), stored.cut), stored.message_id)
+
+    def discard_reply(self, session: Session) -> None:
+        self._reply_path(session).unlink(missing_ok=True)
+
+    def keep_answer(self, session: Session, answer: str) -> None:
+        """What the model said with DONE. It may quote source, so it is kept in output/."""
+        write_atomic(self._answer_path(session), self.secrets.redact(answer))
+
+    def kept_answer(self, session: Session) -> str:
+        return read_text(path) if (path := self._answer_path(session)).is_file() else ""
+
+    def discard_answer(self, session: Session) -> None:
+        self._answer_path(session).unlink(missing_ok=True)
 
     def steer(self, session_id: str, text: str) -> None:
         """Leave an instruction. Each is a file of its own, so that any process can add one."""
         name = f"{session_id}.{time.time_ns()}-{os.urandom(3).hex()}.steer"
-        record = self._state.signer.sign({"text": text})
-        write_record(self._state.path("sessions", name), record)
+        record = self.state.signer.sign({"text": self.secrets.redact(text)})
+        write_record(self.state.path("sessions", name), record)
 
     def steering(self, session: Session) -> Iterator[tuple[str, str]]:
         """The name and text of each instruction that the session has not taken yet."""
-        for path in sorted(self._state.path("sessions").glob(f"{session.id}.*.steer")):
+        for path in sorted(self.state.path("sessions").glob(f"{session.id}.*.steer")):
             if path.name in session.steering_taken:
                 continue
-            record = read_record(self._state.path("sessions", path.name)) or {}
-            if self._state.signer.vouches_for(record):
+            record = read_record(self.state.path("sessions", path.name)) or {}
+            if self.state.signer.vouches_for(record):
                 yield path.name, record["text"]
 
+    def is_steered(self, session: Session) -> bool:
+        return any(self.steering(session))
+
+    def _reply_path(self, session: Session) -> Path:
+        return self.state.path("output", f"{session.id}.reply")
+
+    def _answer_path(self, session: Session) -> Path:
+        return self.state.path("output", f"output-{session.id}-answer.txt")
+
     def _path(self, session_id: str) -> Path:
-        return self._state.path("sessions", f"{session_id}.json")
+        return self.state.path("sessions", f"{session_id}.json")

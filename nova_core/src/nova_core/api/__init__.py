@@ -5,11 +5,7 @@ from typing import TYPE_CHECKING
 from nova_core.lazy import exports
 
 if TYPE_CHECKING:
-    from nova_core.api.conversation import Conversation as Conversation
     from nova_core.api.options import pass_workspace as pass_workspace
-    from nova_core.api.views import Operation as Operation
-    from nova_core.api.views import TaskResult as TaskResult
-    from nova_core.api.workspace import Workspace as Workspace
     from nova_core.contracts.extensions import Command as Command
     from nova_core.contracts.extensions import PatchCheck as PatchCheck
     from nova_core.contracts.extensions import SlashCommand as SlashCommand
@@ -29,6 +25,10 @@ if TYPE_CHECKING:
     from nova_core.contracts.running import TestJob as TestJob
     from nova_core.contracts.running import TestResult as TestResult
     from nova_core.contracts.running import TestRunner as TestRunner
+    from nova_core.contracts.workspace import Conversation as Conversation
+    from nova_core.contracts.workspace import Operation as Operation
+    from nova_core.contracts.workspace import TaskResult as TaskResult
+    from nova_core.contracts.workspace import Workspace as Workspace
     from nova_core.errors import ChatLost as ChatLost
     from nova_core.errors import ConfigError as ConfigError
     from nova_core.errors import MessageTooLong as MessageTooLong
@@ -48,15 +48,13 @@ if TYPE_CHECKING:
     from nova_core.system.text import decode_text as decode_text
 
 _HOMES = {
-    "api.conversation": "Conversation",
     "api.options": "pass_workspace",
-    "api.views": "Operation TaskResult",
-    "api.workspace": "Workspace",
     "contracts.extensions": "Command PatchCheck SlashCommand",
     "contracts.host": "Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
     "contracts.providers": "Chat ChatContext Diagnosis Message Provider Reply",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
+    "contracts.workspace": "Conversation Operation TaskResult Workspace",
     "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"
     " ProviderPaused QuotaReached UsageError",
     "hookspecs": "hookimpl",

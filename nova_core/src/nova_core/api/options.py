@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from nova_core.errors import NovaError
-from nova_core.lazy import load
 from nova_core.terminal.console import Terminal
 
 if TYPE_CHECKING:
-    from nova_core.agent.runtime import Runtime
+    from nova_core.app.parts import App
 
 Function = Callable[..., Any]
 
@@ -45,9 +44,10 @@ def model_options(function: Function) -> Function:
     return function
 
 
-def open_runtime(options: dict[str, Any], *, model: bool) -> "Runtime":
+def open_app(options: dict[str, Any], *, model: bool) -> "App":
     """Take the common options out of `options`. Those given before the subcommand count too."""
-    from nova_core.agent.runtime import Runtime
+    from nova_core.app.parts import App
+    from nova_core.terminal.dialogue import Dialogue
 
     context = click.get_current_context()
     outer = context.find_root().params
@@ -56,24 +56,22 @@ def open_runtime(options: dict[str, Any], *, model: bool) -> "Runtime":
         value = options.pop(name, None)
         return outer.get(name) if value in (None, ()) else value
 
-    workspace = lambda runtime: load("nova_core.api:Workspace")(runtime)  # noqa: E731
-    runtime = Runtime(take("project") or Path(), context.ensure_object(Terminal), workspace)
-    context.call_on_close(runtime.close)
+    terminal = context.ensure_object(Terminal)
+    app = App(take("project") or Path(), Dialogue(terminal), terminal)
+    context.call_on_close(app.outbound.close)
     if model:
-        from nova_core.agent.trusting import offer_trust
-
-        offer_trust(runtime)
-        runtime.provider_name = take("provider")
-        runtime.budget.limit = take("max_messages")
-        runtime.approvals.grant(take("approve") or ())
-    return runtime
+        app.trusting.offer()
+        app.providers.for_this_run = take("provider")
+        app.outbound.budget.limit = take("max_messages")
+        app.approvals.grant(take("approve") or ())
+    return app
 
 
-def pass_runtime(*, model: bool = False) -> Callable[[Function], Function]:
+def pass_app(*, model: bool = False) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         @wraps(function)
         def command(**options: Any) -> Any:
-            return function(open_runtime(options, model=model), **options)
+            return function(open_app(options, model=model), **options)
 
         return project_option(model_options(command) if model else command)
 
@@ -89,13 +87,13 @@ def pass_workspace(*, model: bool = False) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         @wraps(function)
-        def with_workspace(runtime: "Runtime", **options: Any) -> Any:
+        def with_workspace(app: "App", **options: Any) -> Any:
             package = function.__module__.partition(".")[0]
-            for plugin in runtime.plugins.installed:
+            for plugin in app.plugins.installed:
                 if plugin.disabled and plugin.entry.module == package:
                     raise NovaError(f"The plugin {plugin.name} is turned off by plugins.disabled.")
-            return function(runtime.workspace, **options)
+            return function(app.workspace, **options)
 
-        return pass_runtime(model=model)(with_workspace)
+        return pass_app(model=model)(with_workspace)
 
     return decorate

@@ -1,9 +1,16 @@
 """The default scanner."""
 
-from nova_core.project.files import CoreScanner
+from collections.abc import Iterable
+from pathlib import Path
+
+from nova_core.api import Scanner
+from nova_core.project.files import WholeProject
 
 
-class BuiltinScanner(CoreScanner):
-    """Walks the project as Git would, without running Git."""
+class BuiltinScanner(Scanner):
+    """Offers every file that the ignore rules leave visible, without running Git."""
 
     name = "builtin"
+
+    def scan(self, root: Path) -> Iterable[str]:
+        return WholeProject(root)

@@ -10,11 +10,11 @@ from typing import Any
 import click
 
 from nova_core import __version__
-from nova_core.api.options import model_options, open_runtime, project_option
+from nova_core.api.options import model_options, open_app, project_option
 from nova_core.contracts.extensions import Command
-from nova_core.errors import NovaError, Paused
+from nova_core.errors import NovaError
 from nova_core.lazy import load
-from nova_core.plugins import Plugins, describe, disabled_by_environment
+from nova_core.plugins import Plugins, describe
 from nova_core.system.home import nova_home
 from nova_core.terminal.console import Terminal
 
@@ -71,7 +71,9 @@ class _Commands(click.Group):
     def _all(self, context: click.Context) -> dict[str, Command]:
         if "commands" not in context.meta:
             notice = context.ensure_object(Terminal).notice
-            added = Plugins({*_disabled_by_user(), *disabled_by_environment()}, notice).commands()
+            plugins = Plugins(notice)
+            plugins.turn_off(_disabled_by_user())
+            added = plugins.commands()
             for name in added.keys() & _BUILT_IN.keys():
                 notice(f"Skipped a plugin's command {name!r}: that name is Nova's own.")
             context.meta["commands"] = added | _BUILT_IN
@@ -115,7 +117,7 @@ class _Commands(click.Group):
 def nova(context: click.Context, /, **options: Any) -> None:
     """A local coding agent for a chat account. With no command, it opens the shell."""
     if context.invoked_subcommand is None:
-        load("nova_core.cli.shell:Shell")(open_runtime(options, model=True)).run()
+        load("nova_core.cli.shell:Shell")(open_app(options, model=True)).run()
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -138,14 +140,5 @@ def run(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (NovaError, OSError) as error:
-        return report(terminal, error)
+        return terminal.report_error(error)
     return status if isinstance(status, int) else 0
-
-
-def report(terminal: Terminal, error: NovaError | OSError) -> int:
-    if isinstance(error, OSError):
-        place = f" ({error.filename})" if error.filename else ""
-        terminal.fail(f"{error.strerror or error}{place}. Mend that, then run the command again.")
-        return 1
-    (terminal.warn if isinstance(error, Paused) else terminal.fail)(str(error))
-    return error.exit_status

@@ -10,13 +10,12 @@ from pathlib import Path
 
 import click
 
-from nova_core.agent import suite, undoing
-from nova_core.agent.runtime import Runtime
-from nova_core.agent.scripted import ScriptedProvider
-from nova_core.agent.task import Task
-from nova_core.api.options import open_runtime
+from nova_core.api.options import open_app
+from nova_core.app.parts import App
 from nova_core.errors import NovaError
+from nova_core.outbound.providers import how_to_install
 from nova_core.protocol.replies import VERSION
+from nova_core.testing.doubles import ScriptedProvider
 
 _FILES = {
     "basket.py": '''\
@@ -59,27 +58,29 @@ _REPLIES = [
 @click.command()
 def demo() -> None:
     with _throwaway_project() as folder:
-        runtime = open_runtime({"project": folder}, model=False)
-        runtime.settings.grant()
-        ui = runtime.ui
+        app = open_app({"project": folder}, model=False)
+        app.trusting.grant_settings()
+        ui = app.person
         ui.show("The model's replies in this demo are scripted. All the rest is real.")
         ui.show("\n1. A throwaway project has a failing test.")
-        _expect_tests(runtime, "failed")
+        _expect_tests(app, "failed")
         before = _contents(folder)
         ui.show(f"\n2. The task goes in: {_TASK}")
         ui.show("   The demo approves the patch for you. In real use, Nova waits for `approve`.")
-        runtime.approvals.grant(["write"])
-        Task.start(runtime, ScriptedProvider(_REPLIES), _TASK).run()
-        operation = runtime.history.last_applied()
+        app.approvals.grant(["write"])
+        app.tasks.run(app.tasks.start(ScriptedProvider(_REPLIES), _TASK))
+        operation = app.history.last_applied()
         if [test.status for test in operation.tests] != ["passed"]:
             raise NovaError("The demo's tests did not pass after the patch. Run `nova doctor`.")
         ui.show("\n3. The tests pass. Now undo.")
-        undoing.undo(runtime, operation, confirmed=True)
+        app.undoer.undo(operation, confirmed=True)
         if _contents(folder) != before:
             raise NovaError("The demo's undo did not restore the files. Please report this.")
-        _expect_tests(runtime, "failed")
+        _expect_tests(app, "failed")
         ui.show("\nEvery byte is back, and so is the bug. The throwaway project is now removed.")
         ui.show('Try it on your own: nova fix "what is wrong" --provider paste')
+        if not app.providers.find("paste"):
+            ui.show(f"That provider is not installed. {how_to_install('paste')}")
 
 
 @contextmanager
@@ -102,8 +103,8 @@ def _throwaway_project() -> Iterator[Path]:
             os.environ.update(environment)
 
 
-def _expect_tests(runtime: Runtime, status: str) -> None:
-    (result,) = suite.run_tests(runtime, runtime.root)
+def _expect_tests(app: App, status: str) -> None:
+    (result,) = app.suite.run(app.root)
     if result.status != status:
         raise NovaError(f"The demo's test ended with {result.status}: {result.output}")
 

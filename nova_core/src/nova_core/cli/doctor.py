@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 from click.shell_completion import get_completion_class
 
-from nova_core.agent import providers, trusting
-from nova_core.agent.runtime import Runtime, project_root
-from nova_core.api.options import open_runtime, project_option
+from nova_core.api.options import open_app, project_option
+from nova_core.app.parts import App, project_root
 from nova_core.cli.reporting import json_option, show_json
 from nova_core.contracts.providers import Diagnosis
 from nova_core.errors import NovaError
+from nova_core.outbound.providers import NO_PROVIDER
 from nova_core.plugins import describe
 from nova_core.system.display import counted
 from nova_core.system.process import find_program
@@ -48,9 +48,9 @@ def doctor(context: click.Context, as_json: bool, project: Path | None) -> None:
         Diagnosis("Git", git or "not found", "" if git else without_git),
     ]
     try:
-        runtime = open_runtime({"project": project}, model=False)
-        essentials = [Diagnosis("Settings", "valid"), *_essentials(runtime)]
-        advice += _optional(runtime)
+        app = open_app({"project": project}, model=False)
+        essentials = [Diagnosis("Settings", "valid"), *_essentials(app)]
+        advice += _optional(app)
     except NovaError as error:
         essentials = [Diagnosis("Settings", "can't be used", str(error))]
     found = list(dict.fromkeys([*advice[:2], *essentials, *advice[2:]]))
@@ -63,36 +63,36 @@ def doctor(context: click.Context, as_json: bool, project: Path | None) -> None:
     context.exit(1 if any(each.remedy for each in essentials) else 0)
 
 
-def _essentials(runtime: Runtime) -> Iterator[Diagnosis]:
+def _essentials(app: App) -> Iterator[Diagnosis]:
     try:
-        runtime.secrets.detect("a line to check")
-        yield Diagnosis("Secret detectors", ", ".join(runtime.config.secrets.detectors))
+        app.secrets.detect("a line to check")
+        yield Diagnosis("Secret detectors", ", ".join(app.settings.config.secrets.detectors))
     except NovaError as error:
         yield Diagnosis("Secret detectors", "not working", str(error))
     try:
-        provider = providers.active(runtime)
-        if provider is None and not providers.usable(runtime):
-            raise NovaError(providers.NO_PROVIDER)
+        provider = app.providers.active()
+        if provider is None and not app.providers.usable():
+            raise NovaError(NO_PROVIDER)
         yield Diagnosis("Provider", provider.name if provider else "asked for at first use")
     except NovaError as error:
         yield Diagnosis("Provider", "none", str(error))
 
 
-def _optional(runtime: Runtime) -> Iterator[Diagnosis]:
-    runtime.plugins.try_all()
-    installed = runtime.plugins.installed
+def _optional(app: App) -> Iterator[Diagnosis]:
+    app.plugins.try_all()
+    installed = app.plugins.installed
     yield Diagnosis("Plugins", f"{sum(not p.error and not p.disabled for p in installed)} loaded")
     for plugin in (each for each in installed if each.error):
         remedy = f"Upgrade or uninstall {plugin.distribution}, or add it to plugins.disabled."
         yield Diagnosis(f"Plugin {plugin.name}", str(plugin.error), remedy)
-    waiting = len(trusting.waiting_claims(runtime)) + len(trusting.describe_foreign_state(runtime))
+    waiting = len(app.trusting.waiting_claims()) + len(app.trusting.describe_foreign_state())
     if waiting:
         yield Diagnosis("Trust", f"{counted(waiting, 'item')} without effect", "See `nova trust`.")
     else:
         yield Diagnosis("Trust", "nothing waits for it")
-    for provider in runtime.plugins.providers().values():
+    for provider in app.plugins.providers().values():
         try:
-            yield from provider.diagnose(runtime.settings)
+            yield from provider.diagnose(app.settings)
         except Exception as error:
             remedy = "Mend its settings, or reinstall it."
             yield Diagnosis(f"Provider {provider.name}", describe(error), remedy)

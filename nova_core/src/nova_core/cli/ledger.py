@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from nova_core.agent.runtime import Runtime
-from nova_core.api.options import pass_runtime
+from nova_core.api.options import pass_app
+from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option, local_time, show_json, show_table
 from nova_core.errors import NovaError, UsageError
 from nova_core.outbound.ledger import Entry, Ledger
@@ -20,8 +20,8 @@ since_option = click.option("--since", metavar="WHEN", help="Such as 5h, 7d, 2w 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-def _entries(runtime: Runtime, since: str | None) -> list[Entry]:
-    entries = Ledger(runtime.state).entries()
+def _entries(app: App, since: str | None) -> list[Entry]:
+    entries = Ledger(app.state).entries()
     if since is None:
         return entries
     try:
@@ -36,11 +36,11 @@ def _entries(runtime: Runtime, since: str | None) -> list[Entry]:
 @click.command()
 @since_option
 @json_option
-@pass_runtime()
-def sent(runtime: Runtime, since: str | None, as_json: bool) -> None:
-    entries = _entries(runtime, since)
+@pass_app()
+def sent(app: App, since: str | None, as_json: bool) -> None:
+    entries = _entries(app, since)
     if as_json:
-        show_json(runtime.ui, [entry.to_record() for entry in entries])
+        show_json(app.person, [entry.to_record() for entry in entries])
         return
     lines = []
     for entry in entries:
@@ -50,19 +50,19 @@ def sent(runtime: Runtime, since: str | None, as_json: bool) -> None:
             span = ":{}-{}".format(*source.lines) if source.lines else ""
             name = f"{source.path or source.kind}{span}"
             lines.append(f"    {source.sha256[:12]} {source.characters:>7,}  {name}")
-    runtime.ui.show("\n".join(lines) or "Nothing has been sent.")
+    app.person.show("\n".join(lines) or "Nothing has been sent.")
 
 
 @click.command()
 @since_option
 @json_option
-@pass_runtime()
-def usage(runtime: Runtime, since: str | None, as_json: bool) -> None:
-    entries = _entries(runtime, since)
+@pass_app()
+def usage(app: App, since: str | None, as_json: bool) -> None:
+    entries = _entries(app, since)
     by_provider = _totals(entries, "provider", lambda entry: entry.provider)
     by_task = _totals(entries, "task", lambda entry: entry.task)
     if as_json:
-        show_json(runtime.ui, _total(entries) | {"providers": by_provider, "tasks": by_task})
+        show_json(app.person, _total(entries) | {"providers": by_provider, "tasks": by_task})
         return
 
     def row(totals: dict[str, Any], name: str) -> tuple[str, ...]:
@@ -70,8 +70,8 @@ def usage(runtime: Runtime, since: str | None, as_json: bool) -> None:
 
     rows = [("Messages", "Characters", ""), row(_total(entries), "in all")]
     rows += [row(each, f"provider {each['provider']}") for each in by_provider]
-    rows += [row(each, f"task {each['task']} {_title(runtime, each['task'])}") for each in by_task]
-    show_table(runtime.ui, rows)
+    rows += [row(each, f"task {each['task']} {_title(app, each['task'])}") for each in by_task]
+    show_table(app.person, rows)
 
 
 def _total(entries: list[Entry]) -> dict[str, Any]:
@@ -85,8 +85,8 @@ def _totals(entries: list[Entry], name: str, key: Callable[[Entry], str]) -> lis
     return [{name: value} | _total(group) for value, group in groups.items()]
 
 
-def _title(runtime: Runtime, task: str) -> str:
+def _title(app: App, task: str) -> str:
     try:
-        return one_line(runtime.sessions.look_at(task).title, 40)
+        return one_line(app.sessions.look_at(task).title, 40)
     except NovaError:  # a plugin's chat, which has a label and no session
         return ""

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 import click
 
-from nova_core.agent import providers
-from nova_core.agent.runtime import Runtime
-from nova_core.api.options import pass_runtime
+from nova_core.api.options import pass_app
+from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option, show_json, show_table
 from nova_core.errors import NovaError
+from nova_core.outbound.providers import NO_PROVIDER
 from nova_core.system.nesting import refuse_inside_command
 
 
@@ -19,17 +19,17 @@ def model() -> None:
 
 @model.command("list")
 @json_option
-@pass_runtime()
-def list_(runtime: Runtime, as_json: bool) -> None:
+@pass_app()
+def list_(app: App, as_json: bool) -> None:
     """List the installed providers. A star marks the project's."""
-    show_providers(runtime, as_json)
+    show_providers(app, as_json)
 
 
-def show_providers(runtime: Runtime, as_json: bool = False) -> None:
+def show_providers(app: App, as_json: bool = False) -> None:
     active = None
     with suppress(NovaError):
-        active = providers.active(runtime)
-    installed = runtime.plugins.providers().values()
+        active = app.providers.active()
+    installed = app.plugins.providers().values()
     if as_json:
         rows = [
             {
@@ -37,27 +37,27 @@ def show_providers(runtime: Runtime, as_json: bool = False) -> None:
                 "aliases": each.aliases,
                 "description": each.description,
                 "active": each is active,
-                "allowed": providers.is_allowed(runtime, each),
+                "allowed": app.providers.is_allowed(each),
             }
             for each in installed
         ]
-        show_json(runtime.ui, rows)
+        show_json(app.person, rows)
         return
     table = (
         (
             "*" if each is active else "",
             each.name + "".join(f" ({alias})" for alias in each.aliases),
-            each.description if providers.is_allowed(runtime, each) else "Forbidden by the policy",
+            each.description if app.providers.is_allowed(each) else "Forbidden by the policy",
         )
         for each in installed
     )
-    show_table(runtime.ui, table, providers.NO_PROVIDER)
+    show_table(app.person, table, NO_PROVIDER)
 
 
 @model.command()
 @click.argument("name")
-@pass_runtime()
-def use(runtime: Runtime, name: str) -> None:
+@pass_app()
+def use(app: App, name: str) -> None:
     """Choose the project's provider."""
     refuse_inside_command("model use")
-    runtime.ui.show(f"This project now uses {providers.make_default(runtime, name).name}.")
+    app.person.show(f"This project now uses {app.providers.make_default(name).name}.")

@@ -8,20 +8,18 @@ from typing import Any
 
 import click
 
-from nova_core.agent import applying, undoing
-from nova_core.agent.landing import Landing
-from nova_core.agent.runtime import Runtime
-from nova_core.agent.trusting import offer_trust
-from nova_core.api.options import pass_runtime
+from nova_core.api.options import pass_app
+from nova_core.app.parts import App
+from nova_core.changes.applying import Decision
 from nova_core.cli.reporting import json_option, show_json, show_table, yes_option
 from nova_core.errors import NovaError, PatchRefused, Paused, UsageError
 from nova_core.history.operations import OperationRecord
 from nova_core.patching.decoding import decode_patch
 from nova_core.patching.render import diff_stats
-from nova_core.protocol.parsing import patch_in_reply
 from nova_core.system.display import counted, one_line
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.text import NotText
+from nova_core.tools.patch import patch_in_reply
 
 id_argument = click.argument("operation_id", metavar="[ID]", required=False)
 _WIDEST_ENCODING = 4
@@ -30,25 +28,25 @@ _WIDEST_ENCODING = 4
 @click.command()
 @id_argument
 @json_option
-@pass_runtime()
-def diff(runtime: Runtime, operation_id: str | None, as_json: bool) -> None:
+@pass_app()
+def diff(app: App, operation_id: str | None, as_json: bool) -> None:
     """Show a patch: by default the latest that is prepared or applied."""
-    show_diff(runtime, operation_id, as_json)
+    show_diff(app, operation_id, as_json)
 
 
-def show_diff(runtime: Runtime, operation_id: str | None, as_json: bool = False) -> None:
-    operations = runtime.history.operations
+def show_diff(app: App, operation_id: str | None, as_json: bool = False) -> None:
+    operations = app.history.operations
     live = [each for each in operations.all() if each.pending or each.status == "APPLIED"]
     if not operation_id and not live:
-        runtime.ui.show("null" if as_json else "No patch is prepared or applied.")
+        app.person.show("null" if as_json else "No patch is prepared or applied.")
         return
     operation = operations.find(operation_id) if operation_id else live[-1]
     text = operations.diff(operation)
     if as_json:
         stats = [asdict(stat) for stat in diff_stats(text)]
-        show_json(runtime.ui, _summary(runtime, operation) | {"files": stats, "diff": text})
+        show_json(app.person, _summary(app, operation) | {"files": stats, "diff": text})
     else:
-        applying.show(runtime, operation, text)
+        app.applier.show(operation, text)
 
 
 @click.command()
@@ -57,47 +55,47 @@ def show_diff(runtime: Runtime, operation_id: str | None, as_json: bool = False)
     "--patch", "source", metavar="FILE", help="A diff or a whole chat reply; - for stdin."
 )
 @yes_option
-@pass_runtime()
-def apply(runtime: Runtime, operation_id: str | None, source: str | None, yes: bool) -> None:
+@pass_app()
+def apply(app: App, operation_id: str | None, source: str | None, yes: bool) -> None:
     """Apply a prepared patch, by default the latest, or one from a file."""
     if operation_id and source:
         raise UsageError("Give a patch's ID or --patch FILE, not both.")
     refuse_inside_command("apply")
-    offer_trust(runtime, ask=not yes)
-    operation = _from_file(runtime, source) if source else pending(runtime, operation_id)
-    _conclude(applying.offer(runtime, operation, confirmed=yes))
+    app.trusting.offer(ask=not yes)
+    operation = _from_file(app, source) if source else pending(app, operation_id)
+    _conclude(app.applier.offer(operation, confirmed=yes))
 
 
-def pending(runtime: Runtime, operation_id: str | None) -> OperationRecord:
-    operations = runtime.history.operations
+def pending(app: App, operation_id: str | None) -> OperationRecord:
+    operations = app.history.operations
     waiting = [operation_id] if operation_id else [op.id for op in operations.all() if op.pending]
     if not waiting:
         raise NovaError("No patch is prepared. Make one with `nova fix TASK`.")
     return operations.get(waiting[-1])
 
 
-def _from_file(runtime: Runtime, source: str) -> OperationRecord:
-    limit = runtime.config.patches.max_patch_bytes
+def _from_file(app: App, source: str) -> OperationRecord:
+    limit = app.settings.config.patches.max_patch_bytes
     name = "standard input" if source == "-" else source
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
             data = file.read(limit * _WIDEST_ENCODING + 1)
         if len(data) > limit * _WIDEST_ENCODING:
             raise NovaError(f"{name} is over the limit of {limit:,} bytes (patches.maxPatchBytes).")
-        text = decode_patch(data, Landing(runtime).read)
+        text = decode_patch(data, app.files.read)
     except (OSError, NotText) as error:
         cause = getattr(error, "strerror", error)
         raise NovaError(f"Can't read {name}: {cause}. Name a file that holds a patch.") from error
     patch, summary = patch_in_reply(text) if len(text) <= limit else (text, "")
     try:
-        return Landing(runtime).prepare(patch, summary or f"Patch from {Path(name).name}")
+        return app.preparer.prepare(patch, summary or f"Patch from {Path(name).name}")
     except PatchRefused as refusal:
         raise PatchRefused(
             "The patch was refused, and nothing was changed.", *refusal.problems
         ) from refusal
 
 
-def _conclude(decision: applying.Decision) -> None:
+def _conclude(decision: Decision) -> None:
     operation = decision.operation
     if operation.pending:
         raise Paused(f"Prepared, not applied. To apply it: nova apply {operation.id} --yes")
@@ -116,36 +114,36 @@ def fail_if_tests_do(operation: OperationRecord) -> None:
 @id_argument
 @click.option("--merge", is_flag=True, help="Offer the reverse change, keeping later edits.")
 @yes_option
-@pass_runtime()
-def undo(runtime: Runtime, operation_id: str | None, merge: bool, yes: bool) -> None:
+@pass_app()
+def undo(app: App, operation_id: str | None, merge: bool, yes: bool) -> None:
     """Take back a patch exactly, by default the last one applied."""
-    take_back(runtime, operation_id, merge=merge, yes=yes)
+    take_back(app, operation_id, merge=merge, yes=yes)
 
 
-def take_back(runtime: Runtime, operation_id: str | None, *, merge: bool, yes: bool) -> None:
-    history = runtime.history
+def take_back(app: App, operation_id: str | None, *, merge: bool, yes: bool) -> None:
+    history = app.history
     operation = (
         history.operations.get(operation_id)
         if operation_id
         else history.last_applied(merging=merge)
     )
     if merge and history.changed_since(operation, "after"):
-        _conclude(undoing.offer_reverse(runtime, operation, confirmed=yes))
+        _conclude(app.undoer.offer_reverse(operation, confirmed=yes))
     else:
-        undoing.undo(runtime, operation, confirmed=yes)
+        app.undoer.undo(operation, confirmed=yes)
 
 
 @click.command()
 @json_option
-@pass_runtime()
-def history(runtime: Runtime, as_json: bool) -> None:
-    show_history(runtime, as_json)
+@pass_app()
+def history(app: App, as_json: bool) -> None:
+    show_history(app, as_json)
 
 
-def show_history(runtime: Runtime, as_json: bool = False) -> None:
-    operations = runtime.history.operations.all()
+def show_history(app: App, as_json: bool = False) -> None:
+    operations = app.history.operations.all()
     if as_json:
-        show_json(runtime.ui, [_summary(runtime, each) for each in operations])
+        show_json(app.person, [_summary(app, each) for each in operations])
         return
     rows = (
         (
@@ -158,14 +156,14 @@ def show_history(runtime: Runtime, as_json: bool = False) -> None:
         )
         for each in operations
     )
-    show_table(runtime.ui, rows, "No patches yet.")
+    show_table(app.person, rows, "No patches yet.")
     if operations:
-        runtime.ui.tell(f"Reports: {runtime.config.history.reports_directory}/ID.md")
+        app.person.tell(f"Reports: {app.settings.config.history.reports_directory}/ID.md")
 
 
-def _summary(runtime: Runtime, operation: OperationRecord) -> dict[str, Any]:
+def _summary(app: App, operation: OperationRecord) -> dict[str, Any]:
     shown = {"id", "status", "created_at", "summary", "session", "provider", "commit", "error"}
-    report = runtime.history.report_path(operation)
+    report = app.history.report_path(operation)
     return operation.model_dump(mode="json", by_alias=True, include=shown) | {
         "filesChanged": operation.paths,
         "tests": [{"command": test.command, "status": test.status} for test in operation.tests],

@@ -2,8 +2,8 @@
 
 import click
 
-from nova_core.agent.runtime import Runtime
-from nova_core.api.options import pass_runtime
+from nova_core.api.options import pass_app
+from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option, show_json, show_table
 from nova_core.cli.scaffold import new
 
@@ -15,11 +15,11 @@ def plugins() -> None:
 
 @plugins.command("list")
 @json_option
-@pass_runtime()
-def list_(runtime: Runtime, as_json: bool) -> None:
+@pass_app()
+def list_(app: App, as_json: bool) -> None:
     """List the installed plugins, broken ones included."""
-    runtime.plugins.try_all()
-    installed = runtime.plugins.installed
+    app.plugins.try_all()
+    installed = app.plugins.installed
     if as_json:
         fields = ("name", "distribution", "version", "hooks", "disabled")
         rows = [
@@ -27,7 +27,7 @@ def list_(runtime: Runtime, as_json: bool) -> None:
             | ({"error": each.error} if each.error else {})
             for each in installed
         ]
-        show_json(runtime.ui, rows)
+        show_json(app.person, rows)
         return
     table = (
         (
@@ -41,4 +41,4 @@ def list_(runtime: Runtime, as_json: bool) -> None:
         )
         for each in installed
     )
-    show_table(runtime.ui, table)
+    show_table(app.person, table)

@@ -7,9 +7,8 @@ from typing import Any
 
 import click
 
-from nova_core.agent import providers, trusting
-from nova_core.agent.runtime import Runtime
-from nova_core.api.options import open_runtime, pass_runtime, project_option
+from nova_core.api.options import open_app, pass_app, project_option
+from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option, show_json, show_table
 from nova_core.errors import NovaError, UsageError
 from nova_core.system.display import counted
@@ -23,44 +22,44 @@ _POLICY = ("secrets", "policy", "scanner", "runners", "exclude", "tests")
 def init(folder: Path | None, project: Path | None) -> None:
     if folder and project:
         raise UsageError("Name the folder once: as an argument, or with --project.")
-    runtime = open_runtime({"project": folder or project}, model=False)
-    runtime.open()
-    runtime.state.add_ignore_files()
-    runtime.files.refresh()
-    runtime.write_tree()
-    if runtime.history.git and (obstacle := runtime.history.git.obstacle()):
-        runtime.ui.warn(f"There will be no commits in history.git: {obstacle}.")
-    visible = counted(len(runtime.files.paths()), "file")
-    runtime.ui.show(f"Nova is set up in {runtime.root}. A model can ask for {visible}.")
-    runtime.ui.tell(
+    app = open_app({"project": folder or project}, model=False)
+    app.setup.ensure()
+    app.setup.add_ignore_files()
+    app.files.refresh()
+    app.setup.write_tree()
+    if app.history.git and (obstacle := app.history.git.obstacle()):
+        app.person.warn(f"There will be no commits in history.git: {obstacle}.")
+    visible = counted(len(app.files.paths()), "file")
+    app.person.show(f"Nova is set up in {app.root}. A model can ask for {visible}.")
+    app.person.tell(
         'Next: describe the project in .nova_agents/project-context.md, or: nova fix "TASK"'
     )
 
 
 @click.command()
 @json_option
-@pass_runtime()
-def status(runtime: Runtime, as_json: bool) -> None:
-    show_status(runtime, as_json)
+@pass_app()
+def status(app: App, as_json: bool) -> None:
+    show_status(app, as_json)
 
 
-def provider_label(runtime: Runtime) -> str:
+def provider_label(app: App) -> str:
     try:
-        provider = providers.active(runtime)
+        provider = app.providers.active()
     except NovaError as error:
         return f"none ({error})"
     return provider.name if provider else "none (see `nova model list`)"
 
 
-def show_status(runtime: Runtime, as_json: bool = False) -> None:
-    facts = _facts(runtime)
+def show_status(app: App, as_json: bool = False) -> None:
+    facts = _facts(app)
     if as_json:
-        show_json(runtime.ui, facts)
+        show_json(app.person, facts)
         return
     patches = ", ".join(f"{n} {name.lower()}" for name, n in facts["operations"].items())
     current = f", the latest {facts['currentSession']}" if facts["currentSession"] else ""
     rows = [
-        ("Project", f"{runtime.root}{'' if facts['initialized'] else ' (not set up yet)'}"),
+        ("Project", f"{app.root}{'' if facts['initialized'] else ' (not set up yet)'}"),
         ("Provider", facts["provider"]),
         ("Files", f"{facts['files']:,} that a model can ask for"),
         ("Sessions", f"{facts['sessions']}{current}"),
@@ -69,15 +68,15 @@ def show_status(runtime: Runtime, as_json: bool = False) -> None:
         ("Approved", ", ".join(facts["approvals"]) or "nothing in advance"),
         *(("Untrusted", line) for line in facts["untrusted"]),
     ]
-    show_table(runtime.ui, rows)
-    runtime.ui.show("\nSettings in force, and where each comes from:")
+    show_table(app.person, rows)
+    app.person.show("\nSettings in force, and where each comes from:")
     origins = {
         "user": "your config.json",
         "team": "nova.toml",
         "project": ".nova_agents/config.json",
     }
     show_table(
-        runtime.ui,
+        app.person,
         (
             (
                 key,
@@ -89,29 +88,29 @@ def show_status(runtime: Runtime, as_json: bool = False) -> None:
         ),
     )
     if facts["untrusted"]:
-        runtime.ui.tell("What is untrusted has no effect until you run `nova trust`.")
+        app.person.tell("What is untrusted has no effect until you run `nova trust`.")
 
 
-def _facts(runtime: Runtime) -> dict[str, Any]:
-    settings, git = runtime.settings, runtime.history.git
+def _facts(app: App) -> dict[str, Any]:
+    settings, git = app.settings, app.history.git
     if git is None:
         git_state = "off"
     elif obstacle := git.obstacle():
         git_state = f"unused: {obstacle}"
     else:
         git_state = "ready" if git.path.exists() else "not made yet"
-    claims = trusting.describe_claims(runtime, trusting.waiting_claims(runtime))
+    claims = app.trusting.describe_claims(app.trusting.waiting_claims())
     return {
-        "project": str(runtime.root),
-        "initialized": runtime.state.path("config.json").exists(),
-        "provider": provider_label(runtime),
-        "files": len(runtime.files.paths()),
-        "sessions": len(runtime.sessions.ids()),
-        "currentSession": runtime.sessions.current_id(),
-        "operations": Counter(each.status for each in runtime.history.operations.all()),
+        "project": str(app.root),
+        "initialized": app.state.path("config.json").exists(),
+        "provider": provider_label(app),
+        "files": len(app.files.paths()),
+        "sessions": len(app.sessions.ids()),
+        "currentSession": app.sessions.current_id(),
+        "operations": Counter(each.status for each in app.history.operations.all()),
         "historyGit": git_state,
-        "approvals": runtime.approvals.standing(),
-        "untrusted": claims + trusting.describe_foreign_state(runtime),
+        "approvals": app.approvals.standing(),
+        "untrusted": claims + app.trusting.describe_foreign_state(),
         "settings": {
             ".".join(key): {"value": value, "origin": settings.origin(key)}
             for key, value in settings.effective().items()

@@ -3,12 +3,12 @@
 import re
 import sys
 from dataclasses import dataclass
-from importlib.metadata import entry_points
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
 import click
+from importlib_metadata import entry_points
 
 from nova_core.errors import NovaError, UsageError
 from nova_core.hookspecs import API_VERSION

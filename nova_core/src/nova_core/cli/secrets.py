@@ -7,10 +7,11 @@ from pathlib import Path
 
 import click
 
-from nova_core.agent.runtime import MAX_PATCHED_FILE_BYTES, Runtime
-from nova_core.api.options import pass_runtime
+from nova_core.api.options import pass_app
+from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option
 from nova_core.errors import NovaError
+from nova_core.project.files import MAX_FILE_BYTES
 from nova_core.project.paths import read_regular
 from nova_core.system.display import counted
 from nova_core.system.files import is_link
@@ -25,8 +26,8 @@ def secrets() -> None:
 @secrets.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 @json_option
-@pass_runtime()
-def scan(runtime: Runtime, paths: Sequence[Path], as_json: bool) -> None:
+@pass_app()
+def scan(app: App, paths: Sequence[Path], as_json: bool) -> None:
     """Name each suspected secret's file, line and kind. Exit 1 if there is one.
 
     A named folder is scanned whole. With no PATH, the files that a model may ask for are.
@@ -34,42 +35,42 @@ def scan(runtime: Runtime, paths: Sequence[Path], as_json: bool) -> None:
     for path in paths:
         if not path.exists():
             raise NovaError(f"{path} does not exist. Name a file or a folder.")
-    named = [file for path in paths for file in _files(runtime, path.resolve())]
-    files = named if paths else [runtime.root / path for path in runtime.files.paths()]
+    named = [file for path in paths for file in _files(app, path.resolve())]
+    files = named if paths else [app.root / path for path in app.files.paths()]
     count = 0
     for file in dict.fromkeys(files):
-        inside = file.is_relative_to(runtime.root)
-        name = file.relative_to(runtime.root).as_posix() if inside else file.name
-        hits = runtime.secrets.detect(_text(runtime, file), name)
+        inside = file.is_relative_to(app.root)
+        name = file.relative_to(app.root).as_posix() if inside else file.name
+        hits = app.secrets.detect(_text(app, file), name)
         for line, kind in {hit.line: hit.kind for hit in hits}.items():
             row = {"file": _from_here(file), "line": line, "kind": kind}
-            runtime.ui.show(json.dumps(row) if as_json else "{file}:{line}: {kind}".format(**row))
+            app.person.show(json.dumps(row) if as_json else "{file}:{line}: {kind}".format(**row))
             count += 1
-    runtime.ui.tell(f"{counted(count, 'suspected secret')} in {counted(len(files), 'file')}.")
+    app.person.tell(f"{counted(count, 'suspected secret')} in {counted(len(files), 'file')}.")
     click.get_current_context().exit(1 if count else 0)
 
 
-def _files(runtime: Runtime, path: Path) -> Iterator[Path]:
+def _files(app: App, path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
     try:
         children = sorted(path.iterdir())
     except OSError as error:
-        runtime.ui.warn(f"Not scanned: {path} ({error.strerror}).")
+        app.person.warn(f"Not scanned: {path} ({error.strerror}).")
         return
     for child in children:
         if not is_link(child.lstat()):
-            yield from _files(runtime, child)
+            yield from _files(app, child)
 
 
-def _text(runtime: Runtime, file: Path) -> str:
+def _text(app: App, file: Path) -> str:
     try:
-        return decode_text(read_regular(file, MAX_PATCHED_FILE_BYTES, str(file)) or b"")
+        return decode_text(read_regular(file, MAX_FILE_BYTES, str(file)) or b"")
     except NotText:
         return ""
     except NovaError as error:
-        runtime.ui.warn(f"Not scanned: {error}")
+        app.person.warn(f"Not scanned: {error}")
         return ""
 
 

@@ -9,12 +9,9 @@ from typing import cast
 import click
 
 from nova_core import __version__
-from nova_core.agent import applying, exchange, providers
-from nova_core.agent.runtime import Runtime
 from nova_core.agent.task import Task
-from nova_core.agent.trusting import offer_trust
+from nova_core.app.parts import App
 from nova_core.cli import models, patches, project, tasks
-from nova_core.cli.app import report
 from nova_core.cli.reporting import show_table
 from nova_core.contracts.extensions import SlashCommand
 from nova_core.errors import NovaError, UsageError
@@ -35,15 +32,15 @@ _APPROVALS = {
 
 
 class Shell:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._ui = cast(Terminal, runtime.ui)
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._ui = cast(Terminal, app.person)
         self._task: Task | None = None
         self._leaving = False
         self._own = {command.name: command for command in self._own_commands()}
 
     def run(self) -> None:
-        self._runtime.open()
+        self._app.setup.ensure()
         self._greet()
         read, interrupted = self._reader(), False
         while not self._leaving:
@@ -60,7 +57,7 @@ class Shell:
                 kept = "Stopped. The task is kept: /resume goes on. " if self._unfinished else ""
                 self._ui.tell(f"{kept}Ctrl+C again leaves.")
             except (NovaError, OSError) as error:
-                report(self._ui, error)
+                self._ui.report_error(error)
         if self._task and self._unfinished:
             self._ui.tell(f"The task is saved: nova resume {self._task.session.id}")
 
@@ -69,11 +66,11 @@ class Shell:
         return self._task is not None and self._task.session.phase != "done"
 
     def _greet(self) -> None:
-        runtime = self._runtime
+        app = self._app
         facts = (
             f"Nova {__version__}",
-            f"Project  {_from_home(runtime.root)}",
-            f"Provider {project.provider_label(runtime)}",
+            f"Project  {_from_home(app.root)}",
+            f"Provider {project.provider_label(app)}",
         )
         self._ui.banner(_LOGO, facts)
         self._ui.tell("Describe a task, with @path for files that it needs. /help lists commands.")
@@ -83,17 +80,17 @@ class Shell:
             return lambda _: sys.stdin.buffer.readline().decode("utf-8-sig", "replace") or None
         from nova_core.terminal.prompt import ShellPrompt
 
-        runtime = self._runtime
+        app = self._app
         history = nova_home() / "shell-history.json"
-        return ShellPrompt(history, runtime.redact, lambda: runtime.files.paths()).read
+        return ShellPrompt(history, app.secrets.redact, lambda: app.files.paths()).read
 
     def _obey(self, line: str, commands: Mapping[str, SlashCommand]) -> None:
         if not line:
             return
-        runtime = self._runtime
-        runtime.refresh()
-        offer_trust(runtime)
-        runtime.budget.used = 0
+        app = self._app
+        app.refresh()
+        app.trusting.offer()
+        app.outbound.budget.used = 0
         word, *rest = (f"/{line}" if line in _BARE_COMMANDS else line).split(maxsplit=1)
         if line.lower() in _ANSWERS:
             self._answer_late()
@@ -110,36 +107,36 @@ class Shell:
         """An answer to a question that Ctrl+C dismissed is no message for the model."""
         if not (self._task and self._task.session.phase in ("reply", "patch")):
             raise UsageError("Nothing is asking for that. /apply offers a prepared patch.")
-        self._task.run()
+        self._app.tasks.run(self._task)
 
     def _work(self, text: str) -> None:
         if self._task is None:
-            self._task = Task.start(self._runtime, providers.choose(self._runtime, None), text)
+            self._task = self._app.tasks.start(self._app.providers.choose(), text)
         else:
-            providers.named(self._runtime, self._task.session.provider)
-            self._task.follow_up(text)
-        self._task.run()
+            self._app.providers.named(self._task.session.provider)
+            self._app.tasks.follow_up(self._task, text)
+        self._app.tasks.run(self._task)
 
     def _commands(self) -> dict[str, SlashCommand]:
-        added = self._runtime.plugins.slash_commands(self._runtime.workspace)
+        added = self._app.plugins.slash_commands(self._app.workspace)
         return self._own | {name: each for name, each in added.items() if name not in self._own}
 
     def _completions(self, commands: Mapping[str, SlashCommand]) -> dict[str, str]:
-        names = {name: each.description for name, each in self._runtime.plugins.providers().items()}
+        names = {name: each.description for name, each in self._app.plugins.providers().items()}
         choices = {f"/model {name}": text for name, text in ({"list": ""} | names).items()}
         return {f"/{name}": command.help for name, command in commands.items()} | choices
 
     def _own_commands(self) -> list[SlashCommand]:
-        runtime = self._runtime
+        app = self._app
         return [
             SlashCommand("new", "Start afresh, in a new chat", self._new),
             SlashCommand("model", "[list|NAME] List providers, or move to one", self._model),
             SlashCommand("steer", "TEXT Add an instruction to the next message", self._steer),
             SlashCommand("resume", "[ID] Go on with a task", self._resume),
-            SlashCommand("diff", "[ID] Show a patch", partial(patches.show_diff, runtime)),
+            SlashCommand("diff", "[ID] Show a patch", partial(patches.show_diff, app)),
             SlashCommand("apply", "[ID] Apply a prepared patch", self._apply),
             SlashCommand("undo", "[ID] [--merge] Take a patch back", self._undo),
-            SlashCommand("history", "List the patches", lambda _: patches.show_history(runtime)),
+            SlashCommand("history", "List the patches", lambda _: patches.show_history(app)),
             SlashCommand("status", "Show the state and the policy", self._status),
             *(
                 SlashCommand(f"approve-{kind}", text, partial(self._approve, kind))
@@ -153,7 +150,7 @@ class Shell:
 
     def _new(self, text: str) -> None:
         if self._task:
-            self._task.exchange.close()
+            self._task.sender.close()
         self._task = None
         self._ui.tell("The next task starts a new chat.")
         if text:
@@ -161,43 +158,43 @@ class Shell:
 
     def _model(self, name: str) -> None:
         if name in ("", "list"):
-            models.show_providers(self._runtime)
+            models.show_providers(self._app)
             return
-        provider = providers.make_default(self._runtime, name)
+        provider = self._app.providers.make_default(name)
         self._ui.tell(f"This project now uses {provider.name}.")
         if self._task and self._task.session.provider != provider.name:
-            self._task.exchange.move_to(provider)
+            self._app.tasks.move(self._task, provider)
             self._ui.tell("The task moves there with your next message, or with /resume.")
 
     def _steer(self, text: str) -> None:
         if not (text and self._task and self._unfinished):
             raise UsageError("/steer TEXT adds to a task. With none under way, just type the task.")
-        exchange.steer(self._runtime, self._task.session.id, text)
+        self._app.sessions.steer(self._task.session.id, text)
         self._ui.tell("Noted: it goes with the next message.")
 
     def _resume(self, session_id: str) -> None:
         if session_id or not self._unfinished:
-            self._task = tasks.resumed_task(self._runtime, session_id or None)
+            self._task = tasks.resumed_task(self._app, session_id or None)
         if self._task and self._unfinished:
-            self._task.run()
+            self._app.tasks.run(self._task)
         else:
             self._ui.tell("That task is done. What you type next follows it up.")
 
     def _apply(self, operation_id: str) -> None:
-        applying.offer(self._runtime, patches.pending(self._runtime, operation_id))
+        self._app.applier.offer(patches.pending(self._app, operation_id))
 
     def _undo(self, text: str) -> None:
         named = text.replace("--merge", "").strip()
-        patches.take_back(self._runtime, named, merge="--merge" in text, yes=False)
+        patches.take_back(self._app, named, merge="--merge" in text, yes=False)
 
     def _status(self, _: str) -> None:
-        project.show_status(self._runtime)
+        project.show_status(self._app)
         if self._task:
             used = counted(self._task.session.messages, "message")
             self._ui.show(f"\nThis task: {self._task.session.id}, {used} so far.")
 
     def _approve(self, kind: str, _: str) -> None:
-        approvals = self._runtime.approvals
+        approvals = self._app.approvals
         if kind:
             approvals.grant([kind])
         else:

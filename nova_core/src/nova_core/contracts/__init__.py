@@ -1,1 +1,1 @@
-"""The types that plugins implement, receive and return. Standard library only."""
+"""The types that plugins and front ends implement, receive and return. Standard library only."""

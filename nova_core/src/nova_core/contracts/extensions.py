@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from nova_core.api import Operation, Workspace
+    from nova_core.contracts.workspace import Operation, Workspace
 
 
 @dataclass(frozen=True)

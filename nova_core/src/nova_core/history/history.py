@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from nova_core.config import schema
+from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError
 from nova_core.history.auxiliary import AuxiliaryGit
 from nova_core.history.crosscheck import check_with_git
@@ -21,6 +21,7 @@ from nova_core.history.transaction import (
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
+from nova_core.project.secrets import Secrets
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import foreign
 from nova_core.system.display import one_line
@@ -37,24 +38,30 @@ def _last_step(folder: str) -> str:
 
 
 class History:
-    """`redact` takes the secrets out of a diff, given the files that it changes."""
-
     def __init__(
         self,
         state: StateFolder,
         files: ProjectFiles,
-        settings: schema.History,
+        secrets: Secrets,
+        settings: LayeredSettings,
         warn: Callable[[str], None],
-        redact: Callable[[str, Sequence[str]], str],
     ) -> None:
         self.operations = Operations(state)
         self._state = state
         self._files = files
+        self._secrets = secrets
+        self._settings = settings
         self._warn = warn
-        self._redact = redact
-        self._reports = _last_step(settings.reports_directory)
+
+    @property
+    def git(self) -> AuxiliaryGit | None:
+        settings = self._settings.config.history
         name = _last_step(settings.directory)
-        self.git = AuxiliaryGit(state, name, warn) if settings.enabled else None
+        return AuxiliaryGit(self._state, name, self._warn) if settings.enabled else None
+
+    @property
+    def _reports(self) -> str:
+        return _last_step(self._settings.config.history.reports_directory)
 
     def prepare(self, changes: Sequence[FileChange], **details: Any) -> OperationRecord:
         """Store a change for later. No project file is touched."""
@@ -139,7 +146,8 @@ class History:
     def last_applied(self, *, merging: bool = False) -> OperationRecord:
         """The latest patch that still stands.
 
-        One and its merged reverse cancel out, but a plain undo can take back a fresh reverse.
+        A patch that `undo --merge` has reversed is passed over, and so is its reverse. But if that
+        reverse is the newest patch of all, a plain undo takes it back.
         """
         applied = [each for each in self.operations.all() if each.status == "APPLIED"]
         cancelled = {name for each in applied if each.reverses for name in (each.id, each.reverses)}
@@ -176,12 +184,9 @@ class History:
             self.check_undo(operation)
             return self._move(operation, "undo")
 
-    def journals(self) -> list[Path]:
-        return sorted(self._state.path().glob("journal-*.json"))
-
     def recover(self) -> None:
         """Settle any write that was interrupted, and say what became of it."""
-        for path in self.journals():
+        for path in sorted(self._state.path().glob("journal-*.json")):
             record = read_record(self._state.path(path.name))
             if record is not None and not self._state.signer.vouches_for(record):
                 self._warn(str(foreign(f"The unfinished write in {path.name}")))
@@ -256,8 +261,8 @@ class History:
     def _report(self, operation: OperationRecord) -> None:
         try:
             diff = self.operations.diff(operation)
-            report = render_report(operation, diff, self._redact(diff, operation.paths))
-            write_atomic(self.report_path(operation), report)
+            shown = self._secrets.redact(diff, self._files.texts(operation.paths))
+            write_atomic(self.report_path(operation), render_report(operation, diff, shown))
             self._state.prune(self._reports, "*.md")
         except (OSError, NovaError) as error:
             self._warn(f"The report on {operation.id} was not written: {_cause(error)}.")

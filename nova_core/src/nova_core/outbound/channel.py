@@ -56,6 +56,9 @@ class Channel:
         with self._blaming_provider(delivered=False):
             return self.provider.open(self.context)
 
+    def open(self) -> Chat:
+        return self._chat
+
     @property
     def limit(self) -> int:
         return self._chat.message_limit

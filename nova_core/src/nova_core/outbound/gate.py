@@ -1,21 +1,21 @@
 """The gate. A channel sends nothing but `Cleared` text, and only this module makes any."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, cast
 
-from nova_core.contracts.host import Person
+from nova_core.config.approvals import Approvals
+from nova_core.contracts import events, questions
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.questions import GateChoice as Choice
 from nova_core.outbound.ledger import Source
-from nova_core.outbound.secrets import Hit, Secrets
+from nova_core.project.secrets import Secrets
 from nova_core.protocol.segments import Segment
 from nova_core.state.folder import StateFolder
 from nova_core.system.display import fenced
 from nova_core.system.records import read_record, sha256, write_record
 from nova_core.system.text import decode_text
 
-Choice = Literal["approve", "mask", "rejected"]
 DECISIONS = "decisions.json"
-_SHOWN_HITS = 10
 _KEPT_DECISIONS = 2000
 
 
@@ -43,15 +43,15 @@ class Gate:
         self,
         secrets: Secrets,
         state: StateFolder,
-        person: Person,
+        approvals: Approvals,
+        ui: FrontEnd,
         provider: str,
-        passes_flagged_files: Callable[[], bool],
     ) -> None:
         self._secrets = secrets
         self._state = state
-        self._person = person
+        self._approvals = approvals
+        self._ui = ui
         self._provider = provider
-        self._passes_flagged_files = passes_flagged_files
         self._choices: dict[str, Choice] = {}
         self._announced: set[str] = set()
 
@@ -63,7 +63,7 @@ class Gate:
         """Generated text, masked without asking. `quoted` are the files that it draws on."""
         masked = self._secrets.mask_quotes(text, quoted)
         if masked != text:
-            self._person.tell(f"Suspected secrets in the {kind} are masked.")
+            self._ui.report(events.OutputMasked(kind))
         return _cleared(masked, kind, None, text.encode(errors="replace"))
 
     def writing(self, kind: str, text: str, path: str | None = None) -> Cleared | None:
@@ -75,14 +75,14 @@ class Gate:
         """A whole file, before it is cut. None if it is withheld."""
         return self._clear(decode_text(data), data, "file", path, unattended="rejected")
 
-    def glimpse(self, path: str, data: bytes) -> Cleared | None:
+    def file_to_quote(self, path: str, data: bytes) -> Cleared | None:
         """A whole file to take a few lines from: masked without asking, unless it was withheld."""
         if not self.may_quote(path, data):
             return None
         return _cleared(self._secrets.mask(decode_text(data), path), "file", path, data)
 
     def forget_refusals(self) -> None:
-        """A new instruction may come with a change of mind."""
+        """Ask again about what was withheld: with a new instruction, the answer may differ."""
         self._choices = {key: each for key, each in self._choices.items() if each != "rejected"}
 
     def may_quote(self, path: str, data: bytes) -> bool:
@@ -95,30 +95,29 @@ class Gate:
     ) -> Cleared | None:
         if not (hits := self._secrets.find(text, path)):
             return _cleared(text, kind, path, data)
-        key, findings = self._key(path or kind, data), _describe(hits, path or f"the {kind}")
+        key = self._key(path or kind, data)
+        found = events.SecretsFound(kind, path, [(hit.line, hit.kind) for hit in hits])
         choice = self._choices.get(key) or self._stored(key)
-        if choice is None and kind == "file" and self._passes_flagged_files():
+        if choice is None and kind == "file" and self._approvals.has("read"):
             if key not in self._announced:
                 self._announced.add(key)
-                self._person.warn(f"{findings}\nSent as it is, because reads are approved.")
+                self._ui.report(found)
+                self._ui.report(events.SecretsHandled("sent"))
         elif choice is None:
-            choice = self._choices[key] = self._decide(key, findings, unattended)
+            self._ui.report(found)
+            choice = self._choices[key] = self._decide(key, unattended)
         if choice == "rejected":
             return None
         return _cleared(
             self._secrets.hide(text, hits) if choice == "mask" else text, kind, path, data
         )
 
-    def _decide(self, key: str, findings: str, unattended: Choice) -> Choice:
-        self._person.warn(findings)
-        question = f"Send it to {self._provider}? `mask` sends it with the values hidden."
-        answer = self._person.choose(question, ("approve", "mask", "rejected"))
-        if answer is None:
-            withheld = "Not sent: that needs your approval in a terminal, or `--approve read`."
-            self._person.tell("Sent with the values masked." if unattended == "mask" else withheld)
+    def _decide(self, key: str, unattended: Choice) -> Choice:
+        if (answer := self._ui.ask(questions.SendSecrets(self._provider))) is None:
+            self._ui.report(events.SecretsHandled("masked" if unattended == "mask" else "withheld"))
             return unattended
         self._store(key, answer)
-        return cast(Choice, answer)
+        return answer
 
     def _key(self, name: str, data: bytes) -> str:
         # Keyed, since a plain hash of a short answer would give a weak password away.
@@ -128,9 +127,7 @@ class Gate:
         """A refusal is asked about again when the file itself is next wanted."""
         choice = self._stored_choices().get(key)
         return (
-            choice
-            if choice == "mask" or (choice == "approve" and self._person.interactive)
-            else None
+            choice if choice == "mask" or (choice == "approve" and self._ui.interactive) else None
         )
 
     def _stored_choices(self) -> dict[str, Choice]:
@@ -148,9 +145,3 @@ class Gate:
 def _cleared(text: str, kind: str, path: str | None, data: bytes) -> Cleared:
     digest = sha256(data if path else text.encode(errors="replace"))
     return Cleared(text, Source(kind=kind, path=path, sha256=digest, characters=len(text)))
-
-
-def _describe(hits: list[Hit], name: str) -> str:
-    lines = [f"Suspected secret in {name}, line {hit.line}: {hit.kind}" for hit in hits]
-    more = [f"...and {len(hits) - _SHOWN_HITS} more."] if len(hits) > _SHOWN_HITS else []
-    return "\n".join(lines[:_SHOWN_HITS] + more)

@@ -1,20 +1,22 @@
 """The files that a model may see, and the one way to read them."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from nova_core.contracts.inspection import Scanner
 from nova_core.errors import NovaError, PathRefused
-from nova_core.project.exclusions import DEFAULT_NOVAIGNORE
 from nova_core.project.paths import fold, locate, normalize, read_regular, refusal
 from nova_core.project.rules import FOLDER
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
 from nova_core.project.walk import walk
 from nova_core.system.files import long_path
+from nova_core.system.text import decode_text
 
-__all__ = ["DEFAULT_NOVAIGNORE", "CoreScanner", "ProjectFiles", "governs_nova"]
+MAX_FILE_BYTES = 32 * 1024 * 1024
+"""The largest file that Nova patches or scans."""
 
 
 def governs_nova(path: str) -> bool:
@@ -23,11 +25,14 @@ def governs_nova(path: str) -> bool:
     return name in ("nova.toml", ".novaignore", ".gitignore", ".secrets.baseline")
 
 
-class CoreScanner(Scanner):
-    """The core's own walk. `ProjectFiles` knows it, and walks once rather than twice."""
+@dataclass(frozen=True)
+class WholeProject:
+    """A scanner's answer that leaves nothing out, so that the project need not be walked twice."""
 
-    def scan(self, root: Path) -> Iterable[str]:
-        return ProjectFiles(root, warn=lambda _: None).paths()
+    root: Path
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(ProjectFiles(self.root, warn=lambda _: None).paths())
 
 
 class ProjectFiles:
@@ -38,13 +43,13 @@ class ProjectFiles:
         root: Path,
         *,
         exclude: Sequence[str] = (),
-        scanner: Scanner | None = None,
+        scanner: Callable[[], Scanner | None] = lambda: None,
         warn: Callable[[str], None],
     ) -> None:
         self.root = root
+        self.exclude = exclude
         self._real_root = Path(os.path.realpath(root))
-        self._exclude = exclude
-        self._scanner = None if isinstance(scanner, CoreScanner) else scanner
+        self._scanner = scanner
         self._tell = warn
         self._told: set[str] = set()
         self.refresh()
@@ -59,10 +64,10 @@ class ProjectFiles:
     def paths(self) -> list[str]:
         """Every file a model may ask for, sorted. The list is shared: don't change it."""
         if self._paths is None:
-            if self._scanner:
-                self._paths = self._narrowed(self._scanner)
-            else:
+            if (offered := self._offered()) is None:
                 self._paths = walk(self._real_root, self._rules(), self._warn)
+            else:
+                self._paths = self._narrowed(offered)
         return self._paths
 
     def resolve(self, raw: str) -> str:
@@ -90,10 +95,17 @@ class ProjectFiles:
             raise refusal(path, f"it is hidden by {rule}")
         return locate(self.root, path)
 
-    def read(self, path: str, limit: int) -> bytes | None:
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """A visible file's bytes, or None if there is no such file."""
         path = self.resolve(path)
         return read_regular(self.root / path, limit, path)
+
+    def texts(self, paths: Iterable[str], limit: int = MAX_FILE_BYTES) -> Iterator[tuple[str, str]]:
+        """Each of these files that can be read as text, with its content."""
+        for path in paths:
+            with suppress(NovaError):
+                if (data := self.read(path, limit)) is not None:
+                    yield path, decode_text(data)
 
     def is_folder(self, raw: str) -> bool:
         """Whether this is the root, or a folder that exists and is visible."""
@@ -109,7 +121,7 @@ class ProjectFiles:
 
     def _rules(self) -> Visibility:
         if self._visibility is None:
-            self._visibility = Visibility(self._real_root, self._exclude, self._warn)
+            self._visibility = Visibility(self._real_root, self.exclude, self._warn)
         return self._visibility
 
     def _hidden(self, path: str, is_folder: bool) -> Hidden | None:
@@ -159,16 +171,24 @@ class ProjectFiles:
             raise refusal(folder + name, "it is an alias of another file; use the listed name")
         return alike[0]
 
-    def _narrowed(self, scanner: Scanner) -> list[str]:
+    def _offered(self) -> set[str] | None:
+        """The paths that the scanner offers, or None if it leaves none out."""
+        if (scanner := self._scanner()) is None:
+            return None
         offered = set()
         try:
-            for raw in scanner.scan(self.root):
+            if (found := scanner.scan(self.root)) == WholeProject(self.root):
+                return None
+            for raw in found:
                 with suppress(PathRefused):
                     offered.add(normalize(raw))
         except Exception as error:
             raise NovaError(
                 f"The scanner '{scanner.name}' failed: {error}. Set `scanner` to \"builtin\"."
             ) from error
+        return offered
+
+    def _narrowed(self, offered: set[str]) -> list[str]:
         parents = {path[: path.rfind("/") + 1] for path in offered}
         folders = {p[: at + 1] for p in parents for at, letter in enumerate(p) if letter == "/"}
         visible = walk(self._real_root, self._rules(), self._warn, folders)

@@ -1,7 +1,8 @@
 """From a reply's text to one model, or to the precise reason why there is none."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -9,16 +10,14 @@ from pydantic import BaseModel, ValidationError
 from nova_core.contracts.providers import Reply
 from nova_core.errors import NovaError
 from nova_core.protocol.extraction import PATCH_START, extract
-from nova_core.protocol.replies import BY_STATUS, VERSION, ModelReply, PatchReady
+from nova_core.protocol.replies import VERSION, Done, ModelReply
 from nova_core.system.display import fenced
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
 ECHO = "acknowledgedMessageId"
-_MEANT_AS_REPLY = re.compile(rf"nova-agent/|{ECHO}|status\W+({'|'.join(BY_STATUS)})")
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _FENCE = re.compile(r"^(```|~~~)", re.MULTILINE)
-_PATCH_STATUS = re.compile(r'"status"\s*:\s*"PATCH_READY"')
 _EMPTY_FENCE = re.compile(r"^[ \t]*(`{3,})\w*\s*\x00\s*\1[ \t]*$", re.MULTILINE)
 
 
@@ -38,54 +37,24 @@ def readable_text(reply: Reply, max_bytes: int) -> str:
     return reply.text
 
 
-def parse_reply(text: str, message_id: str | None) -> ModelReply:
-    value, rest = _one_object(text, message_id, _MEANT_AS_REPLY, _protocol_rank)
-    if value is None and PATCH_START.search(rest):
-        value = {"status": "PATCH_READY"}
-    if value is None:
+def parse_reply(
+    text: str, message_id: str | None, schemas: Sequence[type[ModelReply]]
+) -> ModelReply:
+    by_status = {status: schema for schema in schemas for status in schema.statuses}
+    meant = re.compile(rf"nova-agent/|{ECHO}|status\W+({'|'.join(by_status)})")
+    value, rest = _one_object(text, message_id, meant, partial(_protocol_rank, by_status))
+    fields = {key: each for key, each in (value or {}).items() if each is not None}
+    if value is not None:
+        if value.get("protocol", VERSION) != VERSION:
+            raise BadReply(f'"protocol" must be "{VERSION}"')
+        fields["status"] = _status(value)
+        if fields["status"] not in by_status:
+            raise BadReply(f'"status" must be one of {", ".join(by_status)}')
+    claimant = next((each for each in schemas if each.claims(fields or None, rest)), None)
+    if not (claimant or fields):
         raise NoObject('it holds no JSON object with a "status"')
-    if value.get("protocol", VERSION) != VERSION:
-        raise BadReply(f'"protocol" must be "{VERSION}"')
-    status = _status(value)
-    if status not in BY_STATUS:
-        raise BadReply(f'"status" must be one of {", ".join(BY_STATUS)}')
-    fields = {key: each for key, each in value.items() if each is not None}
-    if status == "DONE" and PATCH_START.search(str(fields.get("patch", ""))):
-        status = "PATCH_READY"
-    return _validated(BY_STATUS[status], _completed(fields | {"status": status}, rest))
-
-
-def _completed(fields: dict[str, Any], rest: str) -> dict[str, Any]:
-    """With what the model put outside the object, or under a name of its own."""
-
-    def first(*names: str) -> Any:
-        return next((fields[name] for name in names if fields.get(name)), "")
-
-    match fields["status"]:
-        case "PATCH_READY":
-            return fields | {"patch": _patch(first("patch", "diff"), rest)}
-        case "NEED_FILES" if not first("files", "patterns"):
-            return fields | {"files": first("paths", "file", "path") or []}
-        case "NEED_INFO" if "questions" in fields:
-            return fields | {"question": first("question", "questions")}
-        case "DONE":
-            said = [fields.get(name) for name in ("summary", "answer", "explanation", "message")]
-            summary = "\n\n".join(each for each in said if each and isinstance(each, str))
-            return fields | {"summary": _answer(summary or fields.get("summary", ""), rest.strip())}
-    return fields
-
-
-def patch_in_reply(text: str) -> tuple[str, str]:
-    """The patch and its summary, from a reply in the protocol or from any other text."""
-    try:
-        reply = parse_reply(text, None)
-    except BadReply as error:
-        if _PATCH_STATUS.search(text) and text.lstrip().startswith(("{", "```json")):
-            raise NovaError(f"The reply can't be used: {error}.") from error
-        return text, ""
-    if not isinstance(reply, PatchReady):
-        return text, ""
-    return (reply.patch if _PATCH_STATUS.search(text) else text), reply.summary
+    schema = claimant or by_status[fields["status"]]
+    return _validated(schema, schema.completed(fields, rest))
 
 
 def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
@@ -107,7 +76,7 @@ def is_answer(text: str, message_id: str, parse: Callable[[str, str], object]) -
         return False
     # A patch or an answer outside the object can be followed by more, so the object must be last.
     last = text.rstrip().rstrip("`").rstrip().endswith("}")
-    open_ended = getattr(reply, "status", "") == "DONE" and not getattr(reply, "summary", "")
+    open_ended = isinstance(reply, Done) and not reply.summary
     return message_id in text and last and not open_ended and not _patch_follows(text)
 
 
@@ -120,11 +89,11 @@ def _status(value: dict[str, Any]) -> str:
     return re.sub(r"[\s-]+", "_", str(value.get("status")).replace("\\", "").strip().upper())
 
 
-def _protocol_rank(value: dict[str, Any]) -> int:
+def _protocol_rank(statuses: Collection[str], value: dict[str, Any]) -> int:
     names_protocol = str(value.get("protocol")).startswith("nova-agent")
-    if names_protocol or ECHO in value or str(value.get("status")) in BY_STATUS:
+    if names_protocol or ECHO in value or str(value.get("status")) in statuses:
         return 2
-    return int(_status(value) in BY_STATUS)  # may be a sample, such as {"status": "done"}
+    return int(_status(value) in statuses)  # may be a sample, such as {"status": "done"}
 
 
 def _one_object(
@@ -152,7 +121,8 @@ def _one_object(
     return value, _EMPTY_FENCE.sub("", rest).replace("\0", "")
 
 
-def _patch(inside: object, rest: str) -> object:
+def the_patch(inside: object, rest: str) -> object:
+    """A reply's patch, which is either `inside` its object or in the `rest` of its text."""
     if not PATCH_START.search(rest):
         if not inside:
             raise BadReply("PATCH_READY needs the patch, as a diff in a code block")
@@ -162,13 +132,6 @@ def _patch(inside: object, rest: str) -> object:
     if isinstance(inside, str) and PATCH_START.search(inside) and inside.strip() not in rest:
         raise BadReply('it holds one patch in "patch" and another outside it; send only one')
     return rest
-
-
-def _answer(summary: object, prose: str) -> object:
-    """Prose longer than the summary is the answer proper; shorter, and with no code, a courtesy."""
-    if isinstance(summary, str) and (len(prose) > len(summary) or "```" in prose):
-        return f"{summary}\n\n{prose}".strip()
-    return summary
 
 
 def _validated(schema: type[Schema], fields: dict[str, Any]) -> Schema:

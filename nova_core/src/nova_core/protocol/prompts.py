@@ -1,7 +1,7 @@
 """Nova's own words to a model."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from nova_core.protocol.parsing import ECHO
@@ -17,27 +17,7 @@ End every reply with exactly one JSON object, in a json code block:
 
 The statuses and their fields:"""
 
-_STATES = {
-    "NEED_FILES": """\
-NEED_FILES: "files": ["a/b.py", "a/big.py:120-180", "a/folder/"] gives files, line ranges and \
-folder listings, up to {max_files} at once. Add "patterns" to search the whole project too.""",
-    "SEARCH": """\
-SEARCH: "patterns": ["regex or plain text"], optional "paths" to search in. It gives the \
-matching lines with those around them.""",
-    "RUN_COMMAND": """\
-RUN_COMMAND: "command", "commandReason". It runs in the project folder if the user agrees. \
-{shell} Don't use it to read, search or edit files.""",
-    "NEED_INFO": 'NEED_INFO: "question", only for what the project can\'t tell you.',
-    "PATCH_READY": """\
-PATCH_READY: "summary", optional "tests" (commands to suggest). Before the JSON, give the \
-whole change as a unified diff in one code block, fenced with four backticks: `--- a/path`, \
-`+++ b/path`, hunks that begin with `@@`, /dev/null for a new or deleted file, Git's `rename \
-from`/`rename to` lines. Line numbers are optional. Copy context and removed lines exactly, \
-with enough context to fit one place only. Never abbreviate code. This ends the task: the user \
-reviews it{tests}.""",
-    "DONE": """\
-DONE: "summary", if nothing is to change. Put a long answer before the JSON, as Markdown.""",
-}
+_DONE = 'DONE: "summary", if nothing is to change. Put a long answer before the JSON, as Markdown.'
 
 _ECONOMY = """\
 The user's messages are rationed and each reply costs one. Ask for everything you may need in \
@@ -56,24 +36,15 @@ MORE_FOLLOWS = (
     ' to get the rest, or TRANSFER_STOP with "receivedFile" to skip the rest of that one file.'
 )
 MORE_OF_MESSAGE = "This message continues in the next one. Reply only: OK"
-REFUSAL = (
-    "Nova refused the patch and changed nothing. Mend every point below, then send the whole patch"
-    " again, with the hunks that were fine"
-)
 RESTART = (
     "This task began in another chat. Here is what has happened; files are as they are on disk"
     " now, and none has been sent in this chat."
 )
 
 
-def opening(states: Collection[str], *, max_files: int, shell: str, tests: bool) -> str:
-    """The protocol, with only the states that this task allows."""
-    after = ", and Nova then runs the project's tests" if tests else ""
-    offered = [
-        "- " + text.format(max_files=max_files, shell=shell.rstrip(".") + ".", tests=after)
-        for state, text in _STATES.items()
-        if state in states
-    ]
+def opening(tools: Sequence[str], *, done: bool) -> str:
+    """The protocol, with the prompt text of each tool that this task allows."""
+    offered = [f"- {text}" for text in [*tools, *[_DONE] * done]]
     return "\n".join([_INTRODUCTION, *offered, "", _ECONOMY])
 
 

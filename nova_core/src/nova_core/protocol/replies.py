@@ -1,25 +1,15 @@
-"""The replies that a model may give."""
+"""What every reply has, and the two that no tool handles. Each tool adds a schema of its own."""
 
-import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 VERSION = "nova-agent/1"
-State = Literal[
-    "NEED_FILES",
-    "SEARCH",
-    "FILE_RECEIVED",
-    "TRANSFER_STOP",
-    "NEED_INFO",
-    "RUN_COMMAND",
-    "PATCH_READY",
-    "DONE",
-]
+Fields = dict[str, Any]
 
 
-def _as_list(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     items = value if isinstance(value, list) else [value]
     return [
         item.get("path", item.get("command", item)) if isinstance(item, dict) else item
@@ -32,76 +22,58 @@ def _as_text(value: Any) -> Any:
     return "\n".join(value) if lines else value
 
 
-def _suggestions(value: Any) -> list[str]:
-    """They are never run, so a malformed one is not worth a message."""
-    return [item for item in _as_list(value) if isinstance(item, str)]
-
-
-def _as_command(value: Any) -> Any:
-    """A list of arguments has one reading in every shell only if none needs quotes."""
-    plain = isinstance(value, list) and all(re.fullmatch(r"[\w./:=+-]+", str(v)) for v in value)
-    return " ".join(map(str, value)) if plain else value
-
-
-Names = Annotated[list[str], BeforeValidator(_as_list)]
+Names = Annotated[list[str], BeforeValidator(as_list)]
 Text = Annotated[str, BeforeValidator(_as_text)]
 Required = Annotated[Text, Field(pattern=r"\S")]
+
+
+def first_given(fields: Fields, *names: str) -> Any:
+    return next((fields[name] for name in names if fields.get(name)), "")
 
 
 class ModelReply(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
 
-    status: State
+    statuses: ClassVar[tuple[str, ...]]
+    ends_transfers: ClassVar[bool] = False
+    """It shows that the model needs nothing more of what is queued for it."""
+
+    status: str
     reason: Text = ""
 
+    @classmethod
+    def claims(cls, fields: Fields | None, prose: str) -> bool:
+        """Whether a reply is of this kind despite its status, or without any object."""
+        return False
 
-class Lookup(ModelReply):
-    """NEED_FILES and SEARCH, which may carry each other's fields."""
+    @classmethod
+    def completed(cls, fields: Fields, prose: str) -> Fields:
+        """The fields, with what the model put outside the object or under a name of its own."""
+        return fields
 
-    files: Names = []
-    patterns: Names = []
-    paths: Names = []
-
-    @model_validator(mode="after")
-    def _asks_for_something(self) -> Self:
-        if not self.files and not self.patterns:
-            field = "files" if self.status == "NEED_FILES" else "patterns"
-            raise ValueError(f'"{field}" must list at least one entry')
-        return self
+    def identity(self) -> object:
+        """Equal for two replies that ask the same. None where a repeat is harmless."""
+        return None
 
 
 class Receipt(ModelReply):
-    """FILE_RECEIVED and TRANSFER_STOP."""
+    statuses = ("FILE_RECEIVED", "TRANSFER_STOP")
 
     received_file: Text = ""
 
 
-class Question(ModelReply):
-    question: Required
-
-
-class RunCommand(ModelReply):
-    command: Annotated[str, BeforeValidator(_as_command), Field(pattern=r"\S")]
-    command_reason: Text = ""
-
-
-class PatchReady(ModelReply):
-    summary: Text = ""
-    patch: Required
-    tests: Annotated[list[str], BeforeValidator(_suggestions)] = []
-
-
 class Done(ModelReply):
+    statuses = ("DONE",)
+    ends_transfers = True
+
     summary: Text = ""
 
-
-BY_STATUS: dict[str, type[ModelReply]] = {
-    "NEED_FILES": Lookup,
-    "SEARCH": Lookup,
-    "FILE_RECEIVED": Receipt,
-    "TRANSFER_STOP": Receipt,
-    "NEED_INFO": Question,
-    "RUN_COMMAND": RunCommand,
-    "PATCH_READY": PatchReady,
-    "DONE": Done,
-}
+    @classmethod
+    def completed(cls, fields: Fields, prose: str) -> Fields:
+        said = [fields.get(name) for name in ("summary", "answer", "explanation", "message")]
+        summary = "\n\n".join(each for each in said if each and isinstance(each, str))
+        summary, prose = summary or fields.get("summary", ""), prose.strip()
+        # Prose that is short and holds no code is only a courtesy.
+        if isinstance(summary, str) and (len(prose) > len(summary) or "```" in prose):
+            summary = f"{summary}\n\n{prose}".strip()
+        return fields | {"summary": summary}

@@ -1,5 +1,6 @@
 """Telling a terminal from what only passes for one."""
 
+import os
 import sys
 from typing import IO, Any
 
@@ -16,3 +17,8 @@ def is_terminal(stream: IO[Any] | None) -> bool:
         mode = ctypes.c_ulong()
         return bool(ctypes.WinDLL("kernel32").GetConsoleMode(handle, ctypes.byref(mode)))
     return True
+
+
+def is_screen(stream: IO[Any] | None) -> bool:
+    """A terminal that can show colours and redraw a line."""
+    return is_terminal(stream) and os.environ.get("TERM") != "dumb"

@@ -20,6 +20,13 @@ def one_line(text: str, limit: int = 100) -> str:
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 
+def shortened(text: str, limit: int = 8000) -> str:
+    """The start and the end of a long text. Mask it first, or a cut could split a secret."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 4]}\n[...]\n{text[-limit * 3 // 4 :]}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -7,26 +7,21 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from nova_core.errors import NovaError
-from nova_core.system.console import is_terminal
+from nova_core.errors import NovaError, Paused
+from nova_core.system.console import is_screen, is_terminal
 from nova_core.system.display import visible
 
 if TYPE_CHECKING:
-    from nova_core.agent.interface import Verb
     from nova_core.terminal.indicator import Indicator
 
 END_OF_TEXT = "/end"
 _LOGO_COLUMNS = 60
 _AS_YES_OR_NO = {"approve": "yes", "reject": "no", "rejected": "no"}
 _VERB_COLOURS = {"read": "cyan", "search": "cyan", "write": "green", "run": "magenta"}
-
-
-def is_screen(stream: Any) -> bool:
-    return is_terminal(stream) and os.environ.get("TERM") != "dumb"
 
 
 class Terminal:
@@ -48,12 +43,22 @@ class Terminal:
     def fail(self, text: str) -> None:
         self._write(click.style("Error: ", fg="red", bold=True) + visible(text), err=True)
 
+    def report_error(self, error: NovaError | OSError) -> int:
+        """Show an error that ends a command, and return the exit status for it."""
+        if isinstance(error, OSError):
+            place = f" ({error.filename})" if error.filename else ""
+            self.fail(f"{error.strerror or error}{place}. Mend that, then run the command again.")
+            return 1
+        (self.warn if isinstance(error, Paused) else self.fail)(str(error))
+        return error.exit_status
+
     def notice(self, text: str) -> None:
+        """Warn, but only once however often it comes up."""
         if text not in self._noticed:
             self._noticed.add(text)
             self.warn(text)
 
-    def event(self, verb: "Verb", text: str) -> None:
+    def activity(self, verb: str, text: str) -> None:
         label = click.style(f"{verb:>6}", fg=_VERB_COLOURS[verb], bold=True)
         self._write(f"{label} {visible(text)}", err=True)
 
@@ -67,7 +72,7 @@ class Terminal:
         if markdown and is_screen(sys.stdout):
             from nova_core.terminal.rendering import print_markdown
 
-            with self._floor():
+            with self._indicator_paused():
                 print_markdown(visible(text), sys.stdout)
         else:
             self._write(visible(text), err=False)
@@ -77,7 +82,7 @@ class Terminal:
 
         # With stdout redirected, whoever is asked to approve must still see what.
         unseen = self.interactive and not is_terminal(sys.stdout)
-        with self._floor():
+        with self._indicator_paused():
             for stream in (sys.stdout, sys.stderr) if unseen else (sys.stdout,):
                 print_diff(diff, report, stream)
 
@@ -86,7 +91,7 @@ class Terminal:
             return None
         from nova_core.terminal.keyboard import read_line
 
-        with self._floor():
+        with self._indicator_paused():
             self._write(click.style(visible(question), bold=True), err=True)
             return read_line()
 
@@ -108,7 +113,7 @@ class Terminal:
             return _read_piped()
         from nova_core.terminal.keyboard import read_pasted
 
-        with self._floor():
+        with self._indicator_paused():
             while (text := read_pasted(END_OF_TEXT)) and re.fullmatch(r"/steer\b.*", text):
                 self.tell(self._take_instruction(text))
             return text
@@ -145,13 +150,12 @@ class Terminal:
             return f"Not taken: {error}"
         return "Noted: it goes with the next message."
 
-    def _floor(self) -> AbstractContextManager[None]:
-        """The screen and the keyboard, which the indicator gives up meanwhile."""
+    def _indicator_paused(self) -> AbstractContextManager[None]:
         return self._indicator.paused() if self._indicator else nullcontext()
 
     def _write(self, styled: str, *, err: bool) -> None:
         colour = is_screen(sys.stderr if err else sys.stdout) and not os.environ.get("NO_COLOR")
-        with self._floor():
+        with self._indicator_paused():
             click.echo(styled, err=err, color=colour)
 
 

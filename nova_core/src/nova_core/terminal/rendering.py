@@ -8,8 +8,8 @@ from rich.style import Style
 from rich.text import Text
 
 from nova_core.patching.render import FileStat, diff_stats
+from nova_core.system.console import is_screen
 from nova_core.system.display import visible
-from nova_core.terminal.console import is_screen
 
 _LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -1,0 +1,138 @@
+"""The start of a chat: a list of sections, which share one budget by priority."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePosixPath
+
+from nova_core.agent.task import Task
+from nova_core.chat.packing import Framing, weight
+from nova_core.config.settings import LayeredSettings
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.errors import NovaError
+from nova_core.history.setup import CONTEXT, CONTEXT_TEMPLATE
+from nova_core.outbound.gate import Cleared, Gate
+from nova_core.project.files import ProjectFiles
+from nova_core.project.tree import TREE_LEGEND, render_tree
+from nova_core.protocol import prompts
+from nova_core.protocol.segments import Segment
+from nova_core.state.folder import NAME, StateFolder
+from nova_core.system.files import long_path, read_text
+from nova_core.system.text import decode_text
+from nova_core.tools.table import Toolbox
+
+_TREE_HEADING = f"The project's files. {TREE_LEGEND}"
+_LEAST_TREE = 300
+_FRAME = 120  # room for a heading and a fence
+_MOST_NAMED = 20
+_MOST_MEASURED = 5000
+_LARGE_BYTES = 45_000
+_NOT_SOURCE = ".png .jpg .jpeg .gif .webp .ico .svg .pdf .zip .gz .ttf .woff2 .lock"
+
+
+@dataclass(frozen=True)
+class Section:
+    priority: int
+    """The lowest number is given its room first."""
+    write: Callable[[int], list[Cleared]]
+    """Gives the section's parts, within this many characters if it can be cut."""
+    reserve: int = 0
+    """The room that sections of a lower number must leave it."""
+
+
+def fit(sections: Sequence[Section], budget: int) -> list[Cleared]:
+    """The sections' parts, in the order of the list."""
+    written: dict[Section, list[Cleared]] = {}
+    for section in sorted(sections, key=lambda each: each.priority):
+        reserved = sum(each.reserve for each in sections if each.priority > section.priority)
+        written[section] = section.write(budget - reserved)
+        budget -= weight(written[section])
+    return [part for section in sections for part in written[section]]
+
+
+@dataclass
+class FirstMessage:
+    toolbox: Toolbox
+    files: ProjectFiles
+    state: StateFolder
+    settings: LayeredSettings
+    ui: FrontEnd
+
+    def framing(self, task: Task) -> Framing:
+        opening = partial(self._opening, task.sender.gate, task.session.rules.states)
+        most = self.settings.config.protocol.segments_per_message
+        return Framing(prompts.MORE_FOLLOWS, opening, most)
+
+    def _opening(self, gate: Gate, states: Collection[str], budget: int) -> list[Cleared]:
+        protocol = [gate.words(self.toolbox.protocol(states))]
+        sections = [Section(0, lambda _: protocol), Section(1, partial(self._instructions, gate))]
+        if "NEED_FILES" in states:
+            reserve = self._tree_reserve(budget - weight(protocol))
+            sections.append(Section(3, partial(self._tree, gate), reserve))
+            sections.append(Section(2, lambda _: self._large_files(gate)))
+        return fit(sections, budget)
+
+    def _tree_reserve(self, room: int) -> int:
+        """Long instructions leave the tree two fifths of the room, if it needs that much."""
+        needed = len(render_tree(self.files.paths(), max(room, _LEAST_TREE)))
+        return min(needed, room * 2 // 5) + 2 * _FRAME + len(_TREE_HEADING)
+
+    def _tree(self, gate: Gate, room: int) -> list[Cleared]:
+        size = max(room - _FRAME - len(_TREE_HEADING), _LEAST_TREE)
+        tree = gate.output("tree", render_tree(self.files.paths(), size))
+        return [tree.below(gate.words(_TREE_HEADING), fence=True)]
+
+    def _large_files(self, gate: Gate) -> list[Cleared]:
+        """The biggest files that a model might ask for whole, unaware of the cost."""
+        paths, sizes, skipped = self.files.paths(), [], _NOT_SOURCE.split()
+        for path in paths if len(paths) <= _MOST_MEASURED else ():
+            with suppress(OSError):
+                size = long_path(self.files.root / path).lstat().st_size
+                if size > _LARGE_BYTES and PurePosixPath(path).suffix.lower() not in skipped:
+                    sizes.append((size, path))
+        largest = sorted(sizes, reverse=True)[:_MOST_NAMED]
+        return [gate.words(prompts.large_files(largest))] if largest else []
+
+    def _instructions(self, gate: Gate, room: int) -> list[Cleared]:
+        parts: list[Cleared] = []
+        pages, left_out = list(self._pages()), []
+        for index, (path, heading, text) in enumerate(pages):
+            # A long page leaves the later ones up to half of the room.
+            later = sum(len(page[2]) + _FRAME for page in pages[index + 1 :])
+            free = room - weight(parts)
+            share = free - min(later, free // 2) - _FRAME - len(path)
+            if share < min(len(text), _FRAME):
+                left_out.append(path)
+            elif (cleared := gate.writing("context", text, path)) is not None:
+                shown = cleared.excerpt(_beginning(cleared.text, share))
+                note = "" if shown.text == cleared.text else " (cut to fit)"
+                parts.append(shown.below(gate.words(f"{heading}{note}:"), fence=True))
+        if left_out:
+            self.ui.report(events.LeftOut("instructions", left_out))
+        if named := ", ".join([p for p in left_out if not p.startswith(NAME)][:_MOST_NAMED]):
+            parts.append(gate.words(f"More instructions, to ask for if they apply: {named}"))
+        return parts
+
+    def _pages(self) -> Iterator[tuple[str, str, str]]:
+        """Each page's path, heading and text, the nearest to the root first."""
+        context = self.state.path(CONTEXT)
+        text = read_text(context) if context.is_file() else ""
+        if text.strip() not in ("", CONTEXT_TEMPLATE.strip()):
+            yield f"{NAME}/{CONTEXT}", f"{CONTEXT}, the user's notes on the project", text
+        found = [p for p in self.files.paths() if f"/{p[-10:]}".lower().endswith("/agents.md")]
+        for path in sorted(found, key=lambda each: each.count("/")):
+            try:
+                data = self.files.read(path, self.settings.config.protocol.max_file_size_bytes)
+                text = decode_text(data or b"")
+            except NovaError as error:
+                self.ui.report(events.Trouble(f"{path} is not sent: {error}"))
+                continue
+            if text.strip():
+                yield path, f"{path}, to follow in its folder unless the task says otherwise", text
+
+
+def _beginning(text: str, size: int) -> Segment:
+    end = len(text) if len(text) <= size else text.rfind("\n", 0, size) + 1 or size
+    return Segment(0, end, 1, text.count("\n", 0, end - 1) + 1)

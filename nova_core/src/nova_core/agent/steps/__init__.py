@@ -1,0 +1,1 @@
+"""One step of the loop for each phase of a task."""

@@ -1,0 +1,156 @@
+"""Starting a task, resuming it, following it up and running it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from nova_core.agent.first_message import FirstMessage
+from nova_core.agent.loop import Loop, advance, stop_waiting_in_vain
+from nova_core.agent.sessions import Rules, Session, Sessions
+from nova_core.agent.task import Task
+from nova_core.agent.updates import Updates
+from nova_core.chat.attachments import Attachments
+from nova_core.chat.items import Context, Note, Said
+from nova_core.chat.progress import Progress
+from nova_core.chat.sender import NewSender
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.providers import Chat, Provider
+from nova_core.errors import NovaError, UsageError
+from nova_core.history.setup import Setup
+from nova_core.outbound.providers import Providers
+from nova_core.project.secrets import Secrets
+from nova_core.protocol import prompts
+from nova_core.system.display import one_line
+from nova_core.system.records import fingerprint, new_id
+
+
+def named_session(key: str) -> str:
+    return f"task-{fingerprint(key)[:12]}"
+
+
+@dataclass
+class Tasks:
+    loop: Loop
+    sessions: Sessions
+    new_sender: NewSender
+    first_message: FirstMessage
+    attachments: Attachments
+    updates: Updates
+    providers: Providers
+    secrets: Secrets
+    setup: Setup
+    ui: FrontEnd
+    _named: dict[str, Task] = field(default_factory=dict)
+    """Plugins' tasks by key, whose chats stay open for follow-ups."""
+
+    def start(
+        self,
+        provider: Provider,
+        text: str,
+        files: Sequence[str] = (),
+        *,
+        rules: Rules | None = None,
+        context: str = "",
+        model: str | None = None,
+        key: str | None = None,
+    ) -> Task:
+        """The session is not saved, and nothing is sent, until `run`."""
+        session = Session(
+            id=named_session(key) if key else new_id(),
+            title=one_line(self.secrets.redact(text), 200),
+            provider=provider.name,
+            rules=rules or Rules(),
+            model=model,
+        )
+        task = self._task(session, provider)
+        if session.rules.commands and "RUN_COMMAND" in session.rules.states:
+            task.outbox.add(Note(text=prompts.only_commands(session.rules.commands), lasting=True))
+        if context:
+            gate = task.sender.gate
+            if (cleared := gate.writing("context", context)) is None:
+                raise NovaError("Nothing was sent, since the task's context is withheld.")
+            task.outbox.add(
+                Context.of("Context for the task", gate.output("context", cleared.text))
+            )
+        self._instruct(task, "TASK", text, files)
+        return task
+
+    def resume(self, session: Session, other: Provider | None = None) -> Task:
+        provider = other or self.providers.named(session.provider)
+        task = self._task(session, provider)
+        cannot_return = not session.saved and (session.chat.started or session.phase == "wait")
+        if provider.name != session.provider or cannot_return:
+            self.move(task, provider)
+        return task
+
+    def named(
+        self,
+        key: str,
+        text: str,
+        files: Sequence[str],
+        start: Callable[[], Task],
+        other: Provider | None,
+    ) -> Task:
+        """The task that a plugin knows by `key`: started, resumed, or followed up with `text`."""
+        instruction, task = self.setup.state.signer.digest(text), self._named.get(key)
+        if named_session(key) not in self.sessions.ids():
+            task = start()
+        else:
+            stored = self.sessions.load(named_session(key))
+            if task is None or task.session.updated_at != stored.updated_at:
+                task = self.resume(stored, other)
+            if task.session.instruction != instruction:
+                self.follow_up(task, text, files)
+        task.session.instruction, self._named[key] = instruction, task
+        return task
+
+    def move(self, task: Task, provider: Provider) -> None:
+        """Go on in a new chat. A reply that has arrived is still acted on first."""
+        task.sender.move_to(provider)
+        stop_waiting_in_vain(task.session)
+
+    def follow_up(self, task: Task, text: str, files: Sequence[str] = ()) -> None:
+        """A further instruction, in the same chat."""
+        session = task.session
+        if session.phase in ("wait", "reply"):
+            self.sessions.steer(session.id, text)
+            return
+        self.updates.tell_of_patches(task)
+        self.updates.tell_of_edits(task)
+        self._instruct(task, "The user now says", text, files)
+        advance(session, "more to say")
+        session.repair_rounds, task.answer = 0, None
+        self.sessions.discard_answer(session)
+
+    def preview(self, task: Task) -> str:
+        """The first message, as it would be sent."""
+        task.outbox.put_words_first()
+        return task.sender.preview(self.first_message.framing(task), Chat.message_limit)
+
+    def run(self, task: Task) -> None:
+        session, task.progress = task.session, Progress()
+        self.setup.ensure()
+        self.setup.history.operations.all()  # a damaged index must not be found only at the patch
+        if session.phase == "failed":
+            advance(session, "more to say")
+        with self.sessions.holding(session):
+            self.loop.run(task)
+        self.ui.report(events.TaskEnded(session.messages))
+
+    def answer(self, task: Task) -> str:
+        if task.answer is None:
+            return self.sessions.kept_answer(task.session)
+        return self.secrets.restore(task.answer)
+
+    def _task(self, session: Session, provider: Provider) -> Task:
+        save = partial(self.sessions.save, session)
+        return Task(session, self.new_sender(session, provider, session.id, save))
+
+    def _instruct(self, task: Task, title: str, text: str, files: Sequence[str]) -> None:
+        if not text.strip():
+            raise UsageError("The task is empty. Describe what you want done.")
+        attached = self.attachments.from_person(task.session, text, files)
+        if (said := Said.unless_withheld(task.sender.gate, "task", title, text)) is None:
+            raise NovaError("Nothing was sent. Word the task without the secret, or choose `mask`.")
+        task.outbox.add(*attached, said)

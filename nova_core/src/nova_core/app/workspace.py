@@ -1,0 +1,221 @@
+"""The `Workspace` that plugins are given. `contracts/workspace.py` describes each method."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nova_core.agent.sessions import Rules
+from nova_core.agent.task import Task
+from nova_core.agent.tasks import Tasks, named_session
+from nova_core.app.trusting import Trusting
+from nova_core.changes.applying import Applier
+from nova_core.changes.objections import stored_objections
+from nova_core.changes.preparing import PatchTarget, Preparer
+from nova_core.changes.suite import Suite
+from nova_core.chat.conversation import PluginConversation
+from nova_core.chat.sender import NewSender
+from nova_core.contracts.host import Person, Settings
+from nova_core.contracts.inspection import Finding
+from nova_core.contracts.providers import Provider
+from nova_core.contracts.running import TestResult
+from nova_core.contracts.workspace import Conversation, Operation, TaskResult, Workspace
+from nova_core.errors import NovaError
+from nova_core.history.history import History
+from nova_core.history.operations import OperationRecord
+from nova_core.history.setup import Setup
+from nova_core.outbound.providers import Providers
+from nova_core.patching.render import render_diff
+from nova_core.project.files import ProjectFiles
+from nova_core.project.secrets import Secrets
+from nova_core.state.folder import StateFolder
+from nova_core.state.stored import foreign
+from nova_core.system.nesting import refuse_inside_command
+from nova_core.system.records import fingerprint, read_record, write_record
+from nova_core.system.text import NotText, decode_text
+from nova_core.tools.table import STATUSES, checked_statuses
+
+
+@dataclass(eq=False, repr=False)
+class ProjectWorkspace(Workspace):
+    root: Path
+    person: Person
+    settings: Settings
+    _files: ProjectFiles
+    _secrets: Secrets
+    _state: StateFolder
+    _setup: Setup
+    _history: History
+    _preparer: Preparer
+    _applier: Applier
+    _suite: Suite
+    _trusting: Trusting
+    _providers: Providers
+    _new_sender: NewSender
+    _tasks: Tasks
+
+    def files(self) -> list[str]:
+        return list(self._files.paths())
+
+    def read(self, path: str) -> str | None:
+        data = self._files.read(path)
+        try:
+            return None if data is None else decode_text(data)
+        except NotText as error:
+            raise NovaError(f"Can't read {path}: {error}.") from error
+
+    def find_secrets(self, text: str, path: str | None = None) -> list[Finding]:
+        return [Finding(hit.kind, hit.start, hit.end) for hit in self._secrets.detect(text, path)]
+
+    def redact(self, text: str) -> str:
+        return self._secrets.redact(text)
+
+    def refuse_inside_command(self, action: str) -> None:
+        refuse_inside_command(action)
+
+    def storage(self, plugin: str, *names: str) -> Path:
+        return self._state.path(plugin, *names)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        self._setup.ensure()
+        with self._state.lock():
+            yield
+
+    def save(self, plugin: str, key: str, data: Mapping[str, Any]) -> None:
+        record = self._state.signer.sign({"key": f"{plugin}/{key}", "data": dict(data)})
+        with self.lock():
+            write_record(self.storage(plugin, "records", f"{key}.json"), record)
+
+    def load(self, plugin: str, key: str) -> dict[str, Any] | None:
+        path = self.storage(plugin, "records", f"{key}.json")
+        if (record := read_record(path)) is None:
+            return None
+        if not self._state.signer.vouches_for(record) or record.get("key") != f"{plugin}/{key}":
+            raise foreign(str(path))
+        return dict(record["data"])
+
+    def keys(self, plugin: str) -> list[str]:
+        return sorted(path.stem for path in self.storage(plugin, "records").glob("*.json"))
+
+    def provider(self, name: str | None = None) -> Provider:
+        return self._providers.choose(name)
+
+    def providers(self) -> list[Provider]:
+        return self._providers.usable()
+
+    def chat(
+        self, label: str, *, provider: str | None = None, model: str | None = None
+    ) -> Conversation:
+        chosen = self.provider(provider)
+        return PluginConversation(self._new_sender, self._setup, chosen, self.redact(label), model)
+
+    def run_task(
+        self,
+        text: str,
+        *,
+        key: str | None = None,
+        context: str = "",
+        files: Sequence[str] = (),
+        states: Collection[str] | None = None,
+        commands: Sequence[str] | None = None,
+        provider: str | None = None,
+        model: str | None = None,
+        apply: bool = True,
+        only_read_files: bool = False,
+        objections: Mapping[str, str] | None = None,
+    ) -> TaskResult:
+        rules = Rules(
+            states=STATUSES if states is None else checked_statuses(states),
+            commands=None if commands is None else list(commands),
+            apply=apply,
+            standalone=False,
+            only_read_files=only_read_files,
+            objections=dict(objections or {}),
+        )
+
+        def start() -> Task:
+            chosen = self.provider(provider)
+            return self._tasks.start(
+                chosen, text, files, rules=rules, context=context, model=model, key=key
+            )
+
+        other = self._providers.asked_for(provider)
+        task = self._tasks.named(key, text, files, start, other) if key else start()
+        self._tasks.run(task)
+        patches = tuple(each for each in self.operations() if each.id in task.session.operations)
+        return TaskResult(task.session.id, self._tasks.answer(task), patches, task.session.messages)
+
+    def render(self, patch: str) -> str:
+        return render_diff(self._preparer.plan(patch, PatchTarget(self._files)).changes)
+
+    def prepare(
+        self,
+        change: str | Mapping[str, str | None],
+        summary: str,
+        *,
+        objections: Mapping[str, str] | None = None,
+    ) -> Operation | None:
+        verdicts = dict(objections or {})
+        if isinstance(change, str):
+            return self._view(self._preparer.prepare(change, summary, verdicts=verdicts))
+        record = self._preparer.prepare_texts(change, summary, verdicts=verdicts)
+        return self._view(record) if record else None
+
+    def offer(
+        self,
+        operation_id: str,
+        *,
+        confirmed: bool = False,
+        on_feedback: Callable[[str], None] | None = None,
+    ) -> Operation:
+        self._trusting.offer(ask=not confirmed)
+        record = self._history.operations.get(operation_id)
+        decision = self._applier.offer(
+            record, confirmed=confirmed, takes_feedback=bool(on_feedback)
+        )
+        if on_feedback and decision.feedback:
+            on_feedback(decision.feedback)
+        return self._view(decision.operation)
+
+    def reject(self, operation_id: str) -> None:
+        self._applier.reject(self._history.operations.get(operation_id))
+
+    def operations(self, key: str | None = None) -> list[Operation]:
+        records = self._history.operations.own()
+        judged = [record for record in records if any(record.verdicts.values())]
+        session = key and named_session(key)
+        return [self._view(each, judged) for each in records if session in (None, each.session)]
+
+    def operation(self, operation_id: str) -> Operation:
+        return self._view(self._history.operations.get(operation_id))
+
+    def diff(self, operation_id: str) -> str:
+        return self._history.operations.diff(self._history.operations.get(operation_id))
+
+    def set_objection(self, operation_id: str, check: str, reason: str | None) -> None:
+        with self._history.editing(operation_id) as record:
+            record.verdicts[check] = reason and self.redact(reason)
+
+    def test(self, operation_id: str) -> list[TestResult] | None:
+        record = self._history.operations.get(operation_id)
+        return self._suite.try_out(self._history.pending_changes(record))
+
+    def _view(
+        self, record: OperationRecord, everything: list[OperationRecord] | None = None
+    ) -> Operation:
+        others = self._history.operations.own() if everything is None else everything
+        return Operation(
+            id=record.id,
+            status=record.status,
+            summary=record.summary,
+            created_at=record.created_at,
+            paths=tuple(record.paths),
+            hash=fingerprint([[f.path, f.before, f.after, f.executable] for f in record.files]),
+            session=record.session,
+            provider=record.provider,
+            reverses=record.reverses,
+            objections=stored_objections(record, others) if record.pending else {},
+            tests=tuple(test.as_result() for test in record.tests),
+        )

@@ -1,0 +1,1 @@
+"""Preparing a patch, objecting to it, applying, testing and undoing it. Knows no session."""

@@ -1,0 +1,132 @@
+"""Showing a prepared patch, taking the person's decision, and carrying it out."""
+
+from dataclasses import dataclass, field
+
+from nova_core.changes.objections import Objections
+from nova_core.changes.preparing import Preparer
+from nova_core.changes.suite import Suite
+from nova_core.config.approvals import Approvals
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.questions import ApplyPatch, Verdict
+from nova_core.contracts.running import TestResult
+from nova_core.history.history import History
+from nova_core.history.operations import OperationRecord
+from nova_core.patching.changes import FileChange
+from nova_core.patching.render import diff_stats, render_diff
+from nova_core.project.files import ProjectFiles
+from nova_core.state.folder import StateFolder
+from nova_core.state.log import RunLog
+from nova_core.system.nesting import refuse_inside_command
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`operation` is as it stands afterwards. After a choice of files it is a new one."""
+
+    operation: OperationRecord
+    feedback: str = ""
+    tests: list[TestResult] = field(default_factory=list)
+
+
+@dataclass
+class Applier:
+    history: History
+    files: ProjectFiles
+    state: StateFolder
+    preparer: Preparer
+    objections: Objections
+    suite: Suite
+    approvals: Approvals
+    ui: FrontEnd
+    log: RunLog
+
+    def show(self, operation: OperationRecord, diff: str) -> None:
+        report = self.history.report_path(operation)
+        shown = events.PatchShown(
+            operation.id,
+            operation.status,
+            operation.summary,
+            diff,
+            report if report.exists() else None,
+            operation.repairs,
+            operation.suggested_tests,
+            operation.warnings,
+        )
+        self.ui.report(shown)
+
+    def show_pending(self, operation: OperationRecord) -> list[FileChange]:
+        """The diff comes from the very bytes that would be written, not from a stored copy."""
+        changes = self.history.pending_changes(operation)
+        self.show(operation, render_diff(changes))
+        return changes
+
+    def offer(
+        self,
+        operation: OperationRecord,
+        *,
+        confirmed: bool = False,
+        must_ask: bool = False,
+        takes_feedback: bool = False,
+    ) -> Decision:
+        """Show a patch and apply it if the person says so. With no answer it stays PREPARED."""
+        changes = self.show_pending(operation)
+        self.objections.refuse_if_blocked(operation)
+        if confirmed or (not must_ask and self._stands_approved(operation)):
+            return self._apply(operation)
+        files = {stat.path: stat.old_path for stat in diff_stats(render_diff(changes))}
+        verdict = self.ui.ask(ApplyPatch(files, takes_feedback)) or Verdict("later")
+        if verdict.action == "reject":
+            return Decision(self.reject(operation), verdict.feedback)
+        if verdict.action == "later":
+            return Decision(operation)
+        chosen = [each for each in changes if verdict.paths is None or each.path in verdict.paths]
+        return self._apply(operation if chosen == changes else self._part_of(operation, chosen))
+
+    def reject(self, operation: OperationRecord) -> OperationRecord:
+        with self.history.editing(operation.id) as stored:
+            stored.status = "REJECTED" if stored.pending else stored.status
+        self.log.write("reject", operation.id)
+        return stored
+
+    def tested(self, operation: OperationRecord) -> Decision:
+        """Run the configured tests on an applied patch, unless their outcome is on record."""
+        if operation.tests:
+            return Decision(operation, tests=[test.as_result() for test in operation.tests])
+        if not (results := self.suite.run(self.files.root)):
+            return Decision(operation)
+        with self.history.editing(operation.id) as stored:
+            stored.tests = [self.suite.record(result) for result in results]
+        for test in stored.tests:
+            if test.status != "passed":
+                self.ui.report(events.TestFailureShown(test.details))
+        return Decision(stored, tests=results)
+
+    def _stands_approved(self, operation: OperationRecord) -> bool:
+        approved = self.approvals.covers_writes()
+        if approved and operation.needs_person:
+            self.ui.report(events.PatchUpdate(operation.id, "needs person"))
+        return approved and not operation.needs_person
+
+    def _part_of(self, operation: OperationRecord, changes: list[FileChange]) -> OperationRecord:
+        summary = f"Part of {operation.id}: {operation.summary}"
+        part = self.preparer.store(
+            changes, summary, session=operation.session, provider=operation.provider
+        )
+        self.objections.refuse_if_blocked(part)
+        self.reject(operation)
+        return part
+
+    def _apply(self, operation: OperationRecord) -> Decision:
+        refuse_inside_command("apply")
+        with self.state.lock():
+            # Again, since a rule or an objection may have come while the person was reading.
+            self.files.refresh()
+            self.objections.refuse_if_blocked(self.history.operations.get(operation.id))
+            operation = self.history.apply(operation.id)
+        for path in operation.paths:
+            self.ui.report(events.Activity("write", path))
+        self.log.write("apply", operation.id)
+        self.files.refresh()
+        self.ui.report(events.PatchUpdate(operation.id, "applied"))
+        return self.tested(operation)

@@ -1,0 +1,195 @@
+"""The things that a model can be told. To add a kind, add a class here and list it in `AnyItem`.
+
+An item is saved with its session, so it holds neither source text nor secrets. Its content is
+fetched, and passes the gate, each time that a message is packed.
+"""
+
+import os
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field
+
+from nova_core.config.settings import LayeredSettings
+from nova_core.errors import NovaError
+from nova_core.history.operations import Operations
+from nova_core.outbound.gate import Cleared, Gate
+from nova_core.project.files import ProjectFiles
+from nova_core.project.secrets import Secrets, without_placeholders
+from nova_core.protocol import prompts
+from nova_core.protocol.segments import MAX_BYTES
+from nova_core.state.folder import StateFolder
+from nova_core.state.stored import Id, Stored
+from nova_core.system.files import read_text, write_atomic
+
+_KEPT_OUTPUTS = 200
+
+
+@dataclass
+class Storage:
+    """Where the items' contents lie."""
+
+    files: ProjectFiles
+    operations: Operations
+    state: StateFolder
+    secrets: Secrets
+    settings: LayeredSettings
+
+    def read(self, path: str) -> bytes | None:
+        return self.files.read(path, self.settings.config.protocol.max_file_size_bytes)
+
+
+class Item(Stored):
+    is_transfer: ClassVar[bool] = False
+    """It is material, which the model may stop, rather than words to heed."""
+    is_prose: ClassVar[bool] = False
+    """It goes without a fence."""
+
+    key: Id = Field(default_factory=lambda: os.urandom(6).hex())
+    title: str = ""
+    lasting: bool = True
+    """Whether it would make sense in another chat."""
+    done: int = 0
+    """How many of its pieces have been delivered."""
+    cut_from: str = ""
+    """Identifies the text and the piece size that `done` counts in."""
+    unredacted: str | None = Field(default=None, exclude=True)
+    """Its text as this process knows it, which is never saved."""
+
+    @property
+    def heading(self) -> str:
+        return self.title
+
+    @property
+    def span(self) -> tuple[int, int | None]:
+        """The first and last line to send."""
+        return 1, None
+
+    def put_away(self, storage: Storage) -> None:
+        """Make it fit to be saved."""
+        self.title = self.title and storage.secrets.redact(self.title)
+
+    @abstractmethod
+    def content(self, storage: Storage, gate: Gate) -> Cleared | str:
+        """Its text as it passes the gate now, or a sentence on why there is none."""
+
+
+class _Words(Item):
+    text: str = ""
+    is_prose = True
+
+    def put_away(self, storage: Storage) -> None:
+        super().put_away(storage)
+        self.unredacted, self.text = self.text, storage.secrets.redact(self.text)
+
+
+class Note(_Words):
+    """Nova's own words."""
+
+    kind: Literal["note"] = "note"
+    lasting: bool = False
+
+    def content(self, storage: Storage, gate: Gate) -> Cleared:
+        return gate.words(self.unredacted or self.text)
+
+
+class Said(_Words):
+    """The words of a person or a plugin. `source` names them in the ledger: task, answer, ..."""
+
+    kind: Literal["said"] = "said"
+    source: str = Field(validation_alias="path", serialization_alias="path")
+
+    @classmethod
+    def unless_withheld(cls, gate: Gate, source: str, title: str, text: str) -> Self | None:
+        return cls(source=source, title=title, text=text) if gate.writing(source, text) else None
+
+    def content(self, storage: Storage, gate: Gate) -> Cleared | str:
+        withheld = f"{self.title}: the user withheld this."
+        return gate.writing(self.source, self.unredacted or self.text) or withheld
+
+
+class FileLines(Item):
+    """A project file, from line `first` to `last`, or to its end."""
+
+    kind: Literal["file"] = "file"
+    path: str
+    first: int = 1
+    last: int | None = None
+    is_transfer = True
+
+    @property
+    def heading(self) -> str:
+        return f"FILE {self.path}"
+
+    @property
+    def span(self) -> tuple[int, int | None]:
+        return self.first, self.last
+
+    def content(self, storage: Storage, gate: Gate) -> Cleared | str:
+        try:
+            data = storage.read(self.path)
+        except NovaError as error:
+            return f"Not sent: {error}"
+        if data is None:
+            return f"{self.path} no longer exists."
+        return gate.file(self.path, data) or prompts.withheld(self.path)
+
+
+class _Generated(Item):
+    """It may quote source, so its text is kept in a file of its own in output/."""
+
+    kind: str = ""
+    source: str = Field(validation_alias="text", serialization_alias="text")
+    file: str = Field(default="", validation_alias="path", serialization_alias="path")
+
+    @classmethod
+    def of(cls, title: str, cleared: Cleared, *, lasting: bool = True) -> Self:
+        source = cleared.source.kind if cleared.source else "output"
+        return cls(title=title, source=source, unredacted=cleared.text, lasting=lasting)
+
+    def put_away(self, storage: Storage) -> None:
+        super().put_away(storage)
+        self.file = f"{self.kind}-{self.key}.txt"
+        text = without_placeholders(self.unredacted or "")
+        write_atomic(storage.state.path("output", self.file), text)
+        storage.state.prune("output", "output-*.txt", _KEPT_OUTPUTS)
+
+    def content(self, storage: Storage, gate: Gate) -> Cleared | str:
+        if self.unredacted is not None:
+            return gate.output(self.source, self.unredacted)
+        if (stored := storage.state.path("output", self.file)).is_file():
+            return gate.output(self.source, read_text(stored))
+        return f"{self.title}: no longer available."
+
+
+class Output(_Generated):
+    """What a command, a search, a listing or the lander produced."""
+
+    kind: Literal["output"] = "output"
+    is_transfer = True
+
+
+class Context(_Generated):
+    """What a plugin wants the model to know throughout a task."""
+
+    kind: Literal["context"] = "context"
+    is_prose = True
+
+
+class EarlierPatch(Item):
+    kind: Literal["patch"] = "patch"
+    title: str = "An earlier patch"
+    operation: str = Field(validation_alias="path", serialization_alias="path")
+
+    def content(self, storage: Storage, gate: Gate) -> Cleared | str:
+        operation = storage.operations.get(self.operation)
+        diff = storage.operations.diff(operation)
+        if len(diff) > MAX_BYTES:
+            return f"{self.title}: too long to repeat."
+        return gate.output("patch", diff, storage.files.texts(operation.paths))
+
+
+AnyItem = Annotated[
+    Note | Said | FileLines | Output | Context | EarlierPatch, Field(discriminator="kind")
+]

@@ -1,0 +1,51 @@
+"""What the model is still to be told."""
+
+from dataclasses import dataclass
+
+from nova_core.chat.items import AnyItem, FileLines, Note, Storage
+from nova_core.chat.thread import ChatState, Thread
+from nova_core.protocol import prompts
+
+
+@dataclass
+class Outbox:
+    thread: Thread
+    storage: Storage
+
+    @property
+    def items(self) -> list[AnyItem]:
+        return self.thread.chat.outbox
+
+    @property
+    def transferring(self) -> bool:
+        return any(item.is_transfer for item in self.items)
+
+    def add(self, *items: AnyItem) -> None:
+        for item in items:
+            item.put_away(self.storage)
+            self.items.append(item)
+            if item.lasting and not item.is_transfer:
+                self.thread.story.append(item.model_copy())
+
+    def put_words_first(self) -> None:
+        """An instruction must not wait behind a long file."""
+        self.items.sort(key=lambda item: item.is_transfer)
+
+    def drop_transfers(self) -> None:
+        self.items[:] = [item for item in self.items if not item.is_transfer]
+
+    def stop_transfer(self, name: str = "") -> None:
+        """Drop what is left of the file or output `name`, or else of the transfer under way."""
+        named = [item for item in self.items if name and item.heading in (name, f"FILE {name}")]
+        for item in named or [each for each in self.items if each.done] or self.items[:]:
+            self.items.remove(item)
+
+    def start_new_chat(self) -> None:
+        thread = self.thread
+        owed = [item for item in self.items if item.is_transfer and item.lasting]
+        story = [*[Note(text=prompts.RESTART)] * bool(thread.messages), *thread.story]
+        coming = {item.path for item in owed if isinstance(item, FileLines)}
+        if read := [path for path in thread.chat.known if path not in coming]:
+            story.append(Note(text=f"Files read so far: {', '.join(read[:100])}"))
+        outbox = [item.model_copy(update={"done": 0}) for item in (*story, *owed)]
+        thread.chat, thread.needs_new_chat = ChatState(outbox=outbox), False

@@ -1,0 +1,135 @@
+"""Packing the next message from the items that wait."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from nova_core.chat.items import AnyItem, FileLines, Storage
+from nova_core.chat.thread import ChatState
+from nova_core.outbound.gate import Cleared, Gate
+from nova_core.project.known import Known
+from nova_core.project.secrets import PLACEHOLDER
+from nova_core.protocol import prompts
+from nova_core.protocol.segments import MAX_BYTES, Segment, cut, missing_ranges, split_lines
+from nova_core.system.records import sha256
+
+_CLOSING_WORDS = len(prompts.MORE_FOLLOWS) + len(prompts.MASKED) + 60
+
+
+@dataclass(frozen=True)
+class Framing:
+    """All in which a task's messages differ from those of a plugin's conversation."""
+
+    more_follows: str
+    """Closes a message that could not hold everything."""
+    opening: Callable[[int], list[Cleared]] = lambda budget: []
+    """Starts a chat, in about this many characters."""
+    most_segments: int | None = None
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One block of a message. Those with a `segment` count against `most_segments`."""
+
+    part: Cleared
+    segment: Segment | None = None
+    lines: int = 0
+
+
+def room_in(limit: int) -> int:
+    return limit - _CLOSING_WORDS
+
+
+def weight(parts: list[Cleared]) -> int:
+    return sum(len(part.text) + 2 for part in parts)
+
+
+@dataclass
+class Packer:
+    storage: Storage
+    gate: Gate
+    _cuts: dict[tuple[str, str], list[Piece]] = field(default_factory=dict)
+
+    def pack(
+        self, chat: ChatState, limit: int, framing: Framing
+    ) -> tuple[list[Cleared], ChatState]:
+        """One message, and the state that the chat will be in once it has arrived."""
+        queued = {item.key: item.model_copy() for item in chat.outbox}
+        update = {"outbox": [*queued.values()], "known": dict(chat.known), "limit": limit}
+        after = chat.model_copy(update=update)
+        self._cuts = {key: each for key, each in self._cuts.items() if key[0] in queued}
+        queue = [(item, self._pieces(item, limit)) for item in after.outbox]
+        parts = [] if chat.started else framing.opening(self._opening_budget(queue, limit))
+        allowed = framing.most_segments or limit
+        for item, pieces in queue:
+            for piece in pieces[item.done :]:
+                full = weight([*parts, piece.part]) > room_in(limit)
+                if parts and (full or (piece.segment and not allowed)):
+                    return self._closed([*parts, self.gate.words(framing.more_follows)], after)
+                parts.append(piece.part)
+                allowed -= piece.segment is not None
+                item.done += 1
+                if isinstance(item, FileLines):
+                    _mark_as_seen(after, item, pieces)
+            after.outbox.remove(item)
+        return self._closed(parts or [self.gate.words(prompts.CONTINUE)], after)
+
+    def _closed(self, parts: list[Cleared], after: ChatState) -> tuple[list[Cleared], ChatState]:
+        if not after.told_of_masks and any(PLACEHOLDER.search(part.text) for part in parts):
+            parts.append(self.gate.words(prompts.MASKED))
+            after.told_of_masks = True
+        after.started = True
+        return parts, after
+
+    def _opening_budget(self, queue: list[tuple[AnyItem, list[Piece]]], limit: int) -> int:
+        sizes = [(item, weight([piece.part for piece in pieces])) for item, pieces in queue]
+        words = sum(size for item, size in sizes if not item.is_transfer)
+        most, room = self.storage.settings.config.protocol.max_context_chars, room_in(limit)
+        # Attached files save a message, so the opening yields up to three quarters of the room.
+        return min(room_in(most) - words, room - min(sum(s for _, s in sizes), room * 3 // 4))
+
+    def _pieces(self, item: AnyItem, limit: int) -> list[Piece]:
+        cleared, size = item.content(self.storage, self.gate), min(MAX_BYTES, limit // 2)
+        if isinstance(cleared, str):
+            item.done = 0
+            return [Piece(self.gate.words(cleared))]
+        source = cleared.source.sha256 if cleared.source else ""
+        cut_from = f"{source}/{sha256(cleared.text.encode(errors='replace'))[:12]}/{size}"
+        if item.cut_from != cut_from:
+            item.cut_from, item.done = cut_from, 0
+        if not (item.heading or item.done) and len(cleared.text) < room_in(limit):
+            return [Piece(cleared)]
+        if (item.key, cut_from) not in self._cuts:
+            self._cuts[item.key, cut_from] = self._cut(item, cleared, size)
+        return self._cuts[item.key, cut_from]
+
+    def _cut(self, item: AnyItem, cleared: Cleared, size: int) -> list[Piece]:
+        title, words = item.heading, self.gate.words
+        segments = cut(cleared.text, *item.span, size)
+        if not title:
+            return [Piece(cleared.excerpt(segment)) for segment in segments]
+        if not segments:
+            return [Piece(cleared.excerpt(Segment(0, 0, 0, 0)).below(words(f"{title}: empty.")))]
+        if len(segments) == 1 and not isinstance(item, FileLines):
+            return [Piece(cleared.below(words(f"{title}:"), fence=not item.is_prose))]
+        lines, pieces = len(split_lines(cleared.text)), []
+        for index, segment in enumerate(segments, 1):
+            heading = words(prompts.segment_heading(title, segment, index, len(segments), lines))
+            part = cleared.excerpt(segment).below(heading, fence=True)
+            pieces.append(Piece(part, segment, lines))
+        return pieces
+
+
+def _mark_as_seen(chat: ChatState, item: FileLines, pieces: list[Piece]) -> None:
+    """Note that the model will have seen the piece that was just packed."""
+    piece = pieces[item.done - 1]
+    if not piece.part.source:
+        return
+    version = piece.part.source.sha256
+    earlier = chat.known.get(item.path)
+    same = earlier and earlier.sha256 == version
+    known = earlier.model_copy(deep=True) if earlier and same else Known(sha256=version)
+    chat.known[item.path] = known
+    following = pieces[item.done].segment if item.done < len(pieces) else None
+    if piece.segment and not (following and following.first == piece.segment.last):
+        known.ranges.append((piece.segment.first, piece.segment.last))
+    known.whole = known.whole or not missing_ranges(1, piece.lines, known.ranges)

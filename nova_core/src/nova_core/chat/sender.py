@@ -1,0 +1,160 @@
+"""The one sender, for tasks and plugins' conversations alike. No message goes twice."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from nova_core.chat.items import Storage
+from nova_core.chat.outbox import Outbox
+from nova_core.chat.packing import Framing, Packer
+from nova_core.chat.thread import InFlight, Thread
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.providers import Provider, Reply
+from nova_core.errors import MessageTooLong, ProviderError
+from nova_core.outbound.channel import Channel, assemble, new_message_id
+from nova_core.outbound.door import Outbound
+from nova_core.outbound.gate import Cleared, Gate
+from nova_core.state.log import RunLog
+
+LEAST_LIMIT = 6000
+
+
+@dataclass(frozen=True)
+class Received:
+    reply: Reply
+    message_id: str
+
+
+@dataclass
+class Sender:
+    """A message takes two calls, so that the thread can be saved between: `pack`, `receive`."""
+
+    storage: Storage
+    outbound: Outbound
+    ui: FrontEnd
+    log: RunLog
+    thread: Thread
+    provider: Provider
+    label: str
+    """Names the work in the ledger."""
+    save: Callable[[], None]
+    """Called when the provider has changed `thread.saved`."""
+    _unsent: list[Cleared] = field(default_factory=list)
+
+    @property
+    def gate(self) -> Gate:
+        return self.outbound.gate(self.provider.name)
+
+    @cached_property
+    def outbox(self) -> Outbox:
+        return Outbox(self.thread, self.storage)
+
+    @property
+    def limit(self) -> int:
+        return min(self._channel.limit, self.thread.message_limit or self._channel.limit)
+
+    def preview(self, framing: Framing, limit: int) -> str:
+        """The next message's text. No chat is opened."""
+        return assemble(self._packer.pack(self.thread.chat, limit, framing)[0], new_message_id())
+
+    def get_ready(self) -> None:
+        """Open the chat, or fail before the person is asked anything about the next message."""
+        if self.thread.needs_new_chat:
+            self.outbox.start_new_chat()
+        self.outbound.budget.check()
+        self._channel.open()
+
+    def pack(self, framing: Framing) -> InFlight:
+        self.get_ready()
+        self._unsent, after = self._packer.pack(self.thread.chat, self.limit, framing)
+        self.thread.in_flight = InFlight(message_id=new_message_id(), once_delivered=after)
+        self.thread.messages += 1
+        return self.thread.in_flight
+
+    def receive(
+        self, is_whole: Callable[[str, str], bool], steer: Callable[[str], None] | None = None
+    ) -> Received | None:
+        """Send what was packed, or collect the reply to what went out before an interruption.
+
+        None says that the model has not had the message, which is to be packed anew.
+        """
+        thread, parts, self._unsent = self.thread, self._unsent, []
+        if (flight := thread.in_flight) is None:
+            return None
+        try:
+            with self.ui.waiting(self._waiting(resumed=not parts), steer):
+                reply = self._exchange(parts, flight.message_id, is_whole)
+        except ProviderError as error:
+            if parts and not error.delivered:
+                thread.in_flight, thread.messages = None, thread.messages - 1
+            if not isinstance(error, MessageTooLong):
+                raise
+            thread.in_flight = None
+            self._shrink(error)
+            return None
+        thread.in_flight = None
+        if reply is None:
+            return None
+        thread.chat = flight.once_delivered
+        return Received(reply, flight.message_id)
+
+    def move_to(self, provider: Provider) -> None:
+        """Go on in a new chat."""
+        thread = self.thread
+        self.close()
+        if provider.name != thread.provider:
+            thread.model, thread.message_limit = None, None
+        self.provider, thread.provider = provider, provider.name
+        thread.saved, thread.in_flight, thread.needs_new_chat = {}, None, True
+
+    def close(self) -> None:
+        self.__dict__.pop("_packer", None)
+        if channel := self.__dict__.pop("_channel", None):
+            channel.close()
+
+    @cached_property
+    def _packer(self) -> Packer:
+        return Packer(self.storage, self.gate)
+
+    @cached_property
+    def _channel(self) -> Channel:
+        thread = self.thread
+
+        def save(state: Mapping[str, str]) -> None:
+            # In place, since the provider's context holds this very mapping.
+            latest = dict(state)
+            thread.saved.clear()
+            thread.saved.update(latest)
+            self.save()
+
+        return self.outbound.channel(self.provider, self.label, thread.model, thread.saved, save)
+
+    def _exchange(
+        self, parts: list[Cleared], message_id: str, is_whole: Callable[[str, str], bool]
+    ) -> Reply | None:
+        def answered_by(text: str) -> bool:
+            return is_whole(text, message_id)
+
+        if not parts:
+            return self._channel.collect(message_id, answered_by)
+        self.log.write("send", f"{message_id} to {self.provider.name}")
+        return self._channel.send(parts, message_id, answered_by)
+
+    def _waiting(self, *, resumed: bool) -> events.Waiting:
+        budget = self.outbound.budget
+        left = None if resumed or budget.limit is None else budget.limit - budget.used - 1
+        number = max(self.thread.messages, budget.used + 1)
+        by_hand = self.provider.kind == "manual"
+        return events.Waiting(self.provider.name, number, left, resumed, by_hand)
+
+    def _shrink(self, error: MessageTooLong) -> None:
+        smaller = min(self.limit, self._channel.last_size or self.limit) // 2
+        if smaller < LEAST_LIMIT // 2 or self.limit <= LEAST_LIMIT:
+            raise error
+        self.thread.message_limit = max(smaller, LEAST_LIMIT)
+        self.ui.report(events.MessagesShrunk(str(error), self.thread.message_limit))
+
+
+NewSender = Callable[[Thread, Provider, str, Callable[[], None]], Sender]
+"""Makes a `Sender` from its last four fields."""

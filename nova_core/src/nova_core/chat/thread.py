@@ -1,0 +1,48 @@
+"""The state of one exchange of messages, which may move from chat to chat."""
+
+from pydantic import Field
+
+from nova_core.chat.items import AnyItem, FileLines
+from nova_core.project.known import Known
+from nova_core.state.stored import Stored
+
+_END_OF_FILE = 10**9
+
+
+class ChatState(Stored):
+    """What one chat has been told, and is still to be told."""
+
+    started: bool = False
+    told_of_masks: bool = False
+    limit: int = 60_000
+    """The size that the last message was packed to."""
+    outbox: list[AnyItem] = []
+    known: dict[str, Known] = {}
+
+
+class InFlight(Stored):
+    message_id: str
+    once_delivered: ChatState
+
+
+class Thread(Stored):
+    provider: str
+    model: str | None = None
+    messages: int = 0
+    story: list[AnyItem] = []
+    """What a new chat must be told to take over."""
+    chat: ChatState = Field(default_factory=ChatState)
+    saved: dict[str, str] = {}
+    """What the provider needs to return to the chat."""
+    needs_new_chat: bool = False
+    message_limit: int | None = None
+    """Set once the provider has refused a message for its size."""
+    in_flight: InFlight | None = None
+
+    def lines_covered(self, path: str, version: str) -> list[tuple[int, int]]:
+        """The lines of a file that the model has, or that are on their way to it."""
+        known, seen = self.chat.known.get(path), []
+        if known and known.sha256 == version and not self.needs_new_chat:
+            seen = [(1, _END_OF_FILE)] if known.whole else known.ranges
+        queued = (item for item in self.chat.outbox if isinstance(item, FileLines))
+        return seen + [(q.first, q.last or _END_OF_FILE) for q in queued if q.path == path]

@@ -1,0 +1,176 @@
+"""What the core reports to a front end. `terminal/events.py` has the words for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, dataclass_transform
+
+
+@dataclass_transform()
+class Event:
+    """Each subclass is a dataclass."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls)
+
+
+class Trouble(Event):
+    """An error that Nova carries on from. With `once`, a repeat is not worth showing."""
+
+    message: str
+    once: bool = True
+
+
+class Activity(Event):
+    verb: Literal["read", "list", "search", "write", "run"]
+    subject: str
+
+
+class FileRead(Event):
+    path: str
+    first: int
+    last: int
+    lines: int
+
+
+class NotSent(Event):
+    """A file that was asked for stays here, for the reason that the model is given too."""
+
+    reason: str
+
+
+class LeftOut(Event):
+    """Files for which a message has no room."""
+
+    kind: Literal["instructions", "request"]
+    paths: Sequence[str]
+
+
+class ApprovalForbidden(Event):
+    kind: str
+
+
+class TestsRunUnreviewed(Event):
+    """Patches are approved in advance, and the tests will run their code."""
+
+
+class SecretsFound(Event):
+    """`hits` are lines and kinds, in the file `path` or else in a text of this `kind`."""
+
+    kind: str
+    path: str | None
+    hits: Sequence[tuple[int, str]]
+
+
+class SecretsHandled(Event):
+    """What the gate did with the secrets just found, without an answer from the person."""
+
+    how: Literal["sent", "masked", "withheld"]
+
+
+class OutputMasked(Event):
+    kind: str
+
+
+class Waiting(Event):
+    """A message is on its way. With `resumed`, it went out before an interruption."""
+
+    provider: str
+    number: int
+    left: int | None
+    resumed: bool
+    by_hand: bool
+
+
+class ChatReplaced(Event):
+    cause: str
+
+
+class MessagesShrunk(Event):
+    cause: str
+    limit: int
+
+
+class ReplyUnusable(Event):
+    problem: str
+    prose: str = ""
+
+
+class ModelAsked(Event):
+    question: str
+
+
+class ModelAnswered(Event):
+    answer: str
+
+
+class TaskEnded(Event):
+    messages: int
+
+
+class CommandProposed(Event):
+    command: str
+    reason: str
+    project_programs: Sequence[str]
+
+
+class CommandSkipped(Event):
+    command: str
+    why: Literal["not allowed", "placeholder", "declined", "unattended"]
+
+
+class CommandEnded(Event):
+    """`status` is None if it was stopped after `seconds`."""
+
+    status: int | None
+    seconds: float
+
+
+class PatchShown(Event):
+    id: str
+    status: str
+    summary: str
+    diff: str
+    report: Path | None
+    repairs: Sequence[str]
+    suggested_tests: Sequence[str]
+    warnings: Sequence[str]
+
+
+class PatchUpdate(Event):
+    id: str
+    state: Literal[
+        "needs person", "predates instruction", "kept", "applied", "undone", "not undone", "gone"
+    ]
+
+
+class PatchSentBack(Event):
+    reasons: Sequence[str]
+
+
+class PatchOutdated(Event):
+    paths: Sequence[str]
+
+
+class UndoProposed(Event):
+    """`files` are paths, each with whether it is restored rather than removed."""
+
+    id: str
+    summary: str
+    files: Sequence[tuple[str, bool]]
+
+
+class TestsEnded(Event):
+    status: str
+
+
+class TestFailureShown(Event):
+    details: str
+
+
+class TrustNeeded(Event):
+    settings: Sequence[str]
+
+
+class TrustDeclined(Event):
+    of_plugins: bool

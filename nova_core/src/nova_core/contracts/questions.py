@@ -1,0 +1,82 @@
+"""What the core asks of the person. `terminal/questions.py` has the words for each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar, dataclass_transform
+
+Answer = TypeVar("Answer")
+GateChoice = Literal["approve", "mask", "rejected"]
+CommandChoice = Literal["once", "until exit", "always", "no"]
+
+
+@dataclass_transform()
+class Question(Generic[Answer]):
+    """Each subclass is a dataclass, and names the type of its answer."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        dataclass(cls)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On a patch. `paths` narrows an approval to some files, and `feedback` goes to the model."""
+
+    action: Literal["apply", "reject", "later"]
+    paths: frozenset[str] | None = None
+    feedback: str = ""
+
+
+class SendSecrets(Question[GateChoice]):
+    provider: str
+
+
+class SendLargeRequest(Question[bool]):
+    messages: int
+
+
+class AnswerModel(Question[str]):
+    """The answer to the question that `ModelAsked` has shown."""
+
+
+class RunCommand(Question[CommandChoice]):
+    choices: Sequence[CommandChoice]
+
+
+class RunAgain(Question[bool]):
+    """The command was interrupted, and may have run in part."""
+
+
+class ApplyPatch(Question[Verdict]):
+    """`files` maps each file, in the preview's order, to its old path if it is renamed."""
+
+    files: Mapping[str, str | None]
+    takes_feedback: bool
+
+
+class TestInScratch(Question[bool]):
+    commands: Sequence[str]
+
+
+class AfterFailedTests(Question[Literal["send", "undo", "keep"]]):
+    may_send: bool
+
+
+class UndoPatch(Question[bool]):
+    """About the patch that `UndoProposed` has shown."""
+
+
+class TrustSettings(Question[bool]):
+    """About the settings that `TrustNeeded` has shown."""
+
+
+class PickProvider(Question[str]):
+    unavailable: str
+    names: Sequence[str]
+
+
+class MoveTask(Question[str]):
+    """The answer is the provider to go on with, or None to stop for now."""
+
+    cause: str
+    names: Sequence[str]

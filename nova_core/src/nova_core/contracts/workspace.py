@@ -1,0 +1,217 @@
+"""What a plugin can do in a project. `app/workspace.py` implements it."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, Protocol, Self, overload, runtime_checkable
+
+from nova_core.contracts.host import Model, Person, Settings
+from nova_core.contracts.inspection import Finding
+from nova_core.contracts.providers import Provider
+from nova_core.contracts.running import TestResult
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A patch that Nova has checked and stored."""
+
+    id: str
+    status: Literal["PREPARED", "APPLIED", "REJECTED", "FAILED", "UNDONE"]
+    summary: str
+    created_at: datetime
+    paths: tuple[str, ...]
+    hash: str
+    """Covers every path with its bytes before and after. Tie an approval to this."""
+    session: str | None
+    provider: str | None
+    reverses: str | None
+    """The patch that this one takes back, if `nova undo --merge` made it."""
+    objections: Mapping[str, str]
+    """The stored objections that block it, by check."""
+    tests: tuple[TestResult, ...]
+    """The configured tests, as run after it was applied."""
+
+
+@dataclass(frozen=True)
+class TaskResult:
+    session: str
+    answer: str
+    """What the model said, if it ended with DONE."""
+    operations: tuple[Operation, ...]
+    """The task's patches so far, oldest first."""
+    messages: int
+
+
+@runtime_checkable
+class Conversation(Protocol):
+    """Made by `Workspace.chat`. `provider` is the provider's name, `messages` the number sent."""
+
+    provider: str
+    messages: int
+
+    @overload
+    def ask(self, text: str, *, files: Sequence[str] = (), quoting: Sequence[str] = ()) -> str: ...
+
+    @overload
+    def ask(
+        self,
+        text: str,
+        *,
+        schema: type[Model],
+        files: Sequence[str] = (),
+        quoting: Sequence[str] = (),
+    ) -> Model: ...
+
+    def ask(
+        self,
+        text: str,
+        *,
+        schema: type[Model] | None = None,
+        files: Sequence[str] = (),
+        quoting: Sequence[str] = (),
+    ) -> object:
+        """Send `text` and return the reply, with masked values put back.
+
+        `files` (`path` or `path:A-B`) go along. `quoting` names the files that `text` takes lines
+        from, so that each is checked whole. With a `schema` the reply is validated, and corrected
+        three times at most. Asking the same again after a pause or a kill collects the reply
+        rather than spend another message, where the provider can.
+        """
+
+    def close(self) -> None:
+        """Release the chat. Leaving a `with` block does so too."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+@runtime_checkable
+class Workspace(Protocol):
+    """Given by `pass_workspace` and to hooks. Reading creates nothing in the project.
+
+    Each method goes through the same guards as Nova itself.
+    """
+
+    root: Path
+    person: Person
+    settings: Settings
+
+    def files(self) -> list[str]:
+        """Every file that a model may see."""
+
+    def read(self, path: str) -> str | None:
+        """A visible file's text with LF line ends, or None if there is no such file."""
+
+    def find_secrets(self, text: str, path: str | None = None) -> list[Finding]:
+        """What the project's detectors find in `text`."""
+
+    def redact(self, text: str) -> str:
+        """`text` without its secrets, as it may be written to a log."""
+
+    def refuse_inside_command(self, action: str) -> None:
+        """Keep `nova ACTION` from any command that a model had Nova run."""
+
+    def storage(self, plugin: str, *names: str) -> Path:
+        """A place in `.nova_agents/PLUGIN/`, reached through no link. Write there under `lock`."""
+
+    def lock(self) -> AbstractContextManager[None]:
+        """Set the project up if need be, and keep other Novas out. Hold it only briefly."""
+
+    def save(self, plugin: str, key: str, data: Mapping[str, Any]) -> None:
+        """Store JSON that will be acted on. It is signed, so that a clone can't ship a forgery."""
+
+    def load(self, plugin: str, key: str) -> dict[str, Any] | None:
+        """What `save` stored, or None. Raises if it is someone else's and not yet trusted."""
+
+    def keys(self, plugin: str) -> list[str]:
+        """The keys that `save` has been given, sorted."""
+
+    def provider(self, name: str | None = None) -> Provider:
+        """The provider with this name or alias. By default `--provider`, else the project's."""
+
+    def providers(self) -> list[Provider]:
+        """The providers that reach a real model and that the policy allows."""
+
+    def chat(
+        self, label: str, *, provider: str | None = None, model: str | None = None
+    ) -> Conversation:
+        """A fresh chat. `label` names the work in `nova usage` and `nova sent`."""
+
+    def run_task(
+        self,
+        text: str,
+        *,
+        key: str | None = None,
+        context: str = "",
+        files: Sequence[str] = (),
+        states: Collection[str] | None = None,
+        commands: Sequence[str] | None = None,
+        provider: str | None = None,
+        model: str | None = None,
+        apply: bool = True,
+        only_read_files: bool = False,
+        objections: Mapping[str, str] | None = None,
+    ) -> TaskResult:
+        """Run an ordinary task. The answer is returned, not shown.
+
+        `states` narrows what the model may reply: DONE is always allowed, and an unknown name is
+        an error. `commands` are patterns such as `git *`: any other command is declined unasked.
+        Without `apply` a patch stays PREPARED. Each patch starts with `objections`. Calling again
+        with the same `key` resumes the task, or returns its result; with a new `text`, that is a
+        follow-up in the same chat.
+        """
+
+    def render(self, patch: str) -> str:
+        """The clean diff of a patch or a whole reply, as it would land. Nothing is stored."""
+
+    def prepare(
+        self,
+        change: str | Mapping[str, str | None],
+        summary: str,
+        *,
+        objections: Mapping[str, str] | None = None,
+    ) -> Operation | None:
+        """Store a patch, or the new text of some files (None deletes). None if nothing changes.
+
+        A file keeps its encoding and line ends. Nothing is written until `offer`.
+        """
+
+    def offer(
+        self,
+        operation_id: str,
+        *,
+        confirmed: bool = False,
+        on_feedback: Callable[[str], None] | None = None,
+    ) -> Operation:
+        """Show a prepared patch, and apply it if the person or `--approve write` says so.
+
+        Pass `confirmed` only for the person's own yes to this patch, such as a `--yes`. Raises
+        `Paused` while an objection stands. With `on_feedback` the person may also answer `retry`
+        or a sentence, which rejects the patch and is passed to it.
+        """
+
+    def reject(self, operation_id: str) -> None:
+        """Set a prepared patch aside for good."""
+
+    def operations(self, key: str | None = None) -> list[Operation]:
+        """This user's patches, oldest first. With `key`, only those of that `run_task`."""
+
+    def operation(self, operation_id: str) -> Operation:
+        """One patch, by its id or by the start or the end of it."""
+
+    def diff(self, operation_id: str) -> str:
+        """A patch as a clean Git-style diff."""
+
+    def set_objection(self, operation_id: str, check: str, reason: str | None) -> None:
+        """Block a patch by every route, even with this plugin removed. None lifts this check's."""
+
+    def test(self, operation_id: str) -> list[TestResult] | None:
+        """Run the configured tests on a scratch copy that holds the patch.
+
+        Returns None if the person doesn't consent, and an empty list if there are no tests.
+        """

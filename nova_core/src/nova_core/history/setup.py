@@ -1,0 +1,96 @@
+"""Setting a project up: `.nova_agents/`, and the two ignore files beside it."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from nova_core.errors import NovaError
+from nova_core.history.history import History
+from nova_core.project.exclusions import DEFAULT_NOVAIGNORE
+from nova_core.project.files import ProjectFiles
+from nova_core.project.tree import render_tree
+from nova_core.state.folder import NAME, StateFolder
+from nova_core.system.files import is_link, read_text, write_atomic
+from nova_core.system.records import Record, write_record
+from nova_core.system.text import NotText, decode
+
+CONTEXT = "project-context.md"
+CONTEXT_TEMPLATE = """\
+# Project context
+
+<!-- Nova sends this page at the start of every task, once you have changed it.
+Worth writing down: frameworks, architecture, business rules, conventions, how to run the tests.
+Never put a password, key or token here. -->
+"""
+_FOLDERS = ("sessions", "diff", "backups", "patches", "logs", "output")
+_IGNORE_LINES = {NAME, f"{NAME}/", f"/{NAME}", f"/{NAME}/"}
+_RECORDS: dict[str, Record] = {
+    "config": {},
+    "operations": {"operations": []},
+    "session": {"id": None},
+}
+
+
+@dataclass
+class Setup:
+    state: StateFolder
+    files: ProjectFiles
+    history: History
+    _done: bool = False
+
+    def ensure(self, leave_alone: Collection[str] = ()) -> None:
+        """Make whatever is missing, but for the files that a patch is about to write."""
+        if self._done:
+            return
+        state = self.state
+        if state.path().is_file():
+            raise NovaError(f"{state.path()} is a file, and Nova needs that name. Move it away.")
+        with state.lock():
+            for folder in _FOLDERS:
+                state.path(folder).mkdir(exist_ok=True)
+            for name, record in _RECORDS.items():
+                if not (path := state.path(f"{name}.json")).exists():
+                    write_record(path, record)
+            _write_new(state.path(CONTEXT), CONTEXT_TEMPLATE)
+            # Only the first time: afterwards the user may have edited or removed the ignore files.
+            inner = state.path(".gitignore")
+            if not inner.is_file() or read_text(inner) != "*\n":
+                self.add_ignore_files(leave_alone)
+                write_atomic(inner, "*\n")
+            if self.history.git:
+                self.history.git.create()
+        self.files.refresh()
+        if not state.path("project-tree.txt").exists():
+            self.write_tree()
+        self._done = True
+
+    def add_ignore_files(self, leave_alone: Collection[str] = ()) -> None:
+        if ".novaignore" not in leave_alone:
+            _write_new(self.state.root / ".novaignore", DEFAULT_NOVAIGNORE)
+        if ".gitignore" not in leave_alone:
+            _add_ignore_line(self.state.root / ".gitignore")
+
+    def write_tree(self) -> str:
+        tree = render_tree(self.files.paths())
+        write_atomic(self.state.path("project-tree.txt"), tree.removesuffix("\n") + "\n")
+        return tree
+
+
+def _write_new(path: Path, text: str) -> None:
+    if not os.path.lexists(path):
+        write_atomic(path, text)
+
+
+def _add_ignore_line(path: Path) -> None:
+    # Where the line can't be added, the .gitignore inside the folder still hides it from Git.
+    if os.path.lexists(path) and (is_link(path.lstat()) or not path.is_file()):
+        return
+    with suppress(NotText, PermissionError), path.open("a+b") as file:
+        file.seek(0)
+        before = decode(file.read())
+        if _IGNORE_LINES.isdisjoint(line.strip() for line in before.text.splitlines()):
+            ending = "\r\n" if "\r\n" in before.text else "\n"
+            gap = ending if before.text and not before.text.endswith("\n") else ""
+            file.write(f"{gap}{NAME}/{ending}".encode(before.encoding))

@@ -1,0 +1,194 @@
+"""Finding secrets with the chosen detectors, and hiding them behind placeholders."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+
+from nova_core.config.settings import LayeredSettings
+from nova_core.contracts.inspection import Finding, SecretDetector
+from nova_core.errors import NovaError
+from nova_core.plugins import Plugins, describe
+from nova_core.system.records import Signer
+
+PLACEHOLDER = re.compile(r"NOVA_SECRET_[0-9a-f]{8}")
+REDACTED = "[secret]"
+_LINE_CONTENT = re.compile(r"\S(?:[^\n]*\S)?")
+_BESIDE_DOTS = re.compile(r"(?<=\.\.\.)[\w+/=-]{6,}|(?<![\w+/-])[\w+/-]{6,}+(?=\.\.\.)")
+_MAX_REMEMBERED = 1000
+
+
+class DetectorFailed(NovaError):
+    """Text can't be checked, so it can't be sent."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    kind: str
+    start: int
+    end: int
+    line: int
+
+
+def without_placeholders(masked: str) -> str:
+    """Masked text as it may be stored: a placeholder is never written to disk."""
+    return PLACEHOLDER.sub(REDACTED, masked)
+
+
+class _TeamPatterns(SecretDetector):
+    name = "secrets.patterns"
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        import re2
+
+        self._patterns = [re2.compile(f"(?m){pattern}") for pattern in patterns]
+
+    def find(self, text: str, path: str | None, root: Path) -> Iterator[Finding]:
+        for pattern in self._patterns:
+            group = pattern.groupindex.get("secret", 0)
+            for match in pattern.finditer(text):
+                if match.end(group) > match.start(group):
+                    yield Finding("team-pattern", match.start(group), match.end(group))
+
+
+@cache
+def _team_patterns(patterns: tuple[str, ...]) -> list[SecretDetector]:
+    return [_TeamPatterns(patterns)] if patterns else []
+
+
+class Secrets:
+    def __init__(
+        self, root: Path, settings: LayeredSettings, plugins: Plugins, signer: Signer
+    ) -> None:
+        self._root = root
+        self._settings = settings
+        self._plugins = plugins
+        self._signer = signer
+        self._values: dict[str, str] = {}
+        self._seen: dict[str, str] = {}
+
+    def _detectors(self) -> list[SecretDetector]:
+        settings, installed = self._settings.config.secrets, self._plugins.detectors()
+        for name in settings.detectors:
+            if name not in installed:
+                raise DetectorFailed(
+                    f"The secret detector {name!r} is missing, off or broken, so nothing is sent."
+                    " Install it (see `nova plugins list`), or change secrets.detectors."
+                )
+        chosen = [installed[name] for name in settings.detectors]
+        return chosen + _team_patterns(tuple(settings.patterns))
+
+    def detect(self, text: str, path: str | None = None) -> list[Hit]:
+        """What the detectors find in this text alone."""
+        return _as_hits(text, self._findings(text, path))
+
+    def learn(self, text: str, path: str | None) -> list[Finding]:
+        findings = self._findings(text, path)
+        for finding in findings:
+            for line in _LINE_CONTENT.findall(text, finding.start, finding.end):
+                if _is_distinctive(line):
+                    self._seen[line] = self._seen.pop(line, finding.kind)
+        for oldest in list(self._seen)[:-_MAX_REMEMBERED]:
+            del self._seen[oldest]
+        return findings
+
+    def find(self, text: str, path: str | None = None) -> list[Hit]:
+        """What the detectors find, and any value found earlier, which they may not know here."""
+        findings = self.learn(text, path)
+        findings += self._abbreviations(text) if self._seen and path is None else []
+        for value, kind in self._seen.items():
+            start = text.find(value)
+            while start >= 0:
+                findings.append(Finding(kind, start, start + len(value)))
+                start = text.find(value, start + len(value))
+        return _as_hits(text, findings)
+
+    def hide(self, text: str, hits: Iterable[Hit]) -> str:
+        """Replace each hit line by line, so that line numbers and indentation hold."""
+        pieces, position = [], 0
+        for hit in hits:
+            hidden = _LINE_CONTENT.sub(self._placeholder, text[hit.start : hit.end])
+            pieces += [text[position : hit.start], hidden]
+            position = hit.end
+        return "".join([*pieces, text[position:]])
+
+    def mask(self, text: str, path: str | None = None) -> str:
+        return self.hide(text, self.find(text, path))
+
+    def mask_quotes(self, text: str, sources: Iterable[tuple[str, str]]) -> str:
+        """Mask text that quotes lines of these (path, content) files, judging each file whole."""
+        for path, content in sources:
+            lines = zip(content.split("\n"), self.mask(content, path).split("\n"), strict=True)
+            changed = {plain.strip(): hidden.strip() for plain, hidden in lines if plain != hidden}
+            for plain in sorted(changed, key=len, reverse=True):
+                text = text.replace(plain, changed[plain])
+        return self.mask(text)
+
+    def redact(self, text: str, sources: Iterable[tuple[str, str]] = ()) -> str:
+        """Text as it may be stored in a log, a report or a session."""
+        try:
+            return without_placeholders(self.mask_quotes(text, sources))
+        except DetectorFailed:
+            return "[left out: no secret detector could check this]"
+
+    def restore(self, text: str) -> str:
+        """Put back each value that has been masked in this process."""
+        return PLACEHOLDER.sub(lambda match: self._values.get(match[0], match[0]), text)
+
+    def conceal(self, text: str, original: str) -> str:
+        """Take out of `text` what `restore` put into `original`, however short the values."""
+        names = {self._values[n]: n for n in PLACEHOLDER.findall(original) if n in self._values}
+        values = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        return re.sub(values, lambda match: names[match[0]], text) if names else text
+
+    def _abbreviations(self, text: str) -> Iterator[Finding]:
+        """Test runners shorten a long value to its two ends, with dots between."""
+        known = "\n".join(self._seen)
+        for match in _BESIDE_DOTS.finditer(text):
+            if match[0] in known:
+                yield Finding("part-of-a-secret", match.start(), match.end())
+
+    def _placeholder(self, value: re.Match[str]) -> str:
+        # Keyed, so that it is the same in every chat and tells nothing about a weak password.
+        name = f"NOVA_SECRET_{self._signer.digest(value[0])[:8]}"
+        self._values[name] = self.restore(value[0])
+        return name
+
+    def _findings(self, text: str, path: str | None) -> list[Finding]:
+        findings: list[Finding] = []
+        for detector in self._detectors():
+            try:
+                for finding in detector.find(text, path, self._root):
+                    if not 0 <= finding.start < finding.end <= len(text):
+                        raise ValueError("a finding lies outside the text")
+                    if not PLACEHOLDER.fullmatch(text, finding.start, finding.end):
+                        findings.append(finding)
+            except (Exception, SystemExit) as error:
+                raise DetectorFailed(
+                    f"The secret detector {detector.name!r} failed ({describe(error)}), so nothing"
+                    " is sent. Mend it, or change secrets.detectors."
+                ) from error
+        return findings
+
+
+def _is_distinctive(value: str) -> bool:
+    """A plain word such as "postgres" would be hidden all over the code."""
+    return len(value) >= (12 if value.isalpha() or value.isdigit() else 6)
+
+
+def _as_hits(text: str, findings: list[Finding]) -> list[Hit]:
+    """In order, with overlapping findings joined."""
+    if not findings:
+        return []
+    line_starts = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
+    hits: list[Hit] = []
+    for finding in sorted(findings, key=lambda each: each.start):
+        if hits and finding.start < (last := hits[-1]).end:
+            hits[-1] = Hit(last.kind, last.start, max(last.end, finding.end), last.line)
+        else:
+            line = bisect_right(line_starts, finding.start)
+            hits.append(Hit(finding.kind, finding.start, finding.end, line))
+    return hits

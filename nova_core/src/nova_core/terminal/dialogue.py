@@ -1,0 +1,36 @@
+"""The terminal as a front end of the core."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import cast
+
+from nova_core.contracts.events import Event, Waiting
+from nova_core.contracts.questions import Answer, Question
+from nova_core.terminal import events, questions
+from nova_core.terminal.console import Terminal
+
+
+@dataclass
+class Dialogue:
+    terminal: Terminal
+
+    @property
+    def interactive(self) -> bool:
+        return self.terminal.interactive
+
+    def report(self, event: Event) -> None:
+        events.show(self.terminal, event)
+
+    def ask(self, question: Question[Answer]) -> Answer | None:
+        return cast(Answer | None, questions.ask(self.terminal, question))
+
+    def waiting(
+        self, event: Waiting, steer: Callable[[str], None] | None
+    ) -> AbstractContextManager[None]:
+        left = "" if event.left is None else f", {event.left} left"
+        status = f"message {event.number} to {event.provider}{left}"
+        self.terminal.tell(
+            f"Looking for the reply to {status}." if event.resumed else f"M{status[1:]}"
+        )
+        return self.terminal.waiting(None if event.by_hand else status, steer)

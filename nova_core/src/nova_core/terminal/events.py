@@ -1,0 +1,141 @@
+"""The words for each event."""
+
+from nova_core.contracts import events as e
+from nova_core.system.display import counted, one_line, shortened
+from nova_core.terminal.console import Terminal
+
+_SHOWN_HITS = 10
+_LONGEST_QUOTE = 2000
+_SECRETS_HANDLED = {
+    "sent": "Sent as it is, because reads are approved.",
+    "masked": "Sent with the values masked.",
+    "withheld": "Not sent: that needs your approval in a terminal, or `--approve read`.",
+}
+_COMMAND_SKIPPED = {
+    "not allowed": "Not run: this task doesn't allow `{}`.",
+    "placeholder": "Not run: `{}` holds a placeholder, which only a patch may.",
+    "declined": "Not run.",
+    "unattended": "Not run: that needs `--approve command`.",
+}
+_PATCH_UPDATES = {
+    "needs person": "Such a patch always needs your own answer.",
+    "kept": "Prepared, not applied. To apply it: nova apply {}",
+    "applied": "Applied {}. `nova undo` takes it back.",
+    "not undone": "Nothing was undone.",
+    "gone": "The files no longer hold anything of {}; it now counts as undone.",
+}
+
+
+def show(terminal: Terminal, event: e.Event) -> None:
+    match event:
+        case e.Trouble(message, once):
+            (terminal.notice if once else terminal.warn)(message)
+        case e.LeftOut("instructions", paths):
+            terminal.notice(f"Left out for lack of room: {', '.join(paths)}")
+        case e.Activity("list", folder):
+            terminal.activity("read", f"{folder}/ (listing)")
+        case e.Activity(verb, subject):
+            terminal.activity(verb, subject)
+        case e.FileRead(path, first, last, lines):
+            span = (
+                counted(lines, "line") if first == 1 and last >= lines else f"lines {first}-{last}"
+            )
+            terminal.activity("read", f"{path} ({span})")
+        case e.ModelAsked(question):
+            terminal.show(f"The model asks: {question}", markdown=True)
+        case e.ModelAnswered(answer):
+            terminal.show(answer or "Done: nothing to change.", markdown=True)
+        case e.PatchUpdate(operation, "undone"):
+            terminal.show(f"Undone {operation}: every file is as it was before.")
+        case e.PatchShown():
+            _show_patch(terminal, event)
+        case e.ReplyUnusable(problem, prose):
+            if prose:
+                terminal.tell(f"The model wrote: {shortened(prose, _LONGEST_QUOTE)}")
+            terminal.warn(f"The reply can't be used: {problem}.")
+        case _ if warning := _warning(event):
+            terminal.warn(warning)
+        case _:
+            terminal.tell(_progress(event))
+
+
+def _show_patch(terminal: Terminal, patch: e.PatchShown) -> None:
+    terminal.show(f"Patch {patch.id} ({patch.status}): {patch.summary}")
+    terminal.preview(patch.diff, patch.report)
+    for repair in patch.repairs:
+        terminal.tell(f"Repaired: {repair}")
+    for command in patch.suggested_tests:
+        terminal.tell(f"Suggested test, not run: {command}")
+    for warning in patch.warnings:
+        terminal.warn(warning)
+
+
+def _warning(event: e.Event) -> str | None:
+    match event:
+        case e.ApprovalForbidden(kind):
+            return (
+                f"policy.allowedApprovals forbids a standing {kind} approval here, so each one"
+                " still needs your answer."
+            )
+        case e.TestsRunUnreviewed():
+            return "Tests are configured, so code that the model writes will run unreviewed."
+        case e.SecretsFound(kind, path, hits):
+            name = path or f"the {kind}"
+            lines = [f"Suspected secret in {name}, line {line}: {what}" for line, what in hits]
+            more = [f"...and {len(hits) - _SHOWN_HITS} more."] if len(hits) > _SHOWN_HITS else []
+            return "\n".join(lines[:_SHOWN_HITS] + more)
+        case e.PatchUpdate(_, "predates instruction"):
+            return "This patch predates your instruction, which the model has yet to see."
+        case e.PatchSentBack(reasons):
+            return "\n  ".join(["The patch was refused, and nothing was changed:", *reasons])
+        case e.PatchOutdated(paths):
+            return f"{', '.join(paths)} changed since the patch was prepared."
+        case e.TestsEnded(status) if status != "passed":
+            return f"Tests: {status.replace('_', ' ')}."
+        case e.TrustNeeded(settings):
+            heading = "These settings of the project take effect only with your trust:"
+            return "\n  ".join([heading, *settings])
+    return None
+
+
+def _progress(event: e.Event) -> str:
+    match event:
+        case e.NotSent(reason):
+            return reason
+        case e.LeftOut(_, paths):
+            return f"Not sent: {', '.join(paths)}. The model is asked to narrow it."
+        case e.SecretsHandled(how):
+            return _SECRETS_HANDLED[how]
+        case e.OutputMasked(kind):
+            return f"Suspected secrets in the {kind} are masked."
+        case e.ChatReplaced(cause):
+            return f"{cause} The task moves to a new chat."
+        case e.MessagesShrunk(cause, limit):
+            return f"{cause} Going on with messages of at most {counted(limit, 'character')}."
+        case e.TaskEnded(messages):
+            return f"{counted(messages, 'message')} used in this task."
+        case e.CommandProposed(command, reason, programs):
+            # Blank lines could push the start of a command off the screen.
+            shown = "\n  | ".join(line for line in command.split("\n") if line.strip())
+            own = "".join(f"\n  This runs the project's own {each}" for each in programs)
+            why = one_line(reason or "none given", 500)
+            return f"The model asks to run a command. Its reason: {why}\n  $ {shown}{own}"
+        case e.CommandSkipped(command, skipped):
+            return _COMMAND_SKIPPED[skipped].format(one_line(command, 200))
+        case e.CommandEnded(None, seconds):
+            return f"The command ended: timed out and was stopped after {seconds:g} s."
+        case e.CommandEnded(status):
+            return f"The command ended: exit status {status}."
+        case e.PatchUpdate(operation, state):
+            return _PATCH_UPDATES[state].format(operation)
+        case e.UndoProposed(operation, summary, files):
+            rows = [f"{'restore' if restored else 'remove '} {path}" for path, restored in files]
+            return "\n  ".join([f"Undo {operation}: {summary}", *rows])
+        case e.TestsEnded():
+            return "Tests: passed."
+        case e.TestFailureShown(details):
+            return shortened(details, _LONGEST_QUOTE)
+        case e.TrustDeclined(of_plugins):
+            but = ", but for what only makes a plugin stricter" if of_plugins else ""
+            return f"Going on without them{but}. `nova trust` turns them on."
+    raise TypeError(f"There are no words for {event!r}")

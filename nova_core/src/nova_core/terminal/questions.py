@@ -1,0 +1,134 @@
+"""The words for each question, and the meaning of what is typed in answer."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from nova_core.contracts import questions as q
+from nova_core.terminal.console import Terminal
+
+_YES_OR_NO = {"yes": True, "no": False}
+_CONSENT = {"approve": True, "rejected": False}
+_COMMAND_ANSWERS = {
+    "once": "approve",
+    "until exit": "approve command",
+    "always": "always",
+    "no": "rejected",
+}
+_AGREEMENTS = {"yes", "y", "ok", "okay", "sure", "approve", "apply", "go", "do", "looks", "lgtm"}
+_COURTESIES = {"it", "this", "that", "all", "the", "patch", "please", "thanks", "ahead", "good"}
+
+
+def ask(terminal: Terminal, question: q.Question[Any]) -> object:
+    if isinstance(question, q.ApplyPatch):
+        return _verdict(terminal, question)
+    if isinstance(question, q.AnswerModel):
+        return _answer_for_model(terminal)
+    if isinstance(question, q.RunAgain):
+        terminal.warn("This command was interrupted, and may have run in part.")
+    if isinstance(question, q.MoveTask) and terminal.interactive:
+        terminal.warn(question.cause)
+    text, meanings = _multiple_choice(question)
+    return meanings.get(terminal.choose(text, list(meanings)) or "")
+
+
+def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, object]]:
+    """The question's text, and what each word that may be typed means."""
+    match question:
+        case q.SendSecrets(provider):
+            text = f"Send it to {provider}? `mask` sends it with the values hidden."
+            return text, _as_typed("approve", "mask", "rejected")
+        case q.SendLargeRequest(messages):
+            text = f"The files asked for would take about {messages} messages. Send them all?"
+            return text, {"approve": True, "narrow": False}
+        case q.RunCommand(choices):
+            text = "Run it? Undo won't cover what it does."
+            if "until exit" in choices:
+                text += "\n`approve command`: this and all later ones, until Nova exits."
+            if "always" in choices:
+                text += " `always`: this exact command, in this project."
+            return text, {_COMMAND_ANSWERS[choice]: choice for choice in choices}
+        case q.RunAgain():
+            return "Run it again?", _CONSENT
+        case q.TestInScratch(commands):
+            listed = ", ".join(commands)
+            return (
+                f"Run {listed} on a scratch copy? That runs code which the model wrote.",
+                _CONSENT,
+            )
+        case q.AfterFailedTests(may_send=True):
+            text = "The tests fail. Send the failure to the model, undo the patch, or keep it?"
+            return text, _as_typed("send", "undo", "keep")
+        case q.AfterFailedTests():
+            text = "The tests fail. No repair round is left. Undo the patch, or keep it?"
+            return text, _as_typed("undo", "keep")
+        case q.UndoPatch():
+            return "Undo it?", _YES_OR_NO
+        case q.TrustSettings():
+            return "Trust them?", _YES_OR_NO
+        case q.PickProvider(unavailable, names):
+            return f"{unavailable} is not available. Which provider?", _as_typed(*names)
+        case q.MoveTask(_, names):
+            return "Go on with another provider?", {**_as_typed(*names), "later": None}
+    raise TypeError(f"There are no words for {question!r}")
+
+
+def _as_typed(*words: str) -> dict[str, str]:
+    return {word: word for word in words}
+
+
+def _answer_for_model(terminal: Terminal) -> str | None:
+    while (answer := terminal.ask("Your answer:")) is not None:
+        answer = answer.strip().removeprefix("/steer ")
+        # A word like /login may be a route or a folder, or a shell command typed out of habit.
+        doubt = f"Shell commands don't work here (Ctrl+C stops). Send {answer} as your answer?"
+        if re.fullmatch(r"/[a-z-]+", answer) and terminal.choose(doubt, ("yes", "no")) != "yes":
+            continue
+        if answer:
+            return answer
+    return None
+
+
+def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:
+    only = " / only FILE..." if len(question.files) > 1 else ""
+    feedback = ", or `retry`, or a sentence of feedback" if question.takes_feedback else ""
+    text = f"Apply it? [approve / reject / later{only}]{feedback}"
+    while (answer := terminal.ask(text)) is not None:
+        words = [word.strip(",.!") for word in answer.lower().split()]
+        if words in (["approve"], ["approve", "all"]):
+            return q.Verdict("apply")
+        if words[:1] in (["reject"], ["rejected"], ["no"], ["n"]) and {*words[1:]} <= _COURTESIES:
+            return q.Verdict("reject")
+        if words == ["later"]:
+            return q.Verdict("later")
+        if words[:1] in (["only"], ["approve"]) and (paths := _chosen(answer, question.files)):
+            return q.Verdict("apply", paths)
+        if question.takes_feedback and _is_feedback(words):
+            return q.Verdict("reject", feedback=answer)
+        terminal.tell("Type `approve`, `reject`, `later`, or `only` and files of this patch.")
+    return None
+
+
+def _is_feedback(words: list[str]) -> bool:
+    """A slip of the keyboard must not cost a message."""
+    if len(words) < 2:
+        return words == ["retry"]
+    agrees = words[0] in _AGREEMENTS and {*words} <= _AGREEMENTS | _COURTESIES
+    names_a_file = words[0] in ("only", "approve") and len(words) == 2
+    return not (agrees or names_a_file or words[0].startswith("/"))
+
+
+def _chosen(answer: str, files: Mapping[str, str | None]) -> frozenset[str] | None:
+    """The files that the answer names by path, file name or number in the list."""
+    try:
+        names = shlex.split(answer.replace("\\", "/").replace(",", " "))[1:]
+    except ValueError:
+        return None
+    paths = set()
+    for name in names:
+        alike = [p for n, p in enumerate(files, 1) if name == str(n) or p.endswith(f"/{name}")]
+        if len(found := [name] if name in files else alike) != 1:
+            return None
+        paths |= {found[0], files[found[0]] or found[0]}
+    return frozenset(paths)

@@ -1,0 +1,49 @@
+"""NEED_INFO: a question for the person."""
+
+from dataclasses import dataclass
+
+from nova_core.chat.attachments import Attachments
+from nova_core.chat.items import Note, Said
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.questions import AnswerModel
+from nova_core.errors import Paused
+from nova_core.protocol.replies import Fields, ModelReply, Required, first_given
+from nova_core.system.display import one_line
+from nova_core.tools.base import Result, Tool, Turn
+
+
+class AskRequest(ModelReply):
+    statuses = ("NEED_INFO",)
+
+    question: Required
+
+    @classmethod
+    def completed(cls, fields: Fields, prose: str) -> Fields:
+        question = first_given(fields, "question", "questions")
+        return fields | {"question": question} if question else fields
+
+    def identity(self) -> object:
+        return self.question.strip()
+
+
+@dataclass
+class Ask(Tool[AskRequest]):
+    schema = AskRequest
+
+    attachments: Attachments
+    ui: FrontEnd
+
+    def prompt(self) -> str:
+        return 'NEED_INFO: "question", only for what the project can\'t tell you.'
+
+    def handle(self, request: AskRequest, turn: Turn) -> Result:
+        self.ui.report(events.ModelAsked(request.question))
+        question = one_line(request.question, 300)
+        if turn.steered:  # what the person has sent meanwhile, with `nova steer`, is their answer
+            return Result("asked", [Note(text=f"You asked: {question}", lasting=True)])
+        title = f'Answer to your question "{question}"'
+        while (answer := self.ui.ask(AnswerModel())) is not None:
+            if said := Said.unless_withheld(turn.gate, "answer", title, answer):
+                return Result("asked", [said, *self.attachments.from_person(turn.thread, answer)])
+        raise Paused("The question needs an answer, in a terminal or with `nova steer TEXT`.")

@@ -1,0 +1,134 @@
+"""PATCH_READY: checking and storing a patch, or telling the model every reason why not."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from nova_core.changes.preparing import PatchTarget, Preparer
+from nova_core.chat.attachments import Attachments
+from nova_core.chat.items import Output
+from nova_core.config.settings import LayeredSettings
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.errors import NovaError, PatchRefused
+from nova_core.outbound.gate import Cleared, Gate
+from nova_core.project.files import ProjectFiles
+from nova_core.project.secrets import Secrets
+from nova_core.protocol.extraction import PATCH_START
+from nova_core.protocol.parsing import BadReply, parse_reply, the_patch
+from nova_core.protocol.replies import (
+    Done,
+    Fields,
+    ModelReply,
+    Required,
+    Text,
+    as_list,
+    first_given,
+)
+from nova_core.state.log import RunLog
+from nova_core.system.text import decode_text
+from nova_core.tools.base import Result, Tool, Turn
+
+_MOST_SUGGESTIONS = 20
+_PATCH_STATUS = re.compile(r'"status"\s*:\s*"PATCH_READY"')
+_REFUSAL = (
+    "Nova refused the patch and changed nothing. Mend every point below, then send the whole patch"
+    " again, with the hunks that were fine"
+)
+
+
+def _suggestions(value: Any) -> list[str]:
+    """They are never run, so a malformed one is not worth a message."""
+    return [item for item in as_list(value) if isinstance(item, str)][:_MOST_SUGGESTIONS]
+
+
+class PatchRequest(ModelReply):
+    statuses = ("PATCH_READY",)
+    ends_transfers = True
+
+    summary: Text = ""
+    patch: Required
+    tests: Annotated[list[str], BeforeValidator(_suggestions)] = []
+
+    @classmethod
+    def claims(cls, fields: Fields | None, prose: str) -> bool:
+        if fields is None:
+            return bool(PATCH_START.search(prose))
+        return fields["status"] == "DONE" and bool(PATCH_START.search(str(fields.get("patch", ""))))
+
+    @classmethod
+    def completed(cls, fields: Fields, prose: str) -> Fields:
+        patch = the_patch(first_given(fields, "patch", "diff"), prose)
+        return fields | {"status": "PATCH_READY", "patch": patch}
+
+
+def patch_in_reply(text: str) -> tuple[str, str]:
+    """The patch and its summary, from a reply in the protocol or from any other text."""
+    try:
+        reply = parse_reply(text, None, (PatchRequest, Done))
+    except BadReply as error:
+        if _PATCH_STATUS.search(text) and text.lstrip().startswith(("{", "```json")):
+            raise NovaError(f"The reply can't be used: {error}.") from error
+        return text, ""
+    if not isinstance(reply, PatchRequest):
+        return text, ""
+    return (reply.patch if _PATCH_STATUS.search(text) else text), reply.summary
+
+
+@dataclass
+class Patch(Tool[PatchRequest]):
+    schema = PatchRequest
+
+    preparer: Preparer
+    attachments: Attachments
+    files: ProjectFiles
+    secrets: Secrets
+    settings: LayeredSettings
+    ui: FrontEnd
+    log: RunLog
+
+    def prompt(self) -> str:
+        tests = ", and Nova then runs the project's tests" if self.settings.config.tests else ""
+        return (
+            'PATCH_READY: "summary", optional "tests" (commands to suggest). Before the JSON, give'
+            " the whole change as a unified diff in one code block, fenced with four backticks:"
+            " `--- a/path`, `+++ b/path`, hunks that begin with `@@`, /dev/null for a new or"
+            " deleted file, Git's `rename from`/`rename to` lines. Line numbers are optional. Copy"
+            " context and removed lines exactly, with enough context to fit one place only. Never"
+            f" abbreviate code. This ends the task: the user reviews it{tests}."
+        )
+
+    def handle(self, request: PatchRequest, turn: Turn) -> Result:
+        target = PatchTarget(self.files, turn.thread.chat.known, turn.limits.only_read_files)
+        try:
+            operation = self.preparer.prepare(
+                request.patch,
+                request.summary or request.reason or turn.task_title,
+                target,
+                session=turn.task_id,
+                provider=turn.thread.provider,
+                suggested_tests=[self.secrets.redact(each) for each in request.tests],
+                verdicts=turn.limits.objections,
+            )
+        except PatchRefused as refusal:
+            told = Output.of(_REFUSAL, _cleared(refusal, target, turn.gate), lasting=False)
+            self.ui.report(events.PatchSentBack([each.reason for each in refusal.problems]))
+            self.log.write("refuse", f"{len(refusal.problems)} problem(s)")
+            return Result(
+                "refused", [told, *self.attachments.for_model(turn.thread, target.stale())]
+            )
+        return Result("prepared", operation=operation)
+
+
+def _cleared(refusal: PatchRefused, target: PatchTarget, gate: Gate) -> Cleared:
+    """The problems, without any line of a file that the person has withheld."""
+    withheld = {path for path, data in target.opened.items() if not gate.may_quote(path, data)}
+    problems = [each.reason if each.path in withheld else str(each) for each in refusal.problems]
+    quoted = []
+    for path, data in target.opened.items():
+        with suppress(NovaError):
+            quoted.append((path, decode_text(data)))
+    return gate.output("refusal", "\n\n".join(problems), quoted)

@@ -1,0 +1,83 @@
+"""SEARCH: the lines of the project that match."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import model_validator
+
+from nova_core.chat.items import AnyItem, Note, Output
+from nova_core.config.settings import LayeredSettings
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.outbound.gate import Gate
+from nova_core.project.files import ProjectFiles
+from nova_core.project.search import FileHits, search
+from nova_core.protocol import prompts
+from nova_core.protocol.replies import ModelReply, Names
+from nova_core.protocol.segments import MAX_BYTES, split_lines
+from nova_core.system.display import counted, one_line
+from nova_core.tools.base import Result, Tool, Turn
+
+_AROUND_A_HIT = 2
+_HIT_WIDTH = 300
+_MOST_CHARACTERS = 2 * MAX_BYTES
+
+
+class SearchRequest(ModelReply):
+    statuses = ("SEARCH",)
+
+    patterns: Names = []
+    paths: Names = []
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> Self:
+        if not self.patterns:
+            raise ValueError('"patterns" must list at least one entry')
+        return self
+
+    def identity(self) -> object:
+        return frozenset(self.patterns), frozenset(self.paths)
+
+
+@dataclass
+class Search(Tool[SearchRequest]):
+    schema = SearchRequest
+
+    files: ProjectFiles
+    settings: LayeredSettings
+    ui: FrontEnd
+
+    def prompt(self) -> str:
+        return (
+            'SEARCH: "patterns": ["regex or plain text"], optional "paths" to search in. It gives'
+            " the matching lines with those around them."
+        )
+
+    def handle(self, request: SearchRequest, turn: Turn) -> Result:
+        if not request.patterns:
+            return Result("looked up")
+        listed = ", ".join(request.patterns)
+        self.ui.report(events.Activity("search", one_line(listed)))
+        limit = self.settings.config.protocol.max_file_size_bytes
+        found = search(self.files, request.patterns, request.paths, max_file_bytes=limit)
+        blocks = [_block(turn.gate, each, _AROUND_A_HIT) for each in found.files]
+        if sum(map(len, blocks)) > _MOST_CHARACTERS:
+            blocks = [_block(turn.gate, each, 0) for each in found.files]
+        title = f"Search for {one_line(listed, 200)}"
+        items: list[AnyItem] = [Note(text="\n".join(found.notes))] if found.notes else []
+        if blocks:
+            items.append(Output.of(title, turn.gate.output("search", "\n\n".join(blocks))))
+        return Result("looked up", items or [Note(text=f"{title}: no match.")])
+
+
+def _block(gate: Gate, hits: FileHits, around: int) -> str:
+    if (cleared := gate.file_to_quote(hits.path, hits.data)) is None:
+        return prompts.withheld(hits.path)
+    lines = [line.removesuffix("\n") for line in split_lines(cleared.text)]
+    near = {n for hit in hits.lines for n in range(hit - around, hit + around + 1)}
+    rows = [f"{hits.path} ({counted(len(lines), 'line')})"]
+    for number in sorted(n for n in near if 1 <= n <= len(lines)):
+        line = lines[number - 1]
+        shown = line if len(line) <= _HIT_WIDTH else f"{line[:_HIT_WIDTH]} [cut]"
+        rows.append(f"{number}{':' if number in hits.lines else '-'}{shown}")
+    return "\n".join(rows)
