@@ -5,7 +5,7 @@ import pytest
 from unidiff import PatchSet
 
 from nova_core.patching.changes import FileChange
-from nova_core.patching.differ import differences
+from nova_core.patching.line_diff import differences
 from nova_core.patching.render import FileStat, diff_stats, diff_text, render_diff
 from tests.core.patching.helpers import landed
 

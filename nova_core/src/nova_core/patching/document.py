@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.changes import FileChange
-from nova_core.patching.differ import differences
+from nova_core.patching.line_diff import differences
 from nova_core.system.text import Decoded, NotText, decode
 
 _LINE_END = re.compile(r"(\r\n|\n|\r)")

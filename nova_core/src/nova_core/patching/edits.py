@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from nova_core.patching.differ import differences
+from nova_core.patching.line_diff import differences
 
 KEPT, REMOVED, ADDED = " ", "-", "+"
 UNMARKED = "?"
@@ -14,7 +14,7 @@ UNMARKED = "?"
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
 
-def key(text: str) -> str:
+def match_key(text: str) -> str:
     """What must be equal for two lines to match: everything but whitespace."""
     return "".join((text if text.isascii() else text.translate(_INVISIBLE)).split())
 
@@ -24,7 +24,7 @@ class Line(NamedTuple):
     text: str
 
 
-class Numbers(NamedTuple):
+class HeaderNumbers(NamedTuple):
     """A hunk header's claims. Lines count from 1."""
 
     old_start: int
@@ -36,8 +36,8 @@ class Numbers(NamedTuple):
 @dataclass
 class Hunk:
     lines: list[Line]
-    numbers: Numbers | None = None
-    anchors: tuple[str, ...] = ()
+    numbers: HeaderNumbers | None = None
+    headings: tuple[str, ...] = ()
     """Lines said to stand above the hunk, outermost first."""
     at_end: bool = False
     final_newline: bool | None = None
@@ -61,7 +61,7 @@ class Hunk:
         return [line.text for line in self.lines if line.mark != REMOVED]
 
     @property
-    def changes(self) -> bool:
+    def has_changes(self) -> bool:
         return self.old != self.new or self.final_newline is not None
 
 

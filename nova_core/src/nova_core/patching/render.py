@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Literal
 
 from nova_core.patching.changes import FileChange
-from nova_core.patching.differ import Difference, differences
+from nova_core.patching.line_diff import Difference, differences
 from nova_core.patching.quoting import quote, unquote
 from nova_core.system.text import NotText, decode_text
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from nova_core.patching.edits import key
+from nova_core.patching.edits import match_key
 
 _LONGEST = 160
 _COMMENT = re.compile(
@@ -56,7 +56,7 @@ _INLINE = re.compile(
     r"|\s(?:#|//) ?((?:\.\.\.|…).*)"
 )
 # `...rest,` is JavaScript's spread, so dots need a space or a phrase after them.
-_ASIDE = re.compile(
+_BARE_NOTE = re.compile(
     r"(?:\.{3}|…)(?:[,;]?|(?: \(?[^\W\d]|\(?[a-z]+ [a-z]+\b)[\w ,.…'-]*\)?[ .…]*)"
     r"|[\[(<](?:\.{3}|…|[\w.…]+ [\w .…]+)[\])>]"
 )
@@ -73,14 +73,14 @@ def _words(line: str) -> tuple[str, bool] | None:
         text = comment[1].strip()
     elif inline := _INLINE.search(text):
         text = next((group for group in inline.groups() if group), "").strip()
-    elif not _ASIDE.fullmatch(text):
+    elif not _BARE_NOTE.fullmatch(text):
         return None
     dotted = bool(_DOTS.match(text.lstrip("[(< ")))
     words = re.sub(r"[\[\]<>*,;:]|(?<!\w)\(|(?<!\()\)", " ", _DOTS.sub(" ", text))
     return " ".join(words.lower().split()).strip(". -="), dotted
 
 
-def is_gap(line: str) -> bool:
+def marks_omission(line: str) -> bool:
     """Whether a context line could stand for lines left out."""
     found = _words(line)
     return bool(found and (found[1] or _CERTAIN.fullmatch(found[0])))
@@ -96,7 +96,7 @@ def find_placeholder(
             continue
         dots = bool(_DOTS.search(line))
         certain = bool(_CERTAIN.fullmatch(words) or (dotted and _NAMES_OLD_CODE.match(words)))
-        if certain and key(line) not in known:
+        if certain and match_key(line) not in known:
             return line
         brief = len(words.split()) <= _FEW_WORDS
         elides = dotted and (brief or bool(_ABOUT_OLD.search(words)))

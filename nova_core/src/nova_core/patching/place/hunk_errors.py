@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, Hunk, key
-from nova_core.patching.finder import Finder, solid_keys
+from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, Hunk, match_key
+from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
 
 _MARGIN = 3
 _MOST_QUOTED = 30
@@ -13,11 +13,11 @@ _LONGEST_QUOTED = 1000
 _MOST_COMPARED = 100
 
 
-class Misfit(Exception):
+class HunkError(Exception):
     """A hunk has no single reading. The message goes on from "PATH, hunk N"."""
 
 
-class NotFound(Misfit):
+class HunkNotFound(HunkError):
     """The hunk's old lines are nowhere in the file."""
 
 
@@ -27,20 +27,20 @@ def quote_lines(lines: Sequence[str]) -> str:
     return "\n".join(["````", *shown[:_MOST_QUOTED], "````"])
 
 
-def excerpt(finder: Finder, start: int, end: int) -> str:
+def excerpt(file: IndexedFile, start: int, end: int) -> str:
     start = max(start - _MARGIN, 0)
-    end = min(end + _MARGIN, len(finder.lines), start + _MOST_QUOTED)
-    return f"Lines {start + 1}-{end} of the file are:\n{quote_lines(finder.lines[start:end])}"
+    end = min(end + _MARGIN, len(file.lines), start + _MOST_QUOTED)
+    return f"Lines {start + 1}-{end} of the file are:\n{quote_lines(file.lines[start:end])}"
 
 
-def not_found(finder: Finder, hunk: Hunk) -> NotFound:
-    if not finder.rows:
-        return NotFound("expects lines, but the file is empty.")
-    wanted = [line for line in hunk.lines if line.mark != ADDED and key(line.text)]
-    keys = solid_keys(hunk.old)
-    first = _nearest(finder, keys, hunk)
-    differs = next((i for i in range(len(keys)) if not finder.at(keys[i : i + 1], first + i)), 0)
-    absent = next((i for i, found in enumerate(keys) if found not in finder.known), None)
+def not_found(file: IndexedFile, hunk: Hunk) -> HunkNotFound:
+    if not file.rows:
+        return HunkNotFound("expects lines, but the file is empty.")
+    wanted = [line for line in hunk.lines if line.mark != ADDED and match_key(line.text)]
+    keys = nonblank_keys(hunk.old)
+    first = _nearest(file, keys, hunk)
+    differs = next((i for i in range(len(keys)) if not file.at(keys[i : i + 1], first + i)), 0)
+    absent = next((i for i, found in enumerate(keys) if found not in file.known), None)
     culprit = differs if absent is None else absent
     line = wanted[culprit]
     if absent is None:
@@ -50,27 +50,27 @@ def not_found(finder: Finder, hunk: Hunk) -> NotFound:
     else:
         fault = f"this {'removed' if line.mark == REMOVED else 'context'} line is not in the file"
     shown = (max(first, first + culprit - _MOST_QUOTED // 3), first + len(keys) - 1)
-    start, last = (finder.rows[min(max(index, 0), len(finder.rows) - 1)] for index in shown)
-    return NotFound(
+    start, last = (file.rows[min(max(index, 0), len(file.rows) - 1)] for index in shown)
+    return HunkNotFound(
         f"doesn't fit: {fault}:\n{quote_lines([line.text])}\n"
-        f"Copy the lines exactly, leaving none out. {excerpt(finder, start, last + 1)}"
+        f"Copy the lines exactly, leaving none out. {excerpt(file, start, last + 1)}"
     )
 
 
-def _nearest(finder: Finder, keys: tuple[str, ...], hunk: Hunk) -> int:
+def _nearest(file: IndexedFile, keys: tuple[str, ...], hunk: Hunk) -> int:
     """Where most of the hunk's lines would line up. A rare line's vote counts for more."""
     votes: Counter[int] = Counter()
     for offset, wanted in enumerate(keys[: 2 * _MOST_QUOTED]):
-        matches = finder.find((wanted,))
+        matches = file.find((wanted,))
         for match in matches:
             votes[match.first - offset] += 1000 * min(len(wanted), 20) // len(matches)
     if votes:
         return votes.most_common(1)[0][0]
     longest = max(keys, key=len)
     ends = longest[:4], longest[-4:]
-    alike = sorted(k for k in finder.known if k.startswith(ends[0]) or k.endswith(ends[1]))
-    by_start = {k[:200]: k for k in (alike or sorted(finder.known))[:_MOST_COMPARED]}
+    alike = sorted(k for k in file.known if k.startswith(ends[0]) or k.endswith(ends[1]))
+    by_start = {k[:200]: k for k in (alike or sorted(file.known))[:_MOST_COMPARED]}
     if close := get_close_matches(longest[:200], by_start, 1, 0.5):
-        return finder.find((by_start[close[0]],))[0].first - keys.index(longest)
+        return file.find((by_start[close[0]],))[0].first - keys.index(longest)
     stated = hunk.numbers.old_start - 1 if hunk.numbers else 0
-    return sum(row < stated for row in finder.rows)
+    return sum(row < stated for row in file.rows)

@@ -3,37 +3,39 @@
 from collections.abc import Iterator, Sequence
 
 from nova_core.patching.document import Splice
-from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Line, key
-from nova_core.patching.finder import Finder, Match
-from nova_core.patching.misfit import Misfit, excerpt
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Line, match_key
+from nova_core.patching.place.hunk_errors import HunkError, excerpt
+from nova_core.patching.place.indexed_file import IndexedFile, Match
 
 
-def align(finder: Finder, lines: Sequence[Line], match: Match) -> tuple[int, list[Line]]:
+def align_blank_lines(
+    file: IndexedFile, lines: Sequence[Line], match: Match
+) -> tuple[int, list[Line]]:
     """The hunk's first row, and its lines with the blank ones made to agree with the file's."""
     gaps: list[list[Line]] = [[]]
-    solid = []
+    nonblank = []
     for line in lines:
-        if line.mark != ADDED and key(line.text):
-            solid.append(line)
+        if line.mark != ADDED and match_key(line.text):
+            nonblank.append(line)
             gaps.append([])
         else:
             gaps[-1].append(line)
     rows = [
-        finder.rows[match.first - 1] if match.first else -1,
-        *finder.rows[match.first : match.stop],
-        finder.rows[match.stop] if match.stop < len(finder.rows) else len(finder.lines),
+        file.rows[match.first - 1] if match.first else -1,
+        *file.rows[match.first : match.stop],
+        file.rows[match.stop] if match.stop < len(file.rows) else len(file.lines),
     ]
     aligned = _trimmed(gaps[0][::-1], rows[1] - rows[0] - 1)[::-1]
     start = rows[1] - _blanks(aligned)
-    for index, line in enumerate(solid, 1):
+    for index, line in enumerate(nonblank, 1):
         room = rows[index + 1] - rows[index] - 1
         gap = _trimmed(gaps[index], room)
-        if index < len(solid) and _blanks(gap) < room:
-            gap = _padded(gap, room, line, solid[index])
+        if index < len(nonblank) and _blanks(gap) < room:
+            gap = _padded(gap, room, line, nonblank[index])
             if not gap:
-                raise Misfit(
+                raise HunkError(
                     "leaves out a blank line just where it adds lines, so they could go above it "
-                    f"or below. {excerpt(finder, rows[index], rows[index + 1] + 1)}"
+                    f"or below. {excerpt(file, rows[index], rows[index + 1] + 1)}"
                 )
         aligned += [line, *gap]
     return start, aligned
@@ -71,7 +73,7 @@ def _padded(gap: list[Line], room: int, above: Line, below: Line) -> list[Line]:
     kept = next((i for i, line in enumerate(gap) if line.mark in (KEPT, UNMARKED)), None)
     if kept is not None:
         return gap[:kept] + missing + gap[kept:]
-    adds = any(line.mark == ADDED and key(line.text) for line in gap)
+    adds = any(line.mark == ADDED and match_key(line.text) for line in gap)
     if above.mark == REMOVED or not adds:
         return gap + missing
     return missing + gap if below.mark == REMOVED else []

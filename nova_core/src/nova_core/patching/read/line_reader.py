@@ -10,7 +10,7 @@ CUT_OFF = "The reply is cut off: {}. Send the whole patch again, in smaller part
 
 
 @dataclass
-class Cursor:
+class LineReader:
     lines: list[str]
     ends_mid_line: bool
     crlf_rows: frozenset[int]
@@ -32,7 +32,7 @@ class Cursor:
         self.at += 1
         return self.lines[self.at - 1]
 
-    def gap(self, ahead: int = 0) -> int:
+    def text_offset(self, ahead: int = 0) -> int:
         """How far it is to the first line from `ahead` on that isn't empty."""
         while self.at + ahead < len(self.lines) and not self.peek(ahead):
             ahead += 1

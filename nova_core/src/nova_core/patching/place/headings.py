@@ -3,46 +3,46 @@
 from bisect import bisect_left
 from functools import cached_property
 
-from nova_core.patching.edits import key
-from nova_core.patching.finder import MOST_MATCHES, Finder
-from nova_core.patching.indentation import indent_of
+from nova_core.patching.edits import match_key
+from nova_core.patching.place.indentation import indent_of
+from nova_core.patching.place.indexed_file import MOST_MATCHES, IndexedFile
 
 
-class Outline:
-    def __init__(self, finder: Finder) -> None:
-        self._finder = finder
+class HeadingIndex:
+    def __init__(self, file: IndexedFile) -> None:
+        self._file = file
         self._scopes: dict[tuple[str, ...], list[range]] = {(): []}
 
-    def scopes(self, anchors: tuple[str, ...]) -> list[range]:
+    def scopes(self, headings: tuple[str, ...]) -> list[range]:
         """The rows of each block that these headings, one inside the other, could mean."""
-        if anchors not in self._scopes:
-            found = [range(len(self._finder.lines))]
-            for anchor in anchors:
-                rows = [row for row in self._rows(anchor) if any(row in outer for outer in found)]
+        if headings not in self._scopes:
+            found = [range(len(self._file.lines))]
+            for heading in headings:
+                rows = [row for row in self._rows(heading) if any(row in outer for outer in found)]
                 # A heading that fits everywhere says nothing.
                 few = len(rows) < MOST_MATCHES
                 found = [range(row, self._block_end(row)) for row in rows] if few else []
-            self._scopes[anchors] = found
-        return self._scopes[anchors]
+            self._scopes[headings] = found
+        return self._scopes[headings]
 
     @cached_property
     def _sorted_keys(self) -> list[str]:
-        return sorted(self._finder.known)
+        return sorted(self._file.known)
 
-    def _rows(self, anchor: str) -> list[int]:
+    def _rows(self, heading: str) -> list[int]:
         """The lines that a heading gives in full, or else those that it begins."""
-        finder, wanted = self._finder, key(anchor)
+        file, wanted = self._file, match_key(heading)
         first = bisect_left(self._sorted_keys, wanted)
-        named = [wanted] if wanted in finder.known else []
+        named = [wanted] if wanted in file.known else []
         for found in () if named else self._sorted_keys[first : first + MOST_MATCHES]:
             seam = found[len(wanted) - 1 : len(wanted) + 1]
             if found.startswith(wanted) and not seam.replace("_", "x").isalnum():
                 named.append(found)
-        return sorted(finder.rows[m.first] for found in named for m in finder.find((found,)))
+        return sorted(file.rows[m.first] for found in named for m in file.find((found,)))
 
     def _block_end(self, row: int) -> int:
         """The next line that opens something at the depth of `row`, or above it."""
-        lines, keys = self._finder.lines, self._finder.keys
+        lines, keys = self._file.lines, self._file.keys
         depth = len(indent_of(lines[row]))
         entered = False
         for later in range(row + 1, len(lines)):

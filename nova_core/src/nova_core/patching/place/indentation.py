@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from nova_core.patching.edits import KEPT, REMOVED
-from nova_core.patching.misfit import Misfit
+from nova_core.patching.place.hunk_errors import HunkError
 
 _ODD_SPACES = re.compile("[\xa0\u2007\u202f]")
 _TAB_WIDTHS = (4, 2, 8, 3)
@@ -13,7 +13,7 @@ _Pair = tuple[str, str]
 _Rule = Callable[[str], str | None]
 
 
-class Sample(NamedTuple):
+class IndentSample(NamedTuple):
     """The indentation of one line as the patch wrote it and as the file has it."""
 
     mark: str
@@ -22,7 +22,7 @@ class Sample(NamedTuple):
     gained_odd_spaces: bool
 
     @classmethod
-    def of(cls, mark: str, written: str, real: str) -> "Sample":
+    def of(cls, mark: str, written: str, real: str) -> "IndentSample":
         gained = bool(_ODD_SPACES.search(written.strip())) and not _ODD_SPACES.search(real)
         indent, real = indent_of(written), indent_of(real)
         return cls(mark, indent if indent == real else _ODD_SPACES.sub(" ", indent), real, gained)
@@ -32,26 +32,29 @@ def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t\xa0\u2007\u202f"))]
 
 
-def corrected(
-    added: Sequence[str], own: Sequence[Sample], everyone: set[Sample], known: frozenset[str]
+def reindent(
+    added: Sequence[str],
+    own: Sequence[IndentSample],
+    all_samples: set[IndentSample],
+    known: frozenset[str],
 ) -> list[str]:
     """`added` in the file's whitespace, by this hunk's samples and then by those of all hunks.
 
     `known` holds the indents that the file uses.
     """
-    added = _plain_spaces(added, everyone, known)
+    added = _plain_spaces(added, all_samples, known)
     wanted = {indent_of(line) for line in added if line.strip()}
     if not wanted:
         return added
-    pairs = {("", ""), *((sample.written, sample.real) for sample in everyone)}
+    pairs = {("", ""), *((sample.written, sample.real) for sample in all_samples)}
     if not any(sample.written or sample.real for sample in own):
         # Lines at the margin say nothing about tabs, but other hunks may.
         rule = _style_rule(pairs, wanted) or _unchanged
     else:
-        rule = _common_tabs(pairs, wanted) or _even_rule(own, wanted, known) or _by_example(own)
+        rule = _common_tabs(pairs, wanted) or _uniform_rule(own, wanted, known) or _by_example(own)
     indents = {indent: rule(indent) for indent in wanted}
     if None in indents.values():
-        raise Misfit(
+        raise HunkError(
             "is indented unlike the file, and not evenly, so the depth of its new lines is unclear."
         )
     return [
@@ -64,7 +67,9 @@ def _unchanged(indent: str) -> str:
     return indent
 
 
-def _plain_spaces(added: Sequence[str], samples: set[Sample], known: frozenset[str]) -> list[str]:
+def _plain_spaces(
+    added: Sequence[str], samples: set[IndentSample], known: frozenset[str]
+) -> list[str]:
     """Undo a web page's no-break spaces: in indentation, and elsewhere if the context has them."""
     if not any(map(_ODD_SPACES.search, added)):
         return list(added)
@@ -84,7 +89,9 @@ def _common_tabs(pairs: set[_Pair], wanted: set[str]) -> _Rule | None:
     return None if rule is _unchanged else rule
 
 
-def _even_rule(own: Sequence[Sample], wanted: set[str], known: frozenset[str]) -> _Rule | None:
+def _uniform_rule(
+    own: Sequence[IndentSample], wanted: set[str], known: frozenset[str]
+) -> _Rule | None:
     """One rule that explains every sample, allowing for a slip in how the lines were marked."""
     pairs = {(s.written, s.real) for s in own}
     as_written = _style_rule(pairs, wanted, shifts=True)
@@ -102,16 +109,16 @@ def _even_rule(own: Sequence[Sample], wanted: set[str], known: frozenset[str]) -
 
     nearby = {sample.real for sample in own}
 
-    def strangeness(rule: _Rule) -> tuple[int, int]:
+    def unusual_indents(rule: _Rule) -> tuple[int, int]:
         indents = [rule(indent) for indent in wanted]
         odd = [indent for indent in indents if indent is None or indent.count(" ") % 2]
         new_and_odd = sum(indent not in nearby for indent in odd)
         return new_and_odd, sum(indent not in nearby for indent in indents)
 
-    likelier, other = sorted((as_written, unmarked), key=strangeness)
+    likelier, other = sorted((as_written, unmarked), key=unusual_indents)
     # A block is moved by a depth that the file uses, which may speak for the other reading.
     contradicted = _shift(likelier) not in {"", *known} and _shift(other) in known
-    if strangeness(likelier) != strangeness(other) and not contradicted:
+    if unusual_indents(likelier) != unusual_indents(other) and not contradicted:
         return likelier
     return lambda indent: as_written(indent) if as_written(indent) == unmarked(indent) else None
 
@@ -123,7 +130,7 @@ def _shift(rule: _Rule) -> str:
     return long.removesuffix(short)
 
 
-def _spaced_marks(own: Sequence[Sample], wanted: set[str]) -> _Rule | None:
+def _spaced_marks(own: Sequence[IndentSample], wanted: set[str]) -> _Rule | None:
     """`- old` and `+ new`, with a space after the sign that the context lines lack."""
     spaced = all(s.written == " " * (s.mark == REMOVED) + s.real for s in own)
     if spaced and all(indent.startswith(" ") for indent in wanted):
@@ -152,7 +159,7 @@ def _tab_rules(written: str, real: str, wanted: set[str]) -> Iterator[_Rule]:
 
         return convert
 
-    def doubt(width: int) -> tuple[bool, bool, bool]:
+    def unlikeliness(width: int) -> tuple[bool, bool, bool]:
         shift = len(real.expandtabs(width)) - len(written.expandtabs(width))
         ragged = any(len(indent.expandtabs(width)) % width for indent in wanted)
         return shift < 0 or shift % width != 0, ragged and shift != 0, width != 4 and shift != 0
@@ -160,7 +167,7 @@ def _tab_rules(written: str, real: str, wanted: set[str]) -> Iterator[_Rule]:
     spaced = " " in written or any(indent.startswith(" " * 2) for indent in wanted)
     tabbed = "\t" in written or any("\t" in indent for indent in wanted)
     if ("\t" in real and spaced and not tabbed) or (real and "\t" not in real and tabbed):
-        yield from (rule(width, "\t" in real) for width in sorted(_TAB_WIDTHS, key=doubt))
+        yield from (rule(width, "\t" in real) for width in sorted(_TAB_WIDTHS, key=unlikeliness))
 
 
 def _space_rules(written: str, real: str, wanted: set[str], shifts: bool) -> Iterator[_Rule]:
@@ -180,11 +187,11 @@ def _space_rules(written: str, real: str, wanted: set[str], shifts: bool) -> Ite
         yield scale
 
 
-def _by_example(own: Sequence[Sample]) -> _Rule:
+def _by_example(own: Sequence[IndentSample]) -> _Rule:
     """With no even rule, a depth is known only if the quoted lines of that depth agree on it."""
-    slips = [sample for sample in own if sample.written != sample.real]
-    mostly_right = sum(sample.written == sample.real != "" for sample in own) > len(slips)
-    harmless = not any(sample.mark == REMOVED or "\t" in sample.real for sample in slips)
+    mismatches = [sample for sample in own if sample.written != sample.real]
+    mostly_right = sum(sample.written == sample.real != "" for sample in own) > len(mismatches)
+    harmless = not any(sample.mark == REMOVED or "\t" in sample.real for sample in mismatches)
     if mostly_right and harmless:
         return _unchanged
 

@@ -2,8 +2,6 @@
 
 import re
 
-from nova_core.patching.blocks import SEARCH
-from nova_core.patching.cursor import FENCE, Cursor
 from nova_core.patching.edits import (
     ADDED,
     KEPT,
@@ -11,11 +9,13 @@ from nova_core.patching.edits import (
     UNMARKED,
     Action,
     FileEdit,
+    HeaderNumbers,
     Hunk,
     Line,
-    Numbers,
 )
 from nova_core.patching.quoting import unquote
+from nova_core.patching.read.line_reader import FENCE, LineReader
+from nova_core.patching.read.search_replace import SEARCH
 
 DIRECTIVE = re.compile(
     r"\*{3} ?(?:(Begin|End) (?:of )?Patch|End of File"
@@ -35,46 +35,46 @@ _NOTHING = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null", "a//dev/null", 
 _SPACES = " \xa0\u2007\u202f"
 
 
-def at_header(cursor: Cursor) -> bool:
-    line = cursor.peek()
+def at_header(reader: LineReader) -> bool:
+    line = reader.peek()
     if line.startswith("diff --git ") or _BINARY.match(line):
         return True
     if not line.startswith(("--- ", "+++ ", "---\t", "+++\t")) or not line[4:].strip():
         return False
-    following = cursor.peek(cursor.gap(1))
+    following = reader.peek(reader.text_offset(1))
     if line[0] == "-" and following.startswith(("+++ ", "+++\t")):
         return True
     return following.startswith("@@") and bool(re.fullmatch(r"\S*\w[./]\S+", _name(line)))
 
 
-def read_header(cursor: Cursor) -> FileEdit:
+def read_header(reader: LineReader) -> FileEdit:
     """Read the lines that name a file, up to its first hunk."""
     old = new = ""
     fields: dict[str, str] = {}
-    if cursor.peek().startswith("diff --git "):
-        old, new = _git_names(cursor.take().removeprefix("diff --git ").strip())
-        while match := _GIT_FIELD.match(cursor.peek(cursor.gap())):
+    if reader.peek().startswith("diff --git "):
+        old, new = _git_names(reader.take().removeprefix("diff --git ").strip())
+        while match := _GIT_FIELD.match(reader.peek(reader.text_offset())):
             fields[match[1]] = unquote((match[2] or "").strip())
-            cursor.at += cursor.gap() + 1
+            reader.at += reader.text_offset() + 1
     names = {}
     for mark in ("---", "+++"):
-        if cursor.peek(cursor.gap()).startswith((f"{mark} ", f"{mark}\t")):
-            cursor.at += cursor.gap()
-            names[mark] = _name(cursor.take())
+        if reader.peek(reader.text_offset()).startswith((f"{mark} ", f"{mark}\t")):
+            reader.at += reader.text_offset()
+            names[mark] = _name(reader.take())
     edit = _edit(names.get("---", old), names.get("+++", new), fields)
     mnemonic = re.fullmatch(r"[ciwo]/(.+)\n[ciwo]/\1", f"{old}\n{new}") and old != new
     if mnemonic and edit.action in (Action.CREATE, Action.DELETE) and edit.name in (old, new):
         edit.name, edit.prefixed = edit.name[2:], False
-    if _BINARY.match(cursor.peek()):
-        line = cursor.take()
-        cursor.problems.append(f"{edit.name or line}: a binary patch can't be applied. Omit it.")
+    if _BINARY.match(reader.peek()):
+        line = reader.take()
+        reader.problems.append(f"{edit.name or line}: a binary patch can't be applied. Omit it.")
     elif any(re.search(r"\b1[26]0000$", value) for value in fields.values()):
-        cursor.problems.append(f"{edit.name}: links and submodules can't be patched. Omit it.")
+        reader.problems.append(f"{edit.name}: links and submodules can't be patched. Omit it.")
     else:
-        cursor.edits.append(edit)
-    last = not cursor.fence and cursor.at + cursor.gap() >= len(cursor.lines)
+        reader.edits.append(edit)
+    last = not reader.fence and reader.at + reader.text_offset() >= len(reader.lines)
     if names and last and edit.action not in (Action.DELETE, Action.UPDATE):
-        cursor.problems.append(f"{edit.name}: the patch stops after the header. Send all of it.")
+        reader.problems.append(f"{edit.name}: the patch stops after the header. Send all of it.")
     return edit
 
 
@@ -106,23 +106,23 @@ def _git_names(text: str) -> tuple[str, str]:
     return (unquote(match[1]), unquote(match[2])) if match else (text, text)
 
 
-def read_hunk(cursor: Cursor, *, enveloped: bool = False) -> Hunk:
+def read_hunk(reader: LineReader, *, in_begin_patch: bool = False) -> Hunk:
     """Read one hunk, from its `@@` line if it has one."""
-    hunk = Hunk([], enclosed=enveloped or bool(cursor.fence))
-    while cursor.peek().startswith("@@"):
-        _read_numbers(cursor.take(), hunk)
+    hunk = Hunk([], enclosed=in_begin_patch or bool(reader.fence))
+    while reader.peek().startswith("@@"):
+        _read_numbers(reader.take(), hunk)
     unterminated = set()
-    first = cursor.at
-    hunk.crlf = first in cursor.crlf_rows and first - 1 not in cursor.crlf_rows
-    while not cursor.done and not _at_boundary(cursor, hunk, enveloped):
-        text = cursor.take()
+    first = reader.at
+    hunk.crlf = first in reader.crlf_rows and first - 1 not in reader.crlf_rows
+    while not reader.done and not _at_boundary(reader, hunk, in_begin_patch):
+        text = reader.take()
         if _NO_NEWLINE.fullmatch(text) and hunk.lines:
             unterminated.add(hunk.lines[-1].mark)
         else:
             hunk.lines += _lines(text)
-    if cursor.done and not hunk.enclosed:
+    if reader.done and not hunk.enclosed:
         hunk.ends_reply = True
-        hunk.ends_mid_line = cursor.ends_mid_line and not unterminated
+        hunk.ends_mid_line = reader.ends_mid_line and not unterminated
     hunk.at_end = bool(unterminated)
     if unterminated in ({ADDED}, {REMOVED}):
         hunk.final_newline = unterminated == {REMOVED}
@@ -131,11 +131,11 @@ def read_hunk(cursor: Cursor, *, enveloped: bool = False) -> Hunk:
 
 def _read_numbers(line: str, hunk: Hunk) -> None:
     if match := _NUMBERS.match(line):
-        hunk.numbers = Numbers(*(int(number or 1) for number in match.groups()))
+        hunk.numbers = HeaderNumbers(*(int(number or 1) for number in match.groups()))
     inside, _, after = line.lstrip("@").partition("@@")
     heading = after.strip() or ("" if re.match(r"\s*[-+]", inside) else inside.strip())
     if re.search(r"\w", heading):
-        hunk.anchors += (heading,)
+        hunk.headings += (heading,)
 
 
 def _lines(text: str) -> list[Line]:
@@ -151,29 +151,31 @@ def _lines(text: str) -> list[Line]:
     return [Line(mark, part) for part in text.split("\r")]
 
 
-def _at_boundary(cursor: Cursor, hunk: Hunk, enveloped: bool) -> bool:
-    line = cursor.peek()
+def _at_boundary(reader: LineReader, hunk: Hunk, in_begin_patch: bool) -> bool:
+    line = reader.peek()
     if line.startswith(("--- ", "+++ ")):
-        return at_header(cursor) and _is_header_not_content(cursor, hunk)
+        return at_header(reader) and _is_header_not_content(reader, hunk)
     if not line or line[0] in " +-":
         return False
     if line.startswith("@@") or DIRECTIVE.match(line) or SEARCH.match(line):
         return True
-    if at_header(cursor) or _OTHER_HEADER.match(line) or cursor.at_closing_fence():
+    if at_header(reader) or _OTHER_HEADER.match(line) or reader.at_closing_fence():
         return True
-    if cursor.fence or enveloped:
+    if reader.fence or in_begin_patch:
         return False
-    return bool(FENCE.match(line)) or (line[0] == "{" and '"protocol"' in line + cursor.peek(1))
+    return bool(FENCE.match(line)) or (line[0] == "{" and '"protocol"' in line + reader.peek(1))
 
 
-def _is_header_not_content(cursor: Cursor, hunk: Hunk) -> bool:
+def _is_header_not_content(reader: LineReader, hunk: Hunk) -> bool:
     """`--- x` above `+++ y` may also be the comment `-- x` giving way to `++ y`."""
-    first, second = _name(cursor.peek()), _name(cursor.peek(1))
+    first, second = _name(reader.peek()), _name(reader.peek(1))
     if first in _NOTHING or second in _NOTHING or first[:2] + second[:2] == "a/b/":
         return True
-    paired = cursor.peek().startswith("--- ") and cursor.peek(cursor.gap(1)).startswith("+++ ")
+    paired = reader.peek().startswith("--- ") and reader.peek(reader.text_offset(1)).startswith(
+        "+++ "
+    )
     if paired and first == second:
         return True
     if hunk.numbers and len(hunk.old) < hunk.numbers.old_count and " " in first:
         return False
-    return not paired or cursor.peek(cursor.gap(cursor.gap(1) + 1)).startswith("@@")
+    return not paired or reader.peek(reader.text_offset(reader.text_offset(1) + 1)).startswith("@@")

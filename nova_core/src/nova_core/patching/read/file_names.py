@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 _LONGEST = 300
-_LABEL = re.compile(
+_LONE_NAME = re.compile(
     r"(?:[-*#>\s]|\d+\.|<!--|// )*+(?:(?:in|file|path|filename|file ?path)\b[*:\s]+)?"
     r"(?:\**`([^`]+)`\**|\*\*([^*]+)\*\*|([^\s`*]+?))[*:\s]*(?:-->)?",
     re.IGNORECASE,
@@ -17,15 +17,15 @@ _SUFFIX = re.compile(
     r"html?|s?css|vue|svelte|md|rst|txt|json|ya?ml|toml|ini|cfg|xml|csv|gradle|tf|dart|scala)$"
 )
 _NOT_A_FILE = re.compile(r"(?:Node|Next|Vue|Nuxt|React|Express|Three|Chart|D3)\.js")
-_PAGE_FURNITURE = re.compile(
+_NOT_A_NAME = re.compile(
     r"diff|patch|python|javascript|typescript|java|go|rust|c|cpp|text|plaintext|markdown|json|"
     r"yaml|html|css|bash|and|then|also|next"
 )
 
 
-def label(line: str) -> str | None:
+def lone_file_name(line: str) -> str | None:
     """The file name on a line that holds nothing else but decoration."""
-    match = _LABEL.fullmatch(line.strip()) if len(line) < _LONGEST else None
+    match = _LONE_NAME.fullmatch(line.strip()) if len(line) < _LONGEST else None
     if not match:
         return None
     name = (match[1] or match[2] or match[3]).rstrip(":")
@@ -33,17 +33,17 @@ def label(line: str) -> str | None:
     return name if pathlike or _BARE_NAME.fullmatch(name) else None
 
 
-def fence_name(info: str) -> str | None:
+def file_named_in_fence(info: str) -> str | None:
     """The name in a fence's opening line, as in `python:app.py` or `js title="app.js"`."""
     words = _WORD.findall(info[:_LONGEST])
-    return label(words[-1]) if words else None
+    return lone_file_name(words[-1]) if words else None
 
 
-def file_named_in(prose: Sequence[str], current: str | None, fence: str | None) -> str | None:
+def file_named_in_prose(prose: Sequence[str], current: str | None, fence: str | None) -> str | None:
     """`current` when the prose names no other file, and None when it names several."""
     last = prose[-1].strip() if prose else ""
-    name = label(last) or fence
-    if not name and re.fullmatch(r"[a-z][\w-]*", last) and not _PAGE_FURNITURE.fullmatch(last):
+    name = lone_file_name(last) or fence
+    if not name and re.fullmatch(r"[a-z][\w-]*", last) and not _NOT_A_NAME.fullmatch(last):
         name = last
     if name:
         return current if current == f"b/{name}" else name

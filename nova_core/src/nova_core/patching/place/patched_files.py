@@ -30,18 +30,18 @@ class Files(Protocol):
         """Whether the patch's author has seen all of the file, and so may replace it."""
 
 
-class Tree:
+class PatchedFiles:
     """The project's files with the edits so far laid over them. Each is read once."""
 
-    def __init__(self, files: Files) -> None:
-        self.files = files
+    def __init__(self, project: Files) -> None:
+        self.project = project
         self.original: dict[str, bytes | None] = {}
         self.edited: dict[str, bytes | None] = {}
         self.repairs: list[str] = []
 
     def read(self, path: str) -> bytes | None:
         if path not in self.original:
-            self.original[path] = self.files.read(path)
+            self.original[path] = self.project.read(path)
         return self.edited.get(path, self.original[path])
 
     def exists(self, path: str) -> bool:
@@ -49,7 +49,7 @@ class Tree:
 
     @cached_property
     def _paths(self) -> Sequence[str]:
-        return self.files.paths()
+        return self.project.paths()
 
     def target(self, edit: FileEdit) -> str:
         """The path that an edit changes or creates. It may not exist."""
@@ -59,18 +59,18 @@ class Tree:
             prefixed = edit.prefixed and edit.name.startswith(("b/", "b\\"))
             if edit.prefixed and edit.name.startswith("a/"):
                 prefixed = not any(path.startswith("a/") for path in self._paths)
-            return self.files.resolve(edit.name[2:] if prefixed else edit.name)
+            return self.project.resolve(edit.name[2:] if prefixed else edit.name)
         if edit.prefixed and edit.name.startswith(("a/", "b/")):
-            plain = self.files.resolve(edit.name[2:])
+            plain = self.project.resolve(edit.name[2:])
             if self.exists(plain):
                 return plain
         return self.lookup(edit.name)
 
     def lookup(self, name: str) -> str:
         """A name as written, or without a diff's prefix if only that exists."""
-        path = self.files.resolve(name)
+        path = self.project.resolve(name)
         if _PREFIX.match(name) and not self.exists(path):
-            plain = self.files.resolve(name[2:])
+            plain = self.project.resolve(name[2:])
             return plain if self.exists(plain) else path
         return path
 
@@ -79,7 +79,7 @@ class Tree:
             re.split(r"[/\\]|$", name, maxsplit=1) for name in (old, new)
         )
         lettered = _PREFIX.match(old) and _PREFIX.match(new)
-        sides = (old_top, new_top) in _SIDES and not self.exists(self.files.resolve(old))
+        sides = (old_top, new_top) in _SIDES and not self.exists(self.project.resolve(old))
         if (old_top, new_top) == ("a", "b") or (old_rest == new_rest != "" and (lettered or sides)):
             old, new = old_rest, new_rest
         first, second = self.lookup(old), self.lookup(new)
@@ -106,12 +106,12 @@ class Tree:
             return path
         if path in self.edited:
             raise PatchRefused(f"{path} is changed after the patch has deleted or renamed it.")
-        alike = self.alike(path)
-        if len(alike) == 1 and self.exists(found := self.files.resolve(alike[0])):
+        same_ending = self.same_ending(path)
+        if len(same_ending) == 1 and self.exists(found := self.project.resolve(same_ending[0])):
             self.repairs.append(f"{found}: the patch called it {path}.")
             return found
         name = path.rpartition("/")[2]
-        close = alike or [other for other in self._paths if other.rpartition("/")[2] == name]
+        close = same_ending or [other for other in self._paths if other.rpartition("/")[2] == name]
         if not close:
             nearby = [other for other in self._paths if name[:3] in other or name[-7:] in other]
             close = get_close_matches(path, nearby[:2000], cutoff=0.7)
@@ -121,6 +121,6 @@ class Tree:
             "file with `--- /dev/null`."
         )
 
-    def alike(self, path: str) -> list[str]:
+    def same_ending(self, path: str) -> list[str]:
         ending = f"/{path.casefold()}"
         return [other for other in self._paths if f"/{other.casefold()}".endswith(ending)]

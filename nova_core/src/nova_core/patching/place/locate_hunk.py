@@ -4,45 +4,45 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
-from nova_core.patching.edits import ADDED, KEPT, REMOVED, Hunk, key
-from nova_core.patching.finder import MOST_MATCHES, Finder, Match, solid_keys
-from nova_core.patching.misfit import Misfit, excerpt, not_found
-from nova_core.patching.outline import Outline
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, Hunk, match_key
+from nova_core.patching.place.headings import HeadingIndex
+from nova_core.patching.place.hunk_errors import HunkError, excerpt, not_found
+from nova_core.patching.place.indexed_file import MOST_MATCHES, IndexedFile, Match, nonblank_keys
 
 _MOST_SHOWN = 3
 _BLANKS_ABOVE = 2
 
 
-class Placer:
+class HunkLocator:
     """Places the hunks of one file. What they get right together says what can be trusted."""
 
-    def __init__(self, finder: Finder, hunks: Sequence[Hunk]) -> None:
-        self.finder = finder
+    def __init__(self, file: IndexedFile, hunks: Sequence[Hunk]) -> None:
+        self.file = file
         self._hunks = hunks
-        self._outline = Outline(finder)
+        self._headings = HeadingIndex(file)
 
-    def place(self, hunk: Hunk) -> Match:
-        numbered = self.numbered(hunk)
-        plain = not hunk.at_end and not hunk.anchors
-        if numbered and plain and self._numbers_hold and self.finder.is_exact(hunk.old, numbered):
+    def locate(self, hunk: Hunk) -> Match:
+        numbered = self.match_at_number(hunk)
+        plain = not hunk.at_end and not hunk.headings
+        if numbered and plain and self._numbers_hold and self.file.is_exact(hunk.old, numbered):
             matches = [numbered]
         else:
-            matches = self._narrow(hunk, self.finder.find(solid_keys(hunk.old)), numbered)
+            matches = self._narrow(hunk, self.file.find(nonblank_keys(hunk.old)), numbered)
         if len(matches) > 1:
             raise self._ambiguous(matches)
         match = matches[0] if matches else None
         if done := self._applied_at(hunk, match):
-            raise Misfit(
+            raise HunkError(
                 "is already applied: the file has its new lines. Leave it out. "
-                + excerpt(self.finder, *self.finder.span(done))
+                + excerpt(self.file, *self.file.span(done))
             )
         if not match:
-            raise not_found(self.finder, hunk)
-        self._check_anchor(hunk, match)
+            raise not_found(self.file, hunk)
+        self._check_heading(hunk, match)
         return match
 
-    def numbered(self, hunk: Hunk) -> Match | None:
-        return self.finder.at_row(hunk.old, hunk.numbers.old_start - 1) if hunk.numbers else None
+    def match_at_number(self, hunk: Hunk) -> Match | None:
+        return self.file.at_row(hunk.old, hunk.numbers.old_start - 1) if hunk.numbers else None
 
     @cached_property
     def _checked_numbers(self) -> list[bool]:
@@ -51,7 +51,9 @@ class Placer:
             bool(numbered)
             for hunk in self._hunks
             if hunk.numbers
-            and ((numbered := self.numbered(hunk)) or self.finder.find(solid_keys(hunk.old)))
+            and (
+                (numbered := self.match_at_number(hunk)) or self.file.find(nonblank_keys(hunk.old))
+            )
         ]
 
     @cached_property
@@ -61,9 +63,9 @@ class Placer:
     @cached_property
     def _whitespace_holds(self) -> bool:
         """No hunk needs its whitespace forgiven, so whitespace may tell twins apart."""
-        found = ((hunk, self.finder.find(solid_keys(hunk.old))) for hunk in self._hunks)
+        found = ((hunk, self.file.find(nonblank_keys(hunk.old))) for hunk in self._hunks)
         return all(
-            any(self.finder.is_exact(hunk.old, match) for match in matches)
+            any(self.file.is_exact(hunk.old, match) for match in matches)
             for hunk, matches in found
             if matches
         )
@@ -71,25 +73,25 @@ class Placer:
     @cached_property
     def _taken(self) -> set[int]:
         """The lines removed by hunks that fit in one place only."""
-        found = ((hunk, self.finder.find(solid_keys(hunk.old))) for hunk in self._hunks)
+        found = ((hunk, self.file.find(nonblank_keys(hunk.old))) for hunk in self._hunks)
         return {i for hunk, only in found if len(only) == 1 for i in _removed(hunk, only[0])}
 
     def _narrow(self, hunk: Hunk, matches: list[Match], numbered: Match | None) -> list[Match]:
         if len(matches) < 2:
             return matches
-        last = self.finder.at_end(solid_keys(hunk.old)) if hunk.at_end else None
+        last = self.file.at_end(nonblank_keys(hunk.old)) if hunk.at_end else None
         if last:
             return [last]
         counted = len(matches) < MOST_MATCHES
         old = hunk.old
-        exact = [match for match in matches if counted and self.finder.is_exact(old, match)]
+        exact = [match for match in matches if counted and self.file.is_exact(old, match)]
         if numbered and self._numbers_hold:
             # A number that other evidence contradicts may have hit a twin by chance.
-            chance = (exact and numbered not in exact) or self._above_anchor(hunk, numbered)
+            chance = (exact and numbered not in exact) or self._above_heading(hunk, numbered)
             return matches if chance else [numbered]
         if not counted:
             return matches
-        matches = self._under_anchors(hunk, matches) or matches
+        matches = self._under_headings(hunk, matches) or matches
         doubted = numbered or self._nearest(hunk, matches) not in (None, *exact)
         if len(matches) > 1 and exact and self._whitespace_holds and not doubted:
             matches = [match for match in matches if match in exact] or matches
@@ -100,48 +102,48 @@ class Placer:
         if not hunk.numbers:
             return None
         row = hunk.numbers.old_start - 1
-        return min(matches, key=lambda match: abs(self.finder.span(match)[0] - row))
+        return min(matches, key=lambda match: abs(self.file.span(match)[0] - row))
 
-    def _under_anchors(self, hunk: Hunk, matches: list[Match]) -> list[Match]:
-        scopes = self._outline.scopes(hunk.anchors)
-        inside = [match for match in matches if _meets(self.finder.span(match), scopes)]
-        return inside or [m for m in matches if scopes and self.finder.span(m)[1] > scopes[0].start]
+    def _under_headings(self, hunk: Hunk, matches: list[Match]) -> list[Match]:
+        scopes = self._headings.scopes(hunk.headings)
+        inside = [match for match in matches if _overlaps(self.file.span(match), scopes)]
+        return inside or [m for m in matches if scopes and self.file.span(m)[1] > scopes[0].start]
 
-    def _above_anchor(self, hunk: Hunk, match: Match) -> bool:
-        scopes = self._outline.scopes(hunk.anchors)
-        return bool(scopes) and self.finder.span(match)[1] + _BLANKS_ABOVE < scopes[0].start
+    def _above_heading(self, hunk: Hunk, match: Match) -> bool:
+        scopes = self._headings.scopes(hunk.headings)
+        return bool(scopes) and self.file.span(match)[1] + _BLANKS_ABOVE < scopes[0].start
 
-    def _check_anchor(self, hunk: Hunk, match: Match) -> None:
-        if not hunk.numbers and self._above_anchor(hunk, match):
-            scope = self._outline.scopes(hunk.anchors)[0]
-            raise Misfit(
+    def _check_heading(self, hunk: Hunk, match: Match) -> None:
+        if not hunk.numbers and self._above_heading(hunk, match):
+            scope = self._headings.scopes(hunk.headings)[0]
+            raise HunkError(
                 "fits only above the line that its `@@` heading names. "
-                + excerpt(self.finder, scope.start, scope.stop)
+                + excerpt(self.file, scope.start, scope.stop)
             )
 
     def _applied_at(self, hunk: Hunk, match: Match | None) -> Match | None:
         """Where the hunk's result already stands, if that is a better reading than `match`."""
-        finder, old, new = self.finder, hunk.old, hunk.new
-        keys = solid_keys(new)
+        file, old, new = self.file, hunk.old, hunk.new
+        keys = nonblank_keys(new)
         if old == new:
             return None
         if match and (covering := self._covering(hunk, match)):
             return covering
-        adds = any(line.mark == ADDED and key(line.text) for line in hunk.lines)
+        adds = any(line.mark == ADDED and match_key(line.text) for line in hunk.lines)
         if not adds and not (hunk.lines[0].mark == KEPT == hunk.lines[-1].mark):
             return None
         if not match:
-            return next(iter(finder.find(keys)), None)
-        if match == self.numbered(hunk):
+            return next(iter(file.find(keys)), None)
+        if match == self.match_at_number(hunk):
             return None
         # Sent twice, a hunk moves on to a twin. Whatever chose the first place still points there.
-        hints = [finder.at_end(keys) if hunk.at_end and match.stop < len(finder.rows) else None]
+        hints = [file.at_end(keys) if hunk.at_end and match.stop < len(file.rows) else None]
         if hunk.numbers:
-            hints += [finder.at_row(new, start - 1) for start in hunk.numbers[::2]]
-        if not finder.is_exact(old, match):
-            hints += [other for other in finder.find(keys) if finder.is_exact(new, other)]
-        if scopes := self._outline.scopes(hunk.anchors):
-            inside = [m for m in (match, *finder.find(keys)) if _meets(finder.span(m), scopes)]
+            hints += [file.at_row(new, start - 1) for start in hunk.numbers[::2]]
+        if not file.is_exact(old, match):
+            hints += [other for other in file.find(keys) if file.is_exact(new, other)]
+        if scopes := self._headings.scopes(hunk.headings):
+            inside = [m for m in (match, *file.find(keys)) if _overlaps(file.span(m), scopes)]
             hints += [] if match in inside else inside
         return next(
             (h for h in hints if h and (h.stop <= match.first or h.first >= match.stop)), None
@@ -149,60 +151,60 @@ class Placer:
 
     def _covering(self, hunk: Hunk, match: Match) -> Match | None:
         """The result of a hunk that leaves its old lines findable, if it stands around them."""
-        finder, old, new = self.finder, hunk.old, hunk.new
-        keys = solid_keys(new)
+        file, old, new = self.file, hunk.old, hunk.new
+        keys = nonblank_keys(new)
         grown = len(keys) - (match.stop - match.first)
-        if grown == 0 and finder.at(keys, match.first) and finder.is_exact(new, match):
-            return match if len(new) > len(old) or not finder.is_exact(old, match) else None
+        if grown == 0 and file.at(keys, match.first) and file.is_exact(new, match):
+            return match if len(new) > len(old) or not file.is_exact(old, match) else None
         firsts = range(match.first - grown, match.first + 1) if grown > 0 else ()
-        return next(filter(None, (finder.at(keys, first) for first in firsts)), None)
+        return next(filter(None, (file.at(keys, first) for first in firsts)), None)
 
-    def _ambiguous(self, matches: list[Match]) -> Misfit:
-        spans = [self.finder.span(match) for match in matches[:_MOST_SHOWN]]
+    def _ambiguous(self, matches: list[Match]) -> HunkError:
+        spans = [self.file.span(match) for match in matches[:_MOST_SHOWN]]
         count = f"{len(matches)}{' or more' if len(matches) == MOST_MATCHES else ''}"
-        return Misfit(
+        return HunkError(
             f"fits in {count} places. Add context lines until it fits only the one you mean.\n"
-            + "\n".join(excerpt(self.finder, *span) for span in spans)
+            + "\n".join(excerpt(self.file, *span) for span in spans)
         )
 
-    def place_without_context(self, hunk: Hunk) -> int:
+    def locate_without_context(self, hunk: Hunk) -> int:
         """The row at which a hunk begins when it quotes no line but blank ones."""
-        finder, blanks = self.finder, len(hunk.old)
-        if not finder.rows:
+        file, blanks = self.file, len(hunk.old)
+        if not file.rows:
             return 0
         row = self._row_without_context(hunk)
         if row is None:
             near = hunk.numbers.old_start if hunk.numbers else 0
-            near = min(near, len(finder.lines))
-            raise Misfit(
+            near = min(near, len(file.lines))
+            raise HunkError(
                 "has no context, so its place can't be checked. Add the lines above and below it. "
-                "To replace the whole file, use `*** Replace File:`. " + excerpt(finder, near, near)
+                "To replace the whole file, use `*** Replace File:`. " + excerpt(file, near, near)
             )
-        keys = solid_keys(hunk.new)
-        above = finder.at(keys, bisect_left(finder.rows, row) - len(keys))
-        if finder.at_row(hunk.new, row) or (above and not hunk.numbers):
-            raise Misfit(f"is already applied. Leave it out. {excerpt(finder, row, row + blanks)}")
+        keys = nonblank_keys(hunk.new)
+        above = file.at(keys, bisect_left(file.rows, row) - len(keys))
+        if file.at_row(hunk.new, row) or (above and not hunk.numbers):
+            raise HunkError(f"is already applied. Leave it out. {excerpt(file, row, row + blanks)}")
         return row
 
     def _row_without_context(self, hunk: Hunk) -> int | None:
-        size, blanks = len(self.finder.lines), len(hunk.old)
+        size, blanks = len(self.file.lines), len(hunk.old)
         if hunk.numbers:
             row = hunk.numbers.old_start - bool(blanks)
-            there = self.finder.keys[row : row + blanks] if 0 <= row <= size else None
+            there = self.file.keys[row : row + blanks] if 0 <= row <= size else None
             # Nothing checks such a number but the other hunks, or its being the file's last line.
             vouched = self._numbers_hold and (self._checked_numbers or row + blanks == size)
             agrees = hunk.numbers.old_count == blanks and there == [""] * blanks
             return row if vouched and agrees else None
         if hunk.at_end:
             return size
-        scopes = self._outline.scopes(hunk.anchors)
+        scopes = self._headings.scopes(hunk.headings)
         return scopes[0].start + 1 if len(scopes) == 1 else None
 
 
-def _meets(span: tuple[int, int], scopes: list[range]) -> bool:
+def _overlaps(span: tuple[int, int], scopes: list[range]) -> bool:
     return any(span[0] < scope.stop and span[1] > scope.start for scope in scopes)
 
 
 def _removed(hunk: Hunk, match: Match) -> list[int]:
-    marks = [line.mark for line in hunk.lines if line.mark != ADDED and key(line.text)]
+    marks = [line.mark for line in hunk.lines if line.mark != ADDED and match_key(line.text)]
     return [match.first + offset for offset, mark in enumerate(marks) if mark == REMOVED]

@@ -2,8 +2,8 @@
 
 import re
 
-from nova_core.patching.cursor import CUT_OFF, Cursor
 from nova_core.patching.edits import Hunk, lines_between
+from nova_core.patching.read.line_reader import CUT_OFF, LineReader
 
 SEARCH = re.compile(r"(<{3,9}|-{5,9}) ?(?:SEARCH|ORIGINAL)>?\s*$", re.IGNORECASE)
 REPLACE = re.compile(r"\s*(?:>{3,9}|\+{5,9}) ?(?:REPLACE|UPDATED)\s*$", re.IGNORECASE)
@@ -11,22 +11,22 @@ DIVIDER = re.compile(r"={3,9}\s*$")
 _MOST_DIVIDERS = 20
 
 
-def read_block(cursor: Cursor) -> Hunk | None:
+def read_search_replace(reader: LineReader) -> Hunk | None:
     """Read one block from its SEARCH marker. Fence lines inside it are content."""
-    opener = cursor.take()
+    opener = reader.take()
     body: list[str] = []
-    while not cursor.done and not REPLACE.match(cursor.peek()) and not SEARCH.match(cursor.peek()):
-        body.append(cursor.take())
-    if cursor.done:
-        cursor.problems.append(CUT_OFF.format("its last block has no `>>>>>>> REPLACE`"))
+    while not reader.done and not REPLACE.match(reader.peek()) and not SEARCH.match(reader.peek()):
+        body.append(reader.take())
+    if reader.done:
+        reader.problems.append(CUT_OFF.format("its last block has no `>>>>>>> REPLACE`"))
         return None
-    closed = bool(REPLACE.match(cursor.peek()))
-    cursor.at += closed
+    closed = bool(REPLACE.match(reader.peek()))
+    reader.at += closed
     dividers = [index for index, line in enumerate(body) if DIVIDER.match(line)]
     width = len(opener) - len(opener.lstrip(opener[0]))
     dividers = [index for index in dividers if len(body[index].rstrip()) == width] or dividers
     if not closed or not 0 < len(dividers) <= _MOST_DIVIDERS:
-        cursor.problems.append(
+        reader.problems.append(
             "A block needs `<<<<<<< SEARCH`, one `=======` and `>>>>>>> REPLACE`. "
             "Mend the one that begins:\n" + "\n".join(body[:3])
         )

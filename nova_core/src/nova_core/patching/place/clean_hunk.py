@@ -3,25 +3,25 @@
 import re
 from dataclasses import replace
 
-from nova_core.patching.blocks import DIVIDER
-from nova_core.patching.cursor import CUT_OFF
-from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Hunk, Line, key
-from nova_core.patching.finder import Finder, Match, solid_keys
-from nova_core.patching.labels import label
-from nova_core.patching.misfit import Misfit
-from nova_core.patching.placeholders import is_gap
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Hunk, Line, match_key
+from nova_core.patching.place.hunk_errors import HunkError
+from nova_core.patching.place.indexed_file import IndexedFile, Match, nonblank_keys
+from nova_core.patching.place.placeholders import marks_omission
+from nova_core.patching.read.file_names import lone_file_name
+from nova_core.patching.read.line_reader import CUT_OFF
+from nova_core.patching.read.search_replace import DIVIDER
 
 _SENTENCE = re.compile(r"[#*_>\d. ]*[^\W\d_a-z][^=;{}]*(?: [^=;{}]*|[.:!*])|\W*`[^`]+`\W*")
-_CLOSER = re.compile(r"EOF|PATCH|</(?:diff|patch)>")
+_END_MARKER = re.compile(r"EOF|PATCH|</(?:diff|patch)>")
 _CODE_SPAN = re.compile(r"`[^`]+`")
 _PROSE_FILES = (".md", ".markdown", ".rst", ".txt", ".adoc")
 _EMPTY = Line(UNMARKED, "")
 
 
-def settle(path: str, finder: Finder, hunk: Hunk) -> Hunk:
+def clean_hunk(path: str, file: IndexedFile, hunk: Hunk) -> Hunk:
     if hunk.other_readings:
-        return replace(hunk, lines=_true_reading(path, finder, hunk))
-    end = _end_of_body(path, finder, hunk)
+        return replace(hunk, lines=_choose_divider(path, file, hunk))
+    end = _end_of_body(path, file, hunk)
     lines = hunk.lines[:end]
     counted = _counted_length(hunk)
     while len(lines) > (counted or 0) and lines[-1] == _EMPTY:
@@ -31,19 +31,19 @@ def settle(path: str, finder: Finder, hunk: Hunk) -> Hunk:
     return _with_blanks_counted(replace(hunk, lines=lines))
 
 
-def _true_reading(path: str, finder: Finder, hunk: Hunk) -> list[Line]:
+def _choose_divider(path: str, file: IndexedFile, hunk: Hunk) -> list[Line]:
     """Of several `=======` lines, the divider is the first that the file doesn't have there."""
     for lines in (hunk.lines, *hunk.other_readings):
         reading = Hunk(lines)
-        keys = solid_keys(reading.old)
-        if keys and any(finder.find((*keys, "=" * width)) for width in range(3, 10)):
+        keys = nonblank_keys(reading.old)
+        if keys and any(file.find((*keys, "=" * width)) for width in range(3, 10)):
             continue
         expected = path.lower().endswith(_PROSE_FILES) or any(map(DIVIDER.match, reading.old))
         extra = [i for i, text in enumerate(reading.new) if DIVIDER.match(text)]
-        if not extra or (expected and all(i and key(reading.new[i - 1]) for i in extra)):
+        if not extra or (expected and all(i and match_key(reading.new[i - 1]) for i in extra)):
             return lines
         break
-    raise Misfit("has more than one `=======` line. Send it as a unified diff.")
+    raise HunkError("has more than one `=======` line. Send it as a unified diff.")
 
 
 def _counted_length(hunk: Hunk) -> int | None:
@@ -58,39 +58,39 @@ def _counted_length(hunk: Hunk) -> int | None:
     return None
 
 
-def _end_of_body(path: str, finder: Finder, hunk: Hunk) -> int:
+def _end_of_body(path: str, file: IndexedFile, hunk: Hunk) -> int:
     """Where the hunk gives way to prose, a mail signature or the name of the next file."""
     lines, counted = hunk.lines, _counted_length(hunk)
     if counted and lines[counted : counted + 1] in ([Line(REMOVED, "- ")], [Line(REMOVED, "--")]):
         rest = [line for line in lines[counted + 1 :] if line.mark in (ADDED, REMOVED)]
-        if not rest and key(lines[counted].text) not in finder.known:
+        if not rest and match_key(lines[counted].text) not in file.known:
             return counted
     for index, line in enumerate(lines):
         after_blank = index > 0 and lines[index - 1] == _EMPTY
         if line.mark != UNMARKED and not (after_blank and _is_bullet(line)):
             continue
-        if not key(line.text) or key(line.text) in finder.known:
+        if not match_key(line.text) or match_key(line.text) in file.known:
             continue
-        whole = counted is not None and counted <= index
-        whole = whole and all(other == _EMPTY for other in lines[counted:index])
-        if _is_aside(path, hunk, index, whole=whole) and not _has_changes(finder, hunk, index):
+        complete = counted is not None and counted <= index
+        complete = complete and all(other == _EMPTY for other in lines[counted:index])
+        if _is_prose(path, hunk, index, complete=complete) and not _has_changes(file, hunk, index):
             return index
         break
     return len(lines)
 
 
-def _is_aside(path: str, hunk: Hunk, index: int, *, whole: bool) -> bool:
+def _is_prose(path: str, hunk: Hunk, index: int, *, complete: bool) -> bool:
     """Whether a line that the file lacks is talk, and can't be an added line with no plus sign."""
     line = hunk.lines[index]
     if line.mark != UNMARKED:
-        return whole and not hunk.enclosed
-    if _CLOSER.fullmatch(line.text.strip()):
+        return complete and not hunk.enclosed
+    if _END_MARKER.fullmatch(line.text.strip()):
         return True
     text = _CODE_SPAN.sub("Code", line.text.strip())[:400]
-    talk = bool(_SENTENCE.fullmatch(text[0].upper() + text[1:]) or label(line.text))
-    if hunk.enclosed or not talk:
+    sentence = bool(_SENTENCE.fullmatch(text[0].upper() + text[1:]) or lone_file_name(line.text))
+    if hunk.enclosed or not sentence:
         return False
-    if whole:
+    if complete:
         return True
     above = Hunk(hunk.lines[:index])
     last = next((x.mark for x in reversed(above.lines) if x != _EMPTY), None)
@@ -103,9 +103,9 @@ def _is_bullet(line: Line) -> bool:
     return line.mark == REMOVED and bool(re.match(r" \S|--$", line.text))
 
 
-def _has_changes(finder: Finder, hunk: Hunk, start: int) -> bool:
+def _has_changes(file: IndexedFile, hunk: Hunk, start: int) -> bool:
     return any(
-        hunk.enclosed or not _is_bullet(line) or key(line.text) in finder.known
+        hunk.enclosed or not _is_bullet(line) or match_key(line.text) in file.known
         for line in hunk.lines[start:]
         if line.mark in (ADDED, REMOVED)
     )
@@ -124,31 +124,31 @@ def _with_blanks_counted(hunk: Hunk) -> Hunk:
     return other if _counted_length(other) == len(lines) else hunk
 
 
-def pieces(finder: Finder, hunk: Hunk) -> list[Hunk]:
+def split_at_omissions(file: IndexedFile, hunk: Hunk) -> list[Hunk]:
     """Split a hunk at context lines such as `...`, which stand for lines left out."""
     gaps = [
         index
         for index, line in enumerate(hunk.lines)
-        if line.mark in (KEPT, UNMARKED) and is_gap(line.text)
+        if line.mark in (KEPT, UNMARKED) and marks_omission(line.text)
     ]
-    if not gaps or finder.find(solid_keys(hunk.old)):
+    if not gaps or file.find(nonblank_keys(hunk.old)):
         return [hunk]
     found = []
     for start, end in zip([-1, *gaps], [*gaps, len(hunk.lines)], strict=True):
         lines = hunk.lines[start + 1 : end]
-        old = [line for line in lines if line.mark != ADDED and key(line.text)]
+        old = [line for line in lines if line.mark != ADDED and match_key(line.text)]
         edges = old[: start >= 0] + (old[-1:] if end < len(hunk.lines) else [])
-        piece = Hunk(lines, anchors=hunk.anchors, ordinal=hunk.ordinal)
+        piece = Hunk(lines, headings=hunk.headings, ordinal=hunk.ordinal)
         # Beside a removed line, the gap may be meant to go as well.
-        if any(line.mark == REMOVED for line in edges) or (piece.changes and not old):
+        if any(line.mark == REMOVED for line in edges) or (piece.has_changes and not old):
             return [hunk]
-        if old and not piece.changes and not finder.find(solid_keys(piece.old)):
+        if old and not piece.has_changes and not file.find(nonblank_keys(piece.old)):
             return [hunk]
-        found += [piece] if piece.changes else []
+        found += [piece] if piece.has_changes else []
     return found
 
 
-def check_whole(finder: Finder, hunk: Hunk, match: Match | None) -> None:
+def check_not_cut_off(file: IndexedFile, hunk: Hunk, match: Match | None) -> None:
     """Refuse the last hunk of a reply with no closing fence if it shows signs of a cut."""
     if not hunk.ends_reply or not hunk.lines:
         return
@@ -156,21 +156,23 @@ def check_whole(finder: Finder, hunk: Hunk, match: Match | None) -> None:
     if last.mark not in (ADDED, REMOVED):
         cut = hunk.ends_mid_line and short and not last.text.strip()
     elif hunk.ends_mid_line:
-        cut = short or _openness(hunk.new) > _openness(hunk.old)
+        cut = short or _unclosed_count(hunk.new) > _unclosed_count(hunk.old)
     else:
         leads = hunk.lines[0].mark not in (ADDED, REMOVED)
-        cut = short and (match is None or (leads and match.stop < len(finder.rows)))
+        cut = short and (match is None or (leads and match.stop < len(file.rows)))
     if cut:
-        raise Misfit("is not whole. " + CUT_OFF.format("it stops in the middle of this hunk"))
+        raise HunkError("is not whole. " + CUT_OFF.format("it stops in the middle of this hunk"))
 
 
-def check_idle(finder: Finder, hunk: Hunk) -> None:
+def check_changeless_hunk(file: IndexedFile, hunk: Hunk) -> None:
     """A hunk that changes nothing is harmless, unless its changes were cut or lost their marks."""
-    keys = solid_keys(hunk.old)
+    keys = nonblank_keys(hunk.old)
     if hunk.ends_reply and (not keys or hunk.ends_mid_line or _is_short(hunk)):
-        raise Misfit("is not whole. " + CUT_OFF.format("it stops before this hunk's changes"))
-    if keys and not finder.find(keys):
-        raise Misfit("marks no line with `+` or `-`, yet differs from the file. Mark its changes.")
+        raise HunkError("is not whole. " + CUT_OFF.format("it stops before this hunk's changes"))
+    if keys and not file.find(keys):
+        raise HunkError(
+            "marks no line with `+` or `-`, yet differs from the file. Mark its changes."
+        )
 
 
 def _is_short(hunk: Hunk) -> bool:
@@ -180,7 +182,7 @@ def _is_short(hunk: Hunk) -> bool:
     )
 
 
-def _openness(lines: list[str]) -> int:
+def _unclosed_count(lines: list[str]) -> int:
     text = "".join(lines)
     quotes = lines[-1].count('"') % 2 if lines and '"""' not in lines[-1] else 0
     return sum(map(text.count, "([{")) - sum(map(text.count, ")]}")) + quotes

@@ -4,26 +4,26 @@ import codecs
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.document import Document, rewrite, splices_between
-from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, FileEdit, Hunk, Line, key
-from nova_core.patching.finder import Finder, solid_keys
-from nova_core.patching.indentation import corrected
-from nova_core.patching.landing import check_placeholders
-from nova_core.patching.misfit import Misfit, excerpt, quote_lines
-from nova_core.patching.settling import check_whole, settle
+from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, FileEdit, Hunk, Line, match_key
+from nova_core.patching.place.apply_hunks import check_placeholders
+from nova_core.patching.place.clean_hunk import check_not_cut_off, clean_hunk
+from nova_core.patching.place.hunk_errors import HunkError, excerpt, quote_lines
+from nova_core.patching.place.indentation import reindent
+from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
 
 
-def content(path: str, edit: FileEdit) -> str:
+def whole_file_text(path: str, edit: FileEdit) -> str:
     """The text of a file that is given whole."""
-    hunks = _settled(path, Finder([]), edit)
+    hunks = _cleaned(path, IndexedFile([]), edit)
     lines = [line for hunk in hunks for line in hunk.lines]
-    while lines and lines[-1].mark != ADDED and not key(_as_written(lines[-1])):
+    while lines and lines[-1].mark != ADDED and not match_key(_as_written(lines[-1])):
         lines.pop()
     while lines and lines[0] == Line(UNMARKED, ""):
         del lines[0]
     if _is_bare(hunks, lines):
         lines = [Line(ADDED, _as_written(line)) for line in lines]
     for line in lines:
-        if line.mark == REMOVED or (line.mark != ADDED and key(line.text)):
+        if line.mark == REMOVED or (line.mark != ADDED and match_key(line.text)):
             raise PatchRefused(
                 f"{path} is given whole, so every line must begin with `+`. This one doesn't:\n"
                 + quote_lines([_as_written(line)])
@@ -33,12 +33,12 @@ def content(path: str, edit: FileEdit) -> str:
     return text.removesuffix(ending) if hunks and hunks[-1].final_newline is False else text
 
 
-def _settled(path: str, finder: Finder, edit: FileEdit) -> list[Hunk]:
+def _cleaned(path: str, file: IndexedFile, edit: FileEdit) -> list[Hunk]:
     try:
-        hunks = [settle(path, finder, hunk) for hunk in edit.hunks]
+        hunks = [clean_hunk(path, file, hunk) for hunk in edit.hunks]
         for hunk in hunks:
-            check_whole(finder, hunk, None)
-    except Misfit as fault:
+            check_not_cut_off(file, hunk, None)
+    except HunkError as fault:
         raise PatchRefused(f"{path} {fault}") from None
     return hunks
 
@@ -55,14 +55,14 @@ def _is_bare(hunks: list[Hunk], lines: list[Line]) -> bool:
     return lines[0].mark == UNMARKED and not fenced and all(x.mark != ADDED for x in lines)
 
 
-def whole_file(path: str, before: bytes | None, text: str) -> bytes:
+def whole_file_bytes(path: str, before: bytes | None, text: str) -> bytes:
     """The bytes for `text`, saved as the file was, unless it has a placeholder."""
     old = Document.read(path, before or b"")
-    finder = Finder(old.lines)
-    lines = corrected(text.split("\n"), [], set(), finder.indents)
+    file = IndexedFile(old.lines)
+    lines = reindent(text.split("\n"), [], set(), file.indents)
     try:
-        check_placeholders(path, finder, splices_between(old.lines, lines))
-    except Misfit as fault:
+        check_placeholders(path, file, splices_between(old.lines, lines))
+    except HunkError as fault:
         raise PatchRefused(f"{path} {fault}") from None
     text = "\n".join(lines)
     if not old.final_newline:
@@ -74,14 +74,14 @@ def whole_file(path: str, before: bytes | None, text: str) -> bytes:
     return codecs.BOM_UTF8 + after if text.startswith("\ufeff") else after
 
 
-def check_listing(path: str, data: bytes, edit: FileEdit) -> None:
+def check_deleted_lines(path: str, data: bytes, edit: FileEdit) -> None:
     """A deletion that lists lines must list the file's, or it was meant for another file."""
-    finder = Finder(Document.read(path, data).lines)
-    hunks = _settled(path, finder, edit)
-    listed = solid_keys([text for hunk in hunks for text in hunk.old])
-    adds = any(line.mark == ADDED and key(line.text) for hunk in hunks for line in hunk.lines)
-    if adds or listed != solid_keys(finder.lines):
+    file = IndexedFile(Document.read(path, data).lines)
+    hunks = _cleaned(path, file, edit)
+    listed = nonblank_keys([text for hunk in hunks for text in hunk.old])
+    adds = any(line.mark == ADDED and match_key(line.text) for hunk in hunks for line in hunk.lines)
+    if adds or listed != nonblank_keys(file.lines):
         raise PatchRefused(
             f"{path} is to be deleted, but the lines listed are not its content. List them all, "
-            f"or use `*** Delete File:` with none. {excerpt(finder, 0, 10)}"
+            f"or use `*** Delete File:` with none. {excerpt(file, 0, 10)}"
         )

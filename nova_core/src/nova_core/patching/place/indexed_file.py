@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from nova_core.patching.edits import key
+from nova_core.patching.edits import match_key
 
 MOST_MATCHES = 200
 """Counting stops here. So many matches can be told apart only by a line number."""
@@ -23,27 +23,27 @@ class Match(NamedTuple):
     stop: int
 
 
-def solid_keys(lines: Sequence[str]) -> tuple[str, ...]:
-    return tuple(filter(None, map(key, lines)))
+def nonblank_keys(lines: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(match_key, lines)))
 
 
 def leading_blanks(lines: Sequence[str]) -> int:
-    return next((index for index, line in enumerate(lines) if key(line)), len(lines))
+    return next((index for index, line in enumerate(lines) if match_key(line)), len(lines))
 
 
-class Finder:
+class IndexedFile:
     def __init__(self, lines: Sequence[str]) -> None:
         self.lines = lines
-        self.keys = [key(line) for line in lines]
+        self.keys = [match_key(line) for line in lines]
         self.rows = [row for row, found in enumerate(self.keys) if found]
         """Where each line that isn't blank stands in the file."""
-        self._solid = tuple(filter(None, self.keys))
+        self._nonblank = tuple(filter(None, self.keys))
         self._indexes: dict[int, dict[tuple[str, ...], list[int]]] = {}
         self._found: dict[tuple[str, ...], list[Match]] = {}
 
     @cached_property
     def known(self) -> frozenset[str]:
-        return frozenset(self._solid)
+        return frozenset(self._nonblank)
 
     @cached_property
     def indents(self) -> frozenset[str]:
@@ -57,7 +57,7 @@ class Finder:
         return self._found[keys]
 
     def at(self, keys: tuple[str, ...], first: int) -> Match | None:
-        fits = keys and first >= 0 and self._solid[first : first + len(keys)] == keys
+        fits = keys and first >= 0 and self._nonblank[first : first + len(keys)] == keys
         return Match(first, first + len(keys)) if fits else None
 
     def at_row(self, lines: Sequence[str], row: int) -> Match | None:
@@ -65,7 +65,7 @@ class Finder:
         row += leading_blanks(lines)
         if not 0 <= row < len(self.keys) or not self.keys[row]:
             return None
-        return self.at(solid_keys(lines), bisect_left(self.rows, row))
+        return self.at(nonblank_keys(lines), bisect_left(self.rows, row))
 
     def at_end(self, keys: tuple[str, ...]) -> Match | None:
         return self.at(keys, len(self.rows) - len(keys))
@@ -96,7 +96,7 @@ class Finder:
     def _index(self, width: int) -> dict[tuple[str, ...], list[int]]:
         if width not in self._indexes:
             index = self._indexes[width] = defaultdict(list)
-            windows = zip(*(self._solid[shift:] for shift in range(width)), strict=False)
+            windows = zip(*(self._nonblank[shift:] for shift in range(width)), strict=False)
             for place, window in enumerate(windows):
                 index[window].append(place)
         return self._indexes[width]
