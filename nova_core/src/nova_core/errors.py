@@ -1,5 +1,7 @@
 """Errors meant for the user. Each message names the cause and the way out."""
 
+from dataclasses import dataclass
+
 
 class NovaError(Exception):
     """Something failed or was refused. Printed without a traceback."""
@@ -42,12 +44,28 @@ class PathRefused(NovaError):
     """A path is outside what Nova may read or write."""
 
 
+@dataclass(frozen=True)
+class Problem:
+    """One fault in a patch. `reason` never holds a line of a project file.
+
+    `excerpt` is the rest of the message. It may quote the patch, and lines of the file `path`.
+    """
+
+    reason: str
+    excerpt: str = ""
+    path: str | None = None
+
+    def __str__(self) -> str:
+        space = " " if self.excerpt[:1].strip() else ""
+        return self.reason + space + self.excerpt
+
+
 class PatchRefused(NovaError):
     """A patch has no single reading that fits. `problems` holds every fault found."""
 
-    def __init__(self, *problems: str) -> None:
-        super().__init__("\n".join(problems))
-        self.problems = problems
+    def __init__(self, *problems: Problem | str) -> None:
+        super().__init__("\n".join(map(str, problems)))
+        self.problems = tuple(Problem(p) if isinstance(p, str) else p for p in problems)
 
 
 class ProviderError(NovaError):

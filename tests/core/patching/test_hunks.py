@@ -146,7 +146,7 @@ def test_every_bad_hunk_is_listed_with_real_lines():
     reply += diff(f"@@\n{CHANGE}", "g.py") + diff("@@\n-a\n+b\n", "../h.py")
     with pytest.raises(PatchRefused) as caught:
         plan(files, reply)
-    outside, near_miss, twins = caught.value.problems
+    outside, near_miss, twins = map(str, caught.value.problems)
     assert "../h.py is outside" in outside
     assert near_miss.startswith("f.py, hunk 2")
     assert "\ntwo = 2\n" in near_miss

@@ -7,7 +7,7 @@ from typing import Any
 
 from nova_core.agent.runtime import MAX_PATCHED_FILE_BYTES, Runtime
 from nova_core.agent.sessions import Known
-from nova_core.errors import PatchRefused
+from nova_core.errors import PatchRefused, Problem
 from nova_core.history.operations import OperationRecord
 from nova_core.history.transaction import current_mode
 from nova_core.outbound.secrets import PLACEHOLDER, REDACTED
@@ -56,8 +56,12 @@ class Landing:
             plan = plan_patch(self._unmasked(text) if len(text) <= limit else text, self, limit)
         except PatchRefused as refusal:
             # A problem may quote the patch, into which the real values have been put.
-            problems = [self.runtime.secrets.conceal(each, text) for each in refusal.problems]
-            raise PatchRefused(*self._staleness(), *problems) from refusal
+            conceal = self.runtime.secrets.conceal
+            concealed = [
+                Problem(conceal(each.reason, text), conceal(each.excerpt, text), each.path)
+                for each in refusal.problems
+            ]
+            raise PatchRefused(*self._staleness(), *concealed) from refusal
         touched = {change.path for change in plan.changes}
         self.opened = {path: data for path, data in self.opened.items() if path in touched}
         problems = [*self._staleness(), *stray_placeholders(plan.changes)]

@@ -84,7 +84,7 @@ class PatchStep:
         gate = self.outbox.gate
         flagged = [path for path, data in landing.opened.items() if not gate.may_quote(path, data)]
         problems = [
-            problem.partition("\n")[0] if any(path in problem for path in flagged) else problem
+            problem.reason if problem.path in flagged else str(problem)
             for problem in refusal.problems
         ]
         quoted = []
@@ -92,7 +92,7 @@ class PatchStep:
             with suppress(NovaError):
                 quoted.append((path, decode_text(data)))
         cleared = gate.output("refusal", "\n\n".join(problems), quoted)
-        reasons = "\n  ".join(problem.partition("\n")[0] for problem in refusal.problems)
+        reasons = "\n  ".join(problem.reason for problem in refusal.problems)
         self.runtime.ui.warn(f"The patch was refused, and nothing was changed:\n  {reasons}")
         self.runtime.log.write("refuse", f"{len(problems)} problem(s)")
         self.outbox.output(prompts.REFUSAL, cleared, lasting=False)

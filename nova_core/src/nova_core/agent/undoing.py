@@ -5,7 +5,7 @@ from dataclasses import replace
 from nova_core.agent.applying import Decision, offer
 from nova_core.agent.landing import store
 from nova_core.agent.runtime import Runtime
-from nova_core.errors import NovaError, PatchRefused, Paused
+from nova_core.errors import NovaError, PatchRefused, Paused, Problem
 from nova_core.history.operations import OperationRecord
 from nova_core.history.transaction import current_bytes
 from nova_core.patching.changes import FileChange
@@ -37,7 +37,7 @@ def offer_reverse(runtime: Runtime, operation: OperationRecord, *, confirmed: bo
         raise NovaError(f"The patch {operation.id} is {operation.status}: nothing to undo.")
     applied = {change.path: change for change in runtime.history.applied_changes(operation)}
     renamed = {change.renamed_from for change in applied.values()}
-    changes, problems = list[FileChange](), list[str]()
+    changes, problems = list[FileChange](), list[Problem]()
     for change in (each for each in applied.values() if each.path not in renamed):
         try:
             changes += _reversed(runtime, change, applied.get(change.renamed_from or ""))

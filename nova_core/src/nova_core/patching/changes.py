@@ -1,4 +1,4 @@
-"""What a patch comes to: the bytes of each file before and after."""
+"""The result of a patch: the bytes of each file before and after."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class FileChange:
 
 @dataclass(frozen=True)
 class Plan:
-    """One change a path, and a sentence for each fault that was repaired on the way."""
+    """One change for each path, and a sentence for each fault in the patch that was repaired."""
 
     changes: tuple[FileChange, ...]
     repairs: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ _SECTION = re.compile(rb"^(?=diff --git |--- .*\n\+\+\+ )", re.MULTILINE)
 
 
 def decode_patch(data: bytes, read: Callable[[str], bytes | None]) -> str:
-    """`git diff` copies each file's own bytes, so each file's part is read as that file is."""
+    """`git diff` copies each file's own bytes, so each part is decoded in its file's encoding."""
     whole = decode(data)
     if whole.encoding.startswith("utf"):
         return whole.text

@@ -1,4 +1,4 @@
-"""A text file as lines, which goes back to bytes with every untouched one as it was."""
+"""A text file as lines. When it is turned back into bytes, untouched lines keep theirs."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ class Splice(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """Every line has an end in `ends`; the last is written only if `final_newline` is set."""
+    """`ends` holds each line's line ending. The last is written only if `final_newline` is set."""
 
     path: str
     lines: list[str]

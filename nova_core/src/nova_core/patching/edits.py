@@ -9,7 +9,7 @@ from nova_core.patching.line_diff import differences
 
 KEPT, REMOVED, ADDED = " ", "-", "+"
 UNMARKED = "?"
-"""A line with no mark: context that lost its space, or prose. Only the file can tell."""
+"""A line with no mark: context that lost its leading space, or prose. The file decides which."""
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
@@ -23,9 +23,13 @@ class Line(NamedTuple):
     mark: str
     text: str
 
+    @property
+    def key(self) -> str:
+        return match_key(self.text)
+
 
 class HeaderNumbers(NamedTuple):
-    """A hunk header's claims. Lines count from 1."""
+    """The numbers in a hunk's `@@` line, which may be wrong. Lines count from 1."""
 
     old_start: int
     old_count: int
@@ -38,18 +42,20 @@ class Hunk:
     lines: list[Line]
     numbers: HeaderNumbers | None = None
     headings: tuple[str, ...] = ()
-    """Lines said to stand above the hunk, outermost first."""
+    """The text after `@@`: lines that should be above the hunk in the file, outermost first."""
     at_end: bool = False
+    """The patch says that the hunk is at the end of the file."""
     final_newline: bool | None = None
     """Set when the hunk adds or takes away the file's last line end."""
     enclosed: bool = True
     """A fence or a closing marker shows where the hunk stops."""
     ends_reply: bool = False
+    """The reply stops inside this hunk, so the hunk may be cut off."""
     ends_mid_line: bool = False
     crlf: bool = False
-    """Its lines end in CRLF though its header doesn't: the ending belongs to the content."""
+    """Its lines end in CRLF and its header doesn't, so the file is meant to have CRLF."""
     other_readings: list[list[Line]] = field(default_factory=list)
-    """For a block with several dividers: the lines if each later one is the true divider."""
+    """For a SEARCH block with several `=======` lines: the lines if a later one is the divider."""
     ordinal: int = 0
 
     @property

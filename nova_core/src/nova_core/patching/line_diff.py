@@ -61,7 +61,7 @@ def _anchored(old: list[str], new: list[str]) -> Iterator[_Pair]:
 
 
 def _anchors(old: list[str], new: list[str]) -> list[_Pair]:
-    """The longest rising chain of lines that are unique on both sides."""
+    """The most lines that occur once on each side and are in the same order on both."""
     in_old, in_new = Counter(old), Counter(new)
     place = {line: y for y, line in enumerate(new) if in_new[line] == 1 == in_old[line]}
     pairs = [(x, place[line]) for x, line in enumerate(old) if line in place]

@@ -26,12 +26,7 @@ def plan_patch(reply: str, files: Files, max_bytes: int) -> Plan:
             "No patch was found. Send a unified diff, with `--- a/PATH` and `+++ b/PATH` above "
             "each file's hunks, in a fence of four backticks."
         )
-    plan, more_problems = plan_edits(edits, files)
-    if problems or more_problems:
-        raise PatchRefused(*dict.fromkeys(problems + more_problems))
-    if not plan.changes:
-        raise PatchRefused("The patch changes nothing: the files already read that way.")
-    return plan
+    return plan_edits(edits, files, problems)
 
 
 def named_paths(reply: str) -> list[str]:

@@ -2,8 +2,7 @@
 
 import re
 
-_ESCAPES = {"a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13, '"': 34, "\\": 92}
-_ESCAPE = re.compile(rb'\\([0-3][0-7]{2}|[abtnvfr"\\])')
+_ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abtnvfr"\\])')
 # A space before `b/` would pass for the start of the second name in `diff --git`.
 _NEEDS_QUOTES = re.compile(r'["\\\x00-\x1f\x7f\x85\u2028\u2029]| (?=b/)')
 
@@ -17,8 +16,6 @@ def quote(name: str) -> str:
 def unquote(name: str) -> str:
     if len(name) < 2 or name[0] != '"' or name[-1] != '"':
         return name
-    raw = _ESCAPE.sub(
-        lambda m: bytes([_ESCAPES.get(m[1].decode()) or int(m[1], 8)]),
-        name[1:-1].encode(errors="replace"),
-    )
+    escaped = name[1:-1].encode(errors="replace")
+    raw = _ESCAPE.sub(lambda m: m[0].decode("unicode_escape").encode("latin-1"), escaped)
     return raw.decode(errors="replace")

@@ -1,4 +1,4 @@
-"""Nova's own clean diff of a plan: what is shown, checked and stored."""
+"""Writing changes as a clean unified diff. This, not the model's text, is shown and stored."""
 
 import re
 from collections.abc import Iterator, Sequence

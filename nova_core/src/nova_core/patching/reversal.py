@@ -1,6 +1,7 @@
 """Taking a change back out of a file that has been edited since."""
 
 from bisect import bisect_left
+from itertools import accumulate
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.changes import FileChange
@@ -28,9 +29,7 @@ def reverse(change: FileChange, current: bytes | None) -> FileChange:
 
 def _carried_over(path: str, undoing: list[Splice], later: list[Splice]) -> list[Splice]:
     """`undoing`, renumbered for the text in which the `later` edits have been made."""
-    shifts = [0]
-    for edit in later:
-        shifts.append(shifts[-1] + len(edit.lines) - (edit.end - edit.start))
+    shifts = [0, *accumulate(len(edit.lines) - (edit.end - edit.start) for edit in later)]
     ends = [edit.end for edit in later]
     carried, problems = [], []
     for splice in undoing:
@@ -53,6 +52,6 @@ def _carried_over(path: str, undoing: list[Splice], later: list[Splice]) -> list
 
 def _conflict(undoing: Splice, edit: Splice) -> bool:
     if undoing.start == undoing.end and edit.lines:
-        # Lines come back beside new ones: nothing says which go first.
+        # Restored lines would touch newly written ones, and their order is unknown.
         return edit.start <= undoing.start <= edit.end
     return undoing.start < edit.end and edit.start < undoing.end

@@ -1,4 +1,4 @@
-"""Landing all the hunks of one file, or saying what is wrong with each."""
+"""Applying all the hunks of one file, or saying what is wrong with each."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -14,11 +14,11 @@ from nova_core.patching.place.clean_hunk import (
     clean_hunk,
     split_at_omissions,
 )
-from nova_core.patching.place.hunk_errors import HunkError, HunkNotFound, excerpt, quote_lines
+from nova_core.patching.place.hunk_errors import HunkError, HunkNotFound, excerpt
 from nova_core.patching.place.indentation import IndentSample, reindent
 from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
 from nova_core.patching.place.locate_hunk import HunkLocator
-from nova_core.patching.place.placeholders import find_placeholder
+from nova_core.patching.place.placeholders import check_placeholders
 
 _MOST_ROUNDS = 12
 _MOST_LISTED = 8
@@ -43,13 +43,12 @@ class _Placed:
         ]
 
 
-def apply_hunks(document: Document, hunks: list[Hunk]) -> tuple[Document, list[str]]:
-    """The document after the hunks, and what had to be repaired in them."""
+def apply_hunks(document: Document, hunks: list[Hunk], source: str) -> tuple[Document, list[str]]:
+    """The document after the hunks, and their repairs. `source` is the file its lines came from."""
     applier = _HunkApplier(document)
     applier.run([_prepared(hunk, ordinal) for ordinal, hunk in enumerate(hunks, 1)])
-    if applier.errors:
-        errors = sorted(applier.errors.items())
-        raise PatchRefused(*(f"{document.path}, hunk {n} {error}" for n, error in errors))
+    if errors := sorted(applier.errors.items()):
+        raise PatchRefused(*(e.problem(f"{document.path}, hunk {n}", source) for n, e in errors))
     return applier.document, [
         f"{document.path}, {_listed(ordinals)}: {repair}."
         for repair, ordinals in applier.repairs.items()
@@ -68,16 +67,6 @@ def _listed(ordinals: set[int]) -> str:
     return f"hunk{'s' * (len(ordinals) > 1)} {', '.join(map(str, sorted(ordinals)))}"
 
 
-def check_placeholders(path: str, file: IndexedFile, found: list[Splice]) -> None:
-    for start, end, added in found:
-        if line := find_placeholder(path, file.lines[start:end], added, file.known):
-            raise HunkError(
-                f"has a placeholder where code should be:\n{quote_lines([line])}\n"
-                "Write the code out in full, or leave the lines that stay out of the change."
-                + (f" {excerpt(file, start, end)}" if end > start else "")
-            )
-
-
 class _HunkApplier:
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -86,7 +75,7 @@ class _HunkApplier:
         self.repairs: defaultdict[str, set[int]] = defaultdict(set)
 
     def run(self, hunks: list[Hunk]) -> None:
-        """Place each hunk against the original. One that fits nowhere may build on another."""
+        """Apply the hunks to the original, then retry those not found on the result."""
         waiting = self._cleaned(hunks)
         first_errors: dict[int, HunkError] = {}
         for round_number in range(_MOST_ROUNDS):
@@ -99,7 +88,7 @@ class _HunkApplier:
             if not placed or not waiting or placed[0].hunk.ordinal > waiting[-1].ordinal:
                 break
             self.file = IndexedFile(self.document.lines)
-        # The lines to quote are those of the real file, not of a half-patched one.
+        # Prefer the first round's errors: they quote the real file, not a half-patched one.
         unplaced = self.errors.keys() | {hunk.ordinal for hunk in waiting}
         self.errors |= {n: error for n, error in first_errors.items() if n in unplaced}
 
@@ -118,7 +107,7 @@ class _HunkApplier:
                 continue
             marked = tuple(line for line in hunk.lines if line != Line(UNMARKED, ""))
             identity = (marked, hunk.numbers, hunk.headings, hunk.at_end)
-            if identity in seen and len(self.file.find(nonblank_keys(hunk.old))) < 2:
+            if identity in seen and len(self.file.find_lines(hunk.old)) < 2:
                 self.repairs["left out, as it repeats another"].add(hunk.ordinal)
                 continue
             seen.add(identity)
@@ -165,13 +154,12 @@ class _HunkApplier:
         return _Placed(hunk, start, lines)
 
     def _apply(self, placed: list[_Placed]) -> None:
-        samples = [one.samples(self.file) for one in placed]
-        all_samples = {sample for own in samples for sample in own}
+        samples = {sample for one in placed for sample in one.samples(self.file)}
         found: list[tuple[Splice, _Placed]] = []
         final_newline = None
-        for one, own in zip(placed, samples, strict=True):
+        for one in placed:
             try:
-                found += [(splice, one) for splice in self._splices(one, own, all_samples)]
+                found += [(splice, one) for splice in self._splices(one, samples)]
             except HunkError as error:
                 self.errors[one.hunk.ordinal] = error
             if one.hunk.final_newline is not None and one.end == len(self.file.lines):
@@ -180,20 +168,21 @@ class _HunkApplier:
         for (above, first), (below, second) in pairwise(found):
             if _clash(above, first, below, second):
                 self.errors[second.hunk.ordinal] = HunkError(
-                    f"changes the same place as hunk {first.hunk.ordinal}. Send one hunk for both. "
-                    + excerpt(self.file, below.start, below.end)
+                    f"changes the same place as hunk {first.hunk.ordinal}. Send one hunk for both.",
+                    excerpt(self.file, below.start, below.end),
                 )
         self.document = self.document.spliced((splice for splice, _ in found), final_newline)
 
-    def _splices(
-        self, one: _Placed, own: list[IndentSample], all_samples: set[IndentSample]
-    ) -> list[Splice]:
+    def _splices(self, one: _Placed, samples: set[IndentSample]) -> list[Splice]:
         file = self.file
         written = [line.text for line in one.lines if line.mark == ADDED]
-        try:
-            added = reindent(written, own, all_samples, file.indents)
-        except HunkError as error:
-            raise HunkError(f"{error} {excerpt(file, one.start, one.end)}") from None
+        added = reindent(written, one.samples(file), samples, file.indents)
+        if added is None:
+            raise HunkError(
+                "is indented unlike the file, and not evenly, so the depth of its new lines is "
+                "unclear.",
+                excerpt(file, one.start, one.end),
+            )
         if added != written:
             self.repairs["new lines indented to match the file"].add(one.hunk.ordinal)
         texts = iter(added)
@@ -214,16 +203,17 @@ def _check_plus_signs(file: IndexedFile, one: _Placed) -> None:
     edges = ((one.lines[0], one.start - 1), (one.lines[-1], one.end)) if one.lines else ()
     for line, row in edges:
         there = file.keys[row] if 0 <= row < len(file.keys) else ""
-        if line.mark == ADDED and match_key(line.text) and there == ADDED + match_key(line.text):
+        if line.mark == ADDED and line.key and there == ADDED + line.key:
             raise HunkError(
                 "has a line that may be added, or may be context that begins with `+`. Put a "
-                f"space before each context line. {excerpt(file, row, row + 1)}"
+                "space before each context line.",
+                excerpt(file, row, row + 1),
             )
 
 
 def _clash(above: Splice, first: _Placed, below: Splice, second: _Placed) -> bool:
     if first is second or below.start != above.start or below.end > below.start:
         return below.start < above.end
-    # Two insertions at one point have an order only if one hangs from above and one from below.
+    # Two insertions at one row have a clear order only if one hunk ends and the other starts there.
     apart = first.start < first.end == above.start == second.start < second.end
     return not apart or list(map(match_key, above.lines)) == list(map(match_key, below.lines))

@@ -1,9 +1,9 @@
-"""Laying a placed hunk over the file line by line. Kept lines always come from the file."""
+"""Making a located hunk's blank lines agree with the file's, so that they pair up row by row."""
 
 from collections.abc import Iterator, Sequence
 
 from nova_core.patching.document import Splice
-from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Line, match_key
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Line
 from nova_core.patching.place.hunk_errors import HunkError, excerpt
 from nova_core.patching.place.indexed_file import IndexedFile, Match
 
@@ -12,10 +12,11 @@ def align_blank_lines(
     file: IndexedFile, lines: Sequence[Line], match: Match
 ) -> tuple[int, list[Line]]:
     """The hunk's first row, and its lines with the blank ones made to agree with the file's."""
+    # A gap holds the blank and added lines between two lines that matched the file.
     gaps: list[list[Line]] = [[]]
     nonblank = []
     for line in lines:
-        if line.mark != ADDED and match_key(line.text):
+        if line.mark != ADDED and line.key:
             nonblank.append(line)
             gaps.append([])
         else:
@@ -35,7 +36,8 @@ def align_blank_lines(
             if not gap:
                 raise HunkError(
                     "leaves out a blank line just where it adds lines, so they could go above it "
-                    f"or below. {excerpt(file, rows[index], rows[index + 1] + 1)}"
+                    "or below.",
+                    excerpt(file, rows[index], rows[index + 1] + 1),
                 )
         aligned += [line, *gap]
     return start, aligned
@@ -46,7 +48,7 @@ def _blanks(gap: Sequence[Line]) -> int:
 
 
 def _trimmed(gap: list[Line], room: int) -> list[Line]:
-    """Leave no more old blank lines than the file has room for."""
+    """The gap with at most `room` old blank lines, which is how many the file has there."""
     excess = _blanks(gap) - room
     if excess <= 0:
         return gap
@@ -59,7 +61,7 @@ def _trimmed(gap: list[Line], room: int) -> list[Line]:
     blanks = [index for index, line in enumerate(gap) if line.mark != ADDED]
     blanks.sort(key=lambda index: (not amid_added(index), order[gap[index].mark], -index))
     surplus = set(blanks[:excess])
-    # A blank line among added ones that the file lacks has lost its plus sign.
+    # A surplus blank line between added lines is an added line that lost its plus sign.
     return [
         Line(ADDED, "") if index in surplus else line
         for index, line in enumerate(gap)
@@ -73,7 +75,7 @@ def _padded(gap: list[Line], room: int, above: Line, below: Line) -> list[Line]:
     kept = next((i for i, line in enumerate(gap) if line.mark in (KEPT, UNMARKED)), None)
     if kept is not None:
         return gap[:kept] + missing + gap[kept:]
-    adds = any(line.mark == ADDED and match_key(line.text) for line in gap)
+    adds = any(line.mark == ADDED and line.key for line in gap)
     if above.mark == REMOVED or not adds:
         return gap + missing
     return missing + gap if below.mark == REMOVED else []

@@ -1,9 +1,9 @@
-"""Deciding, with the file at hand, which of a hunk's lines really belong to it."""
+"""Using the file to decide which of a hunk's lines belong to it, and whether it was cut off."""
 
 import re
 from dataclasses import replace
 
-from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Hunk, Line, match_key
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, HeaderNumbers, Hunk, Line
 from nova_core.patching.place.hunk_errors import HunkError
 from nova_core.patching.place.indexed_file import IndexedFile, Match, nonblank_keys
 from nova_core.patching.place.placeholders import marks_omission
@@ -40,7 +40,9 @@ def _choose_divider(path: str, file: IndexedFile, hunk: Hunk) -> list[Line]:
             continue
         expected = path.lower().endswith(_PROSE_FILES) or any(map(DIVIDER.match, reading.old))
         extra = [i for i, text in enumerate(reading.new) if DIVIDER.match(text)]
-        if not extra or (expected and all(i and match_key(reading.new[i - 1]) for i in extra)):
+        if not extra or (
+            expected and all(i and nonblank_keys(reading.new[i - 1 : i]) for i in extra)
+        ):
             return lines
         break
     raise HunkError("has more than one `=======` line. Send it as a unified diff.")
@@ -59,17 +61,17 @@ def _counted_length(hunk: Hunk) -> int | None:
 
 
 def _end_of_body(path: str, file: IndexedFile, hunk: Hunk) -> int:
-    """Where the hunk gives way to prose, a mail signature or the name of the next file."""
+    """The index at which the hunk ends and prose, a mail signature or a file's name begins."""
     lines, counted = hunk.lines, _counted_length(hunk)
     if counted and lines[counted : counted + 1] in ([Line(REMOVED, "- ")], [Line(REMOVED, "--")]):
         rest = [line for line in lines[counted + 1 :] if line.mark in (ADDED, REMOVED)]
-        if not rest and match_key(lines[counted].text) not in file.known:
+        if not rest and lines[counted].key not in file.known:
             return counted
     for index, line in enumerate(lines):
         after_blank = index > 0 and lines[index - 1] == _EMPTY
         if line.mark != UNMARKED and not (after_blank and _is_bullet(line)):
             continue
-        if not match_key(line.text) or match_key(line.text) in file.known:
+        if not line.key or line.key in file.known:
             continue
         complete = counted is not None and counted <= index
         complete = complete and all(other == _EMPTY for other in lines[counted:index])
@@ -80,7 +82,7 @@ def _end_of_body(path: str, file: IndexedFile, hunk: Hunk) -> int:
 
 
 def _is_prose(path: str, hunk: Hunk, index: int, *, complete: bool) -> bool:
-    """Whether a line that the file lacks is talk, and can't be an added line with no plus sign."""
+    """Whether a line that the file lacks is prose, and not an added line that lost its `+`."""
     line = hunk.lines[index]
     if line.mark != UNMARKED:
         return complete and not hunk.enclosed
@@ -105,7 +107,7 @@ def _is_bullet(line: Line) -> bool:
 
 def _has_changes(file: IndexedFile, hunk: Hunk, start: int) -> bool:
     return any(
-        hunk.enclosed or not _is_bullet(line) or match_key(line.text) in file.known
+        hunk.enclosed or not _is_bullet(line) or line.key in file.known
         for line in hunk.lines[start:]
         if line.mark in (ADDED, REMOVED)
     )
@@ -131,18 +133,18 @@ def split_at_omissions(file: IndexedFile, hunk: Hunk) -> list[Hunk]:
         for index, line in enumerate(hunk.lines)
         if line.mark in (KEPT, UNMARKED) and marks_omission(line.text)
     ]
-    if not gaps or file.find(nonblank_keys(hunk.old)):
+    if not gaps or file.find_lines(hunk.old):
         return [hunk]
     found = []
     for start, end in zip([-1, *gaps], [*gaps, len(hunk.lines)], strict=True):
         lines = hunk.lines[start + 1 : end]
-        old = [line for line in lines if line.mark != ADDED and match_key(line.text)]
+        old = [line for line in lines if line.mark != ADDED and line.key]
         edges = old[: start >= 0] + (old[-1:] if end < len(hunk.lines) else [])
         piece = Hunk(lines, headings=hunk.headings, ordinal=hunk.ordinal)
-        # Beside a removed line, the gap may be meant to go as well.
+        # Next to a removed line, the omitted lines may be meant to be removed too.
         if any(line.mark == REMOVED for line in edges) or (piece.has_changes and not old):
             return [hunk]
-        if old and not piece.has_changes and not file.find(nonblank_keys(piece.old)):
+        if old and not piece.has_changes and not file.find_lines(piece.old):
             return [hunk]
         found += [piece] if piece.has_changes else []
     return found
@@ -176,10 +178,8 @@ def check_changeless_hunk(file: IndexedFile, hunk: Hunk) -> None:
 
 
 def _is_short(hunk: Hunk) -> bool:
-    numbers = hunk.numbers
-    return bool(
-        numbers and (len(hunk.old) < numbers.old_count or len(hunk.new) < numbers.new_count)
-    )
+    numbers = hunk.numbers or HeaderNumbers(0, 0, 0, 0)
+    return len(hunk.old) < numbers.old_count or len(hunk.new) < numbers.new_count
 
 
 def _unclosed_count(lines: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""The blocks of a file that the heading of an `@@` line can name."""
+"""Finding the block that a heading names, such as the function in `@@ def main():`."""
 
 from bisect import bisect_left
 from functools import cached_property
@@ -19,7 +19,7 @@ class HeadingIndex:
             found = [range(len(self._file.lines))]
             for heading in headings:
                 rows = [row for row in self._rows(heading) if any(row in outer for outer in found)]
-                # A heading that fits everywhere says nothing.
+                # A heading that matches too many lines is ignored.
                 few = len(rows) < MOST_MATCHES
                 found = [range(row, self._block_end(row)) for row in rows] if few else []
             self._scopes[headings] = found
@@ -30,7 +30,7 @@ class HeadingIndex:
         return sorted(self._file.known)
 
     def _rows(self, heading: str) -> list[int]:
-        """The lines that a heading gives in full, or else those that it begins."""
+        """The rows that equal the heading, or else those that start with its whole words."""
         file, wanted = self._file, match_key(heading)
         first = bisect_left(self._sorted_keys, wanted)
         named = [wanted] if wanted in file.known else []
@@ -41,7 +41,7 @@ class HeadingIndex:
         return sorted(file.rows[m.first] for found in named for m in file.find((found,)))
 
     def _block_end(self, row: int) -> int:
-        """The next line that opens something at the depth of `row`, or above it."""
+        """The first row after the indented body of `row`. Brackets and `#` lines never end it."""
         lines, keys = self._file.lines, self._file.keys
         depth = len(indent_of(lines[row]))
         entered = False

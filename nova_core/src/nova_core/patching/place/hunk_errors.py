@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
 
-from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, Hunk, match_key
+from nova_core.errors import Problem
+from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, Hunk
 from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
 
 _MARGIN = 3
@@ -13,8 +15,16 @@ _LONGEST_QUOTED = 1000
 _MOST_COMPARED = 100
 
 
+@dataclass
 class HunkError(Exception):
-    """A hunk has no single reading. The message goes on from "PATH, hunk N"."""
+    """A hunk can't be applied. Lines of the file or of the patch go in `excerpt` only."""
+
+    reason: str
+    """Completes a sentence whose subject is the hunk or its file: "is already applied"."""
+    excerpt: str = ""
+
+    def problem(self, subject: str, quoted_path: str) -> Problem:
+        return Problem(f"{subject} {self.reason}", self.excerpt, quoted_path)
 
 
 class HunkNotFound(HunkError):
@@ -22,21 +32,21 @@ class HunkNotFound(HunkError):
 
 
 def quote_lines(lines: Sequence[str]) -> str:
-    """Lines are whole or left out, never cut: half a secret would not be masked."""
+    """A long line is left out, never shortened: half a secret would not be masked."""
     shown = [line if len(line) <= _LONGEST_QUOTED else "(a very long line)" for line in lines]
-    return "\n".join(["````", *shown[:_MOST_QUOTED], "````"])
+    return "\n".join(["", "````", *shown[:_MOST_QUOTED], "````"])
 
 
 def excerpt(file: IndexedFile, start: int, end: int) -> str:
     start = max(start - _MARGIN, 0)
     end = min(end + _MARGIN, len(file.lines), start + _MOST_QUOTED)
-    return f"Lines {start + 1}-{end} of the file are:\n{quote_lines(file.lines[start:end])}"
+    return f"Lines {start + 1}-{end} of the file are:{quote_lines(file.lines[start:end])}"
 
 
 def not_found(file: IndexedFile, hunk: Hunk) -> HunkNotFound:
     if not file.rows:
         return HunkNotFound("expects lines, but the file is empty.")
-    wanted = [line for line in hunk.lines if line.mark != ADDED and match_key(line.text)]
+    wanted = [line for line in hunk.lines if line.mark != ADDED and line.key]
     keys = nonblank_keys(hunk.old)
     first = _nearest(file, keys, hunk)
     differs = next((i for i in range(len(keys)) if not file.at(keys[i : i + 1], first + i)), 0)
@@ -52,13 +62,14 @@ def not_found(file: IndexedFile, hunk: Hunk) -> HunkNotFound:
     shown = (max(first, first + culprit - _MOST_QUOTED // 3), first + len(keys) - 1)
     start, last = (file.rows[min(max(index, 0), len(file.rows) - 1)] for index in shown)
     return HunkNotFound(
-        f"doesn't fit: {fault}:\n{quote_lines([line.text])}\n"
-        f"Copy the lines exactly, leaving none out. {excerpt(file, start, last + 1)}"
+        f"doesn't fit: {fault}:",
+        f"{quote_lines([line.text])}\n"
+        f"Copy the lines exactly, leaving none out. {excerpt(file, start, last + 1)}",
     )
 
 
 def _nearest(file: IndexedFile, keys: tuple[str, ...], hunk: Hunk) -> int:
-    """Where most of the hunk's lines would line up. A rare line's vote counts for more."""
+    """The start at which most of the hunk's lines match the file. Rare lines count for more."""
     votes: Counter[int] = Counter()
     for offset, wanted in enumerate(keys[: 2 * _MOST_QUOTED]):
         matches = file.find((wanted,))

@@ -1,11 +1,11 @@
-"""Learning how a patch's indentation differs from the file's, to correct the added lines alike."""
+"""Correcting the indentation of added lines, by how the hunk's old lines differ from the file's."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from nova_core.patching.edits import KEPT, REMOVED
-from nova_core.patching.place.hunk_errors import HunkError
 
 _ODD_SPACES = re.compile("[\xa0\u2007\u202f]")
 _TAB_WIDTHS = (4, 2, 8, 3)
@@ -33,30 +33,25 @@ def indent_of(line: str) -> str:
 
 
 def reindent(
-    added: Sequence[str],
-    own: Sequence[IndentSample],
-    all_samples: set[IndentSample],
-    known: frozenset[str],
-) -> list[str]:
-    """`added` in the file's whitespace, by this hunk's samples and then by those of all hunks.
+    added: list[str], own: list[IndentSample], samples: set[IndentSample], known: frozenset[str]
+) -> list[str] | None:
+    """`added`, indented as the file is, or None if that is unclear.
 
-    `known` holds the indents that the file uses.
+    `own` are this hunk's samples, `samples` those of all hunks, and `known` the file's indents.
     """
-    added = _plain_spaces(added, all_samples, known)
+    added = plain_spaces(added, samples, known)
     wanted = {indent_of(line) for line in added if line.strip()}
     if not wanted:
         return added
-    pairs = {("", ""), *((sample.written, sample.real) for sample in all_samples)}
+    pairs = {("", ""), *((sample.written, sample.real) for sample in samples)}
     if not any(sample.written or sample.real for sample in own):
-        # Lines at the margin say nothing about tabs, but other hunks may.
+        # Unindented lines don't show whether tabs became spaces, but other hunks may.
         rule = _style_rule(pairs, wanted) or _unchanged
     else:
         rule = _common_tabs(pairs, wanted) or _uniform_rule(own, wanted, known) or _by_example(own)
     indents = {indent: rule(indent) for indent in wanted}
     if None in indents.values():
-        raise HunkError(
-            "is indented unlike the file, and not evenly, so the depth of its new lines is unclear."
-        )
+        return None
     return [
         f"{indents[indent_of(line)]}{line[len(indent_of(line)) :]}" if line.strip() else line
         for line in added
@@ -67,21 +62,17 @@ def _unchanged(indent: str) -> str:
     return indent
 
 
-def _plain_spaces(
-    added: Sequence[str], samples: set[IndentSample], known: frozenset[str]
-) -> list[str]:
+def plain_spaces(added: list[str], samples: set[IndentSample], known: frozenset[str]) -> list[str]:
     """Undo a web page's no-break spaces: in indentation, and elsewhere if the context has them."""
-    if not any(map(_ODD_SPACES.search, added)):
-        return list(added)
     if any(sample.gained_odd_spaces for sample in samples):
         return [_ODD_SPACES.sub(" ", line) for line in added]
-    if any(map(_ODD_SPACES.search, known)):
-        return list(added)
+    if not any(map(_ODD_SPACES.search, added)) or any(map(_ODD_SPACES.search, known)):
+        return added
     return [_ODD_SPACES.sub(" ", indent_of(line)) + line[len(indent_of(line)) :] for line in added]
 
 
 def _common_tabs(pairs: set[_Pair], wanted: set[str]) -> _Rule | None:
-    """The tab width that explains all hunks, which a hunk of one depth can't show alone."""
+    """A rule between tabs and spaces that fits all hunks. One depth alone can't show the width."""
     has_tabs = any("\t" in written + real for written, real in pairs)
     if not has_tabs or len({real for _, real in pairs if real}) < 2:
         return None
@@ -92,12 +83,12 @@ def _common_tabs(pairs: set[_Pair], wanted: set[str]) -> _Rule | None:
 def _uniform_rule(
     own: Sequence[IndentSample], wanted: set[str], known: frozenset[str]
 ) -> _Rule | None:
-    """One rule that explains every sample, allowing for a slip in how the lines were marked."""
+    """One rule that explains every sample, even if context lines lost their leading space."""
     pairs = {(s.written, s.real) for s in own}
     as_written = _style_rule(pairs, wanted, shifts=True)
     if as_written is _unchanged:
         return as_written
-    # Two spaces for four: a shift would fit too, but not one by a depth that the file never uses.
+    # Two spaces for four may be a shift or a doubling. If the file never indents by two: doubling.
     doubled = all(written * 2 == real for written, real in pairs)
     if doubled and min(pairs)[0] == "  " and "  " not in known:
         as_written = _style_rule(pairs, wanted)
@@ -116,7 +107,7 @@ def _uniform_rule(
         return new_and_odd, sum(indent not in nearby for indent in indents)
 
     likelier, other = sorted((as_written, unmarked), key=unusual_indents)
-    # A block is moved by a depth that the file uses, which may speak for the other reading.
+    # A shift by an indent that the file never uses is doubtful if the other rule's is one it uses.
     contradicted = _shift(likelier) not in {"", *known} and _shift(other) in known
     if unusual_indents(likelier) != unusual_indents(other) and not contradicted:
         return likelier
@@ -148,26 +139,23 @@ def _style_rule(pairs: set[_Pair], wanted: set[str], *, shifts: bool = False) ->
 
 
 def _tab_rules(written: str, real: str, wanted: set[str]) -> Iterator[_Rule]:
-    def rule(width: int, tabs: bool) -> _Rule:
-        shift = len(real.expandtabs(width)) - len(written.expandtabs(width))
+    shifts = {n: len(real.expandtabs(n)) - len(written.expandtabs(n)) for n in _TAB_WIDTHS}
 
-        def convert(indent: str) -> str | None:
-            size = len(indent.expandtabs(width)) + shift
-            if size < 0:
-                return None
-            return "\t" * (size // width) + " " * (size % width) if tabs else " " * size
-
-        return convert
+    def convert(width: int, indent: str) -> str | None:
+        size = len(indent.expandtabs(width)) + shifts[width]
+        if size < 0:
+            return None
+        return "\t" * (size // width) + " " * (size % width) if "\t" in real else " " * size
 
     def unlikeliness(width: int) -> tuple[bool, bool, bool]:
-        shift = len(real.expandtabs(width)) - len(written.expandtabs(width))
+        shift = shifts[width]
         ragged = any(len(indent.expandtabs(width)) % width for indent in wanted)
         return shift < 0 or shift % width != 0, ragged and shift != 0, width != 4 and shift != 0
 
     spaced = " " in written or any(indent.startswith(" " * 2) for indent in wanted)
     tabbed = "\t" in written or any("\t" in indent for indent in wanted)
     if ("\t" in real and spaced and not tabbed) or (real and "\t" not in real and tabbed):
-        yield from (rule(width, "\t" in real) for width in sorted(_TAB_WIDTHS, key=unlikeliness))
+        yield from (partial(convert, width) for width in sorted(_TAB_WIDTHS, key=unlikeliness))
 
 
 def _space_rules(written: str, real: str, wanted: set[str], shifts: bool) -> Iterator[_Rule]:
@@ -188,7 +176,7 @@ def _space_rules(written: str, real: str, wanted: set[str], shifts: bool) -> Ite
 
 
 def _by_example(own: Sequence[IndentSample]) -> _Rule:
-    """With no even rule, a depth is known only if the quoted lines of that depth agree on it."""
+    """The last resort: an indent becomes what all old lines written with it have in the file."""
     mismatches = [sample for sample in own if sample.written != sample.real]
     mostly_right = sum(sample.written == sample.real != "" for sample in own) > len(mismatches)
     harmless = not any(sample.mark == REMOVED or "\t" in sample.real for sample in mismatches)

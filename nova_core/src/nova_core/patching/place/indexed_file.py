@@ -1,4 +1,4 @@
-"""Finding every place where some lines stand in a file, whitespace and blank lines aside."""
+"""Finding every place where some lines occur in a file, ignoring whitespace and blank lines."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -17,7 +17,7 @@ _FEW = 8
 
 
 class Match(NamedTuple):
-    """A range of the file's lines that aren't blank, counted among those alone."""
+    """A range of the file's non-blank lines, as indexes into `IndexedFile.rows`."""
 
     first: int
     stop: int
@@ -36,7 +36,7 @@ class IndexedFile:
         self.lines = lines
         self.keys = [match_key(line) for line in lines]
         self.rows = [row for row, found in enumerate(self.keys) if found]
-        """Where each line that isn't blank stands in the file."""
+        """The row of each non-blank line. A row is an index into `lines`."""
         self._nonblank = tuple(filter(None, self.keys))
         self._indexes: dict[int, dict[tuple[str, ...], list[int]]] = {}
         self._found: dict[tuple[str, ...], list[Match]] = {}
@@ -56,6 +56,9 @@ class IndexedFile:
             self._found[keys] = list(islice(filter(None, tried), MOST_MATCHES)) if keys else []
         return self._found[keys]
 
+    def find_lines(self, lines: Sequence[str]) -> list[Match]:
+        return self.find(nonblank_keys(lines))
+
     def at(self, keys: tuple[str, ...], first: int) -> Match | None:
         fits = keys and first >= 0 and self._nonblank[first : first + len(keys)] == keys
         return Match(first, first + len(keys)) if fits else None
@@ -71,7 +74,7 @@ class IndexedFile:
         return self.at(keys, len(self.rows) - len(keys))
 
     def is_exact(self, lines: Sequence[str], match: Match) -> bool:
-        """Whether indentation and blank lines agree too. Nobody can see trailing spaces."""
+        """Whether indentation and blank lines agree too. Trailing spaces are ignored."""
         start = self.rows[match.first] - leading_blanks(lines)
         there = self.lines[start : start + len(lines)] if start >= 0 else []
         return [line.rstrip() for line in there] == [line.rstrip() for line in lines]
@@ -81,7 +84,7 @@ class IndexedFile:
         return self.rows[match.first], self.rows[match.stop - 1] + 1
 
     def _candidates(self, keys: tuple[str, ...]) -> Sequence[int]:
-        """Where the rarest piece of `keys` allows. Longer pieces are tried when lines repeat."""
+        """Possible starts for `keys`, from its rarest run. Longer runs are tried if it repeats."""
         best: tuple[Sequence[int], int] = ((), 0)
         for width in _WINDOWS:
             if width > len(keys):

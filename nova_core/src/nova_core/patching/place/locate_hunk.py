@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
-from nova_core.patching.edits import ADDED, KEPT, REMOVED, Hunk, match_key
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, Hunk
 from nova_core.patching.place.headings import HeadingIndex
 from nova_core.patching.place.hunk_errors import HunkError, excerpt, not_found
 from nova_core.patching.place.indexed_file import MOST_MATCHES, IndexedFile, Match, nonblank_keys
@@ -14,7 +14,7 @@ _BLANKS_ABOVE = 2
 
 
 class HunkLocator:
-    """Places the hunks of one file. What they get right together says what can be trusted."""
+    """Line numbers and whitespace break a tie only if all hunks of the file have them right."""
 
     def __init__(self, file: IndexedFile, hunks: Sequence[Hunk]) -> None:
         self.file = file
@@ -27,18 +27,19 @@ class HunkLocator:
         if numbered and plain and self._numbers_hold and self.file.is_exact(hunk.old, numbered):
             matches = [numbered]
         else:
-            matches = self._narrow(hunk, self.file.find(nonblank_keys(hunk.old)), numbered)
+            matches = self._narrow(hunk, self.file.find_lines(hunk.old), numbered)
         if len(matches) > 1:
             raise self._ambiguous(matches)
         match = matches[0] if matches else None
         if done := self._applied_at(hunk, match):
-            raise HunkError(
-                "is already applied: the file has its new lines. Leave it out. "
-                + excerpt(self.file, *self.file.span(done))
-            )
+            lines = excerpt(self.file, *self.file.span(done))
+            raise HunkError("is already applied: the file has its new lines. Leave it out.", lines)
         if not match:
             raise not_found(self.file, hunk)
-        self._check_heading(hunk, match)
+        if not hunk.numbers and self._above_heading(hunk, match):
+            scope = self._headings.scopes(hunk.headings)[0]
+            lines = excerpt(self.file, scope.start, scope.stop)
+            raise HunkError("fits only above the line that its `@@` heading names.", lines)
         return match
 
     def match_at_number(self, hunk: Hunk) -> Match | None:
@@ -47,14 +48,8 @@ class HunkLocator:
     @cached_property
     def _checked_numbers(self) -> list[bool]:
         """For each numbered hunk that fits somewhere, whether it fits at its number."""
-        return [
-            bool(numbered)
-            for hunk in self._hunks
-            if hunk.numbers
-            and (
-                (numbered := self.match_at_number(hunk)) or self.file.find(nonblank_keys(hunk.old))
-            )
-        ]
+        tried = ((hunk, self.match_at_number(hunk)) for hunk in self._hunks if hunk.numbers)
+        return [bool(match) for hunk, match in tried if match or self.file.find_lines(hunk.old)]
 
     @cached_property
     def _numbers_hold(self) -> bool:
@@ -62,31 +57,29 @@ class HunkLocator:
 
     @cached_property
     def _whitespace_holds(self) -> bool:
-        """No hunk needs its whitespace forgiven, so whitespace may tell twins apart."""
-        found = ((hunk, self.file.find(nonblank_keys(hunk.old))) for hunk in self._hunks)
+        """Whether every hunk that fits somewhere has a match with exactly its whitespace."""
         return all(
             any(self.file.is_exact(hunk.old, match) for match in matches)
-            for hunk, matches in found
-            if matches
+            for hunk in self._hunks
+            if (matches := self.file.find_lines(hunk.old))
         )
 
     @cached_property
     def _taken(self) -> set[int]:
         """The lines removed by hunks that fit in one place only."""
-        found = ((hunk, self.file.find(nonblank_keys(hunk.old))) for hunk in self._hunks)
+        found = ((hunk, self.file.find_lines(hunk.old)) for hunk in self._hunks)
         return {i for hunk, only in found if len(only) == 1 for i in _removed(hunk, only[0])}
 
     def _narrow(self, hunk: Hunk, matches: list[Match], numbered: Match | None) -> list[Match]:
         if len(matches) < 2:
             return matches
-        last = self.file.at_end(nonblank_keys(hunk.old)) if hunk.at_end else None
-        if last:
+        if hunk.at_end and (last := self.file.at_end(nonblank_keys(hunk.old))):
             return [last]
         counted = len(matches) < MOST_MATCHES
         old = hunk.old
         exact = [match for match in matches if counted and self.file.is_exact(old, match)]
         if numbered and self._numbers_hold:
-            # A number that other evidence contradicts may have hit a twin by chance.
+            # If whitespace or the heading points elsewhere, the number may fit only by chance.
             chance = (exact and numbered not in exact) or self._above_heading(hunk, numbered)
             return matches if chance else [numbered]
         if not counted:
@@ -98,7 +91,7 @@ class HunkLocator:
         return [m for m in matches if self._taken.isdisjoint(_removed(hunk, m))] or matches
 
     def _nearest(self, hunk: Hunk, matches: list[Match]) -> Match | None:
-        """The twin that the hunk's number comes closest to."""
+        """The match that is closest to the hunk's line number."""
         if not hunk.numbers:
             return None
         row = hunk.numbers.old_start - 1
@@ -113,30 +106,23 @@ class HunkLocator:
         scopes = self._headings.scopes(hunk.headings)
         return bool(scopes) and self.file.span(match)[1] + _BLANKS_ABOVE < scopes[0].start
 
-    def _check_heading(self, hunk: Hunk, match: Match) -> None:
-        if not hunk.numbers and self._above_heading(hunk, match):
-            scope = self._headings.scopes(hunk.headings)[0]
-            raise HunkError(
-                "fits only above the line that its `@@` heading names. "
-                + excerpt(self.file, scope.start, scope.stop)
-            )
-
     def _applied_at(self, hunk: Hunk, match: Match | None) -> Match | None:
-        """Where the hunk's result already stands, if that is a better reading than `match`."""
+        """Where the file already has the hunk's new lines, if that is likelier than `match`."""
         file, old, new = self.file, hunk.old, hunk.new
         keys = nonblank_keys(new)
         if old == new:
             return None
         if match and (covering := self._covering(hunk, match)):
             return covering
-        adds = any(line.mark == ADDED and match_key(line.text) for line in hunk.lines)
+        adds = any(line.mark == ADDED and line.key for line in hunk.lines)
         if not adds and not (hunk.lines[0].mark == KEPT == hunk.lines[-1].mark):
             return None
         if not match:
             return next(iter(file.find(keys)), None)
         if match == self.match_at_number(hunk):
             return None
-        # Sent twice, a hunk moves on to a twin. Whatever chose the first place still points there.
+        # A hunk that was applied before may now match similar lines elsewhere. Its number,
+        # whitespace, heading or end-of-file mark then still points at its own result.
         hints = [file.at_end(keys) if hunk.at_end and match.stop < len(file.rows) else None]
         if hunk.numbers:
             hints += [file.at_row(new, start - 1) for start in hunk.numbers[::2]]
@@ -145,12 +131,11 @@ class HunkLocator:
         if scopes := self._headings.scopes(hunk.headings):
             inside = [m for m in (match, *file.find(keys)) if _overlaps(file.span(m), scopes)]
             hints += [] if match in inside else inside
-        return next(
-            (h for h in hints if h and (h.stop <= match.first or h.first >= match.stop)), None
-        )
+        elsewhere = (h for h in hints if h and (h.stop <= match.first or h.first >= match.stop))
+        return next(elsewhere, None)
 
     def _covering(self, hunk: Hunk, match: Match) -> Match | None:
-        """The result of a hunk that leaves its old lines findable, if it stands around them."""
+        """A match of the hunk's new lines that contains `match`, the match of its old lines."""
         file, old, new = self.file, hunk.old, hunk.new
         keys = nonblank_keys(new)
         grown = len(keys) - (match.stop - match.first)
@@ -163,8 +148,8 @@ class HunkLocator:
         spans = [self.file.span(match) for match in matches[:_MOST_SHOWN]]
         count = f"{len(matches)}{' or more' if len(matches) == MOST_MATCHES else ''}"
         return HunkError(
-            f"fits in {count} places. Add context lines until it fits only the one you mean.\n"
-            + "\n".join(excerpt(self.file, *span) for span in spans)
+            f"fits in {count} places. Add context lines until it fits only the one you mean.",
+            "".join(f"\n{excerpt(self.file, *span)}" for span in spans),
         )
 
     def locate_without_context(self, hunk: Hunk) -> int:
@@ -174,16 +159,16 @@ class HunkLocator:
             return 0
         row = self._row_without_context(hunk)
         if row is None:
-            near = hunk.numbers.old_start if hunk.numbers else 0
-            near = min(near, len(file.lines))
+            near = min(hunk.numbers.old_start, len(file.lines)) if hunk.numbers else 0
             raise HunkError(
                 "has no context, so its place can't be checked. Add the lines above and below it. "
-                "To replace the whole file, use `*** Replace File:`. " + excerpt(file, near, near)
+                "To replace the whole file, use `*** Replace File:`.",
+                excerpt(file, near, near),
             )
         keys = nonblank_keys(hunk.new)
         above = file.at(keys, bisect_left(file.rows, row) - len(keys))
         if file.at_row(hunk.new, row) or (above and not hunk.numbers):
-            raise HunkError(f"is already applied. Leave it out. {excerpt(file, row, row + blanks)}")
+            raise HunkError("is already applied. Leave it out.", excerpt(file, row, row + blanks))
         return row
 
     def _row_without_context(self, hunk: Hunk) -> int | None:
@@ -191,7 +176,7 @@ class HunkLocator:
         if hunk.numbers:
             row = hunk.numbers.old_start - bool(blanks)
             there = self.file.keys[row : row + blanks] if 0 <= row <= size else None
-            # Nothing checks such a number but the other hunks, or its being the file's last line.
+            # The number is trusted only if other hunks' numbers are right, or it is the file's end.
             vouched = self._numbers_hold and (self._checked_numbers or row + blanks == size)
             agrees = hunk.numbers.old_count == blanks and there == [""] * blanks
             return row if vouched and agrees else None
@@ -206,5 +191,5 @@ def _overlaps(span: tuple[int, int], scopes: list[range]) -> bool:
 
 
 def _removed(hunk: Hunk, match: Match) -> list[int]:
-    marks = [line.mark for line in hunk.lines if line.mark != ADDED and match_key(line.text)]
+    marks = [line.mark for line in hunk.lines if line.mark != ADDED and line.key]
     return [match.first + offset for offset, mark in enumerate(marks) if mark == REMOVED]

@@ -1,4 +1,4 @@
-"""From the names in a reply to the project's paths."""
+"""The project's files while a patch is planned, and which of them a name in the patch means."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _COPY_SUFFIX = re.compile(r"(?:\.(?:orig|original|old|bak|new|modified)|~)$")
 
 
 class Files(Protocol):
-    """The project, as far as planning needs it."""
+    """What planning needs from the project. An error about a path must name that path."""
 
     def resolve(self, raw: str) -> str:
         """The normal relative POSIX path, whether or not the file exists. Raises PathRefused."""
@@ -31,7 +31,7 @@ class Files(Protocol):
 
 
 class PatchedFiles:
-    """The project's files with the edits so far laid over them. Each is read once."""
+    """The files as the edits so far have left them. Each is read from the project once."""
 
     def __init__(self, project: Files) -> None:
         self.project = project

@@ -4,7 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from nova_core.patching.document import Splice
 from nova_core.patching.edits import match_key
+from nova_core.patching.place.hunk_errors import HunkError, excerpt, quote_lines
+from nova_core.patching.place.indexed_file import IndexedFile
 
 _LONGEST = 160
 _COMMENT = re.compile(
@@ -27,7 +30,7 @@ _STAYS = (
     r"as before|as is|as above)|(?:remains?|stays?) (?:exactly )?the same"
 )
 _END = r"(?: here| below| above| for brevity| as before)?"
-# Said of the code itself, and the whole of the comment: never meant to be in a file.
+# A comment that says only this is a placeholder, even where no code is removed.
 _CERTAIN = re.compile(
     rf".*\b(?:omitted|truncated|elided|skipped|removed|snipped|shortened) for (?:brevity|space)"
     rf"|(?:{_WHOLE}|everything else)(?: below| above)? (?:{_STAYS}){_END}"
@@ -65,7 +68,7 @@ _FEW_WORDS = 5
 
 
 def _words(line: str) -> tuple[str, bool] | None:
-    """What a comment or an aside says, and whether dots lead it. None for ordinary code."""
+    """The words of a comment or a note like `[more]`, and whether dots lead them. None for code."""
     text = line.strip()
     if len(text) > _LONGEST:
         return None
@@ -86,7 +89,18 @@ def marks_omission(line: str) -> bool:
     return bool(found and (found[1] or _CERTAIN.fullmatch(found[0])))
 
 
-def find_placeholder(
+def check_placeholders(path: str, file: IndexedFile, splices: list[Splice]) -> None:
+    for start, end, added in splices:
+        if line := _find_placeholder(path, file.lines[start:end], added, file.known):
+            raise HunkError(
+                "has a placeholder where code should be:",
+                f"{quote_lines([line])}\n"
+                "Write the code out in full, or leave the lines that stay out of the change."
+                + (f" {excerpt(file, start, end)}" if end > start else ""),
+            )
+
+
+def _find_placeholder(
     path: str, removed: Sequence[str], added: Sequence[str], known: frozenset[str]
 ) -> str | None:
     """The added line that stands in for code, if any. `known` holds the file's own lines."""
@@ -110,7 +124,7 @@ def find_placeholder(
 def _hides_code(
     path: str, line: str, removed: Sequence[str], added: Sequence[str], *, elides: bool
 ) -> bool:
-    """Whether code goes missing where a doubtful line appears."""
+    """Whether code is removed, and not written again, where a possible placeholder is added."""
     said = _words(line)
     if any(_words(text) == said for text in removed):
         return False

@@ -3,35 +3,38 @@
 import re
 import unicodedata
 
-from nova_core.errors import NovaError, PatchRefused
+from nova_core.errors import NovaError, PatchRefused, Problem
 from nova_core.patching.changes import FileChange, Plan
 from nova_core.patching.document import Document, rewrite
-from nova_core.patching.edits import Action, FileEdit, Hunk, match_key
+from nova_core.patching.edits import Action, FileEdit, Hunk
+from nova_core.patching.place import whole_files
 from nova_core.patching.place.apply_hunks import apply_hunks
+from nova_core.patching.place.hunk_errors import HunkError
 from nova_core.patching.place.indexed_file import nonblank_keys
 from nova_core.patching.place.patched_files import Files, PatchedFiles
-from nova_core.patching.place.whole_files import (
-    check_deleted_lines,
-    whole_file_bytes,
-    whole_file_text,
-)
 
 
-def plan_edits(edits: list[FileEdit], files: Files) -> tuple[Plan, list[str]]:
-    """What the edits do to the files, and the problems. With any problem the plan is void."""
+def plan_edits(edits: list[FileEdit], files: Files, earlier: list[Problem]) -> Plan:
+    """What the edits do to the files. Refused for any problem, the `earlier` ones included."""
     planner = _Planner(files)
     planner.run(edits)
-    plan = Plan(planner.changes(), tuple(dict.fromkeys(planner.files.repairs)))
-    return plan, planner.problems + _collisions(plan.changes)
+    changes = planner.changes()
+    if problems := [*earlier, *planner.problems, *map(Problem, _collisions(changes))]:
+        raise PatchRefused(*dict.fromkeys(problems))
+    if not changes:
+        raise PatchRefused("The patch changes nothing: the files already read that way.")
+    return Plan(changes, tuple(dict.fromkeys(planner.files.repairs)))
 
 
 class _Planner:
     def __init__(self, files: Files) -> None:
         self.files = PatchedFiles(files)
-        self.problems: list[str] = []
+        self.problems: list[Problem] = []
         self.waiting: dict[str, list[Hunk]] = {}
         """Hunks are gathered by file, so that all are placed against the same original."""
         self.origins: dict[str, str] = {}
+        self.sources: dict[str, str] = {}
+        """For a renamed or copied file, the project file whose lines it holds."""
         self.modes: dict[str, bool] = {}
         self.deleted_unseen: set[str] = set()
 
@@ -41,8 +44,10 @@ class _Planner:
                 path = self._edit(edit)
                 if edit.executable is not None:
                     self.modes[path] = edit.executable
+            except PatchRefused as refusal:
+                self.problems += refusal.problems
             except NovaError as error:
-                self._report(error, edit.name)
+                self.problems.append(Problem(str(error)))
         for path in list(self.waiting):
             self._apply_waiting(path)
 
@@ -59,25 +64,16 @@ class _Planner:
                 changes.append(FileChange(path, before, after, origin, mode))
         return tuple(changes)
 
-    def _report(self, error: NovaError, name: str) -> None:
-        if isinstance(error, PatchRefused):
-            self.problems += error.problems
-        else:
-            named = name.removeprefix("b/").removeprefix("a/") in str(error)
-            self.problems.append(str(error) if named else f"{name}: {error}")
-
     def _apply_waiting(self, path: str) -> None:
-        hunks = self.waiting.pop(path, None)
-        if not hunks:
+        if not (hunks := self.waiting.pop(path, None)):
             return
         try:
-            document, repairs = apply_hunks(
-                Document.read(path, self.files.read(path) or b""), hunks
-            )
+            document = Document.read(path, self.files.read(path) or b"")
+            document, repairs = apply_hunks(document, hunks, self.sources.get(path, path))
             self.files.edited[path] = document.to_bytes()
             self.files.repairs += repairs
-        except NovaError as error:
-            self._report(error, path)
+        except PatchRefused as refusal:
+            self.problems += refusal.problems
 
     def _edit(self, edit: FileEdit) -> str:
         if edit.action in (Action.RENAME, Action.COPY):
@@ -90,14 +86,14 @@ class _Planner:
             self.waiting.setdefault(path, []).extend(edit.hunks)
             return path
         self._apply_waiting(path)
-        if edit.action is Action.DELETE:
-            self._delete(path, edit)
-        else:
-            self._write(path, edit)
+        try:
+            (self._delete if edit.action is Action.DELETE else self._write)(path, edit)
+        except HunkError as error:
+            raise PatchRefused(error.problem(path, self.sources.get(path, path))) from None
         return path
 
     def _creates(self, path: str, edit: FileEdit) -> bool:
-        """Whether an edit that only adds lines, to no file, is a new file with the wrong header."""
+        """Whether an update of a missing file is really a new file with the wrong header."""
         if self.files.exists(path) or len(edit.hunks) != 1:
             return False
         hunk = edit.hunks[0]
@@ -107,27 +103,28 @@ class _Planner:
         return not placed and not nonblank_keys(hunk.old) and not self.files.same_ending(path)
 
     def _move(self, edit: FileEdit) -> str:
-        files = self.files
+        files, resolve = self.files, self.files.project.resolve
         old, new = edit.old_name or "", edit.name
-        if (
-            old.startswith("a/")
-            and new.startswith("b/")
-            and not files.exists(files.project.resolve(old))
-        ):
+        if old.startswith("a/") and new.startswith("b/") and not files.exists(resolve(old)):
             old, new = old[2:], new[2:]
-        source, path = files.existing(files.project.resolve(old)), files.project.resolve(new)
+        source, path = files.existing(resolve(old)), resolve(new)
         if source != path:
             if source.casefold() == path.casefold():
                 raise PatchRefused(_differ_by_case(source, path))
             if files.exists(path):
                 raise PatchRefused(f"{source} can't become {path}, which already exists.")
             self._check_may_replace(path)
-            if edit.action is Action.COPY:  # as in Git, of the file before this patch
-                files.edited[path] = files.original[source] or files.read(source)
+            if edit.action is Action.COPY and files.original[source]:
+                # As in Git, the copy is of the file as it was before this patch.
+                files.edited[path], self.sources[path] = files.original[source], source
+            elif edit.action is Action.COPY:
+                files.edited[path] = files.read(source)
+                self.sources[path] = self.sources.get(source, source)
             else:
                 self._apply_waiting(source)
                 files.edited[path], files.edited[source] = files.read(source), None
                 self.origins[path] = self.origins.pop(source, source)
+                self.sources[path] = self.sources.pop(source, source)
         self.waiting.setdefault(path, []).extend(edit.hunks)
         return path
 
@@ -135,12 +132,13 @@ class _Planner:
         data = self.files.read(path)
         if data is None:
             raise PatchRefused(f"{path} can't be deleted: it doesn't exist.")
-        if any(match_key(line.text) for hunk in edit.hunks for line in hunk.lines):
-            check_deleted_lines(path, data, edit)
+        if any(line.key for hunk in edit.hunks for line in hunk.lines):
+            whole_files.check_deleted_lines(path, data, edit)
         else:
             self.deleted_unseen.add(path)
         self.files.edited[path] = None
         self.origins.pop(path, None)
+        self.sources.pop(path, None)
 
     def _check_may_replace(self, path: str) -> None:
         unseen = self.files.exists(path) or path in self.deleted_unseen
@@ -153,7 +151,7 @@ class _Planner:
     def _write(self, path: str, edit: FileEdit) -> None:
         """Create a file, or replace all of one."""
         before = self.files.read(path)
-        text = whole_file_text(path, edit)
+        text = whole_files.given_text(path, edit)
         if before is not None and edit.action is not Action.REPLACE:
             same = before and rewrite(path, before, text).after == before
             raise PatchRefused(
@@ -167,7 +165,7 @@ class _Planner:
             before = self.files.original[path]
         if edit.action is Action.REPLACE and before and not text:
             raise PatchRefused(f"{path}: `*** Replace File:` is followed by no `+` lines.")
-        self.files.edited[path] = whole_file_bytes(path, before, text)
+        self.files.edited[path] = whole_files.to_bytes(path, before, text)
 
 
 def _differ_by_case(first: str, second: str) -> str:

@@ -1,18 +1,17 @@
-"""Files that a patch gives whole: new ones, replaced ones, and the listing of a deleted one."""
+"""Files that a patch gives whole: new or replaced ones, and deleted ones with their lines."""
 
 import codecs
 
-from nova_core.errors import PatchRefused
 from nova_core.patching.document import Document, rewrite, splices_between
 from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, FileEdit, Hunk, Line, match_key
-from nova_core.patching.place.apply_hunks import check_placeholders
 from nova_core.patching.place.clean_hunk import check_not_cut_off, clean_hunk
 from nova_core.patching.place.hunk_errors import HunkError, excerpt, quote_lines
-from nova_core.patching.place.indentation import reindent
+from nova_core.patching.place.indentation import plain_spaces
 from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
+from nova_core.patching.place.placeholders import check_placeholders
 
 
-def whole_file_text(path: str, edit: FileEdit) -> str:
+def given_text(path: str, edit: FileEdit) -> str:
     """The text of a file that is given whole."""
     hunks = _cleaned(path, IndexedFile([]), edit)
     lines = [line for hunk in hunks for line in hunk.lines]
@@ -23,10 +22,10 @@ def whole_file_text(path: str, edit: FileEdit) -> str:
     if _is_bare(hunks, lines):
         lines = [Line(ADDED, _as_written(line)) for line in lines]
     for line in lines:
-        if line.mark == REMOVED or (line.mark != ADDED and match_key(line.text)):
-            raise PatchRefused(
-                f"{path} is given whole, so every line must begin with `+`. This one doesn't:\n"
-                + quote_lines([_as_written(line)])
+        if line.mark == REMOVED or (line.mark != ADDED and line.key):
+            quoted = quote_lines([_as_written(line)])
+            raise HunkError(
+                "is given whole, so every line must begin with `+`. This one doesn't:", quoted
             )
     ending = "\r\n" if hunks and hunks[0].crlf else "\n"
     text = "".join(line.text + ending for line in lines)
@@ -34,12 +33,9 @@ def whole_file_text(path: str, edit: FileEdit) -> str:
 
 
 def _cleaned(path: str, file: IndexedFile, edit: FileEdit) -> list[Hunk]:
-    try:
-        hunks = [clean_hunk(path, file, hunk) for hunk in edit.hunks]
-        for hunk in hunks:
-            check_not_cut_off(file, hunk, None)
-    except HunkError as fault:
-        raise PatchRefused(f"{path} {fault}") from None
+    hunks = [clean_hunk(path, file, hunk) for hunk in edit.hunks]
+    for hunk in hunks:
+        check_not_cut_off(file, hunk, None)
     return hunks
 
 
@@ -48,22 +44,19 @@ def _as_written(line: Line) -> str:
 
 
 def _is_bare(hunks: list[Hunk], lines: list[Line]) -> bool:
-    """Content with no marks at all, whose beginning and end are certain."""
+    """Whether the content has no `+` marks at all, and its beginning and end are certain."""
     if len(hunks) != 1 or not hunks[0].enclosed or hunks[0].numbers or not lines:
         return False
     fenced = lines[-1].text.startswith(("```", "~~~"))
     return lines[0].mark == UNMARKED and not fenced and all(x.mark != ADDED for x in lines)
 
 
-def whole_file_bytes(path: str, before: bytes | None, text: str) -> bytes:
-    """The bytes for `text`, saved as the file was, unless it has a placeholder."""
+def to_bytes(path: str, before: bytes | None, text: str) -> bytes:
+    """`text` in the old file's encoding and line ends. Refused if it has a placeholder."""
     old = Document.read(path, before or b"")
     file = IndexedFile(old.lines)
-    lines = reindent(text.split("\n"), [], set(), file.indents)
-    try:
-        check_placeholders(path, file, splices_between(old.lines, lines))
-    except HunkError as fault:
-        raise PatchRefused(f"{path} {fault}") from None
+    lines = plain_spaces(text.split("\n"), set(), file.indents)
+    check_placeholders(path, file, splices_between(old.lines, lines))
     text = "\n".join(lines)
     if not old.final_newline:
         text = text.removesuffix("\n").removesuffix("\r")
@@ -79,9 +72,10 @@ def check_deleted_lines(path: str, data: bytes, edit: FileEdit) -> None:
     file = IndexedFile(Document.read(path, data).lines)
     hunks = _cleaned(path, file, edit)
     listed = nonblank_keys([text for hunk in hunks for text in hunk.old])
-    adds = any(line.mark == ADDED and match_key(line.text) for hunk in hunks for line in hunk.lines)
+    adds = any(line.mark == ADDED and line.key for hunk in hunks for line in hunk.lines)
     if adds or listed != nonblank_keys(file.lines):
-        raise PatchRefused(
-            f"{path} is to be deleted, but the lines listed are not its content. List them all, "
-            f"or use `*** Delete File:` with none. {excerpt(file, 0, 10)}"
+        raise HunkError(
+            "is to be deleted, but the lines listed are not its content. List them all, "
+            "or use `*** Delete File:` with none.",
+            excerpt(file, 0, 10),
         )

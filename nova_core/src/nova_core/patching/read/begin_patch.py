@@ -1,7 +1,7 @@
-"""Reading the `*** Begin Patch` envelope."""
+"""Reading the format that runs from `*** Begin Patch` to `*** End Patch`."""
 
 from nova_core.patching.edits import Action, FileEdit
-from nova_core.patching.read.line_reader import CUT_OFF, FENCE, LineReader
+from nova_core.patching.read.line_reader import FENCE, LineReader
 from nova_core.patching.read.search_replace import SEARCH, read_search_replace
 from nova_core.patching.read.unified_diff import DIRECTIVE, at_header, read_header, read_hunk
 
@@ -26,25 +26,18 @@ def read_begin_patch(reader: LineReader) -> None:
                 edit = _file_directive(reader, edit, match[2].lower(), match[3].strip(" \t*`\"'"))
             elif not match[1] and edit and edit.hunks:
                 edit.hunks[-1].at_end = True
-        elif reader.at_closing_fence() or (not _has_body(edit) and FENCE.match(line)):
-            if reader.fence and not _goes_on(reader):
+        elif reader.at_closing_fence() or (not (edit and edit.hunks) and FENCE.match(line)):
+            # A closing fence ends the patch, unless a directive follows it.
+            if reader.at_closing_fence() and not DIRECTIVE.match(
+                reader.peek(reader.text_offset(1))
+            ):
                 break
             reader.take()
         elif not line and (not edit or edit.action not in (Action.CREATE, Action.REPLACE)):
             reader.take()
         else:
             edit = _read_body(reader, edit)
-    reader.problems.append(CUT_OFF.format("`*** End Patch` is missing"))
-
-
-def _has_body(edit: FileEdit | None) -> bool:
-    return bool(edit and edit.hunks)
-
-
-def _goes_on(reader: LineReader) -> bool:
-    """Whether the envelope goes on after this fence line, which is then out of place."""
-    following = reader.peek(reader.text_offset(1))
-    return not reader.at_closing_fence() or bool(DIRECTIVE.match(following))
+    reader.report_cut_off("`*** End Patch` is missing")
 
 
 def _file_directive(
@@ -59,7 +52,7 @@ def _file_directive(
         edit.action, edit.old_name, edit.name = Action.RENAME, edit.name, name
         return edit
     else:
-        reader.problems.append(f"`*** Move to: {name}` must follow `*** Update File: OLD PATH`.")
+        reader.report(f"`*** Move to: {name}` must follow `*** Update File: OLD PATH`.")
         return edit
     reader.edits.append(edit)
     return edit
@@ -82,7 +75,7 @@ def _read_body(reader: LineReader, edit: FileEdit | None) -> FileEdit | None:
     if reader.at == start:
         reader.take()
     elif not edit:
-        reader.problems.append("The envelope has lines before any `*** Update File: PATH`.")
+        reader.report("The envelope has lines before any `*** Update File: PATH`.")
     elif hunk:
         edit.hunks.append(hunk)
     return edit

@@ -1,4 +1,4 @@
-"""Which file the prose above a block, or above a hunk with no header, gives it to."""
+"""Finding the file for a hunk that has no header, in the prose or the fence above it."""
 
 import re
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ _SUFFIX = re.compile(
     r"html?|s?css|vue|svelte|md|rst|txt|json|ya?ml|toml|ini|cfg|xml|csv|gradle|tf|dart|scala)$"
 )
 _NOT_A_FILE = re.compile(r"(?:Node|Next|Vue|Nuxt|React|Express|Three|Chart|D3)\.js")
+# Language tags that come along when a page is copied, and words that join two blocks.
 _NOT_A_NAME = re.compile(
     r"diff|patch|python|javascript|typescript|java|go|rust|c|cpp|text|plaintext|markdown|json|"
     r"yaml|html|css|bash|and|then|also|next"
@@ -24,7 +25,7 @@ _NOT_A_NAME = re.compile(
 
 
 def lone_file_name(line: str) -> str | None:
-    """The file name on a line that holds nothing else but decoration."""
+    """The file name on a line that holds only a name, with markup or a word such as "File:"."""
     match = _LONE_NAME.fullmatch(line.strip()) if len(line) < _LONGEST else None
     if not match:
         return None
@@ -40,7 +41,7 @@ def file_named_in_fence(info: str) -> str | None:
 
 
 def file_named_in_prose(prose: Sequence[str], current: str | None, fence: str | None) -> str | None:
-    """`current` when the prose names no other file, and None when it names several."""
+    """The file that the prose names: `current` if it names no other, None if it names several."""
     last = prose[-1].strip() if prose else ""
     name = lone_file_name(last) or fence
     if not name and re.fullmatch(r"[a-z][\w-]*", last) and not _NOT_A_NAME.fullmatch(last):

@@ -1,8 +1,9 @@
-"""A place in a reply's lines, shared by the readers of each format."""
+"""The position in a reply's lines, and the edits and problems that were read so far."""
 
 import re
 from dataclasses import dataclass, field
 
+from nova_core.errors import Problem
 from nova_core.patching.edits import FileEdit
 
 FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)$")
@@ -18,7 +19,16 @@ class LineReader:
     fence: str = ""
     """The backticks that opened the fence we are in."""
     edits: list[FileEdit] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    cut_off: bool = False
+
+    def report(self, reason: str, quoted: list[str] | None = None) -> None:
+        excerpt = "" if quoted is None else "\n" + "\n".join(quoted[:3])
+        self.problems.append(Problem(reason, excerpt))
+
+    def report_cut_off(self, sign: str) -> None:
+        self.cut_off = True
+        self.report(CUT_OFF.format(sign))
 
     @property
     def done(self) -> bool:
@@ -33,7 +43,7 @@ class LineReader:
         return self.lines[self.at - 1]
 
     def text_offset(self, ahead: int = 0) -> int:
-        """How far it is to the first line from `ahead` on that isn't empty."""
+        """The offset of the first line that isn't empty, looking from the offset `ahead` on."""
         while self.at + ahead < len(self.lines) and not self.peek(ahead):
             ahead += 1
         return ahead
@@ -44,6 +54,6 @@ class LineReader:
             return False
         if len(line) >= len(self.fence):
             return True
-        # Opened with four backticks and closed with three: believed if nothing else could close it.
+        # A fence that is too short still closes, unless another fence or more diff lines follow.
         rest = (self.lines[index] for index in range(self.at + 1, len(self.lines)))
         return not any(later.startswith((line, "+", "-", "@@")) for later in rest)

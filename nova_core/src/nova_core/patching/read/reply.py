@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
+from nova_core.errors import Problem
 from nova_core.patching.edits import UNMARKED, FileEdit, Hunk
 from nova_core.patching.read.begin_patch import read_begin_patch
 from nova_core.patching.read.file_names import (
@@ -12,7 +13,7 @@ from nova_core.patching.read.file_names import (
     file_named_in_prose,
     lone_file_name,
 )
-from nova_core.patching.read.line_reader import CUT_OFF, FENCE, LineReader
+from nova_core.patching.read.line_reader import FENCE, LineReader
 from nova_core.patching.read.search_replace import REPLACE, SEARCH, read_search_replace
 from nova_core.patching.read.unified_diff import DIRECTIVE, at_header, read_header, read_hunk
 
@@ -26,15 +27,15 @@ _MISSPELT_MARKER = re.compile(r"<{5,9}(?!<| HEAD)")
 _STRAY_CHANGE = re.compile(r"\+(?![-+=]| \w)|-(?:[^-\s>\d]| {4}|\t)")
 
 
-def read_reply(reply: str) -> tuple[list[FileEdit], list[str]]:
-    """The edits in a reply, and the faults in its form."""
+def read_reply(reply: str) -> tuple[list[FileEdit], list[Problem]]:
+    """The edits in a reply, and the problems in how it is written."""
     reader = _ReplyParser(reply).read()
     if not reader.edits and not reader.problems and (patch := _patch_field(reply)):
-        # The string's closing quote shows that it is whole, as a fence would.
+        # The JSON string was closed, so the patch is not cut off. A fence tells the parser so.
         fence = "~" * 12
         fenced = FENCE.match(patch.partition("\n")[0])
         reader = _ReplyParser(patch if fenced else f"{fence}\n{patch}\n{fence}").read()
-    return reader.edits, list(dict.fromkeys(reader.problems))
+    return reader.edits, reader.problems
 
 
 def _patch_field(reply: str) -> str | None:
@@ -77,19 +78,18 @@ class _ReplyParser:
                 self.prose, self.fence_has_patch = self._prose_after_hunk(), True
             else:
                 self._read_other_line()
-        if reader.fence and not any(p.startswith(CUT_OFF[:20]) for p in reader.problems):
-            reader.problems.append(CUT_OFF.format("a code fence is never closed"))
-        if reader.edits:
-            reader.problems += [
-                f"{name}: its code is shown with no patch marks. Send it as a diff, or under "
-                "`*** Add File:` or `*** Replace File:`."
-                for name in self.unpatched_files
-                if not any(edit.name.endswith(name) for edit in reader.edits)
-            ]
+        if reader.fence and not reader.cut_off:
+            reader.report_cut_off("a code fence is never closed")
+        for name in self.unpatched_files:
+            if reader.edits and not any(edit.name.endswith(name) for edit in reader.edits):
+                reader.report(
+                    f"{name}: its code is shown with no patch marks. Send it as a diff, or under "
+                    "`*** Add File:` or `*** Replace File:`."
+                )
         return reader
 
     def _prose_after_hunk(self) -> list[str]:
-        """The unmarked lines that a hunk ends with, where they may name the next part's file."""
+        """The unmarked lines at the end of the last hunk, if they may name the next file."""
         reader = self.reader
         if not (self.after_diff and self.edit and self.edit.hunks) or reader.at_closing_fence():
             return []
@@ -161,7 +161,7 @@ class _ReplyParser:
         probe = replace(self.reader)
         hunk = read_hunk(probe)
         self.probed_to = probe.at
-        # What stands above the first header of a mailed patch is its message.
+        # In a mailed patch, the text above the first header is the commit message.
         return hunk.has_changes and not (until_header and at_header(probe) and not self.edit)
 
     def _add_hunk(self, hunk: Hunk | None) -> None:
@@ -174,10 +174,10 @@ class _ReplyParser:
         if hunk and self.edit:
             self.edit.hunks.append(hunk)
         elif hunk:
-            self.reader.problems.append(
+            self.reader.report(
                 "A hunk names no one file. Put `--- a/PATH` and `+++ b/PATH` above a diff, or the "
-                "path alone on a line above a block. It begins:\n"
-                + "\n".join((hunk.old or hunk.new)[:3])
+                "path alone on a line above a block. It begins:",
+                hunk.old or hunk.new,
             )
 
     def _read_other_line(self) -> None:
@@ -189,13 +189,13 @@ class _ReplyParser:
         elif not reader.fence and (opener := FENCE.match(line)):
             self._open_fence(opener[1], opener[2].strip())
         elif REPLACE.match(line) or _MISSPELT_MARKER.match(line):
-            reader.problems.append(
+            reader.report(
                 "A block's markers are damaged. Write `<<<<<<< SEARCH`, `=======` and "
                 "`>>>>>>> REPLACE`, each alone on its line."
             )
         elif line.strip():
             if self.edit and self._is_stray_change(line):
-                reader.problems.append(
+                reader.report(
                     f"{self.edit.name.removeprefix('b/')}: some `+` or `-` lines stand outside "
                     "any hunk. Put the whole patch in one fence of four backticks."
                 )
@@ -204,7 +204,7 @@ class _ReplyParser:
     def _is_stray_change(self, line: str) -> bool:
         if not self.after_diff or not _STRAY_CHANGE.match(line):
             return False
-        # A fence in the file's text, with no mark before it, ends the patch's fence early.
+        # An unmarked fence line of the file may have closed the patch's fence too early.
         loose = not self.reader.fence or not self.fence_language
         paired = line[0] == "+" and bool(self.prose) and self.prose[-1].startswith("-")
         return loose or (paired and self.fence_language not in _NOT_SOURCE)

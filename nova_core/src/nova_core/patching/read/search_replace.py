@@ -3,7 +3,7 @@
 import re
 
 from nova_core.patching.edits import Hunk, lines_between
-from nova_core.patching.read.line_reader import CUT_OFF, LineReader
+from nova_core.patching.read.line_reader import LineReader
 
 SEARCH = re.compile(r"(<{3,9}|-{5,9}) ?(?:SEARCH|ORIGINAL)>?\s*$", re.IGNORECASE)
 REPLACE = re.compile(r"\s*(?:>{3,9}|\+{5,9}) ?(?:REPLACE|UPDATED)\s*$", re.IGNORECASE)
@@ -18,7 +18,7 @@ def read_search_replace(reader: LineReader) -> Hunk | None:
     while not reader.done and not REPLACE.match(reader.peek()) and not SEARCH.match(reader.peek()):
         body.append(reader.take())
     if reader.done:
-        reader.problems.append(CUT_OFF.format("its last block has no `>>>>>>> REPLACE`"))
+        reader.report_cut_off("its last block has no `>>>>>>> REPLACE`")
         return None
     closed = bool(REPLACE.match(reader.peek()))
     reader.at += closed
@@ -26,9 +26,10 @@ def read_search_replace(reader: LineReader) -> Hunk | None:
     width = len(opener) - len(opener.lstrip(opener[0]))
     dividers = [index for index in dividers if len(body[index].rstrip()) == width] or dividers
     if not closed or not 0 < len(dividers) <= _MOST_DIVIDERS:
-        reader.problems.append(
+        reader.report(
             "A block needs `<<<<<<< SEARCH`, one `=======` and `>>>>>>> REPLACE`. "
-            "Mend the one that begins:\n" + "\n".join(body[:3])
+            "Mend the one that begins:",
+            body,
         )
         return None
     first, *others = (lines_between(body[:index], body[index + 1 :]) for index in dividers)

@@ -1,4 +1,4 @@
-"""Reading unified diffs. The body is believed, and the header's numbers are only hints."""
+"""Reading unified diffs. A hunk's lines decide where it ends. Its numbers are only hints."""
 
 import re
 
@@ -62,19 +62,20 @@ def read_header(reader: LineReader) -> FileEdit:
             reader.at += reader.text_offset()
             names[mark] = _name(reader.take())
     edit = _edit(names.get("---", old), names.get("+++", new), fields)
+    # Git's diff.mnemonicPrefix setting writes c/, i/, w/ or o/ in place of a/ and b/.
     mnemonic = re.fullmatch(r"[ciwo]/(.+)\n[ciwo]/\1", f"{old}\n{new}") and old != new
     if mnemonic and edit.action in (Action.CREATE, Action.DELETE) and edit.name in (old, new):
         edit.name, edit.prefixed = edit.name[2:], False
     if _BINARY.match(reader.peek()):
         line = reader.take()
-        reader.problems.append(f"{edit.name or line}: a binary patch can't be applied. Omit it.")
+        reader.report(f"{edit.name or line}: a binary patch can't be applied. Omit it.")
     elif any(re.search(r"\b1[26]0000$", value) for value in fields.values()):
-        reader.problems.append(f"{edit.name}: links and submodules can't be patched. Omit it.")
+        reader.report(f"{edit.name}: links and submodules can't be patched. Omit it.")
     else:
         reader.edits.append(edit)
     last = not reader.fence and reader.at + reader.text_offset() >= len(reader.lines)
     if names and last and edit.action not in (Action.DELETE, Action.UPDATE):
-        reader.problems.append(f"{edit.name}: the patch stops after the header. Send all of it.")
+        reader.report(f"{edit.name}: the patch stops after the header. Send all of it.")
     return edit
 
 
@@ -85,7 +86,7 @@ def _edit(old: str, new: str, fields: dict[str, str]) -> FileEdit:
         source, target = fields.get(f"{word} from"), fields.get(f"{word} to")
         if source and target:
             return FileEdit(target, action, source, executable=executable)
-    # Git gives the two sides different prefixes, so the same name twice has none.
+    # Git's prefixes differ between the sides (`a/`, `b/`), so equal names have no prefix.
     prefixed = old != new
     if old.lower() in _NOTHING or "new file mode" in fields or "new file" in fields:
         return FileEdit(new, Action.CREATE, executable=executable, prefixed=prefixed)
@@ -167,7 +168,7 @@ def _at_boundary(reader: LineReader, hunk: Hunk, in_begin_patch: bool) -> bool:
 
 
 def _is_header_not_content(reader: LineReader, hunk: Hunk) -> bool:
-    """`--- x` above `+++ y` may also be the comment `-- x` giving way to `++ y`."""
+    """`--- x` above `+++ y` may also remove the line `-- x` and add the line `++ y`."""
     first, second = _name(reader.peek()), _name(reader.peek(1))
     if first in _NOTHING or second in _NOTHING or first[:2] + second[:2] == "a/b/":
         return True
