@@ -1,4 +1,4 @@
-"""Finding every place where some lines stand in a file, whitespace and blank lines aside."""
+"""Finding every place where some lines occur in a file, ignoring whitespace and blank lines."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from nova_core.patching.edits import key
+from nova_core.patching.edits import match_key
 
 MOST_MATCHES = 200
 """Counting stops here. So many matches can be told apart only by a line number."""
@@ -17,33 +17,33 @@ _FEW = 8
 
 
 class Match(NamedTuple):
-    """A range of the file's lines that aren't blank, counted among those alone."""
+    """A range of the file's non-blank lines, as indexes into `IndexedFile.rows`."""
 
     first: int
     stop: int
 
 
-def solid_keys(lines: Sequence[str]) -> tuple[str, ...]:
-    return tuple(filter(None, map(key, lines)))
+def nonblank_keys(lines: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(match_key, lines)))
 
 
 def leading_blanks(lines: Sequence[str]) -> int:
-    return next((index for index, line in enumerate(lines) if key(line)), len(lines))
+    return next((index for index, line in enumerate(lines) if match_key(line)), len(lines))
 
 
-class Finder:
+class IndexedFile:
     def __init__(self, lines: Sequence[str]) -> None:
         self.lines = lines
-        self.keys = [key(line) for line in lines]
+        self.keys = [match_key(line) for line in lines]
         self.rows = [row for row, found in enumerate(self.keys) if found]
-        """Where each line that isn't blank stands in the file."""
-        self._solid = tuple(filter(None, self.keys))
+        """The row of each non-blank line. A row is an index into `lines`."""
+        self._nonblank = tuple(filter(None, self.keys))
         self._indexes: dict[int, dict[tuple[str, ...], list[int]]] = {}
         self._found: dict[tuple[str, ...], list[Match]] = {}
 
     @cached_property
     def known(self) -> frozenset[str]:
-        return frozenset(self._solid)
+        return frozenset(self._nonblank)
 
     @cached_property
     def indents(self) -> frozenset[str]:
@@ -56,8 +56,11 @@ class Finder:
             self._found[keys] = list(islice(filter(None, tried), MOST_MATCHES)) if keys else []
         return self._found[keys]
 
+    def find_lines(self, lines: Sequence[str]) -> list[Match]:
+        return self.find(nonblank_keys(lines))
+
     def at(self, keys: tuple[str, ...], first: int) -> Match | None:
-        fits = keys and first >= 0 and self._solid[first : first + len(keys)] == keys
+        fits = keys and first >= 0 and self._nonblank[first : first + len(keys)] == keys
         return Match(first, first + len(keys)) if fits else None
 
     def at_row(self, lines: Sequence[str], row: int) -> Match | None:
@@ -65,13 +68,13 @@ class Finder:
         row += leading_blanks(lines)
         if not 0 <= row < len(self.keys) or not self.keys[row]:
             return None
-        return self.at(solid_keys(lines), bisect_left(self.rows, row))
+        return self.at(nonblank_keys(lines), bisect_left(self.rows, row))
 
     def at_end(self, keys: tuple[str, ...]) -> Match | None:
         return self.at(keys, len(self.rows) - len(keys))
 
     def is_exact(self, lines: Sequence[str], match: Match) -> bool:
-        """Whether indentation and blank lines agree too. Nobody can see trailing spaces."""
+        """Whether indentation and blank lines agree too. Trailing spaces are ignored."""
         start = self.rows[match.first] - leading_blanks(lines)
         there = self.lines[start : start + len(lines)] if start >= 0 else []
         return [line.rstrip() for line in there] == [line.rstrip() for line in lines]
@@ -81,7 +84,7 @@ class Finder:
         return self.rows[match.first], self.rows[match.stop - 1] + 1
 
     def _candidates(self, keys: tuple[str, ...]) -> Sequence[int]:
-        """Where the rarest piece of `keys` allows. Longer pieces are tried when lines repeat."""
+        """Possible starts for `keys`, from its rarest run. Longer runs are tried if it repeats."""
         best: tuple[Sequence[int], int] = ((), 0)
         for width in _WINDOWS:
             if width > len(keys):
@@ -96,7 +99,7 @@ class Finder:
     def _index(self, width: int) -> dict[tuple[str, ...], list[int]]:
         if width not in self._indexes:
             index = self._indexes[width] = defaultdict(list)
-            windows = zip(*(self._solid[shift:] for shift in range(width)), strict=False)
+            windows = zip(*(self._nonblank[shift:] for shift in range(width)), strict=False)
             for place, window in enumerate(windows):
                 index[window].append(place)
         return self._indexes[width]
