@@ -189,3 +189,12 @@ def test_an_instruction_is_not_lost_to_a_reply_that_ends_the_task(nova, first):
 def test_steering_needs_a_task(nova):
     nova.fix()
     assert nova.run("steer", "too late").status == 1
+
+
+def test_only_a_patch_resets_the_limit_on_lost_chats(nova):
+    talk = [need(f"no{n}.py", reason="Soon I will send PATCH_READY.") for n in range(3)]
+    lost = ChatLost("Full.")
+    result = nova.fix(lost, talk[0], lost, talk[1], lost, talk[2])
+    assert (result.status, len(result.sent)) == (1, 5)
+    refused = patch(edit("app.py", "no such line", "x"))
+    assert nova.fix(lost, lost, refused, lost, lost, patch(FIX), flags=WRITE).status == 0

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from nova_core.contracts.providers import Reply
 from nova_core.protocol import parsing
 from nova_core.tools.patch import patch_in_reply
-from nova_core.tools.table import STATUSES, parse_request
+from nova_core.tools.table import parse_request, statuses
 from tests.core.driver import command, edit, need, patch, reply
 
 DIFF = edit("app.py", "x = {'a': 1}", 'x = {"status": "DONE"}')
@@ -32,7 +32,7 @@ SEEDS = [
     '{"status": "NEED_FILES", // why\n "files": ["src\\app.py",],}',
 ]
 TOKENS = [
-    *STATUSES,
+    *statuses(),
     *(f'"{key}": ' for each in OBJECTS for key in each),
     *('{"', '{"a":', "{'", "{\u201c", "null", "true", "NaN", "[]", "{}", "//", "~~~", "```\n"),
     *("--- a\n", "+++ b\n", "@@\n", "<<<<<<< SEARCH\n", ">>>>>>> REPLACE\n", "diff --git "),
@@ -52,7 +52,7 @@ def check(data, folder):
     text = parsing.readable_text(Reply(text), 1_000_000)
     with suppress(parsing.BadReply):
         parsed = parse_request(text, "m1")
-        assert parsed.status in STATUSES
+        assert parsed.status in statuses()
         parsed.model_dump_json()
     with suppress(parsing.BadReply):
         parsing.parse_as(text, "m1", Verdict).model_dump_json()

@@ -21,7 +21,7 @@ from nova_core.state.stored import Id, Stored, foreign
 from nova_core.system.files import read_text, write_atomic
 from nova_core.system.records import locked, new_id, now, read_record, sha256, write_record
 from nova_core.tools.base import Limits
-from nova_core.tools.table import STATUSES
+from nova_core.tools.table import statuses
 
 Phase = Literal["send", "wait", "reply", "patch", "done", "failed"]
 Outcome = Literal["packed", "replied", "unanswered", "more to say", "prepared", "finished", "stuck"]
@@ -39,7 +39,7 @@ class StoredReply(Stored):
 class Rules(Limits):
     """How one task is narrowed."""
 
-    states: list[str] = STATUSES
+    states: list[str] = Field(default_factory=statuses)
     apply: bool = True
     standalone: bool = True
     """False inside a plugin's work, which shows the answer itself."""

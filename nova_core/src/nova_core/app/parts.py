@@ -40,7 +40,7 @@ from nova_core.project.files import ProjectFiles
 from nova_core.project.secrets import Secrets
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.state.log import RunLog
-from nova_core.tools.table import TOOLS, Toolbox
+from nova_core.tools.table import Toolbox
 
 Part = TypeVar("Part")
 
@@ -102,7 +102,7 @@ class App:
         self.outbound = self._part(Outbound)
         self.new_sender = partial(Sender, self._part(Storage), self.outbound, self.ui, self.log)
         self.attachments = self._part(Attachments)
-        self.toolbox = Toolbox([self._part(tool) for tool in TOOLS])
+        self.toolbox = Toolbox(self._part)
         self.sessions = self._part(Sessions)
         self.updates = self._part(Updates)
         self.first_message = self._part(FirstMessage)

@@ -34,7 +34,7 @@ from nova_core.state.stored import foreign
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import fingerprint, read_record, write_record
 from nova_core.system.text import NotText, decode_text
-from nova_core.tools.table import STATUSES, checked_statuses
+from nova_core.tools.table import statuses
 
 
 @dataclass(eq=False, repr=False)
@@ -127,7 +127,7 @@ class ProjectWorkspace(Workspace):
         objections: Mapping[str, str] | None = None,
     ) -> TaskResult:
         rules = Rules(
-            states=STATUSES if states is None else checked_statuses(states),
+            states=statuses(states),
             commands=None if commands is None else list(commands),
             apply=apply,
             standalone=False,

@@ -1,7 +1,6 @@
 """The tools. To add one, write its file and list it here."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
 from typing import Any
 
 from nova_core.errors import NovaError
@@ -18,30 +17,33 @@ from nova_core.tools.search import Search
 TOOLS = (Read, Search, Run, Ask, Patch)
 """In the order in which the model is told of them."""
 
-_SCHEMAS = (*(tool.schema for tool in TOOLS), Receipt, Done)
-STATUSES = [status for schema in _SCHEMAS for status in schema.statuses]
+
+def _schemas() -> list[type[ModelReply]]:
+    return [*(tool.schema for tool in TOOLS), Receipt, Done]
 
 
 def parse_request(text: str, message_id: str | None) -> ModelReply:
-    return parse_reply(text, message_id, _SCHEMAS)
+    return parse_reply(text, message_id, _schemas())
 
 
-def checked_statuses(wanted: Collection[str]) -> list[str]:
-    names = {wanted} if isinstance(wanted, str) else set(wanted)
-    if unknown := ", ".join(sorted(map(repr, names.difference(STATUSES)))):
-        raise NovaError(f"There is no state {unknown}. Choose from: {', '.join(STATUSES)}.")
-    return [status for status in STATUSES if status in names]
+def statuses(wanted: Collection[str] | None = None) -> list[str]:
+    """Every status that a reply may have, or only the `wanted` ones."""
+    known = [status for schema in _schemas() for status in schema.statuses]
+    names = set(known if wanted is None else [wanted] if isinstance(wanted, str) else wanted)
+    if unknown := ", ".join(sorted(map(repr, names.difference(known)))):
+        raise NovaError(f"There is no state {unknown}. Choose from: {', '.join(known)}.")
+    return [status for status in known if status in names]
 
 
-@dataclass
 class Toolbox:
-    tools: Sequence[Tool[Any]]
+    def __init__(self, build: Callable[[type[Tool[Any]]], Tool[Any]]) -> None:
+        self.tools = [build(tool) for tool in TOOLS]
 
-    def protocol(self, statuses: Collection[str]) -> str:
-        texts = [tool.prompt() for tool in self.tools if tool.status in statuses]
-        return prompts.opening(texts, done="DONE" in statuses)
+    def protocol(self, states: Collection[str]) -> str:
+        texts = [tool.prompt() for tool in self.tools if tool.status in states]
+        return prompts.opening(texts, done="DONE" in states)
 
-    def handlers(self, request: ModelReply, statuses: Collection[str]) -> list[Tool[Any]]:
+    def handlers(self, request: ModelReply, states: Collection[str]) -> list[Tool[Any]]:
         """A schema that extends another's carries that request too, which is handled first."""
-        allowed = {tool.schema: tool for tool in self.tools if tool.status in statuses}
+        allowed = {tool.schema: tool for tool in self.tools if tool.status in states}
         return [allowed[schema] for schema in type(request).__mro__[::-1] if schema in allowed]

@@ -1,0 +1,79 @@
+"""A tool, a question or an event is added in one place, and none is left without its other half."""
+
+from dataclasses import dataclass, fields
+from itertools import product
+from typing import Literal, get_args, get_origin
+from unittest.mock import Mock
+
+import pytest
+
+from nova_core.agent.first_message import Section, fit
+from nova_core.chat.items import Note
+from nova_core.contracts.events import Event, Waiting
+from nova_core.contracts.questions import Question
+from nova_core.outbound.gate import Cleared
+from nova_core.project.files import ProjectFiles
+from nova_core.protocol.replies import ModelReply
+from nova_core.terminal.console import Terminal
+from nova_core.terminal.dialogue import Dialogue
+from nova_core.tools import table
+from nova_core.tools.base import Result, Tool
+from tests.core.driver import reply
+
+
+class CountRequest(ModelReply):
+    statuses = ("COUNT",)
+
+    ending: str
+
+
+@dataclass
+class Count(Tool[CountRequest]):
+    schema = CountRequest
+
+    files: ProjectFiles
+
+    def prompt(self):
+        return 'COUNT: "ending" counts files.'
+
+    def handle(self, request, turn):
+        found = sum(path.endswith(request.ending) for path in self.files.paths())
+        return Result("asked", [Note(text=f"Counted {found}.")])
+
+
+def test_a_row_in_the_table_is_all_that_a_new_tool_needs(nova, monkeypatch):
+    monkeypatch.setattr(table, "TOOLS", (*table.TOOLS, Count))
+    first, second = nova.fix(reply("COUNT", ending=".py")).sent
+    assert ("- COUNT:" in first, "Counted 1." in second) == (True, True)
+
+
+def samples(kind):
+    """An instance for each combination of the literal values that its fields may take."""
+
+    def values(annotation):
+        if get_origin(annotation) is Literal:
+            return get_args(annotation)
+        return [{str: "x", int: 1, float: 1.0, bool: True}.get(annotation, ())]
+
+    return [kind(*each) for each in product(*(values(field.type) for field in fields(kind)))]
+
+
+@pytest.mark.parametrize("kind", [each for each in Event.__subclasses__() if each is not Waiting])
+def test_the_terminal_has_words_for_each_event(kind):
+    for event in samples(kind):
+        terminal = Mock()
+        Dialogue(terminal).report(event)
+        assert terminal.method_calls
+
+
+@pytest.mark.parametrize("kind", Question.__subclasses__())
+def test_no_question_is_answered_when_nobody_is_there(kind):
+    assert {Dialogue(Terminal()).ask(question) for question in samples(kind)} == {None}
+
+
+def test_sections_are_given_room_by_priority_and_written_in_order():
+    def filling(letter):
+        return lambda room: [Cleared(letter * min(room - 2, 70))]
+
+    parts = fit([Section(2, filling("a"), reserve=40), Section(1, filling("b"))], 100)
+    assert [part.text for part in parts] == ["a" * 38, "b" * 58]
