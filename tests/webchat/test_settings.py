@@ -50,7 +50,7 @@ def test_a_site_file_as_people_save_it(private_home, settings, encoding):
     [
         ("url = ", "not valid TOML"),
         ("", "url: Field required"),
-        (f"version = 2\n{SITE}", "newer Nova"),
+        (f"version = 2\n{SITE}", "Upgrade Nova"),
         (SITE.replace("stop =", "halt ="), "selectors.halt: no such key"),
         (SITE.replace('stop = ".stop"', ""), "when a reply ends"),
         (SITE.replace('composer = "textarea"', ""), "selectors.composer"),

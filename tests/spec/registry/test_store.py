@@ -60,7 +60,7 @@ def test_the_stores_agree_after_a_kill_at_each_step(at_pc1, monkeypatch, tmp_pat
 
         with monkeypatch.context() as patch:
             patch.setattr(os, "replace", mortal(os.replace))
-            patch.setattr(repository, "run_program", mortal(repository.run_program))
+            patch.setattr(repository, "run_git", mortal(repository.run_git))
             try:
                 at_pc1("run", replies=[reply], expect=3)
                 break
@@ -81,7 +81,7 @@ def test_what_a_kill_leaves_behind_is_cleared(at_pc1, monkeypatch):
         raise Killed
 
     with monkeypatch.context() as patch:
-        patch.setattr(repository, "run_program", killed)
+        patch.setattr(repository, "run_git", killed)
         with pytest.raises(Killed):
             at_pc1("approve")
     assert at_pc1.in_state("validated") == FRAMED

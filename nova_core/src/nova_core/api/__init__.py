@@ -6,6 +6,8 @@ from nova_core.lazy import exports
 
 if TYPE_CHECKING:
     from nova_core.api.conversation import Conversation as Conversation
+    from nova_core.api.json_output import json_option as json_option
+    from nova_core.api.json_output import show_json as show_json
     from nova_core.api.options import pass_workspace as pass_workspace
     from nova_core.api.views import Operation as Operation
     from nova_core.api.views import TaskResult as TaskResult
@@ -38,17 +40,24 @@ if TYPE_CHECKING:
     from nova_core.errors import ProviderError as ProviderError
     from nova_core.errors import ProviderPaused as ProviderPaused
     from nova_core.errors import QuotaReached as QuotaReached
+    from nova_core.errors import Untrusted as Untrusted
     from nova_core.errors import UsageError as UsageError
     from nova_core.hookspecs import hookimpl as hookimpl
+    from nova_core.protocol.envelope import find_envelope as find_envelope
+    from nova_core.system.files import is_link as is_link
     from nova_core.system.files import read_text as read_text
     from nova_core.system.files import write_atomic as write_atomic
+    from nova_core.system.front_matter import split_front_matter as split_front_matter
+    from nova_core.system.git import run_git as run_git
     from nova_core.system.home import nova_home as nova_home
     from nova_core.system.process import find_program as find_program
     from nova_core.system.process import run_program as run_program
+    from nova_core.system.records import check_version as check_version
     from nova_core.system.text import decode_text as decode_text
 
 _HOMES = {
     "api.conversation": "Conversation",
+    "api.json_output": "json_option show_json",
     "api.options": "pass_workspace",
     "api.views": "Operation TaskResult",
     "api.workspace": "Workspace",
@@ -58,11 +67,15 @@ _HOMES = {
     "contracts.providers": "Chat ChatContext Diagnosis Message Provider Reply",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
     "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"
-    " ProviderPaused QuotaReached UsageError",
+    " ProviderPaused QuotaReached Untrusted UsageError",
     "hookspecs": "hookimpl",
-    "system.files": "read_text write_atomic",
+    "protocol.envelope": "find_envelope",
+    "system.files": "is_link read_text write_atomic",
+    "system.front_matter": "split_front_matter",
+    "system.git": "run_git",
     "system.home": "nova_home",
     "system.process": "find_program run_program",
+    "system.records": "check_version",
     "system.text": "decode_text",
 }
 

@@ -1,19 +1,15 @@
 """What the reporting commands share."""
 
-import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 import click
 
+from nova_core.api.json_output import json_option as json_option
+from nova_core.api.json_output import show_json as show_json
 from nova_core.contracts.host import Person
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", is_flag=True, help="Confirm without being asked.")
-
-
-def show_json(person: Person, value: object) -> None:
-    person.show(json.dumps(value, indent=2, default=str))
 
 
 def show_table(person: Person, rows: Iterable[Sequence[object]], empty: str = "") -> None:

@@ -17,6 +17,7 @@ from nova_core.state.folder import StateFolder
 from nova_core.state.stored import adopt
 from nova_core.system.display import one_line
 from nova_core.system.files import patiently, write_atomic
+from nova_core.system.git import SETTINGS, git_environment
 from nova_core.system.process import find_program
 from nova_core.system.records import now, read_record, write_record
 
@@ -76,6 +77,7 @@ class AuxiliaryGit:
 
             git = Git(self.path)
             git.update_environment(GIT_DIR=".")
+            git.set_persistent_git_options(c=SETTINGS)
             try:
                 parent = git.for_each_ref("--format=%(objectname)", _BRANCH)
                 stream.writelines(_commit(f"Before: {message}", before, parent))
@@ -109,17 +111,16 @@ def _commit(message: str, files: Snapshot, parent: str) -> Iterator[bytes]:
 @contextmanager
 def _isolated_environment() -> Iterator[None]:
     """GitPython passes on this process's `GIT_*`, so the user's are set aside meanwhile."""
-    ours = {
-        "GIT_PYTHON_GIT_EXECUTABLE": find_program("git") or "",
-        "GIT_PYTHON_REFRESH": "quiet",
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-    }
-    theirs = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("GIT_")}
-    os.environ.update(ours)
+    original = dict(os.environ)
+    program = {"GIT_PYTHON_GIT_EXECUTABLE": find_program("git") or ""}
+    _set_environment(git_environment() | program | {"GIT_PYTHON_REFRESH": "quiet"})
     try:
         yield
     finally:
-        for name in ours:
-            del os.environ[name]
-        os.environ.update(theirs)
+        _set_environment(original)
+
+
+def _set_environment(wanted: Mapping[str, str]) -> None:
+    for name in os.environ.keys() - wanted.keys():
+        del os.environ[name]
+    os.environ.update(wanted.items() - os.environ.items())

@@ -1,18 +1,18 @@
 """A second opinion from Git on the diff that Nova is about to show."""
 
-import os
 from collections.abc import Sequence
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import diff_text
 from nova_core.system.files import long_path, scratch_folder
-from nova_core.system.process import find_program, run_program
+from nova_core.system.git import run_git
+from nova_core.system.process import find_program
 
 
 def check_with_git(diff: str, changes: Sequence[FileChange]) -> None:
     """Run `git apply --check` on decoded copies, away from any repository and its settings."""
-    if not (git := find_program("git")):
+    if not find_program("git"):
         return
     with scratch_folder() as scratch:
         folder = scratch / "copy"
@@ -22,14 +22,8 @@ def check_with_git(diff: str, changes: Sequence[FileChange]) -> None:
                 copy = long_path(folder / change.path)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(diff_text(change.before).encode())
-        environment = {key: value for key, value in os.environ.items() if key[:4] != "GIT_"} | {
-            "GIT_CEILING_DIRECTORIES": str(folder.parent),
-            "GIT_CONFIG_GLOBAL": os.devnull,
-            "GIT_CONFIG_NOSYSTEM": "1",
-        }
-        settings = ["-c", "core.longpaths=true", "-c", f"core.attributesFile={os.devnull}"]
-        argv = [git, *settings, "apply", "--check", "--whitespace=nowarn", "-"]
-        result = run_program(argv, folder, timeout=120, stdin=diff.encode(), env=environment)
+        arguments = ["apply", "--check", "--whitespace=nowarn", "-"]
+        result = run_git(arguments, folder, stdin=diff.encode())
     if result.status != 0:
         cause = result.stderr.strip().splitlines()[-1:] or ["no answer"]
         raise PatchRefused(f"`git apply --check` refuses this change ({cause[0]}).")

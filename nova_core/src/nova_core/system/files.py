@@ -41,8 +41,16 @@ def scratch_folder() -> Iterator[Path]:
         yield parent / os.path.basename(name)  # programs can't start in the long spelling
 
 
-def is_link(status: os.stat_result) -> bool:
-    """Whether an `lstat` result is of a symbolic link or a Windows junction."""
+def is_link(path: str | os.PathLike[str] | os.stat_result) -> bool:
+    """Whether a path, or its `lstat` result, is a symbolic link or a Windows junction."""
+    if isinstance(path, os.DirEntry) and sys.platform != "win32":
+        return path.is_symlink()  # the listing has told, so this costs no system call
+    try:
+        if isinstance(path, os.DirEntry):
+            path = path.stat(follow_symlinks=False)
+        status = path if isinstance(path, os.stat_result) else os.lstat(long_path(Path(path)))
+    except OSError:
+        return False
     tag = getattr(status, "st_reparse_tag", 0)
     return stat.S_ISLNK(status.st_mode) or bool(tag & _LINK_TAG_BIT)
 

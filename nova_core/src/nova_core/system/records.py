@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nova_core.errors import NovaError
+from nova_core.errors import ConfigError, NovaError
 from nova_core.system.files import read_text, write_atomic
 from nova_core.system.home import nova_home
 
@@ -42,11 +42,12 @@ def new_id() -> str:
     return f"{now():%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
 
 
-def check_version(record: Mapping[str, Any], path: Path) -> None:
-    version = record.get("version", FORMAT)
-    if isinstance(version, int) and version > FORMAT:
-        raise NovaError(
-            f"{path} has format version {version}, and this Nova knows {FORMAT}. Upgrade Nova."
+def check_version(record: Mapping[str, Any], source: str | Path, known: int = FORMAT) -> None:
+    """Refuse a record whose `version` is above `known`. The error names it as `source`."""
+    version = record.get("version")
+    if isinstance(version, int) and version > known:
+        raise ConfigError(
+            f"{source} has format version {version}, and this Nova knows {known}. Upgrade Nova."
         )
 
 

@@ -54,6 +54,7 @@ class Case:
         return [f"run {each}" for each in repeated(self.workspace, patch, others)]
 
     def basis(self, patch: Operation) -> str:
+        """A hash of the files that the patch changes, as they are now."""
         texts = []
         for path in patch.paths:
             with suppress(NovaError):  # not text; the core still compares bytes before it writes
@@ -83,7 +84,7 @@ class Case:
         return f"{NAME}/{self.run.id}/{self.run.created.timestamp()}/{part}"
 
     def request(self, text: str) -> None:
-        """Set the writer's next message. The core would answer a repeated text from its store."""
+        """Set the writer's next message, numbered so that the core never takes it for a repeat."""
         self.run.requests += 1
         number = self.run.requests
         self.run.request = text if number == 1 else f"{text}\n\n(Request {number} of this run.)"
@@ -100,9 +101,10 @@ class Case:
             yield
         except NovaError as error:
             # The core's `nova resume` would finish the writer's turn alone, outside the run.
-            cause = str(error).partition(" The task is saved:")[0]
-            self.audit("stopped", stage=stage, why=self.workspace.redact(cause))
-            error.args = (f"{cause} Run {self.run.id} is saved: repeat the command to go on.",)
+            error.saved_task = None
+            self.audit("stopped", stage=stage, why=self.workspace.redact(error.reason))
+            advice = f"Run {self.run.id} is saved: repeat the command to go on."
+            error.args = (f"{error.reason} {advice}",)
             raise
 
     def hand_off(self, handoff: Handoff, suffix: str = "", **details: object) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nova_core.api import NovaError, Workspace
+from nova_core.api import NovaError, Workspace, check_version
 from nova_review.records import Run, now
 from nova_review.stored import FORMAT, NAME
 
@@ -18,8 +18,7 @@ _AUDIT = "audit.jsonl"
 def load(workspace: Workspace, run_id: str) -> Run | None:
     if (data := workspace.load(NAME, run_id)) is None:
         return None
-    if isinstance(version := data.get("version"), int) and version > FORMAT:
-        raise NovaError(f"The run {run_id} has format version {version}. Upgrade nova-review.")
+    check_version(data, f"The run {run_id}", FORMAT)
     try:
         return Run.model_validate(data)
     except ValidationError as error:

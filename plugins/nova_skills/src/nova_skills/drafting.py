@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from nova_core.api import Conversation, NovaError, Paused, Workspace
+from nova_core.api import Conversation, NovaError, Paused, Workspace, find_envelope
 from nova_skills import importing, private, prompts, replies
 from nova_skills.page import MAX_NAME, SKILL_FILE, Page
 from nova_skills.skill import Skill
@@ -61,7 +61,7 @@ def _until_drafted(workspace: Workspace, chat: Conversation, message: str, idea:
 
 def _read(reply: str, idea: str) -> Page | list[str]:
     """The draft, or the questions."""
-    found = replies.envelope(reply)
+    found = find_envelope(reply)
     if found and found[0].get("status") == "NEED_INFO":
         question = str(found[0].get("question") or "What else should the model know?")
         return _questions(question) or [question]

@@ -2,29 +2,15 @@
 
 import os
 import re
-import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from nova_core.api import NovaError
+from nova_core.api import NovaError, is_link
 from nova_skills.page import is_page, is_skill_file
 
 CLUTTER = frozenset({".git", ".DS_Store", "__MACOSX", "__pycache__", "Thumbs.db", "node_modules"})
-_JUNCTION_BIT = 0x20000000
 _MAX_DEPTH = 12
 _UNPORTABLE = re.compile(r'[\x00-\x1f<>:"|?*]|[. ]$|^$|^(con|prn|aux|nul|(com|lpt)\d)(\.|$)', re.I)
-
-
-def is_link(path: Path | os.DirEntry[str]) -> bool:
-    """Whether this is a symbolic link or a Windows junction."""
-    if isinstance(path, os.DirEntry) and os.name != "nt":
-        return path.is_symlink()
-    try:
-        status = path.lstat() if isinstance(path, Path) else path.stat(follow_symlinks=False)
-    except OSError:
-        return False
-    tag = getattr(status, "st_reparse_tag", 0)
-    return stat.S_ISLNK(status.st_mode) or bool(tag & _JUNCTION_BIT)
 
 
 def through_link(root: Path, relative: str) -> bool:

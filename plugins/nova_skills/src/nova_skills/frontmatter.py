@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from nova_core.api import NovaError
+from nova_core.api import NovaError, split_front_matter
 
-_OPENING = re.compile(r"\s*?^([ \t]*)-{3,}[^\S\n]*\n", re.MULTILINE)
 _KEY = re.compile(r"""["']?(\w[\w .-]{0,60}?)["']?\s*:(?!//).*""")
 _COMMENT = re.compile(r"\s#(\s.*)?$")
 _HARD_MARGIN = re.compile(r"(?m)^[ \xa0-]+")  # as in a page copied from the web
+_ADDED_CLOSING = "\n---"
 _SAFE_DEPTH = 200
 _MAX_ALIASES = 8
 _QUOTED = r"""(?:"[^"\\\n]*"|'[^'\n]*')"""
@@ -50,18 +50,17 @@ def plain_key(key: str) -> str:
 
 def split(text: str) -> tuple[dict[str, Entry], str]:
     """The entries by plain key, and the body."""
-    if not (opening := _OPENING.match(text)):
+    # With a closing line added, front matter that never ends is found too, and can be reported.
+    head, body = split_front_matter(f"{text}\n{_ADDED_CLOSING}")
+    if head is None:
         return {}, _trimmed(text)
-    rest = text[opening.end() :]
-    closing = re.search(rf"(?m)^(?:{opening[1]})?(?:-{{3,}}|\.\.\.)[^\S\n]*$", rest)
-    head = rest[: closing.start() if closing else None]
     lines = (textwrap.dedent(head) if head[:1].isspace() else head).split("\n")
     first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
     if first and not _KEY.match(first):
         return {}, _trimmed(text)  # the dashes were a horizontal rule
-    if not closing:
+    if not body:
         raise BadPage("its front matter never ends; add a line of --- after the last key")
-    return _entries(lines), _trimmed(rest[closing.end() :])
+    return _entries(lines), _trimmed(body.removesuffix(_ADDED_CLOSING))
 
 
 def join(fields: Mapping[str, object], body: str, kept: Mapping[str, Entry] | None = None) -> str:

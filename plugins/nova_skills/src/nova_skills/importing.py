@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from nova_core.api import NovaError, UsageError, decode_text
+from nova_core.api import NovaError, UsageError, check_version, decode_text
 from nova_skills import archives, folders, frontmatter, replies
 from nova_skills.frontmatter import plain_key
 from nova_skills.page import SKILL_FILE, Page, is_page, is_skill_file, name_by_place, slug
@@ -127,8 +127,8 @@ def _from_json(text: str, default_name: str) -> Page:
         raise NovaError(f"it is not valid JSON ({error})") from error
     if not isinstance(data, dict):
         raise NovaError("it must be one JSON object, with name, description, prompt and tools")
-    if "format" in data and isinstance(data.get("version"), int) and data["version"] > 1:
-        raise NovaError(f"it has format version {data['version']}, and this Nova knows 1")
+    if "format" in data:
+        check_version(data, "it")
     inner = data["skill"] if isinstance(data.get("skill"), dict) else data
     given = {plain_key(key): value for key, value in inner.items()}
     fields: dict[str, Any] = {}

@@ -11,7 +11,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
-from nova_core.api import NovaError, nova_home, read_text, write_atomic
+from nova_core.api import NovaError, check_version, nova_home, read_text, write_atomic
 
 FORMAT = 1
 _LOCK_SECONDS = 60
@@ -69,11 +69,8 @@ class Damaged(NovaError):
 def parse(text: str, kind: type[Stored], path: Path) -> Stored:
     try:
         data = json.loads(text)
-        version = data.get("version") if isinstance(data, dict) else None
-        if isinstance(version, int) and version > FORMAT:
-            raise NovaError(
-                f"{path} has format version {version}, and this Nova knows {FORMAT}. Upgrade Nova."
-            )
+        if isinstance(data, dict):
+            check_version(data, path, FORMAT)
         return kind.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]

@@ -1,17 +1,11 @@
 """From whatever a chat sends back to the exact text that was asked for."""
 
 import difflib
-import json
 import re
-from contextlib import suppress
-from typing import Any
 
-from nova_core.api import NovaError
+from nova_core.api import NovaError, find_envelope
 
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})[^`]*")
-_OBJECT_START = re.compile(r'\{\s*"')
-_PROTOCOL = "nova-agent/1"
-_STATUSES = ("DONE", "NEED_INFO", "NEED_FILES", "SEARCH", "RUN_COMMAND", "PATCH_READY")
 _ELISION = re.compile(
     r"(?im)^\W*(?:\.\.\.|\u2026)\W*(?:the )?(?:rest|remain\w*|existing|unchanged|same)\b.{0,60}$"
     r"|^\s*(?:[\[(<]|#|//|/\*)\W*(?:the )?(?:rest|remainder) of "
@@ -31,26 +25,11 @@ def fence_for(text: str) -> str:
     return "`" * max([4, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def envelope(reply: str) -> tuple[dict[str, Any], str] | None:
-    """A reply's object in Nova's protocol, and the text that follows it."""
-    decoder = json.JSONDecoder(strict=False)
-    for start in _OBJECT_START.finditer(reply):
-        with suppress(ValueError, RecursionError):
-            value, end = decoder.raw_decode(reply, start.start())
-            if value.get("protocol") == _PROTOCOL or (
-                value.get("status") in _STATUSES and start.start() == reply.find("{") < 20
-            ):
-                rest = reply[end:]
-                fenced = "```" in reply[: start.start()]
-                return value, re.sub(r"\A\s*`{3,}", "", rest) if fenced else rest
-    return None
-
-
 def answer(reply: str, source: str = "") -> str:
     """What the model has to say, be it plain or a DONE's summary. It may be empty."""
     reply = reply.replace("\r\n", "\n")
-    found = envelope(reply)
-    if found is None or (envelope(source) and not _is_only_an_envelope(reply, source)):
+    found = find_envelope(reply)
+    if found is None or (find_envelope(source) and not _is_only_an_envelope(reply, source)):
         return _trimmed(reply)
     value, rest = found
     if value.get("status") != "DONE":

@@ -1,18 +1,16 @@
 """`nova spec`."""
 
-import json
 from pathlib import Path
 
 import click
 
-from nova_core.api import Workspace, pass_workspace
+from nova_core.api import Workspace, json_option, pass_workspace, show_json
 from nova_spec import checkpoints, decisions, delivery, reading, reports, workflow
 from nova_spec.matrix import FORMATS
 from nova_spec.registry.registry import Registry
 from nova_spec.trace import Trace
 
 _PATH = click.Path(path_type=Path)
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _comment = click.option("--comment", default="", metavar="TEXT", help="Logged with who and when.")
 _optional_id = click.argument("name", metavar="[ID]", required=False)
 _checkpoint = click.argument("checkpoint", required=False)
@@ -90,7 +88,7 @@ def restore(workspace: Workspace, name: str | None) -> None:
 
 
 @spec.command()
-@_json
+@json_option
 @pass_workspace()
 def status(workspace: Workspace, as_json: bool) -> None:
     """List the documents, the checkpoints and the next step."""
@@ -101,7 +99,7 @@ def status(workspace: Workspace, as_json: bool) -> None:
 @_optional_id
 @click.option("--version", type=click.IntRange(min=1), metavar="N", help="An earlier version.")
 @click.option("--diff", is_flag=True, help="Show the last change, or an edit made outside Nova.")
-@_json
+@json_option
 @pass_workspace()
 def show(
     workspace: Workspace, name: str | None, version: int | None, diff: bool, as_json: bool
@@ -112,7 +110,7 @@ def show(
 
 @spec.command()
 @_optional_id
-@_json
+@json_option
 @pass_workspace()
 def log(workspace: Workspace, name: str | None, as_json: bool) -> None:
     """List who decided what, or a document's transitions."""
@@ -121,7 +119,7 @@ def log(workspace: Workspace, name: str | None, as_json: bool) -> None:
 
 @spec.command()
 @click.argument("name", metavar="ID")
-@_json
+@json_option
 @pass_workspace()
 def impact(workspace: Workspace, name: str, as_json: bool) -> None:
     """List all that depends on a document or an entry."""
@@ -130,7 +128,7 @@ def impact(workspace: Workspace, name: str, as_json: bool) -> None:
 
 @spec.command()
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), default="markdown")
-@_json
+@json_option
 @pass_workspace()
 def matrix(workspace: Workspace, form: str, as_json: bool) -> None:
     """Trace each requirement to its specification, architecture and patch."""
@@ -166,7 +164,7 @@ def _to_read(workspace: Workspace) -> Registry:
 
 def _print(workspace: Workspace, report: reports.Report, as_json: bool) -> None:
     if as_json:
-        workspace.person.show(json.dumps(report.data, indent=2))
+        show_json(workspace.person, report.data)
     else:
         workspace.person.show(report.text, markdown=report.markdown)
 

@@ -1,12 +1,11 @@
 """`nova browser`."""
 
-import json
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
 
-from nova_core.api import NovaError, UsageError, pass_workspace
+from nova_core.api import NovaError, UsageError, json_option, pass_workspace, show_json
 from nova_webchat.provider import WebProvider
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--provider", metavar="NAME", help="The chat site. Default: the project's provider.")
 @click.option("--profile", metavar="NAME", help="A second browser profile.")
 @click.option("--url", metavar="ADDRESS", help="With check: one of your chats, to check replies.")
-@click.option("--json", "as_json", is_flag=True, help="With check: report as JSON.")
+@json_option
 @pass_workspace()
 def browser(
     workspace: "Workspace",
@@ -34,7 +33,7 @@ def browser(
     """Open Nova's browser so that you can sign in to a chat site.
 
     `nova browser check` reports which selector matches for each element of the page. It sends
-    nothing.
+    nothing, and takes --json.
     """
     from nova_webchat.options import BrowserOptions
 
@@ -51,8 +50,10 @@ def browser(
         _sign_in(workspace, chosen, site, options)
         return
     report = _check(workspace, chosen, site, options, url)
-    shown = json.dumps(asdict(report), indent=2) if as_json else "\n".join(report.lines())
-    workspace.person.show(shown)
+    if as_json:
+        show_json(workspace.person, asdict(report))
+    else:
+        workspace.person.show("\n".join(report.lines()))
     if report.problems:
         raise NovaError("\n".join(report.problems))
     workspace.person.tell(f"{site.title} is ready. Nothing was sent.")

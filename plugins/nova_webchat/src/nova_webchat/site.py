@@ -17,7 +17,7 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
-from nova_core.api import ConfigError, Settings, nova_home
+from nova_core.api import ConfigError, Settings, check_version, nova_home
 
 FORMAT_VERSION = 1
 
@@ -169,9 +169,7 @@ _FROM_ANY_LAYER = {"insertion", "message_limit", "settle_ms"}
 
 def load_site(name: str, data: dict[str, Any], path: Path, settings: Settings) -> Site:
     """Validate a site file and lay the user's settings over it."""
-    version = data.get("version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise ConfigError(f"{path} is in format {version}, for a newer Nova. Update Nova.")
+    check_version(data, path, FORMAT_VERSION)
     described = _validate(Description, data, str(path))
     key = f"providers.{name}"
     merged = settings.parse(key, Overrides)

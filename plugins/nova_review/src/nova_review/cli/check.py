@@ -7,10 +7,19 @@ from pathlib import Path
 
 import click
 
-from nova_core.api import NovaError, UsageError, Workspace, decode_text, pass_workspace, read_text
+from nova_core.api import (
+    NovaError,
+    UsageError,
+    Workspace,
+    decode_text,
+    json_option,
+    pass_workspace,
+    read_text,
+    show_json,
+)
 from nova_review.check.diffs import NUMBERED_HUNK, FileDiff, parse
 from nova_review.check.report import assess
-from nova_review.cli.output import finish, json_option, show_json
+from nova_review.cli.output import finish
 
 _EXIT = {"allow": 0, "warn": 0, "needs_human": 3, "block": 1}
 _MOST_BYTES = 16 * 1024 * 1024
@@ -36,7 +45,7 @@ def check(workspace: Workspace, patch_id: str | None, source: str | None, as_jso
         files = parse(workspace.diff(patch_id or _latest(workspace)))
     report = assess(files, workspace.find_secrets)
     if as_json:
-        show_json(workspace, report.to_json())
+        show_json(workspace.person, report.to_json())
     else:
         for risk in report.findings:
             workspace.person.show(f"{risk.level:<12}{risk} [{risk.tag}]")

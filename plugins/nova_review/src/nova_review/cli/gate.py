@@ -6,11 +6,11 @@ from typing import Literal
 
 import click
 
-from nova_core.api import NovaError, UsageError, Workspace, pass_workspace
+from nova_core.api import NovaError, UsageError, Workspace, json_option, pass_workspace, show_json
 from nova_review import finding, store
 from nova_review.case import Case
 from nova_review.cli import standing
-from nova_review.cli.output import json_option, show_json, together
+from nova_review.cli.output import together
 from nova_review.records import Decision
 from nova_review.stages import shipping
 
@@ -38,7 +38,7 @@ def status(workspace: Workspace, name: str | None, session: str | None, as_json:
     if case and case.run.rounds:
         _show(case, as_json)
     elif as_json:
-        show_json(workspace, {"run": case and case.run.id, "status": "clear", "reasons": []})
+        show_json(workspace.person, {"run": case and case.run.id, "status": "clear", "reasons": []})
     else:
         workspace.person.show("Gate: clear. No patch is in review.")
 
@@ -83,7 +83,7 @@ def block(
 def _decide(case: Case, action: Literal["approve", "block"], reason: str | None) -> None:
     judgement = case.judgement
     if reason is None and case.person.interactive:
-        case.person.tell(standing.describe(case).rpartition("\nNext:")[0])
+        case.person.tell(standing.summary(case))
         reason = case.person.ask(f"Why do you {action} it? An empty answer decides nothing.")
     if not (reason := (reason or "").strip()):
         raise UsageError(f'A decision needs a reason: nova gate {action} --reason "WHY"')
@@ -111,7 +111,7 @@ def _user() -> str:
 
 def _show(case: Case, as_json: bool) -> None:
     if as_json:
-        show_json(case.workspace, standing.gate_json(case))
+        show_json(case.person, standing.gate_json(case))
         return
     case.person.show(f"Gate: {case.judgement.gate}")
     for each in case.run.decisions:

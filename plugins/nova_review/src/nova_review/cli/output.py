@@ -1,17 +1,11 @@
-"""What the commands share: options, and showing a result."""
+"""What the commands share: combining options, and ending with a status."""
 
-import json
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from nova_core.api import Workspace
-
 Function = Callable[..., Any]
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
 def together(*decorators: Function) -> Function:
@@ -21,10 +15,6 @@ def together(*decorators: Function) -> Function:
         return function
 
     return decorate
-
-
-def show_json(workspace: "Workspace", value: object) -> None:
-    workspace.person.show(json.dumps(value, indent=2))
 
 
 def finish(status: int) -> None:

@@ -2,11 +2,10 @@
 
 import click
 
-from nova_core.api import Workspace, pass_workspace
+from nova_core.api import Workspace, json_option, pass_workspace, show_json
 from nova_review import finding, memory, store
 from nova_review.case import Case
 from nova_review.cli import standing
-from nova_review.cli.output import json_option, show_json
 from nova_review.handoffs import clipped
 
 
@@ -36,7 +35,7 @@ def reviews(
         data = [standing.as_json(each) for each in cases]
         lines = [f"{x.run.id}  {standing.state(x):<12}  {clipped(x.run.task, 60)}" for x in cases]
     if as_json:
-        show_json(workspace, data)
+        show_json(workspace.person, data)
     else:
         workspace.person.show("\n".join(lines) or "No runs yet.")
 

@@ -2,8 +2,7 @@
 
 import click
 
-from nova_core.api import NovaError, Workspace, pass_workspace
-from nova_review.cli.output import json_option, show_json
+from nova_core.api import NovaError, Workspace, json_option, pass_workspace, show_json
 from nova_review.roles.definitions import catalog
 from nova_review.roles.export import TOOLS, changes
 
@@ -20,7 +19,7 @@ def list_roles(workspace: Workspace, as_json: bool) -> None:
     """List the roles."""
     found = catalog(workspace).values()
     if as_json:
-        show_json(workspace, [role.to_json() for role in found])
+        show_json(workspace.person, [role.to_json() for role in found])
         return
     width = max(len(role.name) for role in found)
     for role in found:

@@ -7,11 +7,11 @@ from typing import Any, get_args
 
 import click
 
-from nova_core.api import UsageError, Workspace, pass_workspace
+from nova_core.api import UsageError, Workspace, json_option, pass_workspace, show_json
 from nova_review import finding, handoffs, policy
 from nova_review.case import Case
 from nova_review.cli import standing
-from nova_review.cli.output import Function, finish, json_option, show_json, together
+from nova_review.cli.output import Function, finish, together
 from nova_review.stages import shipping, thinking, verifying, writing
 
 
@@ -237,7 +237,7 @@ def _show_handoffs(case: Case, flags: dict[str, Any], stage: str) -> None:
 
 def _show_standing(case: Case, flags: dict[str, Any]) -> None:
     if flags["as_json"]:
-        show_json(case.workspace, standing.as_json(case))
+        show_json(case.person, standing.as_json(case))
     else:
         case.person.show(standing.describe(case))
 

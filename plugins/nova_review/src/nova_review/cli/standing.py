@@ -67,10 +67,16 @@ def gate_json(case: Case) -> dict[str, object]:
 
 
 def describe(case: Case) -> str:
+    """Where the run stands, and what to do next."""
     run = case.run
     if not run.rounds:
         return f"Run {run.id}: no patch yet.\nNext: nova run {run.id}"
-    judgement = case.judgement
+    return summary(case) + (f"\nNext: {_next_step(case)}" if is_pending(case.patch()) else "")
+
+
+def summary(case: Case) -> str:
+    """Where a run that has a patch stands."""
+    run, judgement = case.run, case.judgement
     patch = judgement.round.patch
     lines = [f"Run {run.id}, round {len(run.rounds)}, patch {patch}: {state(case)}"]
     lists = {
@@ -84,7 +90,7 @@ def describe(case: Case) -> str:
         lines.append(judgement.obstacles[0])
     if run.shipping:
         lines.append(f"Pull-request text, changelog entry and handoffs: {_folder(case)}")
-    return "\n".join([*lines, f"Next: {_next_step(case)}"] if is_pending(case.patch()) else lines)
+    return "\n".join(lines)
 
 
 def _folder(case: Case) -> str:

@@ -7,12 +7,11 @@ from typing import Annotated, Literal
 import yaml
 from pydantic import BeforeValidator, Field, ValidationError
 
-from nova_core.api import ConfigError, Workspace
+from nova_core.api import ConfigError, Workspace, split_front_matter
 from nova_review.stored import Stored
 
 TEAM_FOLDER = ".nova/roles"
 WRITER = "executor"
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)", re.DOTALL)
 _PLAIN_DESCRIPTION = re.compile(r"^(description:[ \t]*)([^\s\"'>|].*: .*)$", re.MULTILINE)
 _MOST_BYTES = 32 * 1024
 
@@ -63,13 +62,14 @@ def catalog(workspace: Workspace) -> dict[str, Role]:
 def _read(path: str, text: str, *, shipped: bool) -> Role:
     if len(text) > _MOST_BYTES:
         raise ConfigError(f"{path} is longer than {_MOST_BYTES:,} characters. Shorten it.")
-    if not (parts := _FRONT_MATTER.match(text)):
+    head, brief = split_front_matter(text)
+    if head is None:
         raise ConfigError(f"{path} has no front matter. Begin it with fields between --- lines.")
     try:
         # People leave a description with a colon unquoted, which YAML forbids.
-        fields = yaml.safe_load(_PLAIN_DESCRIPTION.sub(r"\1>-\n  \2", parts[1]))
+        fields = yaml.safe_load(_PLAIN_DESCRIPTION.sub(r"\1>-\n  \2", head))
         stem = path.rpartition("/")[2].removesuffix(".md")
-        body = {"brief": parts[2].strip(), "shipped": shipped}
+        body = {"brief": brief.strip(), "shipped": shipped}
         return Role.model_validate({"name": stem, **fields, **body})
     except ValidationError as error:
         problem = error.errors()[0]

@@ -1,10 +1,8 @@
 """Looking at skills, and choosing which are mine."""
 
-import json
-
 import click
 
-from nova_core.api import NovaError, UsageError, Workspace, pass_workspace
+from nova_core.api import NovaError, UsageError, Workspace, json_option, pass_workspace, show_json
 from nova_skills import choices, consent, marks, tools
 from nova_skills.catalog import Catalog, answering, gallery
 from nova_skills.cli import views
@@ -14,7 +12,7 @@ from nova_skills.skill import SWITCHES, Skill
 
 @click.command("list")
 @click.option("--editor", is_flag=True, help="Only the skills for an editor's menu.")
-@views.json_option
+@json_option
 @pass_workspace()
 def list_(workspace: Workspace, editor: bool, as_json: bool) -> None:
     """List the skills that you can run."""
@@ -26,7 +24,7 @@ def list_(workspace: Workspace, editor: bool, as_json: bool) -> None:
 
 
 @click.command()
-@views.json_option
+@json_option
 @pass_workspace()
 def discover(workspace: Workspace, as_json: bool) -> None:
     """List the skills that you have not enabled."""
@@ -42,7 +40,7 @@ def discover(workspace: Workspace, as_json: bool) -> None:
 
 @click.command()
 @click.argument("words", nargs=-1, required=True)
-@views.json_option
+@json_option
 @pass_workspace()
 def search(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> None:
     """Find skills and presets that hold all of WORDS."""
@@ -61,7 +59,7 @@ def search(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@views.json_option
+@json_option
 @pass_workspace()
 def show(workspace: Workspace, name: str, as_json: bool) -> None:
     """Show a skill's page, and what it may do."""
@@ -72,7 +70,7 @@ def show(workspace: Workspace, name: str, as_json: bool) -> None:
     if as_json:
         files = [{"path": each.name, "shareable": each.shareable} for each in found.files]
         more = {"may": rights.names, "files": files, "body": skill.page.body}
-        workspace.person.show(json.dumps(views.record(workspace, skill) | more, indent=2))
+        show_json(workspace.person, views.record(workspace, skill) | more)
         return
     exported = views.copies(workspace, skill).items()
     facts = {

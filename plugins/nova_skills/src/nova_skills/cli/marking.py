@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from nova_core.api import NovaError, Workspace, pass_workspace
+from nova_core.api import NovaError, Workspace, json_option, pass_workspace
 from nova_skills import choices, consent, folders, marks
 from nova_skills.catalog import Catalog
 from nova_skills.cli import views
@@ -105,13 +105,15 @@ def remove_base(workspace: Workspace, folder: str) -> None:
 
 
 @base.command("list")
-@views.json_option
+@json_option
 @pass_workspace()
 def list_bases(workspace: Workspace, as_json: bool) -> None:
     """List the team's bases."""
     bases = marks.read(workspace.root).bases
     if as_json:
-        views.show_json(workspace, [{"folder": path, "keys": keys} for path, keys in bases.items()])
+        views.show_json_list(
+            workspace, [{"folder": path, "keys": keys} for path, keys in bases.items()]
+        )
         return
     rows = [(path, ", ".join(map(": ".join, keys.items()))) for path, keys in bases.items()]
     views.show_table(workspace, "FOLDER,KEYS", rows, "There is no base. See `nova skill base add`.")

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import click
 
-from nova_core.api import NovaError, UsageError, Workspace, decode_text, pass_workspace
+from nova_core.api import NovaError, UsageError, Workspace, decode_text, json_option, pass_workspace
 from nova_skills.cli import views
 from nova_skills.page import slug
 
@@ -56,7 +56,7 @@ def run(
 
 @click.command()
 @click.argument("name", required=False)
-@views.json_option
+@json_option
 @pass_workspace()
 def runs(workspace: Workspace, name: str | None, as_json: bool) -> None:
     """List your runs in this project, oldest first."""
@@ -64,7 +64,9 @@ def runs(workspace: Workspace, name: str | None, as_json: bool) -> None:
 
     found = [each for each in runlog.read(workspace.root) if not name or each.skill == slug(name)]
     if as_json:
-        views.show_json(workspace, [each.model_dump(mode="json", by_alias=True) for each in found])
+        views.show_json_list(
+            workspace, [each.model_dump(mode="json", by_alias=True) for each in found]
+        )
         return
     rows = [
         (

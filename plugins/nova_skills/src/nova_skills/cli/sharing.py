@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from nova_core.api import NovaError, UsageError, Workspace, pass_workspace
+from nova_core.api import NovaError, UsageError, Workspace, json_option, pass_workspace
 from nova_skills import catalog, consent
 from nova_skills.cli import views
 from nova_skills.cli.library import skill_or_preset
@@ -14,7 +14,7 @@ _name_option = click.option("--name", help="Keep it under this name.")
 
 
 @click.command()
-@views.json_option
+@json_option
 @pass_workspace()
 def gallery(workspace: Workspace, as_json: bool) -> None:
     """List the presets that you can install."""

@@ -6,15 +6,12 @@ import sys
 from collections.abc import Sequence
 from datetime import datetime
 
-import click
-
 from nova_core.api import Workspace
 from nova_skills import tools
 from nova_skills.catalog import Catalog
 from nova_skills.page import shortened
 from nova_skills.skill import Skill
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _NARROWEST_LAST_COLUMN = 24
 _PIPED_WIDTH = 400
 
@@ -54,13 +51,13 @@ def record(workspace: Workspace, skill: Skill) -> dict[str, object]:
     }
 
 
-def show_json(workspace: Workspace, items: Sequence[object]) -> None:
+def show_json_list(workspace: Workspace, items: Sequence[object]) -> None:
     """An array with one item a line."""
     workspace.person.show("[" + ",\n ".join(map(json.dumps, items)) + "]")
 
 
 def show_records(workspace: Workspace, skills: Sequence[Skill]) -> None:
-    show_json(workspace, [record(workspace, skill) for skill in skills])
+    show_json_list(workspace, [record(workspace, skill) for skill in skills])
 
 
 def show_table(workspace: Workspace, head: str, rows: Sequence[Sequence[str]], empty: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from nova_core.api import NovaError
+from nova_core.api import NovaError, check_version
 from nova_spec.registry.rows import FORMAT, SCHEMA, Row
 
 Chosen = TypeVar("Chosen", bound=Row)
@@ -73,11 +73,7 @@ class Database:
         layout = "SELECT sql FROM sqlite_master ORDER BY name"
         expected = self.query(layout)
         self._connection.deserialize(image)
-        if (version := self.query("PRAGMA user_version")[0][0]) > FORMAT:
-            raise NovaError(
-                f"{self._path} has format version {version}, and this Nova knows {FORMAT}."
-                " Upgrade Nova."
-            )
+        check_version({"version": self.query("PRAGMA user_version")[0][0]}, self._path, FORMAT)
         # A stranger's views and triggers would run with every query.
         if self.query(layout) != expected:
             raise self.damaged("its tables are not Nova's")

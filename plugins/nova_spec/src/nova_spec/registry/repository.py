@@ -5,25 +5,14 @@ Only plumbing runs, and contents go in as bytes, so no filter or attribute has a
 
 import os
 import re
-import stat
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
-from nova_core.api import NovaError, run_program
+from nova_core.api import NovaError, is_link, run_git
 from nova_spec.registry.rows import Version
 
-TIMEOUT = 120
 _BRANCH = "refs/heads/main"
-_SETTINGS = (
-    f"core.hooksPath={os.devnull}",
-    "core.fsmonitor=",
-    "core.longpaths=true",
-    "core.splitIndex=false",
-    "gc.auto=0",
-    "init.defaultBranch=main",
-)
-_LINK_TAG = 0x20000000  # a junction or a link, on Windows
 _REDIRECTIONS = ("commondir", "objects/info/alternates")
 
 
@@ -36,8 +25,7 @@ def subject(artifact: str, version: int, sha256: str) -> str:
 
 
 class Repository:
-    def __init__(self, git: str, folder: Path) -> None:
-        self._git = git
+    def __init__(self, folder: Path) -> None:
         self._folder = Path(str(folder).removeprefix("\\\\?\\"))
         self._store = folder / ".git"
 
@@ -46,7 +34,7 @@ class Repository:
         self._inspect(after_a_kill)
         if not all((self._store / name).exists() for name in ("HEAD", "config", "objects")):
             self._folder.mkdir(parents=True, exist_ok=True)
-            self._run("init", "--quiet", "--template=")
+            self._run("init", "--quiet", "--template=", "--initial-branch=main")
         listing = self._run("rev-list", "--ignore-missing", "--format=%s", _BRANCH, "--")
         return set(listing.splitlines())
 
@@ -69,27 +57,13 @@ class Repository:
             raise NovaError(f"{found[0]} points to another repository")
         for parent, folders, files in os.walk(self._store):
             for path in (Path(parent, name) for name in (*folders, *files)):
-                status = path.lstat()
-                if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) & _LINK_TAG:
+                if is_link(path):
                     raise NovaError(f"{path} is a link")
                 if after_a_kill and path.suffix == ".lock":
                     path.unlink()
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> str:
-        env = {k: v for k, v in os.environ.items() if not k.upper().startswith("GIT_")}
-        env |= {
-            "GIT_DIR": ".git",
-            "GIT_WORK_TREE": ".",
-            "GIT_CONFIG_NOSYSTEM": "1",
-            "GIT_CONFIG_GLOBAL": os.devnull,
-            "GIT_ALLOW_PROTOCOL": "none",
-            "GIT_TERMINAL_PROMPT": "0",
-        }
-        if arguments[0] == "init":
-            del env["GIT_DIR"], env["GIT_WORK_TREE"]  # or the folder's path is written down
-        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        argv = [self._git, *settings, *arguments]
-        done = run_program(argv, self._folder, timeout=TIMEOUT, stdin=stdin, env=env)
+        done = run_git(arguments, self._folder, stdin=stdin)
         if done.status != 0:
             cause = done.stderr.strip().partition("\n")[0] or "no answer"
             raise NovaError(f"git {arguments[0]} failed: {cause}")

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from nova_core.api import NovaError, Workspace, write_atomic
+from nova_core.api import Untrusted, Workspace, write_atomic
 
 PLUGIN = "spec"
 _SEAL, _FOUND = "registry", "found"
@@ -19,14 +19,12 @@ class Seal:
 
 
 def read_seal(workspace: Workspace) -> Seal:
-    """What the user vouches for. A stranger's record vouches for nothing."""
+    """The database hashes that this user has signed. A record signed by another counts as empty."""
     records = {}
     for key in (_SEAL, _FOUND):
         try:
             records[key] = workspace.load(PLUGIN, key) or {}
-        except NovaError as error:
-            if "nova trust" not in str(error):
-                raise
+        except Untrusted:
             records[key] = {}
     digests = [digest for record in records.values() for digest in record.get("digests", ())]
     unfinished = records[_SEAL].get("unfinished")
@@ -41,11 +39,11 @@ def write_seal(
     workspace.storage(PLUGIN, "records", f"{_FOUND}.json").unlink(missing_ok=True)
 
 
-def ask_for_trust(workspace: Workspace, digest: str) -> NovaError:
+def ask_for_trust(workspace: Workspace, digest: str) -> Untrusted:
     """Leave an unsigned record for `nova trust` to sign: a clone may have brought none."""
     record = {"version": 1, "key": f"{PLUGIN}/{_FOUND}", "data": {"digests": [digest]}}
     write_atomic(workspace.storage(PLUGIN, "records", f"{_FOUND}.json"), json.dumps(record))
-    return NovaError(
+    return Untrusted(
         "The registry in .nova_agents/spec was not written by your Nova: it came with the project,"
         " or its database was edited. Look it over with `nova spec status` and `nova spec log`,"
         " then run `nova trust` if you want Nova to act on it."

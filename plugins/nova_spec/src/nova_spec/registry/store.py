@@ -1,7 +1,8 @@
 """Keeping the database, the Markdown files and Git in step.
 
-A change is made the moment that the database is replaced. The seal announces it first, and is
-settled only once the files and Git have followed, so the next command can finish after a kill.
+A change takes effect when the database is replaced. Before that, the seal lists the files to be
+rewritten. The list is cleared once they and Git are up to date, so after a kill the next command
+knows what is left to do.
 """
 
 import hashlib
@@ -86,12 +87,12 @@ class Store:
 
     def update_git(self, *, after_a_kill: bool = False) -> None:
         """The database holds every version, so trouble with Git delays the history and no more."""
-        if not (git := find_program("git")):
+        if not find_program("git"):
             self._warn(_NO_GIT)
             return
         try:
             folder = self._workspace.storage(PLUGIN, "artifacts", ".git").parent
-            repository = Repository(git, folder)
+            repository = Repository(folder)
             present = repository.subjects(after_a_kill=after_a_kill)
             rows = self.db.query("SELECT artifact, version, sha256 FROM versions ORDER BY rowid")
             missing = [
