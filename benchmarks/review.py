@@ -17,8 +17,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from nova_core.api import read_patch
 from nova_core.builtin.secrets.detector import BuiltinDetector
-from nova_review.check.diffs import parse
 from nova_review.check.report import assess
 
 CASES = Path(__file__).resolve().parents[2] / "shared" / "bench" / "patches"
@@ -46,7 +46,7 @@ def clean_diff(case: dict[str, Any]) -> str:
 def alarms(title: str, diffs: list[str], folder: Path) -> None:
     detector = BuiltinDetector()
     reports = [
-        assess(parse(x), lambda text, path: detector.find(text, path, folder)) for x in diffs
+        assess(read_patch(x), lambda text, path: detector.find(text, path, folder)) for x in diffs
     ]
     verdicts = Counter(report.verdict for report in reports)
     loud, stopped = len(diffs) - verdicts["allow"], verdicts["needs_human"] + verdicts["block"]

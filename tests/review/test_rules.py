@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from nova_core.api import read_patch
 from nova_core.builtin.secrets.detector import BuiltinDetector
-from nova_review.check.diffs import parse
 from nova_review.check.report import assess
 from tests.core.driver import token
 
@@ -14,7 +14,7 @@ V = "change" + "me"
 
 
 def judge(diff):
-    return assess(parse(diff), lambda text, path: DETECTOR.find(text, path, Path()))
+    return assess(read_patch(diff), lambda text, path: DETECTOR.find(text, path, Path()))
 
 
 def change(path, body):

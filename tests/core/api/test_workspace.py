@@ -4,7 +4,7 @@ import pytest
 from pydantic import BaseModel
 
 from nova_core.agent.runtime import Runtime
-from nova_core.api import NovaError, Paused, Workspace
+from nova_core.api import NovaError, Paused, Untrusted, Workspace
 from nova_core.terminal.console import Terminal
 from nova_core.testing import ScriptedProvider
 from tests.core.driver import command, create, edit, need, patch, token
@@ -146,3 +146,12 @@ def test_records_are_signed_for_their_key_and_their_user(
         open_workspace()[0].load("mine", "a")
     nova.run("trust", "--yes")
     assert open_workspace()[0].load("mine", "a") == {"approved": True}
+
+
+def test_a_record_that_was_edited_is_untrusted(open_workspace):
+    workspace, _ = open_workspace()
+    workspace.save("mine", "note", {"text": "mine"})
+    path = workspace.storage("mine", "records", "note.json")
+    path.write_bytes(path.read_bytes().replace(b'"mine"', b'"theirs"'))
+    with pytest.raises(Untrusted):
+        workspace.load("mine", "note")

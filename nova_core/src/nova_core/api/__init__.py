@@ -6,6 +6,9 @@ from nova_core.lazy import exports
 
 if TYPE_CHECKING:
     from nova_core.api.conversation import Conversation as Conversation
+    from nova_core.api.diffs import DiffLine as DiffLine
+    from nova_core.api.diffs import FileDiff as FileDiff
+    from nova_core.api.diffs import read_patch as read_patch
     from nova_core.api.json_output import json_option as json_option
     from nova_core.api.json_output import show_json as show_json
     from nova_core.api.options import pass_workspace as pass_workspace
@@ -44,6 +47,7 @@ if TYPE_CHECKING:
     from nova_core.errors import UsageError as UsageError
     from nova_core.hookspecs import hookimpl as hookimpl
     from nova_core.protocol.envelope import find_envelope as find_envelope
+    from nova_core.system.files import append_line as append_line
     from nova_core.system.files import is_link as is_link
     from nova_core.system.files import read_text as read_text
     from nova_core.system.files import write_atomic as write_atomic
@@ -57,6 +61,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.conversation": "Conversation",
+    "api.diffs": "DiffLine FileDiff read_patch",
     "api.json_output": "json_option show_json",
     "api.options": "pass_workspace",
     "api.views": "Operation TaskResult",
@@ -70,7 +75,7 @@ _HOMES = {
     " ProviderPaused QuotaReached Untrusted UsageError",
     "hookspecs": "hookimpl",
     "protocol.envelope": "find_envelope",
-    "system.files": "is_link read_text write_atomic",
+    "system.files": "append_line is_link read_text write_atomic",
     "system.front_matter": "split_front_matter",
     "system.git": "run_git",
     "system.home": "nova_home",

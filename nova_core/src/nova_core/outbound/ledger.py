@@ -1,14 +1,13 @@
 """What went to which provider, and when: names, ranges, hashes and sizes, never content."""
 
 import json
-import os
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Stored
-from nova_core.system.files import read_text
+from nova_core.system.files import append_line, read_text
 from nova_core.system.records import FORMAT, MAX_RECORD_BYTES, check_version
 
 
@@ -43,12 +42,8 @@ class Ledger:
 
     def add(self, entry: Entry) -> None:
         line = json.dumps({"version": FORMAT, **entry.to_record()})
-        with self._state.lock(), self._path.open("a+b") as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
-            torn = file.read(1) not in (b"", b"\n")
-            file.write(b"\n" * torn + line.encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
+        with self._state.lock():
+            append_line(self._path, line)
 
     def entries(self) -> list[Entry]:
         """The messages that went out, or may have, oldest first."""

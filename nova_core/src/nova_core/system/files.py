@@ -141,6 +141,17 @@ def write_atomic(path: Path, data: str | bytes, mode: int | None = None) -> None
             temporary.unlink()
 
 
+def append_line(path: Path, line: str) -> None:
+    """Add a line to a log, on a line of its own even if a crash cut the last one short."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+        cut_short = file.read(1) not in (b"", b"\n")
+        file.write(b"\n" * cut_short + line.encode(errors="backslashreplace") + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def sync_folder(folder: Path) -> None:
     """Make the renames in a folder survive a power cut, where the system allows it."""
     with suppress(OSError):

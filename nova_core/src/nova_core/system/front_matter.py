@@ -7,13 +7,14 @@ _OPENING = re.compile(r"\s*?^([ \t]*)-{3,}[^\S\n]*\n", re.MULTILINE)
 _CLOSING = r"(?:(?:\.\.\.\n)?-{3,}|\.\.\.)[^\S\n]*$"
 
 
-def split_front_matter(text: str) -> tuple[str | None, str]:
+def split_front_matter(text: str) -> tuple[str, str | None] | None:
     """The text between the two `---` lines that a file begins with, and the text after them.
 
-    Without both lines, the first is None and the second is all of `text`.
+    None if there is no opening line. If there is no closing line, the text after it is None.
     """
-    if opening := _OPENING.match(text):
-        rest = text[opening.end() :]
-        if closing := re.search(rf"(?m)^(?:{opening[1]})?{_CLOSING}", rest):
-            return rest[: closing.start()].removesuffix("\n"), rest[closing.end() + 1 :]
-    return None, text
+    if not (opening := _OPENING.match(text)):
+        return None
+    rest = text[opening.end() :]
+    if not (closing := re.search(rf"(?m)^(?:{opening[1]})?{_CLOSING}", rest)):
+        return rest, None
+    return rest[: closing.start()].removesuffix("\n"), rest[closing.end() + 1 :]

@@ -16,6 +16,7 @@ SETTINGS = (
     "core.longpaths=true",
     "core.splitIndex=false",
     "diff.autoRefreshIndex=false",  # or `git diff` writes to the index
+    "init.defaultBranch=main",
 )
 # Other commands have further ways to start a program: an alias, an editor, a merge driver.
 _COMMANDS = (

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from nova_core.api import NovaError, Operation, PatchCheck, Workspace
+from nova_core.api import NovaError, Operation, PatchCheck, Workspace, read_patch
 from nova_review import policy, store
-from nova_review.check.diffs import parse
 from nova_review.check.rules import squeezed
 from nova_review.judgement import GATE, Judgement
 from nova_review.records import Run
@@ -70,7 +69,7 @@ def _holds(workspace: Workspace, run: Run, changes: dict[str, set[str]]) -> bool
 def _changes(workspace: Workspace, patch: str) -> dict[str, set[str]]:
     """By file, the lines that a patch adds, or else those that it removes."""
     try:
-        files = parse(workspace.diff(patch))
+        files = read_patch(workspace.diff(patch))
     except NovaError:  # the user has cleared old patches away
         return {}
     return {

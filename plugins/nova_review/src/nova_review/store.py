@@ -1,14 +1,13 @@
 """Runs on disk, and the audit log."""
 
 import json
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 
-from nova_core.api import NovaError, Workspace, check_version
+from nova_core.api import NovaError, Workspace, append_line, check_version
 from nova_review.records import Run, now
 from nova_review.stored import FORMAT, NAME
 
@@ -49,15 +48,8 @@ def save(workspace: Workspace, run: Run) -> None:
 
 def audit(workspace: Workspace, run: Run, event: str, **facts: object) -> None:
     entry = {"version": FORMAT, "time": now().isoformat(), "run": run.id, "event": event, **facts}
-    path = workspace.storage(NAME, _AUDIT)
     with workspace.lock():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b") as log:
-            log.seek(max(log.tell() - 1, 0))
-            after_crash = log.read() not in (b"", b"\n")
-            log.write(b"\n" * after_crash + json.dumps(entry).encode() + b"\n")
-            log.flush()
-            os.fsync(log.fileno())
+        append_line(workspace.storage(NAME, _AUDIT), json.dumps(entry))
 
 
 def audit_entries(workspace: Workspace) -> list[dict[str, Any]]:

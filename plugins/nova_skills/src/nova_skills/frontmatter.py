@@ -13,7 +13,6 @@ from nova_core.api import NovaError, split_front_matter
 _KEY = re.compile(r"""["']?(\w[\w .-]{0,60}?)["']?\s*:(?!//).*""")
 _COMMENT = re.compile(r"\s#(\s.*)?$")
 _HARD_MARGIN = re.compile(r"(?m)^[ \xa0-]+")  # as in a page copied from the web
-_ADDED_CLOSING = "\n---"
 _SAFE_DEPTH = 200
 _MAX_ALIASES = 8
 _QUOTED = r"""(?:"[^"\\\n]*"|'[^'\n]*')"""
@@ -50,17 +49,16 @@ def plain_key(key: str) -> str:
 
 def split(text: str) -> tuple[dict[str, Entry], str]:
     """The entries by plain key, and the body."""
-    # With a closing line added, front matter that never ends is found too, and can be reported.
-    head, body = split_front_matter(f"{text}\n{_ADDED_CLOSING}")
-    if head is None:
+    if not (parts := split_front_matter(text)):
         return {}, _trimmed(text)
+    head, body = parts
     lines = (textwrap.dedent(head) if head[:1].isspace() else head).split("\n")
     first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
     if first and not _KEY.match(first):
         return {}, _trimmed(text)  # the dashes were a horizontal rule
-    if not body:
+    if body is None:
         raise BadPage("its front matter never ends; add a line of --- after the last key")
-    return _entries(lines), _trimmed(body.removesuffix(_ADDED_CLOSING))
+    return _entries(lines), _trimmed(body)
 
 
 def join(fields: Mapping[str, object], body: str, kept: Mapping[str, Entry] | None = None) -> str:

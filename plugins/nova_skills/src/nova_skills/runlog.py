@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from nova_core.api import Paused
+from nova_core.api import Paused, append_line
 from nova_skills import choices, records
 from nova_skills.skill import Skill
 
@@ -49,7 +49,7 @@ def logging(root: Path, skill: Skill, surface: Surface, provider: str) -> Iterat
         with choices.editing(skill.scope(root)) as stored:
             choice = stored.of(skill.key)
             choice.name, choice.last_used = skill.name, now
-            _append(_path(root), run)
+            append_line(_path(root), run.model_dump_json(by_alias=True))
 
 
 def read(root: Path) -> list[Run]:
@@ -59,14 +59,6 @@ def read(root: Path) -> list[Run]:
         with suppress(records.Damaged):
             runs.append(records.parse(line.decode(errors="replace"), Run, path))
     return runs
-
-
-def _append(path: Path, run: Run) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("ab+") as file:
-        file.seek(max(file.tell() - 1, 0))
-        mend = b"" if file.read(1) in (b"", b"\n") else b"\n"
-        file.write(mend + run.model_dump_json(by_alias=True).encode() + b"\n")
 
 
 def _path(root: Path) -> Path:

@@ -5,17 +5,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from nova_review.check.diffs import FileDiff
+from nova_core.api import FileDiff, Finding
 from nova_review.check.rules import Kind, Level, Subject, all_rules, kind_of, squeezed
 from nova_review.stored import Stored
 
-if TYPE_CHECKING:
-    from nova_core.api import Finding
-
 Verdict = Literal["allow", "warn", "needs_human", "block"]
-FindSecrets = Callable[[str, str], Iterable["Finding"]]
+FindSecrets = Callable[[str, str], Iterable[Finding]]
 
 LARGE = 20
 SENSITIVE = frozenset({"auth", "crypto", "payment"})

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import re2
 
-from nova_review.check.diffs import FileDiff, Line
+from nova_core.api import DiffLine, FileDiff
 
 Level = Literal["warn", "needs_human", "block"]
 Kind = Literal["docs", "tests", "code", "other"]
@@ -20,7 +20,7 @@ Kind = Literal["docs", "tests", "code", "other"]
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|if\b)|//|/\*|\*(?:\s|/|$)|--(?:\s|$)|<!--|(?i:rem) )")
 _REACH = 500
-_BETWEEN_HUNKS = Line(" ", 0, "\x01")
+_BETWEEN_HUNKS = DiffLine(" ", 0, "\x01")
 
 
 @dataclass(frozen=True)
@@ -81,14 +81,14 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def _first_code_change(lines: Sequence[Line]) -> list[int]:
+def _first_code_change(lines: Sequence[DiffLine]) -> list[int]:
     """Nothing, where only comments and blank lines change."""
     code = [line for line in lines if line.text.strip() and not _COMMENT.match(line.text)]
     return [line.number for mark in "+-" for line in code if line.mark == mark][:1]
 
 
 class Match(NamedTuple):
-    lines: list[Line]
+    lines: list[DiffLine]
     name: bytes | None
     around: bytes
     """The text of its lines, with the mark `HERE` where it starts."""
@@ -97,7 +97,7 @@ class Match(NamedTuple):
 class Side:
     """Some lines of a diff as one text, so that a pattern can span them."""
 
-    def __init__(self, hunks: Sequence[Sequence[Line]], marks: str, *, comments: bool) -> None:
+    def __init__(self, hunks: Sequence[Sequence[DiffLine]], marks: str, *, comments: bool) -> None:
         self.lines = [
             line if comments or not _COMMENT.match(line.text) else line._replace(text="")
             for hunk in hunks

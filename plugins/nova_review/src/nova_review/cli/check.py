@@ -8,21 +8,23 @@ from pathlib import Path
 import click
 
 from nova_core.api import (
+    FileDiff,
     NovaError,
     UsageError,
     Workspace,
     decode_text,
     json_option,
     pass_workspace,
+    read_patch,
     read_text,
     show_json,
 )
-from nova_review.check.diffs import NUMBERED_HUNK, FileDiff, parse
 from nova_review.check.report import assess
 from nova_review.cli.output import finish
 
 _EXIT = {"allow": 0, "warn": 0, "needs_human": 3, "block": 1}
 _MOST_BYTES = 16 * 1024 * 1024
+_NUMBERED_HUNK = re.compile(r"^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _COLOURED_HUNK = re.compile(rf"^{_COLOUR.pattern}@@ -", re.MULTILINE)
 
@@ -42,7 +44,7 @@ def check(workspace: Workspace, patch_id: str | None, source: str | None, as_jso
     if source:
         files = _from_file(workspace, source)
     else:
-        files = parse(workspace.diff(patch_id or _latest(workspace)))
+        files = read_patch(workspace.diff(patch_id or _latest(workspace)))
     report = assess(files, workspace.find_secrets)
     if as_json:
         show_json(workspace.person, report.to_json())
@@ -65,10 +67,10 @@ def _from_file(workspace: Workspace, source: str) -> list[FileDiff]:
     if _COLOURED_HUNK.search(text):  # Git with color.ui = always
         text = _COLOUR.sub("", text)
     # A diff with line numbers is read as it stands: it may be applied already, in whole or part.
-    if text.strip() and not NUMBERED_HUNK.search(text):
+    if text.strip() and not _NUMBERED_HUNK.search(text):
         with suppress(NovaError):
-            return parse(workspace.render(text))
-    if not (files := parse(text)) and text.strip():
+            return read_patch(workspace.render(text))
+    if not (files := read_patch(text)) and text.strip():
         name = "Standard input" if source == "-" else source
         raise NovaError(f"{name} holds no patch. Give a unified diff, or a chat reply with one.")
     return files

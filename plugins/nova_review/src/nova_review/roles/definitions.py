@@ -13,7 +13,7 @@ from nova_review.stored import Stored
 TEAM_FOLDER = ".nova/roles"
 WRITER = "executor"
 _PLAIN_DESCRIPTION = re.compile(r"^(description:[ \t]*)([^\s\"'>|].*: .*)$", re.MULTILINE)
-_MOST_BYTES = 32 * 1024
+_MOST_CHARACTERS = 32 * 1024
 
 
 def _names(value: object) -> object:
@@ -60,10 +60,10 @@ def catalog(workspace: Workspace) -> dict[str, Role]:
 
 
 def _read(path: str, text: str, *, shipped: bool) -> Role:
-    if len(text) > _MOST_BYTES:
-        raise ConfigError(f"{path} is longer than {_MOST_BYTES:,} characters. Shorten it.")
-    head, brief = split_front_matter(text)
-    if head is None:
+    if len(text) > _MOST_CHARACTERS:
+        raise ConfigError(f"{path} is longer than {_MOST_CHARACTERS:,} characters. Shorten it.")
+    head, brief = split_front_matter(text) or ("", None)
+    if brief is None:
         raise ConfigError(f"{path} has no front matter. Begin it with fields between --- lines.")
     try:
         # People leave a description with a colon unquoted, which YAML forbids.

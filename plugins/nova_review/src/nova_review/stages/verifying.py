@@ -2,10 +2,9 @@
 
 import json
 
-from nova_core.api import NovaError, Paused, ProviderError, TestResult
+from nova_core.api import NovaError, Paused, ProviderError, TestResult, read_patch
 from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
-from nova_review.check.diffs import parse
 from nova_review.check.report import SENSITIVE
 from nova_review.check.rules import squeezed
 from nova_review.judgement import LAST_ROUND
@@ -132,7 +131,7 @@ def _redacted(case: Case, review: Review) -> Review:
 
 def _grounded(review: Review, diff: str) -> dict[int, str]:
     """The claims whose evidence is in the patch: a line of it, a piece of one, or a file."""
-    files = parse(diff)
+    files = read_patch(diff)
     lines = [squeezed(line.text) for file in files for line in file.lines("+- ")]
     marks = [file.path for file in files] + [x for x in lines if len(x) >= _SHORTEST_QUOTE]
 

@@ -1,9 +1,8 @@
 """The single writer, and taking its patch into the run."""
 
-from nova_core.api import NovaError, Operation
+from nova_core.api import NovaError, Operation, read_patch
 from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
-from nova_review.check.diffs import parse
 from nova_review.check.report import assess, without_secrets
 from nova_review.check.rules import kind_of
 from nova_review.judgement import GATE
@@ -60,7 +59,7 @@ def write(case: Case, request: str) -> str | None:
 def take(case: Case, patch: Operation) -> None:
     """Begin a round with this patch, and set the last one aside."""
     run, workspace = case.run, case.workspace
-    files = parse(workspace.diff(patch.id))
+    files = read_patch(workspace.diff(patch.id))
     kinds = {kind_of(file.path) for file in files}
     said = sections(patch.summary)
     # The run's verdict is about to replace the objection on the patch, which must not be lost.
@@ -90,7 +89,7 @@ def take(case: Case, patch: Operation) -> None:
 
 def shown_diff(case: Case) -> str:
     diff = case.workspace.diff(case.run.rounds[-1].patch)
-    return without_secrets(diff, parse(diff), case.workspace.find_secrets)
+    return without_secrets(diff, read_patch(diff), case.workspace.find_secrets)
 
 
 def _hand_off(case: Case, patch: Operation, said: dict[str, list[str]]) -> None:

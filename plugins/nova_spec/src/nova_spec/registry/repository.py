@@ -34,7 +34,7 @@ class Repository:
         self._inspect(after_a_kill)
         if not all((self._store / name).exists() for name in ("HEAD", "config", "objects")):
             self._folder.mkdir(parents=True, exist_ok=True)
-            self._run("init", "--quiet", "--template=", "--initial-branch=main")
+            self._run("init", "--quiet", "--template=")
         listing = self._run("rev-list", "--ignore-missing", "--format=%s", _BRANCH, "--")
         return set(listing.splitlines())
 
