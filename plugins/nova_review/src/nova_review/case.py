@@ -53,7 +53,7 @@ class Case:
         others = [each for each in store.all_runs(self.workspace) if each.id != self.run.id]
         return [f"run {each}" for each in repeated(self.workspace, patch, others)]
 
-    def basis(self, patch: Operation) -> str:
+    def files_hash(self, patch: Operation) -> str:
         """A hash of the files that the patch changes, as they are now."""
         texts = []
         for path in patch.paths:
@@ -63,7 +63,7 @@ class Case:
 
     @property
     def is_stale(self) -> bool:
-        return self.basis(self.patch()) != self.run.rounds[-1].basis
+        return self.files_hash(self.patch()) != self.run.rounds[-1].basis
 
     def refuse_if_stale(self) -> None:
         if self.is_stale:

@@ -11,7 +11,7 @@ from nova_review.stored import NAME
 
 
 class ReviewCheck(PatchCheck):
-    """Backs up the objections stored on patches, which know nothing of later settings."""
+    """Judges a patch again, as the settings may have changed since its objection was stored."""
 
     name = NAME
 
@@ -54,7 +54,7 @@ def repeated(workspace: Workspace, operation: Operation, runs: list[Run]) -> lis
 
 
 def _holds(workspace: Workspace, run: Run, changes: dict[str, set[str]]) -> bool:
-    """An approval frees the last patch alone, and not the faulty ones before it."""
+    """Whether the run's gate holds back one of `changes`. Approval covers its last patch only."""
     if (gate := judge(workspace, run).gate) == "clear":
         return False
     freed = _changes(workspace, run.rounds[-1].patch) if gate == "approved" else {}
@@ -80,4 +80,5 @@ def _changes(workspace: Workspace, patch: str) -> dict[str, set[str]]:
 
 
 def _alike(new: set[str], held: set[str]) -> bool:
+    """Whether `new` has all the held lines, or is made of at least half of them."""
     return new == held or bool(held and held <= new) or (new < held and 2 * len(new) >= len(held))

@@ -40,7 +40,7 @@ def markdown(name: str, handoff: Handoff) -> str:
 
 
 def in_full(handoffs: Mapping[str, Handoff]) -> str:
-    """For a model, which needs what the Markdown cuts."""
+    """The handoffs for a model, with the items that the Markdown leaves out."""
     lines = []
     for name, handoff in handoffs.items():
         lines.append(f"Handoff {name}")

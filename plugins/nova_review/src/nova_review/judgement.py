@@ -23,7 +23,7 @@ class Criterion(NamedTuple):
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of the latest patch of a run that has one."""
+    """The state of a run's latest patch. The run must have one."""
 
     run: Run
     policy: Strictness
@@ -35,7 +35,7 @@ class Judgement:
     @property
     def criteria(self) -> list[Criterion]:
         goals = enumerate(self.run.goals, 1)
-        return [Criterion(number, text, *self._standing(number)) for number, text in goals]
+        return [Criterion(number, text, *self._outcome(number)) for number, text in goals]
 
     @property
     def untested(self) -> str | None:
@@ -51,11 +51,11 @@ class Judgement:
     def stages(self) -> list[ReviewStage]:
         """The reviews that this patch needs. Only what the reviewer approves is challenged."""
         review = self.round.reviews.get("review")
-        wary = self.policy.secure or not SENSITIVE.isdisjoint(self.round.check.tags)
+        sensitive = self.policy.secure or not SENSITIVE.isdisjoint(self.round.check.tags)
         needs: dict[ReviewStage, bool] = {
             "self-review": self.policy.self_review,
             "review": True,
-            "challenge": wary and (review is None or review.verdict == "approve"),
+            "challenge": sensitive and (review is None or review.verdict == "approve"),
         }
         return [stage for stage, needed in needs.items() if needed]
 
@@ -70,20 +70,20 @@ class Judgement:
     @property
     def fixes(self) -> list[str]:
         """What must be mended, unless a person has accepted it."""
-        return self.secrets + self._uncovered([*self._faults, *self._gaps])
+        return self.secrets + self._not_approved([*self._faults, *self._unproven])
 
     @property
     def writer_can_fix(self) -> bool:
         """No patch can make up for tests that aren't configured, or weren't allowed to run."""
         can_test = bool(self.round.tests) or not self.round.changes_code
-        return bool(self.secrets or self._uncovered(self._faults + self._gaps * can_test))
+        return bool(self.secrets or self._not_approved(self._faults + self._unproven * can_test))
 
     @property
     def verdict(self) -> str | None:
         verdicts = {review.verdict for review in self.round.reviews.values()}
         if self.secrets or "block" in verdicts:
             return "block"
-        if self._faults or self._gaps:
+        if self._faults or self._unproven:
             return "approve_with_fixes"
         return None if self.missing else "approve"
 
@@ -114,7 +114,7 @@ class Judgement:
     @property
     def concerns(self) -> list[str]:
         """All that a person's approval would overrule."""
-        return [*self.gate_reasons, *self._faults, *self._gaps]
+        return [*self.gate_reasons, *self._faults, *self._unproven]
 
     @property
     def decision(self) -> Decision | None:
@@ -125,7 +125,7 @@ class Judgement:
     def gate(self) -> GateState:
         if self.decision and self.decision.action == "block":
             return "blocked"
-        if self._uncovered(self.gate_reasons):
+        if self._not_approved(self.gate_reasons):
             return "open"
         return "approved" if self.decision else "clear"
 
@@ -174,18 +174,18 @@ class Judgement:
         return faults + [f"criterion {each.id} is not met: {each.evidence}" for each in failed]
 
     @property
-    def _gaps(self) -> list[str]:
+    def _unproven(self) -> list[str]:
         if not self.policy.strict_quality or "review" not in self.round.reviews:
             return []
         unproven = [each for each in self.criteria if each.status == INSUFFICIENT]
         return [f"criterion {each.id} has {INSUFFICIENT}: {each.evidence}" for each in unproven]
 
-    def _uncovered(self, concerns: list[str]) -> list[str]:
+    def _not_approved(self, concerns: list[str]) -> list[str]:
         decision = self.decision
         accepted = decision.concerns if decision and decision.action == "approve" else []
         return [each for each in concerns if each not in accepted]
 
-    def _standing(self, number: int) -> tuple[str, str]:
+    def _outcome(self, number: int) -> tuple[str, str]:
         current = self.round
         for review in current.reviews.values():
             for claim in review.criteria:

@@ -33,7 +33,7 @@ def recall(workspace: Workspace) -> str:
 
 
 def learn(workspace: Workspace, issues: Iterable[Issue]) -> None:
-    """Keep a grave finding at once, and a lesser one when a second run meets it."""
+    """Keep a critical or high finding at once, and any other when a second run has it too."""
     runs = store.all_runs(workspace)
     with workspace.lock():
         lines = before = _lines(workspace)

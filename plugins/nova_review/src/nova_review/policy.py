@@ -60,12 +60,15 @@ def _profiles() -> dict[str, Strictness]:
 
 
 def strictest(parts: Iterable[Strictness]) -> Strictness:
+    """Every switch that one of them turns on, and every name that one of them lists."""
     total = Strictness().model_dump()
     for part in parts:
         for each in (part, *(_profiles()[name] for name in part.profiles)):
             for key, value in each:
-                added = list(dict.fromkeys(total[key] + value)) if isinstance(value, list) else None
-                total[key] = added if added is not None else total[key] or value
+                if isinstance(value, list):
+                    total[key] = list(dict.fromkeys(total[key] + value))
+                else:
+                    total[key] = total[key] or value
     return Strictness.model_validate(total)
 
 

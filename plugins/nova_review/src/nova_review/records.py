@@ -40,17 +40,17 @@ class Round(Stored):
     summary: str
     paths: list[str]
     basis: str
-    """A hash of its files as they were when it was taken."""
+    """A hash of the patch's files as they were when the round began."""
     check: Report
     changes_code: bool
     changes_tests: bool
     repeats: list[str] = []
-    """The other runs, held at their gates, whose changes this patch makes again."""
+    """Other runs whose gates hold back a change that this patch also makes."""
     tests: list[TestRun] | None = None
     """None until they are run, and empty if none is configured."""
     reviews: dict[ReviewStage, Review] = {}
     evidence: dict[int, str] = {}
-    """By criterion, what the reviewer cited and the patch does hold."""
+    """By criterion, the reviewer's evidence, if it was found in the patch."""
 
     @property
     def tests_pass(self) -> bool:
@@ -100,8 +100,7 @@ class Run(Stored):
 
     def add_criteria(self, texts: list[str]) -> None:
         """Reviews cite criteria by number, so one that was judged must keep its place."""
+        judged = self.rounds and self.rounds[-1].reviews
+        earlier = self.goals if judged else self.criteria
         if texts:
-            judged = self.rounds and self.rounds[-1].reviews
-            self.criteria = list(
-                dict.fromkeys([*(self.goals if judged else self.criteria), *texts])
-            )
+            self.criteria = list(dict.fromkeys([*earlier, *texts]))

@@ -1,7 +1,7 @@
 """What a model sends back: a reviewer's JSON, and the labelled prose of the other roles."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
 
@@ -17,7 +17,7 @@ _SYNONYMS = {
     "minor": "low",
     "nit": "low",
 }
-_CATEGORIES = ("security", "correctness", "performance", "style", "test", "docs")
+Category = Literal["security", "correctness", "performance", "style", "test", "docs"]
 _LABEL = re.compile(
     r"(?:^[ \t#>*_-]*|(?<=[.;!] )\**)(?:acceptance )?"
     r"(decided|rejected|risks|files|remaining|criteria|ideas|self-review)[*_]*(?::[*_]*|[ \t]*$)",
@@ -33,7 +33,7 @@ def _word(value: object) -> str:
 
 def _category(value: object) -> str:
     start = _word(value)[:3]
-    return next((each for each in _CATEGORIES if each[:3] == start), "correctness")
+    return next((each for each in get_args(Category) if each[:3] == start), "correctness")
 
 
 def _number(value: object) -> int | None:
@@ -73,10 +73,7 @@ class Issue(BaseModel):
     severity: Annotated[
         Literal["critical", "high", "medium", "low", "info"], BeforeValidator(_word)
     ]
-    category: Annotated[
-        Literal["security", "correctness", "performance", "style", "test", "docs"],
-        BeforeValidator(_category),
-    ] = "correctness"
+    category: Annotated[Category, BeforeValidator(_category)] = "correctness"
     file: Text = ""
     line: Number = None
     summary: Text = Field("", validation_alias=AliasChoices("summary", "title", "description"))

@@ -14,7 +14,7 @@ from nova_skills.page import is_skill_file
 from nova_skills.skill import Skill
 
 _MAX_BYTES_PER_CHARACTER = 4
-_FRAME = 100
+_HEADER_CHARACTERS = 100
 _NAMED_IN_A_NOTICE = 10
 _KEY_FILES = (".pem", ".key", ".p12", ".pfx", ".ppk")
 
@@ -75,25 +75,25 @@ def attachments(workspace: Workspace, skill: Skill) -> Attachments:
     budget = room = workspace.settings.parse("plugins.skills", Options).file_budget
     for file in sorted(bundle.files, key=lambda each: each.path.name not in skill.page.body):
         text = _sendable_text(file, room)
-        if text is None or len(text) + _FRAME > room:
+        if text is None or len(text) + _HEADER_CHARACTERS > room:
             chosen.left_out.append(file.name)
             continue
-        room -= len(text) + _FRAME
+        room -= len(text) + _HEADER_CHARACTERS
         if skill.in_project:
             chosen.paths.append(file.path.relative_to(workspace.root).as_posix())
         else:
             chosen.texts[file.name] = text
     if bundle.missing:
-        workspace.person.warn(f"Not sent, being missing or hidden: {some(bundle.missing)}")
+        workspace.person.warn(f"Not sent, being missing or hidden: {name_list(bundle.missing)}")
     if chosen.left_out:
         workspace.person.warn(
             f"Not sent, being binary, private or beyond plugins.skills.fileBudget ({budget:,}"
-            f" characters): {some(chosen.left_out)}"
+            f" characters): {name_list(chosen.left_out)}"
         )
     return chosen
 
 
-def some(names: list[str]) -> str:
+def name_list(names: list[str]) -> str:
     more = len(names) - _NAMED_IN_A_NOTICE
     return ", ".join(names[:_NAMED_IN_A_NOTICE]) + (f" and {more} more" if more > 0 else "")
 

@@ -186,7 +186,7 @@ def gallery() -> Iterator[Skill]:
         yield Skill(f"gallery:{name}", "gallery", "gallery", path, listed_page(path))
 
 
-def answering(skills: Iterable[Skill]) -> list[Skill]:
+def first_by_name(skills: Iterable[Skill]) -> list[Skill]:
     """Of skills in the catalog's order, the one that each name means."""
     first: dict[str, Skill] = {}
     for skill in skills:

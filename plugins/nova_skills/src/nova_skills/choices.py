@@ -1,7 +1,6 @@
 """What one user has chosen for each skill. It is kept in their home."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
 
@@ -43,10 +42,8 @@ def read(project: Path | None) -> dict[str, Choice]:
     return records.read(_path(project), Choices).skills
 
 
-@contextmanager
-def editing(project: Path | None) -> Iterator[Choices]:
-    with records.editing(_path(project), Choices) as choices:
-        yield choices
+def editing(project: Path | None) -> AbstractContextManager[Choices]:
+    return records.editing(_path(project), Choices)
 
 
 def _path(project: Path | None) -> Path:

@@ -1,4 +1,4 @@
-"""What enabling a skill agrees to: this page, as people edit it, but not as a model does."""
+"""Enabling a skill. Consent lasts through a person's edits, and is asked again after a patch."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -49,7 +49,7 @@ def load(workspace: Workspace, reference: str) -> Skill:
         return skill
     now = _seen(skill, _applied_patches(workspace))
     if now.digest != before.digest:
-        _take_change(workspace, skill, before, now)
+        _confirm_change(workspace, skill, before, now)
     if now != before:
         with choices.editing(skill.scope(workspace.root)) as stored:
             choice = stored.of(skill.key)
@@ -57,7 +57,7 @@ def load(workspace: Workspace, reference: str) -> Skill:
     return skill
 
 
-def _take_change(workspace: Workspace, skill: Skill, before: Seen, now: Seen) -> None:
+def _confirm_change(workspace: Workspace, skill: Skill, before: Seen, now: Seen) -> None:
     person = workspace.person
     gained = [power for power in now.powers if power not in before.powers]
     wider = f" It may now also: {', '.join(gained)}." if gained else ""
@@ -65,9 +65,9 @@ def _take_change(workspace: Workspace, skill: Skill, before: Seen, now: Seen) ->
         person.warn(f"{skill.place} has changed since you last used it.{wider}")
         return
     # The patch may have landed under a standing approval, with nobody reading it.
-    news = f"The skill {skill.name} was changed by a patch: `nova diff {patches[-1]}`.{wider}"
-    if person.choose(f"{news} Use it as it is now?", ("yes", "no")) != "yes":
-        raise Paused(f"{news} To accept that, run `nova skill enable {skill.key}`.")
+    notice = f"The skill {skill.name} was changed by a patch: `nova diff {patches[-1]}`.{wider}"
+    if person.choose(f"{notice} Use it as it is now?", ("yes", "no")) != "yes":
+        raise Paused(f"{notice} To accept that, run `nova skill enable {skill.key}`.")
 
 
 def _applied_patches(workspace: Workspace) -> dict[str, list[str]]:

@@ -73,7 +73,7 @@ def export(workspace: Workspace, skill: Skill, out: Path, *, force: bool) -> Pat
             (place / name).unlink()
     with choices.editing(skill.scope(workspace.root)) as stored:
         stored.of(skill.key).exports[str(place)] = _hashes(files) | _hashes(written)
-    _point_out(workspace, skill, files)
+    _warn_about_copy(workspace, skill, files)
     return place
 
 
@@ -106,18 +106,16 @@ def _refuse_to_overwrite(
             )
 
 
-def _point_out(workspace: Workspace, skill: Skill, files: Files) -> None:
+def _warn_about_copy(workspace: Workspace, skill: Skill, files: Files) -> None:
     person, found = workspace.person, bundle.find(workspace, skill)
     if kept := [file.name for file in found.files if not file.shareable]:
         person.warn(
-            f"Left out, since the page's `shareable` doesn't list them: {bundle.some(kept)}"
+            f"Left out, since the page's `shareable` doesn't list them: {bundle.name_list(kept)}"
         )
     if found.missing:
-        person.warn(f"Left out, being missing or hidden: {bundle.some(found.missing)}")
-    if tools.allowed_tools(skill.page) and tools.rights(skill.page).powers - {
-        tools.READ,
-        tools.SEARCH,
-    }:
+        person.warn(f"Left out, being missing or hidden: {bundle.name_list(found.missing)}")
+    beyond_reading = tools.rights(skill.page).powers - {tools.READ, tools.SEARCH}
+    if tools.allowed_tools(skill.page) and beyond_reading:
         person.warn("Other tools may take `allowed-tools` as approval in advance. Check the copy.")
     for name, content in files.items():
         with suppress(NovaError):

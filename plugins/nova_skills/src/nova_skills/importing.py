@@ -46,7 +46,7 @@ def valid_name(typed: str) -> str:
 
 
 def as_files(page: Page, files: Files, name: str | None = None) -> tuple[str, Files]:
-    """What arrived with a page was shared once, so it is marked shareable."""
+    """The skill's name and files. Those that came with the page are marked shareable."""
     if not page.body:
         raise NovaError("it holds no instructions")
     name = name or page.name
@@ -61,7 +61,8 @@ def as_files(page: Page, files: Files, name: str | None = None) -> tuple[str, Fi
 
 def _source(path: Path) -> tuple[Page, Files]:
     if path.is_dir():
-        return _bundle(_folder(path), path.resolve().name)
+        names = list(islice(folders.files(path, refuse_links=True), archives.MAX_FILES + 1))
+        return _bundle(_contents(path, names), path.resolve().name)
     if not path.is_file():
         raise NovaError("it is not a file")
     with path.open("rb") as file:
@@ -93,11 +94,6 @@ def _named_files(page: Page, path: Path) -> Files:
         and os.path.isfile(path.parent / name)
     ]
     return _contents(path.parent, found)
-
-
-def _folder(path: Path) -> dict[str, Content]:
-    names = list(islice(folders.files(path, refuse_links=True), archives.MAX_FILES + 1))
-    return _contents(path, names)
 
 
 def _contents(folder: Path, names: list[str]) -> dict[str, Content]:

@@ -84,7 +84,7 @@ class Page:
         return replace(self, entries=entries)
 
     def value(self, *keys: str) -> Any:
-        """The first of these keys that has a value, at the top or as an export carried it."""
+        """The first of these keys that has a value, at the top or in an export's `metadata`."""
         for key in map(plain_key, keys):
             if (entry := self.entries.get(key)) and entry.value:
                 return entry.value

@@ -1,6 +1,6 @@
 """The plugin's own words to a model."""
 
-from nova_skills.bundle import Attachments, some
+from nova_skills.bundle import Attachments, name_list
 from nova_skills.replies import fence_for
 from nova_skills.skill import Skill
 
@@ -53,7 +53,7 @@ def instructions(skill: Skill, attached: Attachments, request: str) -> str:
     if attached.paths:
         parts.append(f"The skill's files, sent with this: {', '.join(attached.paths)}")
     if attached.left_out:
-        parts.append(f"The skill's files that are not sent: {some(attached.left_out)}")
+        parts.append(f"The skill's files that are not sent: {name_list(attached.left_out)}")
     return "\n\n".join(parts)
 
 

@@ -46,19 +46,15 @@ def state_folder(project: Path | None = None) -> Path:
 
 
 @contextmanager
-def locked() -> Iterator[None]:
-    from filelock import FileLock
+def _locked() -> Iterator[None]:
+    from filelock import FileLock, Timeout
 
     state_folder().mkdir(parents=True, exist_ok=True)
-    lock = FileLock(state_folder() / "lock")
     try:
-        lock.acquire(timeout=_LOCK_SECONDS)
-    except TimeoutError:
+        with FileLock(state_folder() / "lock", timeout=_LOCK_SECONDS):
+            yield
+    except Timeout:
         raise NovaError("Another Nova is changing your skills. Try again.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 class Damaged(NovaError):
@@ -85,8 +81,7 @@ def read(path: Path, kind: type[Stored]) -> Stored:
 
 @contextmanager
 def editing(path: Path, kind: type[Stored]) -> Iterator[Stored]:
-    """Sorted, with an item a line, so that two people's changes merge."""
-    with locked():
+    with _locked():
         record = read(path, kind)
         before = _text(record)
         yield record
@@ -95,6 +90,7 @@ def editing(path: Path, kind: type[Stored]) -> Iterator[Stored]:
 
 
 def _text(record: Record) -> str:
+    """Sorted, with an item a line, so that two people's changes merge."""
     data = record.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     content = data | {"version": FORMAT}
     return json.dumps(content, indent=2, sort_keys=True, ensure_ascii=False) + "\n"

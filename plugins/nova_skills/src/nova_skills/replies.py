@@ -12,7 +12,7 @@ _ELISION = re.compile(
     r".{0,40}(?:unchanged|same|omitted).*$"
 )
 _LEAD_IN = re.compile(r"(?i)\A(?:sure|certainly|of course|here(?: is|.s| are))\b.{0,80}:\n\s*\n")
-_LONGEST_COURTESY = 400
+_LONGEST_REMARK = 400
 _LINES_COMPARED = 40
 
 
@@ -78,7 +78,7 @@ def _replacement(text: str, source: str) -> str:
         raise Unusable("a code block in it never ends")
     first, last = fences[0][0], fences[-1][0]
     inside, outside = _between(lines, first, last), [*lines[:first], *lines[last + 1 :]]
-    if _belongs(outside, inside, source):
+    if _prose_is_result(outside, inside, source):
         return text
     inner = [lines[number].strip() for number, _ in fences[1:-1]]
     if added > 2 and not inner[0].strip("`~"):  # the first block closes, and another follows
@@ -99,9 +99,9 @@ def _asked_block(lines: list[str], fences: list[tuple[int, str]], source: str) -
     return _between(lines, *long)
 
 
-def _belongs(outside: list[str], inside: str, source: str) -> bool:
+def _prose_is_result(outside: list[str], inside: str, source: str) -> bool:
     """Whether the prose round a block is part of the result rather than a remark on it."""
-    if len("".join(outside)) > max(_LONGEST_COURTESY, len(inside)) and not _alike(inside, source):
+    if len("".join(outside)) > max(_LONGEST_REMARK, len(inside)) and not _alike(inside, source):
         return True
     prose = [line for line in outside if line.strip()][:_LINES_COMPARED]
     lines, kept = source.split("\n"), inside.split("\n")

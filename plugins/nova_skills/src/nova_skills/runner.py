@@ -24,7 +24,7 @@ def run(workspace: Workspace, request: Request, emit: Emit | None = None) -> Non
         )
     with runlog.logging(workspace.root, skill, request.surface, workspace.provider().name) as log:
         log.target = job.selection.label if job.selection else None
-        # A filter's stdout goes straight into somebody's editor.
+        # A filter's stdout goes into an editor, so it must hold the result alone.
         (person.tell if emit else person.show)(f"Skill: {skill.name}")
         if job.output == "task":
             _run_task(workspace, job, attached, log)
@@ -107,7 +107,7 @@ class _TextRun:
             summary = f"Skill {self.job.skill.name} on {selection.label}"
             return workspace.prepare({selection.path: text}, summary)
         except NovaError as error:
-            workspace.person.show(result)  # it cost a message
+            workspace.person.show(result)  # it cost a message, so it must not be lost
             raise NovaError(
                 f"{error} The file is left as it is. Copy what you need from the result above,"
                 " or run the skill again."

@@ -74,10 +74,10 @@ class Selection:
 
     def rewritten(self, current: str | None, new: str) -> str | None:
         """The file as it is now, with `new` for the selected lines. None if they can't be found."""
-        if current == self.before + self.selected + self.after:
-            return self.before + new + self.after
-        # Lines that weren't the only ones of their kind can't be told from their twins.
         old = self.before + self.selected + self.after
+        if current == old:
+            return self.before + new + self.after
+        # In a changed file, the selection is found again only if it occurs once, before and now.
         if current is None or len(self._places(old)) != 1:
             return None
         if len(places := self._places(current)) != 1:
@@ -86,10 +86,8 @@ class Selection:
 
     def _places(self, text: str) -> list[int]:
         end = "" if self.selected.endswith("\n") else "$"
-        return [
-            found.start()
-            for found in re.finditer(f"(?m)^(?={re.escape(self.selected)}{end})", text)
-        ]
+        pattern = f"(?m)^(?={re.escape(self.selected)}{end})"
+        return [found.start() for found in re.finditer(pattern, text)]
 
 
 def _margin(text: str) -> str:

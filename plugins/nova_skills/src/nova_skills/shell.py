@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from nova_core.api import SlashCommand, Workspace
-from nova_skills.catalog import Catalog, answering
+from nova_skills.catalog import Catalog, first_by_name
 
 _OPTION = re.compile(r'(?<!\S)--(?:(insert|print)(?!\S)|on[ =]\s*@?(?:"([^"]+)"(\S*)|(\S+)))')
 
@@ -13,7 +13,7 @@ def slash_commands(workspace: Workspace) -> list[SlashCommand]:
     commands = [
         SlashCommand("skill", "[new|NAME] List, draft or run skills", partial(_skill, workspace))
     ]
-    for skill in answering(Catalog(workspace.root).mine()):
+    for skill in first_by_name(Catalog(workspace.root).mine()):
         if skill.switches["shell"] and skill.name != "skill":
             # By key: if this page goes, another of the same name must not answer for it.
             run = partial(_run, workspace, skill.key)

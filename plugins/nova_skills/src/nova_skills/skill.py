@@ -15,7 +15,7 @@ from nova_skills.page import MAX_PAGE_BYTES, Page, name_by_place
 
 Origin = Literal["team", "project", "private", "user", "builtin", "gallery"]
 ORIGINS: tuple[Origin, ...] = ("team", "project", "private", "user", "builtin", "gallery")
-"""Of two enabled skills with one name, that of the earlier origin answers."""
+"""Of two enabled skills with one name, that of the earlier origin is used."""
 SWITCHES: tuple[Switch, ...] = ("shell", "editor")
 _CACHED_PAGES = 8192
 
@@ -64,7 +64,7 @@ class Skill:
         return self.defaults | self.choice.switches
 
     def scope(self, root: Path) -> Path | None:
-        """Whose choices hold it: the project's, or those for all projects."""
+        """The project that its choices are stored for, or None if they apply everywhere."""
         return root if self.in_project else None
 
 
@@ -85,9 +85,10 @@ def listed_page(path: str) -> Page:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         raise NovaError("it is not a file")
-    return _version(path, status.st_mtime_ns, status.st_size)
+    return _cached_page(path, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(maxsize=_CACHED_PAGES)
-def _version(path: str, modified: int, size: int) -> Page:
+def _cached_page(path: str, modified: int, size: int) -> Page:
+    """`modified` and `size` are only part of the cache's key."""
     return read_page(path)

@@ -32,12 +32,12 @@ class Rights:
 
     @property
     def states(self) -> list[str]:
-        """Asking the person is no power over anything, so every skill may."""
+        """The replies that a model may give. Every skill may ask the person a question."""
         return [*(_STATES[power] for power in sorted(self.powers)), "NEED_INFO"]
 
     @property
     def names(self) -> list[str]:
-        """For a person, who also sees by them what an edit has added."""
+        """The powers in words. They are also stored, to show what a later edit has added."""
         plain = [power for power in _STATES if power in self.powers]
         if self.commands and COMMAND in plain:
             return [*plain[:-1], *(f"{COMMAND} `{pattern}`" for pattern in self.commands)]
@@ -74,7 +74,7 @@ def _tools(value: Any) -> list[str]:
         value = [name for name, on in value.items() if on in ("true", "True", "yes")]
     if isinstance(value, list):
         value = ", ".join(each for each in value if isinstance(each, str))
-    # Closed here, a bracket can't take in its neighbours when an export lists the tools again.
+    # An open bracket is closed, or it would swallow the next tools in an exported list.
     found = (tool for tool in _TOOL.findall(value or "") if tool != "-")
     return [tool + ")" * (tool.count("(") - tool.count(")")) for tool in found]
 

@@ -27,7 +27,7 @@ def is_escalated(registry: Registry, artifact: Artifact) -> bool:
 
 
 def _is_ready(registry: Registry, artifact: Artifact) -> bool:
-    """Whether it is written, takes in every amendment, and rests on no draft."""
+    """Whether it is written, has no amendment or changed source waiting, and no draft upstream."""
     if not artifact.version or artifact.notes or registry.changed_sources(artifact.id):
         return False
     return not registry.among(registry.contracts.upstream(artifact.id), State.DRAFT)

@@ -10,7 +10,7 @@ from nova_spec.registry.store import sha256
 APPROVE, REJECT, AMEND = "approve", "reject", "amend"
 
 
-def standing(registry: Registry, checkpoint: Checkpoint) -> str:
+def status(registry: Registry, checkpoint: Checkpoint) -> str:
     """`approved`, `open`, `rejected`, or `pending` while documents are still to be written."""
     ids = registry.contracts.reviewed_at(checkpoint)
     states = [each.state for each in registry.among(ids)]
@@ -24,7 +24,7 @@ def standing(registry: Registry, checkpoint: Checkpoint) -> str:
 def current(registry: Registry) -> Checkpoint | None:
     """The first checkpoint that is not approved."""
     checkpoints = registry.contracts.checkpoints
-    return next((each for each in checkpoints if standing(registry, each) != "approved"), None)
+    return next((each for each in checkpoints if status(registry, each) != "approved"), None)
 
 
 def last_decision(
@@ -35,11 +35,11 @@ def last_decision(
 
 
 def changed_since(registry: Registry, decision: Decision) -> list[str]:
-    """Which of `scope` and `budget` are no longer what that decision saw."""
+    """Which of `scope` and `budget` have changed since that decision."""
     return [name for name, value in _baseline(registry).items() if value != getattr(decision, name)]
 
 
-def standing_approval(registry: Registry, checkpoint: Checkpoint) -> Decision | None:
+def valid_approval(registry: Registry, checkpoint: Checkpoint) -> Decision | None:
     last = last_decision(registry, checkpoint)
     stands = last and last.action == APPROVE and not changed_since(registry, last)
     return last if stands else None

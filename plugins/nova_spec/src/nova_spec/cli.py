@@ -51,7 +51,7 @@ def regenerate(workspace: Workspace) -> None:
 def approve(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
     """Validate the documents at the open checkpoint."""
     decisions.decide(registry := Registry(workspace), checkpoints.APPROVE, checkpoint, comment)
-    _point_ahead(registry)
+    workspace.person.tell(reading.next_step(registry))
 
 
 @spec.command()
@@ -61,7 +61,7 @@ def approve(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
 def reject(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
     """Turn down the documents at the open checkpoint."""
     decisions.decide(registry := Registry(workspace), checkpoints.REJECT, checkpoint, comment)
-    _point_ahead(registry)
+    workspace.person.tell(reading.next_step(registry))
 
 
 @spec.command()
@@ -76,7 +76,7 @@ def amend(workspace: Workspace, name: str | None, comment: str, file: Path | Non
     --file, your text becomes the new version instead. Without ID: the open checkpoint.
     """
     decisions.amend(registry := Registry(workspace), name, comment, file)
-    _point_ahead(registry)
+    workspace.person.tell(reading.next_step(registry))
 
 
 @spec.command()
@@ -105,7 +105,7 @@ def show(
     workspace: Workspace, name: str | None, version: int | None, diff: bool, as_json: bool
 ) -> None:
     """Show a document, an entry, or the open checkpoint."""
-    _print(workspace, reports.show(_to_read(workspace), name, version, diff=diff), as_json)
+    _print(workspace, reports.show(_registry_to_read(workspace), name, version, diff=diff), as_json)
 
 
 @spec.command()
@@ -114,7 +114,7 @@ def show(
 @pass_workspace()
 def log(workspace: Workspace, name: str | None, as_json: bool) -> None:
     """List who decided what, or a document's transitions."""
-    _print(workspace, reports.log(_to_read(workspace), name), as_json)
+    _print(workspace, reports.log(_registry_to_read(workspace), name), as_json)
 
 
 @spec.command()
@@ -123,7 +123,7 @@ def log(workspace: Workspace, name: str | None, as_json: bool) -> None:
 @pass_workspace()
 def impact(workspace: Workspace, name: str, as_json: bool) -> None:
     """List all that depends on a document or an entry."""
-    _print(workspace, reports.impact(_to_read(workspace), name), as_json)
+    _print(workspace, reports.impact(_registry_to_read(workspace), name), as_json)
 
 
 @spec.command()
@@ -132,7 +132,7 @@ def impact(workspace: Workspace, name: str, as_json: bool) -> None:
 @pass_workspace()
 def matrix(workspace: Workspace, form: str, as_json: bool) -> None:
     """Trace each requirement to its specification, architecture and patch."""
-    text = FORMATS["json" if as_json else form](Trace(_to_read(workspace)))
+    text = FORMATS["json" if as_json else form](Trace(_registry_to_read(workspace)))
     workspace.person.show(text.removesuffix("\n"))
 
 
@@ -154,7 +154,7 @@ def implement(workspace: Workspace, requirement: str, no_apply: bool) -> None:
     delivery.implement(Registry(workspace), requirement, apply=not no_apply)
 
 
-def _to_read(workspace: Workspace) -> Registry:
+def _registry_to_read(workspace: Workspace) -> Registry:
     registry = Registry(workspace)
     registry.require_started()
     if not registry.store.trusted or registry.store.edits():
@@ -167,7 +167,3 @@ def _print(workspace: Workspace, report: reports.Report, as_json: bool) -> None:
         show_json(workspace.person, report.data)
     else:
         workspace.person.show(report.text, markdown=report.markdown)
-
-
-def _point_ahead(registry: Registry) -> None:
-    registry.workspace.person.tell(reading.next_step(registry))

@@ -11,7 +11,7 @@ from nova_spec.registry.registry import Registry, user
 from nova_spec.registry.states import State
 from nova_spec.request import read_request
 
-_WAYS = ("amend", "restore", "later")
+_EDIT_CHOICES = ("amend", "restore", "later")
 
 
 def decide(registry: Registry, action: str, name: str | None, comment: str) -> None:
@@ -76,11 +76,11 @@ def settle_edits(registry: Registry, *, ask: bool = True) -> None:
                 store.write_file(artifact)
             person.warn(f"{artifact} was deleted, or is Nova's to write. It is back as it was.")
             continue
-        news = f"{artifact} was edited outside Nova."
-        answer = person.choose(f"{news} Take it as an amendment?", _WAYS) if ask else None
+        notice = f"{artifact} was edited outside Nova."
+        answer = person.choose(f"{notice} Take it as an amendment?", _EDIT_CHOICES) if ask else None
         if answer not in ("amend", "restore"):
             raise Paused(
-                f"{news} `nova spec show {artifact} --diff` shows the edit. Take it as an"
+                f"{notice} `nova spec show {artifact} --diff` shows the edit. Take it as an"
                 f" amendment with `nova spec amend {artifact}`, or set it aside with"
                 f" `nova spec restore {artifact}`."
             )
@@ -100,7 +100,7 @@ def _is_amendable(registry: Registry, artifact: str) -> bool:
 
 def _open_checkpoint(registry: Registry, name: str | None) -> Checkpoint:
     checkpoint = checkpoints.current(registry)
-    if not checkpoint or checkpoints.standing(registry, checkpoint) != "open":
+    if not checkpoint or checkpoints.status(registry, checkpoint) != "open":
         raise NovaError("No checkpoint is open. `nova spec status` says what comes next.")
     if name and name.upper() != checkpoint.name:
         raise NovaError(f"The open checkpoint is {checkpoint.name}, not {name}. Name it, or none.")

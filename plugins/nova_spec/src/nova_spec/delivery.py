@@ -112,7 +112,7 @@ def _task_for(trace: Trace, requirement: str) -> Implementation:
         statuses = {each.status for each in trace.operations(last)}
         if statuses & {"PREPARED", "APPLIED"} or not (last.session or "UNDONE" in statuses):
             return last
-    # The random part keeps a registry that was started afresh from meeting its old tasks.
+    # Random, so that a registry started afresh doesn't resume the old one's tasks.
     key = f"spec/{requirement}/{os.urandom(8).hex()}"
     return Implementation(key=key, requirement=requirement, chain=chain)
 

@@ -15,12 +15,12 @@ _RANGE = re.compile(_ID + r"\s*(?:\.{2,3}|to|through|[-\u2013\u2014\u2026])\s*(?
 _ENTRY = re.compile(_ID + r"[\s:.)\]\u2013\u2014-]*(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})(.*)")
-_LEADER = re.compile(r"^\s*(?:[-*+\u2022]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+")
+_BULLET = re.compile(r"^\s*(?:[-*+\u2022]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+")
 _EMPHASIS = re.compile(r"[*`]+|(?<!\w)_+|_+(?!\w)")
 _TERM = re.compile(r"(.+?)(?:\s*:|\s[-\u2013\u2014]\s)\s*(.+)")
 _AVOID = re.compile(r"\(?\bavoid\s*:\s*(.*)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\d)[,\s](?=\d{3}\b)")
-_ALIKE = {"behavior": "behaviour", "acceptance criteria": "acceptance"}
+_SYNONYMS = {"behavior": "behaviour", "acceptance criteria": "acceptance"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def prefix_of(identifier: str) -> str:
 
 def plain(line: str) -> str:
     """A line without its bullet, number or emphasis."""
-    return _LEADER.sub("", _EMPHASIS.sub("", _LEADER.sub("", line))).strip()
+    return _BULLET.sub("", _EMPHASIS.sub("", _BULLET.sub("", line))).strip()
 
 
 def gist(text: str) -> str:
@@ -79,7 +79,7 @@ def tidy(text: str) -> str:
     return lines.strip() + "\n"
 
 
-def _marked(text: str) -> Iterator[tuple[str, bool]]:
+def _lines_and_code_flags(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it is code."""
     fence = ""
     for line in text.split("\n"):
@@ -95,7 +95,7 @@ class Document:
     def __init__(self, kind: Kind, text: str) -> None:
         self.kind = kind
         self.text = text
-        marked = list(_marked(text))
+        marked = list(_lines_and_code_flags(text))
         self._lines = [line for line, _ in marked]
         self.prose = ["" if is_code else line for line, is_code in marked]
         """The lines, with code blocks blanked."""
@@ -118,12 +118,12 @@ class Document:
         """A section's bullets, or else its sentences."""
         text = self.section(name) or ""
         lines = [line for line in text.split("\n") if gist(line)]
-        if not any(map(_LEADER.match, lines)):
+        if not any(map(_BULLET.match, lines)):
             sentences = re.split(r"(?<=[.!?])\s+", " ".join(map(plain, lines)))
             return [each for each in sentences if each]
         points: list[str] = []
         for line in lines:
-            if points and not _LEADER.match(line):
+            if points and not _BULLET.match(line):
                 points[-1] += f" {plain(line)}"
             else:
                 points.append(plain(line))
@@ -176,7 +176,7 @@ class Document:
         lines = (self.section("Glossary") or "").split("\n")
         if rows := [line.strip().strip("|") for line in lines if line.lstrip().startswith("|")]:
             return [plain(row.replace("|", ":", 1).replace("|", " ")) for row in rows[2:]]
-        bulleted = any(map(_LEADER.match, lines))
+        bulleted = any(map(_BULLET.match, lines))
         return self.points("Glossary") if bulleted else [plain(line) for line in lines]
 
 
@@ -187,7 +187,7 @@ def _fields(lines: Iterable[str], names: dict[str, str]) -> dict[str, str]:
     for line in lines:
         label, colon, value = plain(line.lstrip("# ")).partition(":")
         label = label.strip().lower()
-        if (name := names.get(_ALIKE.get(label, label))) and (colon or line.startswith("#")):
+        if (name := names.get(_SYNONYMS.get(label, label))) and (colon or line.startswith("#")):
             current, starts_below = name, not value.strip()
             found[name] = f"{found.get(name, '')} {value.strip()}".strip()
         elif current and (starts_below or line[:1].isspace()):

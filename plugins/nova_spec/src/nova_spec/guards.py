@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from nova_spec.contracts import COVERS, ESTIMATE, Contracts, Items
@@ -94,19 +94,19 @@ def glossary(subject: Subject) -> Iterator[str]:
     prose = _CODE.sub(" ", re.sub(r"(?i)\bavoid\s*:.*", "", "\n".join(document.prose)))
     for name in sorted((term.name for term in (terms | own).values()), key=len, reverse=True):
         prose = _word(name).sub(" ", prose) if " " in name or "-" in name else prose
-    required = {gist(name) for name in _imposed_words(subject)}
+    required = {gist(name) for name in _contract_words(subject)}
     for word, name in forbidden_words(terms).items():
-        if any(_word(word).search(_unimposed(line, required)) for line in prose.split("\n")):
+        if any(_word(word).search(_without_label(line, required)) for line in prose.split("\n")):
             yield f'"{word}" is used, and the glossary says "{name}". Replace it everywhere.'
 
 
-def _imposed_words(subject: Subject) -> list[str]:
+def _contract_words(subject: Subject) -> list[str]:
     kind = subject.document.kind
     fields = kind.items.fields if kind.items else {}
     return [kind.title, COVERS, "Total", *subject.contracts.sections(kind), *fields]
 
 
-def _unimposed(line: str, required: set[str]) -> str:
+def _without_label(line: str, required: set[str]) -> str:
     """A line without the heading or label that the contract itself asks for."""
     label, _, rest = line.partition(":")
     return rest if gist(label) in required else line
@@ -140,18 +140,10 @@ def references(subject: Subject) -> Iterator[str]:
         yield f"These ids are cited and don't exist: {listed(unknown)}."
 
 
-GUARDS: tuple[Callable[[Subject], Iterator[str]], ...] = (
-    sections,
-    metadata,
-    glossary,
-    coverage,
-    references,
-)
-
-
 def check(subject: Subject) -> dict[str, list[str]]:
-    """The findings of each guard. None means that it passed."""
-    results = {guard.__name__: list(guard(subject)) for guard in GUARDS}
+    """The findings of each guard. An empty list means that it passed."""
+    guards = (sections, metadata, glossary, coverage, references)
+    results = {guard.__name__: list(guard(subject)) for guard in guards}
     for findings in results.values():
         if len(findings) > MAX_LISTED:
             findings[MAX_LISTED:] = [f"...and {len(findings) - MAX_LISTED:,} more like these."]

@@ -128,10 +128,10 @@ def _inputs(registry: Registry, kinds: Sequence[Kind]) -> Iterator[str]:
         yield f"The glossary forbids these words in any sense, and their plurals: {pairs}."
 
 
-def _ids_to_cover(registry: Registry, kind: Kind, moving: Sequence[str]) -> Iterator[str]:
+def _ids_to_cover(registry: Registry, kind: Kind, rewritten: Sequence[str]) -> Iterator[str]:
     if not (prefix := kind.items and kind.items.covers_all):
         return
-    pending = (registry.contracts.kinds[each].items for each in moving)
+    pending = (registry.contracts.kinds[each].items for each in rewritten)
     if any(items and items.prefix == prefix for items in pending):
         yield f"Those are all the {prefix} ids that you define in this reply: miss none."
     elif wanted := to_cover(registry, kind):
@@ -143,12 +143,12 @@ def _ids_to_cover(registry: Registry, kind: Kind, moving: Sequence[str]) -> Iter
 def _assignment(registry: Registry, artifact: Artifact, batch: Sequence[str]) -> Iterator[str]:
     kind = registry.contracts.kinds[artifact.id]
     yield contract(registry.contracts, kind)
-    moving = [each for each in registry.contracts.upstream(kind.id) if each in batch]
-    yield from _ids_to_cover(registry, kind, moving)
+    rewritten = [each for each in registry.contracts.upstream(kind.id) if each in batch]
+    yield from _ids_to_cover(registry, kind, rewritten)
     reasons = [f"The sponsor asks: {note}" for note in artifact.notes.splitlines()]
     if artifact.version:
         yield _quoted("current-version", kind.id, registry.document(kind.id).text)
-        if changed := registry.contracts.ordered([*registry.changed_sources(kind.id), *moving]):
+        if changed := registry.contracts.ordered([*registry.changed_sources(kind.id), *rewritten]):
             reasons.append(f"Bring it in line with the latest {', '.join(changed)}.")
     reasons += registry.findings(kind.id)
     if reasons:

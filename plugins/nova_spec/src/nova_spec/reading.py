@@ -1,4 +1,4 @@
-"""What a reader is given, so that an approval is more than a tick."""
+"""What a person is shown: the brief at a checkpoint, and the next step."""
 
 import difflib
 import re
@@ -33,15 +33,14 @@ def next_step(registry: Registry) -> str:
     if any(is_escalated(registry, each) for each in drafts):
         return "A document is escalated: `nova spec run` gives the report and the ways out."
     redo = any(each.version for each in drafts)
+    pending = "`nova spec regenerate` redoes the drafts." if redo else "Next: `nova spec run`."
     return {
         "open": f"{checkpoint.name} waits for you: `nova spec approve`, `reject`, or"
         " `amend --comment TEXT`. Then `nova spec run` goes on.",
         "rejected": "`nova spec amend --comment TEXT` says what to change, and"
         " `nova spec regenerate` has the documents reworked for the reason you gave.",
-        "pending": "`nova spec regenerate` redoes the drafts."
-        if redo
-        else "Next: `nova spec run`.",
-    }[checkpoints.standing(registry, checkpoint)]
+        "pending": pending,
+    }[checkpoints.status(registry, checkpoint)]
 
 
 def closing(registry: Registry) -> str:
@@ -110,7 +109,7 @@ def _bullets(points: list[str]) -> list[str]:
 
 
 def _overview(registry: Registry) -> list[str]:
-    """The facts at stake, counted from the documents rather than claimed by their author."""
+    """Scope, budget and risks, counted from the documents and not taken from a summary."""
     request, requirements = registry.document(REQUEST), registry.document(REQUIREMENTS)
     counts = Counter(entry.choice("Priority") for entry in requirements.entries)
     priorities = ", ".join(f"{count} {name}" for name, count in counts.items())

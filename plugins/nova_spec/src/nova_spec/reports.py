@@ -22,12 +22,12 @@ class Report(NamedTuple):
 def status(registry: Registry) -> Report:
     edits, contracts = registry.store.edits(), registry.contracts
     artifacts = [_facts(registry, each, edits) for each in registry.among(contracts.kinds)]
-    standings = {each.name: checkpoints.standing(registry, each) for each in contracts.checkpoints}
+    statuses = {each.name: checkpoints.status(registry, each) for each in contracts.checkpoints}
     at = checkpoints.current(registry)
     data = {
         "trusted": registry.store.trusted,
-        "openCheckpoint": at.name if at and standings[at.name] == "open" else None,
-        "checkpoints": standings,
+        "openCheckpoint": at.name if at and statuses[at.name] == "open" else None,
+        "checkpoints": statuses,
         "artifacts": artifacts,
         "next": (step := reading.next_step(registry)),
     }
@@ -35,7 +35,7 @@ def status(registry: Registry) -> Report:
         (each["id"], f"v{each['version']}", each["state"].label, "; ".join(_remarks(each)))
         for each in artifacts
     ]
-    line = ", ".join(f"{name} {standing}" for name, standing in standings.items())
+    line = ", ".join(f"{name} {state}" for name, state in statuses.items())
     parts = [_table(rows), f"Checkpoints: {line}."] if rows else ["There is no request yet."]
     return Report(data, "\n".join([*parts, step]))
 
@@ -117,7 +117,7 @@ def impact(registry: Registry, name: str) -> Report:
 
 def _show_checkpoint(registry: Registry) -> Report:
     checkpoint = checkpoints.current(registry)
-    if not checkpoint or checkpoints.standing(registry, checkpoint) != "open":
+    if not checkpoint or checkpoints.status(registry, checkpoint) != "open":
         raise NovaError("No checkpoint is open. Name a document: nova spec show requirements")
     text = reading.checkpoint_brief(registry, checkpoint)
     return Report({"checkpoint": checkpoint.name, "content": text}, text, markdown=True)

@@ -15,7 +15,7 @@ from nova_spec.request import read_request
 
 def run(registry: Registry, request: Path | None) -> None:
     if request:
-        _receive(registry, request)
+        _store_request(registry, request)
     _prepare(registry)
     _advance(registry, start_agents=True)
 
@@ -24,13 +24,13 @@ def regenerate(registry: Registry) -> None:
     """Redo what is in draft, rejected or escalated, and start nothing new."""
     _prepare(registry)
     with registry.store.change():
-        _release(registry)
+        _return_to_draft(registry)
     if not registry.among(registry.contracts.outputs, State.DRAFT):
         registry.workspace.person.tell("Nothing needs regenerating.")
     _advance(registry, start_agents=False)
 
 
-def _receive(registry: Registry, path: Path) -> None:
+def _store_request(registry: Registry, path: Path) -> None:
     text = tidy(read_request(path))
     with registry.store.change():
         # Until something is built on the request, there is nothing to amend.
@@ -59,7 +59,7 @@ def _prepare(registry: Registry) -> None:
         registry.workspace.storage(PLUGIN, "escalation.md").unlink(missing_ok=True)
 
 
-def _release(registry: Registry) -> None:
+def _return_to_draft(registry: Registry) -> None:
     checkpoint = checkpoints.current(registry)
     rejected = [each.id for each in registry.among(registry.contracts.outputs, State.REJECTED)]
     if checkpoint and rejected:
@@ -77,30 +77,26 @@ def _advance(registry: Registry, *, start_agents: bool) -> None:
     loops: list[AgentLoop] = []
     try:
         for checkpoint in registry.contracts.checkpoints:
-            _refuse_if_rejected(registry, checkpoint)
+            if checkpoints.status(registry, checkpoint) == "rejected":
+                raise Paused(f"{checkpoint.name} was rejected. {reading.next_step(registry)}")
             for agent in (registry.contracts.agents[name] for name in checkpoint.agents):
                 if not start_agents and not registry.among(agent.ids):
                     registry.workspace.person.tell("`nova spec run` goes on from here.")
                     return
                 loops.append(AgentLoop(registry, agent))
                 loops[-1].run()
-            _pass(registry, checkpoint)
+            _pass_or_pause(registry, checkpoint)
     finally:
         if sent := sum(loop.messages for loop in loops):
             registry.workspace.person.tell(f"Messages used in this run: {sent}.")
     registry.workspace.person.show(reading.closing(registry))
 
 
-def _refuse_if_rejected(registry: Registry, checkpoint: Checkpoint) -> None:
-    if checkpoints.standing(registry, checkpoint) == "rejected":
-        raise Paused(f"{checkpoint.name} was rejected. {reading.next_step(registry)}")
-
-
-def _pass(registry: Registry, checkpoint: Checkpoint) -> None:
+def _pass_or_pause(registry: Registry, checkpoint: Checkpoint) -> None:
     person = registry.workspace.person
     with registry.store.change():
-        is_open = checkpoints.standing(registry, checkpoint) == "open"
-        if is_open and (approval := checkpoints.standing_approval(registry, checkpoint)):
+        is_open = checkpoints.status(registry, checkpoint) == "open"
+        if is_open and (approval := checkpoints.valid_approval(registry, checkpoint)):
             why = f"{approval.who}'s approval of {approval.at} stands: same scope, same budget"
             waiting = registry.among(registry.contracts.reviewed_at(checkpoint), State.IN_REVIEW)
             for each in waiting:
@@ -110,7 +106,7 @@ def _pass(registry: Registry, checkpoint: Checkpoint) -> None:
             if changed:
                 person.tell(f"Changed: {changed}. `nova spec show ID --diff` shows how.")
         matrix.record(registry)
-    if checkpoints.standing(registry, checkpoint) == "open":
+    if checkpoints.status(registry, checkpoint) == "open":
         person.show(reading.checkpoint_brief(registry, checkpoint), markdown=True)
-    if checkpoints.standing(registry, checkpoint) != "approved":
+    if checkpoints.status(registry, checkpoint) != "approved":
         raise Paused(reading.next_step(registry))

@@ -59,7 +59,7 @@ def assess(files: Sequence[FileDiff], find_secrets: FindSecrets) -> Report:
     risks: list[Risk] = []
     for file in files:
         subject = Subject(file, kept[kind_of(file.path)])
-        risks += [*_secrets(file, find_secrets), *_by_rules(subject), *_hidden(file)]
+        risks += [*_secrets(file, find_secrets), *_by_rules(subject), *_renamed_test(file)]
     if len(files) >= LARGE:
         message = f"the patch changes {len(files)} files"
         risks.append(_risk("size", "needs_human", files[0], 1, message))
@@ -71,7 +71,7 @@ def assess(files: Sequence[FileDiff], find_secrets: FindSecrets) -> Report:
 
 
 def without_secrets(diff: str, files: Sequence[FileDiff], find_secrets: FindSecrets) -> str:
-    """Some values are known for secrets only by the file that they are added to."""
+    """Mask the secrets in a diff, file by file, since a detector may go by the file's name."""
     for file in files:
         text = "\n".join(line.text for line in file.lines(" +"))
         for found in find_secrets(text, file.path):
@@ -95,11 +95,11 @@ def _by_rules(subject: Subject) -> Iterator[Risk]:
                 yield _risk(rule.tag, level, subject.file, line, rule.message)
 
 
-def _hidden(file: FileDiff) -> Iterator[Risk]:
+def _renamed_test(file: FileDiff) -> Iterator[Risk]:
     if file.old_path and kind_of(file.old_path) == "tests":
         was, now = (path.rpartition("/")[2] for path in (file.old_path, file.path))
-        unfound = kind_of(was) == "tests" and kind_of(now) != "tests"
-        if unfound or kind_of(file.path) != "tests" or now.startswith(f"{was}."):
+        lost_test_name = kind_of(was) == "tests" and kind_of(now) != "tests"
+        if lost_test_name or kind_of(file.path) != "tests" or now.startswith(f"{was}."):
             yield _risk("tests", "needs_human", file, 1, "a test file is renamed out of the suite")
 
 
@@ -110,7 +110,7 @@ def _secrets(file: FileDiff, find_secrets: FindSecrets) -> Iterator[Risk]:
     text = "\n".join(line.text for line in lines)
     starts = list(accumulate((len(line.text) + 1 for line in lines), initial=0))
     plain = list(find_secrets(text, file.path))
-    # The writer could wave its own secret through with a comment, so a person must see that.
+    # The writer could mark its own secret as allowed, so a person must see every such comment.
     bare = _ALLOW_COMMENT.sub(lambda match: " " * len(match[0]), text)
     for found in plain if bare == text else [*plain, *find_secrets(bare, file.path)]:
         spanned = lines[bisect_right(starts, found.start) - 1 : bisect_right(starts, found.end - 1)]

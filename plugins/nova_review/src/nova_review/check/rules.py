@@ -19,7 +19,7 @@ Kind = Literal["docs", "tests", "code", "other"]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|if\b)|//|/\*|\*(?:\s|/|$)|--(?:\s|$)|<!--|(?i:rem) )")
-_REACH = 500
+_CONTEXT_BYTES = 500
 _BETWEEN_HUNKS = DiffLine(" ", 0, "\x01")
 
 
@@ -114,8 +114,8 @@ class Side:
             first = bisect_right(self._starts, match.start()) - 1
             last = bisect_right(self._starts, max(match.end() - 1, match.start()))
             start, end = match.start(), self._starts[last] - 1
-            before = self._text[max(self._starts[first], start - _REACH) : start]
-            around = before + b"\x02" + self._text[start : min(end, match.end() + _REACH)]
+            before = self._text[max(self._starts[first], start - _CONTEXT_BYTES) : start]
+            around = before + b"\x02" + self._text[start : min(end, match.end() + _CONTEXT_BYTES)]
             yield Match(self.lines[first:last], next(filter(None, match.groups()), None), around)
 
 
@@ -145,12 +145,12 @@ class Subject:
             yield from self._lost(rule)
             yield from self._near(rule)
         elif rule.deleted:
-            yield from [1] if self.file.status == "deleted" and not self._lives_on else []
+            yield from [1] if self.file.status == "deleted" and not self._only_moved else []
         elif not rule.words or not words_of(self.file.path).isdisjoint(rule.words):
             yield from self._first_change
 
     @property
-    def _lives_on(self) -> bool:
+    def _only_moved(self) -> bool:
         """A deleted file whose lines are all added again has only been moved."""
         lines = {squeezed(line.text) for line in self.file.lines("-")} - {""}
         return bool(lines) and all(line in self._kept for line in lines)

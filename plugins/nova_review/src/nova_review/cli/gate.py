@@ -7,14 +7,14 @@ from typing import Literal
 import click
 
 from nova_core.api import NovaError, UsageError, Workspace, json_option, pass_workspace, show_json
-from nova_review import finding, store
+from nova_review import lookup, store
 from nova_review.case import Case
-from nova_review.cli import standing
+from nova_review.cli import views
 from nova_review.cli.output import together
 from nova_review.records import Decision
 from nova_review.stages import shipping
 
-_which = together(
+_run_options = together(
     click.argument("name", metavar="[ID]", required=False),
     click.option("--session", metavar="ID", help="The same as ID."),
     json_option,
@@ -29,12 +29,12 @@ def gate() -> None:
 
 
 @gate.command()
-@_which
+@_run_options
 def status(workspace: Workspace, name: str | None, session: str | None, as_json: bool) -> None:
     """Show whether the gate is open, why, and what was decided."""
     workspace.refuse_inside_command("gate")
     name = session or name
-    case = finding.existing(workspace, name) if name or store.all_runs(workspace) else None
+    case = lookup.existing(workspace, name) if name or store.all_runs(workspace) else None
     if case and case.run.rounds:
         _show(case, as_json)
     elif as_json:
@@ -45,13 +45,13 @@ def status(workspace: Workspace, name: str | None, session: str | None, as_json:
 
 @gate.command()
 @_reason
-@_which
+@_run_options
 def approve(
     workspace: Workspace, name: str | None, session: str | None, reason: str | None, as_json: bool
 ) -> None:
     """Accept this exact patch, despite what now stands against it. Nothing is applied."""
     workspace.refuse_inside_command("gate")
-    case = finding.existing(workspace, session or name)
+    case = lookup.existing(workspace, session or name)
     case.pending_patch()
     judgement = case.judgement
     if judgement.secrets:
@@ -67,14 +67,14 @@ def approve(
 
 @gate.command()
 @_reason
-@_which
+@_run_options
 def block(
     workspace: Workspace, name: str | None, session: str | None, reason: str | None, as_json: bool
 ) -> None:
     """Keep a patch from being applied, until a person approves it."""
     workspace.refuse_inside_command("gate")
     name = session or name
-    case = finding.existing(workspace, name, adopt=name is not None)
+    case = lookup.existing(workspace, name, adopt=name is not None)
     case.pending_patch()
     _decide(case, "block", reason)
     _show(case, as_json)
@@ -83,7 +83,7 @@ def block(
 def _decide(case: Case, action: Literal["approve", "block"], reason: str | None) -> None:
     judgement = case.judgement
     if reason is None and case.person.interactive:
-        case.person.tell(standing.summary(case))
+        case.person.tell(views.summary(case))
         reason = case.person.ask(f"Why do you {action} it? An empty answer decides nothing.")
     if not (reason := (reason or "").strip()):
         raise UsageError(f'A decision needs a reason: nova gate {action} --reason "WHY"')
@@ -96,7 +96,7 @@ def _decide(case: Case, action: Literal["approve", "block"], reason: str | None)
         concerns=judgement.concerns,
     )
     case.run.decisions.append(decision)
-    case.run.request = None  # the person has answered in the writer's stead
+    case.run.request = None  # the decision replaces any request that the writer still owes
     case.save()
     case.audit("gate", **decision.to_json())
     if case.run.shipping and not case.is_stale:
@@ -111,7 +111,7 @@ def _user() -> str:
 
 def _show(case: Case, as_json: bool) -> None:
     if as_json:
-        show_json(case.person, standing.gate_json(case))
+        show_json(case.person, views.gate_json(case))
         return
     case.person.show(f"Gate: {case.judgement.gate}")
     for each in case.run.decisions:
@@ -119,4 +119,4 @@ def _show(case: Case, as_json: bool) -> None:
         case.person.show(
             f"  {each.action} by {each.who}, {when}, hash {each.hash[:12]}: {each.why}"
         )
-    case.person.show(standing.describe(case))
+    case.person.show(views.describe(case))

@@ -3,9 +3,9 @@
 import click
 
 from nova_core.api import Workspace, json_option, pass_workspace, show_json
-from nova_review import finding, memory, store
+from nova_review import lookup, memory, store
 from nova_review.case import Case
-from nova_review.cli import standing
+from nova_review.cli import views
 from nova_review.handoffs import clipped
 
 
@@ -19,7 +19,7 @@ def reviews(
     workspace: Workspace, name: str | None, audit: bool, recall: bool, as_json: bool
 ) -> None:
     """List the review runs, or show one."""
-    case = finding.existing(workspace, name) if name else None
+    case = lookup.existing(workspace, name) if name else None
     data: object
     if recall:
         path, text = str(memory.path(workspace)), memory.recall(workspace)
@@ -29,11 +29,11 @@ def reviews(
         data = entries = [x for x in entries if not case or x.get("run") == case.run.id]
         lines = [_line(each) for each in entries]
     elif case:
-        data, lines = standing.as_json(case), [standing.describe(case)]
+        data, lines = views.as_json(case), [views.describe(case)]
     else:
         cases = [Case(workspace, run) for run in store.all_runs(workspace, workspace.person.warn)]
-        data = [standing.as_json(each) for each in cases]
-        lines = [f"{x.run.id}  {standing.state(x):<12}  {clipped(x.run.task, 60)}" for x in cases]
+        data = [views.as_json(each) for each in cases]
+        lines = [f"{x.run.id}  {views.state(x):<12}  {clipped(x.run.task, 60)}" for x in cases]
     if as_json:
         show_json(workspace.person, data)
     else:

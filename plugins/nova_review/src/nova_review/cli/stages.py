@@ -8,11 +8,11 @@ from typing import Any, get_args
 import click
 
 from nova_core.api import UsageError, Workspace, json_option, pass_workspace, show_json
-from nova_review import finding, handoffs, policy
+from nova_review import handoffs, lookup, policy
 from nova_review.case import Case
-from nova_review.cli import standing
+from nova_review.cli import views
 from nova_review.cli.output import Function, finish, together
-from nova_review.stages import shipping, thinking, verifying, writing
+from nova_review.stages import planning, shipping, verifying, writing
 
 
 def _flag(name: str, summary: str) -> Function:
@@ -55,7 +55,7 @@ _apply = _flag("--apply", "Apply the patch if it is ready.")
 def ask(workspace: Workspace, /, **flags: Any) -> None:
     """State a task's goal, scope, risk and success criteria, with no model."""
     case = _task_case(workspace, flags)
-    thinking.ask(case)
+    planning.ask(case)
     _show_handoffs(case, flags, "ask")
 
 
@@ -66,8 +66,8 @@ def ask(workspace: Workspace, /, **flags: Any) -> None:
 def plan(workspace: Workspace, /, **flags: Any) -> None:
     """Get acceptance criteria for TASK, or for the latest run."""
     case = _task_case(workspace, flags)
-    with _spending(case, flags, int(not thinking.is_planned(case))):
-        thinking.plan(case)
+    with _announced(case, flags, int(not planning.is_planned(case))):
+        planning.plan(case)
     _show_handoffs(case, flags, "plan")
 
 
@@ -81,9 +81,9 @@ def plan(workspace: Workspace, /, **flags: Any) -> None:
 def team(workspace: Workspace, /, **flags: Any) -> None:
     """Get read-only opinions on TASK, or on the latest run: one message a role."""
     case = _task_case(workspace, flags)
-    roles = thinking.team_roles(case, " ".join(flags["roles"]).replace(",", " ").split())
-    with _spending(case, flags, len(thinking.unheard(case, roles))):
-        thinking.team(case, roles)
+    roles = planning.team_roles(case, " ".join(flags["roles"]).replace(",", " ").split())
+    with _announced(case, flags, len(planning.not_yet_asked(case, roles))):
+        planning.team(case, roles)
     _show_handoffs(case, flags, "team")
 
 
@@ -94,9 +94,9 @@ def team(workspace: Workspace, /, **flags: Any) -> None:
 def work(workspace: Workspace, /, **flags: Any) -> None:
     """Have the single writer prepare a patch. With --session, a new TASK is a follow-up."""
     case = _task_case(workspace, flags)
-    with _spending(case, flags, int(writing.is_due(case))):
+    with _announced(case, flags, int(writing.is_due(case))):
         writing.work(case)
-    _show_standing(case, flags)
+    _show_status(case, flags)
 
 
 @click.command()
@@ -108,11 +108,11 @@ def verify(workspace: Workspace, /, **flags: Any) -> None:
 
     ID is a run's or a patch's; by default the latest. Here --provider names the reviewer.
     """
-    case = finding.existing(workspace, flags["session"] or flags["name"], adopt=True)
+    case = lookup.existing(workspace, flags["session"] or flags["name"], adopt=True)
     case.pending_patch()
     case.run.reviewer = _given_provider() or case.run.reviewer
     _take_flags(case, flags)
-    with _spending(case, flags, verifying.least_messages(case, fix=not flags["no_fix"])):
+    with _announced(case, flags, verifying.least_messages(case, fix=not flags["no_fix"])):
         verifying.verify(case, fix=not flags["no_fix"])
     _conclude(case, flags)
 
@@ -124,7 +124,7 @@ def verify(workspace: Workspace, /, **flags: Any) -> None:
 @pass_workspace(model=True)
 def ship(workspace: Workspace, /, **flags: Any) -> None:
     """Say whether a patch is ready, and draft its pull request. It sends no message."""
-    case = finding.existing(workspace, flags["session"] or flags["name"])
+    case = lookup.existing(workspace, flags["session"] or flags["name"])
     _take_flags(case, flags)
     with _quiet(flags):
         _ship(case, flags)
@@ -160,11 +160,12 @@ def review(workspace: Workspace, /, **flags: Any) -> None:
 
 
 def _cycle(case: Case, flags: dict[str, Any], *, planned: bool) -> None:
-    planning = planned and not thinking.is_planned(case) and not case.run.rounds
+    must_plan = planned and not planning.is_planned(case) and not case.run.rounds
     case.run.verifying = True
-    with _spending(case, flags, planning + verifying.least_messages(case, fix=not flags["no_fix"])):
-        if planning:
-            thinking.plan(case, ideas=True)
+    least = must_plan + verifying.least_messages(case, fix=not flags["no_fix"])
+    with _announced(case, flags, least):
+        if must_plan:
+            planning.plan(case, ideas=True)
         verifying.verify(case, fix=not flags["no_fix"])
         if not flags.get("no_ship"):
             _ship(case, flags)
@@ -178,7 +179,7 @@ def _ship(case: Case, flags: dict[str, Any]) -> None:
 
 
 def _task_case(workspace: Workspace, flags: dict[str, Any]) -> Case:
-    case = finding.for_task(workspace, flags["task"], flags["session"], fresh=flags["new"])
+    case = lookup.for_task(workspace, flags["task"], flags["session"], fresh=flags["new"])
     run = case.run
     if run.rounds:
         case.pending_patch()
@@ -191,7 +192,7 @@ def _task_case(workspace: Workspace, flags: dict[str, Any]) -> Case:
 
 
 def _take_flags(case: Case, flags: dict[str, Any]) -> None:
-    """A run keeps what it was once given, so that no later command is laxer."""
+    """Flags add to those given earlier in the run, so a later command can't loosen it."""
     run = case.run
     switches = {key: flags.get(key, False) for key in ("secure", "strict_quality", "human_always")}
     asked = policy.Options(profile=flags["profile"], **switches).strictness()
@@ -213,7 +214,8 @@ def _quiet(flags: dict[str, Any]) -> AbstractContextManager[object]:
 
 
 @contextmanager
-def _spending(case: Case, flags: dict[str, Any], least: int) -> Iterator[None]:
+def _announced(case: Case, flags: dict[str, Any], least: int) -> Iterator[None]:
+    """Say how many messages the work needs, and save the run before any is sent."""
     case.cast.roles(case.policy.lenses)  # a wrong name must fail before any message is spent
     need = f"at least {least} message{'s' * (least != 1)}" if least else "no further message"
     case.person.tell(f"Run {case.run.id} needs {need}.")
@@ -232,16 +234,16 @@ def _show_handoffs(case: Case, flags: dict[str, Any], stage: str) -> None:
                 case.person.show("")
         for number, criterion in enumerate(case.run.criteria if stage == "plan" else (), 1):
             case.person.show(f"Criterion {number}: {criterion}")
-    _show_standing(case, flags)
+    _show_status(case, flags)
 
 
-def _show_standing(case: Case, flags: dict[str, Any]) -> None:
+def _show_status(case: Case, flags: dict[str, Any]) -> None:
     if flags["as_json"]:
-        show_json(case.person, standing.as_json(case))
+        show_json(case.person, views.as_json(case))
     else:
-        case.person.show(standing.describe(case))
+        case.person.show(views.describe(case))
 
 
 def _conclude(case: Case, flags: dict[str, Any]) -> None:
-    _show_standing(case, flags)
-    finish(standing.exit_status(case.judgement))
+    _show_status(case, flags)
+    finish(views.exit_status(case.judgement))

@@ -1,1 +1,1 @@
-"""Who does what, and the same for other tools."""
+"""The roles, the providers that take them, and their export to other tools."""

@@ -1,4 +1,4 @@
-"""Which provider and model play a role."""
+"""Which provider and model are used for each role."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -40,16 +40,15 @@ class Cast:
         if chosen:
             return self._workspace.provider(chosen).name
         if role.provider == "other":
-            return self._second.name
+            return self._other_than_writer.name
         return self._writer.name if role.provider == "auto" else self._wanted(role)
 
     def model(self, role: Role, provider: str) -> str | None:
         """A size applies to Claude alone, and yields to a model that the user has set."""
         if role.model not in SIZES:
-            moved = role.provider not in ("auto", "other") and not provider.startswith(
-                role.provider
-            )
-            return None if role.model == "auto" or moved else role.model
+            # A model's name means something only to the provider that the role names.
+            applies = role.provider in ("auto", "other") or provider.startswith(role.provider)
+            return role.model if applies and role.model != "auto" else None
         settings = self._workspace.settings.section(f"providers.{provider}")
         if _vendor(provider) != "claude" or settings.get("model"):
             return None
@@ -62,8 +61,8 @@ class Cast:
         return self._workspace.provider(self._run.writer)
 
     @cached_property
-    def _in_use(self) -> list[Provider]:
-        """Being installed isn't enough: code goes only where the user has set something up."""
+    def _configured(self) -> list[Provider]:
+        """The providers in the user's settings. No code goes to one that is only installed."""
         if self._writer.kind == "scripted":
             return []
         own = self._workspace.settings.user("providers")
@@ -74,13 +73,13 @@ class Cast:
         ]
 
     @property
-    def _second(self) -> Provider:
-        others = [each for each in self._in_use if each.name != self._writer.name]
+    def _other_than_writer(self) -> Provider:
+        others = [each for each in self._configured if each.name != self._writer.name]
         others.sort(key=lambda each: _vendor(each.name) == _vendor(self._writer.name))
         return others[0] if others else self._writer
 
     def _wanted(self, role: Role) -> str:
-        for each in (self._writer, *self._in_use):
+        for each in (self._writer, *self._configured):
             if role.provider in (each.name, each.name.partition("-")[0], *each.aliases):
                 return each.name
         return self._writer.name

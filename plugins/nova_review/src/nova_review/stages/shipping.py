@@ -10,7 +10,7 @@ from nova_review.records import Handoff
 
 PULL_REQUEST = "pull-request.md"
 CHANGELOG = "changelog.md"
-_GOVERNING = ("nova.toml", ".novaignore", ".gitignore")
+_ALWAYS_CONFIRMED = ("nova.toml", ".novaignore", ".gitignore")
 
 
 def ship(case: Case) -> None:
@@ -20,7 +20,8 @@ def ship(case: Case) -> None:
         judgement.round.repeats = case.repeats(patch) or judgement.round.repeats
     obstacles = judgement.obstacles
     run.shipping, run.shipped = True, None if obstacles else patch.hash
-    drafts = {PULL_REQUEST: pull_request(judgement), CHANGELOG: changelog(judgement)}
+    changelog = f"- {clipped(judgement.round.summary)}\n"
+    drafts = {PULL_REQUEST: pull_request(judgement), CHANGELOG: changelog}
     handoff = Handoff(
         stage="ship",
         decided=["not ready" if obstacles else "ready", *evidence(judgement)],
@@ -43,11 +44,11 @@ def ship(case: Case) -> None:
 
 
 def apply(case: Case) -> None:
-    """`--apply` comes before the patch is seen, so the rules of a standing approval bind it."""
+    """`--apply` is given before the patch is seen, so it has the limits of `--approve write`."""
     workspace, patch = case.workspace, case.pending_patch()
     allowed = "write" in workspace.settings.section("policy").get("allowedApprovals", ["write"])
-    governs = any(PurePosixPath(path.lower()).name in _GOVERNING for path in patch.paths)
-    patch = workspace.offer(patch.id, confirmed=allowed and not governs)
+    must_ask = any(PurePosixPath(path.lower()).name in _ALWAYS_CONFIRMED for path in patch.paths)
+    patch = workspace.offer(patch.id, confirmed=allowed and not must_ask)
     if patch.status == "PREPARED":
         raise Paused(f"This patch needs your own answer: nova apply {patch.id}")
     case.audit("apply", patch=patch.id, hash=patch.hash, status=patch.status)
@@ -90,7 +91,3 @@ def pull_request(judgement: Judgement) -> str:
     for title, items in lists.items():
         parts += [f"## {title}", "\n".join(f"- {each}" for each in items)] if items else []
     return "\n\n".join(parts) + "\n"
-
-
-def changelog(judgement: Judgement) -> str:
-    return f"- {clipped(judgement.round.summary)}\n"

@@ -73,7 +73,8 @@ def _test(case: Case) -> None:
         return
     tests = [_test_run(case, each) for each in results]
     outcomes = [(each.command, each.status) for each in tests]
-    # Output holds timings. Keeping the first keeps the prompt, so a paused reply is collected.
+    # Test output varies with timing. It is kept while the outcomes are the same, so that the
+    # prompt is the same too, and a paused review is resumed rather than sent again.
     if current.tests is None or outcomes != [(x.command, x.status) for x in current.tests]:
         current.tests = tests
         case.save()
@@ -91,8 +92,8 @@ def _test_run(case: Case, result: TestResult) -> TestRun:
 def _roles(case: Case, stage: ReviewStage) -> list[Role]:
     tags = case.run.rounds[-1].check.tags
     lenses = case.policy.lenses + ["code-reviewer"] * ("size" in tags) if stage == "review" else []
-    wary = stage == "challenge" or not SENSITIVE.isdisjoint(tags)
-    return case.cast.roles([_ROLES[stage], *lenses, *["security-reviewer"] * wary])
+    sensitive = stage == "challenge" or not SENSITIVE.isdisjoint(tags)
+    return case.cast.roles([_ROLES[stage], *lenses, *["security-reviewer"] * sensitive])
 
 
 def _review(case: Case, stage: ReviewStage) -> None:
@@ -114,14 +115,14 @@ def _review(case: Case, stage: ReviewStage) -> None:
     review = current.reviews[stage] = _redacted(case, reply)
     review.round = len(run.rounds)
     if stage == "review":
-        current.evidence = _grounded(review, diff)
+        current.evidence = _evidence_in_patch(review, diff)
     _report(case, stage, roles[0], provider, review)
     case.audit("verdict", stage=stage, verdict=review.verdict, messages=chat.messages)
     memory.learn(workspace, review.issues)
 
 
 def _redacted(case: Case, review: Review) -> Review:
-    """The core has put masked values back, and this is about to be stored."""
+    """The core unmasks secrets in a reply, so they are removed before it is stored."""
 
     def clean(fields: dict[str, object]) -> dict[str, object]:
         return {k: case.workspace.redact(v) if isinstance(v, str) else v for k, v in fields.items()}
@@ -129,7 +130,7 @@ def _redacted(case: Case, review: Review) -> Review:
     return Review.model_validate(json.loads(review.model_dump_json(), object_hook=clean))
 
 
-def _grounded(review: Review, diff: str) -> dict[int, str]:
+def _evidence_in_patch(review: Review, diff: str) -> dict[int, str]:
     """The claims whose evidence is in the patch: a line of it, a piece of one, or a file."""
     files = read_patch(diff)
     lines = [squeezed(line.text) for file in files for line in file.lines("+- ")]

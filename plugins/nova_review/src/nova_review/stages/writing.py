@@ -9,7 +9,7 @@ from nova_review.judgement import GATE
 from nova_review.records import Handoff, Round
 from nova_review.replies import sections
 from nova_review.roles.definitions import WRITER
-from nova_review.stages.thinking import named_files
+from nova_review.stages.planning import named_files
 from nova_review.stored import NAME
 
 
@@ -39,7 +39,7 @@ def write(case: Case, request: str) -> str | None:
             run.request or request,
             key=case.task_key(WRITER),
             context=prompts.writing(run, role, memory.recall(workspace), diff),
-            files=_known_to_matter(case),
+            files=_files_to_attach(case),
             states=role.states,
             provider=provider,
             model=case.cast.model(role, provider),
@@ -62,7 +62,8 @@ def take(case: Case, patch: Operation) -> None:
     files = read_patch(workspace.diff(patch.id))
     kinds = {kind_of(file.path) for file in files}
     said = sections(patch.summary)
-    # The run's verdict is about to replace the objection on the patch, which must not be lost.
+    # Saving the run overwrites the patch's objection, so an earlier run's gate is carried over.
+    # That run may be gone, and then the stored text is the only record of its gate.
     inherited = ["an earlier run"] if GATE in patch.objections.get(NAME, "") else []
     if run.rounds:
         replaced = run.rounds[-1].patch
@@ -73,7 +74,7 @@ def take(case: Case, patch: Operation) -> None:
         hash=patch.hash,
         summary=" ".join(said[""]) or patch.summary,
         paths=[file.path for file in files],
-        basis=case.basis(patch),
+        basis=case.files_hash(patch),
         check=assess(files, workspace.find_secrets),
         changes_code=bool(kinds - {"docs"}),
         changes_tests="tests" in kinds,
@@ -119,8 +120,8 @@ def _hand_off(case: Case, patch: Operation, said: dict[str, list[str]]) -> None:
     )
 
 
-def _known_to_matter(case: Case) -> list[str]:
-    """Sent with a chat's first message, to save the one that would ask for them."""
+def _files_to_attach(case: Case) -> list[str]:
+    """Files that the writer will need. Sending them at once saves a message."""
     run = case.run
     planned = run.handoffs.get(handoffs.name_of("plan"))
     names = [*(run.rounds[-1].paths if run.rounds else ()), *(planned.files if planned else ())]

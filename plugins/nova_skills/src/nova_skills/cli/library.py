@@ -4,7 +4,7 @@ import click
 
 from nova_core.api import NovaError, UsageError, Workspace, json_option, pass_workspace, show_json
 from nova_skills import choices, consent, marks, tools
-from nova_skills.catalog import Catalog, answering, gallery
+from nova_skills.catalog import Catalog, first_by_name, gallery
 from nova_skills.cli import views
 from nova_skills.page import fold, slug
 from nova_skills.skill import SWITCHES, Skill
@@ -18,7 +18,7 @@ def list_(workspace: Workspace, editor: bool, as_json: bool) -> None:
     """List the skills that you can run."""
     skills = views.catalog(workspace).mine()
     if editor:
-        offered = [each for each in answering(skills) if each.switches["editor"]]
+        offered = [each for each in first_by_name(skills) if each.switches["editor"]]
         skills = sorted(offered, key=lambda each: each.origin == "builtin")
     (views.show_records if as_json else views.show_mine)(workspace, skills)
 
@@ -48,7 +48,7 @@ def search(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> None:
     skills = [*catalog.mine(), *catalog.discoverable()]
     installed = {each.name for each in skills if each.origin == "private"}
     skills += [each for each in gallery() if each.name not in installed]
-    ranked = [(depth, each) for each in skills if (depth := _depth(each, wanted)) is not None]
+    ranked = [(depth, each) for each in skills if (depth := _match_rank(each, wanted)) is not None]
     found = [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
     if as_json:
         views.show_records(workspace, found)
@@ -100,7 +100,7 @@ def enable(workspace: Workspace, names: tuple[str, ...]) -> None:
     """Turn skills on, for you alone. A base's folder means all of its pages."""
     workspace.refuse_inside_command("skill enable")
     catalog = Catalog(workspace.root)
-    named = [each for name in names for each in _base(catalog, name) or [catalog.to_enable(name)]]
+    named = [x for name in names for x in _in_base(catalog, name) or [catalog.to_enable(name)]]
     skills = [consent.fresh(workspace, each) for each in named]
     consent.enable(workspace, skills)
     for skill in skills:
@@ -114,7 +114,7 @@ def disable(workspace: Workspace, names: tuple[str, ...]) -> None:
     """Turn skills off, for you alone."""
     workspace.refuse_inside_command("skill disable")
     catalog = Catalog(workspace.root)
-    for skill in [each for name in names for each in _base(catalog, name) or [catalog.find(name)]]:
+    for skill in [x for name in names for x in _in_base(catalog, name) or [catalog.find(name)]]:
         with choices.editing(skill.scope(workspace.root)) as stored:
             if skill.enabled:
                 stored.of(skill.key).enabled = False
@@ -159,7 +159,7 @@ def skill_or_preset(workspace: Workspace, name: str) -> Skill:
     return catalog.find(name)
 
 
-def _base(catalog: Catalog, typed: str) -> list[Skill]:
+def _in_base(catalog: Catalog, typed: str) -> list[Skill]:
     """A skill's name comes first, unless a slash shows that the folder is meant."""
     if any(each.name == typed for each in catalog.skills):
         return []
@@ -167,8 +167,8 @@ def _base(catalog: Catalog, typed: str) -> list[Skill]:
     return [each for each in catalog.skills if each.in_project and each.base == folder]
 
 
-def _depth(skill: Skill, words: list[str]) -> int | None:
-    """How far into a skill one must read to meet all the words."""
+def _match_rank(skill: Skill, words: list[str]) -> int | None:
+    """0 if the name has all the words, 1 if the description is needed too, 2 if the body is."""
     page, text = skill.page, ""
     for depth, part in enumerate((skill.name, " ".join([page.description, *page.tags]), page.body)):
         text += f" {fold(part)}"

@@ -111,9 +111,8 @@ def list_bases(workspace: Workspace, as_json: bool) -> None:
     """List the team's bases."""
     bases = marks.read(workspace.root).bases
     if as_json:
-        views.show_json_list(
-            workspace, [{"folder": path, "keys": keys} for path, keys in bases.items()]
-        )
+        entries = [{"folder": path, "keys": keys} for path, keys in bases.items()]
+        views.show_json_list(workspace, entries)
         return
     rows = [(path, ", ".join(map(": ".join, keys.items()))) for path, keys in bases.items()]
     views.show_table(workspace, "FOLDER,KEYS", rows, "There is no base. See `nova skill base add`.")

@@ -51,7 +51,7 @@ def run(
         return
     data, text = _read_input()
     request = job.Request(name, "filter", words, text=text, output=output)
-    runner.run(workspace, request, lambda result: click.echo(_like(data, result), nl=False))
+    runner.run(workspace, request, lambda result: click.echo(_encoded_like(data, result), nl=False))
 
 
 @click.command()
@@ -64,21 +64,14 @@ def runs(workspace: Workspace, name: str | None, as_json: bool) -> None:
 
     found = [each for each in runlog.read(workspace.root) if not name or each.skill == slug(name)]
     if as_json:
-        views.show_json_list(
-            workspace, [each.model_dump(mode="json", by_alias=True) for each in found]
-        )
+        entries = [each.model_dump(mode="json", by_alias=True) for each in found]
+        views.show_json_list(workspace, entries)
         return
-    rows = [
-        (
-            *(views.local_time(each.started_at), each.skill, each.surface, each.provider),
-            *(
-                "?" if each.messages is None else str(each.messages),
-                each.outcome,
-                each.target or "",
-            ),
-        )
-        for each in found
-    ]
+    rows = []
+    for each in found:
+        when, target = views.local_time(each.started_at), each.target or ""
+        messages = "?" if each.messages is None else str(each.messages)
+        rows.append((when, each.skill, each.surface, each.provider, messages, each.outcome, target))
     head = "WHEN,SKILL,SURFACE,PROVIDER,MESSAGES,OUTCOME,ON"
     views.show_table(workspace, head, rows, "No skill has run here yet.")
 
@@ -93,7 +86,7 @@ def _read_input() -> tuple[bytes, str]:
         raise NovaError(f"Can't read the input: {error}. Give the skill text.") from error
 
 
-def _like(original: bytes, text: str) -> bytes:
+def _encoded_like(original: bytes, text: str) -> bytes:
     """`text` with the input's encoding and line ends. UTF-8 where that encoding won't do."""
     source = decode_text(original)
     for bom, encoding in _ENCODINGS:

@@ -1,6 +1,6 @@
 """The Git history of the documents: one commit for each version in the database.
 
-Only plumbing runs, and contents go in as bytes, so no filter or attribute has a say.
+Only plumbing runs, and contents go in as bytes, so no filter or attribute changes them.
 """
 
 import os
@@ -31,7 +31,7 @@ class Repository:
 
     def subjects(self, *, after_a_kill: bool) -> set[str]:
         """The subjects of the commits. The repository is made if need be."""
-        self._inspect(after_a_kill)
+        self._check_folder(after_a_kill)
         if not all((self._store / name).exists() for name in ("HEAD", "config", "objects")):
             self._folder.mkdir(parents=True, exist_ok=True)
             self._run("init", "--quiet", "--template=")
@@ -50,8 +50,8 @@ class Repository:
         """So that `git status` in the folder shows only a person's edits."""
         self._run("read-tree", _BRANCH)
 
-    def _inspect(self, after_a_kill: bool) -> None:
-        """Git would follow a link or a pointer out of the folder, and stop at a stale lock."""
+    def _check_folder(self, after_a_kill: bool) -> None:
+        """Refuse a link or a pointer out of the folder, and remove the locks that a kill left."""
         pointers = [self._store / name for name in _REDIRECTIONS]
         if found := [path for path in (self._store, *pointers) if path.is_file()]:
             raise NovaError(f"{found[0]} points to another repository")

@@ -51,7 +51,7 @@ class Artifact(Row):
     validated_at: str | None = None
     validated_by: str | None = None
     seen: int = 0
-    """The version that a reader last had before them."""
+    """The last version that a person was shown."""
     attempts: int = 0
     """Generations that failed since a person last stepped in."""
     by_hand: bool = False

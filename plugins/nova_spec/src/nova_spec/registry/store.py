@@ -86,7 +86,7 @@ class Store:
         write_atomic(path, self.content(artifact, self._versions()[artifact]))
 
     def update_git(self, *, after_a_kill: bool = False) -> None:
-        """The database holds every version, so trouble with Git delays the history and no more."""
+        """The database holds every version, so a Git failure only delays the history."""
         if not find_program("git"):
             self._warn(_NO_GIT)
             return
@@ -120,8 +120,8 @@ class Store:
             self.trusted = bool(seal.digests) or not has_files
         else:
             self.trusted = self._digest in seal.digests
-        if strangers := self._versions().keys() - self._known:
-            raise self.db.damaged(f"{strangers.pop()!r} is no artifact")
+        if unknown := self._versions().keys() - self._known:
+            raise self.db.damaged(f"{unknown.pop()!r} is no artifact")
         return seal
 
     def _recover(self) -> None:

@@ -89,12 +89,9 @@ def summary(case: Case) -> str:
     if judgement.gate == "blocked":
         lines.append(judgement.obstacles[0])
     if run.shipping:
-        lines.append(f"Pull-request text, changelog entry and handoffs: {_folder(case)}")
+        folder = case.path().relative_to(case.workspace.root)
+        lines.append(f"Pull-request text, changelog entry and handoffs: {folder}")
     return "\n".join(lines)
-
-
-def _folder(case: Case) -> str:
-    return str(case.path().relative_to(case.workspace.root))
 
 
 def _next_step(case: Case) -> str:

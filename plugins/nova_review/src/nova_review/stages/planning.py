@@ -57,7 +57,7 @@ def is_planned(case: Case) -> bool:
 
 
 def plan(case: Case, *, ideas: bool = False) -> None:
-    """With `ideas`, the researcher's turn rides in the planner's message."""
+    """With `ideas`, the same message also asks the researcher for ideas."""
     if is_planned(case):
         return
     run = case.run
@@ -83,13 +83,13 @@ def team_roles(case: Case, names: Sequence[str]) -> list[Role]:
     return roles
 
 
-def unheard(case: Case, roles: Sequence[Role]) -> list[Role]:
+def not_yet_asked(case: Case, roles: Sequence[Role]) -> list[Role]:
     return [x for x in roles if handoffs.name_of("team", x.name) not in case.run.handoffs]
 
 
 def team(case: Case, roles: Sequence[Role]) -> None:
     """Each role has its own chat, so that no opinion echoes another."""
-    for role in unheard(case, roles):
+    for role in not_yet_asked(case, roles):
         context = prompts.opinion(case.run, role, memory.recall(case.workspace))
         handoff, answer = _consult(case, "team", role, context)
         case.hand_off(handoff, role.name, answer=answer)
