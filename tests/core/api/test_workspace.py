@@ -4,7 +4,7 @@ import pytest
 from pydantic import BaseModel
 
 from nova_core.agent.runtime import Runtime
-from nova_core.api import NovaError, Paused, Untrusted, Workspace
+from nova_core.api import NovaError, Paused, QuotaReached, Untrusted, Workspace
 from nova_core.terminal.console import Terminal
 from nova_core.testing import ScriptedProvider
 from tests.core.driver import command, create, edit, need, patch, token
@@ -155,3 +155,13 @@ def test_a_record_that_was_edited_is_untrusted(open_workspace):
     path.write_bytes(path.read_bytes().replace(b'"mine"', b'"theirs"'))
     with pytest.raises(Untrusted):
         workspace.load("mine", "note")
+
+
+def test_an_error_names_the_task_that_it_interrupted(open_workspace):
+    workspace, _ = open_workspace(QuotaReached("No messages left."))
+    with pytest.raises(QuotaReached) as caught:
+        workspace.run_task("Fix it")
+    error = caught.value
+    assert error.reason.startswith("No messages left.")
+    assert "nova resume" not in error.reason
+    assert str(error).endswith(f"nova resume {error.saved_task}")
