@@ -53,7 +53,7 @@ def show(terminal: Terminal, event: e.Event) -> None:
             if prose:
                 terminal.tell(f"The model wrote: {shortened(prose, _LONGEST_QUOTE)}")
             terminal.warn(f"The reply can't be used: {problem}.")
-        case _ if warning := _warning(event):
+        case _ if (warning := _warning(event)) is not None:
             terminal.warn(warning)
         case _:
             terminal.tell(_progress(event))

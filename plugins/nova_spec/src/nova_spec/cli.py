@@ -1,18 +1,16 @@
 """`nova spec`."""
 
-import json
 from pathlib import Path
 
 import click
 
-from nova_core.api import Workspace, pass_workspace
+from nova_core.api import Workspace, json_option, pass_workspace, show_json
 from nova_spec import checkpoints, decisions, delivery, reading, reports, workflow
 from nova_spec.matrix import FORMATS
 from nova_spec.registry.registry import Registry
 from nova_spec.trace import Trace
 
 _PATH = click.Path(path_type=Path)
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _comment = click.option("--comment", default="", metavar="TEXT", help="Logged with who and when.")
 _optional_id = click.argument("name", metavar="[ID]", required=False)
 _checkpoint = click.argument("checkpoint", required=False)
@@ -53,7 +51,7 @@ def regenerate(workspace: Workspace) -> None:
 def approve(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
     """Validate the documents at the open checkpoint."""
     decisions.decide(registry := Registry(workspace), checkpoints.APPROVE, checkpoint, comment)
-    _point_ahead(registry)
+    workspace.person.tell(reading.next_step(registry))
 
 
 @spec.command()
@@ -63,7 +61,7 @@ def approve(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
 def reject(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
     """Turn down the documents at the open checkpoint."""
     decisions.decide(registry := Registry(workspace), checkpoints.REJECT, checkpoint, comment)
-    _point_ahead(registry)
+    workspace.person.tell(reading.next_step(registry))
 
 
 @spec.command()
@@ -78,7 +76,7 @@ def amend(workspace: Workspace, name: str | None, comment: str, file: Path | Non
     --file, your text becomes the new version instead. Without ID: the open checkpoint.
     """
     decisions.amend(registry := Registry(workspace), name, comment, file)
-    _point_ahead(registry)
+    workspace.person.tell(reading.next_step(registry))
 
 
 @spec.command()
@@ -90,7 +88,7 @@ def restore(workspace: Workspace, name: str | None) -> None:
 
 
 @spec.command()
-@_json
+@json_option
 @pass_workspace()
 def status(workspace: Workspace, as_json: bool) -> None:
     """List the documents, the checkpoints and the next step."""
@@ -101,40 +99,40 @@ def status(workspace: Workspace, as_json: bool) -> None:
 @_optional_id
 @click.option("--version", type=click.IntRange(min=1), metavar="N", help="An earlier version.")
 @click.option("--diff", is_flag=True, help="Show the last change, or an edit made outside Nova.")
-@_json
+@json_option
 @pass_workspace()
 def show(
     workspace: Workspace, name: str | None, version: int | None, diff: bool, as_json: bool
 ) -> None:
     """Show a document, an entry, or the open checkpoint."""
-    _print(workspace, reports.show(_to_read(workspace), name, version, diff=diff), as_json)
+    _print(workspace, reports.show(_registry_to_read(workspace), name, version, diff=diff), as_json)
 
 
 @spec.command()
 @_optional_id
-@_json
+@json_option
 @pass_workspace()
 def log(workspace: Workspace, name: str | None, as_json: bool) -> None:
     """List who decided what, or a document's transitions."""
-    _print(workspace, reports.log(_to_read(workspace), name), as_json)
+    _print(workspace, reports.log(_registry_to_read(workspace), name), as_json)
 
 
 @spec.command()
 @click.argument("name", metavar="ID")
-@_json
+@json_option
 @pass_workspace()
 def impact(workspace: Workspace, name: str, as_json: bool) -> None:
     """List all that depends on a document or an entry."""
-    _print(workspace, reports.impact(_to_read(workspace), name), as_json)
+    _print(workspace, reports.impact(_registry_to_read(workspace), name), as_json)
 
 
 @spec.command()
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), default="markdown")
-@_json
+@json_option
 @pass_workspace()
 def matrix(workspace: Workspace, form: str, as_json: bool) -> None:
     """Trace each requirement to its specification, architecture and patch."""
-    text = FORMATS["json" if as_json else form](Trace(_to_read(workspace)))
+    text = FORMATS["json" if as_json else form](Trace(_registry_to_read(workspace)))
     workspace.person.show(text.removesuffix("\n"))
 
 
@@ -156,7 +154,7 @@ def implement(workspace: Workspace, requirement: str, no_apply: bool) -> None:
     delivery.implement(Registry(workspace), requirement, apply=not no_apply)
 
 
-def _to_read(workspace: Workspace) -> Registry:
+def _registry_to_read(workspace: Workspace) -> Registry:
     registry = Registry(workspace)
     registry.require_started()
     if not registry.store.trusted or registry.store.edits():
@@ -166,10 +164,6 @@ def _to_read(workspace: Workspace) -> Registry:
 
 def _print(workspace: Workspace, report: reports.Report, as_json: bool) -> None:
     if as_json:
-        workspace.person.show(json.dumps(report.data, indent=2))
+        show_json(workspace.person, report.data)
     else:
         workspace.person.show(report.text, markdown=report.markdown)
-
-
-def _point_ahead(registry: Registry) -> None:
-    registry.workspace.person.tell(reading.next_step(registry))
