@@ -18,7 +18,7 @@ KEY_FILES = [
     *(f"!id_*.{ending}" for ending in ("pub", "py", "js", "ts", "go", "rs", "rb", "[ch]", "md")),
     "!*/",
 ]
-"""Protected too, but a folder such as `org.example.key` is no key."""
+"""Protected too. The last rule exempts folders, such as `org.example.key`."""
 
 DEPENDENCIES = ["node_modules"]
 """Never shown, whatever an ignore file says."""

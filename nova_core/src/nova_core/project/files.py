@@ -8,8 +8,8 @@ from pathlib import Path
 from nova_core.contracts.inspection import Scanner
 from nova_core.errors import NovaError, PathRefused
 from nova_core.project.exclusions import DEFAULT_NOVAIGNORE
+from nova_core.project.globs import FOLDER
 from nova_core.project.paths import fold, locate, normalize, read_regular, refusal
-from nova_core.project.rules import FOLDER
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
 from nova_core.project.walk import walk
 from nova_core.system.files import long_path

@@ -1,19 +1,18 @@
-"""Git's settings, with their includes. A missed one could show a file that Git ignores."""
+"""Git's settings, with their includes. Missing one could show a file that Git ignores."""
 
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import re2
-
 from nova_core.errors import NovaError
-from nova_core.project.globs import BadGlob, translate
+from nova_core.project.globs import BadGlob, GlobSet, translate
 from nova_core.project.paths import read_regular
 from nova_core.system.programs import find_program
 
 _MAX_CONFIG_BYTES = 1024 * 1024
 _MAX_INCLUDES = 20
+_TRUE = ("true", "yes", "on", "1")
 _STATEMENT = re.compile(
     r'\[(?P<section>[\w.-]++)(?:[ \t]++"(?P<label>(?:[^"\\\n]|\\.)*+)")?\]'
     r'|(?P<key>[\w-]++)[ \t]*+(?:=(?P<value>(?:[^"\\#;\n]|\\.|"(?:[^"\\\n]|\\.)*+")*+))?'
@@ -47,7 +46,7 @@ class GitSettings:
 
     def flag(self, key: str) -> bool | None:
         value = self.text(key)
-        return None if value is None else value.lower() in ("true", "yes", "on", "1")
+        return None if value is None else value.lower() in _TRUE
 
     def _read(self, file: Path) -> None:
         for key, label, value in _statements(small_text(file)):
@@ -79,7 +78,7 @@ class GitSettings:
 
 
 def follow(start: Path, named: str) -> Path | None:
-    """Where a path that one of Git's files names leads."""
+    """Resolve a path written in one of Git's files. None if it is unusable or on another host."""
     if not named or "\0" in named:
         return None
     # Git for Windows obeys HOME, which Python there ignores.
@@ -115,9 +114,9 @@ def _statements(text: str) -> Iterator[tuple[str, str, str]]:
 
 def _matches(glob: str, text: str, ignore_case: bool = False) -> bool:
     try:
-        expression = translate(glob, ignore_case)
-        return bool(re2.fullmatch(expression, text.encode(errors="replace").decode("latin-1")))
-    except (BadGlob, re2.error):
+        globs = GlobSet([translate(glob.lstrip("/"), ignore_case)], ignore_case)
+        return bool(globs.last_matches("", [text.lstrip("/")]))
+    except BadGlob:
         return False
 
 
@@ -136,7 +135,7 @@ def _user_files() -> list[Path]:
 
 
 def _system_files() -> list[Path]:
-    if os.environ.get("GIT_CONFIG_NOSYSTEM", "").lower() in ("true", "yes", "on", "1"):
+    if os.environ.get("GIT_CONFIG_NOSYSTEM", "").lower() in _TRUE:
         return []
     if named := os.environ.get("GIT_CONFIG_SYSTEM"):
         return [Path(named)]

@@ -16,7 +16,7 @@ _EXTENDED = 0x40
 
 
 def tracked_paths(git_folder: Path, hash_size: int) -> list[bytes]:
-    """Every tracked path. None if the index is unreadable, so that ignore rules hide more."""
+    """Every tracked path. An unreadable index counts as empty, which can only hide more files."""
     try:
         names, link = _read(git_folder / "index", hash_size)
         if not any(link[:hash_size]):

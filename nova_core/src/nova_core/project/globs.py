@@ -1,105 +1,100 @@
-"""Git's wildcards as RE2 expressions over bytes, which is how Git compares them.
+"""Git's wildcards, translated by pathspec and matched by RE2, which takes linear time.
 
-pathspec's translation is not used for ignore rules, because its patterns also match everything
-beneath a match. Git judges each step of a path alone, and negations depend on that.
+Three things are adapted so that the result agrees with Git:
+
+- Patterns and paths are UTF-8 bytes, so `?` is one byte.
+- Brackets are written out, because pathspec knows no POSIX class such as `[:alpha:]`.
+- Patterns and paths end with a mark. Without it, pathspec also matches all that lies beneath a
+  match. Git judges each step of a path alone, and negations depend on that.
 """
 
 import re
-import string
+from collections.abc import Iterable, Sequence
 
-# Control characters are in no path, so they are free to separate the paths in a batch.
-_NAME_BYTES = frozenset(range(0x20, 0x100)) - {ord("/")}
-_ONE = r"[^/\x00-\x1f]"
-_ANYTHING = r"[^\x00-\x1f]"
-ANY_FOLDERS = f"(?:{_ANYTHING}*/)?"
+import re2
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-_GRAPHIC = string.ascii_letters + string.digits + string.punctuation
-_CLASSES = {
-    "alnum": string.ascii_letters + string.digits,
-    "alpha": string.ascii_letters,
-    "blank": " \t",
-    "cntrl": "\x7f",
-    "digit": string.digits,
-    "graph": _GRAPHIC,
-    "lower": string.ascii_lowercase,
-    "print": _GRAPHIC + " ",
-    "punct": string.punctuation,
-    "space": string.whitespace,
-    "upper": string.ascii_uppercase,
-    "xdigit": string.hexdigits,
-}
-_STARS = re.compile(r"\*+")
-_NAMED_CLASS = re.compile(r"\[:([^\]]*):\]")
-_NOTHING = r"[^\x00-\xff]"
+FOLDER = "\t"
+"""The mark that ends a folder's name. Like `_FILE`, it is a character that no name may hold."""
+_FILE = "\0"
+
+_NAME_BYTES = bytes(range(0x20, 0x100)).replace(b"/", b"")
+_POSIX_CLASSES = b"alnum alpha blank cntrl digit graph lower print punct space upper xdigit".split()
+_ESCAPE_OR_BRACKET = re.compile(
+    rb"\\.?|\[(?P<negated>[!^]?)(?P<members>\]?(?:\[:\w*:\]|\\.|[^\]])*)(?P<closed>\]?)", re.DOTALL
+)
+_MEMBER = re.compile(rb"(\[:\w*:\])|\\?(.)(?:-\\?(.))?", re.DOTALL)
 
 
 class BadGlob(ValueError):
     """Git would match nothing with this pattern."""
 
 
-def translate(glob: str, ignore_case: bool) -> str:
-    """An expression for the UTF-8 paths that `glob` matches whole."""
-    glob = glob.encode(errors="replace").decode("latin-1")
-    parts = []
-    at = 0
-    while at < len(glob):
-        if stars := _STARS.match(glob, at):
-            part, at = _stars(glob, at, stars.end())
-        elif glob[at] == "?":
-            part, at = _ONE, at + 1
-        elif glob[at] == "[":
-            part, at = _bracket(glob, at + 1, ignore_case)
-        else:
-            letter, at = _letter(glob, at)
-            part = _literal(letter, ignore_case)
-        parts.append(part)
-    return "".join(parts)
+class GlobSet:
+    """Expressions from `translate`, all tried in one pass over a path."""
+
+    def __init__(self, expressions: Iterable[bytes], ignore_case: bool = False) -> None:
+        self._ignore_case = ignore_case
+        options = re2.Options()
+        options.encoding = re2.Options.Encoding.LATIN1
+        options.never_nl = True  # each path is a line, and no match may run into the next
+        options.log_errors = False
+        self._set = re2.Set.SearchSet(options)
+        for expression in expressions:
+            self._set.Add(b"(?m)" + expression)
+        self._set.Compile()
+
+    def last_matches(self, folder: str, entries: Sequence[str]) -> dict[int, int]:
+        """By the index of each entry that matches, that of the last expression to match it."""
+        text = folder + f"{_FILE}{folder}".join(entries) + _FILE if entries else ""
+        # Folders above the project never passed the path guard, and may hold a line end.
+        text = text.replace("\n", "?").replace(_FILE, f"{_FILE}\n").replace(FOLDER + _FILE, FOLDER)
+        batch = text[:-1].encode(errors="replace")
+        if self._ignore_case:
+            batch = batch.lower()
+        # Most folders hold nothing that matches, and one pass over all their entries shows it.
+        if not self._set.Match(batch):
+            return {}
+        found = map(self._set.Match, batch.split(b"\n"))
+        return {position: max(indexes) for position, indexes in enumerate(found) if indexes}
 
 
-def _stars(glob: str, start: int, end: int) -> tuple[str, int]:
-    if end - start > 1 and (start == 0 or glob[start - 1] == "/"):
-        if end == len(glob):
-            return f"{_ANYTHING}*", end
-        if glob[end] == "/":
-            return ANY_FOLDERS, end + 1
-    return f"{_ONE}*", end
+def translate(glob: str, ignore_case: bool = False, *, folders_only: bool = False) -> bytes:
+    """An expression for the paths that `glob` matches from their start to their end."""
+    pattern = _ESCAPE_OR_BRACKET.sub(
+        lambda found: _written_out(found, ignore_case), f"/{glob}".encode(errors="replace")
+    )
+    pattern = re.sub(rb"/\*{3,}(?![^/])", b"/**", pattern)
+    if pattern.endswith(b"/**"):
+        pattern += b"/*"  # `**` keeps its meaning only as a whole step, so the mark can't join it
+    pattern += f"[{FOLDER}{'' if folders_only else _FILE}]".encode()
+    pattern = pattern.lower() if ignore_case else pattern
+    expression: bytes | None = GitIgnoreSpecPattern.pattern_to_regex(pattern)[0]
+    if expression is None:
+        raise BadGlob("it is not a valid pattern")
+    return expression
 
 
-def _letter(glob: str, at: int) -> tuple[str, int]:
-    if glob[at] != "\\":
-        return glob[at], at + 1
-    if at + 1 == len(glob):
+def _written_out(found: re.Match[bytes], ignore_case: bool) -> bytes:
+    """An escape or a bracket, in a form that pathspec reads as Git does."""
+    if found[0] == b"\\":
         raise BadGlob("it ends with a backslash; folders are written with /")
-    return glob[at + 1], at + 2
+    if found["members"] is None:
+        return b"/" if found[0] == b"\\/" else found[0]
+    if not found["closed"]:
+        raise BadGlob("a '[' is never closed")
+    members = b"".join(_members(*member) for member in _MEMBER.findall(found["members"]))
+    others = _NAME_BYTES.translate(None, members + members.swapcase() if ignore_case else members)
+    allowed = others if found["negated"] else _NAME_BYTES.translate(None, others)
+    # "]" is a plain member only in first place, and "-" only in last. "\x01" is in no name: it
+    # keeps the bracket from being empty or starting with "!".
+    first, last = (sign if sign in allowed else b"" for sign in (b"]", b"-"))
+    return b"[%b\x01%b%b]" % (first, allowed.translate(None, b"]-"), last)
 
 
-def _literal(letter: str, ignore_case: bool) -> str:
-    if letter in string.ascii_letters:
-        return f"[{letter}{letter.swapcase()}]" if ignore_case else letter
-    return f"\\x{ord(letter):02x}" if letter >= " " else _NOTHING
-
-
-def _bracket(glob: str, at: int, ignore_case: bool) -> tuple[str, int]:
-    negated = glob.startswith(("!", "^"), at)
-    first = at = at + negated
-    members = bytearray()
-    low = None
-    while at == first or not glob.startswith("]", at):
-        if at == len(glob):
-            raise BadGlob("a '[' is never closed")
-        if named := _NAMED_CLASS.match(glob, at):
-            if named[1] not in _CLASSES:
-                raise BadGlob("it names an unknown character class")
-            members += _CLASSES[named[1]].encode()
-            low, at = None, named.end()
-        elif low and glob[at] == "-" and glob[at + 1 : at + 2] not in ("", "]"):
-            high, at = _letter(glob, at + 1)
-            members += bytes(range(ord(low), ord(high) + 1))
-            low = None
-        else:
-            low, at = _letter(glob, at)
-            members.append(ord(low))
-    chosen = set(members + members.swapcase() if ignore_case else members)
-    allowed = _NAME_BYTES - chosen if negated else _NAME_BYTES & chosen
-    listed = "".join(f"\\x{byte:02x}" for byte in sorted(allowed))
-    return f"[{listed}]" if listed else _NOTHING, at + 1
+def _members(posix_class: bytes, low: bytes, high: bytes) -> bytes:
+    if not posix_class:
+        return low + bytes(range(ord(low), ord(high or low) + 1))
+    if posix_class[2:-2] not in _POSIX_CLASSES:
+        raise BadGlob("it names an unknown character class")
+    return b"".join(re2.findall(b"[%b]" % posix_class, bytes(range(0x80))))

@@ -39,7 +39,7 @@ def near_matches(paths: Sequence[str], wanted: str, limit: int = 5) -> list[str]
 
 
 def _closest(name: str, names: Iterable[str]) -> list[str]:
-    """A quick first cut, by shared pairs of letters, since difflib is too slow for all."""
+    """A quick shortlist, by shared pairs of letters, since difflib is too slow for all."""
     stem = f"/{_stem(name)[:40]}."
     pairs = list({stem[at : at + 2] for at in range(len(stem) - 1)})
     return heapq.nlargest(

@@ -1,4 +1,4 @@
-"""The path guard. It holds Windows' rules on every platform, so a patch means the same anywhere."""
+"""The path guard. Windows' rules apply on every platform, so a patch means the same anywhere."""
 
 import os
 import re
@@ -59,7 +59,7 @@ def name_fault(name: str) -> str | None:
 
 
 def surely_portable(names: str) -> bool:
-    """Clear many lower-case `/names/between/slashes/` at once. Their length is not checked."""
+    """A quick test that none of the lower-case `/names/like/these/` has a fault, length aside."""
     return not (
         "./" in names
         or " /" in names
@@ -73,12 +73,12 @@ def fold(name: str) -> str:
     if name.isascii():
         return name.lower()
     # HFS+ skips zero-width characters, and NTFS compares in upper case.
-    visible = "".join(letter for letter in name if unicodedata.category(letter) != "Cf")
-    return unicodedata.normalize("NFC", visible.upper().casefold())
+    shown = "".join(letter for letter in name if unicodedata.category(letter) != "Cf")
+    return unicodedata.normalize("NFC", shown.upper().casefold())
 
 
 def printable(text: str) -> str:
-    """Foreign text on one short line, harmless enough for a message."""
+    """Untrusted text for a message: one short line, with control characters made visible."""
     short = text if len(text) <= 200 else f"{text[:200]}..."
     return visible(short.replace("\n", "\\n").replace("\t", "\\t"))
 

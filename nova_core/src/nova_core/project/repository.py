@@ -21,7 +21,7 @@ class Repository:
         self.ignore_case = _ignores_case(top) if stated is None else stated
 
     def exclude_files(self) -> dict[str, Path]:
-        """The weaker first, under names that tell a model nothing of the user's folders."""
+        """Git's ignore files, weakest first, by labels that don't reveal the user's folders."""
         named = self._settings.text("core.excludesfile")
         personal = xdg_folder() / "ignore" if named is None else follow(self._top, named)
         files = {

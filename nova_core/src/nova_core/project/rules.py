@@ -5,20 +5,15 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import re2
-
-from nova_core.project.globs import BadGlob, translate
+from nova_core.project.globs import BadGlob, GlobSet, translate
 from nova_core.project.paths import printable
 from nova_core.system.text import NotText, decode
 
-FOLDER = "\t"
-"""Ends the entry of a folder. A slash would not do: `a/*` would match `a/`."""
-
 MAX_RULE_LENGTH = 1024
 _MAX_WARNINGS = 10
-_MAX_SET_SIZE = 30_000  # characters of expressions, well within what RE2 compiles in its memory
+_MAX_SET_SIZE = 30_000  # bytes of expressions in one set, well within RE2's limit on memory
 
 
 class Rule(NamedTuple):
@@ -34,7 +29,8 @@ class Rule(NamedTuple):
 class RuleSet:
     """Rules for the paths beneath `base`. `source` names them, with {} for the line number.
 
-    An accent can be spelled in two ways. With `as_git`, they are the same on macOS only.
+    Unicode spells "é" as one character or as two. The rules take both for the same, but with
+    `as_git` they do so on macOS only, as Git does.
     """
 
     def __init__(
@@ -55,30 +51,28 @@ class RuleSet:
     def __bool__(self) -> bool:
         return bool(self._rules)
 
-    def _compile(self, rules: list[tuple[Rule, str]]) -> None:
+    def _compile(self, rules: list[tuple[Rule, bytes]]) -> None:
         self._rules = rules
         self._anchored = any(rule.anchored for rule, _ in rules)
-        self._sets = [_compile_set(group) for group in _groups(rules)]
-        self._ways = {self._cased(way) for rule, _ in rules for way in _ways_to(rule)}
+        self._sets = [
+            (GlobSet((expression for _, expression in group), self._ignore_case), group)
+            for group in _groups(rules)
+        ]
+        self._reached = {self._cased(path) for rule, _ in rules for path in _folders_named(rule)}
 
     def decide(self, folder: str, entries: Sequence[str]) -> dict[str, Rule]:
         """The last matching rule for each of a folder's entries that has one."""
-        start = "\n" + folder[len(self._base) :] if self._anchored else "\n"
-        decided = {}
-        batch = self._composed(f"{start}{start.join(entries)}\n").encode(errors="replace")
-        for match, rules in self._sets:
-            # Most folders hold nothing that matches, and one pass over them all shows it.
-            if match(batch):
-                for entry, line in zip(
-                    entries, batch.split(b"\n")[-len(entries) - 1 :], strict=False
-                ):
-                    if found := match(b"\n%b\n" % line):
-                        decided[entry] = rules[max(found)]
-        return decided
+        inside = self._composed(folder[len(self._base) :]) if self._anchored else ""
+        names = entries if "".join(entries).isascii() else [*map(self._composed, entries)]
+        return {
+            entries[position]: group[index][0]
+            for globs, group in self._sets
+            for position, index in globs.last_matches(inside, names).items()
+        }
 
     def reaches_into(self, folder: str) -> bool:
         """Whether a negation spells out a path through this folder."""
-        return self._cased(self._composed(folder[len(self._base) :])) in self._ways
+        return self._cased(self._composed(folder[len(self._base) :])) in self._reached
 
     def spare(self, folder: str, entry: str) -> None:
         """If this entry is hidden, forget the rules that hide it."""
@@ -114,7 +108,7 @@ def lines_of(data: bytes) -> list[str]:
 
 
 def _wide_text(line: bytes) -> str:
-    # A last line without its line end may come before the UTF-16, and is a rule of its own.
+    # If the file had no final line end, its last rule comes right before the appended UTF-16.
     narrow = re.match(rb"[ -~]{2,}?(?=\xff\xfe|[ -~\r\n]\0)", line)
     if narrow:
         line = f"{narrow[0].decode()}\n".encode("utf-16-le") + line[narrow.end() :]
@@ -124,19 +118,19 @@ def _wide_text(line: bytes) -> str:
 def _text(data: bytes) -> str:
     try:
         return decode(data).text
-    except (NotText, UnicodeError):
+    except NotText:  # a damaged file still hides what it can
         bare = data.removeprefix(codecs.BOM_UTF16_LE).removeprefix(codecs.BOM_UTF16_BE)
         return bare.replace(b"\0", b"").decode("cp1252", "replace")
 
 
 def _split(text: str) -> list[str]:
-    # Only one CR goes, as in Git: macOS templates hide "Icon\r" with two.
+    # Git strips only one CR, so the line "Icon\r\r\n" of macOS templates hides the file "Icon\r".
     return [line.removesuffix("\r") for line in text.split("\n" if "\n" in text else "\r")]
 
 
 def _parse(
     lines: Iterable[str], source: str, warn: Callable[[str], None], ignore_case: bool
-) -> Iterator[tuple[Rule, str]]:
+) -> Iterator[tuple[Rule, bytes]]:
     faults = 0
     before, numbered, after = source.rpartition("{}")
     for number, line in enumerate(lines, 1):
@@ -153,47 +147,34 @@ def _parse(
 
 
 def _trim(line: str) -> str:
+    """Strip trailing spaces, but keep one that a backslash escapes."""
     text = line.rstrip(" ")
     escapes = len(text) - len(text.rstrip("\\"))
     return line[: len(text) + escapes % 2]
 
 
-def _rule(text: str, origin: str, ignore_case: bool) -> tuple[Rule, str]:
+def _rule(text: str, origin: str, ignore_case: bool) -> tuple[Rule, bytes]:
     if len(text) > MAX_RULE_LENGTH:
         raise BadGlob(f"it is longer than {MAX_RULE_LENGTH:,} characters")
     glob = text.removeprefix("!").removesuffix("/")
     if not glob.strip("/"):
         raise BadGlob("it has no pattern")
     rule = Rule(text, origin, anchored="/" in glob, negated=text.startswith("!"))
-    body = translate(
-        glob.removeprefix("/") if rule.anchored or glob.strip("*") else "*", ignore_case
-    )
-    start = r"\n" if rule.anchored else r"[\n/]"
-    end = r"\t\n" if text.endswith("/") else r"\t?\n"
-    return rule, start + body + end
+    glob = glob.removeprefix("/") if rule.anchored else f"**/{glob}"
+    return rule, translate(glob, ignore_case, folders_only=text.endswith("/"))
 
 
-def _ways_to(rule: Rule) -> Iterator[str]:
+def _folders_named(rule: Rule) -> Iterator[str]:
+    """The folders that a negation names before its first wildcard: `a/` for `!a/b*/c`."""
     if rule.negated and rule.anchored:
         literal = re.split(r"[*?\[\\]", rule.text[1:].strip("/"))[0]
         yield from (literal[: slash.end()] for slash in re.finditer("/", literal))
 
 
-def _groups(rules: list[tuple[Rule, str]]) -> Iterator[list[tuple[Rule, str]]]:
+def _groups(rules: list[tuple[Rule, bytes]]) -> Iterator[list[tuple[Rule, bytes]]]:
     start = size = 0
     for end, (_, expression) in enumerate(rules, 1):
         size += len(expression)
         if size > _MAX_SET_SIZE or end == len(rules):
             yield rules[start:end]
             start, size = end, 0
-
-
-def _compile_set(rules: list[tuple[Rule, str]]) -> tuple[Callable[[bytes], Any], list[Rule]]:
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1
-    options.log_errors = False
-    expressions = re2.Set.SearchSet(options)
-    for _, expression in rules:
-        expressions.Add(expression.encode())
-    expressions.Compile()
-    return expressions.Match, [rule for rule, _ in rules]

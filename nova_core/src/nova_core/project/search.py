@@ -9,9 +9,9 @@ import re2
 
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
-from nova_core.project.globs import ANY_FOLDERS, BadGlob, translate
+from nova_core.project.globs import BadGlob, GlobSet, translate
+from nova_core.project.nearby import near_matches
 from nova_core.project.paths import printable
-from nova_core.project.tree import near_matches
 from nova_core.system.text import NotText, decode_text
 
 MAX_PATTERNS = 20
@@ -138,15 +138,14 @@ def _files_at(files: ProjectFiles, place: str) -> list[str]:
         inside = files.resolve(place) + "/"
         if found := [path for path in files.paths() if f"{path}/".startswith(inside)]:
             return found
+    start = "" if "/" in glob else "**/"
+    choices = [start + one for one in islice(_braces(glob[:MAX_PATTERN_LENGTH]), 20)]
     try:
-        body = "|".join(
-            translate(one, False) for one in islice(_braces(glob[:MAX_PATTERN_LENGTH]), 20)
-        )
+        globs = GlobSet(translate(one + beneath) for one in choices for beneath in ("", "/**"))
     except BadGlob:
         return []
-    start = "" if "/" in glob else ANY_FOLDERS
-    matches = re2.compile(f"{start}(?:{body})(?:/.*)?").fullmatch
-    return [path for path in files.paths() if matches(path.encode().decode("latin-1"))]
+    paths = files.paths()
+    return [paths[position] for position in globs.last_matches("", paths)]
 
 
 def _braces(glob: str) -> Iterator[str]:
@@ -206,7 +205,7 @@ def _matching_lines(expression: Any, text: bytes) -> Iterator[int]:
 
 
 def _share(queries: Sequence[_Query]) -> dict[str, set[int]]:
-    """Deal hits out in turns: to each pattern, and within it to each file."""
+    """Choose the hits to show. Patterns and files take turns, so that none crowds out the rest."""
     turns = [
         sorted(
             (rank, path, line)

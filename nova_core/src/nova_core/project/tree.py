@@ -25,8 +25,8 @@ class _Folder:
     files: list[str] = field(default_factory=list)
     folders: list["_Folder"] = field(default_factory=list)
     total: int = 0
-    listed: int = 0  # entries on show, folders first
-    covered: int = 0  # files that those entries stand for
+    listed: int = 0  # how many entries are listed so far, folders first
+    covered: int = 0  # how many files the listed entries hold
 
 
 def render_tree(paths: Sequence[str], budget: int | None = None, folder: str = "") -> str:
@@ -61,7 +61,7 @@ def _group(paths: Sequence[str], prefix: str) -> dict[str, _Folder]:
 
 
 def _link(folders: dict[str, _Folder], prefix: str) -> _Folder:
-    """Join the folders into a tree. One that holds just another gives way to it."""
+    """Join the folders into a tree, skipping any whose only entry is another folder."""
     for path in list(folders):
         while (path := _parent(path)) not in folders and len(path) > len(prefix):
             folders[path] = _Folder(path)
@@ -95,14 +95,14 @@ def _unfold(top: _Folder, budget: int) -> None:
         for child in folder.folders[before : folder.listed]:
             line = f"\n{_heading(child)}{_rest(child.total)}"
             extra = len(line) - len(_folded(folder, child)) - 1
-            later = 3 if child.path.startswith(".", len(folder.path)) else 1  # tools' folders
+            later = 3 if child.path.startswith(".", len(folder.path)) else 1  # dot folders wait
             heapq.heappush(turns, (level + later, child.total, child.path, child, extra))
         if folder.covered < folder.total:
             heapq.heappush(turns, (level + 1, folder.total, folder.path, folder, 0))
 
 
 def _extend(folder: _Folder, spare: int) -> int:
-    """List as many of a turn's entries as fit, and give what that costs."""
+    """List up to `_TURN` more entries within `spare` characters, and return how many it used."""
     children = len(folder.folders)
     covered = folder.covered
     length = -len(_rest(folder.total - covered))

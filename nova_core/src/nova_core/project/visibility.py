@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from nova_core.errors import NovaError
 from nova_core.project import exclusions
+from nova_core.project.globs import FOLDER
 from nova_core.project.paths import fold, printable, read_regular
 from nova_core.project.repository import Repository, find_top
-from nova_core.project.rules import FOLDER, Rule, RuleSet, lines_of
+from nova_core.project.rules import Rule, RuleSet, lines_of
 from nova_core.system.files import long_path
 from nova_core.system.home import nova_home
 
@@ -23,7 +24,7 @@ _DEFAULT = "one of Nova's defaults; a '!' rule in .novaignore overrides it"
 
 
 class Hidden(NamedTuple):
-    """Why an entry is hidden, and what may still show it or something in it."""
+    """The rule that hides an entry, and whether Git's index or a `!` rule can override it."""
 
     rule: Rule
     unless_tracked: bool = False
@@ -31,7 +32,7 @@ class Hidden(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """The rules in force in one folder, weakest first. Folders are spelled from the top."""
+    """The rules in force in one folder, weakest first. Paths start at the outer repository."""
 
     folder: str
     git: tuple[RuleSet, ...]
@@ -49,13 +50,13 @@ class Visibility:
         self._warn = warn
         self._top = find_top(root) or root
         steps = root.relative_to(self._top).parts
-        self._lead = "".join(f"{step}/" for step in steps)
+        self._root_prefix = "".join(f"{step}/" for step in steps)
         repository = Repository(self._top)
-        self._private = private_folders(root, repository.folder)
+        self._private = _private_folders(root, repository.folder)
         self._safety = _built_in(_SAFETY, *exclusions.DEPENDENCIES, safety=True)
         self._defaults = _built_in(_DEFAULT, *exclusions.DEFAULTS)
         self._team = RuleSet(
-            exclude, "the exclude setting, entry {}", warn, base=self._lead, ignore_case=True
+            exclude, "the exclude setting, entry {}", warn, base=self._root_prefix, ignore_case=True
         )
         scope = self._load(self._join(Scope("", (), (), repository), repository))
         for step in steps:
@@ -82,7 +83,7 @@ class Visibility:
             hidden.update(_hiding(self._team.decide(folder, entries)))
         hidden.update(_unsafe(self._safety, entries))
         if self._private:
-            hidden.update(self._private_entries(folder[len(self._lead) :], entries))
+            hidden.update(self._private_entries(folder[len(self._root_prefix) :], entries))
         return hidden
 
     def leads_on(self, scope: Scope, name: str, hidden: Hidden) -> bool:
@@ -118,7 +119,9 @@ class Visibility:
         else:
             decided = _decide(scope.git, scope.folder, entries).items()
             hidden = {
-                entry: Hidden(rule, True, True) for entry, rule in decided if not rule.negated
+                entry: Hidden(rule, unless_tracked=True, unless_negated=True)
+                for entry, rule in decided
+                if not rule.negated
             }
         inside = scope.folder[len(scope.repository_folder) :]
         if hidden and (not inside or scope.repository.tracks(inside)):
@@ -138,7 +141,7 @@ class Visibility:
         return os.path.lexists(long_path(self._top / path))
 
     def _join(self, scope: Scope, repository: Repository) -> Scope:
-        """Start a repository. The rules of one around it stay in force, beneath its own."""
+        """Enter a repository. An outer one's rules stay in force, but its own override them."""
         scope = scope._replace(repository=repository, repository_folder=scope.folder)
         for shown, file in repository.exclude_files().items():
             rules = self._read(scope, Path(os.path.realpath(file)), shown)
@@ -177,20 +180,20 @@ class Visibility:
 
 
 def protecting_rule(root: Path, path: str) -> Rule | None:
-    """The safety exclusion that keeps even undo away from a file."""
+    """The safety exclusion that covers a file, if any. Even undo never touches such a file."""
     *folders, name = path.split("/")
     entries = [folder + FOLDER for folder in folders] + [name]
     for hidden in _unsafe(_built_in(_SAFETY, safety=True), entries).values():
         return hidden.rule
-    return _private_rule(private_folders(root, None), path)
+    return _private_rule(_private_folders(root, None), path)
 
 
 def _private_rule(private: dict[str, Rule], path: str) -> Rule | None:
     return next((private[f] for f in private if f"/{fold(path)}/".startswith(f)), None)
 
 
-def private_folders(root: Path, git_folder: Path | None) -> dict[str, Rule]:
-    """Nova's home and Git's folder, where they are the project or lie in it under another name."""
+def _private_folders(root: Path, git_folder: Path | None) -> dict[str, Rule]:
+    """Rules for Nova's home and Git's folder, if they lie in the project under any other name."""
     private = {}
     for folder in filter(None, (nova_home(), git_folder)):
         real = Path(os.path.realpath(folder))

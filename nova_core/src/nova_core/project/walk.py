@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable, Container
 from pathlib import Path
 
+from nova_core.project.globs import FOLDER
 from nova_core.project.paths import MAX_PATH, name_fault, printable, surely_portable
-from nova_core.project.rules import FOLDER
 from nova_core.project.visibility import MARKS, Hidden, Scope, Visibility
 from nova_core.system.files import is_link, long_path
 
