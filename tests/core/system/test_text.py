@@ -17,7 +17,13 @@ def test_unicode_is_read_with_or_without_a_bom(encoding, bom, text):
     assert (found.text, found.encoding, found.encode(text)) == (text, encoding, data)
 
 
-@pytest.mark.parametrize("text", ["é", "café\n", "Größe: 5 €", "“ação” — não", "¿Qué?", "« été »"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("é", "café\n", "Größe: 5 €", "“ação” — não", "¿Qué?", "« été »", "price = '£5'"),
+        *("// il file non è ordinato", "naïve\r\n\x1a", "\x1b[1mdéjà\x1b[0m"),
+    ],
+)
 def test_short_western_text_is_cp1252(text):
     found = decode(text.encode("cp1252"))
     assert (found.text, found.encoding) == (text, "cp1252")
@@ -28,6 +34,9 @@ def test_short_western_text_is_cp1252(text):
     [
         ("cp1251", RUSSIAN),
         ("koi8-r", f"# coding: koi8-r\n{RUSSIAN}"),
+        ("cp1251", "import os\nvalue = os.getcwd()\n" * 40 + "# Рабочая папка\n"),
+        ("cp1250", "x = 1  # Błąd: nie można otworzyć pliku\n"),
+        ("iso8859-15", '<?xml version="1.0" encoding="ISO-8859-15"?>\n<price>5 €</price>'),
         ("cp932", "// この関数はすべてのユーザーの一覧を返します。\nint x;\n"),
         ("gbk", "// 这个函数返回系统中所有用户的列表，如果没有用户就返回空。\nint x;\n"),  # noqa: RUF001
     ],

@@ -1,13 +1,15 @@
 """A program's output: bounded while it is collected, then decoded whatever its code page."""
 
 import codecs
+import ctypes
 import locale
 import os
 import re
 import sys
 import threading
-import unicodedata
 from typing import IO
+
+from nova_core.system.text import UTF_16, likely_encodings
 
 _ARMOUR = re.compile(rb"-----(BEGIN|END) [^\r\n]{0,60}?-----")
 _LINE_END = re.compile(rb"\r\n?|\n")
@@ -75,43 +77,30 @@ def _after_line(data: bytes, position: int) -> bytes:
 
 def decode_output(data: bytes) -> str:
     """Read any bytes as text, with CRLF as LF. The programs of one command may differ in coding."""
+    wide = _wide_encoding(data)
     try:
-        text = data.decode(_wide_encoding(data) or "utf-8")
+        text = data.decode(wide, "replace") if wide else data.decode()
     except UnicodeDecodeError:
         text = _decode_mixed(data)
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def _decode_mixed(data: bytes) -> str:
-    if wide := _wide_encoding(data):
-        return data.decode(wide, "replace")
     lines = data.splitlines(keepends=True)
     legacy = dict.fromkeys(line for line in lines if line.decode(errors="ignore").encode() != line)
-    sample = b"".join(legacy)[:20_000]
-    page = max(_code_pages(), key=lambda page: _plausibility(sample.decode(page, "replace")))
+    pages = _code_pages()
+    page, *_ = likely_encodings(b"".join(legacy), pages) or pages
     return "".join(line.decode(page if line in legacy else "utf-8", "replace") for line in lines)
 
 
 def _wide_encoding(data: bytes) -> str | None:
-    if data.startswith(codecs.BOM_UTF16_BE):
-        return "utf-16-be"
-    sample = data[:400]
-    unmarked = len(sample) > 3 and sample[1::2].count(0) > len(sample) // 4 and 0 not in sample[::2]
-    return "utf-16-le" if unmarked or data.startswith(codecs.BOM_UTF16_LE) else None
+    start = data[:400]
+    return next(iter(likely_encodings(start, UTF_16)), None) if b"\0" in start else None
 
 
 def _code_pages() -> list[str]:
+    local = locale.getencoding()
     if sys.platform == "win32":
-        return ["oem", "mbcs"]  # console tools write the first, Python and Java the second
-    local = codecs.lookup(locale.getencoding()).name
-    return ["cp1252", "cp850"] if local in ("utf-8", "ascii") else [local]
-
-
-def _plausibility(text: str) -> int:
-    """Read in the right code page, the bytes above 127 are mostly small letters."""
-    weights = {"Ll": 2, "Lo": 2, "Lu": 1}
-    return sum(
-        1 if "\u2500" <= char <= "\u259f" else weights.get(unicodedata.category(char), 0)
-        for char in text
-        if not char.isascii()
-    )
+        # Console tools write the OEM code page, Python and Java the ANSI one.
+        return [f"cp{ctypes.windll.kernel32.GetOEMCP()}", local]
+    return ["cp1252", "cp850"] if codecs.lookup(local).name in ("utf-8", "ascii") else [local]
