@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from nova_core.api.diffs import DiffLine as DiffLine
     from nova_core.api.diffs import FileDiff as FileDiff
     from nova_core.api.diffs import read_patch as read_patch
+    from nova_core.api.envelope import find_envelope as find_envelope
     from nova_core.api.json_output import json_option as json_option
     from nova_core.api.json_output import show_json as show_json
     from nova_core.api.options import pass_workspace as pass_workspace
@@ -46,7 +47,6 @@ if TYPE_CHECKING:
     from nova_core.errors import Untrusted as Untrusted
     from nova_core.errors import UsageError as UsageError
     from nova_core.hookspecs import hookimpl as hookimpl
-    from nova_core.protocol.envelope import find_envelope as find_envelope
     from nova_core.system.files import append_line as append_line
     from nova_core.system.files import is_link as is_link
     from nova_core.system.files import read_text as read_text
@@ -72,7 +72,7 @@ _HOMES = {
     "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"
     " ProviderPaused QuotaReached Untrusted UsageError",
     "hookspecs": "hookimpl",
-    "protocol.envelope": "find_envelope",
+    "api.envelope": "find_envelope",
     "system.files": "append_line is_link read_text write_atomic",
     "system.front_matter": "split_front_matter",
     "system.git": "run_git",

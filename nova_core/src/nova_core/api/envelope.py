@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from nova_core.protocol.extraction import extract
-from nova_core.protocol.replies import BY_STATUS, VERSION
+from nova_core.protocol.replies import VERSION
+from nova_core.tools.table import statuses
 
 _LONGEST_LEAD_IN = 20
 
@@ -17,7 +18,7 @@ def find_envelope(reply: str) -> tuple[dict[str, Any], str] | None:
     """
     for value, span in extract(reply).objects:
         opens_reply = span.start == reply.find("{") < _LONGEST_LEAD_IN
-        has_status = str(value.get("status")) in BY_STATUS
+        has_status = str(value.get("status")) in statuses()
         if value.get("protocol") == VERSION or (opens_reply and has_status):
             before, after = reply[: span.start], reply[span.stop or len(reply) :]
             return value, re.sub(r"\A\s*`{3,}", "", after) if "```" in before else after
