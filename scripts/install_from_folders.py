@@ -25,7 +25,7 @@ def _with_folder(requirement: re.Match[str]) -> str:
     return f"Requires-Dist: {name} @ {path.as_uri()}"
 
 
-def prepare_metadata_for_build_wheel(
+def prepare_metadata_for_build_wheel(  # type: ignore[no-redef]
     metadata_directory: str, config_settings: object = None
 ) -> str:
     with ZipFile(Path(metadata_directory, build_wheel(metadata_directory))) as wheel:
