@@ -11,6 +11,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
+    from nova_core.contracts.finding import CodeFinder
     from nova_core.contracts.inspection import Scanner, SecretDetector
     from nova_core.contracts.providers import Provider
     from nova_core.contracts.running import TestRunner
@@ -62,4 +63,10 @@ def nova_slash_commands(workspace: "Workspace") -> Iterable["SlashCommand"]:
 @hookspec
 def nova_patch_checks() -> Iterable["PatchCheck"]:
     """Add checks that every patch must pass before it is written."""
+    return ()
+
+
+@hookspec
+def nova_code_finders() -> Iterable["CodeFinder"]:
+    """Offer ways to find a task's likely code, a file's outline and a definition by name."""
     return ()

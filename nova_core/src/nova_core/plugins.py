@@ -15,6 +15,7 @@ from nova_core.lazy import load
 
 if TYPE_CHECKING:
     from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
+    from nova_core.contracts.finding import CodeFinder
     from nova_core.contracts.inspection import Scanner, SecretDetector
     from nova_core.contracts.providers import Provider
     from nova_core.contracts.running import TestRunner
@@ -30,6 +31,7 @@ _OFFERS = {
     "nova_commands": "extensions:Command",
     "nova_slash_commands": "extensions:SlashCommand",
     "nova_patch_checks": "extensions:PatchCheck",
+    "nova_code_finders": "finding:CodeFinder",
 }
 
 
@@ -108,6 +110,9 @@ class Plugins:
 
     def checks(self) -> dict[str, "PatchCheck"]:
         return self._cached("nova_patch_checks")
+
+    def finders(self) -> dict[str, "CodeFinder"]:
+        return self._cached("nova_code_finders")
 
     def slash_commands(self, workspace: "Workspace") -> dict[str, "SlashCommand"]:
         return self._gather("nova_slash_commands", workspace=workspace)

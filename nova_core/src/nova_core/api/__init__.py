@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from nova_core.contracts.extensions import Command as Command
     from nova_core.contracts.extensions import PatchCheck as PatchCheck
     from nova_core.contracts.extensions import SlashCommand as SlashCommand
+    from nova_core.contracts.finding import CodeFinder as CodeFinder
+    from nova_core.contracts.finding import Excerpt as Excerpt
     from nova_core.contracts.host import Person as Person
     from nova_core.contracts.host import Settings as Settings
     from nova_core.contracts.inspection import Finding as Finding
@@ -64,6 +66,7 @@ _HOMES = {
     "api.json_output": "json_option show_json",
     "api.options": "pass_workspace",
     "contracts.extensions": "Command PatchCheck SlashCommand",
+    "contracts.finding": "CodeFinder Excerpt",
     "contracts.host": "Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
     "contracts.providers": "Chat ChatContext Diagnosis Message Provider Reply",

@@ -35,3 +35,11 @@ class PatchCheck(ABC):
     @abstractmethod
     def objections(self, workspace: "Workspace", operation: "Operation") -> Iterable[str]:
         """Yield each reason not to apply, with its way out."""
+
+    def faults(self, path: str, before: str | None, after: str) -> Iterable[tuple[int, str]]:
+        """Yield the line in `after` and a few words for each fault that a patch brings into a file.
+
+        Unlike an objection, a fault only warns, and the person can send it back to the model.
+        `before` is None for a new file.
+        """
+        return ()
