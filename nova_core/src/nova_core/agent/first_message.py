@@ -20,7 +20,6 @@ from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.system.files import long_path, read_text
-from nova_core.system.text import decode_text
 from nova_core.tools.table import Toolbox
 
 _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
@@ -125,7 +124,7 @@ class FirstMessage:
         for path in sorted(found, key=lambda each: each.count("/")):
             try:
                 data = self.files.read(path, self.settings.config.protocol.max_file_size_bytes)
-                text = decode_text(data or b"")
+                text = self.files.forms.text(path, data or b"")
             except NovaError as error:
                 self.ui.report(events.Trouble(f"{path} is not sent: {error}"))
                 continue

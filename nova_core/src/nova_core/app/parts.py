@@ -122,6 +122,7 @@ class App:
 
     def _take_up_settings(self) -> None:
         self.files.exclude = self.settings.config.exclude
+        self.files.encodings = self.settings.config.encodings
         self.files.refresh()
         if not self.outbound.channels:  # an open chat keeps its provider
             # A plugin that the team configures is part of its policy.

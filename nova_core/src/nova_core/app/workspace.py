@@ -25,6 +25,7 @@ from nova_core.errors import NovaError
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
 from nova_core.history.setup import Setup
+from nova_core.history.shown import as_shown
 from nova_core.outbound.providers import Providers
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
@@ -33,7 +34,7 @@ from nova_core.state.folder import StateFolder
 from nova_core.state.stored import foreign
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import fingerprint, read_record, write_record
-from nova_core.system.text import NotText, decode_text
+from nova_core.system.text import NotText
 from nova_core.tools.table import statuses
 
 
@@ -61,7 +62,9 @@ class ProjectWorkspace(Workspace):
     def read(self, path: str) -> str | None:
         data = self._files.read(path)
         try:
-            return None if data is None else decode_text(data)
+            return (
+                None if data is None else self._files.forms.plain(self._files.resolve(path), data)
+            )
         except NotText as error:
             raise NovaError(f"Can't read {path}: {error}.") from error
 
@@ -148,7 +151,8 @@ class ProjectWorkspace(Workspace):
         return TaskResult(task.session.id, self._tasks.answer(task), patches, task.session.messages)
 
     def render(self, patch: str) -> str:
-        return render_diff(self._preparer.plan(patch, PatchTarget(self._files)).changes)
+        plan = self._preparer.plan(patch, PatchTarget(self._files))
+        return render_diff(as_shown(self._files.forms, plan.changes))
 
     def prepare(
         self,

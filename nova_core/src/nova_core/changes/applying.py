@@ -12,6 +12,7 @@ from nova_core.contracts.questions import ApplyPatch, Verdict
 from nova_core.contracts.running import TestResult
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
+from nova_core.history.shown import as_shown
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import diff_stats, render_diff
 from nova_core.project.files import ProjectFiles
@@ -58,7 +59,7 @@ class Applier:
     def show_pending(self, operation: OperationRecord) -> list[FileChange]:
         """The diff comes from the very bytes that would be written, not from a stored copy."""
         changes = self.history.pending_changes(operation)
-        self.show(operation, render_diff(changes))
+        self.show(operation, render_diff(as_shown(self.files.forms, changes)))
         return changes
 
     def offer(

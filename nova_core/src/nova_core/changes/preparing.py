@@ -5,14 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from nova_core.changes.as_text import plan_as_text, rewrite_as_text
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import PatchRefused, Problem
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
 from nova_core.history.setup import Setup
+from nova_core.history.shown import as_shown, unseen_losses
 from nova_core.history.transaction import current_mode
 from nova_core.patching.changes import FileChange
-from nova_core.patching.plan import Plan, named_paths, plan_patch, rewrite
+from nova_core.patching.plan import Plan, named_paths, plan_patch
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.project.known import Known
 from nova_core.project.secrets import PLACEHOLDER, REDACTED, Secrets
@@ -70,8 +72,9 @@ class Preparer:
     def plan(self, text: str, target: PatchTarget) -> Plan:
         limit, conceal = self.settings.config.patches.max_patch_bytes, self.secrets.conceal
         try:
-            plan = plan_patch(
-                self._unmasked(text, target) if len(text) <= limit else text, target, limit
+            patch = self._unmasked(text, target) if len(text) <= limit else text
+            plan = plan_as_text(
+                self.files.forms, target, patch, lambda files: plan_patch(patch, files, limit)
             )
         except PatchRefused as refusal:
             # A problem may quote the patch, into which the real values have been put.
@@ -96,7 +99,7 @@ class Preparer:
         plan = self.plan(text, target)
         warnings = [f"The model never read {path}." for path in target.unread()]
         repairs = [self.secrets.redact(self.secrets.conceal(each, text)) for each in plan.repairs]
-        alarms = self._moved_secrets(text, plan.changes)
+        alarms = self._moved_secrets(text, as_shown(self.files.forms, plan.changes))
         if target.known is not None:
             alarms += self._uncovered_secrets(plan.changes) + _written_redactions(plan.changes)
         return self.store(plan.changes, summary, warnings, alarms, repairs=repairs, **details)
@@ -109,7 +112,7 @@ class Preparer:
         for raw, text in texts.items():
             path = self.files.resolve(raw)
             before = self.files.read(path)
-            change = FileChange(path, before, None) if text is None else rewrite(path, before, text)
+            change = rewrite_as_text(self.files.forms, path, before, text)
             changes += [change] if change.before != change.after else []
         if problems := _stray_placeholders(changes):
             raise PatchRefused(*problems)
@@ -139,7 +142,13 @@ class Preparer:
         operation = self.history.prepare(
             changes,
             summary=title,
-            warnings=[*warnings, *locked, *alarms, *governing],
+            warnings=[
+                *warnings,
+                *unseen_losses(self.files.forms, changes),
+                *locked,
+                *alarms,
+                *governing,
+            ],
             needs_person=bool(alarms or governing),
             **details,
         )

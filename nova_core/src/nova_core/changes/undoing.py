@@ -1,8 +1,10 @@
 """Taking a patch back: exactly, or as a new patch that keeps later edits."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from nova_core.changes.applying import Applier, Decision
+from nova_core.changes.as_text import reverse_as_text
 from nova_core.changes.preparing import Preparer
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
@@ -12,7 +14,6 @@ from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
 from nova_core.history.transaction import current_bytes
 from nova_core.patching.changes import FileChange
-from nova_core.patching.plan import reverse
 from nova_core.project.files import ProjectFiles
 from nova_core.state.log import RunLog
 from nova_core.system.nesting import refuse_inside_command
@@ -76,6 +77,7 @@ class Undoer:
     def _reversed(self, change: FileChange, source: FileChange | None) -> list[FileChange]:
         """`source` is the old name of a renamed file, to which the later edits move along."""
         current = current_bytes(self.files.protected(change.path))
+        reverse = partial(reverse_as_text, self.files.forms)
         if source is None:
             same = current == change.before or change.before == change.after
             back = FileChange(change.path, current, current) if same else reverse(change, current)

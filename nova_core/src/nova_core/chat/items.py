@@ -6,6 +6,7 @@ fetched, and passes the gate, each time that a message is packed.
 
 import os
 from abc import abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -15,6 +16,7 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError
 from nova_core.history.operations import Operations
 from nova_core.outbound.gate import Cleared, Gate
+from nova_core.project.encodings import WrongEncoding
 from nova_core.project.files import ProjectFiles
 from nova_core.project.secrets import Secrets, without_placeholders
 from nova_core.protocol import prompts
@@ -133,7 +135,10 @@ class FileLines(Item):
             return f"Not sent: {error}"
         if data is None:
             return f"{self.path} no longer exists."
-        return gate.file(self.path, data) or prompts.withheld(self.path)
+        try:
+            return gate.file(self.path, data) or prompts.withheld(self.path)
+        except WrongEncoding as error:
+            return f"Not sent: {error}"
 
 
 class _Generated(Item):
@@ -187,7 +192,14 @@ class EarlierPatch(Item):
         diff = storage.operations.diff(operation)
         if len(diff) > MAX_BYTES:
             return f"{self.title}: too long to repeat."
-        return gate.output("patch", diff, storage.files.texts(operation.paths))
+        quoted = [*storage.files.texts(operation.paths)]
+        for index, path in enumerate(operation.paths):
+            with suppress(
+                NovaError
+            ):  # only an applied patch has backups, which hold what it removed
+                before = storage.operations.copy(operation, index, "before")
+                quoted += storage.files.forms.quotable(path, before or b"")
+        return gate.output("patch", diff, quoted)
 
 
 AnyItem = Annotated[

@@ -15,7 +15,6 @@ from nova_core.project.files import MAX_FILE_BYTES
 from nova_core.project.paths import read_regular
 from nova_core.system.display import counted
 from nova_core.system.files import is_link
-from nova_core.system.text import NotText, decode_text
 
 
 @click.group()
@@ -41,7 +40,7 @@ def scan(app: App, paths: Sequence[Path], as_json: bool) -> None:
     for file in dict.fromkeys(files):
         inside = file.is_relative_to(app.root)
         name = file.relative_to(app.root).as_posix() if inside else file.name
-        hits = app.secrets.detect(_text(app, file), name)
+        hits = app.secrets.detect(_text(app, file, name), name)
         for line, kind in {hit.line: hit.kind for hit in hits}.items():
             row = {"file": _from_here(file), "line": line, "kind": kind}
             app.person.show(json.dumps(row) if as_json else "{file}:{line}: {kind}".format(**row))
@@ -64,11 +63,9 @@ def _files(app: App, path: Path) -> Iterator[Path]:
             yield from _files(app, child)
 
 
-def _text(app: App, file: Path) -> str:
+def _text(app: App, file: Path, name: str) -> str:
     try:
-        return decode_text(read_regular(file, MAX_FILE_BYTES, str(file)) or b"")
-    except NotText:
-        return ""
+        return app.files.forms.to_scan(name, read_regular(file, MAX_FILE_BYTES, str(file)) or b"")
     except NovaError as error:
         app.person.warn(f"Not scanned: {error}")
         return ""

@@ -44,6 +44,7 @@ class Merged:
             key: value
             for key, value in layer.values.items()
             if _RULES.get(key) not in (Rule.ADDS_UP, Rule.NARROWS, Rule.HARMLESS)
+            and _RULES.get(key[:1]) is not Rule.HARMLESS
             and not _is_unset(key, value)
             and not _tightens(key, value, self.values.get(key))
         }

@@ -9,6 +9,8 @@ from importlib_metadata import entry_points
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt
 from pydantic.alias_generators import to_camel
 
+from nova_core.system.encodings import codec_named
+
 DEFAULT_PROVIDER = "chatgpt-web"
 KIB = 1024
 MIB = 1024 * KIB
@@ -109,6 +111,12 @@ def _compiles(pattern: str) -> str:
     return pattern
 
 
+def _is_encoding(name: str) -> str:
+    if codec_named(name) is None:
+        raise ValueError(f"{name!r} is not an encoding of text files, such as gbk or cp1252")
+    return name
+
+
 class Secrets(Section):
     detectors: Annotated[list[Word], Field(min_length=1)] = ["builtin"]
     patterns: Annotated[list[Annotated[Word, AfterValidator(_compiles)]], Rule.ADDS_UP] = []
@@ -142,6 +150,9 @@ class Config(Section):
     runners: Annotated[list[Word] | None, Rule.TEAM_DECIDES] = None
     scanner: Annotated[Word, Rule.TEAM_DECIDES] = "builtin"
     exclude: Annotated[list[str], Rule.ADDS_UP] = []
+    encodings: Annotated[
+        dict[Word, Annotated[str, AfterValidator(_is_encoding)]], Rule.HARMLESS
+    ] = {}
     secrets: Secrets = Field(default_factory=Secrets)
     policy: Policy = Field(default_factory=Policy)
     providers: dict[str, dict[str, Any]] = {}

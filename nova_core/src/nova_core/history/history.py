@@ -11,6 +11,7 @@ from nova_core.history.auxiliary import AuxiliaryGit
 from nova_core.history.crosscheck import check_with_git
 from nova_core.history.operations import FileRecord, OperationRecord, Operations, Side
 from nova_core.history.report import render_report
+from nova_core.history.shown import as_shown
 from nova_core.history.transaction import (
     Direction,
     Journal,
@@ -66,8 +67,9 @@ class History:
     def prepare(self, changes: Sequence[FileChange], **details: Any) -> OperationRecord:
         """Store a change for later. No project file is touched."""
         changes = sorted(changes, key=lambda change: change.path)
-        diff = render_diff(changes)
-        check_with_git(diff, changes)
+        shown = as_shown(self._files.forms, changes)
+        diff = render_diff(shown)
+        check_with_git(diff, shown)
         files = [
             FileRecord(
                 path=change.path,

@@ -12,12 +12,14 @@ from nova_core.contracts.providers import ChatContext, Provider
 from nova_core.outbound.channel import Budget, Channel
 from nova_core.outbound.gate import Gate
 from nova_core.outbound.ledger import Ledger
+from nova_core.project.files import ProjectFiles
 from nova_core.project.secrets import Secrets
 from nova_core.state.folder import StateFolder
 
 
 @dataclass
 class Outbound:
+    files: ProjectFiles
     secrets: Secrets
     state: StateFolder
     settings: LayeredSettings
@@ -30,7 +32,7 @@ class Outbound:
     _gates: dict[str, Gate] = field(default_factory=dict)
 
     def gate(self, provider: str) -> Gate:
-        gate = Gate(self.secrets, self.state, self.approvals, self.ui, provider)
+        gate = Gate(self.files, self.secrets, self.state, self.approvals, self.ui, provider)
         return self._gates.setdefault(provider, gate)
 
     def forget_refusals(self) -> None:

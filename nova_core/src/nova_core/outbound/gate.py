@@ -8,12 +8,12 @@ from nova_core.contracts import events, questions
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import GateChoice as Choice
 from nova_core.outbound.ledger import Source
+from nova_core.project.files import ProjectFiles
 from nova_core.project.secrets import Secrets
 from nova_core.protocol.segments import Segment
 from nova_core.state.folder import StateFolder
 from nova_core.system.display import fenced
 from nova_core.system.records import read_record, sha256, write_record
-from nova_core.system.text import decode_text
 
 DECISIONS = "decisions.json"
 _KEPT_DECISIONS = 2000
@@ -41,12 +41,14 @@ class Gate:
 
     def __init__(
         self,
+        files: ProjectFiles,
         secrets: Secrets,
         state: StateFolder,
         approvals: Approvals,
         ui: FrontEnd,
         provider: str,
     ) -> None:
+        self._files = files
         self._secrets = secrets
         self._state = state
         self._approvals = approvals
@@ -73,13 +75,15 @@ class Gate:
 
     def file(self, path: str, data: bytes) -> Cleared | None:
         """A whole file, before it is cut. None if it is withheld."""
-        return self._clear(decode_text(data), data, "file", path, unattended="rejected")
+        text = self._files.forms.text(path, data)
+        return self._clear(text, data, "file", path, unattended="rejected")
 
     def file_to_quote(self, path: str, data: bytes) -> Cleared | None:
         """A whole file to take a few lines from: masked without asking, unless it was withheld."""
         if not self.may_quote(path, data):
             return None
-        return _cleared(self._secrets.mask(decode_text(data), path), "file", path, data)
+        text = self._files.forms.text(path, data)
+        return _cleared(self._secrets.mask(text, path), "file", path, data)
 
     def forget_refusals(self) -> None:
         """Ask again about what was withheld: with a new instruction, the answer may differ."""

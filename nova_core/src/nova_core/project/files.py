@@ -1,19 +1,21 @@
 """The files that a model may see, and the one way to read them."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from nova_core.contracts.inspection import Scanner
 from nova_core.errors import NovaError, PathRefused
+from nova_core.project.encodings import StatedEncodings
+from nova_core.project.forms import Forms
 from nova_core.project.globs import FOLDER
+from nova_core.project.notebook.parsing import is_notebook
 from nova_core.project.paths import fold, locate, normalize, read_regular, refusal
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
 from nova_core.project.walk import walk
 from nova_core.system.files import long_path
-from nova_core.system.text import decode_text
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 """The largest file that Nova patches or scans."""
@@ -48,6 +50,7 @@ class ProjectFiles:
     ) -> None:
         self.root = root
         self.exclude = exclude
+        self.encodings: Mapping[str, str] = {}
         self._real_root = Path(os.path.realpath(root))
         self._scanner = scanner
         self._tell = warn
@@ -58,6 +61,7 @@ class ProjectFiles:
         """Forget the listing and the rules, which are read again when needed."""
         self._paths: list[str] | None = None
         self._visibility: Visibility | None = None
+        self.forms = Forms(StatedEncodings(self._real_root, self.encodings, self._warn))
         self._scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
 
@@ -98,14 +102,19 @@ class ProjectFiles:
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """A visible file's bytes, or None if there is no such file."""
         path = self.resolve(path)
+        if is_notebook(path) and limit < MAX_FILE_BYTES:
+            # Most of its bytes may be images, so the limit is on the text that a model would get.
+            data = self.read(path)
+            if data is None or len(data) <= limit or len(self.forms.text(path, data)) <= limit:
+                return data
         return read_regular(self.root / path, limit, path)
 
     def texts(self, paths: Iterable[str], limit: int = MAX_FILE_BYTES) -> Iterator[tuple[str, str]]:
-        """Each of these files that can be read as text, with its content."""
+        """The texts in which to look for these files' secrets. A notebook has two."""
         for path in paths:
             with suppress(NovaError):
                 if (data := self.read(path, limit)) is not None:
-                    yield path, decode_text(data)
+                    yield from self.forms.quotable(path, data)
 
     def is_folder(self, raw: str) -> bool:
         """Whether this is the root, or a folder that exists and is visible."""

@@ -12,7 +12,7 @@ from nova_core.project.files import ProjectFiles
 from nova_core.project.globs import BadGlob, GlobSet, translate
 from nova_core.project.nearby import near_matches
 from nova_core.project.paths import printable
-from nova_core.system.text import NotText, decode_text
+from nova_core.system.text import NotText
 
 MAX_PATTERNS = 20
 MAX_PLACES = 50
@@ -26,7 +26,7 @@ MAX_BYTES_KEPT = 32 * 1024 * 1024
 
 @dataclass(frozen=True)
 class FileHits:
-    """`lines` count from 1 in `decode_text(data).split("\\n")`."""
+    """`lines` count from 1 in the text that a model reads."""
 
     path: str
     data: bytes
@@ -172,7 +172,7 @@ def _texts(
         try:
             data = files.read(path, limit) or b""
             size += len(data)
-            yield path, data, decode_text(data).encode(errors="replace")
+            yield path, data, files.forms.text(path, data).encode(errors="replace")
         except NotText:
             if len(paths) == 1:
                 notes.append(f"{path} is not a text file.")

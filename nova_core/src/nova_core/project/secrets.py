@@ -12,6 +12,7 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.contracts.inspection import Finding, SecretDetector
 from nova_core.errors import NovaError
 from nova_core.plugins import Plugins, describe
+from nova_core.project.readings import in_every_reading
 from nova_core.system.records import Signer
 
 PLACEHOLDER = re.compile(r"NOVA_SECRET_[0-9a-f]{8}")
@@ -83,9 +84,12 @@ class Secrets:
 
     def detect(self, text: str, path: str | None = None) -> list[Hit]:
         """What the detectors find in this text alone."""
-        return _as_hits(text, self._findings(text, path))
+        return _as_hits(text, in_every_reading(text, path, self._findings))
 
-    def learn(self, text: str, path: str | None) -> list[Finding]:
+    def learn(self, text: str, path: str | None) -> None:
+        in_every_reading(text, path, self._learn)
+
+    def _learn(self, text: str, path: str | None) -> list[Finding]:
         findings = self._findings(text, path)
         for finding in findings:
             for line in _LINE_CONTENT.findall(text, finding.start, finding.end):
@@ -97,14 +101,17 @@ class Secrets:
 
     def find(self, text: str, path: str | None = None) -> list[Hit]:
         """What the detectors find, and any value found earlier, which they may not know here."""
-        findings = self.learn(text, path)
+        return _as_hits(text, in_every_reading(text, path, self._find))
+
+    def _find(self, text: str, path: str | None) -> list[Finding]:
+        findings = self._learn(text, path)
         findings += self._abbreviations(text) if self._seen and path is None else []
         for value, kind in self._seen.items():
             start = text.find(value)
             while start >= 0:
                 findings.append(Finding(kind, start, start + len(value)))
                 start = text.find(value, start + len(value))
-        return _as_hits(text, findings)
+        return findings
 
     def hide(self, text: str, hits: Iterable[Hit]) -> str:
         """Replace each hit line by line, so that line numbers and indentation hold."""

@@ -1,7 +1,6 @@
 """PATCH_READY: checking and storing a patch, or telling the model every reason why not."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -29,7 +28,6 @@ from nova_core.protocol.replies import (
     first_given,
 )
 from nova_core.state.log import RunLog
-from nova_core.system.text import decode_text
 from nova_core.tools.base import Result, Tool, Turn
 
 _MOST_SUGGESTIONS = 20
@@ -127,8 +125,5 @@ def _cleared(refusal: PatchRefused, target: PatchTarget, gate: Gate) -> Cleared:
     """The problems, without any line of a file that the person has withheld."""
     withheld = {path for path, data in target.opened.items() if not gate.may_quote(path, data)}
     problems = [each.reason if each.path in withheld else str(each) for each in refusal.problems]
-    quoted = []
-    for path, data in target.opened.items():
-        with suppress(NovaError):
-            quoted.append((path, decode_text(data)))
+    quoted = [each for file in target.opened.items() for each in target.files.forms.quotable(*file)]
     return gate.output("refusal", "\n\n".join(problems), quoted)

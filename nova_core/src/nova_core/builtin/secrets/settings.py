@@ -32,7 +32,12 @@ class _Source(Enum):
 
 
 def find_settings(text: str, data: bytes, path: str | None) -> Iterator[Finding]:
-    source = _source(path)
+    yield from _find_in(text, data, _source(path))
+    if path and path.lower().endswith(".ipynb"):  # it holds code as well as prose and outputs
+        yield from _find_in(text, data, _Source.CODE)
+
+
+def _find_in(text: str, data: bytes, source: _Source) -> Iterator[Finding]:
     candidates = compiled(syntax.CANDIDATE)
     position = 0
     while match := candidates.search(data, position):

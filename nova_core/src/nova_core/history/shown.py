@@ -1,0 +1,48 @@
+"""Changes as the person reads them: in each file's stated encoding, and notebooks as cells."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from nova_core.patching.changes import FileChange
+from nova_core.project.forms import Form, Forms, Original
+from nova_core.project.notebook.editing import Edited
+from nova_core.project.notebook.parsing import is_notebook
+from nova_core.system.display import counted
+
+
+def as_shown(forms: Forms, changes: Sequence[FileChange]) -> list[FileChange]:
+    """What to make a diff of. A notebook stays JSON if its cells don't tell the whole change."""
+    chosen = {change.path: Form.CODE_ONLY for change in changes if change.after is None}
+    for change, edited in _notebooks(forms, changes):
+        for path in filter(None, (change.path, change.renamed_from)):
+            chosen[path] = Form.CODE_ONLY if edited else Form.JSON
+    for change in changes:
+        if change.renamed_from and not is_notebook(change.path):
+            chosen[change.renamed_from] = Form.JSON
+
+    def text(path: str, data: bytes | None) -> bytes | None:
+        return data and forms.to_edit(path, data, chosen.get(path, Form.JSON))
+
+    return [
+        replace(each, before=text(each.path, each.before), after=text(each.path, each.after))
+        for each in changes
+    ]
+
+
+def unseen_losses(forms: Forms, changes: Sequence[FileChange]) -> Iterator[str]:
+    """A warning for what goes with a removed cell, since the diff has only its source."""
+    for change, edited in _notebooks(forms, changes):
+        for field in ("outputs", "attachments", "metadata"):
+            if lost := sum(bool(c.fields.get(field)) for c in (edited.removed if edited else ())):
+                yield f"{change.path} also loses the {field} of {counted(lost, 'removed cell')}."
+
+
+def _notebooks(
+    forms: Forms, changes: Sequence[FileChange]
+) -> Iterator[tuple[FileChange, Edited | None]]:
+    before = {change.path: change.before for change in changes}
+    for change in changes:
+        if change.after is not None and is_notebook(change.path):
+            source = change.renamed_from or change.path
+            original = Original(source, before.get(source) or b"")
+            yield change, forms.cell_edit(change.path, change.after, original)

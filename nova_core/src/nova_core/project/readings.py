@@ -1,0 +1,122 @@
+"""Other ways to read a text, in which a secret shows that the text itself disguises.
+
+A secret that is cut short, or written with JSON's escapes, no longer looks like one. So the
+detectors also get the text uncut or unescaped, and what they find there is traced back.
+"""
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from nova_core.contracts.inspection import Finding
+from nova_core.project.notebook.parsing import is_notebook
+
+COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+# The closing quote may be missing, as in a file that was cut off.
+_STRING = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
+_STRING_PART = re.compile(
+    r"(?P<colour>\\u001[bB]\[[0-9;?]*[A-Za-z])"
+    r'|(?P<escapes>\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])'
+    r"|[^\\]+|."
+)
+
+
+class _Link(NamedTuple):
+    """The reading from `start` to `end` is the text from `at` to `until`."""
+
+    start: int
+    end: int
+    at: int
+    until: int
+
+
+@dataclass
+class _Reading:
+    parts: list[str] = field(default_factory=list)
+    links: list[_Link] = field(default_factory=list)
+    size: int = 0
+
+    def append(self, part: str, place: tuple[int, int] | None = None) -> None:
+        """`place` is where the text has this part, if it does."""
+        if place and part:
+            self.links.append(_Link(self.size, self.size + len(part), *place))
+        self.parts.append(part)
+        self.size += len(part)
+
+    def traced_back(self, finding: Finding) -> list[Finding]:
+        """Whatever parts of the finding the text has."""
+        found: list[Finding] = []
+        index = bisect_right(self.links, finding.start, key=lambda link: link.end)
+        while index < len(self.links) and (link := self.links[index]).start < finding.end:
+            start = link.at + max(finding.start - link.start, 0)
+            end = link.until - max(link.end - finding.end, 0)
+            start = found.pop().start if found and found[-1].end == start else start
+            found.append(Finding(finding.kind, start, end))
+            index += 1
+        return found
+
+
+class Abridged(str):
+    """Text that remembers what it was cut from, so that no caller can forget to check that."""
+
+    uncut: _Reading
+
+
+class Abridger:
+    """Builds an `Abridged` text, part by part."""
+
+    def __init__(self) -> None:
+        self._shown, self._uncut = _Reading(), _Reading()
+
+    def keep(self, part: str) -> None:
+        self._uncut.append(part, (self._shown.size, self._shown.size + len(part)))
+        self._shown.append(part)
+
+    def drop(self, part: str) -> None:
+        self._uncut.append(part)
+
+    def add(self, own_words: str) -> None:
+        self._shown.append(own_words)
+
+    def result(self) -> Abridged:
+        text = Abridged("".join(self._shown.parts))
+        text.uncut = self._uncut
+        return text
+
+
+def in_every_reading(
+    text: str, path: str | None, find: Callable[[str, str | None], list[Finding]]
+) -> list[Finding]:
+    """What `find` gives for the text and for its other readings, all placed in the text."""
+    traced = [
+        part
+        for reading in _other_readings(text, path)
+        for finding in find("".join(reading.parts), path)
+        for part in reading.traced_back(finding)
+    ]
+    return traced + find(str(text), path)
+
+
+def _other_readings(text: str, path: str | None) -> Iterator[_Reading]:
+    if isinstance(text, Abridged):
+        yield text.uncut
+    # Text with no path, such as a command's output or a diff, may quote a notebook's JSON.
+    elif is_notebook(path) or (path is None and re.search(r'\\(?:"|n"|u[0-9a-fA-F]{4})', text)):
+        yield _unescaped(text)
+
+
+def _unescaped(text: str) -> _Reading:
+    """The contents of the JSON strings, each starting a line."""
+    reading = _Reading()
+    for string in _STRING.finditer(text):
+        for part in _STRING_PART.finditer(text, *string.span(1)):
+            if not part["colour"]:
+                reading.append(
+                    json.loads(f'"{part[0]}"') if part["escapes"] else part[0], part.span()
+                )
+        if reading.parts[-1:] != ["\n"]:
+            reading.append("\n")
+    return reading
