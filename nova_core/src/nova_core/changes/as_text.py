@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from nova_core.errors import PatchRefused, Problem
 from nova_core.patching.plan import FileChange, Files, Plan, reverse, rewrite
 from nova_core.project.forms import Form, Forms, Original
-from nova_core.project.notebook.parsing import is_notebook
 from nova_core.project.notebook.showing import HEADING
+from nova_core.project.paths import is_notebook
 
 _NOTEBOOK_JSON = re.compile(r'\\n",\r?$|"(?:cell_type|source|nbformat|outputs)":', re.MULTILINE)
 
@@ -107,8 +107,10 @@ class _Texts:
             before = self.originals.get(change.path)
             if before != after or change.executable is not None:
                 changes.append(replace(change, before=before, after=after))
-        if problems or not changes:
-            raise PatchRefused(*problems or ["The patch changes nothing.", *notes])
+        if problems:
+            raise PatchRefused(*problems)
+        if not changes:
+            raise PatchRefused("The patch changes nothing.", *notes)
         return replace(plan, changes=tuple(changes), repairs=(*plan.repairs, *notes))
 
     def _bytes(self, change: FileChange, notes: list[str]) -> bytes | None:

@@ -194,9 +194,7 @@ class EarlierPatch(Item):
             return f"{self.title}: too long to repeat."
         quoted = [*storage.files.texts(operation.paths)]
         for index, path in enumerate(operation.paths):
-            with suppress(
-                NovaError
-            ):  # only an applied patch has backups, which hold what it removed
+            with suppress(NovaError):  # only an applied patch has backups
                 before = storage.operations.copy(operation, index, "before")
                 quoted += storage.files.forms.quotable(path, before or b"")
         return gate.output("patch", diff, quoted)

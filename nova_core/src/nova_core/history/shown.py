@@ -6,8 +6,10 @@ from dataclasses import replace
 from nova_core.patching.changes import FileChange
 from nova_core.project.forms import Form, Forms, Original
 from nova_core.project.notebook.editing import Edited
-from nova_core.project.notebook.parsing import is_notebook
+from nova_core.project.paths import is_notebook
 from nova_core.system.display import counted
+
+_UNSEEN = ("outputs", "attachments", "metadata")
 
 
 def as_shown(forms: Forms, changes: Sequence[FileChange]) -> list[FileChange]:
@@ -32,9 +34,11 @@ def as_shown(forms: Forms, changes: Sequence[FileChange]) -> list[FileChange]:
 def unseen_losses(forms: Forms, changes: Sequence[FileChange]) -> Iterator[str]:
     """A warning for what goes with a removed cell, since the diff has only its source."""
     for change, edited in _notebooks(forms, changes):
-        for field in ("outputs", "attachments", "metadata"):
-            if lost := sum(bool(c.fields.get(field)) for c in (edited.removed if edited else ())):
-                yield f"{change.path} also loses the {field} of {counted(lost, 'removed cell')}."
+        removed = edited.removed if edited else []
+        lost = [name for name in _UNSEEN if any(cell.fields.get(name) for cell in removed)]
+        if lost:
+            cells = counted(len(removed), "cell")
+            yield f"{change.path} loses {cells}, with {' and '.join(lost)} not shown here."
 
 
 def _notebooks(

@@ -11,8 +11,7 @@ from nova_core.errors import NovaError, PathRefused
 from nova_core.project.encodings import StatedEncodings
 from nova_core.project.forms import Forms
 from nova_core.project.globs import FOLDER
-from nova_core.project.notebook.parsing import is_notebook
-from nova_core.project.paths import fold, locate, normalize, read_regular, refusal
+from nova_core.project.paths import fold, is_notebook, locate, normalize, read_regular, refusal
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
 from nova_core.project.walk import walk
 from nova_core.system.files import long_path

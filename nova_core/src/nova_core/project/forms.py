@@ -14,7 +14,8 @@ from nova_core.project.encodings import StatedEncodings, WrongEncoding
 from nova_core.project.notebook import showing
 from nova_core.project.notebook.editing import Edited, edit
 from nova_core.project.notebook.images import images_in, with_images, without_images
-from nova_core.project.notebook.parsing import NotCells, is_notebook, parse
+from nova_core.project.notebook.parsing import NotCells, parse
+from nova_core.project.paths import is_notebook
 from nova_core.system.text import Decoded, NotText, decode
 
 _JSON = re.compile(r'\A\s*[{\[]|"(?:nbformat|cell_type)"\s*:')
@@ -68,7 +69,7 @@ class Forms:
         texts = [self.to_scan(path, data)]
         with suppress(NovaError):
             texts += [self.text(path, data)] if is_notebook(path) else []
-        return [(path, text) for text in texts]
+        return [(path, text) for text in texts if text]
 
     def to_edit(self, path: str, data: bytes, form: Form) -> bytes:
         """The text as UTF-8, where the bytes alone would not tell the lander how to read it."""
@@ -88,7 +89,7 @@ class Forms:
             source, new = self.decoded(original.path, original.data), decode(edited)
         except NovaError as error:
             raise PatchRefused(f"{path} can't be edited: {error}") from error
-        text, notes = new.text, []
+        text, notes = new.text, list[str]()
         if is_notebook(path):
             text, notes = _as_notebook(path, text, source.text)
         if stated and stated != self.encodings.of(original.path):

@@ -15,7 +15,7 @@ def codec_named(name: str) -> str | None:
 
     Python also has codecs that scramble ASCII. Text read with those would hide its secrets.
     """
-    sample = string.printable + r"\u0041 +AEE- ~{"
+    sample = string.printable.replace("\\", "") + r"\u0041 +AEE- ~{"
     try:
         codec = codecs.lookup(_ALIASES.get(name.lower(), name)).name
         return codec if is_wide(codec) or sample.encode().decode(codec) == sample else None

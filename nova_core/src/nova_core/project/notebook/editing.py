@@ -29,7 +29,7 @@ class Edited:
 def edit(notebook: Notebook, text: str) -> Edited:
     """The notebook with the cells of `text`, which is in either form that `showing` writes."""
     written = _cells_in(text)
-    has_outputs = any(cell.outputs for cell in written)
+    has_outputs = showing.HEADING.match(text) or any(cell.outputs for cell in written)
     old = [
         ShownCell(
             cell.kind,
@@ -39,11 +39,9 @@ def edit(notebook: Notebook, text: str) -> Edited:
         for cell in notebook.cells
     ]
     found = origins([*map(_trimmed, old)], [*map(_trimmed, written)])
-    writer, pieces, ignored = _Writer(notebook), [], False
+    writer, pieces = _Writer(notebook), []
     for index, cell in enumerate(written):
-        was = found.get(index)
-        ignored |= cell.outputs != (() if was is None else old[was].outputs)
-        if was is None:
+        if (was := found.get(index)) is None:
             pieces.append(writer.new_cell(_trimmed(cell)))
             continue
         # A blank line above the next marker is the writer's spacing, not a change to this cell.
@@ -52,6 +50,8 @@ def edit(notebook: Notebook, text: str) -> Edited:
         pieces.append(writer.kept_cell(notebook.cells[was], lines))
     kept = set(found.values())
     removed = [cell for index, cell in enumerate(notebook.cells) if index not in kept]
+    staying = sorted(line for index in kept for line in old[index].outputs)
+    ignored = staying != sorted(line for cell in written for line in cell.outputs)
     return Edited(writer.with_cells(pieces), removed, ignored)
 
 

@@ -47,18 +47,19 @@ def _candidates(
     """
     old_words = {index: _words(old[index]) for index in old_runs}
     for now, replaced in new_runs.items():
-        words = _words(new[now])
+        cell, words = new[now], _words(new[now])
+        # A new cell may have been put between this one's source and its outputs.
+        below = next((each.outputs for each in new[now:] if each.outputs), ())
         for was, replacing in old_runs.items():
-            here = was in replaced
-            same_outputs = here and bool(old[was].outputs) and old[was].outputs == new[now].outputs
+            here, same, outputs = was in replaced, old[was] == cell, old[was].outputs
             shared = len(words & old_words[was]) / max(len(words | old_words[was]), 1)
+            agree = here and (outputs == cell.outputs or (outputs == below and shared > 0))
             opposite = here and len(replaced) == len(replacing)
             opposite = opposite and was - replaced.start == now - replacing.start
-            same = old[was] == new[now]
-            likely = same or same_outputs or opposite or shared > (0 if here else _ALIKE)
-            if likely and old[was].kind == new[now].kind:
+            likely = same or opposite or (agree and outputs) or shared > (0 if here else _ALIKE)
+            if likely and old[was].kind == cell.kind:
                 # Cells that were edited in place often resemble their neighbours too.
-                yield same, same_outputs, shared + opposite * (1 - _ALIKE), here, was, now
+                yield same, agree, shared + opposite * (1 - _ALIKE), here, was, now
 
 
 def _words(cell: ShownCell) -> set[str]:

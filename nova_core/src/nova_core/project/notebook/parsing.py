@@ -43,10 +43,6 @@ class Notebook:
         return "cells" not in self.fields
 
 
-def is_notebook(path: str | None) -> bool:
-    return path is not None and path.lower().endswith(".ipynb")
-
-
 def joined(value: object) -> str:
     """A notebook may store a text as one string, or as a list of lines."""
     parts = value if isinstance(value, list) else [value]
