@@ -1,5 +1,6 @@
 """Errors meant for the user. Each message names the cause and the way out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -66,6 +67,10 @@ class PatchRefused(NovaError):
     def __init__(self, *problems: Problem | str) -> None:
         super().__init__("\n".join(map(str, problems)))
         self.problems = tuple(Problem(p) if isinstance(p, str) else p for p in problems)
+
+    def add(self, reasons: Iterable[str]) -> None:
+        self.problems += tuple(map(Problem, reasons))
+        self.args = ("\n".join(map(str, self.problems)),)
 
 
 class ProviderError(NovaError):

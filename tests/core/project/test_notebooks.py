@@ -1,9 +1,11 @@
 import base64
 import json
 import random
+import sys
 
 import pytest
 
+from nova_core.errors import ChatLost
 from nova_core.project.files import ProjectFiles
 from nova_core.project.forms import Form, Original
 from tests.core.driver import command, create, edit, need, patch, reply, token
@@ -230,6 +232,7 @@ def test_format_3_is_read_and_patched_as_cells(nova):
 
 def test_a_damaged_notebook_is_its_json_and_can_be_mended(nova):
     nova.write({"n.ipynb": book(A, C).replace(' "nbformat": 4', '=======\n "nbformat": 4')})
+    assert "not as cells: it is not valid JSON" in nova.land(diff("-a = 1", "+a = 2")).err
     fix = patch(diff("-=======", '  "nbformat": 4,'))
     result = nova.fix(need("n.ipynb"), fix, flags=("--approve", "write"))
     assert '"a = 1\\n",' in result.sent[1] and IMAGE[:40] not in result.all_sent
@@ -282,11 +285,18 @@ def test_no_secret_leaves(nova, name, damaged, asked):
 def test_no_secret_is_in_an_earlier_patch_or_a_report(nova, name, as_json):
     cell, secret = HIDDEN[name]
     nova.write({"n.ipynb": book(B, cell)})
-    whole = ["*** Begin Patch", "*** Replace File: n.ipynb", "+" + book(layout="one line")]
-    gone = ["-# %%", *(f"-{line.rstrip()}" for line in cell["source"])]
-    nova.land("\n".join([*whole, "*** End Patch"]) if as_json else diff(*gone))
+    nova.configure(tests=[{"command": sys.executable, "args": ["-c", "exit(1)"]}])
+    if as_json:
+        lines = [f"-{line}" for line in book(B, cell).splitlines()] + [
+            f"+{book(layout='one line')}"
+        ]
+    else:
+        lines = ["-# %%", *(f"-{line.rstrip()}" for line in cell["source"])]
+    result = nova.fix(patch(diff(*lines)), ChatLost("Full."), DONE, flags=("--approve", "write"))
     assert "x = 1" not in nova.read("n.ipynb")
-    assert "x = 1" in nova.stored_text("diff") and secret not in nova.stored_text("diff")
+    assert "An earlier patch" in result.sent[2]
+    for text in (result.sent[2], nova.stored_text("diff")):
+        assert "x = 1" in text and secret not in text
 
 
 def test_a_masked_line_can_be_patched(nova):

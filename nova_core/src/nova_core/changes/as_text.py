@@ -22,7 +22,7 @@ def plan_as_text(forms: Forms, files: Files, patch: str, land: Callable[[Files],
         # The refusal should quote the form that the patch was written against.
         meant = Form.JSON if _NOTEBOOK_JSON.search(patch) else Form.CELLS
         texts.chosen |= dict.fromkeys(failure.args, meant)
-        plan = land(texts)
+        plan = _naming_damage(texts, failure.args, land)
     return texts.saved(plan)
 
 
@@ -64,6 +64,18 @@ def _in_any_form(texts: "_Texts", land: Callable[[Files], Plan]) -> Plan:
                 raise
             texts.chosen |= dict.fromkeys(failed, following or Form.CELLS)
     raise _NoFormFits(*failed)
+
+
+def _naming_damage(texts: "_Texts", paths: Sequence[str], land: Callable[[Files], Plan]) -> Plan:
+    try:
+        return land(texts)
+    except PatchRefused as refusal:
+        refusal.add(
+            f"{path} can only be patched as JSON, not as cells: {why}."
+            for path in paths
+            if (why := texts.forms.why_not_cells(path, texts.originals[path]))
+        )
+        raise
 
 
 @dataclass

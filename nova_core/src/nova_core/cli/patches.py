@@ -82,7 +82,7 @@ def _from_file(app: App, source: str) -> OperationRecord:
             data = file.read(limit * _WIDEST_ENCODING + 1)
         if len(data) > limit * _WIDEST_ENCODING:
             raise NovaError(f"{name} is over the limit of {limit:,} bytes (patches.maxPatchBytes).")
-        text = decode_patch(data, app.files.read)
+        text = decode_patch(data, app.files.encoding)
     except (OSError, NotText) as error:
         cause = getattr(error, "strerror", error)
         raise NovaError(f"Can't read {name}: {cause}. Name a file that holds a patch.") from error

@@ -11,22 +11,22 @@ from nova_core.system.text import decode
 _SECTION = re.compile(rb"^(?=diff --git |--- .*\n\+\+\+ )", re.MULTILINE)
 
 
-def decode_patch(data: bytes, read: Callable[[str], bytes | None]) -> str:
+def decode_patch(data: bytes, encoding_of: Callable[[str], str]) -> str:
     """`git diff` copies each file's own bytes, so each part is decoded in its file's encoding."""
     whole = decode(data)
     if whole.encoding.startswith("utf"):
         return whole.text
     parts = _SECTION.split(data.removeprefix(whole.bom))
-    return "".join(_decode_part(part, whole.encoding, read) for part in parts)
+    return "".join(_decode_part(part, whole.encoding, encoding_of) for part in parts)
 
 
-def _decode_part(part: bytes, guess: str, read: Callable[[str], bytes | None]) -> str:
+def _decode_part(part: bytes, guess: str, encoding_of: Callable[[str], str]) -> str:
     with suppress(UnicodeDecodeError):
         return part.decode()
     names = named_paths(part.decode(errors="replace"))
     for name in [*names, *(each[2:] for each in names if each[1:2] == "/")]:
         with suppress(NovaError, UnicodeDecodeError):
-            encoding = decode(read(name) or b"").encoding
+            encoding = encoding_of(name)
             if not encoding.startswith("utf"):
                 return _with_header(part, encoding)
     return _with_header(part, guess)

@@ -108,6 +108,10 @@ class ProjectFiles:
                 return data
         return read_regular(self.root / path, limit, path)
 
+    def encoding(self, raw: str) -> str:
+        path = self.resolve(raw)
+        return self.forms.decoded(path, self.read(path) or b"").encoding
+
     def texts(self, paths: Iterable[str], limit: int = MAX_FILE_BYTES) -> Iterator[tuple[str, str]]:
         """The texts in which to look for these files' secrets. A notebook has two."""
         for path in paths:

@@ -8,6 +8,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.project.encodings import StatedEncodings, WrongEncoding
@@ -103,6 +104,13 @@ class Forms:
                 " character."
             ) from error
 
+    def why_not_cells(self, path: str, data: bytes) -> str | None:
+        try:
+            parse(self.decoded(path, data).text)
+        except (NotCells, NovaError) as error:
+            return str(error).rstrip(".")
+        return None
+
     def cell_edit(self, path: str, after: bytes, original: Original) -> Edited | None:
         """The change as an edit of cells, if that accounts for every byte of it."""
         with suppress(NovaError, NotCells, UnicodeError):
@@ -114,6 +122,7 @@ class Forms:
         return None
 
 
+@lru_cache(maxsize=4)
 def _shown(path: str, text: str, form: Form) -> str:
     try:
         notebook = parse(text)

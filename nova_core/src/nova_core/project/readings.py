@@ -9,6 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from nova_core.contracts.inspection import Finding
@@ -108,6 +109,7 @@ def _other_readings(text: str, path: str | None) -> Iterator[_Reading]:
         yield _unescaped(text)
 
 
+@lru_cache(maxsize=4)
 def _unescaped(text: str) -> _Reading:
     """The contents of the JSON strings, each starting a line."""
     reading = _Reading()
