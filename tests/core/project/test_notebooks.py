@@ -66,7 +66,8 @@ def test_a_model_reads_cells_with_no_images_and_short_outputs(nova):
     sent = nova.fix(need("n.ipynb"), DONE).sent[1]
     assert "# %%\na = 1\nprint(a)\n#out> 1\n# %% [markdown]\n# Résumé\n" in sent
     assert "row 9\n#out> [4,980 lines left out]\n#out> row 4990\n" in sent
-    assert "[image left out]" in sent and "left out]) here" in sent
+    assert "[image left out]" in sent
+    assert "left out]) here" in sent
     assert len(sent) < 1500
 
 
@@ -74,8 +75,10 @@ def test_search_and_ranges_count_the_same_lines(nova):
     nova.write({"n.ipynb": book(A, B, C)})
     search = reply("SEARCH", patterns=[r"^draw\(", IMAGE[:12].replace("+", ".")])
     result = nova.fix(search, need("n.ipynb:9-9"), DONE)
-    assert "9:draw(a)" in result.sent[1] and "No match" in result.sent[1]
-    assert "\ndraw(a)\n" in result.sent[2] and "Résumé" not in result.sent[2]
+    assert "9:draw(a)" in result.sent[1]
+    assert "No match" in result.sent[1]
+    assert "\ndraw(a)\n" in result.sent[2]
+    assert "Résumé" not in result.sent[2]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -97,7 +100,8 @@ def test_a_patch_to_cells_changes_no_other_byte(nova, layout, lines, after):
     nova.write({"n.ipynb": book(A, B, C, layout=layout)})
     result = nova.land(diff(*lines))
     assert nova.read("n.ipynb") == book(*after, layout=layout)
-    assert "# %%" in result.out and "cell_type" not in result.out
+    assert "# %%" in result.out
+    assert "cell_type" not in result.out
     assert ("with outputs not shown" in result.err) == (len(after) == 2 and after[0] == B)
     nova.run("undo", "--yes")
     assert nova.read("n.ipynb") == book(A, B, C, layout=layout)
@@ -235,7 +239,8 @@ def test_a_damaged_notebook_is_its_json_and_can_be_mended(nova):
     assert "not as cells: it is not valid JSON" in nova.land(diff("-a = 1", "+a = 2")).err
     fix = patch(diff("-=======", '  "nbformat": 4,'))
     result = nova.fix(need("n.ipynb"), fix, flags=("--approve", "write"))
-    assert '"a = 1\\n",' in result.sent[1] and IMAGE[:40] not in result.all_sent
+    assert '"a = 1\\n",' in result.sent[1]
+    assert IMAGE[:40] not in result.all_sent
     assert nova.read("n.ipynb") == book(A, C)
 
 
@@ -296,7 +301,8 @@ def test_no_secret_is_in_an_earlier_patch_or_a_report(nova, name, as_json):
     assert "x = 1" not in nova.read("n.ipynb")
     assert "An earlier patch" in result.sent[2]
     for text in (result.sent[2], nova.stored_text("diff")):
-        assert "x = 1" in text and secret not in text
+        assert "x = 1" in text
+        assert secret not in text
 
 
 def test_a_masked_line_can_be_patched(nova):

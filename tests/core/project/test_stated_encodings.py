@@ -21,10 +21,12 @@ STATEMENTS = [
 def test_a_stated_encoding_is_read_searched_shown_and_written(nova, statement):
     nova.write(statement | {"src/n.py": OLD.encode("gbk")})
     sent = nova.fix(reply("SEARCH", patterns=["测试"]), need("src/n.py"), DONE).sent
-    assert "1:# 测试" in sent[1] and "# 测试" in sent[2]
+    assert "1:# 测试" in sent[1]
+    assert "# 测试" in sent[2]
     result = nova.land(CHANGE)
     assert (nova.root / "src/n.py").read_bytes() == NEW.encode("gbk")
-    assert " # 测试\n" in result.out and "+B = 3  # 最大值" in result.out
+    assert " # 测试\n" in result.out
+    assert "+B = 3  # 最大值" in result.out
     assert "guess" not in result.text
 
 
@@ -58,7 +60,9 @@ def test_bytes_that_do_not_fit_get_an_error_and_stay(nova, charset, data, cause)
     nova.write({".editorconfig": f"[src/*]\ncharset = {charset}\n", "src/n.py": data})
     told = nova.fix(need("src/n.py"), DONE).sent[1]
     for text in (told, nova.land(edit("src/n.py", "B = 2", "B = 3")).err):
-        assert "src/n.py is stated to be" in text and ".editorconfig" in text and cause in text
+        assert "src/n.py is stated to be" in text
+        assert ".editorconfig" in text
+        assert cause in text
     assert (nova.root / "src/n.py").read_bytes() == data
     nova.land("diff --git a/src/n.py b/m.py\nrename from src/n.py\nrename to m.py\n")
     assert (nova.root / "m.py").read_bytes() == data
@@ -104,4 +108,5 @@ def test_a_merged_undo_and_a_diff_in_the_files_own_bytes(nova):
 def test_the_setting_takes_only_encodings_of_text(nova, name):
     nova.write({"nova.toml": f'[encodings]\n"*.py" = "{name}"\n'})
     result = nova.run("status")
-    assert result.status == 1 and "not an encoding" in result.err
+    assert result.status == 1
+    assert "not an encoding" in result.err
