@@ -44,6 +44,14 @@ class PathRefused(NovaError):
     """A path is outside what Nova may read or write."""
 
 
+class Outdated(NovaError):
+    """`paths` have changed since a patch was prepared."""
+
+    def __init__(self, paths: list[str], message: str) -> None:
+        super().__init__(message)
+        self.paths = paths
+
+
 @dataclass(frozen=True)
 class Problem:
     """One fault in a patch. `reason` never holds a line of a project file.

@@ -57,32 +57,6 @@ def test_a_choice_of_files_applies_those_alone(nova, choice):
     assert nova.history()[-1]["filesChanged"] == ["lib/new.py"]
 
 
-def test_a_file_edited_after_the_model_read_it_is_sent_again_with_the_refusal(nova):
-    def meanwhile():
-        nova.write({"app.py": "def answer():\n    return 41\n# mine\n"})
-        return patch(FIX)
-
-    result = nova.fix(need("app.py"), meanwhile, patch(FIX), flags=WRITE)
-    assert "changed on disk" in result.sent[2]
-    assert "# mine" in result.sent[2]
-    assert nova.read("app.py") == "def answer():\n    return 42\n# mine\n"
-    assert nova.statuses() == ["APPLIED"]
-
-
-def test_a_file_saved_during_the_question_is_not_overwritten(nova):
-    def save_then_approve():
-        nova.write({"app.py": "def answer():\n    return 41\n# mine\n"})
-        return "approve"
-
-    result = nova.fix(need("app.py"), patch(FIX), answers=[save_then_approve])
-    assert result.status == 1
-    assert "app.py changed" in result.err
-    assert nova.read("app.py").endswith("41\n# mine\n")
-    resumed = nova.run("resume", *WRITE, replies=[patch(FIX)])
-    assert "# mine" in resumed.sent[0]
-    assert nova.read("app.py").endswith("42\n# mine\n")
-
-
 def test_a_whole_file_is_taken_only_from_a_model_that_read_all_of_it(nova):
     whole = patch("*** Begin Patch\n*** Replace File: app.py\n+x = 1\n*** End Patch\n")
     result = nova.fix(need("app.py:1-1"), whole, need("app.py"), whole, flags=WRITE)

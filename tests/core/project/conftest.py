@@ -20,10 +20,12 @@ def warnings():
 def project(tmp_path, warnings):
     """Write empty files by name, and others from a mapping, then open the project."""
 
-    def make(names="", contents=None, at="", **options):
+    def make(names="", contents=None, at="", exclude=(), **options):
         for name, data in {**dict.fromkeys(names.split(), ""), **(contents or {})}.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
-        return ProjectFiles(tmp_path / at, warn=warnings.append, **options)
+        return ProjectFiles(
+            tmp_path / at, exclude=[(tmp_path / at, exclude)], warn=warnings.append, **options
+        )
 
     return make

@@ -11,16 +11,15 @@ from nova_core.chat.packing import Framing, weight
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.errors import NovaError
 from nova_core.history.setup import CONTEXT, CONTEXT_TEMPLATE
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.files import ProjectFiles
+from nova_core.project.instructions import instructions
 from nova_core.project.tree import TREE_LEGEND, render_tree
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.system.files import long_path, read_text
-from nova_core.system.text import decode_text
 from nova_core.tools.table import Toolbox
 
 _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
@@ -111,7 +110,9 @@ class FirstMessage:
                 parts.append(shown.below(gate.words(f"{heading}{note}:"), fence=True))
         if left_out:
             self.ui.report(events.LeftOut("instructions", left_out))
-        if named := ", ".join([p for p in left_out if not p.startswith(NAME)][:_MOST_NAMED]):
+        if named := ", ".join(
+            [p for p in left_out if not p.startswith((NAME, "../"))][:_MOST_NAMED]
+        ):
             parts.append(gate.words(f"More instructions, to ask for if they apply: {named}"))
         return parts
 
@@ -121,16 +122,12 @@ class FirstMessage:
         text = read_text(context) if context.is_file() else ""
         if text.strip() not in ("", CONTEXT_TEMPLATE.strip()):
             yield f"{NAME}/{CONTEXT}", f"{CONTEXT}, the user's notes on the project", text
-        found = [p for p in self.files.paths() if f"/{p[-10:]}".lower().endswith("/agents.md")]
-        for path in sorted(found, key=lambda each: each.count("/")):
-            try:
-                data = self.files.read(path, self.settings.config.protocol.max_file_size_bytes)
-                text = decode_text(data or b"")
-            except NovaError as error:
-                self.ui.report(events.Trouble(f"{path} is not sent: {error}"))
-                continue
-            if text.strip():
-                yield path, f"{path}, to follow in its folder unless the task says otherwise", text
+        limit = self.settings.config.protocol.max_file_size_bytes
+        for page, source, text in instructions(self.files, limit, self._warn):
+            yield source, f"{page}, to follow in its folder unless the task says otherwise", text
+
+    def _warn(self, message: str) -> None:
+        self.ui.report(events.Trouble(message))
 
 
 def _beginning(text: str, size: int) -> Segment:

@@ -17,6 +17,7 @@ TRANSITIONS: dict[tuple[Phase, Outcome], Phase] = {
     ("reply", "prepared"): "patch",
     ("reply", "finished"): "done",
     ("reply", "stuck"): "failed",
+    ("patch", "prepared"): "patch",
     ("patch", "more to say"): "send",
     ("patch", "finished"): "done",
     ("failed", "more to say"): "send",

@@ -13,6 +13,8 @@ class Task:
     session: Session
     sender: Sender
     progress: Progress = field(default_factory=Progress)
+    faults_sent_back: bool = False
+    """Unasked, that is done once for each instruction: the check may be wrong."""
     answer: str | None = None
     """What the model said with DONE, placeholders and all. The saved copy is redacted."""
 

@@ -120,7 +120,7 @@ class Tasks:
         self.updates.tell_of_edits(task)
         self._instruct(task, "The user now says", text, files)
         advance(session, "more to say")
-        session.repair_rounds, task.answer = 0, None
+        session.repair_rounds, task.answer, task.faults_sent_back = 0, None, False
         self.sessions.discard_answer(session)
 
     def preview(self, task: Task) -> str:

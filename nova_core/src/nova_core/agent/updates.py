@@ -28,24 +28,36 @@ class Updates:
     def tell_of_patches(self, task: Task) -> None:
         session = task.session
         own = {each.id: each for each in self.operations.own()} if session.operations else {}
-        for operation_id, told in session.operations.items():
-            if (operation := own.get(operation_id)) is None or operation.status == told:
-                continue
-            session.operations[operation_id] = operation.status
+        changed = [
+            own[op]
+            for op, told in session.operations.items()
+            if op in own and own[op].status != told
+        ]
+        # In the order in which it happened: patches are undone from the newest back.
+        undone = [each for each in reversed(changed) if each.status == "UNDONE"]
+        for operation in undone + [each for each in changed if each.status != "UNDONE"]:
+            if not session.operations[operation.id]:
+                session.story.append(EarlierPatch(operation=operation.id))
+            session.operations[operation.id] = operation.status
             name = f'The patch "{operation.summary}" ({", ".join(operation.paths)})'
-            if not told:
-                session.story.append(EarlierPatch(operation=operation_id))
             task.outbox.add(Note(text=f"{name} {_OUTCOMES[operation.status]}.", lasting=True))
             if operation.status in ("APPLIED", "UNDONE"):
                 _follow(session.chat.known, operation)
 
     def tell_of_edits(self, task: Task) -> None:
         """A warning now saves the message that a stale patch would cost."""
-        changed = []
-        for path, known in task.session.chat.known.items():
+        chat, changed, restored = task.session.chat, [], []
+        for path, known in (chat.first_read | chat.known).items():
             with suppress(NovaError):
                 data = self.files.read(path)
-                changed += [path] if data is None or sha256(data) != known.sha256 else []
+                now, first = None if data is None else sha256(data), chat.first_read.get(path)
+                if first and now == first.sha256:
+                    restored += [path] if path not in chat.known or known.sha256 != now else []
+                    chat.known[path] = first
+                elif path in chat.known and now != known.sha256:
+                    changed.append(path)
+        if restored:
+            task.outbox.add(Note(text=f"Back as you first read them: {', '.join(restored)}"))
         if changed:
             text = f"Changed since you read them; read again before patching: {', '.join(changed)}"
             task.outbox.add(Note(text=text))

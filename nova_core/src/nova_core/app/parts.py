@@ -17,6 +17,7 @@ from nova_core.app.trusting import Trusting
 from nova_core.app.workspace import ProjectWorkspace
 from nova_core.changes.applying import Applier
 from nova_core.changes.commands import Commands
+from nova_core.changes.faults import Faults
 from nova_core.changes.objections import Objections
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.suite import Suite
@@ -37,9 +38,12 @@ from nova_core.outbound.door import Outbound
 from nova_core.outbound.providers import Providers
 from nova_core.plugins import Plugins
 from nova_core.project.files import ProjectFiles
+from nova_core.project.known import Versions
+from nova_core.project.printable_secrets import PrintableSecrets
 from nova_core.project.secrets import Secrets
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.state.log import RunLog
+from nova_core.system.files import make_private
 from nova_core.tools.table import Toolbox
 
 Part = TypeVar("Part")
@@ -70,6 +74,7 @@ class App:
         self.trusting = self._part(Trusting, on_granted=self._take_up_settings)
         self.workspace: ProjectWorkspace = self._part(ProjectWorkspace)
         self._take_up_settings()
+        make_private(self.state.path())
         self.history.recover()
 
     def refresh(self) -> None:
@@ -87,9 +92,12 @@ class App:
         self.secrets = Secrets(root, self.settings, self.plugins, self.state.signer)
         self.history = History(self.state, self.files, self.secrets, self.settings, self._warn)
         self.operations = self.history.operations
+        self.versions = Versions()
         self.setup = self._part(Setup)
 
     def _build_changes(self) -> None:
+        self.printable_secrets = self._part(PrintableSecrets, warn=self._warn)
+        self.faults = self._part(Faults)
         self.commands = self._part(Commands)
         self.suite = self._part(Suite)
         self.preparer = self._part(Preparer)
@@ -121,7 +129,7 @@ class App:
         return dataclass(**given)
 
     def _take_up_settings(self) -> None:
-        self.files.exclude = self.settings.config.exclude
+        self.files.exclude = self.settings.exclusions()
         self.files.refresh()
         if not self.outbound.channels:  # an open chat keeps its provider
             # A plugin that the team configures is part of its policy.

@@ -1,6 +1,7 @@
 """Asking for trust in what came with a project."""
 
 import json
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,8 +43,8 @@ class Trusting:
 
     def describe_claims(self, claims: Iterable[Claim]) -> list[str]:
         return [
-            f"{claim.layer.path.relative_to(self.state.root).as_posix()}: {'.'.join(claim.key)}"
-            f" = {json.dumps(claim.value, ensure_ascii=False)}"
+            f"{Path(os.path.relpath(claim.layer.path, self.state.root)).as_posix()}:"
+            f" {'.'.join(claim.key)} = {json.dumps(claim.value, ensure_ascii=False)}"
             for claim in claims
         ]
 

@@ -137,6 +137,7 @@ class ProjectWorkspace(Workspace):
 
         def start() -> Task:
             chosen = self.provider(provider)
+            self._setup.ensure()
             return self._tasks.start(
                 chosen, text, files, rules=rules, context=context, model=model, key=key
             )

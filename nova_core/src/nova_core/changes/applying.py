@@ -1,15 +1,20 @@
 """Showing a prepared patch, taking the person's decision, and carrying it out."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
+from nova_core.changes.faults import Fault, Faults
 from nova_core.changes.objections import Objections
 from nova_core.changes.preparing import Preparer
+from nova_core.changes.refitting import refit
 from nova_core.changes.suite import Suite
 from nova_core.config.approvals import Approvals
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import ApplyPatch, Verdict
 from nova_core.contracts.running import TestResult
+from nova_core.errors import NovaError, Outdated
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
 from nova_core.patching.changes import FileChange
@@ -27,6 +32,8 @@ class Decision:
     operation: OperationRecord
     feedback: str = ""
     tests: list[TestResult] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    """It was rejected so that the model can mend these."""
 
 
 @dataclass
@@ -36,6 +43,7 @@ class Applier:
     state: StateFolder
     preparer: Preparer
     objections: Objections
+    faults: Faults
     suite: Suite
     approvals: Approvals
     ui: FrontEnd
@@ -68,20 +76,52 @@ class Applier:
         confirmed: bool = False,
         must_ask: bool = False,
         takes_feedback: bool = False,
+        on_faults: Literal["warn", "offer", "mend"] = "warn",
     ) -> Decision:
-        """Show a patch and apply it if the person says so. With no answer it stays PREPARED."""
+        """Show a patch and apply it if the person says so. With no answer it stays PREPARED.
+
+        Faults can go back to the model if `on_faults` says `offer`, and with `mend` a standing
+        approval sends them back unasked.
+        """
         changes = self.show_pending(operation)
         self.objections.refuse_if_blocked(operation)
+        faults = self.faults.brought_by(changes) if on_faults != "warn" else []
         if confirmed or (not must_ask and self._stands_approved(operation)):
+            if faults and on_faults == "mend":
+                return Decision(self.reject(operation), faults=faults)
             return self._apply(operation)
         files = {stat.path: stat.old_path for stat in diff_stats(render_diff(changes))}
-        verdict = self.ui.ask(ApplyPatch(files, takes_feedback)) or Verdict("later")
+        verdict = self.ui.ask(ApplyPatch(files, takes_feedback, bool(faults))) or Verdict("later")
         if verdict.action == "reject":
             return Decision(self.reject(operation), verdict.feedback)
+        if verdict.action == "mend":
+            return Decision(self.reject(operation), faults=faults)
         if verdict.action == "later":
             return Decision(operation)
         chosen = [each for each in changes if verdict.paths is None or each.path in verdict.paths]
         return self._apply(operation if chosen == changes else self._part_of(operation, chosen))
+
+    def offer_as_it_fits(self, operation: OperationRecord) -> Decision:
+        """Offer a patch, and offer it anew whenever the person has edited its files meanwhile."""
+        while True:
+            try:
+                return self.offer(operation)
+            except Outdated:
+                if (fitted := self.refitted(operation)) is None:
+                    raise
+                operation = fitted
+
+    def refitted(self, operation: OperationRecord) -> OperationRecord | None:
+        """Replace an outdated patch by one that fits around the later edits, if there is one."""
+        changes, paths = None, self.history.changed_since(operation, "before")
+        with suppress(NovaError):  # an earlier release kept no copy of the files until the apply
+            changes = refit(self.history.stored_changes(operation), self.files.read)
+        if changes is None or operation.verdicts:  # a check has judged these very bytes
+            return None
+        self.ui.report(events.PatchOutdated(paths, refitted=True))
+        fitted = self.preparer.store_in_place_of(operation, changes)
+        self.reject(operation)
+        return fitted
 
     def reject(self, operation: OperationRecord) -> OperationRecord:
         with self.history.editing(operation.id) as stored:

@@ -1,20 +1,23 @@
 """From a reply's text to a stored, checked operation. Nothing is written to the project here."""
 
 import stat
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from nova_core.changes.faults import Faults
+from nova_core.changes.refitting import refit
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import PatchRefused, Problem
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
-from nova_core.history.setup import Setup
+from nova_core.history.setup import OWN_GITIGNORE, Setup
 from nova_core.history.transaction import current_mode
 from nova_core.patching.changes import FileChange
 from nova_core.patching.plan import Plan, named_paths, plan_patch, rewrite
 from nova_core.project.files import ProjectFiles, governs_nova
-from nova_core.project.known import Known
+from nova_core.project.known import Known, Versions
 from nova_core.project.secrets import PLACEHOLDER, REDACTED, Secrets
 from nova_core.state.log import RunLog
 from nova_core.system.display import one_line
@@ -32,12 +35,14 @@ class PatchTarget:
     only_read_files: bool = False
     opened: dict[str, bytes] = field(default_factory=dict)
     """Every file that was read, and that a refusal may therefore quote."""
+    as_if: Mapping[str, bytes | None] = field(default_factory=dict)
+    """Content to read in place of what is on the disk."""
 
     def resolve(self, raw: str) -> str:
         return self.files.resolve(raw)
 
     def read(self, path: str) -> bytes | None:
-        if (data := self.files.read(path)) is not None:
+        if (data := self.as_if[path] if path in self.as_if else self.files.read(path)) is not None:
             self.opened[path] = data
         return data
 
@@ -45,7 +50,8 @@ class PatchTarget:
         return self.files.paths()
 
     def read_in_full(self, path: str) -> bool:
-        return self.known is None or (path in self.known and self.known[path].whole)
+        known = self.known
+        return known is None or (known[path].whole if path in known else path in self.as_if)
 
     def stale(self) -> list[str]:
         """The files that are no longer as the model saw them."""
@@ -55,7 +61,8 @@ class PatchTarget:
         ]
 
     def unread(self) -> list[str]:
-        return [path for path in self.opened if self.known is not None and path not in self.known]
+        seen = {*(self.known or ()), *self.as_if}
+        return [path for path in self.opened if self.known is not None and path not in seen]
 
 
 @dataclass
@@ -64,10 +71,54 @@ class Preparer:
     secrets: Secrets
     history: History
     setup: Setup
+    faults: Faults
+    versions: Versions
     settings: LayeredSettings
     log: RunLog
 
     def plan(self, text: str, target: PatchTarget) -> Plan:
+        """Where a file is not as the patch's writer took it to be, settle that if possible."""
+        try:
+            return self._plan(text, target)
+        except PatchRefused:
+            for as_if in self._other_readings(target):
+                with suppress(PatchRefused):
+                    plan = self._plan(text, other := replace(target, opened={}, as_if=as_if))
+                    if changes := self._on_the_real_files(plan.changes):
+                        target.opened, target.as_if = other.opened, as_if
+                        edited = [c.path for c in changes if as_if.get(c.path)]
+                        notes = [
+                            f"{path} has changed since the model read it, and those edits are kept."
+                            for path in edited
+                        ]
+                        return replace(
+                            plan, changes=tuple(changes), repairs=(*plan.repairs, *notes)
+                        )
+            raise
+
+    def _other_readings(self, target: PatchTarget) -> Iterator[dict[str, bytes | None]]:
+        """The files as the model read them, and without the .gitignore that only Nova wrote."""
+        known = target.known or {}
+        as_read = {path: self.versions.get(known[path].sha256) for path in target.stale()}
+        if None in as_read.values():
+            return
+        if as_read:
+            yield as_read
+        if target.opened.get(".gitignore") == OWN_GITIGNORE:
+            yield as_read | {".gitignore": None}
+            yield as_read | {".gitignore": b""}
+
+    def _on_the_real_files(self, changes: Sequence[FileChange]) -> list[FileChange] | None:
+        real = []
+        for change in changes:
+            ours = change.path == ".gitignore" and self.files.read(change.path) == OWN_GITIGNORE
+            if ours and not change.before and change.after is not None:
+                own_line = b"" if OWN_GITIGNORE in change.after else OWN_GITIGNORE
+                change = replace(change, before=OWN_GITIGNORE, after=own_line + change.after)
+            real.append(change)
+        return refit(real, self.files.read)
+
+    def _plan(self, text: str, target: PatchTarget) -> Plan:
         limit, conceal = self.settings.config.patches.max_patch_bytes, self.secrets.conceal
         try:
             plan = plan_patch(
@@ -121,6 +172,7 @@ class Preparer:
         summary: str,
         warnings: Sequence[str] = (),
         alarms: Sequence[str] = (),
+        needs_person: bool = False,
         **details: Any,
     ) -> OperationRecord:
         """`alarms` are warnings that a person must answer, whatever the standing approvals."""
@@ -135,16 +187,28 @@ class Preparer:
             for change in changes
             if not (current_mode(self.files.protected(change.path)) or stat.S_IWUSR) & stat.S_IWUSR
         ]
+        faults = [self.secrets.redact(str(each)) for each in self.faults.brought_by(changes)]
+        for change in changes:
+            self.versions.keep(change.after)
         title = one_line(self.secrets.redact(summary), 2000) or "No summary"
         operation = self.history.prepare(
             changes,
             summary=title,
-            warnings=[*warnings, *locked, *alarms, *governing],
-            needs_person=bool(alarms or governing),
+            warnings=list(dict.fromkeys([*warnings, *faults, *locked, *alarms, *governing])),
+            needs_person=bool(needs_person or alarms or governing),
             **details,
         )
         self.log.write("prepare", operation.id)
         return operation
+
+    def store_in_place_of(
+        self, operation: OperationRecord, changes: Sequence[FileChange]
+    ) -> OperationRecord:
+        """The same patch for other bytes, with all that was said about it."""
+        kept = {"session", "provider", "reverses", "repairs", "suggested_tests", "needs_person"}
+        old = set(map(str, self.faults.brought_by(self.history.stored_changes(operation))))
+        earlier = [each for each in operation.warnings if each not in old]
+        return self.store(changes, operation.summary, earlier, **operation.model_dump(include=kept))
 
     def _unmasked(self, text: str, target: PatchTarget) -> str:
         if not PLACEHOLDER.search(text):

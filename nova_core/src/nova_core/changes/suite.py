@@ -21,6 +21,7 @@ from nova_core.history.operations import TestRecord
 from nova_core.patching.changes import FileChange
 from nova_core.plugins import Plugins, describe
 from nova_core.project.files import ProjectFiles
+from nova_core.project.printable_secrets import PrintableSecrets
 from nova_core.project.secrets import DetectorFailed, Secrets
 from nova_core.state.log import RunLog
 from nova_core.system.display import shortened
@@ -34,6 +35,7 @@ class Suite:
     commands: Commands
     files: ProjectFiles
     secrets: Secrets
+    printable_secrets: PrintableSecrets
     plugins: Plugins
     settings: LayeredSettings
     approvals: Approvals
@@ -47,7 +49,7 @@ class Suite:
             results.append(result := self._run(job))
             if result.status != "passed":
                 with suppress(DetectorFailed):  # then nothing of it is sent or stored anyway
-                    self.commands.learn_secrets(job.command, result.output)
+                    self.printable_secrets.learn(job.command, result.output)
             self.log.write("test", f"{self.secrets.redact(job.command)}: {result.status}")
             self.ui.report(events.TestsEnded(result.status))
         self.files.refresh()

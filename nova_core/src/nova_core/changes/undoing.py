@@ -6,7 +6,7 @@ from nova_core.changes.applying import Applier, Decision
 from nova_core.changes.preparing import Preparer
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.contracts.questions import UndoPatch
+from nova_core.contracts.questions import CountAsUndone, UndoPatch
 from nova_core.errors import NovaError, PatchRefused, Paused, Problem
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
@@ -44,7 +44,7 @@ class Undoer:
     def offer_reverse(self, operation: OperationRecord, *, confirmed: bool) -> Decision:
         if operation.status != "APPLIED":
             raise NovaError(f"The patch {operation.id} is {operation.status}: nothing to undo.")
-        applied = {change.path: change for change in self.history.applied_changes(operation)}
+        applied = {change.path: change for change in self.history.stored_changes(operation)}
         renamed = {change.renamed_from for change in applied.values()}
         changes, problems = list[FileChange](), list[Problem]()
         for change in (each for each in applied.values() if each.path not in renamed):
@@ -59,10 +59,7 @@ class Undoer:
             )
         changes = [c for c in changes if c.before != c.after or c.executable is not None]
         if not changes:
-            with self.history.editing(operation.id) as stored:
-                stored.status = "UNDONE"
-            self.ui.report(events.PatchUpdate(operation.id, "gone"))
-            return Decision(stored)
+            return self._presume_undone(operation, confirmed)
         summary = f"Reverse of {operation.id}: {operation.summary}"
         reversal = self.preparer.store(changes, summary, reverses=operation.id)
         modes = {
@@ -72,6 +69,20 @@ class Undoer:
             for file in reversal.files:
                 file.restored_mode = modes.get(file.path)
         return self.applier.offer(reversal, confirmed=confirmed, must_ask=True)
+
+    def _presume_undone(self, operation: OperationRecord, confirmed: bool) -> Decision:
+        """The changes may only be stashed, or on another branch."""
+        agreed = confirmed or self.ui.ask(CountAsUndone(operation.id))
+        if agreed is None:
+            raise Paused(
+                f"The files hold nothing of {operation.id} now, so nothing was changed. If it is"
+                " stashed or on another branch, go back there. If it is gone, add --yes."
+            )
+        if agreed:
+            with self.history.editing(operation.id) as operation:
+                operation.status, operation.error = "UNDONE", "its changes had left the files"
+        self.ui.report(events.PatchUpdate(operation.id, "gone" if agreed else "not undone"))
+        return Decision(operation)
 
     def _reversed(self, change: FileChange, source: FileChange | None) -> list[FileChange]:
         """`source` is the old name of a renamed file, to which the later edits move along."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +79,11 @@ class PluginConversation(Conversation):
         schema: type[BaseModel] | None,
     ) -> Iterator[AnyItem]:
         gate, project = self._sender.gate, self._storage.files
+        for path in filterfalse(gate.may_quote, quoting):
+            if not gate.file(path, project.read(path) or b""):
+                raise NovaError(
+                    f"Nothing was sent, since the prompt quotes {path}, which is withheld."
+                )
         if quoting:
             text = gate.output("prompt", text, project.texts(quoting)).text
         if (prompt := Said.unless_withheld(gate, "prompt", "", text)) is None:

@@ -16,6 +16,7 @@ from nova_core.errors import NovaError
 from nova_core.history.operations import Operations
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.files import ProjectFiles
+from nova_core.project.known import Versions
 from nova_core.project.secrets import Secrets, without_placeholders
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES
@@ -35,9 +36,12 @@ class Storage:
     state: StateFolder
     secrets: Secrets
     settings: LayeredSettings
+    versions: Versions
 
     def read(self, path: str) -> bytes | None:
-        return self.files.read(path, self.settings.config.protocol.max_file_size_bytes)
+        data = self.files.read(path, self.settings.config.protocol.max_file_size_bytes)
+        self.versions.keep(data)
+        return data
 
 
 class Item(Stored):
@@ -151,9 +155,10 @@ class _Generated(Item):
     def put_away(self, storage: Storage) -> None:
         super().put_away(storage)
         self.file = f"{self.kind}-{self.key}.txt"
-        text = without_placeholders(self.unredacted or "")
-        write_atomic(storage.state.path("output", self.file), text)
-        storage.state.prune("output", "output-*.txt", _KEPT_OUTPUTS)
+        if storage.state.path().is_dir():  # a dry run sets no project up
+            text = without_placeholders(self.unredacted or "")
+            write_atomic(storage.state.path("output", self.file), text, mode=0o600)
+            storage.state.prune("output", "output-*.txt", _KEPT_OUTPUTS)
 
     def content(self, storage: Storage, gate: Gate) -> Cleared | str:
         if self.unredacted is not None:
@@ -185,6 +190,8 @@ class EarlierPatch(Item):
     def content(self, storage: Storage, gate: Gate) -> Cleared | str:
         operation = storage.operations.get(self.operation)
         diff = storage.operations.diff(operation)
+        if not all(map(gate.may_quote, operation.paths)):
+            return f"{self.title}: not repeated, since it touches a withheld file."
         if len(diff) > MAX_BYTES:
             return f"{self.title}: too long to repeat."
         return gate.output("patch", diff, storage.files.texts(operation.paths))

@@ -54,8 +54,9 @@ class Packer:
     ) -> tuple[list[Cleared], ChatState]:
         """One message, and the state that the chat will be in once it has arrived."""
         queued = {item.key: item.model_copy() for item in chat.outbox}
-        update = {"outbox": [*queued.values()], "known": dict(chat.known), "limit": limit}
+        update = {"outbox": [*queued.values()], "limit": limit}
         after = chat.model_copy(update=update)
+        after.known, after.first_read = dict(chat.known), dict(chat.first_read)
         self._cuts = {key: each for key, each in self._cuts.items() if key[0] in queued}
         queue = [(item, self._pieces(item, limit)) for item in after.outbox]
         parts = [] if chat.started else framing.opening(self._opening_budget(queue, limit))
@@ -129,6 +130,8 @@ def _mark_as_seen(chat: ChatState, item: FileLines, pieces: list[Piece]) -> None
     same = earlier and earlier.sha256 == version
     known = earlier.model_copy(deep=True) if earlier and same else Known(sha256=version)
     chat.known[item.path] = known
+    if chat.first_read.get(item.path, known).sha256 == version:
+        chat.first_read[item.path] = known
     following = pieces[item.done].segment if item.done < len(pieces) else None
     if piece.segment and not (following and following.first == piece.segment.last):
         known.ranges.append((piece.segment.first, piece.segment.last))

@@ -18,6 +18,8 @@ class ChatState(Stored):
     """The size that the last message was packed to."""
     outbox: list[AnyItem] = []
     known: dict[str, Known] = {}
+    first_read: dict[str, Known] = Field(default={}, exclude=True)
+    """The version of each file that was sent first, to which an undo may put it back."""
 
 
 class InFlight(Stored):

@@ -27,6 +27,9 @@ def _prepare_process() -> None:
     own = os.path.realpath(os.path.join(__file__, "../../.."))
     if here != own and not here.startswith(os.path.realpath(sys.base_prefix) + os.sep):
         sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != here]
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller, as with `<&-`
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")

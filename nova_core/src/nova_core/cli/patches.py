@@ -63,7 +63,10 @@ def apply(app: App, operation_id: str | None, source: str | None, yes: bool) -> 
     refuse_inside_command("apply")
     app.trusting.offer(ask=not yes)
     operation = _from_file(app, source) if source else pending(app, operation_id)
-    _conclude(app.applier.offer(operation, confirmed=yes))
+    applier = app.applier
+    _conclude(
+        applier.offer(operation, confirmed=True) if yes else applier.offer_as_it_fits(operation)
+    )
 
 
 def pending(app: App, operation_id: str | None) -> OperationRecord:
@@ -86,6 +89,8 @@ def _from_file(app: App, source: str) -> OperationRecord:
     except (OSError, NotText) as error:
         cause = getattr(error, "strerror", error)
         raise NovaError(f"Can't read {name}: {cause}. Name a file that holds a patch.") from error
+    if not text.strip():
+        raise NovaError(f"There is no patch to apply: {name} is empty.")
     patch, summary = patch_in_reply(text) if len(text) <= limit else (text, "")
     try:
         return app.preparer.prepare(patch, summary or f"Patch from {Path(name).name}")
@@ -122,6 +127,7 @@ def undo(app: App, operation_id: str | None, merge: bool, yes: bool) -> None:
 
 def take_back(app: App, operation_id: str | None, *, merge: bool, yes: bool) -> None:
     history = app.history
+    history.reopen_returned()
     operation = (
         history.operations.get(operation_id)
         if operation_id

@@ -181,7 +181,7 @@ class Shell:
             self._ui.tell("That task is done. What you type next follows it up.")
 
     def _apply(self, operation_id: str) -> None:
-        self._app.applier.offer(patches.pending(self._app, operation_id))
+        self._app.applier.offer_as_it_fits(patches.pending(self._app, operation_id))
 
     def _undo(self, text: str) -> None:
         named = text.replace("--merge", "").strip()

@@ -48,7 +48,7 @@ class Merged:
             and not _tightens(key, value, self.values.get(key))
         }
 
-    def add(self, layer: Layer, withheld: Values, team: Layer | None = None) -> None:
+    def add(self, layer: Layer, withheld: Values, team: Values) -> None:
         """Apply `layer`, except for its `withheld` keys and any value that would loosen `team`."""
         for key, value in layer.values.items():
             # The first layer to name detectors replaces the default, if it is trusted. Others add.
@@ -77,10 +77,10 @@ def _common(first: list[str] | None, second: list[str] | None) -> list[str] | No
     return [name for name in first if name in second]
 
 
-def _loosens(key: Key, value: Any, team: Layer | None) -> bool:
-    if team is None or key not in team.values:
+def _loosens(key: Key, value: Any, team: Values) -> bool:
+    if key not in team:
         return False
     if _RULES.get(key) is Rule.TEAM_DECIDES or key[0] == "plugins":
         return True
     is_safeguard = _RULES.get(key) in (Rule.LOWER_IS_SAFER, Rule.TRUE_IS_SAFER)
-    return is_safeguard and not _tightens(key, value, team.values[key])
+    return is_safeguard and not _tightens(key, value, team[key])

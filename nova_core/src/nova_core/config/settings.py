@@ -6,8 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nova_core.config.layers import Key, Layer, first_problem, nest, read_layer
+from nova_core.config.layers import Key, Layer, Values, first_problem, nest, read_layer
 from nova_core.config.merging import Merged
+from nova_core.config.outer import outer_folders
 from nova_core.config.schema import Config
 from nova_core.config.trust import Trust
 from nova_core.contracts.host import Model
@@ -33,8 +34,14 @@ def _key(dotted: str) -> Key:
     return tuple(dotted.split("."))
 
 
+def _outer_layer(folder: Path) -> Layer:
+    layer = read_layer("team", folder / "nova.toml")
+    layer.values.pop(("tests",), None)  # they are written to run in that folder
+    return layer
+
+
 class LayeredSettings:
-    """The user's file, then the team's `nova.toml`, then the project's own config.json."""
+    """The user's file, each `nova.toml` from the repository's top down, then the project's own."""
 
     config: Config
     untrusted: list[Claim]
@@ -47,26 +54,39 @@ class LayeredSettings:
 
     def reload(self) -> None:
         self._user = read_layer("user", self._user_file, follow_links=True)
-        self._team = read_layer("team", self._root / "nova.toml")
+        self._teams = [_outer_layer(folder) for folder in outer_folders(self._root)]
+        self._teams.append(read_layer("team", self._root / "nova.toml"))
         self._project = read_layer("project", self._root / ".nova_agents" / "config.json")
         self._merged = Merged()
-        self._merged.add(self._user, {})
+        self._merged.add(self._user, {}, {})
         self._claims: list[Claim] = []
+        self._team_values: Values = {}
         self.untrusted = []
-        for layer, team in ((self._team, None), (self._project, self._team)):
+        for layer in (*self._teams, self._project):
             claims = [Claim(layer, *item) for item in self._merged.needs_trust(layer).items()]
             granted = self.trust.settings(layer.name) if claims else set()
             withheld = [claim for claim in claims if claim.hash not in granted]
-            self._merged.add(layer, {claim.key: claim.value for claim in withheld}, team)
+            self._merged.add(
+                layer, {claim.key: claim.value for claim in withheld}, self._team_values
+            )
+            if layer is not self._project:
+                self._team_values = layer.values | self._team_values
             self._claims += claims
             self.untrusted += withheld
         self.config = Config.model_validate(nest(self._merged.values))
 
+    def exclusions(self) -> list[tuple[Path, list[str]]]:
+        """Each file's `exclude` rules, with the folder that their paths start from."""
+        starts = [(layer.path.parent, layer) for layer in self._teams]
+        starts += [(self._root, self._user), (self._root, self._project)]
+        return [
+            (start, rules) for start, layer in starts if (rules := layer.values.get(("exclude",)))
+        ]
+
     def grant(self) -> None:
-        """Trust the project's files as last read. This replaces any earlier trust in them."""
-        for layer in (self._team, self._project):
-            hashes = {claim.hash for claim in self._claims if claim.layer is layer}
-            self.trust.set_settings(layer.name, hashes)
+        """Trust what the project's files said when they were last read, and nothing else."""
+        for name in ("team", "project"):
+            self.trust.set_settings(name, {c.hash for c in self._claims if c.layer.name == name})
         self.reload()
 
     def choose(self, dotted: str, value: object) -> None:
@@ -101,7 +121,7 @@ class LayeredSettings:
             raise ConfigError(f"{place}: {problem}. Correct it and run again.") from error
 
     def team(self, key: str) -> dict[str, Any]:
-        return nest(self._team.values, _key(key))
+        return nest(self._team_values, _key(key))
 
     def user(self, key: str) -> dict[str, Any]:
         return nest(self._user.values, _key(key))

@@ -60,12 +60,13 @@ class SecretsFound(Event):
     kind: str
     path: str | None
     hits: Sequence[tuple[int, str]]
+    rejected_before: bool
 
 
 class SecretsHandled(Event):
     """What the gate did with the secrets just found, without an answer from the person."""
 
-    how: Literal["sent", "masked", "withheld"]
+    how: Literal["approve", "mask", "rejected", "still rejected"]
 
 
 class OutputMasked(Event):
@@ -140,7 +141,14 @@ class PatchShown(Event):
 class PatchUpdate(Event):
     id: str
     state: Literal[
-        "needs person", "predates instruction", "kept", "applied", "undone", "not undone", "gone"
+        "needs person",
+        "to mend",
+        "predates instruction",
+        "kept",
+        "applied",
+        "undone",
+        "not undone",
+        "gone",
     ]
 
 
@@ -150,6 +158,7 @@ class PatchSentBack(Event):
 
 class PatchOutdated(Event):
     paths: Sequence[str]
+    refitted: bool
 
 
 class UndoProposed(Event):

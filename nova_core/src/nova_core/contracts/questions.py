@@ -22,7 +22,7 @@ class Question(Generic[Answer]):
 class Verdict:
     """On a patch. `paths` narrows an approval to some files, and `feedback` goes to the model."""
 
-    action: Literal["apply", "reject", "later"]
+    action: Literal["apply", "reject", "later", "mend"]
     paths: frozenset[str] | None = None
     feedback: str = ""
 
@@ -52,6 +52,8 @@ class ApplyPatch(Question[Verdict]):
 
     files: Mapping[str, str | None]
     takes_feedback: bool
+    has_faults: bool
+    """Then `mend` sends them back to the model."""
 
 
 class TestInScratch(Question[bool]):
@@ -64,6 +66,12 @@ class AfterFailedTests(Question[Literal["send", "undo", "keep"]]):
 
 class UndoPatch(Question[bool]):
     """About the patch that `UndoProposed` has shown."""
+
+
+class CountAsUndone(Question[bool]):
+    """The files hold nothing of this applied patch."""
+
+    id: str
 
 
 class TrustSettings(Question[bool]):

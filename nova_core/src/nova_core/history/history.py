@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from nova_core.config.settings import LayeredSettings
-from nova_core.errors import NovaError
+from nova_core.errors import NovaError, Outdated
 from nova_core.history.auxiliary import AuxiliaryGit
 from nova_core.history.crosscheck import check_with_git
-from nova_core.history.operations import FileRecord, OperationRecord, Operations, Side
+from nova_core.history.operations import SIDES, FileRecord, OperationRecord, Operations, Side
 from nova_core.history.report import render_report
 from nova_core.history.transaction import (
     Direction,
@@ -81,10 +82,10 @@ class History:
         operation = OperationRecord(
             id=new_id(), created_at=now(), files=files, diff_hash=sha256(diff.encode()), **details
         )
-        write_atomic(self.operations.diff_path(operation), diff)
-        for index, change in enumerate(changes):
-            if change.after is not None:
-                write_atomic(self.operations.copy_path(operation, index, "after"), change.after)
+        write_atomic(self.operations.diff_path(operation), diff, mode=0o600)
+        for (index, change), side in product(enumerate(changes), SIDES):
+            if (data := getattr(change, side)) is not None:
+                write_atomic(self.operations.copy_path(operation, index, side), data, mode=0o600)
         self.operations.save(operation)
         self._report(operation)
         return operation
@@ -108,9 +109,10 @@ class History:
         for path in operation.paths:
             self._files.resolve(path)
         if stale := self.changed_since(operation, "before"):
-            raise NovaError(
+            raise Outdated(
+                stale,
                 f"Not applied: {', '.join(stale)} changed after the patch was prepared."
-                f" To fit it to them as they are: nova apply --patch {self._diff_name(operation)}"
+                f" To fit it to them as they are: nova apply --patch {self._diff_name(operation)}",
             )
         return [
             FileChange(
@@ -123,7 +125,7 @@ class History:
             for index, file in enumerate(operation.files)
         ]
 
-    def applied_changes(self, operation: OperationRecord) -> list[FileChange]:
+    def stored_changes(self, operation: OperationRecord) -> list[FileChange]:
         copy = self.operations.copy
         return [
             FileChange(
@@ -158,6 +160,13 @@ class History:
         if not applied:
             raise NovaError("There is nothing to undo. `nova history` lists the patches.")
         return self.operations.get(max(applied, key=lambda each: each.applied_order).id)
+
+    def reopen_returned(self) -> None:
+        """A patch that was only presumed undone stands again once its files are back."""
+        for operation in self.operations.own():
+            if operation.presumed_undone and not self.changed_since(operation, "after"):
+                with self.editing(operation.id) as stored:
+                    stored.status, stored.error = "APPLIED", None
 
     def check_undo(self, operation: OperationRecord) -> None:
         if operation.status != "APPLIED":
@@ -247,7 +256,7 @@ class History:
 
     def _record(self, operation: OperationRecord, direction: Direction) -> None:
         if self.git:
-            changes = self.applied_changes(operation)
+            changes = self.stored_changes(operation)
             sides = [{c.path: c.before for c in changes}, {c.path: c.after for c in changes}]
             message = f"{direction.title()} {operation.id}: {one_line(operation.summary)}"
             commit = self.git.record(message, *(sides if direction == "apply" else sides[::-1]))
@@ -262,7 +271,9 @@ class History:
         try:
             diff = self.operations.diff(operation)
             shown = self._secrets.redact(diff, self._files.texts(operation.paths))
-            write_atomic(self.report_path(operation), render_report(operation, diff, shown))
+            write_atomic(
+                self.report_path(operation), render_report(operation, diff, shown), mode=0o600
+            )
             self._state.prune(self._reports, "*.md")
         except (OSError, NovaError) as error:
             self._warn(f"The report on {operation.id} was not written: {_cause(error)}.")

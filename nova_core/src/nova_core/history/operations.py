@@ -12,6 +12,7 @@ from nova_core.system.records import Record, damaged, read_record, sha256, write
 
 Status = Literal["PREPARED", "APPLIED", "REJECTED", "FAILED", "UNDONE"]
 Side = Literal["before", "after"]
+SIDES: tuple[Side, ...] = ("before", "after")
 
 
 class FileRecord(Stored):
@@ -65,6 +66,11 @@ class OperationRecord(Stored):
     @property
     def paths(self) -> list[str]:
         return [file.path for file in self.files]
+
+    @property
+    def presumed_undone(self) -> bool:
+        """Nova never took it back: its changes left the files some other way."""
+        return self.status == "UNDONE" and self.error is not None
 
     @property
     def pending(self) -> bool:

@@ -24,6 +24,8 @@ CONTEXT_TEMPLATE = """\
 Worth writing down: frameworks, architecture, business rules, conventions, how to run the tests.
 Never put a password, key or token here. -->
 """
+OWN_GITIGNORE = f"{NAME}/\n".encode()
+"""The whole of a .gitignore that Nova has made."""
 _FOLDERS = ("sessions", "diff", "backups", "patches", "logs", "output")
 _IGNORE_LINES = {NAME, f"{NAME}/", f"/{NAME}", f"/{NAME}/"}
 _RECORDS: dict[str, Record] = {

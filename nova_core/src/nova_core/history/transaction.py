@@ -1,19 +1,21 @@
 """Moving a set of files from one side of an operation to the other, all or none.
 
-The order is: journal, stage every new content beside its target, mark "staged", swap each by
+The order is: journal, stage each file's new and old content beside it, mark "staged", swap each by
 renaming, then record the new status. That last write decides: with it the move has happened,
-and without it `settle` takes the move back, in this process or the next.
+and without it `settle` takes the move back, in this process or the next. Taking it back only
+renames, so it works on a full disk.
 """
 
 import os
 import stat
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from nova_core.errors import NovaError
-from nova_core.history.operations import OperationRecord, Operations, Side
+from nova_core.history.operations import SIDES, OperationRecord, Operations, Side
 from nova_core.project.files import ProjectFiles
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Stored
@@ -85,6 +87,7 @@ class Transaction:
         sync_folder(self._journal_path.parent)
         for index in self._indexes:
             self._stage(index, self._target)
+            self._stage(index, self._source)
         self._staged_mark.touch()
         for index in self._indexes:
             self._swap(index, self._source, self._target)
@@ -104,7 +107,6 @@ class Transaction:
             self._finish(record)
         else:
             self._staged_mark.unlink(missing_ok=True)
-            self._remove_staged()
             self._bring_over(self._target, self._source)
             self._clean_up(moved=False)
         return forward, [self._operation.paths[index] for index in edited]
@@ -112,8 +114,9 @@ class Transaction:
     def _path(self, index: int) -> Path:
         return self._files.protected(self._operation.files[index].path)
 
-    def _staged(self, index: int) -> Path:
-        return self._path(index).with_name(f".nova-{self._operation.id}-{index}.tmp")
+    def _staged(self, index: int, side: Side) -> Path:
+        old = "" if side == self._target else "-old"
+        return self._path(index).with_name(f".nova-{self._operation.id}-{index}{old}.tmp")
 
     def _hash(self, index: int, side: Side) -> str | None:
         file = self._operation.files[index]
@@ -127,7 +130,11 @@ class Transaction:
 
     def _was_swapped(self, index: int) -> bool:
         written = self._hash(index, self._target) is not None
-        return written and self._staged_mark.exists() and not self._staged(index).exists()
+        return (
+            written
+            and self._staged_mark.exists()
+            and not self._staged(index, self._target).exists()
+        )
 
     def _mode(self, index: int, side: Side) -> int | None:
         file, found = self._operation.files[index], self._journal.modes[index]
@@ -146,8 +153,10 @@ class Transaction:
         return plain | (plain & 0o444) >> 2 if file.executable else plain
 
     def _stage(self, index: int, side: Side) -> None:
+        staged = self._staged(index, side)
+        if self._hash(index, side) in (None, current_hash(staged)):
+            return
         if (data := self._operations.copy(self._operation, index, side)) is not None:
-            staged = self._staged(index)
             staged.parent.mkdir(parents=True, exist_ok=True)
             _remove(staged)
             write_durably(staged, data, self._mode(index, side))
@@ -161,7 +170,7 @@ class Transaction:
                 if self._hash(index, new) is None:
                     path.unlink()
                 else:
-                    os.replace(self._staged(index), path)
+                    os.replace(self._staged(index, new), path)
 
         patiently(attempt)
         if current_hash(self._path(index)) != self._hash(index, new):
@@ -180,12 +189,9 @@ class Transaction:
         sync_folder(self._journal_path.parent)
         self._clean_up(moved=True)
 
-    def _remove_staged(self) -> None:
-        for index in self._indexes:
-            _remove(self._staged(index))
-
     def _clean_up(self, *, moved: bool) -> None:
-        self._remove_staged()
+        for index, side in product(self._indexes, SIDES):
+            _remove(self._staged(index, side))
         unwanted = [] if moved else self._journal.new_folders
         if moved and self._journal.direction == "undo":
             unwanted = self._operation.created_folders

@@ -16,7 +16,7 @@ from nova_core.system.records import read_record, sha256, write_record
 from nova_core.system.text import decode_text
 
 DECISIONS = "decisions.json"
-_KEPT_DECISIONS = 2000
+_KEPT_CONSENTS = 2000
 
 
 @dataclass(frozen=True)
@@ -81,47 +81,75 @@ class Gate:
             return None
         return _cleared(self._secrets.mask(decode_text(data), path), "file", path, data)
 
+    def unflagged(self, path: str, data: bytes) -> bool:
+        """Whether a file can go as it is, with no question for the person."""
+        return self.may_quote(path, data) and not self._secrets.find(decode_text(data), path)
+
     def forget_refusals(self) -> None:
         """Ask again about what was withheld: with a new instruction, the answer may differ."""
         self._choices = {key: each for key, each in self._choices.items() if each != "rejected"}
 
-    def may_quote(self, path: str, data: bytes) -> bool:
+    def may_quote(self, path: str, data: bytes = b"") -> bool:
         """Whether lines of this file may go out, masked, without the person being asked."""
-        key = self._key(path, data)
-        return (self._choices.get(key) or self._stored_choices().get(key)) != "rejected"
+        withheld = self._choices and self._choices.get(self._key(path, data)) == "rejected"
+        return not (withheld or self._refused(path, data))
+
+    def _refused(self, path: str, data: bytes) -> bool:
+        """The person's last word on a path holds whatever the file has become since.
+
+        A no to one provider counts for any other that they have not been asked about.
+        """
+        if not (stored := self._stored_choices()):
+            return False
+        keys = (
+            self._path_key(path, self._provider),
+            self._path_key(path, ""),
+            self._key(path, data),
+        )
+        return next((stored[key] for key in keys if key in stored), None) == "rejected"
 
     def _clear(
         self, text: str, data: bytes, kind: str, path: str | None, unattended: Choice
     ) -> Cleared | None:
-        if not (hits := self._secrets.find(text, path)):
+        hits, refused = self._secrets.find(text, path), bool(path and self._refused(path, data))
+        if not hits and not refused:
             return _cleared(text, kind, path, data)
         key = self._key(path or kind, data)
-        found = events.SecretsFound(kind, path, [(hit.line, hit.kind) for hit in hits])
+        found = events.SecretsFound(kind, path, [(hit.line, hit.kind) for hit in hits], refused)
         choice = self._choices.get(key) or self._stored(key)
-        if choice is None and kind == "file" and self._approvals.has("read"):
+        if refused and choice != "rejected":
+            choice, unattended = None, "rejected"
+        if choice is None and kind == "file" and self._approvals.has("read") and not refused:
             if key not in self._announced:
                 self._announced.add(key)
                 self._ui.report(found)
-                self._ui.report(events.SecretsHandled("sent"))
+                self._ui.report(events.SecretsHandled("approve"))
         elif choice is None:
             self._ui.report(found)
-            choice = self._choices[key] = self._decide(key, unattended)
+            choice = self._choices[key] = self._decide(key, path, unattended, refused)
         if choice == "rejected":
             return None
         return _cleared(
             self._secrets.hide(text, hits) if choice == "mask" else text, kind, path, data
         )
 
-    def _decide(self, key: str, unattended: Choice) -> Choice:
+    def _decide(self, key: str, path: str | None, unattended: Choice, refused: bool) -> Choice:
         if (answer := self._ui.ask(questions.SendSecrets(self._provider))) is None:
-            self._ui.report(events.SecretsHandled("masked" if unattended == "mask" else "withheld"))
+            self._ui.report(events.SecretsHandled("still rejected" if refused else unattended))
             return unattended
-        self._store(key, answer)
+        keys = [key]
+        if path:
+            keys.append(self._path_key(path, self._provider))
+            keys += [self._path_key(path, "")] if answer == "rejected" else []
+        self._store(dict.fromkeys(keys, answer))
         return answer
 
     def _key(self, name: str, data: bytes) -> str:
         # Keyed, since a plain hash of a short answer would give a weak password away.
         return self._state.signer.digest(f"{self._provider}\n{name}\n{sha256(data)}")
+
+    def _path_key(self, path: str, provider: str) -> str:
+        return self._state.signer.digest(f"{provider}\n{path}")
 
     def _stored(self, key: str) -> Choice | None:
         """A refusal is asked about again when the file itself is next wanted."""
@@ -135,11 +163,12 @@ class Gate:
         ours = record is not None and self._state.signer.vouches_for(record)
         return record.get("choices", {}) if record and ours else {}
 
-    def _store(self, key: str, choice: str) -> None:
+    def _store(self, new: dict[str, Choice]) -> None:
         with self._state.lock():
-            choices = [*self._stored_choices().items(), (key, choice)][-_KEPT_DECISIONS:]
-            record = self._state.signer.sign({"choices": dict(choices)})
-            write_record(self._state.path(DECISIONS), record)
+            choices = self._stored_choices() | new
+            recent = set(list(choices)[-_KEPT_CONSENTS:])
+            kept = {k: each for k, each in choices.items() if k in recent or each == "rejected"}
+            write_record(self._state.path(DECISIONS), self._state.signer.sign({"choices": kept}))
 
 
 def _cleared(text: str, kind: str, path: str | None, data: bytes) -> Cleared:

@@ -1,13 +1,14 @@
 """The files that a model may see, and the one way to read them."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from nova_core.contracts.inspection import Scanner
 from nova_core.errors import NovaError, PathRefused
+from nova_core.project.excluded import Exclusions
 from nova_core.project.globs import FOLDER
 from nova_core.project.paths import fold, locate, normalize, read_regular, refusal
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
@@ -42,7 +43,7 @@ class ProjectFiles:
         self,
         root: Path,
         *,
-        exclude: Sequence[str] = (),
+        exclude: Exclusions = (),
         scanner: Callable[[], Scanner | None] = lambda: None,
         warn: Callable[[str], None],
     ) -> None:
@@ -69,6 +70,10 @@ class ProjectFiles:
             else:
                 self._paths = self._narrowed(offered)
         return self._paths
+
+    def seen_from(self, top: Path) -> "ProjectFiles":
+        """The whole repository that this project is a folder of, under the same rules."""
+        return ProjectFiles(top, exclude=self.exclude, warn=self._warn)
 
     def resolve(self, raw: str) -> str:
         """The path as the disk spells it, if a model may read or write it. It need not exist."""

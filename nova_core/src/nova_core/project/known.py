@@ -1,6 +1,9 @@
 """What a model has seen of a file."""
 
 from nova_core.state.stored import Stored
+from nova_core.system.records import sha256
+
+_KEPT_BYTES = 32 * 1024 * 1024
 
 
 class Known(Stored):
@@ -9,3 +12,23 @@ class Known(Stored):
     sha256: str
     ranges: list[tuple[int, int]] = []
     whole: bool = False
+
+
+class Versions:
+    """The bytes of files as they were sent or patched, by hash. Never written to the disk.
+
+    With them a patch can be merged into a file that the person has edited meanwhile.
+    """
+
+    def __init__(self) -> None:
+        self._kept: dict[str, bytes] = {}
+
+    def keep(self, data: bytes | None) -> None:
+        if data is not None:
+            digest = sha256(data)
+            self._kept[digest] = self._kept.pop(digest, data)
+        while sum(map(len, self._kept.values())) > _KEPT_BYTES:
+            del self._kept[next(iter(self._kept))]
+
+    def get(self, digest: str) -> bytes | None:
+        return self._kept.get(digest)

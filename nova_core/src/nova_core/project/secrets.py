@@ -18,7 +18,7 @@ PLACEHOLDER = re.compile(r"NOVA_SECRET_[0-9a-f]{8}")
 REDACTED = "[secret]"
 _LINE_CONTENT = re.compile(r"\S(?:[^\n]*\S)?")
 _BESIDE_DOTS = re.compile(r"(?<=\.\.\.)[\w+/=-]{6,}|(?<![\w+/-])[\w+/-]{6,}+(?=\.\.\.)")
-_MAX_REMEMBERED = 1000
+_SHORTEST = 6
 
 
 class DetectorFailed(NovaError):
@@ -69,6 +69,8 @@ class Secrets:
         self._signer = signer
         self._values: dict[str, str] = {}
         self._seen: dict[str, str] = {}
+        self._lengths: dict[str, set[int]] = {}
+        """The lengths of the values seen, by their start. A text is then searched in one pass."""
 
     def _detectors(self) -> list[SecretDetector]:
         settings, installed = self._settings.config.secrets, self._plugins.detectors()
@@ -85,25 +87,24 @@ class Secrets:
         """What the detectors find in this text alone."""
         return _as_hits(text, self._findings(text, path))
 
-    def learn(self, text: str, path: str | None) -> list[Finding]:
+    def learn(self, text: str, path: str | None, *, hidden: bool = False) -> list[Finding]:
+        """Remember the values found. In a `hidden` file even a plain word is taken for real."""
         findings = self._findings(text, path)
         for finding in findings:
             for line in _LINE_CONTENT.findall(text, finding.start, finding.end):
-                if _is_distinctive(line):
-                    self._seen[line] = self._seen.pop(line, finding.kind)
-        for oldest in list(self._seen)[:-_MAX_REMEMBERED]:
-            del self._seen[oldest]
+                if _is_distinctive(line) or (hidden and len(line) >= _SHORTEST):
+                    self._seen.setdefault(line, finding.kind)
+                    self._lengths.setdefault(line[:_SHORTEST], set()).add(len(line))
         return findings
 
     def find(self, text: str, path: str | None = None) -> list[Hit]:
         """What the detectors find, and any value found earlier, which they may not know here."""
         findings = self.learn(text, path)
         findings += self._abbreviations(text) if self._seen and path is None else []
-        for value, kind in self._seen.items():
-            start = text.find(value)
-            while start >= 0:
-                findings.append(Finding(kind, start, start + len(value)))
-                start = text.find(value, start + len(value))
+        for start in range(len(text) if self._seen else 0):
+            for length in self._lengths.get(text[start : start + _SHORTEST], ()):
+                if kind := self._seen.get(value := text[start : start + length]):
+                    findings.append(Finding(kind, start, start + len(value)))
         return _as_hits(text, findings)
 
     def hide(self, text: str, hits: Iterable[Hit]) -> str:
@@ -176,7 +177,7 @@ class Secrets:
 
 def _is_distinctive(value: str) -> bool:
     """A plain word such as "postgres" would be hidden all over the code."""
-    return len(value) >= (12 if value.isalpha() or value.isdigit() else 6)
+    return len(value) >= (12 if value.isalpha() or value.isdigit() else _SHORTEST)
 
 
 def _as_hits(text: str, findings: list[Finding]) -> list[Hit]:

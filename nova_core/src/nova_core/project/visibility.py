@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from nova_core.errors import NovaError
 from nova_core.project import exclusions
+from nova_core.project.excluded import Excluded, Exclusions
 from nova_core.project.globs import FOLDER
 from nova_core.project.paths import fold, printable, read_regular
 from nova_core.project.repository import Repository, find_top
@@ -45,7 +46,7 @@ class Scope(NamedTuple):
 class Visibility:
     """Every layer of rules for one project, read as its folders are entered."""
 
-    def __init__(self, root: Path, exclude: Sequence[str], warn: Callable[[str], None]) -> None:
+    def __init__(self, root: Path, exclude: Exclusions, warn: Callable[[str], None]) -> None:
         self._root = root
         self._warn = warn
         self._top = find_top(root) or root
@@ -55,9 +56,7 @@ class Visibility:
         self._private = _private_folders(root, repository.folder)
         self._safety = _built_in(_SAFETY, *exclusions.DEPENDENCIES, safety=True)
         self._defaults = _built_in(_DEFAULT, *exclusions.DEFAULTS)
-        self._team = RuleSet(
-            exclude, "the exclude setting, entry {}", warn, base=self._root_prefix, ignore_case=True
-        )
+        self._excluded = Excluded(root, exclude, warn)
         scope = self._load(self._join(Scope("", (), (), repository), repository))
         for step in steps:
             # Whoever opens an ignored folder as the project means to work in it.
@@ -79,8 +78,7 @@ class Visibility:
                     hidden[entry] = Hidden(rule)
                 elif rule.anchored or not scope.inherited:
                     hidden.pop(entry, None)
-        if self._team:
-            hidden.update(_hiding(self._team.decide(folder, entries)))
+        hidden.update(_hiding(self._excluded.among(folder[len(self._root_prefix) :], entries)))
         hidden.update(_unsafe(self._safety, entries))
         if self._private:
             hidden.update(self._private_entries(folder[len(self._root_prefix) :], entries))

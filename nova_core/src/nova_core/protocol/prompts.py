@@ -36,6 +36,10 @@ MORE_FOLLOWS = (
     ' to get the rest, or TRANSFER_STOP with "receivedFile" to skip the rest of that one file.'
 )
 MORE_OF_MESSAGE = "This message continues in the next one. Reply only: OK"
+FAULTS = (
+    "Nova changed nothing, since your patch would bring in the faults below. Send it again, mended,"
+    " against the files as they still are. Where the check is wrong, send that change as it was"
+)
 RESTART = (
     "This task began in another chat. Here is what has happened; files are as they are on disk"
     " now, and none has been sent in this chat."

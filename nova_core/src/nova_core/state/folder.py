@@ -30,6 +30,7 @@ class StateFolder:
 
     def lock(self) -> AbstractContextManager[None]:
         busy = "Another Nova is writing to this project. Wait for it to finish, then try again."
+        self.path().mkdir(0o700, exist_ok=True)
         return locked(self.path("lock"), busy)
 
     def prune(self, folder: str, pattern: str, keep: int = KEPT_FILES) -> None:

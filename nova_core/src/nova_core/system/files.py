@@ -160,3 +160,14 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def make_private(folder: Path) -> None:
+    """Close an existing folder, and all in it, to other users. Windows has no such mode bits."""
+    with suppress(OSError):  # it is missing, someone else's, or on a disk without modes
+        if sys.platform == "win32" or is_link(folder) or not folder.stat().st_mode & 0o077:
+            return
+        for parent, _, names in os.walk(folder, topdown=False):
+            for path in (*(os.path.join(parent, name) for name in names), parent):
+                if not is_link(status := os.lstat(path)):
+                    os.chmod(path, stat.S_IMODE(status.st_mode) & 0o700)

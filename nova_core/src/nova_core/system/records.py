@@ -100,6 +100,7 @@ def locked(path: Path, busy: str, wait: float = 60) -> Iterator[None]:
 
 @contextmanager
 def home_locked() -> Iterator[None]:
+    nova_home().mkdir(0o700, parents=True, exist_ok=True)
     with locked(nova_home() / "lock", f"Another Nova is writing to {nova_home()}. Try again."):
         yield
 

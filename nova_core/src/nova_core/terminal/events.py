@@ -7,9 +7,10 @@ from nova_core.terminal.console import Terminal
 _SHOWN_HITS = 10
 _LONGEST_QUOTE = 2000
 _SECRETS_HANDLED = {
-    "sent": "Sent as it is, because reads are approved.",
-    "masked": "Sent with the values masked.",
-    "withheld": "Not sent: that needs your approval in a terminal, or `--approve read`.",
+    "approve": "Sent as it is, because reads are approved.",
+    "mask": "Sent with the values masked.",
+    "still rejected": "Not sent: only your answer in a terminal lifts that.",
+    "rejected": "Not sent: that needs your approval in a terminal, or `--approve read`.",
 }
 _COMMAND_SKIPPED = {
     "not allowed": "Not run: this task doesn't allow `{}`.",
@@ -19,6 +20,7 @@ _COMMAND_SKIPPED = {
 }
 _PATCH_UPDATES = {
     "needs person": "Such a patch always needs your own answer.",
+    "to mend": "Nothing was changed. The faults go back to the model.",
     "kept": "Prepared, not applied. To apply it: nova apply {}",
     "applied": "Applied {}. `nova undo` takes it back.",
     "not undone": "Nothing was undone.",
@@ -79,17 +81,19 @@ def _warning(event: e.Event) -> str | None:
             )
         case e.TestsRunUnreviewed():
             return "Tests are configured, so code that the model writes will run unreviewed."
-        case e.SecretsFound(kind, path, hits):
+        case e.SecretsFound(kind, path, hits, rejected_before):
             name = path or f"the {kind}"
             lines = [f"Suspected secret in {name}, line {line}: {what}" for line, what in hits]
             more = [f"...and {len(hits) - _SHOWN_HITS} more."] if len(hits) > _SHOWN_HITS else []
-            return "\n".join(lines[:_SHOWN_HITS] + more)
+            earlier = [f"You have rejected sending {name} before."] if rejected_before else []
+            return "\n".join(lines[:_SHOWN_HITS] + more + earlier)
         case e.PatchUpdate(_, "predates instruction"):
             return "This patch predates your instruction, which the model has yet to see."
         case e.PatchSentBack(reasons):
             return "\n  ".join(["The patch was refused, and nothing was changed:", *reasons])
-        case e.PatchOutdated(paths):
-            return f"{', '.join(paths)} changed since the patch was prepared."
+        case e.PatchOutdated(paths, refitted):
+            anew = " Here it is again, fitted around those edits." if refitted else ""
+            return f"{', '.join(paths)} changed since the patch was prepared.{anew}"
         case e.TestsEnded(status) if status != "passed":
             return f"Tests: {status.replace('_', ' ')}."
         case e.TrustNeeded(settings):

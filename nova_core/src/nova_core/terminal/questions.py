@@ -17,6 +17,7 @@ _COMMAND_ANSWERS = {
     "no": "rejected",
 }
 _AGREEMENTS = {"yes", "y", "ok", "okay", "sure", "approve", "apply", "go", "do", "looks", "lgtm"}
+_SENDING_BACK = {"send", "the", "them", "it", "faults", "errors", "back"}
 _COURTESIES = {"it", "this", "that", "all", "the", "patch", "please", "thanks", "ahead", "good"}
 
 
@@ -65,6 +66,9 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
             return text, _as_typed("undo", "keep")
         case q.UndoPatch():
             return "Undo it?", _YES_OR_NO
+        case q.CountAsUndone(operation):
+            text = f"The files hold nothing of {operation} now. It may be stashed, or on another"
+            return f"{text} branch. Count it as undone?", _YES_OR_NO
         case q.TrustSettings():
             return "Trust them?", _YES_OR_NO
         case q.PickProvider(unavailable, names):
@@ -93,13 +97,16 @@ def _answer_for_model(terminal: Terminal) -> str | None:
 def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:
     only = " / only FILE..." if len(question.files) > 1 else ""
     feedback = ", or `retry`, or a sentence of feedback" if question.takes_feedback else ""
-    text = f"Apply it? [approve / reject / later{only}]{feedback}"
+    mend = " / send the faults back" if question.has_faults else ""
+    text = f"Apply it? [approve / reject / later{only}{mend}]{feedback}"
     while (answer := terminal.ask(text)) is not None:
         words = [word.strip(",.!") for word in answer.lower().split()]
         if words in (["approve"], ["approve", "all"]):
             return q.Verdict("apply")
         if words[:1] in (["reject"], ["rejected"], ["no"], ["n"]) and {*words[1:]} <= _COURTESIES:
             return q.Verdict("reject")
+        if question.has_faults and words[:1] == ["send"] and {*words} <= _SENDING_BACK:
+            return q.Verdict("mend")
         if words == ["later"]:
             return q.Verdict("later")
         if words[:1] in (["only"], ["approve"]) and (paths := _chosen(answer, question.files)):

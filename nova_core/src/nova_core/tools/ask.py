@@ -1,5 +1,6 @@
 """NEED_INFO: a question for the person."""
 
+import re
 from dataclasses import dataclass
 
 from nova_core.chat.attachments import Attachments
@@ -11,6 +12,16 @@ from nova_core.errors import Paused
 from nova_core.protocol.replies import Fields, ModelReply, Required, first_given
 from nova_core.system.display import one_line
 from nova_core.tools.base import Result, Tool, Turn
+
+_CODE = re.compile(r"`[^`\n]*`")
+# The Latin mark must end a word, as it does not in a URL. The others are Chinese, Arabic and Greek.
+_QUESTION_MARK = re.compile(r"\?[*_\"')\]]*(?:\s|$)|[\uff1f\u061f\u037e]")
+
+
+def is_plain_question(prose: str) -> bool:
+    """A reply with a block of code is more likely an answer in the wrong form."""
+    has_block = "```" in prose or "~~~" in prose
+    return not has_block and bool(_QUESTION_MARK.search(_CODE.sub("", prose)))
 
 
 class AskRequest(ModelReply):

@@ -16,6 +16,7 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import CommandChoice, RunAgain, RunCommand
 from nova_core.errors import NovaError
+from nova_core.project.printable_secrets import PrintableSecrets
 from nova_core.project.secrets import PLACEHOLDER, Secrets
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import ModelReply, Text
@@ -50,6 +51,7 @@ class Run(Tool[RunRequest]):
     root: Path
     commands: Commands
     secrets: Secrets
+    printable_secrets: PrintableSecrets
     settings: LayeredSettings
     approvals: Approvals
     ui: FrontEnd
@@ -101,7 +103,7 @@ class Run(Tool[RunRequest]):
             self.ui.report(events.Trouble(str(error), once=False))
             return Note(text=f"The command {name} could not start: {error}")
         self.ui.report(events.CommandEnded(result.status, limit / 1000))
-        self.commands.learn_secrets(command, result.output)
+        self.printable_secrets.learn(command, result.output)
         ending = f"exit status {result.status}"
         if result.status is None:
             ending = f"timed out and was stopped after {limit / 1000:g} s"

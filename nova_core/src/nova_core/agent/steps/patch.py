@@ -15,9 +15,11 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import AfterFailedTests
+from nova_core.errors import Outdated
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
 from nova_core.protocol import prompts
+from nova_core.protocol.segments import split_lines
 from nova_core.system.display import shortened
 
 
@@ -38,15 +40,12 @@ class PatchStep:
         operation = self.history.operations.get(list(session.operations)[-1])
         if steered:
             self.ui.report(events.PatchUpdate(operation.id, "predates instruction"))
-        if operation.pending and (stale := self.history.changed_since(operation, "before")):
-            return self._ask_anew(task, operation, stale)
-        decision = Decision(operation)
-        if operation.pending and session.rules.apply:
-            decision = self.applier.offer(operation, must_ask=steered, takes_feedback=True)
-        elif operation.pending:
-            self.applier.show_pending(operation)
-        elif operation.status == "APPLIED":
-            decision = self.applier.tested(operation)
+        try:
+            decision = self._put_to_person(task, operation, steered)
+        except Outdated as outdated:
+            return self._fit_anew(task, operation, outdated.paths)
+        if decision.faults:
+            return self._send_faults_back(task, decision)
         if decision.operation.id != operation.id:
             del session.operations[operation.id]
             session.operations[decision.operation.id] = ""
@@ -57,10 +56,45 @@ class PatchStep:
         answered = bool(decision.feedback) and self._pass_on(task, decision.feedback)
         return "more to say" if repairing or answered or steered else "finished"
 
-    def _ask_anew(self, task: Task, operation: OperationRecord, stale: list[str]) -> Outcome:
-        self.ui.report(events.PatchOutdated(stale))
-        self.applier.reject(operation)
+    def _put_to_person(self, task: Task, operation: OperationRecord, steered: bool) -> Decision:
+        if operation.pending and task.session.rules.apply:
+            return self.applier.offer(
+                operation,
+                must_ask=steered,
+                takes_feedback=True,
+                on_faults="offer" if task.faults_sent_back else "mend",
+            )
+        if operation.pending:
+            self.applier.show_pending(operation)
+        return (
+            self.applier.tested(operation) if operation.status == "APPLIED" else Decision(operation)
+        )
+
+    def _send_faults_back(self, task: Task, decision: Decision) -> Outcome:
+        self.ui.report(events.PatchUpdate(decision.operation.id, "to mend"))
+        del task.session.operations[decision.operation.id]
+        task.faults_sent_back, gate = True, task.sender.gate
+        written = {
+            each.path: each.after for each in self.history.stored_changes(decision.operation)
+        }
+        blocks = []
+        for fault in decision.faults:
+            cleared = gate.file_to_quote(fault.path, written[fault.path] or b"")
+            lines = split_lines(cleared.text) if cleared else []
+            around = shortened("".join(lines[max(fault.line - 3, 0) : fault.line + 2]), 1000)
+            blocks.append(f"{fault}\n{around}")
+        told = gate.output("refusal", "\n".join(blocks))
+        task.outbox.add(Output.of(prompts.FAULTS, told, lasting=False))
+        return "more to say"
+
+    def _fit_anew(self, task: Task, operation: OperationRecord, stale: list[str]) -> Outcome:
+        fitted = self.applier.refitted(operation)
         del task.session.operations[operation.id]
+        if fitted:
+            task.session.operations[fitted.id] = ""
+            return "prepared"
+        self.ui.report(events.PatchOutdated(stale, refitted=False))
+        self.applier.reject(operation)
         note = Note(text="Files changed before your patch was applied. Send it anew, to fit them.")
         task.outbox.add(note, *self.attachments.for_model(task.session, stale))
         return "more to say"

@@ -14,6 +14,7 @@ from nova_core.protocol import prompts
 from nova_core.protocol.parsing import BadReply, NoObject, readable_text
 from nova_core.protocol.replies import Done, ModelReply, Receipt
 from nova_core.state.log import RunLog
+from nova_core.tools.ask import AskRequest, is_plain_question
 from nova_core.tools.base import Turn
 from nova_core.tools.table import Toolbox, parse_request
 
@@ -54,6 +55,8 @@ class ReplyStep:
             # Where no patch is wanted, prose is an answer and not worth a correction.
             if prose and "PATCH_READY" not in allowed:
                 return Done(status="DONE", summary=text)
+            if "NEED_INFO" in allowed and is_plain_question(prose):
+                return AskRequest(status="NEED_INFO", question=prose)
             self.ui.report(events.ReplyUnusable(str(error), prose))
             self.log.write("unreadable", self.secrets.redact(str(error)))
             task.outbox.add(Note(text=prompts.correction(str(error))))
