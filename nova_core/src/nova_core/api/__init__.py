@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from nova_core.api.diffs import FileDiff as FileDiff
     from nova_core.api.diffs import read_patch as read_patch
     from nova_core.api.envelope import find_envelope as find_envelope
-    from nova_core.api.json_output import json_option as json_option
-    from nova_core.api.json_output import show_json as show_json
+    from nova_core.api.options import json_option as json_option
     from nova_core.api.options import pass_workspace as pass_workspace
+    from nova_core.api.options import show_json as show_json
     from nova_core.contracts.extensions import Command as Command
     from nova_core.contracts.extensions import PatchCheck as PatchCheck
     from nova_core.contracts.extensions import SlashCommand as SlashCommand
@@ -63,8 +63,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.diffs": "DiffLine FileDiff read_patch",
-    "api.json_output": "json_option show_json",
-    "api.options": "pass_workspace",
+    "api.options": "json_option pass_workspace show_json",
     "contracts.extensions": "Command PatchCheck SlashCommand",
     "contracts.finding": "CodeFinder Excerpt",
     "contracts.host": "Person Settings",

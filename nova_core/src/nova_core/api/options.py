@@ -1,9 +1,10 @@
 """The options that commands share, and opening the project that they name."""
 
+import json
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -12,8 +13,10 @@ from nova_core.terminal.console import Terminal
 
 if TYPE_CHECKING:
     from nova_core.app.parts import App
+    from nova_core.contracts.host import Person
 
 Function = Callable[..., Any]
+Decorated = TypeVar("Decorated", bound=Function)
 
 project_option = click.option(
     "--project",
@@ -36,6 +39,16 @@ _MODEL_OPTIONS = (
         help="Pause rather than send more than N messages.",
     ),
 )
+
+
+def json_option(command: Decorated) -> Decorated:
+    """Give a command `--json`, which it receives as `as_json`."""
+    return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+
+
+def show_json(person: "Person", value: object) -> None:
+    """Show a result as indented JSON. A value that JSON lacks, such as a path, becomes text."""
+    person.show(json.dumps(value, indent=2, default=str))
 
 
 def model_options(function: Function) -> Function:

@@ -5,8 +5,8 @@ from datetime import datetime
 
 import click
 
-from nova_core.api.json_output import json_option as json_option
-from nova_core.api.json_output import show_json as show_json
+from nova_core.api.options import json_option as json_option
+from nova_core.api.options import show_json as show_json
 from nova_core.contracts.host import Person
 
 yes_option = click.option("--yes", is_flag=True, help="Confirm without being asked.")

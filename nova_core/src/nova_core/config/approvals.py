@@ -37,7 +37,7 @@ class Approvals:
             self._granted.add(kind)
 
     def covers_writes(self) -> bool:
-        """A standing approval, or in a terminal the setting that does without confirmation."""
+        """Whether a patch may land unasked. Turning confirmation off counts only in a terminal."""
         if self.has("write"):
             return True
         unasked = not self._settings.config.patches.require_confirmation

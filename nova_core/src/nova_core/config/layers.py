@@ -74,10 +74,7 @@ def read_layer(name: str, path: Path, *, follow_links: bool = False) -> Layer:
         return Layer(name, path)
     if not follow_links and (is_link(path.lstat()) or not path.is_file()):
         raise ConfigError(f"{path} is a link or not a regular file. Replace it with a real file.")
-    return parse_layer(name, path, read_text(path, MAX_SETTINGS_BYTES))
-
-
-def parse_layer(name: str, path: Path, text: str) -> Layer:
+    text = read_text(path, MAX_SETTINGS_BYTES)
     try:
         table = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text.rstrip() or "{}")
         if not isinstance(table, dict):

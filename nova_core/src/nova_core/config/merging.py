@@ -1,6 +1,6 @@
 """How the layers combine: a project may be stricter, and no layer may loosen the team's."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,7 +48,7 @@ class Merged:
             and not _tightens(key, value, self.values.get(key))
         }
 
-    def add(self, layer: Layer, withheld: Values, team: Layer | None = None) -> None:
+    def add(self, layer: Layer, withheld: Collection[Key] = (), team: Layer | None = None) -> None:
         """Apply `layer`, except for its `withheld` keys and any value that would loosen `team`."""
         for key, value in layer.values.items():
             # The first layer to name detectors replaces the default, if it is trusted. Others add.

@@ -50,14 +50,14 @@ class LayeredSettings:
         self._team = read_layer("team", self._root / "nova.toml")
         self._project = read_layer("project", self._root / ".nova_agents" / "config.json")
         self._merged = Merged()
-        self._merged.add(self._user, {})
+        self._merged.add(self._user)
         self._claims: list[Claim] = []
         self.untrusted = []
         for layer, team in ((self._team, None), (self._project, self._team)):
             claims = [Claim(layer, *item) for item in self._merged.needs_trust(layer).items()]
             granted = self.trust.settings(layer.name) if claims else set()
             withheld = [claim for claim in claims if claim.hash not in granted]
-            self._merged.add(layer, {claim.key: claim.value for claim in withheld}, team)
+            self._merged.add(layer, {claim.key for claim in withheld}, team)
             self._claims += claims
             self.untrusted += withheld
         self.config = Config.model_validate(nest(self._merged.values))

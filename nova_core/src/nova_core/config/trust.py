@@ -7,13 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from nova_core.system.home import nova_home
-from nova_core.system.records import (
-    damaged,
-    fingerprint,
-    home_locked,
-    read_record,
-    write_record,
-)
+from nova_core.system.records import damaged, fingerprint, home_locked, read_record, write_record
 
 
 class _Grants(BaseModel, defer_build=True):
