@@ -1,11 +1,6 @@
 """Independent review of Nova's patches, with a human gate."""
 
-from typing import TYPE_CHECKING
-
-from nova_core.api import hookimpl
-
-if TYPE_CHECKING:
-    from nova_core.api import Command, PatchCheck
+from nova_core.api import Command, PatchCheck, hookimpl
 
 NOVA_API = 1
 
@@ -28,9 +23,7 @@ _COMMANDS = {
 
 
 @hookimpl
-def nova_commands() -> list["Command"]:
-    from nova_core.api import Command
-
+def nova_commands() -> list[Command]:
     return [
         Command(name, summary, f"nova_review.cli.{module}:{name}")
         for module, commands in _COMMANDS.items()
@@ -39,7 +32,7 @@ def nova_commands() -> list["Command"]:
 
 
 @hookimpl
-def nova_patch_checks() -> list["PatchCheck"]:
+def nova_patch_checks() -> list[PatchCheck]:
     from nova_review.guard import ReviewCheck
 
     return [ReviewCheck()]

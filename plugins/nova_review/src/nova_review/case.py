@@ -1,4 +1,4 @@
-"""A run being worked on, with the project around it."""
+"""A `Case` is a stored run together with its workspace. Every stage works on one."""
 
 import json
 from collections.abc import Iterator
@@ -50,6 +50,7 @@ class Case:
         return patch
 
     def repeats(self, patch: Operation) -> list[str]:
+        """The other runs whose gates hold back a change that `patch` makes too."""
         others = [each for each in store.all_runs(self.workspace) if each.id != self.run.id]
         return [f"run {each}" for each in repeated(self.workspace, patch, others)]
 
@@ -80,7 +81,7 @@ class Case:
                 self.workspace.set_objection(patch.id, NAME, self.judgement.objection)
 
     def task_key(self, part: str) -> str:
-        """Dated, so that a new run under an old name doesn't find the old one's chats."""
+        """The key for `run_task`. Its date keeps a reused run name from resuming old chats."""
         return f"{NAME}/{self.run.id}/{self.run.created.timestamp()}/{part}"
 
     def request(self, text: str) -> None:

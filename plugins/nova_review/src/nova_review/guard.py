@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nova_core.api import NovaError, Operation, PatchCheck, Workspace, read_patch
 from nova_review import policy, store
-from nova_review.check.rules import squeezed
+from nova_review.check.rules import unspaced
 from nova_review.judgement import GATE, Judgement
 from nova_review.records import Run
 from nova_review.stored import NAME
@@ -73,12 +73,12 @@ def _changes(workspace: Workspace, patch: str) -> dict[str, set[str]]:
     except NovaError:  # the user has cleared old patches away
         return {}
     return {
-        file.path: {line.mark + squeezed(line.text) for line in file.lines("+") or file.lines("-")}
+        file.path: {line.mark + unspaced(line.text) for line in file.lines("+") or file.lines("-")}
         - {"+", "-"}
         for file in files
     }
 
 
 def _alike(new: set[str], held: set[str]) -> bool:
-    """Whether `new` has all the held lines, or is made of at least half of them."""
+    """Whether `new` has all the held lines, or at least half of them and nothing else."""
     return new == held or bool(held and held <= new) or (new < held and 2 * len(new) >= len(held))

@@ -26,7 +26,7 @@ def load(workspace: Workspace, run_id: str) -> Run | None:
 
 
 def all_runs(workspace: Workspace, skipped: Callable[[str], None] | None = None) -> list[Run]:
-    """The runs that can be acted on, the one last worked on last."""
+    """The readable runs, in the order of their last change."""
     runs = []
     for key in workspace.keys(NAME):
         try:

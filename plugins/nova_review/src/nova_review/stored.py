@@ -1,4 +1,4 @@
-"""What everything that this plugin stores has in common."""
+"""The plugin's name, its format version, and the base class of its stored records."""
 
 from typing import Any
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Literal
 
 from nova_core.api import FileDiff, Finding
-from nova_review.check.rules import Kind, Level, Subject, all_rules, kind_of, squeezed
+from nova_review.check.rules import Kind, Level, Subject, all_rules, kind_of, unspaced
 from nova_review.stored import Stored
 
 Verdict = Literal["allow", "warn", "needs_human", "block"]
@@ -55,7 +55,7 @@ class Report(Stored):
 def assess(files: Sequence[FileDiff], find_secrets: FindSecrets) -> Report:
     kept: defaultdict[Kind, set[str]] = defaultdict(set)
     for file in files:
-        kept[kind_of(file.path)].update(squeezed(line.text) for line in file.lines("+"))
+        kept[kind_of(file.path)].update(unspaced(line.text) for line in file.lines("+"))
     risks: list[Risk] = []
     for file in files:
         subject = Subject(file, kept[kind_of(file.path)])

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -77,7 +78,7 @@ def kind_of(path: str) -> Kind:
 
 
 @lru_cache(maxsize=16)  # a minified line is asked for once for each match in it
-def squeezed(text: str) -> str:
+def unspaced(text: str) -> str:
     return "".join(text.split())
 
 
@@ -152,7 +153,7 @@ class Subject:
     @property
     def _only_moved(self) -> bool:
         """A deleted file whose lines are all added again has only been moved."""
-        lines = {squeezed(line.text) for line in self.file.lines("-")} - {""}
+        lines = {unspaced(line.text) for line in self.file.lines("-")} - {""}
         return bool(lines) and all(line in self._kept for line in lines)
 
     @cached_property
@@ -162,11 +163,9 @@ class Subject:
     @cached_property
     def _moved(self) -> set[str]:
         """Lines that are removed as often as they are added are only moved or indented."""
-        balance: dict[str, int] = {}
-        for line in self.file.lines("+-"):
-            key = squeezed(line.text)
-            balance[key] = balance.get(key, 0) + (1 if line.mark == "+" else -1)
-        return {key for key, count in balance.items() if count <= 0}
+        added = Counter(unspaced(line.text) for line in self.file.lines("+"))
+        removed = Counter(unspaced(line.text) for line in self.file.lines("-"))
+        return {text for text, count in removed.items() if count >= added[text]}
 
     def _side(self, marks: str, comments: bool = False) -> Side:
         if (marks, comments) not in self._sides:
@@ -178,7 +177,7 @@ class Subject:
         old_names = {each.name for each in self._side(" -").find(rule.added)} if found else set()
         for lines, name, around in found:
             new = [line for line in lines if line.mark == "+" and line.text.strip()]
-            new = [line for line in new if squeezed(line.text) not in self._moved]
+            new = [line for line in new if unspaced(line.text) not in self._moved]
             excused = rule.unless and compiled(rule.unless).search(around)
             if new and not excused and not (name and name in old_names):
                 yield new[0].number
@@ -190,7 +189,7 @@ class Subject:
             gone, come = (list(Side([hunk], mark, comments=False).find(rule.lost)) for mark in "-+")
             if len(gone) > len(come):
                 lines = [each.lines[0] for each in gone]
-                yield from [each.number for each in lines if squeezed(each.text) not in self._kept]
+                yield from [each.number for each in lines if unspaced(each.text) not in self._kept]
 
     def _near(self, rule: Rule) -> Iterator[int]:
         if not rule.near or not any(self._side(" +-").find(rule.near)):

@@ -20,7 +20,6 @@ from nova_core.api import (
     show_json,
 )
 from nova_review.check.report import assess
-from nova_review.cli.output import finish
 
 _EXIT = {"allow": 0, "warn": 0, "needs_human": 3, "block": 1}
 _MOST_BYTES = 16 * 1024 * 1024
@@ -52,7 +51,7 @@ def check(workspace: Workspace, patch_id: str | None, source: str | None, as_jso
         for risk in report.findings:
             workspace.person.show(f"{risk.level:<12}{risk} [{risk.tag}]")
         workspace.person.show(f"Verdict: {report.verdict}")
-    finish(_EXIT[report.verdict])
+    raise click.exceptions.Exit(_EXIT[report.verdict])
 
 
 def _latest(workspace: Workspace) -> str:

@@ -9,8 +9,7 @@ import click
 from nova_core.api import NovaError, UsageError, Workspace, json_option, pass_workspace, show_json
 from nova_review import lookup, store
 from nova_review.case import Case
-from nova_review.cli import views
-from nova_review.cli.output import together
+from nova_review.cli import together, views
 from nova_review.records import Decision
 from nova_review.stages import shipping
 

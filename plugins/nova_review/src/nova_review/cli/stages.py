@@ -10,8 +10,7 @@ import click
 from nova_core.api import UsageError, Workspace, json_option, pass_workspace, show_json
 from nova_review import handoffs, lookup, policy
 from nova_review.case import Case
-from nova_review.cli import views
-from nova_review.cli.output import Function, finish, together
+from nova_review.cli import Function, together, views
 from nova_review.stages import planning, shipping, verifying, writing
 
 
@@ -246,4 +245,4 @@ def _show_status(case: Case, flags: dict[str, Any]) -> None:
 
 def _conclude(case: Case, flags: dict[str, Any]) -> None:
     _show_status(case, flags)
-    finish(views.exit_status(case.judgement))
+    raise click.exceptions.Exit(views.exit_status(case.judgement))

@@ -6,7 +6,7 @@ from nova_core.api import NovaError, Paused, ProviderError, TestResult, read_pat
 from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
 from nova_review.check.report import SENSITIVE
-from nova_review.check.rules import squeezed
+from nova_review.check.rules import unspaced
 from nova_review.judgement import LAST_ROUND
 from nova_review.records import Handoff, ReviewStage, TestRun
 from nova_review.replies import Review
@@ -32,7 +32,7 @@ def least_messages(case: Case, *, fix: bool) -> int:
 
 
 def pairing(case: Case) -> str:
-    """Said before the first message, since the code goes to both."""
+    """Which providers write and review. It is shown first, since the code goes to both."""
     writer, reviewer = map(case.cast.provider, case.cast.roles([WRITER, _ROLES["review"]]))
     if writer == reviewer:
         return f"{writer} writes, and reviews in a fresh chat. --reviewer names another provider."
@@ -133,14 +133,14 @@ def _redacted(case: Case, review: Review) -> Review:
 def _evidence_in_patch(review: Review, diff: str) -> dict[int, str]:
     """The claims whose evidence is in the patch: a line of it, a piece of one, or a file."""
     files = read_patch(diff)
-    lines = [squeezed(line.text) for file in files for line in file.lines("+- ")]
+    lines = [unspaced(line.text) for file in files for line in file.lines("+- ")]
     marks = [file.path for file in files] + [x for x in lines if len(x) >= _SHORTEST_QUOTE]
 
     def holds(evidence: str) -> bool:
         names = [word.strip(".,:;()'\"") for word in evidence.split() if "_" in word]
-        pieces = map(squeezed, [*evidence.split("`")[1::2], evidence, *names])
+        pieces = map(unspaced, [*evidence.split("`")[1::2], evidence, *names])
         quoted = [each for each in pieces if len(each) >= _SHORTEST_QUOTE]
-        return any(squeezed(mark) in squeezed(evidence) for mark in marks) or any(
+        return any(unspaced(mark) in unspaced(evidence) for mark in marks) or any(
             each in line for each in quoted for line in lines
         )
 
