@@ -2,25 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from nova_core.api import hookimpl
+from nova_core.api import Command, SlashCommand, hookimpl
 
 if TYPE_CHECKING:
-    from nova_core.api import Command, SlashCommand, Workspace
+    from nova_core.api import Workspace
 
 NOVA_API = 1
 
 
 @hookimpl
-def nova_commands() -> list["Command"]:
-    from nova_core.api import Command
-
+def nova_commands() -> list[Command]:
     return [
         Command("skill", "Run Markdown pages as skills, and share them.", "nova_skills.cli:skill")
     ]
 
 
 @hookimpl
-def nova_slash_commands(workspace: "Workspace") -> list["SlashCommand"]:
+def nova_slash_commands(workspace: "Workspace") -> list[SlashCommand]:
     from nova_skills.shell import slash_commands
 
     return slash_commands(workspace)

@@ -46,7 +46,7 @@ class Catalog:
         return [each for each in self.skills if each.enabled]
 
     def discoverable(self) -> list[Skill]:
-        """Those that aren't enabled, but for the copies that this user exported."""
+        """The skills that aren't enabled, except copies that this user exported."""
         copies = {place for choice in self._choices.values() for place in choice.exports}
         return [s for s in self.skills if not s.enabled and str(s.path.parent) not in copies]
 
@@ -104,7 +104,7 @@ class Catalog:
         return rivals[0]
 
     def former_key(self, reference: str) -> str | None:
-        """The page that went by this name or path, and can't be read any more."""
+        """The key of a page that had this name or path, and can't be read any more."""
         name = slug(reference)
         for key in [*self.problems, *self._choices]:
             stem = name_by_place(key.rpartition(":")[2])
@@ -187,7 +187,7 @@ def gallery() -> Iterator[Skill]:
 
 
 def first_by_name(skills: Iterable[Skill]) -> list[Skill]:
-    """Of skills in the catalog's order, the one that each name means."""
+    """For each name, the first skill that has it: in the catalog's order, the one that runs."""
     first: dict[str, Skill] = {}
     for skill in skills:
         first.setdefault(skill.name, skill)

@@ -4,8 +4,6 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
 
-from pydantic import Field
-
 from nova_skills import records
 from nova_skills.marks import Switch
 
@@ -15,7 +13,7 @@ class Seen(records.Model):
 
     digest: str
     powers: list[str]
-    patches: list[str] = Field(default_factory=list)
+    patches: list[str] = []
     """The applied patches that had touched it by then."""
 
 
@@ -23,15 +21,15 @@ class Choice(records.Model):
     enabled: bool | None = None
     name: str = ""
     """Lets an error name the page of a skill that has gone."""
-    switches: dict[Switch, bool] = Field(default_factory=dict)
+    switches: dict[Switch, bool] = {}
     seen: Seen | None = None
     last_used: datetime | None = None
-    exports: dict[str, dict[str, str]] = Field(default_factory=dict)
+    exports: dict[str, dict[str, str]] = {}
     """For each exported copy, the hashes of its files."""
 
 
 class Choices(records.Record):
-    skills: dict[str, Choice] = Field(default_factory=dict)
+    skills: dict[str, Choice] = {}
 
     def of(self, key: str) -> Choice:
         return self.skills.setdefault(key, Choice())

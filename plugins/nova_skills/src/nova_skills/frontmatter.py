@@ -23,10 +23,6 @@ _SIMPLE_LIST = re.compile(
 )
 
 
-class BadPage(NovaError):
-    """A page has no single reading."""
-
-
 @dataclass(frozen=True)
 class Entry:
     key: str
@@ -57,7 +53,7 @@ def split(text: str) -> tuple[dict[str, Entry], str]:
     if first and not _KEY.match(first):
         return {}, _trimmed(text)  # the dashes were a horizontal rule
     if body is None:
-        raise BadPage("its front matter never ends; add a line of --- after the last key")
+        raise NovaError("its front matter never ends; add a line of --- after the last key")
     return _entries(lines), _trimmed(body)
 
 
@@ -86,7 +82,7 @@ def _entries(lines: list[str]) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     for match, more in groups:
         if (key := plain_key(match[1])) in entries:
-            raise BadPage(f"its front matter gives {match[1]} twice; keep one")
+            raise NovaError(f"its front matter gives {match[1]} twice; keep one")
         source = "\n".join([match[0], *more]).rstrip()
         entries[key] = Entry(match[1], source)
     return entries

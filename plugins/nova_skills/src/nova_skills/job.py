@@ -1,4 +1,4 @@
-"""From what a surface asks for to what the run will do. Bad input is refused here."""
+"""Turning a request, from a command or the shell, into a job. Bad input is refused here."""
 
 import os
 import re

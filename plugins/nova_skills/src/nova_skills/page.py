@@ -109,7 +109,7 @@ class Page:
 
     @cached_property
     def description(self) -> str:
-        """Failing a stated one, the first paragraph."""
+        """The stated description, or else the first paragraph."""
         stated = self.text("description")
         whole = self.metadata.get(f"{CARRIED}description", "")
         if stated:

@@ -1,11 +1,10 @@
 """Putting a skill in the user's private base, whole or not at all."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from nova_core.api import NovaError, Workspace, write_atomic
 from nova_skills import choices, folders, records
@@ -63,10 +62,7 @@ def _holds(folder: Path, files: Files) -> bool:
 
 def _create(folder: Path, files: Files) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
-    staging = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
-    try:
+    with TemporaryDirectory(prefix=".", dir=folder.parent, ignore_cleanup_errors=True) as staging:
         for name, content in files.items():
-            content.write(staging / name)
-        staging.rename(folder)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+            content.write(Path(staging, name))
+        os.rename(staging, folder)

@@ -46,7 +46,7 @@ def fenced(text: str) -> str:
 
 
 def instructions(skill: Skill, attached: Attachments, request: str) -> str:
-    """The part that every surface sends alike."""
+    """The skill's page and files, which every kind of run sends."""
     body = skill.page.body.replace("$ARGUMENTS", request or "the input")
     parts = [f'The instructions of the skill "{skill.name}":\n{fenced(body)}']
     parts += [f"The skill's file {name}:\n{fenced(text)}" for name, text in attached.texts.items()]

@@ -45,18 +45,6 @@ def state_folder(project: Path | None = None) -> Path:
     return folder / digest(os.path.normcase(project))[:16] if project else folder
 
 
-@contextmanager
-def _locked() -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    state_folder().mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(state_folder() / "lock", timeout=_LOCK_SECONDS):
-            yield
-    except Timeout:
-        raise NovaError("Another Nova is changing your skills. Try again.") from None
-
-
 class Damaged(NovaError):
     def __init__(self, path: Path, cause: object) -> None:
         super().__init__(f"{path} is damaged ({cause}). Mend it, or move it away to start afresh.")
@@ -81,12 +69,18 @@ def read(path: Path, kind: type[Stored]) -> Stored:
 
 @contextmanager
 def editing(path: Path, kind: type[Stored]) -> Iterator[Stored]:
-    with _locked():
-        record = read(path, kind)
-        before = _text(record)
-        yield record
-        if (after := _text(record)) != before:
-            write_atomic(path, after)
+    from filelock import FileLock, Timeout
+
+    state_folder().mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(state_folder() / "lock", timeout=_LOCK_SECONDS):
+            record = read(path, kind)
+            before = _text(record)
+            yield record
+            if (after := _text(record)) != before:
+                write_atomic(path, after)
+    except Timeout:
+        raise NovaError("Another Nova is changing your skills. Try again.") from None
 
 
 def _text(record: Record) -> str:

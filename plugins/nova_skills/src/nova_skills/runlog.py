@@ -1,4 +1,4 @@
-"""One line for each run, whatever its surface. It names files, and holds none of their text."""
+"""The log of runs, one a line. It names files, and holds none of their text."""
 
 import os
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from nova_skills import choices, records
 from nova_skills.skill import Skill
 
 Surface = Literal["shell", "task", "selection", "filter"]
+"""How a run was started: by `/name`, with a task, with `--on`, or with `-` for stdin."""
 
 
 class Run(records.Record):

@@ -1,4 +1,4 @@
-"""The one runner. Each surface makes a `Request`, and all else happens here."""
+"""Running a skill. Commands and the shell only make a `Request`, and all else happens here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _CORRECTIONS = 2
 
 
 def run(workspace: Workspace, request: Request, emit: Emit | None = None) -> None:
-    """`emit` takes a filter's result. Whatever can be refused is, before a run is logged."""
+    """`emit` takes a filter's result. Bad input is refused before the run is logged."""
     person, skill = workspace.person, consent.load(workspace, request.name)
     job = plan(workspace, skill, request)
     attached = bundle.attachments(workspace, skill)

@@ -1,4 +1,4 @@
-"""From a page's `allowed-tools` to what a model may reply. This only ever takes away."""
+"""From a page's `allowed-tools` to what a model may reply. A page can only narrow that."""
 
 import re
 from dataclasses import dataclass
