@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from nova_core.api import Workspace, json_option, pass_workspace, show_json
-from nova_spec import checkpoints, decisions, delivery, reading, reports, workflow
+from nova_spec import briefing, checkpoints, decisions, delivery, reports, workflow
 from nova_spec.matrix import FORMATS
 from nova_spec.registry.registry import Registry
 from nova_spec.trace import Trace
@@ -51,7 +51,7 @@ def regenerate(workspace: Workspace) -> None:
 def approve(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
     """Validate the documents at the open checkpoint."""
     decisions.decide(registry := Registry(workspace), checkpoints.APPROVE, checkpoint, comment)
-    workspace.person.tell(reading.next_step(registry))
+    workspace.person.tell(briefing.next_step(registry))
 
 
 @spec.command()
@@ -61,7 +61,7 @@ def approve(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
 def reject(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
     """Turn down the documents at the open checkpoint."""
     decisions.decide(registry := Registry(workspace), checkpoints.REJECT, checkpoint, comment)
-    workspace.person.tell(reading.next_step(registry))
+    workspace.person.tell(briefing.next_step(registry))
 
 
 @spec.command()
@@ -76,7 +76,7 @@ def amend(workspace: Workspace, name: str | None, comment: str, file: Path | Non
     --file, your text becomes the new version instead. Without ID: the open checkpoint.
     """
     decisions.amend(registry := Registry(workspace), name, comment, file)
-    workspace.person.tell(reading.next_step(registry))
+    workspace.person.tell(briefing.next_step(registry))
 
 
 @spec.command()
@@ -158,7 +158,7 @@ def _registry_to_read(workspace: Workspace) -> Registry:
     registry = Registry(workspace)
     registry.require_started()
     if not registry.store.trusted or registry.store.edits():
-        workspace.person.warn(reading.next_step(registry))
+        workspace.person.warn(briefing.next_step(registry))
     return registry
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from nova_core.api import NovaError, read_text
-from nova_spec import checkpoints, reading
+from nova_spec import briefing, checkpoints
 from nova_spec.agent import is_escalated
 from nova_spec.documents import tidy
 from nova_spec.registry.registry import Registry
@@ -29,7 +29,7 @@ def status(registry: Registry) -> Report:
         "openCheckpoint": at.name if at and statuses[at.name] == "open" else None,
         "checkpoints": statuses,
         "artifacts": artifacts,
-        "next": (step := reading.next_step(registry)),
+        "next": (step := briefing.next_step(registry)),
     }
     rows = [
         (each["id"], f"v{each['version']}", each["state"].label, "; ".join(_remarks(each)))
@@ -46,7 +46,7 @@ def show(registry: Registry, name: str | None, version: int | None, *, diff: boo
     artifact, entry = registry.resolve(name)
     found, edits = registry.get(artifact), registry.store.edits()
     if not found.version:
-        raise NovaError(f"{artifact} is not written yet. {reading.next_step(registry)}")
+        raise NovaError(f"{artifact} is not written yet. {briefing.next_step(registry)}")
     number = found.version if version is None else version
     if not (rows := registry.db.select(Version, artifact=artifact, version=number)):
         raise NovaError(f"{artifact} has no version {number}. The latest is {found.version}.")
@@ -61,7 +61,7 @@ def show(registry: Registry, name: str | None, version: int | None, *, diff: boo
         f"{artifact} v{number}, by {rows[0].author}, {rows[0].at}, sha256 {rows[0].sha256}"
     )
     if number == found.version and artifact in registry.contracts.outputs:
-        guards = reading.guard_report(registry, artifact)
+        guards = briefing.guard_report(registry, artifact)
         registry.workspace.person.tell(f"State: {found.state.label}. {guards}")
     return Report(data, rows[0].content.rstrip("\n"), markdown=True)
 
@@ -119,19 +119,19 @@ def _show_checkpoint(registry: Registry) -> Report:
     checkpoint = checkpoints.current(registry)
     if not checkpoint or checkpoints.status(registry, checkpoint) != "open":
         raise NovaError("No checkpoint is open. Name a document: nova spec show requirements")
-    text = reading.checkpoint_brief(registry, checkpoint)
+    text = briefing.checkpoint_brief(registry, checkpoint)
     return Report({"checkpoint": checkpoint.name, "content": text}, text, markdown=True)
 
 
 def _diff(registry: Registry, artifact: Artifact, version: int | None, *, is_edited: bool) -> str:
     if version is not None:
-        return reading.between(registry, artifact.id, version - 1, version)
+        return briefing.between(registry, artifact.id, version - 1, version)
     if not is_edited:
         old = artifact.seen if 0 < artifact.seen < artifact.version else artifact.version - 1
-        return reading.between(registry, artifact.id, old, artifact.version)
+        return briefing.between(registry, artifact.id, old, artifact.version)
     path, stored = registry.store.file(artifact.id), registry.document(artifact.id).text
     edited = tidy(read_text(path)) if path.exists() else ""
-    return reading.difference(stored, edited, f"{artifact.id} v{artifact.version}", "the file")
+    return briefing.difference(stored, edited, f"{artifact.id} v{artifact.version}", "the file")
 
 
 def _facts(registry: Registry, artifact: Artifact, edits: Sequence[str]) -> dict[str, Any]:

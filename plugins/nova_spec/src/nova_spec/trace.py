@@ -69,12 +69,9 @@ class Trace:
 
     def below(self, entry: str) -> list[Node]:
         """The entries that serve this one, however indirectly."""
-        reached, queue = {entry}, [entry]
-        while queue:
-            for child in self._children.get(queue.pop(), ()):
-                if child not in reached:
-                    reached.add(child)
-                    queue.append(child)
+        reached, newest = {entry}, {entry}
+        while newest := {child for each in newest for child in self._children[each]} - reached:
+            reached |= newest
         reached.remove(entry)
         return [self.nodes[each] for each in sorted(reached, key=self._place.__getitem__)]
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from nova_core.api import Paused
-from nova_spec import checkpoints, decisions, matrix, prompts, reading
+from nova_spec import briefing, checkpoints, decisions, matrix, prompts
 from nova_spec.agent import AgentLoop, is_escalated
 from nova_spec.contracts import CONTRACTS, REQUEST, Checkpoint
 from nova_spec.documents import tidy
@@ -42,10 +42,12 @@ def _store_request(registry: Registry, path: Path) -> None:
             registry.record(REQUEST, text, user(), f"From {path.name}")
     if registry.document(REQUEST).text == text:
         return
-    news = f"{path} is not the request in the registry, and taking it returns everything to draft."
-    if registry.workspace.person.choose(f"{news} Take it?", ("amend", "later")) != "amend":
+    notice = (
+        f"{path} is not the request in the registry, and taking it returns everything to draft."
+    )
+    if registry.workspace.person.choose(f"{notice} Take it?", ("amend", "later")) != "amend":
         raise Paused(
-            f'{news} Take it with `nova spec amend request --file "{path}"`, or go on without it:'
+            f'{notice} Take it with `nova spec amend request --file "{path}"`, or go on without it:'
             " `nova spec run`."
         )
     decisions.amend(registry, REQUEST, f"From {path.name}", path)
@@ -78,7 +80,7 @@ def _advance(registry: Registry, *, start_agents: bool) -> None:
     try:
         for checkpoint in registry.contracts.checkpoints:
             if checkpoints.status(registry, checkpoint) == "rejected":
-                raise Paused(f"{checkpoint.name} was rejected. {reading.next_step(registry)}")
+                raise Paused(f"{checkpoint.name} was rejected. {briefing.next_step(registry)}")
             for agent in (registry.contracts.agents[name] for name in checkpoint.agents):
                 if not start_agents and not registry.among(agent.ids):
                     registry.workspace.person.tell("`nova spec run` goes on from here.")
@@ -89,7 +91,8 @@ def _advance(registry: Registry, *, start_agents: bool) -> None:
     finally:
         if sent := sum(loop.messages for loop in loops):
             registry.workspace.person.tell(f"Messages used in this run: {sent}.")
-    registry.workspace.person.show(reading.closing(registry))
+    closing = f"{briefing.traceability(registry)}\n{briefing.next_step(registry)}"
+    registry.workspace.person.show(closing)
 
 
 def _pass_or_pause(registry: Registry, checkpoint: Checkpoint) -> None:
@@ -107,6 +110,6 @@ def _pass_or_pause(registry: Registry, checkpoint: Checkpoint) -> None:
                 person.tell(f"Changed: {changed}. `nova spec show ID --diff` shows how.")
         matrix.record(registry)
     if checkpoints.status(registry, checkpoint) == "open":
-        person.show(reading.checkpoint_brief(registry, checkpoint), markdown=True)
+        person.show(briefing.checkpoint_brief(registry, checkpoint), markdown=True)
     if checkpoints.status(registry, checkpoint) != "approved":
-        raise Paused(reading.next_step(registry))
+        raise Paused(briefing.next_step(registry))

@@ -1,7 +1,6 @@
 """The SQLite file. It is worked on in memory and replaced whole, so it is never half written."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,9 +35,6 @@ class Database:
             return self._connection.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
             raise self.damaged(error) from error
-
-    def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._connection.executemany(sql, rows)
 
     def select(self, kind: type[Chosen], **equal: object) -> list[Chosen]:
         """The matching rows, oldest first."""

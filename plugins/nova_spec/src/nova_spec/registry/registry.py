@@ -137,7 +137,7 @@ class Registry:
         self.move(artifact, State.VALIDATED, who, comment)
 
     def reopen(self, artifacts: Collection[str], who: str, comment: str) -> list[str]:
-        """Return artifacts to draft with all that depends on them, which is returned."""
+        """Put artifacts and their dependents back in draft. Returns the dependents."""
         dependents, cause = self.dependents(artifacts), ", ".join(artifacts)
         for each in self.among([*artifacts, *dependents]):
             if each.state is not State.DRAFT:
@@ -163,6 +163,7 @@ class Registry:
         return self.contracts.ordered(e.target for e in links if current.get(e.target) != e.sha256)
 
     def mark_current(self, artifact: str) -> None:
+        """Note that the artifact was written from its sources as they are now."""
         self.db.query(
             "UPDATE dependencies SET sha256 ="
             " coalesce((SELECT sha256 FROM artifacts WHERE id = target), '') WHERE artifact = ?",
@@ -194,18 +195,11 @@ class Registry:
         self.db.put(Transition.model_validate(row))
 
     def _index(self, artifact: str) -> None:
-        """Keep the links ready, so that the matrix parses nothing. They only point upstream."""
+        """Store each entry with the upstream ids that it covers, so the matrix parses nothing."""
         kinds = [self.contracts.kinds[each] for each in self.contracts.upstream(artifact)]
         above = {kind.items.prefix for kind in kinds if kind.items}
-        rows = [
-            (
-                entry.id,
-                artifact,
-                entry.title,
-                entry.choice("Priority"),
-                " ".join(each for each in entry.covers if prefix_of(each) in above),
-            )
-            for entry in self.document(artifact).entries
-        ]
         self.db.query("DELETE FROM entries WHERE artifact = ?", artifact)
-        self.db.many("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", rows)
+        for entry in self.document(artifact).entries:
+            covers = " ".join(each for each in entry.covers if prefix_of(each) in above)
+            row = (entry.id, artifact, entry.title, entry.choice("Priority"), covers)
+            self.db.query("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", *row)

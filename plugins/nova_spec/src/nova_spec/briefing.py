@@ -43,10 +43,6 @@ def next_step(registry: Registry) -> str:
     }[checkpoints.status(registry, checkpoint)]
 
 
-def closing(registry: Registry) -> str:
-    return f"{_traceability(registry)}\n{next_step(registry)}"
-
-
 def checkpoint_brief(registry: Registry, checkpoint: Checkpoint) -> str:
     lines = [f"# {checkpoint.name}: {checkpoint.subject}", "", *_bullets(_overview(registry))]
     approval = checkpoints.last_decision(registry, checkpoint, checkpoints.APPROVE)
@@ -125,10 +121,10 @@ def _overview(registry: Registry) -> list[str]:
         f"Budget: {registry.document(ESTIMATE).total}{asked}.",
         f"Main risks: {'; '.join(f'{risk.id} {risk.title}' for risk in risks[:3])}.",
     ]
-    return [*lines, _traceability(registry)] if registry.find("architecture.overview") else lines
+    return [*lines, traceability(registry)] if registry.find("architecture.overview") else lines
 
 
-def _traceability(registry: Registry) -> str:
+def traceability(registry: Registry) -> str:
     rows = list(Trace(registry).rows(with_patches=False))
     whole = sum(not row.gaps for row in rows)
     return f"Traced down to the architecture: {whole:,} of {len(rows):,} requirements."

@@ -1,8 +1,8 @@
 import pytest
 
+from nova_spec.briefing import summary
 from nova_spec.contracts import Contracts, Options
 from nova_spec.documents import Document
-from nova_spec.reading import summary
 from tests.spec.rig import block
 
 
