@@ -26,11 +26,9 @@ class Baseline:
     """For each value's hash, the files that may hold it and the line in each."""
     hashes: frozenset[str] = frozenset()
 
-    def lists_hash(self, value: str) -> bool:
-        return value in self.hashes
-
     def accepts(self, hit: Hit, path: str | None) -> bool:
-        lines = self.accepted.get(PotentialSecret.hash_secret(_encodable(hit.reported)), {})
+        value = hit.reported.encode(errors="replace").decode()
+        lines = self.accepted.get(PotentialSecret.hash_secret(value), {})
         if len(hit.reported) * 2 < hit.finding.end - hit.finding.start:
             # The hash is of a prefix such as "ghp", which would excuse every token of the kind.
             return path is not None and lines.get(path) == hit.line
@@ -70,7 +68,3 @@ def _limits(plugins: list[dict[str, Any]]) -> Limits:
     """The entropy limits, where they are stricter than the library's."""
     given = {plugin["name"]: max(0.0, plugin["limit"]) for plugin in plugins if "limit" in plugin}
     return tuple((name, min(limit, given.get(name, limit))) for name, limit in DEFAULT_LIMITS)
-
-
-def _encodable(value: str) -> str:
-    return value.encode(errors="replace").decode()

@@ -16,6 +16,6 @@ class DetectSecretsDetector(SecretDetector):
 
         baseline = read_baseline(root)
         for hit in scan(text, path, baseline.limits):
-            is_own_hash = path == FILE_NAME and baseline.lists_hash(hit.reported)
+            is_own_hash = path == FILE_NAME and hit.reported in baseline.hashes
             if not is_own_hash and not baseline.accepts(hit, path):
                 yield hit.finding
