@@ -58,7 +58,7 @@ class LayeredSettings:
         self._teams.append(read_layer("team", self._root / "nova.toml"))
         self._project = read_layer("project", self._root / ".nova_agents" / "config.json")
         self._merged = Merged()
-        self._merged.add(self._user, {}, {})
+        self._merged.add(self._user, (), {})
         self._claims: list[Claim] = []
         self._team_values: Values = {}
         self.untrusted = []
@@ -66,9 +66,7 @@ class LayeredSettings:
             claims = [Claim(layer, *item) for item in self._merged.needs_trust(layer).items()]
             granted = self.trust.settings(layer.name) if claims else set()
             withheld = [claim for claim in claims if claim.hash not in granted]
-            self._merged.add(
-                layer, {claim.key: claim.value for claim in withheld}, self._team_values
-            )
+            self._merged.add(layer, {claim.key for claim in withheld}, self._team_values)
             if layer is not self._project:
                 self._team_values = layer.values | self._team_values
             self._claims += claims
