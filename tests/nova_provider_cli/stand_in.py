@@ -14,6 +14,7 @@ record = {
     "cwd": os.getcwd(),
     "files": os.listdir(),
     "env": {name: value for name, value in os.environ.items() if name.endswith(("KEY", "TOKEN"))},
+    "switches": {name: value for name, value in os.environ.items() if "_DISABLE_" in name},
     "given": {Path(a).name: Path(a).read_text() for a in sys.argv[1:] if os.path.isfile(a)},
 }
 (folder / f"call-{calls}").write_text(json.dumps(record))

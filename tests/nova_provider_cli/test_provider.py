@@ -1,7 +1,4 @@
-"""Only stand-ins run here: PATH holds nothing else, and HOME is empty."""
-
 import json
-import os
 import tomllib
 from dataclasses import replace
 from pathlib import Path
@@ -11,88 +8,18 @@ import pytest
 from nova_core import api
 from nova_core.config.settings import LayeredSettings
 from nova_core.testing import ProviderConformance, Sandbox, chat_context
-from nova_provider_cli import nova_providers
-from tests.core.system.programs import make_program
+from tests.nova_provider_cli.outputs import (
+    answer,
+    say,
+)
 
 AT = "\N{SMALL COMMERCIAL AT}"
 every_vendor = pytest.mark.parametrize("vendor", ["claude", "codex", "gemini"])
 
 
-def lines(*events):
-    return "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events)
-
-
-def answer(vendor, text, session="s-1", tool=False):
-    if vendor == "claude":
-        block = {"type": "tool_use", "name": "Read"} if tool else {"type": "text", "text": text}
-        result = {"type": "result", "subtype": "success", "result": text, "session_id": session}
-        return {"out": lines({"type": "assistant", "message": {"content": [block]}}, result)}
-    if vendor == "codex":
-        events = lines(
-            {"type": "thread.started", "thread_id": session},
-            {"type": "error", "message": "Reconnecting... 1/5"},
-            {"type": "item.started", "item": {"type": "file_change" if tool else "reasoning"}},
-            {"type": "item.completed", "item": {"type": "agent_message", "text": text}},
-            {"type": "turn.completed"},
-        )
-        return {"out": events}
-    result = {"session_id": session, "response": text, "stats": {"tools": {"totalCalls": +tool}}}
-    return {"out": "[notice] Loaded cached credentials.\n" + json.dumps(result, indent=2)}
-
-
-def claude_error(text):
-    return {"out": lines({"type": "result", "is_error": True, "result": text}), "status": 1}
-
-
-class StandIn:
-    def __init__(self, folder, vendor):
-        self.folder = folder
-        make_program(folder, vendor, Path(__file__).with_name("stand_in.py").read_text())
-        self.plays(answer(vendor, "fine"))
-
-    def plays(self, *steps):
-        (self.folder / "script").write_text(json.dumps(steps))
-
-    @property
-    def calls(self):
-        return [json.loads(path.read_text()) for path in sorted(self.folder.glob("call-*"))]
-
-
-@pytest.fixture
-def vendor():
-    return "claude"
-
-
-@pytest.fixture(autouse=True)
-def program(vendor, tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("bin")
-    monkeypatch.setenv("PATH", str(folder))
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(tmp_path_factory.mktemp("user")))
-    for name in [name for name in os.environ if name.endswith(("KEY", "TOKEN"))]:
-        monkeypatch.delenv(name)
-    return StandIn(folder, vendor)
-
-
-@pytest.fixture
-def provider(vendor):
-    return next(each for each in nova_providers() if each.name == f"{vendor}-cli")
-
-
-@pytest.fixture
-def configure(provider, tmp_path):
-    return lambda **options: chat_context(
-        tmp_path, settings={"providers": {provider.name: options}}
-    )
-
-
-@pytest.fixture
-def chat(provider, configure):
-    return provider.open(configure())
-
-
-def say(chat, text="hello"):
-    return chat.send(api.Message("m1", text))
+def codex_settings(call):
+    argv = call["argv"]
+    return tomllib.loads("\n".join(argv[n + 1] for n, flag in enumerate(argv) if flag == "-c"))
 
 
 @every_vendor
@@ -183,45 +110,68 @@ def test_gemini_gets_no_file_reference_or_command(program, chat):
         say(chat, AT)
 
 
+def test_claude_attaches_no_file_and_runs_no_command(program, chat, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_DISABLE_ATTACHMENTS", "0")
+    say(chat, "See @~/notes.txt")
+    say(chat, "/clear")
+    first, second = program.calls
+    for call in (first, second):
+        assert call["switches"]["CLAUDE_CODE_DISABLE_ATTACHMENTS"] == "1"
+    assert first["stdin"] == "See @~/notes.txt"
+    assert second["stdin"].index("/clear") > 0
+
+
+@pytest.mark.parametrize("vendor", ["codex"])
+def test_codex_has_its_features_off_in_every_message(program, chat):
+    say(chat)
+    say(chat)
+    first, second = map(codex_settings, program.calls)
+    wanted = {"apps", "view_image", "multi_agent", "image_generation", "hooks", "plugins"}
+    assert wanted <= {name for name, value in first["features"].items() if value is False}
+    assert (first["agents"], first["web_search"]) == ({"enabled": False}, "disabled")
+    assert first == second
+    assert '"' not in "".join(program.calls[0]["argv"])
+
+
+KEYRING = 'cli_auth_credentials_store = "keyring"\r\n[mcp_servers.mine]\r\ncommand = "mine"\r\n'
+
+
+@pytest.mark.parametrize("vendor", ["codex"])
+@pytest.mark.parametrize("moved", [False, True])
 @pytest.mark.parametrize(
-    ("vendor", "step", "error", "words"),
+    ("files", "store"),
     [
-        ("claude", claude_error("Not logged in"), api.ProviderPaused, "/login"),
-        ("claude", claude_error("You've hit your limit, resets 3pm"), api.QuotaReached, "3pm"),
-        ("claude", claude_error("Prompt is too long"), api.MessageTooLong, "too long"),
-        ("claude", {"err": "unknown option '--safe-mode'", "status": 1}, api.ProviderBroken, "Upd"),
-        ("claude", answer("claude", " "), api.ProviderError, "empty"),
-        ("claude", {"out": "plain words"}, api.ProviderError, "plain words"),
-        ("claude", {"out": '{"type": "assistant", "message": 5}'}, api.ProviderError, "shape"),
-        ("claude", {**answer("claude", "a"), "status": 3}, api.ProviderError, "status 3"),
-        ("codex", {"out": answer("codex", "quota")["out"][:-9]}, api.ProviderError, "Reconn"),
-        (
-            "codex",
-            {"out": lines({"type": "turn.failed", "error": {"message": "usage limit"}})},
-            api.QuotaReached,
-            "usage limit",
-        ),
-        (
-            "gemini",
-            {"err": lines({"error": {"message": "Set an Auth method", "code": 41}}), "status": 41},
-            api.ProviderPaused,
-            "sign in",
-        ),
+        ({"config.toml": KEYRING.encode(), "auth.json": b"{}"}, "keyring"),
+        ({"config.toml": KEYRING.encode("utf-8-sig")}, "keyring"),
+        ({"config.toml": KEYRING.encode("utf-16")}, "keyring"),
+        ({"config.toml": b"cli_auth_credentials_store = 'file'"}, "file"),
+        ({"config.toml": b"cli_auth_credentials_store = ['what']"}, "auto"),
+        ({"config.toml": b"[damaged"}, "auto"),
+        ({}, "auto"),
+        ({"auth.json": b"{}"}, None),
     ],
 )
-def test_failures_are_told_apart(program, chat, step, error, words):
-    program.plays(step)
-    with pytest.raises(error, match=words) as raised:
-        say(chat)
-    assert type(raised.value) is error
-
-
-@pytest.mark.parametrize("text", ["No conversation found with session ID", "Prompt is too long"])
-def test_a_session_that_is_gone_or_full_is_lost(program, chat, text):
-    program.plays(answer("claude", "fine"), claude_error(text))
+def test_codex_is_told_where_its_login_is(program, chat, monkeypatch, moved, files, store):
+    home = Path.home() / ("elsewhere" if moved else ".codex")
+    home.mkdir()
+    if moved:
+        monkeypatch.setenv("CODEX_HOME", str(home))
+    for name, data in files.items():
+        (home / name).write_bytes(data)
     say(chat)
-    with pytest.raises(api.ChatLost):
-        say(chat)
+    settings = codex_settings(program.calls[0])
+    assert settings.get("cli_auth_credentials_store") == store
+    assert "mcp_servers" not in settings
+
+
+@pytest.mark.parametrize("vendor", ["codex"])
+def test_codex_keeps_the_users_kind_of_keyring_but_no_other_feature(program, chat):
+    (Path.home() / ".codex").mkdir()
+    config = "[features]\nsecret_auth_storage = true\napps = true"
+    (Path.home() / ".codex/config.toml").write_text(config)
+    say(chat)
+    features = codex_settings(program.calls[0])["features"]
+    assert [name for name, value in features.items() if value] == ["secret_auth_storage"]
 
 
 def test_a_program_that_hangs_is_stopped(program, provider, configure):

@@ -115,7 +115,8 @@ class CliChat(Chat):
                 " around Nova's checks, so the reply was dropped. Update it, or switch provider."
             )
         if outcome.error or not outcome.finished or not outcome.text.strip():
-            raise explain(self._vendor, outcome.error, resumed=bool(self._session))
+            resumed = bool(self._session)
+            raise explain(self._vendor, outcome, resumed=resumed, has_keys=bool(self._use_key))
         self._started = True
         if _IDENTIFIER.fullmatch(outcome.session):
             self._session = outcome.session
@@ -148,11 +149,14 @@ class CliChat(Chat):
                 f"{self._vendor.product} did not finish in {self._timeout:g} s. Check that it runs"
                 f" and is signed in, or raise {self._section}.timeoutMs."
             )
-        if not outcome.error and (done.status or not outcome.finished):
-            said = self._vendor.read(done.stderr).error or done.stderr.strip()
+        # A cut reply is still a reply, though the program may exit as after a failure.
+        if not outcome.error and not (outcome.finished and (outcome.cut or not done.status)):
+            complaint = self._vendor.read(done.stderr)
+            said = complaint.error or done.stderr.strip()
             # A reply is never read as a complaint: it may well speak of quotas or signing in.
-            printed = "" if outcome.text else done.stdout.strip()
+            printed = "" if outcome.text or outcome.pieces else done.stdout.strip()
             outcome.error = said or printed or f"it ended early, with status {done.status}"
+            outcome.cause = complaint.cause
         return outcome
 
     def _environment(self, empty: Path) -> dict[str, str]:

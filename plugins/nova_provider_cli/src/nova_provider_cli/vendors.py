@@ -5,10 +5,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from nova_core.api import ProviderError, write_atomic
+from nova_provider_cli import codex_settings
 
 _ROLE = "You have no tools. Follow the instructions in the user's messages, and answer in text.\n"
 
@@ -19,21 +21,35 @@ class Call:
     env: dict[str, str] = field(default_factory=dict)
 
 
+class Cause(Enum):
+    OLD = auto()
+    GONE = auto()
+    FULL = auto()
+    LIMIT = auto()
+    SIGN_IN = auto()
+    OTHER = auto()
+
+
 @dataclass
 class Outcome:
     text: str = ""
     session: str = ""
     error: str = ""
+    cause: Cause | None = None
+    """Why it failed, where the program says so in more than words."""
     tool: str = ""
     """A tool that the model used or tried to use."""
     finished: bool = False
     cut: bool = False
+    pieces: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """What the model wrote on the way, by event: the id of the response, and the text."""
 
 
 class Vendor(ABC):
     program: str
     product: str
     sign_in: str
+    key_variable: str
 
     @abstractmethod
     def call(self, empty: Path, support: Path, options: list[str], session: str) -> Call:
@@ -53,14 +69,34 @@ class Vendor(ABC):
                 self.absorb(outcome, event)
             except (AttributeError, TypeError):
                 outcome.error, outcome.finished = "it printed an event of an unknown shape", False
+                outcome.cause = None
                 break
         return outcome
 
 
 class Claude(Vendor):
+    """It reads `@path` as a file to attach and a leading `/` as a command. Neither takes effect."""
+
     program = "claude"
     product = "Claude Code"
     sign_in = "Run `claude` and sign in with /login."
+    key_variable = "ANTHROPIC_API_KEY"
+
+    _CUT_SHORT = ("max_tokens", "model_context_window_exceeded", "refusal")
+    # A message's `error`, and a result's `terminal_reason` or `api_error_status`.
+    _CAUSES: ClassVar[dict[Cause, tuple[str | int, ...]]] = {
+        Cause.FULL: ("prompt_too_long", "blocking_limit", "rapid_refill_breaker", 413),
+        Cause.LIMIT: ("rate_limit", "billing_error", 402, 429),
+        Cause.SIGN_IN: (
+            "authentication_failed",
+            "oauth_org_not_allowed",
+            "account_on_hold",
+            "verification_required",
+            "cloud_credential_error",
+            401,
+        ),
+        Cause.OTHER: ("overloaded", "server_error", "model_not_found"),
+    }
 
     def call(self, empty: Path, support: Path, options: list[str], session: str) -> Call:
         write_atomic(support / "role.md", _ROLE)
@@ -68,34 +104,70 @@ class Claude(Vendor):
         arguments = ["-p", "--output-format", "stream-json", "--verbose", "--tools", ""]
         arguments += ["--disallowedTools", "mcp__*", "--strict-mcp-config", "--safe-mode"]
         arguments += ["--system-prompt-file", str(support / "role.md"), *options]
-        return Call([*arguments, "--resume", session] if session else arguments)
+        arguments += ["--resume", session] if session else []
+        # Attaching is no tool: without this, a file named in the prompt goes out unchecked.
+        return Call(arguments, {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"})
+
+    def encode(self, text: str) -> str:
+        return f"The message:\n\n{text}" if text.lstrip().startswith("/") else text
 
     def absorb(self, outcome: Outcome, event: dict[str, Any]) -> None:
         if event.get("type") == "assistant":
-            for block in event.get("message", {}).get("content", ()):
-                if block.get("type", "").endswith("tool_use"):
-                    outcome.tool = _text(block.get("name")) or "a tool"
+            self._absorb_message(outcome, event)
         elif event.get("type") == "result" or "result" in event:
-            outcome.text = _text(event.get("result"))
-            outcome.session = _text(event.get("session_id"))
-            outcome.finished = True
-            outcome.cut = event.get("stop_reason") == "max_tokens"
-            for denial in event.get("permission_denials") or ():
-                outcome.tool = _text(denial.get("tool_name")) or "a tool"
-            if event.get("is_error") or event.get("subtype", "success") != "success":
-                outcome.error = outcome.text or _error(event.get("errors") or event.get("subtype"))
+            self._absorb_result(outcome, event)
+
+    def _absorb_message(self, outcome: Outcome, event: dict[str, Any]) -> None:
+        message, text = event.get("message", {}), ""
+        for block in message.get("content", ()):
+            text += _text(block.get("text"))
+            if block.get("type", "").endswith("tool_use"):
+                outcome.tool = _text(block.get("name")) or "a tool"
+        for withdrawn in event.get("supersedes") or ():
+            outcome.pieces.pop(withdrawn, None)
+        code = event.get("error")
+        outcome.error, outcome.cause = (text or _error(code) if code else ""), self._cause(code)
+        # A full context has this code too.
+        outcome.cut = code == "max_output_tokens" and "context window" not in text
+        if text and not code:
+            outcome.pieces[_text(event.get("uuid"))] = (_text(message.get("id")), text)
+
+    def _absorb_result(self, outcome: Outcome, event: dict[str, Any]) -> None:
+        text = _text(event.get("result"))
+        outcome.session, outcome.finished = _text(event.get("session_id")), True
+        for denial in event.get("permission_denials") or ():
+            outcome.tool = _text(denial.get("tool_name")) or "a tool"
+        # After a cut it has the model go on, and gives only the last response as the result.
+        in_parts = len({response for response, _ in outcome.pieces.values()}) > 1
+        failed = event.get("is_error") or event.get("subtype", "success") != "success"
+        if outcome.cut or (in_parts and not failed and not outcome.error):
+            outcome.text = "".join(piece for _, piece in outcome.pieces.values()) or text
+            outcome.error, outcome.cut = "", True
+        elif failed or (outcome.error and text in ("", outcome.error)):
+            details = event.get("errors") or outcome.error or event.get("subtype")
+            outcome.error = text or _error(details)
+            codes = event.get("terminal_reason"), event.get("api_error_status")
+            outcome.cause = outcome.cause or self._cause(*codes)
+        else:
+            outcome.text, outcome.error, outcome.cause = text, "", None
+            outcome.cut = event.get("stop_reason") in self._CUT_SHORT
+
+    def _cause(self, *codes: object) -> Cause | None:
+        causes = (cause for code in codes for cause, known in self._CAUSES.items() if code in known)
+        return next(causes, None)
 
 
 class Codex(Vendor):
     program = "codex"
     product = "Codex"
     sign_in = "Run `codex login`."
+    key_variable = "CODEX_API_KEY"
 
     def call(self, empty: Path, support: Path, options: list[str], session: str) -> Call:
         arguments = ["exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check"]
         arguments += ["--ignore-user-config", "--ignore-rules", "--disable", "shell_tool"]
-        # TOML's single quotes, because codex.cmd can't be given double ones.
-        arguments += ["-c", "web_search='disabled'", "-C", str(empty), *options]
+        arguments += [part for setting in codex_settings.overrides() for part in ("-c", setting)]
+        arguments += ["-C", str(empty), *options]
         return Call([*arguments, *(["resume", session] if session else []), "-"])
 
     def absorb(self, outcome: Outcome, event: dict[str, Any]) -> None:
@@ -118,8 +190,10 @@ class Gemini(Vendor):
     program = "gemini"
     product = "Gemini CLI"
     sign_in = "Run `gemini` and sign in."
+    key_variable = "GEMINI_API_KEY"
 
     _AT = "\N{SMALL COMMERCIAL AT}"
+    _NOT_SIGNED_IN = 41
     _DENY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 
     def call(self, empty: Path, support: Path, options: list[str], session: str) -> Call:
@@ -144,20 +218,29 @@ class Gemini(Vendor):
         outcome.session = _text(event.get("session_id")) or outcome.session
         if "response" in event:
             outcome.text, outcome.finished = _text(event["response"]).replace(self._AT, "@"), True
-        if event.get("error"):
-            outcome.error = _error(event["error"])
+        if error := event.get("error"):
+            outcome.error = _error(error)
+            if isinstance(error, dict) and error.get("code") == self._NOT_SIGNED_IN:
+                outcome.cause = Cause.SIGN_IN
+        elif warnings := event.get("warnings"):
+            # Each of its warnings says why the model was stopped early: a loop, a hook, a limit.
+            outcome.cut = True
+            outcome.error = "" if outcome.text.strip() else _error(warnings)
+        elif "response" in event and not outcome.text.strip():
+            # It reports success, and nothing else, when the prompt would overflow the context.
+            outcome.cause = Cause.FULL
         tools = (event.get("stats") or {}).get("tools") or {}
         if tools.get("totalCalls") or event.get("type") in ("tool_use", "tool_result"):
             outcome.tool = ", ".join(tools.get("byName") or ()) or "a tool"
 
 
 def _objects(output: str) -> Iterator[dict[str, Any]]:
-    """The JSON objects that start a line, however many lines each takes. Notices are skipped."""
+    """The JSON objects that start a line, bare or after a tag like `[ERROR]`. Not the notices."""
     decoder, end = json.JSONDecoder(), 0
-    for start in re.finditer(r"(?m)^[{\[]", output):
-        if start.start() >= end:
+    for start in re.finditer(r"(?m)^(?:\[[A-Z]+\] )?(?=[{\[])", output):
+        if start.end() >= end:
             try:
-                value, end = decoder.raw_decode(output, start.start())
+                value, end = decoder.raw_decode(output, start.end())
             except (ValueError, RecursionError):
                 continue
             values = value if isinstance(value, list) else [value]
@@ -169,6 +252,8 @@ def _text(value: object) -> str:
 
 
 def _error(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(_error, value))
     if isinstance(value, dict) and value.get("message"):
         return f"{value['message']} ({value['code']})" if "code" in value else str(value["message"])
     return str(value or "an error without details")
