@@ -164,6 +164,48 @@ def test_a_server_may_refuse_to_count_tokens(server, chat):
     assert "stream_options" not in server.requests[-1]
 
 
+def unsupported(name):
+    error = {"message": f"'{name}' is not supported with this model.", "param": name}
+    return whole({"error": error}, 400)
+
+
+def test_a_reasoning_model_gets_only_what_it_takes(server, provider, configure):
+    context = configure(maxTokens=900, temperature=0.2)
+    chat = provider.open(context)
+    server.script = [unsupported("max_tokens"), unsupported("temperature")]
+    assert (say(chat).text, say(chat).text) == ("fine", "fine")
+    names = ("max_tokens", "max_completion_tokens", "temperature")
+    sent = [tuple(map(request.get, names)) for request in server.requests]
+    assert sent == [(900, None, 0.2), (None, 900, 0.2), (None, 900, None), (None, 900, None)]
+    assert ["temperature" in line for line in context.person.transcript] == [True]
+
+
+@pytest.mark.parametrize(
+    ("response", "requests"),
+    [(unsupported("max_tokens"), 2), (whole({"error": "max_tokens is too large"}, 400), 1)],
+)
+def test_a_limit_on_tokens_is_never_dropped(server, provider, configure, response, requests):
+    server.script = [response] * 3
+    with pytest.raises(api.ProviderError, match="max_tokens"):
+        say(provider.open(configure(maxTokens=900)))
+    assert [900 in request.values() for request in server.requests] == [True] * requests
+
+
+def test_thinking_that_uses_up_the_tokens_names_the_setting(server, provider, configure):
+    server.script = [stream("", "length")]
+    with pytest.raises(api.ProviderError, match=r"openai\.maxTokens"):
+        say(provider.open(configure(maxTokens=900)))
+
+
+@pytest.mark.parametrize("before", [[], [event(reasoning="hm")], [event("half")]])
+def test_ollamas_failed_stream_is_an_error_and_no_reply(server, chat, before):
+    server.script = [Response([*before, event("", role="assistant")])]
+    with pytest.raises(api.ProviderError, match=r"broke off.*server's log"):
+        say(chat, "a")
+    say(chat, "b")
+    assert server.requests[1]["messages"] == [{"role": "user", "content": "b"}]
+
+
 def test_the_time_limit_is_for_silence(server, provider, configure):
     server.script = [Response([0.2, b": ping\n\n"] * 6 + [event("a", "stop")]), Response([5])]
     chat = provider.open(configure(patience=1000))

@@ -18,6 +18,9 @@ FIRST_PAUSE = 1.0
 _LONGEST_PAUSE = 30.0
 _LONGEST_ANSWER = 3600.0  # keep-alive pings would otherwise hold a stuck server's stream for ever
 _UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+# What a request can do without, and the name to use instead where there is one. The older name
+# goes first because some local servers ignore the newer one without a word.
+_OPTIONAL = {"stream_options": None, "max_tokens": "max_completion_tokens", "temperature": None}
 
 
 class Client:
@@ -28,7 +31,7 @@ class Client:
         self._person = person
         self._patience = patience
         self._retries = retries
-        self._usage: dict[str, Any] = {"stream_options": {"include_usage": True}}
+        self._refused: set[str] = set()
         try:
             # Redirects stay off: they would take the code and the key somewhere unseen.
             self._http = httpx.Client(
@@ -67,17 +70,24 @@ class Client:
         """Raises `Refusal` for what the server said, and `ProviderError` for the connection."""
 
         def fetch() -> Answer:
-            body = json.dumps({**request, "stream": True, **self._usage})
-            with self._request("POST", "chat/completions", body) as chunks:
+            with self._request("POST", "chat/completions", json.dumps(body)) as chunks:
                 return read_answer(chunks, stop_loops="max_tokens" not in request)
 
-        try:
-            return self._retrying(fetch)
-        except Refusal as refusal:
-            if refusal.status not in (400, 422) or "stream_options" not in refusal.whole:
-                raise
-        self._usage = {}
-        return self._retrying(fetch)
+        while True:
+            body = {**request, "stream": True, "stream_options": {"include_usage": True}}
+            for name in self._refused & body.keys():
+                value = body.pop(name)
+                if other_name := _OPTIONAL[name]:
+                    body[other_name] = value
+            try:
+                return self._retrying(fetch)
+            except Refusal as refusal:
+                refused = next((x for x in _OPTIONAL if x in body and refusal.rejects(x)), None)
+                if refused is None:
+                    raise
+            self._refused.add(refused)
+            if refused == "temperature":
+                self._person.warn(f"This model refuses {SECTION}.temperature, so it uses its own.")
 
     def explain(self, refusal: Refusal) -> ProviderError:
         status, key = refusal.status, self._endpoint.key

@@ -81,16 +81,7 @@ class OpenAIChat(Chat):
         counted, text = answer.prompt_tokens or 0, answer.text
         if was_truncated("\n".join(turn["content"] for turn in turns), counted, self._counted):
             raise self._overflow(message, max(counted, self._counted), delivered=True)
-        if answer.finish == "loop":
-            raise ProviderError(
-                "The model kept repeating itself, so Nova stopped it. Use a stronger model, or set"
-                f" {SECTION}.maxTokens if the reply is meant to be that repetitive."
-            )
-        if not text.strip():
-            raise ProviderError(
-                "The model's reply was empty. The prompt or the model's thinking may have filled"
-                f" its context. {_ENLARGE}"
-            )
+        self._check_usable(answer)
         self._history = [*turns, {"role": "assistant", "content": text}]
         self._counted = counted
         self._used = (counted or needed) + estimate(text)
@@ -111,6 +102,29 @@ class OpenAIChat(Chat):
             if refusal.is_overflow:
                 raise self._overflow(message, refusal.window, delivered=False) from refusal
             raise self._client.explain(refusal) from refusal
+
+    def _check_usable(self, answer: Answer) -> None:
+        if answer.failed:
+            raise ProviderError(
+                "The server's answer broke off, and its last part was empty. The model may have"
+                " crashed or run out of memory. See the server's log."
+            )
+        if answer.finish == "loop":
+            raise ProviderError(
+                "The model kept repeating itself, so Nova stopped it. Use a stronger model, or set"
+                f" {SECTION}.maxTokens if the reply is meant to be that repetitive."
+            )
+        if answer.text.strip():
+            return
+        if answer.finish == "length" and "max_tokens" in self._tuning:
+            raise ProviderError(
+                f"The model's reply was empty. Its thinking counts towards {SECTION}.maxTokens,"
+                " and may have used it up. Raise it."
+            )
+        raise ProviderError(
+            "The model's reply was empty. The prompt or the model's thinking may have filled"
+            f" its context. {_ENLARGE}"
+        )
 
     def _only_model(self) -> str:
         models = self._client.models()

@@ -21,6 +21,10 @@ _OVERFLOW = re.compile(
 _WINDOW = re.compile(
     r'n_ctx"?: ?(\d+)|context (?:length|size|window)(?: is| of| only|:| \()+ ?(\d+)'
 )
+_UNSUPPORTED = re.compile(
+    r"unsupported|not (?:be )?(?:support|permit|allow)|unknown|unrecogni[sz]ed|extra|deprecated",
+    re.IGNORECASE,
+)
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 
 
@@ -48,6 +52,12 @@ class Refusal(Exception):
         busy = self.status in (408, 429, 500, 502, 503, 504, 529)
         return busy and not self.is_overflow and "insufficient_quota" not in self.whole
 
+    def rejects(self, parameter: str) -> bool:
+        """Whether the server takes no such parameter, rather than finding its value too large."""
+        named = self.status in (400, 422) and parameter in self.whole and not self.is_overflow
+        # Nova sets stream_options itself, so there is no value for the user to correct.
+        return named and (parameter == "stream_options" or bool(_UNSUPPORTED.search(self.whole)))
+
 
 @dataclass
 class Answer:
@@ -67,6 +77,11 @@ class Answer:
     @property
     def cut(self) -> bool:
         return self.finish in (None, "length", "content_filter", "error", "abort")
+
+    @property
+    def failed(self) -> bool:
+        """Whether it stops at an empty piece with no end mark, which is all that Ollama says."""
+        return self.finish is None and not any(self.pieces[-1:])
 
     @property
     def loops(self) -> bool:
