@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import pyperclip
 import pytest
 
 from nova_core.api import ChatLost, Message, MessageTooLong, QuotaReached
@@ -11,6 +12,7 @@ from nova_core.testing import ScriptedPerson, chat_context
 from nova_provider_paste import clipboard
 from nova_provider_paste.provider import PasteProvider
 from tests.core.driver import create, edit, need, patch
+from tests.core.system.programs import make_program
 
 FIX = edit("app.py", "    return 41", "    return 42")
 PASTE = ("fix", "Fix é", "--provider", "paste")
@@ -88,6 +90,36 @@ def test_ctrl_c_in_the_shell_costs_no_message(nova, terminal):
 
 
 @pytest.fixture
+def wsl(tmp_path_factory, monkeypatch):
+    """pyperclip's own code for WSL. The result sets what PowerShell's stand-in does."""
+    folder = tmp_path_factory.mktemp("bin")
+    make_program(folder, "clip.exe", "import sys; sys.stdin.buffer.read()")
+    monkeypatch.setenv("PATH", str(folder))
+    for name, function in zip(("copy", "paste"), pyperclip.init_wsl_clipboard(), strict=True):
+        monkeypatch.setattr(pyperclip, name, function)
+    return lambda source: make_program(folder, "powershell.exe", source)
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("source", ["raise SystemExit('Value cannot be null')", "print('a')"])
+def test_a_failing_clipboard_on_wsl_leaves_the_other_ways(tmp_path, wsl, source):
+    wsl(source)
+    person = ScriptedPerson(["typed"])
+    chat = PasteProvider().open(chat_context(tmp_path, person=person))
+    assert chat.send(Message("nova-02", "Hello")).text == "typed"
+    assert "Copy this file's text" in person.transcript[0]
+
+
+@pytest.mark.posix
+def test_a_clipboard_that_fails_later_is_named(tmp_path, wsl):
+    wsl("raise SystemExit('Value cannot be null')")
+    person = ScriptedPerson(["", "typed"])
+    chat = PasteProvider().open(chat_context(tmp_path, person=person, saved={"message": "nova-02"}))
+    assert chat.collect(Message("nova-02", "Hello")).text == "typed"
+    assert any("no text that Nova can read. Paste" in line for line in person.transcript)
+
+
+@pytest.fixture
 def display():
     if not (shutil.which("Xvfb") and shutil.which("xclip")):
         pytest.skip("a real clipboard needs Xvfb and xclip")
@@ -123,4 +155,4 @@ def test_windows_clipboard_keeps_every_character():
         assert clipboard.write("é ✓\r\n\t" + "\U0001f600" * 30_000 + "\nend")
         assert clipboard.read() == "é ✓\n\t" + "\U0001f600" * 30_000 + "\nend"
     finally:
-        clipboard.write(kept)
+        clipboard.write(kept or "")

@@ -2,25 +2,24 @@
 
 import pyperclip
 
-_ERRORS = (pyperclip.PyperclipException, OSError, UnicodeError)
-
 
 def exists() -> bool:
     copy, _ = pyperclip.determine_clipboard()
     return bool(copy)
 
 
-def read() -> str:
+def read() -> str | None:
+    """None if the clipboard can't be read."""
     try:
         return (pyperclip.paste() or "").replace("\r\n", "\n")
-    except _ERRORS:
-        return ""
+    except Exception:  # pyperclip's errors have no narrower type: on WSL it raises this very one
+        return None
 
 
 def write(text: str) -> bool:
     """Whether the text is really there: the helper programs can fail without a word."""
     try:
         pyperclip.copy(text)
-    except _ERRORS:
+    except Exception:
         return False
-    return read().strip() == text.replace("\r\n", "\n").strip()
+    return (read() or "").strip() == text.replace("\r\n", "\n").strip()

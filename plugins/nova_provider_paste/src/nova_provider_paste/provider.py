@@ -79,19 +79,22 @@ class PasteChat(Chat):
         """Each text that the person brings, until they stop."""
         if reply_file.exists():
             yield read_text(reply_file)
+        how = by_hand = (
+            "Paste the reply here, then /end on a line of its own."
+            f"\nOr save it as {reply_file} and press Enter."
+        )
         if self._uses_clipboard:
             how = "Copy the whole reply with the chat's Copy button, then press Enter here."
-        else:
-            how = "Paste the reply here, then /end on a line of its own."
-            how += f"\nOr save it as {reply_file} and press Enter."
         while (typed := self._person.read_text(f"{how}\n{_TROUBLE}")) is not None:
             _raise_if_trouble(typed.strip())
             if typed.strip():
                 yield typed
             elif reply_file.exists():
                 yield read_text(reply_file)
+            elif (copied := clipboard.read() if self._uses_clipboard else "") is not None:
+                yield copied
             else:
-                yield clipboard.read() if self._uses_clipboard else ""
+                self._person.warn(f"The clipboard holds no text that Nova can read. {by_hand}")
 
 
 def _raise_if_trouble(word: str) -> None:
