@@ -85,9 +85,26 @@ def test_export_writes_files_that_parse_and_check_follows(nova, tool):
     load = tomllib.loads if tool == "codex" else lambda x: yaml.safe_load(x.split("---\n")[1])
     agents = {name: load(text) for name, text in files.items()}
     assert [x["name"] for x in agents.values()] == list(files)
-    limits = ("disallowedTools", "sandbox_mode", "readonly", "tools", "permission")
+    limits = ("sandbox_mode", "readonly", "tools", "permission")
     writer, reader = ([agents[name].get(x) for x in limits] for name in ("executor", "debugger"))
     assert writer != reader
+
+
+@pytest.mark.parametrize(
+    ("denied", "tools"),
+    [
+        ("", "Read, Grep, Glob, WebFetch, WebSearch"),
+        ("Network", "Read, Grep, Glob"),
+        ("Read, Network", []),  # with no list at all, it would inherit every tool
+    ],
+)
+def test_a_read_only_role_for_claude_lists_what_it_may_use(nova, denied, tools):
+    nova.write({ROLE: OWN.replace("[]", f"[{denied}]")})
+    export(nova, "claude", "--yes")
+    files = (nova.root / ".claude/agents").iterdir()
+    agents = {x.stem: yaml.safe_load(x.read_text().split("---\n")[1]) for x in files}
+    assert agents["a11y"]["tools"] == tools
+    assert [name for name, fields in agents.items() if "tools" not in fields] == ["executor"]
 
 
 def test_export_keeps_the_users_text_and_files(nova):

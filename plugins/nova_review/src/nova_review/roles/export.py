@@ -12,17 +12,16 @@ from nova_review.roles.definitions import Role
 _START, _END = "nova-roles:start", "nova-roles:end"
 _REGION = re.compile(rf"^(?:#|<!--) {_START}\b.*?^(?:#|<!--) {_END}\b[^\n]*", re.M | re.S)
 _LEFT_BY_NOVA = re.compile(r"[\s-]*")
-_WRITING_TOOLS = ("Write", "Edit", "NotebookEdit")
 
 Fields = dict[str, object]
 
 
 def _claude(role: Role) -> Fields:
-    denied = [*_WRITING_TOOLS, "Bash"] * (not role.may("Write"))
-    denied += ["Read", "Grep", "Glob"] * (not role.may("Read"))
-    denied += ["WebFetch", "WebSearch"] * (not role.may("Network"))
     fields: Fields = {"model": role.model if role.model in SIZES else "inherit"}
-    return fields | ({"disallowedTools": ", ".join(denied)} if denied else {})
+    # A list of denied tools would miss each new one that can write or run, and those of MCP.
+    allowed = ["Read", "Grep", "Glob"] * role.may("Read")
+    allowed += ["WebFetch", "WebSearch"] * role.may("Network")
+    return fields if role.may("Write") else fields | {"tools": ", ".join(allowed) or []}
 
 
 def _codex(role: Role) -> Fields:
