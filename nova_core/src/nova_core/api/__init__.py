@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.providers import Chat as Chat
     from nova_core.contracts.providers import ChatContext as ChatContext
     from nova_core.contracts.providers import Diagnosis as Diagnosis
+    from nova_core.contracts.providers import Image as Image
     from nova_core.contracts.providers import Message as Message
     from nova_core.contracts.providers import Provider as Provider
     from nova_core.contracts.providers import Reply as Reply
@@ -68,7 +69,7 @@ _HOMES = {
     "contracts.finding": "CodeFinder Excerpt",
     "contracts.host": "Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
-    "contracts.providers": "Chat ChatContext Diagnosis Message Provider Reply",
+    "contracts.providers": "Chat ChatContext Diagnosis Image Message Provider Reply",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
     "contracts.workspace": "Conversation Operation TaskResult Workspace",
     "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"

@@ -11,6 +11,15 @@ from nova_core.errors import ChatLost
 
 
 @dataclass(frozen=True)
+class Image:
+    """A picture that the person has agreed to send. `data` is what `path` held at that moment."""
+
+    path: Path
+    media_type: str
+    data: bytes
+
+
+@dataclass(frozen=True)
 class Message:
     """Text that has passed the gate. It ends with `id`."""
 
@@ -18,6 +27,8 @@ class Message:
     text: str
     answered_by: Callable[[str], bool] = lambda reply: False
     """Whether a reply is whole, parses and echoes `id`, so that no further wait is needed."""
+    images: tuple[Image, ...] = ()
+    """Only ever given to a provider that `accepts_images`."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +94,7 @@ class Provider(ABC):
     aliases: tuple[str, ...] = ()
     kind: Literal["automatic", "manual", "scripted"] = "automatic"
     """`manual`: the person carries the text. `scripted`: no real model; never chosen unasked."""
+    accepts_images: bool = False
 
     @abstractmethod
     def open(self, context: ChatContext) -> Chat:
