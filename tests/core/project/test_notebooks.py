@@ -347,3 +347,17 @@ def test_real_notebooks_keep_all_but_the_edited_cell(shared, tmp_path):
             edited += 1
     if not edited:
         pytest.skip("needs the real notebooks")
+
+
+def test_a_notebook_that_was_run_meanwhile_costs_no_message(nova):
+    nova.write({"n.ipynb": book(A, C)})
+    rerun = A | {"outputs": [printed("one\n")], "execution_count": 7}
+
+    def after_a_run():
+        nova.write({"n.ipynb": book(rerun, C)})
+        return "approve"
+
+    change = patch(diff("-a = 1", "+a = 2"))
+    result = nova.fix(need("n.ipynb"), change, answers=[after_a_run, "approve"])
+    assert len(result.sent) == 2
+    assert nova.read("n.ipynb") == book(rerun, C).replace("a = 1", "a = 2")
