@@ -1,15 +1,14 @@
 """What went to which provider, and when: names, ranges, hashes and sizes, never content."""
 
 import json
-import os
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Stored
-from nova_core.system.files import read_text
-from nova_core.system.records import FORMAT, MAX_RECORD_BYTES, check_version
+from nova_core.system.files import append_line
+from nova_core.system.records import FORMAT, check_version
 
 
 class Source(Stored):
@@ -43,20 +42,16 @@ class Ledger:
 
     def add(self, entry: Entry) -> None:
         line = json.dumps({"version": FORMAT, **entry.to_record()})
-        with self._state.lock(), self._path.open("a+b") as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
-            torn = file.read(1) not in (b"", b"\n")
-            file.write(b"\n" * torn + line.encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
+        with self._state.lock():
+            append_line(self._path, line)
 
     def entries(self) -> list[Entry]:
         """The messages that went out, or may have, oldest first."""
         path = self._path
         entries: dict[str, Entry] = {}
-        for line in read_text(path, MAX_RECORD_BYTES).split("\n") if path.is_file() else ():
-            with suppress(ValueError, AttributeError):  # torn by a crash before the send
-                record = json.loads(line)
+        for line in path.read_bytes().splitlines() if path.is_file() else ():
+            with suppress(ValueError, AttributeError):  # torn, or zeroed by a power cut
+                record = json.loads(line.strip(b"\0"))
                 check_version(record, path)
                 entry = Entry.model_validate(record)
                 entries[entry.message_id] = entry

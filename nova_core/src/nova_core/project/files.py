@@ -1,20 +1,24 @@
 """The files that a model may see, and the one way to read them."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from nova_core.contracts.inspection import Scanner
 from nova_core.errors import NovaError, PathRefused
-from nova_core.project.exclusions import DEFAULT_NOVAIGNORE
-from nova_core.project.paths import fold, locate, normalize, read_regular, refusal
-from nova_core.project.rules import FOLDER
+from nova_core.project.encodings import StatedEncodings
+from nova_core.project.excluded import Exclusions
+from nova_core.project.forms import Forms
+from nova_core.project.globs import FOLDER
+from nova_core.project.paths import fold, is_notebook, locate, normalize, read_regular, refusal
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
 from nova_core.project.walk import walk
 from nova_core.system.files import long_path
 
-__all__ = ["DEFAULT_NOVAIGNORE", "CoreScanner", "ProjectFiles", "governs_nova"]
+MAX_FILE_BYTES = 32 * 1024 * 1024
+"""The largest file that Nova patches or scans."""
 
 
 def governs_nova(path: str) -> bool:
@@ -23,11 +27,14 @@ def governs_nova(path: str) -> bool:
     return name in ("nova.toml", ".novaignore", ".gitignore", ".secrets.baseline")
 
 
-class CoreScanner(Scanner):
-    """The core's own walk. `ProjectFiles` knows it, and walks once rather than twice."""
+@dataclass(frozen=True)
+class WholeProject:
+    """A scanner's answer that leaves nothing out, so that the project need not be walked twice."""
 
-    def scan(self, root: Path) -> Iterable[str]:
-        return ProjectFiles(root, warn=lambda _: None).paths()
+    root: Path
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(ProjectFiles(self.root, warn=lambda _: None).paths())
 
 
 class ProjectFiles:
@@ -37,14 +44,15 @@ class ProjectFiles:
         self,
         root: Path,
         *,
-        exclude: Sequence[str] = (),
-        scanner: Scanner | None = None,
+        exclude: Exclusions = (),
+        scanner: Callable[[], Scanner | None] = lambda: None,
         warn: Callable[[str], None],
     ) -> None:
         self.root = root
+        self.exclude = exclude
+        self.encodings: Mapping[str, str] = {}
         self._real_root = Path(os.path.realpath(root))
-        self._exclude = exclude
-        self._scanner = None if isinstance(scanner, CoreScanner) else scanner
+        self._scanner = scanner
         self._tell = warn
         self._told: set[str] = set()
         self.refresh()
@@ -53,17 +61,22 @@ class ProjectFiles:
         """Forget the listing and the rules, which are read again when needed."""
         self._paths: list[str] | None = None
         self._visibility: Visibility | None = None
+        self.forms = Forms(StatedEncodings(self._real_root, self.encodings, self._warn))
         self._scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
 
     def paths(self) -> list[str]:
         """Every file a model may ask for, sorted. The list is shared: don't change it."""
         if self._paths is None:
-            if self._scanner:
-                self._paths = self._narrowed(self._scanner)
-            else:
+            if (offered := self._offered()) is None:
                 self._paths = walk(self._real_root, self._rules(), self._warn)
+            else:
+                self._paths = self._narrowed(offered)
         return self._paths
+
+    def seen_from(self, top: Path) -> "ProjectFiles":
+        """The whole repository that this project is a folder of, under the same rules."""
+        return ProjectFiles(top, exclude=self.exclude, warn=self._warn)
 
     def resolve(self, raw: str) -> str:
         """The path as the disk spells it, if a model may read or write it. It need not exist."""
@@ -90,10 +103,26 @@ class ProjectFiles:
             raise refusal(path, f"it is hidden by {rule}")
         return locate(self.root, path)
 
-    def read(self, path: str, limit: int) -> bytes | None:
+    def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """A visible file's bytes, or None if there is no such file."""
         path = self.resolve(path)
+        if is_notebook(path) and limit < MAX_FILE_BYTES:
+            # Most of its bytes may be images, so the limit is on the text that a model would get.
+            data = self.read(path)
+            if data is None or len(data) <= limit or len(self.forms.text(path, data)) <= limit:
+                return data
         return read_regular(self.root / path, limit, path)
+
+    def encoding(self, raw: str) -> str:
+        path = self.resolve(raw)
+        return self.forms.decoded(path, self.read(path) or b"").encoding
+
+    def texts(self, paths: Iterable[str], limit: int = MAX_FILE_BYTES) -> Iterator[tuple[str, str]]:
+        """The texts in which to look for these files' secrets. A notebook has two."""
+        for path in paths:
+            with suppress(NovaError):
+                if (data := self.read(path, limit)) is not None:
+                    yield from self.forms.quotable(path, data)
 
     def is_folder(self, raw: str) -> bool:
         """Whether this is the root, or a folder that exists and is visible."""
@@ -109,7 +138,7 @@ class ProjectFiles:
 
     def _rules(self) -> Visibility:
         if self._visibility is None:
-            self._visibility = Visibility(self._real_root, self._exclude, self._warn)
+            self._visibility = Visibility(self._real_root, self.exclude, self._warn)
         return self._visibility
 
     def _hidden(self, path: str, is_folder: bool) -> Hidden | None:
@@ -159,16 +188,24 @@ class ProjectFiles:
             raise refusal(folder + name, "it is an alias of another file; use the listed name")
         return alike[0]
 
-    def _narrowed(self, scanner: Scanner) -> list[str]:
+    def _offered(self) -> set[str] | None:
+        """The paths that the scanner offers, or None if it leaves none out."""
+        if (scanner := self._scanner()) is None:
+            return None
         offered = set()
         try:
-            for raw in scanner.scan(self.root):
+            if (found := scanner.scan(self.root)) == WholeProject(self.root):
+                return None
+            for raw in found:
                 with suppress(PathRefused):
                     offered.add(normalize(raw))
         except Exception as error:
             raise NovaError(
                 f"The scanner '{scanner.name}' failed: {error}. Set `scanner` to \"builtin\"."
             ) from error
+        return offered
+
+    def _narrowed(self, offered: set[str]) -> list[str]:
         parents = {path[: path.rfind("/") + 1] for path in offered}
         folders = {p[: at + 1] for p in parents for at, letter in enumerate(p) if letter == "/"}
         visible = walk(self._real_root, self._rules(), self._warn, folders)

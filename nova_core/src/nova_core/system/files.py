@@ -41,8 +41,16 @@ def scratch_folder() -> Iterator[Path]:
         yield parent / os.path.basename(name)  # programs can't start in the long spelling
 
 
-def is_link(status: os.stat_result) -> bool:
-    """Whether an `lstat` result is of a symbolic link or a Windows junction."""
+def is_link(path: str | os.PathLike[str] | os.stat_result) -> bool:
+    """Whether a path, or its `lstat` result, is a symbolic link or a Windows junction."""
+    if isinstance(path, os.DirEntry) and sys.platform != "win32":
+        return path.is_symlink()  # the listing has told, so this costs no system call
+    try:
+        if isinstance(path, os.DirEntry):
+            path = path.stat(follow_symlinks=False)
+        status = path if isinstance(path, os.stat_result) else os.lstat(long_path(Path(path)))
+    except OSError:
+        return False
     tag = getattr(status, "st_reparse_tag", 0)
     return stat.S_ISLNK(status.st_mode) or bool(tag & _LINK_TAG_BIT)
 
@@ -133,6 +141,17 @@ def write_atomic(path: Path, data: str | bytes, mode: int | None = None) -> None
             temporary.unlink()
 
 
+def append_line(path: Path, line: str) -> None:
+    """Add a line to a log, on a line of its own even if a crash cut the last one short."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+        cut_short = file.read(1) not in (b"", b"\n")
+        file.write(b"\n" * cut_short + line.encode(errors="backslashreplace") + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def sync_folder(folder: Path) -> None:
     """Make the renames in a folder survive a power cut, where the system allows it."""
     with suppress(OSError):
@@ -141,3 +160,14 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def make_private(folder: Path) -> None:
+    """Close an existing folder, and all in it, to other users. Windows has no such mode bits."""
+    with suppress(OSError):  # it is missing, someone else's, or on a disk without modes
+        if sys.platform == "win32" or is_link(folder) or not folder.stat().st_mode & 0o077:
+            return
+        for parent, _, names in os.walk(folder, topdown=False):
+            for path in (*(os.path.join(parent, name) for name in names), parent):
+                if not is_link(status := os.lstat(path)):
+                    os.chmod(path, stat.S_IMODE(status.st_mode) & 0o700)

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from nova_core.api import NovaError, Operation, PatchCheck, Workspace
+from nova_core.api import NovaError, Operation, PatchCheck, Workspace, read_patch
 from nova_review import policy, store
-from nova_review.check.diffs import parse
-from nova_review.check.rules import squeezed
+from nova_review.check.rules import unspaced
 from nova_review.judgement import GATE, Judgement
 from nova_review.records import Run
 from nova_review.stored import NAME
 
 
 class ReviewCheck(PatchCheck):
-    """Backs up the objections stored on patches, which know nothing of later settings."""
+    """Judges a patch again, as the settings may have changed since its objection was stored."""
 
     name = NAME
 
@@ -55,7 +54,7 @@ def repeated(workspace: Workspace, operation: Operation, runs: list[Run]) -> lis
 
 
 def _holds(workspace: Workspace, run: Run, changes: dict[str, set[str]]) -> bool:
-    """An approval frees the last patch alone, and not the faulty ones before it."""
+    """Whether the run's gate holds back one of `changes`. Approval covers its last patch only."""
     if (gate := judge(workspace, run).gate) == "clear":
         return False
     freed = _changes(workspace, run.rounds[-1].patch) if gate == "approved" else {}
@@ -70,15 +69,16 @@ def _holds(workspace: Workspace, run: Run, changes: dict[str, set[str]]) -> bool
 def _changes(workspace: Workspace, patch: str) -> dict[str, set[str]]:
     """By file, the lines that a patch adds, or else those that it removes."""
     try:
-        files = parse(workspace.diff(patch))
+        files = read_patch(workspace.diff(patch))
     except NovaError:  # the user has cleared old patches away
         return {}
     return {
-        file.path: {line.mark + squeezed(line.text) for line in file.lines("+") or file.lines("-")}
+        file.path: {line.mark + unspaced(line.text) for line in file.lines("+") or file.lines("-")}
         - {"+", "-"}
         for file in files
     }
 
 
 def _alike(new: set[str], held: set[str]) -> bool:
+    """Whether `new` has all the held lines, or at least half of them and nothing else."""
     return new == held or bool(held and held <= new) or (new < held and 2 * len(new) >= len(held))

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from nova_core.api import NovaError, UsageError, decode_text
+from nova_core.api import NovaError, UsageError, check_version, decode_text
 from nova_skills import archives, folders, frontmatter, replies
 from nova_skills.frontmatter import plain_key
 from nova_skills.page import SKILL_FILE, Page, is_page, is_skill_file, name_by_place, slug
@@ -46,7 +46,7 @@ def valid_name(typed: str) -> str:
 
 
 def as_files(page: Page, files: Files, name: str | None = None) -> tuple[str, Files]:
-    """What arrived with a page was shared once, so it is marked shareable."""
+    """The skill's name and files. Those that came with the page are marked shareable."""
     if not page.body:
         raise NovaError("it holds no instructions")
     name = name or page.name
@@ -61,7 +61,8 @@ def as_files(page: Page, files: Files, name: str | None = None) -> tuple[str, Fi
 
 def _source(path: Path) -> tuple[Page, Files]:
     if path.is_dir():
-        return _bundle(_folder(path), path.resolve().name)
+        names = list(islice(folders.files(path, refuse_links=True), archives.MAX_FILES + 1))
+        return _bundle(_contents(path, names), path.resolve().name)
     if not path.is_file():
         raise NovaError("it is not a file")
     with path.open("rb") as file:
@@ -95,11 +96,6 @@ def _named_files(page: Page, path: Path) -> Files:
     return _contents(path.parent, found)
 
 
-def _folder(path: Path) -> dict[str, Content]:
-    names = list(islice(folders.files(path, refuse_links=True), archives.MAX_FILES + 1))
-    return _contents(path, names)
-
-
 def _contents(folder: Path, names: list[str]) -> dict[str, Content]:
     archives.check_size(len(names), sum((folder / name).stat().st_size for name in names))
     archives.check_names(names)
@@ -127,8 +123,8 @@ def _from_json(text: str, default_name: str) -> Page:
         raise NovaError(f"it is not valid JSON ({error})") from error
     if not isinstance(data, dict):
         raise NovaError("it must be one JSON object, with name, description, prompt and tools")
-    if "format" in data and isinstance(data.get("version"), int) and data["version"] > 1:
-        raise NovaError(f"it has format version {data['version']}, and this Nova knows 1")
+    if "format" in data:
+        check_version(data, "it")
     inner = data["skill"] if isinstance(data.get("skill"), dict) else data
     given = {plain_key(key): value for key, value in inner.items()}
     fields: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""The one runner. Each surface makes a `Request`, and all else happens here."""
+"""Running a skill. Commands and the shell only make a `Request`, and all else happens here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _CORRECTIONS = 2
 
 
 def run(workspace: Workspace, request: Request, emit: Emit | None = None) -> None:
-    """`emit` takes a filter's result. Whatever can be refused is, before a run is logged."""
+    """`emit` takes a filter's result. Bad input is refused before the run is logged."""
     person, skill = workspace.person, consent.load(workspace, request.name)
     job = plan(workspace, skill, request)
     attached = bundle.attachments(workspace, skill)
@@ -24,7 +24,7 @@ def run(workspace: Workspace, request: Request, emit: Emit | None = None) -> Non
         )
     with runlog.logging(workspace.root, skill, request.surface, workspace.provider().name) as log:
         log.target = job.selection.label if job.selection else None
-        # A filter's stdout goes straight into somebody's editor.
+        # A filter's stdout goes into an editor, so it must hold the result alone.
         (person.tell if emit else person.show)(f"Skill: {skill.name}")
         if job.output == "task":
             _run_task(workspace, job, attached, log)
@@ -107,7 +107,7 @@ class _TextRun:
             summary = f"Skill {self.job.skill.name} on {selection.label}"
             return workspace.prepare({selection.path: text}, summary)
         except NovaError as error:
-            workspace.person.show(result)  # it cost a message
+            workspace.person.show(result)  # it cost a message, so it must not be lost
             raise NovaError(
                 f"{error} The file is left as it is. Copy what you need from the result above,"
                 " or run the skill again."

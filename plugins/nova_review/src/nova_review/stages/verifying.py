@@ -2,12 +2,11 @@
 
 import json
 
-from nova_core.api import NovaError, Paused, ProviderError, TestResult
+from nova_core.api import NovaError, Paused, ProviderError, TestResult, read_patch
 from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
-from nova_review.check.diffs import parse
 from nova_review.check.report import SENSITIVE
-from nova_review.check.rules import squeezed
+from nova_review.check.rules import unspaced
 from nova_review.judgement import LAST_ROUND
 from nova_review.records import Handoff, ReviewStage, TestRun
 from nova_review.replies import Review
@@ -33,7 +32,7 @@ def least_messages(case: Case, *, fix: bool) -> int:
 
 
 def pairing(case: Case) -> str:
-    """Said before the first message, since the code goes to both."""
+    """Which providers write and review. It is shown first, since the code goes to both."""
     writer, reviewer = map(case.cast.provider, case.cast.roles([WRITER, _ROLES["review"]]))
     if writer == reviewer:
         return f"{writer} writes, and reviews in a fresh chat. --reviewer names another provider."
@@ -74,7 +73,8 @@ def _test(case: Case) -> None:
         return
     tests = [_test_run(case, each) for each in results]
     outcomes = [(each.command, each.status) for each in tests]
-    # Output holds timings. Keeping the first keeps the prompt, so a paused reply is collected.
+    # Test output varies with timing. It is kept while the outcomes are the same, so that the
+    # prompt is the same too, and a paused review is resumed rather than sent again.
     if current.tests is None or outcomes != [(x.command, x.status) for x in current.tests]:
         current.tests = tests
         case.save()
@@ -92,8 +92,8 @@ def _test_run(case: Case, result: TestResult) -> TestRun:
 def _roles(case: Case, stage: ReviewStage) -> list[Role]:
     tags = case.run.rounds[-1].check.tags
     lenses = case.policy.lenses + ["code-reviewer"] * ("size" in tags) if stage == "review" else []
-    wary = stage == "challenge" or not SENSITIVE.isdisjoint(tags)
-    return case.cast.roles([_ROLES[stage], *lenses, *["security-reviewer"] * wary])
+    sensitive = stage == "challenge" or not SENSITIVE.isdisjoint(tags)
+    return case.cast.roles([_ROLES[stage], *lenses, *["security-reviewer"] * sensitive])
 
 
 def _review(case: Case, stage: ReviewStage) -> None:
@@ -115,14 +115,14 @@ def _review(case: Case, stage: ReviewStage) -> None:
     review = current.reviews[stage] = _redacted(case, reply)
     review.round = len(run.rounds)
     if stage == "review":
-        current.evidence = _grounded(review, diff)
+        current.evidence = _evidence_in_patch(review, diff)
     _report(case, stage, roles[0], provider, review)
     case.audit("verdict", stage=stage, verdict=review.verdict, messages=chat.messages)
     memory.learn(workspace, review.issues)
 
 
 def _redacted(case: Case, review: Review) -> Review:
-    """The core has put masked values back, and this is about to be stored."""
+    """The core unmasks secrets in a reply, so they are removed before it is stored."""
 
     def clean(fields: dict[str, object]) -> dict[str, object]:
         return {k: case.workspace.redact(v) if isinstance(v, str) else v for k, v in fields.items()}
@@ -130,17 +130,17 @@ def _redacted(case: Case, review: Review) -> Review:
     return Review.model_validate(json.loads(review.model_dump_json(), object_hook=clean))
 
 
-def _grounded(review: Review, diff: str) -> dict[int, str]:
+def _evidence_in_patch(review: Review, diff: str) -> dict[int, str]:
     """The claims whose evidence is in the patch: a line of it, a piece of one, or a file."""
-    files = parse(diff)
-    lines = [squeezed(line.text) for file in files for line in file.lines("+- ")]
+    files = read_patch(diff)
+    lines = [unspaced(line.text) for file in files for line in file.lines("+- ")]
     marks = [file.path for file in files] + [x for x in lines if len(x) >= _SHORTEST_QUOTE]
 
     def holds(evidence: str) -> bool:
         names = [word.strip(".,:;()'\"") for word in evidence.split() if "_" in word]
-        pieces = map(squeezed, [*evidence.split("`")[1::2], evidence, *names])
+        pieces = map(unspaced, [*evidence.split("`")[1::2], evidence, *names])
         quoted = [each for each in pieces if len(each) >= _SHORTEST_QUOTE]
-        return any(squeezed(mark) in squeezed(evidence) for mark in marks) or any(
+        return any(unspaced(mark) in unspaced(evidence) for mark in marks) or any(
             each in line for each in quoted for line in lines
         )
 

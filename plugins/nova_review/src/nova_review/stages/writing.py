@@ -1,16 +1,15 @@
 """The single writer, and taking its patch into the run."""
 
-from nova_core.api import NovaError, Operation
+from nova_core.api import NovaError, Operation, read_patch
 from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
-from nova_review.check.diffs import parse
 from nova_review.check.report import assess, without_secrets
 from nova_review.check.rules import kind_of
 from nova_review.judgement import GATE
 from nova_review.records import Handoff, Round
 from nova_review.replies import sections
 from nova_review.roles.definitions import WRITER
-from nova_review.stages.thinking import named_files
+from nova_review.stages.planning import named_files
 from nova_review.stored import NAME
 
 
@@ -40,7 +39,7 @@ def write(case: Case, request: str) -> str | None:
             run.request or request,
             key=case.task_key(WRITER),
             context=prompts.writing(run, role, memory.recall(workspace), diff),
-            files=_known_to_matter(case),
+            files=_files_to_attach(case),
             states=role.states,
             provider=provider,
             model=case.cast.model(role, provider),
@@ -60,10 +59,11 @@ def write(case: Case, request: str) -> str | None:
 def take(case: Case, patch: Operation) -> None:
     """Begin a round with this patch, and set the last one aside."""
     run, workspace = case.run, case.workspace
-    files = parse(workspace.diff(patch.id))
+    files = read_patch(workspace.diff(patch.id))
     kinds = {kind_of(file.path) for file in files}
     said = sections(patch.summary)
-    # The run's verdict is about to replace the objection on the patch, which must not be lost.
+    # Saving the run overwrites the patch's objection, so an earlier run's gate is carried over.
+    # That run may be gone, and then the stored text is the only record of its gate.
     inherited = ["an earlier run"] if GATE in patch.objections.get(NAME, "") else []
     if run.rounds:
         replaced = run.rounds[-1].patch
@@ -74,7 +74,7 @@ def take(case: Case, patch: Operation) -> None:
         hash=patch.hash,
         summary=" ".join(said[""]) or patch.summary,
         paths=[file.path for file in files],
-        basis=case.basis(patch),
+        basis=case.files_hash(patch),
         check=assess(files, workspace.find_secrets),
         changes_code=bool(kinds - {"docs"}),
         changes_tests="tests" in kinds,
@@ -90,7 +90,7 @@ def take(case: Case, patch: Operation) -> None:
 
 def shown_diff(case: Case) -> str:
     diff = case.workspace.diff(case.run.rounds[-1].patch)
-    return without_secrets(diff, parse(diff), case.workspace.find_secrets)
+    return without_secrets(diff, read_patch(diff), case.workspace.find_secrets)
 
 
 def _hand_off(case: Case, patch: Operation, said: dict[str, list[str]]) -> None:
@@ -120,8 +120,8 @@ def _hand_off(case: Case, patch: Operation, said: dict[str, list[str]]) -> None:
     )
 
 
-def _known_to_matter(case: Case) -> list[str]:
-    """Sent with a chat's first message, to save the one that would ask for them."""
+def _files_to_attach(case: Case) -> list[str]:
+    """Files that the writer will need. Sending them at once saves a message."""
     run = case.run
     planned = run.handoffs.get(handoffs.name_of("plan"))
     names = [*(run.rounds[-1].paths if run.rounds else ()), *(planned.files if planned else ())]

@@ -1,0 +1,123 @@
+"""The phase `patch`: putting the latest patch to the person, and repairing it if tests fail."""
+
+from dataclasses import dataclass
+
+from nova_core.agent.sessions import Outcome, Sessions
+from nova_core.agent.task import Task
+from nova_core.agent.updates import Updates
+from nova_core.changes import suite
+from nova_core.changes.applying import Applier, Decision
+from nova_core.changes.undoing import Undoer
+from nova_core.chat.attachments import Attachments
+from nova_core.chat.items import Note, Output, Said
+from nova_core.chat.progress import Progress
+from nova_core.config.settings import LayeredSettings
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.questions import AfterFailedTests
+from nova_core.errors import Outdated
+from nova_core.history.history import History
+from nova_core.history.operations import OperationRecord
+from nova_core.protocol import prompts
+from nova_core.protocol.segments import split_lines
+from nova_core.system.display import shortened
+
+
+@dataclass
+class PatchStep:
+    history: History
+    applier: Applier
+    undoer: Undoer
+    attachments: Attachments
+    sessions: Sessions
+    updates: Updates
+    settings: LayeredSettings
+    ui: FrontEnd
+
+    def decide(self, task: Task) -> Outcome:
+        session, steered = task.session, self.sessions.is_steered(task.session)
+        task.progress = Progress()
+        operation = self.history.operations.get(list(session.operations)[-1])
+        if steered:
+            self.ui.report(events.PatchUpdate(operation.id, "predates instruction"))
+        try:
+            decision = self._put_to_person(task, operation, steered)
+        except Outdated as outdated:
+            return self._fit_anew(task, operation, outdated.paths)
+        if decision.faults:
+            return self._send_faults_back(task, decision)
+        if decision.operation.id != operation.id:
+            del session.operations[operation.id]
+            session.operations[decision.operation.id] = ""
+        if decision.operation.pending and not session.rules.objections:
+            self.ui.report(events.PatchUpdate(operation.id, "kept"))
+        repairing = self._repair(task, decision)
+        self.updates.tell_of_patches(task)
+        answered = bool(decision.feedback) and self._pass_on(task, decision.feedback)
+        return "more to say" if repairing or answered or steered else "finished"
+
+    def _put_to_person(self, task: Task, operation: OperationRecord, steered: bool) -> Decision:
+        if operation.pending and task.session.rules.apply:
+            return self.applier.offer(
+                operation,
+                must_ask=steered,
+                takes_feedback=True,
+                on_faults="offer" if task.faults_sent_back else "mend",
+            )
+        if operation.pending:
+            self.applier.show_pending(operation)
+        return (
+            self.applier.tested(operation) if operation.status == "APPLIED" else Decision(operation)
+        )
+
+    def _send_faults_back(self, task: Task, decision: Decision) -> Outcome:
+        self.ui.report(events.PatchUpdate(decision.operation.id, "to mend"))
+        del task.session.operations[decision.operation.id]
+        task.faults_sent_back, gate = True, task.sender.gate
+        written = {
+            each.path: each.after for each in self.history.stored_changes(decision.operation)
+        }
+        blocks = []
+        for fault in decision.faults:
+            cleared = gate.file_to_quote(fault.path, written[fault.path] or b"")
+            lines = split_lines(cleared.text) if cleared else []
+            around = shortened("".join(lines[max(fault.line - 3, 0) : fault.line + 2]), 1000)
+            blocks.append(f"{fault}\n{around}")
+        told = gate.output("refusal", "\n".join(blocks))
+        task.outbox.add(Output.of(prompts.FAULTS, told, lasting=False))
+        return "more to say"
+
+    def _fit_anew(self, task: Task, operation: OperationRecord, stale: list[str]) -> Outcome:
+        fitted = self.applier.refitted(operation)
+        del task.session.operations[operation.id]
+        if fitted:
+            task.session.operations[fitted.id] = ""
+            return "prepared"
+        self.ui.report(events.PatchOutdated(stale, refitted=False))
+        self.applier.reject(operation)
+        note = Note(text="Files changed before your patch was applied. Send it anew, to fit them.")
+        task.outbox.add(note, *self.attachments.for_model(task.session, stale))
+        return "more to say"
+
+    def _pass_on(self, task: Task, feedback: str) -> bool:
+        title = "The user's feedback, to follow in a whole new patch"
+        if said := Said.unless_withheld(task.sender.gate, "feedback", title, feedback):
+            task.outbox.add(said, *self.attachments.from_person(task.session, feedback))
+        return said is not None
+
+    def _repair(self, task: Task, decision: Decision) -> bool:
+        if not (failures := suite.failed(decision.tests)):
+            return False
+        may_send = task.session.repair_rounds < self.settings.config.repair_rounds
+        answer = self.ui.ask(AfterFailedTests(may_send)) or ("send" if may_send else "keep")
+        if answer == "undo":
+            self.undoer.undo(decision.operation, confirmed=True)
+        if answer != "send":
+            return False
+        task.session.repair_rounds += 1
+        gate = task.sender.gate
+        for result in failures:
+            masked = gate.output("test output", suite.details(result))
+            title = prompts.test_failure(result.command, result.status)
+            task.outbox.add(Output.of(title, gate.output("test output", shortened(masked.text))))
+        return True

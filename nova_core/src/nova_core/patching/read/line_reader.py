@@ -1,0 +1,59 @@
+"""The position in a reply's lines, and the edits and problems that were read so far."""
+
+import re
+from dataclasses import dataclass, field
+
+from nova_core.errors import Problem
+from nova_core.patching.edits import FileEdit
+
+FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)$")
+CUT_OFF = "The reply is cut off: {}. Send the whole patch again, in smaller parts if it is long."
+
+
+@dataclass
+class LineReader:
+    lines: list[str]
+    ends_mid_line: bool
+    crlf_rows: frozenset[int]
+    at: int = 0
+    fence: str = ""
+    """The backticks that opened the fence we are in."""
+    edits: list[FileEdit] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    cut_off: bool = False
+
+    def report(self, reason: str, quoted: list[str] | None = None) -> None:
+        excerpt = "" if quoted is None else "\n" + "\n".join(quoted[:3])
+        self.problems.append(Problem(reason, excerpt))
+
+    def report_cut_off(self, sign: str) -> None:
+        self.cut_off = True
+        self.report(CUT_OFF.format(sign))
+
+    @property
+    def done(self) -> bool:
+        return self.at >= len(self.lines)
+
+    def peek(self, ahead: int = 0) -> str:
+        index = self.at + ahead
+        return self.lines[index] if index < len(self.lines) else ""
+
+    def take(self) -> str:
+        self.at += 1
+        return self.lines[self.at - 1]
+
+    def text_offset(self, ahead: int = 0) -> int:
+        """The offset of the first line that isn't empty, looking from the offset `ahead` on."""
+        while self.at + ahead < len(self.lines) and not self.peek(ahead):
+            ahead += 1
+        return ahead
+
+    def at_closing_fence(self) -> bool:
+        line = self.peek().rstrip()
+        if not self.fence or len(line) < 3 or line.strip(self.fence[0]):
+            return False
+        if len(line) >= len(self.fence):
+            return True
+        # A fence that is too short still closes, unless another fence or more diff lines follow.
+        rest = (self.lines[index] for index in range(self.at + 1, len(self.lines)))
+        return not any(later.startswith((line, "+", "-", "@@")) for later in rest)
