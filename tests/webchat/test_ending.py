@@ -1,9 +1,12 @@
 """A stall is never taken for the end. The looks are made up, so no browser starts."""
 
+from functools import partial
+
 import pytest
 
 from nova_core.api import Message, ProviderBroken
 from nova_core.protocol.parsing import is_answer, parse_reply
+from nova_core.tools.table import TOOLS
 from nova_webchat.look import Look
 from nova_webchat.site import Site
 from nova_webchat.watch import Watch
@@ -11,7 +14,8 @@ from tests.webchat.fixing import DIFF, PATCH, READ
 from tests.webchat.stand_in import fenced
 
 ID = "nova-1"
-MESSAGE = Message(ID, "", lambda text: is_answer(text, ID, parse_reply))
+PARSE = partial(parse_reply, schemas=[tool.schema for tool in TOOLS])
+MESSAGE = Message(ID, "", lambda text: is_answer(text, ID, PARSE))
 OBJECT = fenced(PATCH | {"acknowledgedMessageId": ID})
 BLOCK = f"```diff\n{DIFF}\n```"
 HALF = f"```diff\n{DIFF[:-20]}\n```"
@@ -25,6 +29,7 @@ IDLE = {
     **dict.fromkeys(["url", "title", "model", "aside"], ""),
     **dict.fromkeys(["has_questions", "has_answers", "asked", "by_id", "replied"], True),
     **dict.fromkeys(["unsent", "busy", "was_busy", "done", "marks_ends", "partial", "card"], False),
+    "working": False,
     "composer": "ready",
     "send": "ready",
     "states": frozenset(),

@@ -34,5 +34,5 @@ def nova_providers() -> list["Provider"]:
 def nova_commands() -> list["Command"]:
     from nova_core.api import Command
 
-    summary = "Sign in to a chat site, or check its page."
+    summary = "Sign in to a chat site, add one, or check its page."
     return [Command("browser", summary, "nova_webchat.commands:browser")]

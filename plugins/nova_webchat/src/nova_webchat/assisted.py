@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from nova_core.api import Message, ProviderError, ProviderPaused, Reply
+from nova_webchat import images
 from nova_webchat.chat import BrowserChat
 from nova_webchat.visit import nothing_sent
 
@@ -18,7 +19,13 @@ class AssistedChat(BrowserChat):
         )
         while True:
             if reply := self._ask(message, instruction):
+                self._warn_of_lost_images(message)
                 return reply
+
+    def _warn_of_lost_images(self, message: Message) -> None:
+        with suppress(ProviderError):
+            if message.images and self._visit.tab.look(message.id).images < len(message.images):
+                self._visit.person.warn(images.not_shown(self._visit))
 
     def collect(self, message: Message) -> Reply | None:
         if self._visit.saved.get("last") != message.id:

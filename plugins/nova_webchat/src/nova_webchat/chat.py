@@ -13,9 +13,10 @@ from nova_core.api import (
     QuotaReached,
     Reply,
 )
-from nova_webchat import composer, states, timing
+from nova_webchat import composer, copying, images, states, timing
+from nova_webchat.ending import may_hold_patch
 from nova_webchat.look import Look
-from nova_webchat.timing import CONTROL_SECONDS
+from nova_webchat.timing import APPEAR_SECONDS, CONTROL_SECONDS
 from nova_webchat.visit import Visit, nothing_sent
 from nova_webchat.watch import Watch
 
@@ -32,6 +33,7 @@ class BrowserChat(Chat):
         self._visit = visit
         self._site = visit.site
         self._timeout = visit.settings.section("protocol").get("timeoutMs", 120_000) / 1000
+        self._by_button = True
         self.message_limit = visit.site.message_limit
 
     def close(self) -> None:
@@ -45,15 +47,19 @@ class BrowserChat(Chat):
         while handovers != visit.handovers:  # signing in, for one, ends in another chat
             handovers = visit.handovers
             composer.prepare(visit, text)
+            images.attach(visit, message.images)
             if not visit.options.assisted:
-                composer.await_send(visit, text)
+                self._by_button = composer.await_send(visit, text)
+        visit.own_up(visit.tab.look())
         return text
 
     def _going_out(self, message: Message) -> None:
         """Saved before Send is pressed, so that a later Nova knows to look before it sends."""
         visit = self._visit
         visit.tab.call("begin", message.id)
-        visit.tab.only_copy = True
+        visit.tab.only_copy, visit.tab.holds_files = True, False
+        if message.images or visit.saved.get("unshown"):
+            visit.remember(unshown=message.id if message.images else "")
         if visit.options.temporary_chat and not visit.saved.get("last"):
             visit.remember(temporary="yes")
         visit.remember(last=message.id, due=str(int(time.time() + self._timeout)))
@@ -65,12 +71,14 @@ class WebChat(BrowserChat):
         with nothing_sent():
             text = self._fill(message)
             self._going_out(message)
-        if self._site.selectors.send:
+        if self._by_button:
             visit.tab.click("send")
         else:
             visit.tab.press("Enter")
         reply = self._await_reply(message)
         self._compare_question(message, text, reply)
+        if not self._shows_images(message):
+            raise ProviderError(f"{images.not_shown(visit)} `nova resume` can send them again.")
         return reply
 
     def collect(self, message: Message) -> Reply | None:
@@ -88,13 +96,30 @@ class WebChat(BrowserChat):
         if not (look.replied or look.busy) and self._has_ended(look):
             return None
         try:
-            return self._await_reply(message)
+            reply = self._await_reply(message)
         except ProviderError as error:
             # The site failed or refused this turn, so no reply will come.
             failed = type(error) in (ProviderError, QuotaReached) and not visit.tab.closed
             if failed and self._has_ended(visit.tab.look(message.id)):
                 return None
             raise
+        if visit.saved.get("unshown") == message.id:
+            visit.person.warn(images.not_shown(visit))
+            if visit.person.choose("Use its reply, or send again?", ["again", "use"]) != "use":
+                return None
+        return reply
+
+    def _shows_images(self, message: Message) -> bool:
+        def shown(look: Look) -> bool:
+            return self._note_images(message, look)
+
+        return not message.images or shown(self._visit.wait(shown, APPEAR_SECONDS, message.id))
+
+    def _note_images(self, message: Message, look: Look) -> bool:
+        """Noted at first sight, since a long reply can push its question out of the page."""
+        if message.images and look.images >= len(message.images):
+            self._visit.remember(unshown="")
+        return not self._visit.saved.get("unshown")
 
     def _find_turn(self, message: Message) -> Look:
         visit = self._visit
@@ -128,6 +153,7 @@ class WebChat(BrowserChat):
             if visit.handovers > handovers and not look.has_turn:
                 self._come_back()
                 continue
+            self._note_images(message, look)
             try:
                 if watch.finished(look, began, visit.clock()):
                     return self._read(message, look, cut=watch.is_cut(look))
@@ -168,6 +194,8 @@ class WebChat(BrowserChat):
         visit, text = self._visit, look.text
         if (look.partial or not text) and not cut:
             text = visit.tab.call("readByCopying", message.id)
+        elif copying.has_code(text) and may_hold_patch(text) and not cut:
+            text = copying.truest(text, visit.tab.call("copies", message.id), message.id)
         if not text and not cut:
             if look.partial:
                 raise states.missing("codeCopy", look, self._site)
@@ -176,6 +204,8 @@ class WebChat(BrowserChat):
                 f"shows text, first set providers.{self._site.name}.selectors.body."
             )
         self._take_note(look, cut=cut)
+        visit.own_up(look)
+        visit.learn(visit.tab.call("findings", message.id))
         return Reply(text, cut)
 
     def _take_note(self, look: Look, *, cut: bool) -> None:

@@ -14,6 +14,7 @@ from nova_webchat.visit import Visit
 _METHODS: dict[str, tuple[Insertion, ...]] = {
     "prosemirror": ("htmlPaste", "nodes", "textPaste", "insertText", "lineByLine"),
     "quill": ("nodes", "textPaste", "htmlPaste", "insertText", "lineByLine"),
+    "model": ("textPaste", "htmlPaste", "insertText", "lineByLine"),
     "plain": ("nodes", "insertText", "lineByLine"),
 }
 _UNTYPABLE = re.compile("[\0\ud800-\udfff]")
@@ -32,6 +33,9 @@ def prepare(visit: Visit, text: str) -> None:
     """Wait for a page that may be written to, and fill its message box."""
     visit.enter()
     visit.tab.bring_forward()
+    if visit.tab.holds_files and (visit.saved.get("address") or not visit.saved.get("last")):
+        visit.load()  # rid of the images of a message that failed
+    visit.tab.holds_files = False
     look = visit.ready()
     if _limits(look, visit.site) and visit.saved.get("address"):
         visit.load()  # the notice may be left from before the limit was reset
@@ -48,7 +52,7 @@ def fill(tab: Tab, text: str) -> None:
     """Replace any draft with `text`, trying each method until one reads back the same."""
     site, kept = tab.site, 0
     preferred = [site.insertion] if site.insertion else []
-    for method in dict.fromkeys([*preferred, *_METHODS[site.editor]]):
+    for method in dict.fromkeys([*preferred, *_METHODS[tab.call("editorKind")]]):
         _clear(tab)
         found = tab.call("insert", method, text) or ""
         if reads_as(found, text):
@@ -73,31 +77,41 @@ def reads_as(found: str, text: str) -> bool:
     return all(a == b or (a, b) == ("\xa0", " ") for a, b in zip(found, text, strict=True))
 
 
-def await_send(visit: Visit, text: str) -> None:
-    """Return only when Send can be pressed and the box still holds exactly `text`."""
-    site = visit.site
-
-    def refused(look: Look) -> list[states.Sign]:
-        return [sign for sign in states.stoppers(look, site) if sign.meaning != "error"]
-
-    def settled(look: Look) -> bool:
-        return look.send == "ready" or bool(refused(look))
-
-    if site.selectors.send:
-        look = visit.wait(settled, _NUDGE_SECONDS, sending=True)
-        if not settled(look):
-            wake_send(visit.tab)
-            look = visit.wait(settled, CONTROL_SECONDS, sending=True)
-        if look.send == "disabled":
-            look = visit.wait(settled, visit.options.timeout, sending=True)
-        if look.send != "ready" and refused(look):
-            raise refused(look)[0].outcome(site)
+def await_send(visit: Visit, text: str) -> bool:
+    """Return when the box still holds exactly `text` and can be sent. False means by Enter."""
+    site, look = visit.site, visit.look(sending=True)
+    by_button = bool(site.selectors.send) or look.send != "missing"
+    if by_button or "composer" in look.guessed:
+        look = _await_button(visit)
+        by_button |= look.send != "missing"
+    if by_button:
+        if look.send != "ready" and (refused := _refusals(look, site)):
+            raise refused[0].outcome(site)
         if look.send in ("missing", "several"):
-            raise states.missing("send", look, site)
+            raise visit.missing("send", look)
         if look.send == "disabled" or not visit.can_click("send", APPEAR_SECONDS):
             raise _unusable("keeps its Send button disabled or covered", visit.look(), site)
     if not reads_as(visit.tab.call("draft") or "", text):
         fill(visit.tab, text)  # the site restored a draft late, or someone typed
+    return by_button
+
+
+def _await_button(visit: Visit) -> Look:
+    def settled(look: Look) -> bool:
+        return look.send == "ready" or bool(_refusals(look, visit.site))
+
+    look = visit.wait(settled, _NUDGE_SECONDS, sending=True)
+    if not settled(look):
+        wake_send(visit.tab)
+        patience = CONTROL_SECONDS if visit.site.selectors.send else _NUDGE_SECONDS
+        look = visit.wait(settled, patience, sending=True)
+    if look.send == "disabled":
+        look = visit.wait(settled, visit.options.timeout, sending=True)
+    return look
+
+
+def _refusals(look: Look, site: Site) -> list[states.Sign]:
+    return [sign for sign in states.stoppers(look, site) if sign.meaning != "error"]
 
 
 def wake_send(tab: Tab) -> None:

@@ -42,6 +42,9 @@ class Ending:
         self._grew = 0.0
         self._busy = False
         self._worked: float | None = None
+        self._working = False
+        self._accompanied = False
+        """A weak sign of work has stayed while code was written, and none has come without it."""
 
     def observe(self, look: Look, now: float) -> None:
         if look.text != self._text:
@@ -49,11 +52,14 @@ class Ending:
             self.answered = not look.partial and self._ends_with_echo(look.text)
         if look.size > self._size:
             self._grew = now
+            self._accompanied = (
+                self._working and (look.working or self._accompanied) and "```" in look.text
+            )
         self._size = look.size
         # The sign may have stayed until just before the first look that lacks it.
         if look.busy or self._busy or (look.was_busy and self._worked is None):
             self._worked = now
-        self._busy = look.busy
+        self._busy, self._working = look.busy, look.working
 
     def wait(self, look: Look, *, cut: bool) -> float | None:
         """How long the page must stay as it is for its proof to count. None without a proof."""
@@ -68,9 +74,14 @@ class Ending:
             return None
         if look.text == self.vouched or (self.answered and self._work_ended()):
             return REDRAW_SECONDS
-        if self.answered or self._work_ended():
-            return max(settle, PATCH_DOUBT_SECONDS if may_hold_patch(look.text) else DOUBT_SECONDS)
-        return None
+        doubt = max(settle, PATCH_DOUBT_SECONDS if may_hold_patch(look.text) else DOUBT_SECONDS)
+        if self._work_ended():
+            return doubt
+        if look.working:  # it may be a spinner that never goes
+            return 2 * doubt if self.answered else None
+        if self._accompanied:
+            return settle if self.answered else doubt
+        return doubt if self.answered else None
 
     def _ends_with_echo(self, text: str) -> bool:
         """A block after the echo can end in an object too, such as a sample between two diffs."""

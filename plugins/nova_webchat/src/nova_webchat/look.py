@@ -40,6 +40,8 @@ class Look(Record):
     replied: bool
     size: int
     busy: bool
+    working: bool
+    """A weaker sign than `busy`: a spinner has appeared, or the message box is locked."""
     was_busy: bool
     """It has been busy since the message went out, if only between two looks."""
     done: bool
@@ -52,6 +54,12 @@ class Look(Record):
     partial: bool
     """Some code is not in the page."""
     card: bool
+    guessed: frozenset[str]
+    """The elements that were found without the site's selectors."""
+    familiar: bool
+    """The message box is no first guess, which a page that is still loading may prove wrong."""
+    images: int
+    """How many of the message's images its turn shows."""
 
     @property
     def has_history(self) -> bool:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 class WebProvider(Provider):
     """A faulty description still gives a provider, which names the fault when it is used."""
 
+    accepts_images = True
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._browsers: set[Browser] = set()
@@ -45,10 +47,12 @@ class WebProvider(Provider):
             raise ConfigError(f"{self._path} is not valid TOML: {error}. Correct it.") from error
 
     def site(self, settings: Settings) -> "Site":
-        """The description, with the user's overrides."""
+        """The description, with the user's overrides and what Nova remembers of the page."""
+        from nova_webchat.memory import recall
         from nova_webchat.site import load_site
 
-        return load_site(self.name, self._read(), self._path, settings)
+        site = load_site(self.name, self._read(), self._path, settings)
+        return site.model_copy(update={"learned": recall(site)})
 
     def browser(self, options: "BrowserOptions") -> "Browser":
         """The shared browser, which this provider holds open until it is closed."""

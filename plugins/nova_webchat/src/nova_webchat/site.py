@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -13,7 +13,6 @@ from pydantic import (
     Field,
     StrictBool,
     ValidationError,
-    model_validator,
 )
 from pydantic.alias_generators import to_camel
 
@@ -25,7 +24,7 @@ Insertion = Literal["htmlPaste", "textPaste", "nodes", "insertText", "lineByLine
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def _web_address(text: str) -> str:
+def web_address(text: str) -> str:
     parts = urlsplit(text)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("give an address that starts with https:// or http://")
@@ -41,7 +40,7 @@ def _pattern(text: str) -> str:
 
 
 _one_or_more = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-Address = Annotated[str, AfterValidator(_web_address)]
+Address = Annotated[str, AfterValidator(web_address)]
 Pattern = Annotated[str, Field(min_length=1), AfterValidator(_pattern)]
 Patterns = Annotated[tuple[Pattern, ...], _one_or_more]
 Choices = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], _one_or_more]
@@ -88,6 +87,9 @@ class Selectors(Record):
     )
     wrong_mode: Choices = ()
     attachment: Choices = ()
+    upload: Choices = ()
+    upload_menu: Choices = ()
+    sent_image: Choices = ()
     menu: Choices = ()
     temporary: Choices = ()
     temporary_on: Choices = ()
@@ -131,17 +133,27 @@ class Description(Record):
     code_attribute: Attribute | None = None
     model_attribute: Attribute | None = None
     addresses: Addresses = Addresses()
-    selectors: Selectors
+    selectors: Selectors = Selectors()
     phrases: Phrases = Phrases()
 
-    @model_validator(mode="after")
-    def _has_the_essentials(self) -> Self:
-        found = self.selectors
-        if not found.composer or not found.assistant:
-            raise ValueError("selectors.composer and selectors.assistant are needed")
-        if not (found.done or found.stop or found.busy):
-            raise ValueError("one of selectors.done, .stop and .busy must tell when a reply ends")
-        return self
+
+class Finding(Record):
+    selector: Annotated[str, Field(min_length=1)]
+    face: str | None = None
+    """What a button said or drew."""
+    taught: bool = False
+
+
+class Learned(Record):
+    """What Nova remembers of one site's page. memory.py stores it."""
+
+    version: Literal[1] = 1
+    url: str = ""
+    composer: Finding | None = None
+    send: Finding | None = None
+    assistant: Finding | None = None
+    guest: bool = False
+    """The person chose to chat without the sign-in that the page offers."""
 
 
 class Site(Description):
@@ -149,6 +161,7 @@ class Site(Description):
 
     name: str
     accepted_terms: bool = False
+    learned: Learned = Learned()
 
 
 class Overrides(Record):

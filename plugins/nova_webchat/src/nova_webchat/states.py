@@ -47,12 +47,14 @@ _OUTCOMES: dict[str, tuple[type[ProviderError], str, str]] = {
     "error": (ProviderError, "reported an error", "Run `nova resume` to try again."),
 }
 
-_ELEMENTS = {
+TEACHABLE = ("composer", "send", "assistant")
+ELEMENTS = {
     "composer": "the message box",
     "send": "the Send button",
     "assistant": "the reply",
     "codeCopy": "a way to read the whole of a long code block",
     "done": "the mark of a finished reply",
+    "upload": "a file input for images",
     "temporary": "the switch for a temporary chat",
 }
 
@@ -132,21 +134,23 @@ def missing(element: str, look: Look, site: Site) -> ProviderError:
     """The page's own explanation if it gives one, else the element that wasn't found."""
     if found := stoppers(look, site):
         return found[0].outcome(site)
+    teach = f"`nova browser teach {site.name}` lets you point it out. " * (element in TEACHABLE)
     return ProviderBroken(
-        f"Nova can't find {_ELEMENTS[element]} (`{element}`) on the {site.title} page, which "
-        f"may have changed.{quoted(look)} Run `nova browser check --provider {site.name}` and set "
-        f"providers.{site.name}.selectors.{element}, or go on with `--provider paste`."
+        f"Nova can't find {ELEMENTS[element]} (`{element}`) on the {site.title} page, which "
+        f"may have changed.{quoted(look)} {teach}Run `nova browser check --provider {site.name}` "
+        f"and set providers.{site.name}.selectors.{element}, or go on with `--provider paste`."
     )
 
 
 def unproved(look: Look, site: Site) -> ProviderError:
-    error = missing("done", look, site)
-    if isinstance(error, ProviderBroken) and not look.marks_ends:
-        error.args = (
-            f"{error} Nothing else shows that this reply is whole. In a terminal, `nova resume` "
-            "asks you.",
-        )
-    return error
+    if stoppers(look, site) or look.marks_ends:
+        return missing("done", look, site)
+    return ProviderBroken(
+        f"Nova can't find {ELEMENTS['done']} (`done`) on the {site.title} page, which may have "
+        f"changed, and nothing else shows that this reply is whole.{quoted(look)} In a terminal, "
+        f"`nova resume` asks you. Or set providers.{site.name}.selectors.done, or go on with "
+        "`--provider paste`."
+    )
 
 
 def quoted(look: Look) -> str:

@@ -1,24 +1,29 @@
 """One browser tab, driven from the caller's thread."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
 
-from playwright.async_api import ElementHandle, JSHandle, Page
+from playwright.async_api import ElementHandle, FilePayload, Frame, JSHandle, Page
 from playwright.async_api import Error as PlaywrightError
 
-from nova_core.api import ConfigError, ProviderBroken, ProviderError
-from nova_webchat import worker
+from nova_core.api import ConfigError, Image, ProviderBroken, ProviderError
+from nova_webchat import frames, worker
 from nova_webchat.look import Look
 from nova_webchat.site import Site
 
 Result = TypeVar("Result")
 
-_SCRIPTS = ("find", "compose", "markdown", "turn", "look")
+_SCRIPTS = (
+    *("tree", "find", "controls", "compose", "markdown"),
+    *("turn", "transcript", "images", "learning", "look"),
+)
 _NAVIGATION_RETRIES = 20
 _CLICK_SECONDS = 5
+_FRAME_SECONDS = 5
 
 
 @cache
@@ -42,7 +47,11 @@ class Tab:
         self.in_use = False
         self.only_copy = False
         """Whether leaving this page would lose a chat, or a reply on its way."""
-        self._helpers: JSHandle | None = None
+        self.holds_files = False
+        """Nova has put files into the message box that haven't gone out."""
+        self._frame = page.main_frame
+        """The frame with the chat in it."""
+        self._helpers: dict[Frame, JSHandle] = {}
         self._lost = False
         page.on("crash", lambda page: setattr(self, "_lost", True))
 
@@ -51,12 +60,13 @@ class Tab:
         return self._lost or self.page.is_closed()
 
     def assign(self, chat: str, site: Site, timeout: float) -> None:
-        if chat != self.chat or site != self.site:
-            self._helpers = None
+        if chat != self.chat or site.model_copy(update={"learned": self.site.learned}) != self.site:
+            self._helpers.clear()
         self.chat, self.site, self.timeout, self.in_use = chat, site, timeout, True
 
     def go(self, url: str) -> None:
-        self._helpers = None
+        self._helpers.clear()
+        self._frame, self.holds_files = self.page.main_frame, False
         self._run(self._go(url))
 
     def call(self, function: str, *arguments: object) -> Any:
@@ -64,7 +74,7 @@ class Tab:
         return self._run(self._call(function, arguments))
 
     def look(self, message_id: str | None = None) -> Look:
-        return Look.model_validate(self.call("look", message_id))
+        return Look.model_validate(self._run(self._look(message_id)))
 
     def bring_forward(self) -> None:
         self._run(self.page.bring_to_front())
@@ -79,6 +89,10 @@ class Tab:
     def press(self, *keys: str) -> None:
         """Press keys in the message box."""
         self._run(self._press(keys))
+
+    def upload(self, images: Sequence[Image]) -> bool:
+        """Give the files to the page's file input or file chooser. False if it has neither."""
+        return self._run(self._upload(images))
 
     def _run(self, step: Awaitable[Result]) -> Result:
         title = self.site.title
@@ -107,36 +121,84 @@ class Tab:
                     "then run `nova resume`."
                 ) from error
 
-    async def _installed(self) -> JSHandle:
-        if self._helpers is None:
+    async def _look(self, message_id: str | None) -> Any:
+        """The page's script can't see into a frame of another origin, so it is put there too."""
+        main = self.page.main_frame
+        look = await self._call("look", (message_id,))
+        if look["composer"] == "missing" and not (look["asked"] or look["replied"]):
+            self._frame = await self._frame_with_box() or main
+        if self._frame is not main:
+            outer = await self._call("look", (None,), main)
+            look = await self._call("look", (message_id,))
+            walls = {"signedOut", "challenge"} & {*outer["states"]}
+            look |= {"url": outer["url"], "states": [*look["states"], *walls]}
+        return look
+
+    async def _frame_with_box(self) -> Frame | None:
+        for frame in self.page.frames[1:]:
+            with suppress(PlaywrightError, TimeoutError):  # frames come and go, or never load
+                async with asyncio.timeout(_FRAME_SECONDS):
+                    if await frames.may_hold_chat(frame, self.site):
+                        self._helpers.pop(frame, None)
+                        helpers = await self._installed(frame)
+                        if await helpers.evaluate("page => page.hasBox()"):
+                            return frame
+        return None
+
+    async def _installed(self, frame: Frame) -> JSHandle:
+        if frame not in self._helpers:
             site = self.site.model_dump(mode="json", by_alias=True)
-            helpers = await self.page.evaluate_handle(_script(), site)
+            helpers = await frame.evaluate_handle(_script(), site)
             for element, selector in await helpers.evaluate("page => page.invalidSelectors()"):
                 raise ConfigError(
                     f"The `{element}` selector of {self.site.name} is not valid CSS: {selector}. "
                     "Correct it in your settings or the site file."
                 )
-            self._helpers = helpers
-        return self._helpers
+            self._helpers[frame] = helpers
+        return self._helpers[frame]
 
-    async def _call(self, function: str, arguments: tuple[object, ...]) -> Any:
+    async def _call(
+        self, function: str, arguments: tuple[object, ...], frame: Frame | None = None
+    ) -> Any:
         """A page that navigates drops the helpers, so they are put back."""
         for _ in range(_NAVIGATION_RETRIES):
+            if self._frame.is_detached():
+                self._frame = self.page.main_frame
             try:
-                helpers = await self._installed()
+                helpers = await self._installed(frame or self._frame)
                 call = "(page, [name, values]) => page[name](...values)"
                 return await helpers.evaluate(call, [function, list(arguments)])
             except PlaywrightError as error:
                 if self.closed or "closed" in first_line(error):
                     raise
-                failure, self._helpers = error, None
+                failure = error
+                self._helpers.pop(frame or self._frame, None)
                 await asyncio.sleep(0.1)
         raise ProviderBroken(f"Nova can't read the {self.site.title} page: {first_line(failure)}.")
 
     async def _element(self, name: str) -> ElementHandle | None:
-        helpers = await self._installed()
+        helpers = await self._installed(self._frame)
         found = await helpers.evaluate_handle("(page, name) => page.target(name)", name)
-        return found.as_element()
+        element = found.as_element()
+        owner = await element.owner_frame() if element else None
+        if owner and owner is not self._frame:  # a click is aimed from the element's own frame
+            return (await owner.evaluate_handle("element => element", element)).as_element()
+        return element
+
+    async def _upload(self, images: Sequence[Image]) -> bool:
+        files = [
+            FilePayload(name=image.path.name, mimeType=image.media_type, buffer=image.data)
+            for image in images
+        ]
+        if field := await self._element("upload"):
+            several = await field.evaluate("field => field.multiple")
+            for batch in [files] if several else [[file] for file in files]:
+                await (await self._element("upload") or field).set_input_files(batch)
+        elif opener := await self._element("chooser"):
+            async with self.page.expect_file_chooser(timeout=self.timeout * 1000) as opened:
+                await opener.evaluate("button => button.click()")  # sites keep it hidden
+            await (await opened.value).set_files(files)
+        return bool(field or opener)
 
     async def _can_click(self, name: str) -> bool:
         try:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 from urllib.parse import urljoin
 
 from nova_core.api import ChatContext, ChatLost, ProviderError, ProviderPaused
-from nova_webchat import states, timing
+from nova_webchat import memory, states, timing
 from nova_webchat.browser import Browser
 from nova_webchat.look import Look
 from nova_webchat.options import BrowserOptions
@@ -17,6 +18,8 @@ from nova_webchat.tab import Tab
 from nova_webchat.timing import APPEAR_SECONDS, CONTROL_SECONDS, poll
 
 HANDOVER_SECONDS = 15 * 60.0
+LOADING_SECONDS = 2.0
+"""How long a page gets to replace a placeholder before Nova trusts its first guess at the box."""
 
 
 @contextmanager
@@ -35,7 +38,8 @@ class Visit:
     `chat` names the tab, and `address` the chat on the site. `last` is the id of the latest message
     to go out, and `due` the time after which its reply is no longer expected. `temporary` marks a
     chat that the site forgets, and `folded` one that shows its questions without their ids.
-    `unread` is the id of a message whose reply Nova couldn't find on a changed page.
+    `unread` is the id of a message whose reply Nova couldn't find on a changed page, and `unshown`
+    that of one whose images its turn hasn't shown yet.
     """
 
     def __init__(
@@ -164,9 +168,32 @@ class Visit:
     def ready(self) -> Look:
         """Wait until the page can take a message."""
         look = self.wait(lambda look: look.composer != "missing", APPEAR_SECONDS, sending=True)
+        if look.composer != "missing" and not look.familiar:
+            look = self.wait(lambda look: look.familiar, LOADING_SECONDS, sending=True)
         if look.composer == "missing":
-            raise states.missing("composer", look, self.site)
+            raise self.missing("composer", look)
+        self.tab.call("pin")
         return look
+
+    def missing(self, element: str, look: Look) -> ProviderError:
+        """The error for an element that wasn't found. What Nova remembered of it has failed."""
+        if not states.stoppers(look, self.site):
+            self.learn({element: None})
+        return states.missing(element, look, self.site)
+
+    def learn(self, findings: dict[str, Any]) -> None:
+        try:
+            memory.keep(self.site, findings)
+        except OSError as error:
+            self.warn_once(f"Nova can't keep what it found on the page: {error}.")
+
+    def own_up(self, look: Look) -> None:
+        if look.guessed and "guessing" not in self._told:
+            self._told.add("guessing")
+            self.person.tell(
+                f"Nova is working from its own reading of the {self.site.title} page. "
+                f"`nova browser check {self.site.name}` shows what it finds."
+            )
 
     def wait(
         self,
@@ -188,6 +215,7 @@ class Visit:
     def look(self, message_id: str | None = None, *, sending: bool = False) -> Look:
         """Look at the page, after the person has dealt with whatever only they can."""
         look = self.tab.look(message_id)
+        sending &= not self.tab.holds_files  # Nova's own attachments are no leftovers
         if states.handover(look, self.site, sending=sending):
             look = self._hand_over(look, message_id, sending)
         self.note(look)

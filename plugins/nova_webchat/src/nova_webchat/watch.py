@@ -37,7 +37,8 @@ class Watch:
         On a busy computer a look takes long, so only the time between looks counts as quiet.
         """
         self._was_busy |= look.busy or look.was_busy
-        seen = (look.has_turn, look.busy, look.done, look.size, look.text, self._fresh(look))
+        signs = (look.busy, look.working, look.done)
+        seen = (look.has_turn, signs, look.size, look.text, self._fresh(look))
         if seen != self._seen:
             self._seen, self._changed = seen, ended
         self._ending.observe(look, ended)
@@ -111,10 +112,12 @@ class Watch:
     def _unconfirmed(self, look: Look) -> ProviderError:
         if found := states.stoppers(look, self._site):
             return found[0].outcome(self._site)
+        pressed = "Send" if look.send != "missing" else "Enter"
         return ProviderError(
-            f"Nova pressed Send, but {self._site.title} doesn't show the message."
+            f"Nova pressed {pressed}, but {self._site.title} doesn't show the message."
             f"{states.quoted(look)} It won't press twice: `nova resume` looks first, and sends "
-            "only if the message never arrived."
+            f"only if the message never arrived. `nova browser teach {self._site.name}` lets you "
+            "point out Send."
         )
 
     def _silence(self, situation: str, look: Look, quiet: float) -> ProviderError:

@@ -9,6 +9,7 @@ function linesOf(parent) {
   const lines = [];
   let open = false;
   for (const node of parent.childNodes) {
+    if (isElement(node) && node.matches("[data-slate-placeholder]")) continue;
     if (isParagraph(node)) {
       lines.push(linesOf(node));
       open = false;
@@ -18,7 +19,8 @@ function linesOf(parent) {
     open = true;
     // A <br> at the end only keeps an empty line open.
     if (node.nodeName === "BR") lines[lines.length - 1] += node.nextSibling ? "\n" : "";
-    else if (node.nodeType === Node.TEXT_NODE) lines[lines.length - 1] += node.data;
+    else if (parent.matches?.("[data-slate-zero-width]")) continue;
+    else if (isText(node)) lines[lines.length - 1] += node.data;
     else lines[lines.length - 1] += linesOf(node);
   }
   return lines.join("\n");
@@ -27,8 +29,22 @@ function linesOf(parent) {
 function draft() {
   const box = composer();
   if (!box) return null;
-  return isField(box) ? box.value : linesOf(box);
+  if (isField(box)) return box.value;
+  return box.matches(".cm-content") ? codeMirrorText(box) : linesOf(box);
 }
+
+/** Which order of methods suits the box. A site file's word holds only for the box that it names. */
+function editorKind() {
+  const box = composer();
+  if (!box || box === selectedBox()) return site.editor;
+  if (isField(box)) return "plain";
+  if (box.pmViewDesc) return "prosemirror";
+  return keepsOwnModel(box) ? "model" : "quill";
+}
+
+/** These editors send their own copy of the text, which a change to their nodes may not reach. */
+const keepsOwnModel = (box) =>
+  box.matches(".cm-content, [data-lexical-editor], [data-slate-editor], .public-DraftEditor-content");
 
 function announce(box) {
   box.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
@@ -78,28 +94,33 @@ const METHODS = {
   htmlPaste: (box, text) => paste(box, text, "text/html", asSlice),
   textPaste: (box, text) => paste(box, text, "text/plain", (piece) => piece),
   nodes: writeNodes,
-  insertText: (box, text) => document.execCommand("insertText", false, text),
+  insertText: (box, text) => box.ownerDocument.execCommand("insertText", false, text),
   lineByLine(box, text) {
     text.split("\n").forEach((line, index) => {
-      if (index) document.execCommand("insertParagraph");
-      if (line) document.execCommand("insertText", false, line);
+      if (index) box.ownerDocument.execCommand("insertParagraph");
+      if (line) box.ownerDocument.execCommand("insertText", false, line);
     });
   },
   literal(box, text) {
     const html = escapeHtml(text).replaceAll("\n", "<br>");
     const span = `<span data-prompt-literal-paste style="white-space:pre-wrap">${html}</span>`;
-    document.execCommand("insertHTML", false, span);
+    box.ownerDocument.execCommand("insertHTML", false, span);
   },
 };
+
+/** The buttons that could be pressed while the box was empty. */
+let buttonsAtRest = null;
 
 /** Empty the message box, and return what it then holds. */
 async function clear() {
   const box = composer();
   box?.focus();
-  if (!draft()) return draft();
-  if (isField(box)) setValue(box, "");
-  else writeNodes(box, "");
-  await pause(20);
+  if (draft()) {
+    if (isField(box)) setValue(box, "");
+    else if (!keepsOwnModel(box)) writeNodes(box, "");
+    await pause(20);
+  }
+  buttonsAtRest = usableButtons();
   return draft();
 }
 
@@ -107,6 +128,7 @@ async function clear() {
 async function insert(method, text) {
   const box = composer();
   if (!box) return null;
+  pinned = box;
   box.focus();
   try {
     if (isField(box) && method !== "insertText") setValue(box, text);

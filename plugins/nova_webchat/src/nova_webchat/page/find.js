@@ -1,28 +1,18 @@
-// Finding elements. The files of this folder run as one function body, in which `site` is the
-// site description.
+// Finding elements: by the site's selectors, then by what Nova remembers, then by meaning.
 
 const TEXT_TEST = /^(.*):text-is\("(.*)"\)$/s;
 const EDITABLE = 'textarea, input, [contenteditable]:not([contenteditable="false"])';
 
-const squeeze = (text) => text.replace(/\s+/g, " ").trim();
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const within = (node, containers) => containers.some((container) => container.contains(node));
-const outermost = (all) => all.filter((el) => !all.some((o) => o !== el && o.contains(el)));
-
-/** Whether `later` starts after `earlier` does. A descendant counts. */
-const follows = (later, earlier) =>
-  Boolean(earlier.compareDocumentPosition(later) & Node.DOCUMENT_POSITION_FOLLOWING);
-
 /** A selector is CSS, and may end in `:text-is("words")`. */
 function parse(selector) {
   const [, css, words] = TEXT_TEST.exec(selector) ?? [null, selector, null];
-  const fits = (el) => words === null || squeeze(el.textContent).toLowerCase() === words.toLowerCase();
+  const fits = (el) => words === null || squeeze(textOf(el)).toLowerCase() === words.toLowerCase();
   return { css: css || "*", fits };
 }
 
 function query(selector, root = document) {
   const { css, fits } = parse(selector);
-  return [...root.querySelectorAll(css)].filter(fits);
+  return findAll(css, root).filter(fits);
 }
 
 function is(el, name) {
@@ -30,31 +20,8 @@ function is(el, name) {
 }
 
 function closest(el, name) {
-  while (el && !is(el, name)) el = el.parentElement;
+  while (el && !is(el, name)) el = parentOf(el);
   return el;
-}
-
-/** Whether it takes part in the layout, if only under the mouse. */
-function laidOut(el) {
-  if (getComputedStyle(el).display === "contents") return laidOut(el.parentElement);
-  return el.checkVisibility() && !collapsed(el);
-}
-
-const shown = (el) => laidOut(el) && getComputedStyle(el).visibility === "visible";
-
-/** Sites keep an old copy of the chat in a box of no size, where it can look busy for ever. */
-function collapsed(el) {
-  let floats = false;
-  for (let box = el; box && box !== document.body; box = box.parentElement) {
-    const { display, overflow, position } = getComputedStyle(box);
-    if (box !== el && display !== "contents" && display !== "inline") {
-      const [narrow, flat] = [!box.offsetWidth, !box.offsetHeight];
-      if (overflow === "visible" ? narrow && flat && !floats : narrow || flat) return true;
-    }
-    if (position === "fixed") break;
-    floats ||= position === "absolute";
-  }
-  return false;
 }
 
 /** The matches of the first selector that has any. */
@@ -74,49 +41,77 @@ function every(name, accept = shown, root = document) {
 const inTranscript = (el) => ["turn", "user", "assistant"].some((name) => closest(el, name));
 const isControl = (el) => shown(el) && !inTranscript(el);
 const isComposer = (el) => el.matches(EDITABLE) && isControl(el);
-const enabled = (el) => !el.matches(":disabled") && !el.closest('[aria-disabled="true"], [inert]');
+const enabled = (el) => !el.matches(":disabled") && !up(el, '[aria-disabled="true"], [inert]');
+const takesText = (box) => enabled(box) && !box.readOnly && box.matches(EDITABLE);
+const sole = (found) => (found.length === 1 ? found[0] : null);
 
-/** The one message box. With two candidates Nova would rather stop than guess. */
-function composer() {
-  const found = site.selectors.composer.map((selector) => query(selector).filter(isComposer));
-  return found.find((matches) => matches.length === 1)?.[0] ?? null;
+/** What a remembered selector finds now, if that is still the kind of thing that it was. */
+function remembered(name) {
+  const entry = site.learned[name];
+  if (!entry || !isValid(entry.selector)) return [];
+  if (name === "assistant") return outermost(query(entry.selector).filter(shown));
+  if (name === "send") return besideComposer(entry.selector).filter((el) => faceOf(el) === entry.face);
+  const boxes = query(entry.selector).filter((el) => el.matches(TEXT_BOX) && isControl(el));
+  return entry.taught || likelyBoxes().includes(sole(boxes)) ? boxes : [];
 }
 
-/** The matches of one selector that lie nearest to the message box. */
-function besideComposer(selector) {
-  const box = composer();
-  const form = box?.closest("form");
-  const ours = (el) => !form || !el.closest("form") || form.contains(el);
-  const found = query(selector).filter((el) => isControl(el) && ours(el) && !is(el, "stop"));
-  for (let area = box; area; area = area.parentElement) {
-    const near = found.filter((el) => area.contains(el));
+const taughtOne = (name) => (site.learned[name]?.taught ? sole(remembered(name)) : null);
+
+/** The box that Nova has written in. A page may lock it meanwhile, or draw others. */
+let pinned = null;
+
+const selectedBox = () =>
+  site.selectors.composer.map((selector) => sole(query(selector).filter(isComposer))).find(Boolean) ?? null;
+
+/** The one message box. With two equal candidates Nova would rather stop than guess. */
+function findBox() {
+  const kept = pinned?.isConnected && shown(pinned) ? pinned : null;
+  if (kept && teaching) return kept;
+  return taughtOne("composer") ?? selectedBox() ?? kept ?? sole(remembered("composer")) ?? guessBox();
+}
+
+const composer = perLook(findBox);
+
+/** Those of `found` that lie nearest to the message box, and in no other form. */
+function nearest(box, found) {
+  const form = up(box, "form");
+  const ours = found.filter((el) => !form || !up(el, "form") || holds(form, el));
+  for (const area of lineage(box)) {
+    const near = ours.filter((el) => holds(area, el));
     if (near.length) return near;
   }
   return [];
 }
 
-function sendButton() {
-  return site.selectors.send.map(besideComposer).find((near) => near.length === 1)?.[0] ?? null;
+function besideComposer(selector) {
+  const box = composer();
+  const speaks = (el) => VOICE.test(nameOf(el)) && !SEND.test(nameOf(el));
+  return box ? nearest(box, query(selector).filter((el) => isControl(el) && !is(el, "stop") && !speaks(el))) : [];
 }
 
-/** The text of a node's pieces, kept apart so that words of two elements never fuse. */
-function wordsOf(node, omit = () => false) {
-  if (node.nodeType === Node.TEXT_NODE) return node.data;
-  if (node.nodeType !== Node.ELEMENT_NODE || omit(node)) return "";
-  return [...node.childNodes].map((child) => wordsOf(child, omit)).join(" ");
+const selectedSend = () => site.selectors.send.map(besideComposer).map(sole).find(Boolean) ?? null;
+
+/** A site file that names its box and no Send means Enter. */
+const sendsByEnter = () => !site.selectors.send.length && Boolean(selectedBox());
+
+function sendButton() {
+  const known = taughtOne("send") ?? selectedSend();
+  if (known || sendsByEnter()) return known;
+  return sole(guessSends().filter((el) => !is(el, "stop"))) ?? sole(remembered("send"));
+}
+
+function isValid(selector) {
+  try {
+    return !document.createDocumentFragment().querySelector(parse(selector).css);
+  } catch {
+    return false;
+  }
 }
 
 /** Each selector that the browser can't parse, as [element, selector]. */
 function invalidSelectors() {
-  const invalid = (selector) => {
-    try {
-      return !query(selector, document.createDocumentFragment());
-    } catch {
-      return true;
-    }
-  };
   return Object.entries(site.selectors).flatMap(([name, selectors]) =>
-    selectors.filter(invalid).map((selector) => [name, selector]),
+    selectors.filter((selector) => !isValid(selector)).map((selector) => [name, selector]),
   );
 }
 
@@ -137,5 +132,7 @@ function survey() {
 /** An element for a real click or key press. */
 function target(name) {
   if (name === "composer") return composer();
+  if (name === "upload") return fileInput();
+  if (name === "chooser") return first("upload", (el) => !el.matches("input"))[0] ?? null;
   return name === "send" ? sendButton() : (first(name, isControl)[0] ?? null);
 }

@@ -9,13 +9,13 @@ function noticesOf(turn) {
   const messages = [...turn.users, ...turn.answers];
   const rows = turn.replies.map((reply) => rowOf(reply, turn));
   const ownRow = turn.question && closest(turn.question, "turn");
-  const inTurn = (el) => within(el, rows) || Boolean(ownRow?.contains(el));
+  const inTurn = (el) => within(el, rows) || Boolean(ownRow && holds(ownRow, el));
   const past = (el) => inTranscript(el) || isAmong(el, messages);
   const wanted = (el) =>
     shown(el) &&
     el.getBoundingClientRect().width !== 1 && // read aloud only, such as the chat's title
-    !el.closest("pre") &&
-    !messages.some((message) => el.contains(message)) &&
+    !up(el, "pre") &&
+    !messages.some((message) => holds(el, message)) &&
     (inTurn(el) || !past(el));
   const omit = (el) => el === box || el.matches("textarea") || omitted(el);
   return ["quota", "error", "notice"].flatMap((kind) =>
@@ -37,7 +37,7 @@ function straysOf(turn) {
     if (text && text.length <= NOTICE_LENGTH && !document.title.includes(text) && shown(el)) {
       strays.push({ el, kind: "stray", inTurn: false, text });
     }
-    [...el.children].forEach(visit);
+    childrenOf(el).filter(isElement).forEach(visit);
   };
   if (document.body) visit(document.body);
   return strays;
@@ -46,26 +46,35 @@ function straysOf(turn) {
 const isAmong = (el, messages) =>
   messages.some((m) => follows(el, m)) && messages.some((m) => follows(m, el));
 
-/** A site's notice has no code in it, drawn or raw, so such a reply is the model's. */
-const holdsCode = (el) => el.querySelector("pre, code") || /```|\{\s*"/.test(el.textContent);
-
 /** What the site wrote below the answer, or instead of it. Above it stand the model's thoughts. */
 function asideOf(turn) {
   const reply = turn.replies.at(-1);
   const row = reply ? rowOf(reply, turn) : turn.question && closest(turn.question, "turn");
   const body = bodiesOf(turn).at(-1);
-  if (!row || (!body && reply && holdsCode(reply))) return "";
+  if (turn.guessed && turn.replies.some(hasCode)) {
+    return squeeze(labelsOf(turn.replies).map((el) => wordsOf(el, omitted)).join(" ")).slice(0, NOTICE_LENGTH);
+  }
+  if (!row || (!body && reply && hasCode(reply))) return "";
   const messages = [...turn.users, ...turn.answers.filter((el) => !turn.replies.includes(el))];
-  const above = (el) => body && follows(body, el) && !el.contains(body);
+  const above = (el) => body && follows(body, el) && !holds(el, body);
   const omit = (el) => el === body || messages.includes(el) || above(el) || omitted(el);
   const text = squeeze(wordsOf(row, omit));
   return text.length > NOTICE_LENGTH ? "" : text;
 }
 
-function statesOf({ users }) {
+/** A mere offer to sign in counts unless the site file or the person has vouched for the page. */
+function asksForSignIn(turn) {
+  const state = signInState(turn);
+  const described = selectedBox() && !site.selectors.signedOut.length;
+  return described || site.learned.guest ? state === "required" : Boolean(state);
+}
+
+function statesOf(turn) {
+  const { users } = turn;
   const latest = (el) => shown(el) && !closest(el, "body") && !users.some((u) => follows(u, el));
   const ofPage = ["signedOut", "challenge", "wrongMode", "attachment", "temporaryOn"];
   return [
+    ...(asksForSignIn(turn) ? ["signedOut"] : []),
     ...ofPage.filter((name) => every(name, isControl).length),
     ...["choice", "cut"].filter((name) => every(name, latest).length),
   ];
@@ -79,7 +88,16 @@ function modelOf({ replies }) {
 function sendState() {
   const button = sendButton();
   if (button) return enabled(button) ? "ready" : "disabled";
-  return site.selectors.send.some((s) => besideComposer(s).length) ? "several" : "missing";
+  if (sendsByEnter()) return "missing";
+  return site.selectors.send.some((s) => besideComposer(s).length) || guessSends().length ? "several" : "missing";
+}
+
+/** The elements that Nova has found without the site's selectors. */
+function guessesOf(turn) {
+  const box = composer();
+  const send = sendButton();
+  const found = { composer: box && box !== selectedBox(), send: send && send !== selectedSend(), assistant: turn.guessed };
+  return Object.keys(found).filter((name) => found[name]);
 }
 
 function look(id) {
@@ -87,7 +105,7 @@ function look(id) {
   const box = composer();
   const busy = isBusy(turn);
   const reply = busy ? { text: "", missing: [], card: false } : readReply(turn);
-  const usable = Boolean(box && enabled(box) && !box.readOnly);
+  const usable = Boolean(box && takesText(box));
   const send = sendState();
   const refusing = !usable || (send === "disabled" && box.textContent.trim());
   const stuck = !busy && (refusing || (id && !reply.text));
@@ -110,8 +128,9 @@ function look(id) {
     asked: Boolean(turn.question),
     byId: turn.byId,
     replied: turn.replies.length > 0,
-    size: turn.replies.reduce((sum, el) => sum + el.textContent.length, 0),
+    size: turn.replies.reduce((sum, el) => sum + textOf(el).length, 0),
     busy,
+    working: seemsAtWork(),
     wasBusy: Boolean(exchange.wasBusy),
     done: marksAfter("done", turn).length > 0,
     marksEnds: turn.answers.some((el) => marksAfter("done", { ...turn, replies: [el] }).length),
@@ -119,6 +138,9 @@ function look(id) {
     text: reply.text,
     partial: reply.missing.length > 0,
     card: reply.card,
+    guessed: guessesOf(turn),
+    familiar: Boolean(box) && [pinned, selectedBox(), ...remembered("composer")].includes(box),
+    images: imagesShown(turn),
   };
 }
 
@@ -126,20 +148,34 @@ function look(id) {
 function begin(id) {
   const turn = locate(null);
   const notices = [...noticesOf(turn), ...straysOf(turn)];
-  exchange = { id, earlier: new Earlier(id, [...turn.users, ...turn.answers], notices) };
+  const opening = lettersOf((draft() ?? "").split("\n")[0]).slice(0, 16);
+  exchange = { id, opening: opening.length > 8 ? opening : "", controls: controlFindings() };
+  exchange.earlier = new Earlier(id, [...turn.users, ...turn.answers], notices);
   watchForBusy();
 }
 
 return {
   begin,
   clear,
+  copies,
   draft,
+  editorKind,
+  expectImages,
+  findings,
+  hasBox: () => Boolean(composer()) || likelyBoxes().length > 0,
   insert,
   invalidSelectors,
+  lastReply: () => lastReply() && squeeze(wordsOf(lastReply(), omitted)),
+  listen,
   look,
+  outline,
+  pin: () => void (pinned = composer()),
   readByCopying,
   reveal,
   shownQuestion,
+  signIn: () => signInState(locate(exchange.id)),
   survey,
   target,
+  taught,
+  tray,
 };

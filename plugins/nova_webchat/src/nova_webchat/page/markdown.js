@@ -1,12 +1,17 @@
 // A rendered answer back to Markdown: prose readable, code exact.
 
 const NEVER_TEXT = "button, script, style, svg, template, noscript, [hidden], [aria-hidden=true]";
+const NEVER_CODE = 'button, style, [class*="linenumber" i], .linenos';
 const PROSE = "p, li, h1, h2, h3, h4, h5, h6, table";
 const MARKS = { STRONG: "**", B: "**", EM: "*", I: "*", DEL: "~~", S: "~~" };
 const BLOCK_TAGS = `${PROSE}, div, ul, ol, pre, hr, blockquote, section, article, details`;
 
-const omitted = (el) =>
-  el.matches(NEVER_TEXT) || is(el, "skip") || getComputedStyle(el).display === "none";
+function omitted(el) {
+  if (el.matches(NEVER_TEXT) || is(el, "skip")) return true;
+  const style = getComputedStyle(el);
+  const readAloudOnly = style.position === "absolute" && style.overflow === "hidden" && style.width === "1px";
+  return style.display === "none" || readAloudOnly;
+}
 
 function backticks(text, least) {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
@@ -16,8 +21,9 @@ function backticks(text, least) {
 /** A wrapper counts only when all it adds to one piece of code is a header. */
 function isCodeBlock(el) {
   if (el.matches("pre, .cm-editor")) return true;
+  if (el.matches("code")) return el.textContent.trim().includes("\n") && !el.querySelector("pre");
   if (!is(el, "codeBlock")) return false;
-  return !el.querySelector(PROSE) && outermost([...el.querySelectorAll("pre")]).length < 2;
+  return !findOne(PROSE, el) && outermost(findAll("pre", el)).length < 2;
 }
 
 function attributeIn(el, name) {
@@ -25,12 +31,19 @@ function attributeIn(el, name) {
   return (el.matches(selector) ? el : el.querySelector(selector))?.getAttribute(name) ?? null;
 }
 
+/** Highlighters draw each line as a block, with or without a line break between them. */
+function isLine(el) {
+  if (el.nodeName === "DIV") return true;
+  const isBlock = el.nodeName === "SPAN" && el.parentNode.nodeName === "CODE" && getComputedStyle(el).display === "block";
+  return isBlock && !el.nextSibling?.data?.startsWith("\n");
+}
+
 function rawText(node) {
   if (node.nodeType === Node.TEXT_NODE) return node.data;
   if (node.nodeName === "BR") return "\n";
-  if (node.nodeType !== Node.ELEMENT_NODE || node.matches("button") || is(node, "skip")) return "";
-  const text = [...node.childNodes].map(rawText).join("");
-  return node.nodeName === "DIV" && !text.endsWith("\n") ? `${text}\n` : text;
+  if (!isElement(node) || node.matches(NEVER_CODE) || is(node, "skip")) return "";
+  const text = childrenOf(node).map(rawText).join("");
+  return isLine(node) && !text.endsWith("\n") ? `${text}\n` : text;
 }
 
 /** CodeMirror draws only the lines in view. Null means that the rest is out of reach. */
@@ -48,7 +61,7 @@ function codeOf(block) {
   const [named] = first("codeText", () => true, block);
   const content = named?.closest(".cm-content") ?? (named ?? block).querySelector(".cm-content");
   if (content) return codeMirrorText(content);
-  return rawText(named ?? block.querySelector("code") ?? block.querySelector("pre") ?? block);
+  return rawText(named ?? findOne("code", block) ?? findOne("pre", block) ?? block);
 }
 
 function languageOf(block) {
@@ -62,13 +75,14 @@ function languageOf(block) {
 class Reader {
   missing = [];
 
-  constructor(copied = new Map()) {
+  constructor(copied = new Map(), unwanted = () => false) {
     this.copied = copied;
+    this.unwanted = unwanted;
   }
 
   read(roots) {
     const blocks = roots.flatMap((root) =>
-      root.matches("pre") ? this.code(root) : this.blocks(root),
+      root.matches("pre, ul, ol, table") ? this.block(root) : this.blocks(root),
     );
     const gap = (block, index) => (index ? (block.tight ? "\n" : "\n\n") : "");
     return blocks.map((block, index) => gap(block, index) + block.text).join("");
@@ -81,11 +95,11 @@ class Reader {
       if (line.trim()) blocks.push({ text: line.trim() });
       line = "";
     };
-    for (const node of parent.childNodes) {
+    for (const node of childrenOf(parent)) {
       const element = node.nodeType === Node.ELEMENT_NODE;
       if (element && is(node, "card")) {
         line += ` [Not readable here: ${squeeze(wordsOf(node)) || "an embedded page"}] `;
-      } else if (element && omitted(node)) {
+      } else if (element && (omitted(node) || this.unwanted(node))) {
         continue;
       } else if (element && this.isBlock(node)) {
         flush();
@@ -100,7 +114,7 @@ class Reader {
 
   isBlock(el) {
     if (el.matches("[data-math], .katex")) return false;
-    return el.matches(BLOCK_TAGS) || isCodeBlock(el) || Boolean(el.querySelector(BLOCK_TAGS));
+    return isCodeBlock(el) || isOrHas(el, BLOCK_TAGS);
   }
 
   block(el) {
@@ -117,7 +131,7 @@ class Reader {
   code(block) {
     // A tool's own run is a block whose whole content is hidden.
     const parts = [...block.children];
-    if (!block.matches("pre") && parts.length && !parts.some(laidOut)) return [];
+    if (!block.matches("pre, code") && parts.length && !parts.some(laidOut)) return [];
     const source = this.copied.get(block) ?? codeOf(block);
     if (source === null) this.missing.push(block);
     const code = (source ?? "").replace(/\n$/, "");
@@ -147,7 +161,7 @@ class Reader {
     if (node.matches("br")) return node.nextSibling?.data?.startsWith("\n") ? "" : "\n";
     if (node.matches("[data-math], .katex")) return mathsOf(node);
     if (node.matches("code")) return inlineCode(node.textContent);
-    const text = [...node.childNodes].map((child) => this.inline(child)).join("");
+    const text = childrenOf(node).map((child) => this.inline(child)).join("");
     const address = node.matches("a") && node.getAttribute("href");
     if (address && !address.includes(text.trim())) return `[${text.trim()}](${address})`;
     const mark = MARKS[node.nodeName];
@@ -164,7 +178,7 @@ function prefixed(blocks, opening, later) {
 }
 
 function proseOf(node) {
-  const kept = getComputedStyle(node.parentElement).whiteSpaceCollapse !== "collapse";
+  const kept = getComputedStyle(parentOf(node)).whiteSpaceCollapse !== "collapse";
   const unrendered = node.data.includes("```");
   return kept || unrendered ? node.data : node.data.replace(/[ \t]*\n[ \t]*/g, "\n");
 }
@@ -181,22 +195,28 @@ function mathsOf(el) {
 }
 
 /** Press a Copy button and catch what it writes. The user's clipboard is left alone. */
-async function copyWith(button) {
+async function copyWith(button, ms = 2000) {
   if (!button) return null;
   const { promise, resolve } = Promise.withResolvers();
-  const clipboard = navigator.clipboard ?? {};
+  const page = button.ownerDocument;
+  const clipboard = page.defaultView.navigator.clipboard ?? {};
   clipboard.writeText = async (text) => resolve(text);
   clipboard.write = async ([item]) => resolve((await item.getType("text/plain")).text());
-  document.execCommand = () => {
-    resolve(document.activeElement.value ?? getSelection().toString());
+  page.execCommand = () => {
+    const clipboardData = new DataTransfer();
+    let focused = page.activeElement;
+    while (focused.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+    const source = page.getSelection().anchorNode ?? focused;
+    source.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true, composed: true, cancelable: true }));
+    resolve(clipboardData.getData("text/plain") || focused.value || page.getSelection().toString());
     return true;
   };
   try {
     button.click();
-    return await Promise.race([promise, pause(2000).then(() => null)]);
+    return await Promise.race([promise, pause(ms).then(() => null)]);
   } finally {
     delete clipboard.writeText;
     delete clipboard.write;
-    delete document.execCommand;
+    delete page.execCommand;
   }
 }

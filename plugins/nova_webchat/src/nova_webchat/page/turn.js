@@ -7,7 +7,7 @@ let exchange = { id: null };
 
 function keyOf(el) {
   for (const name of site.turnKeys) {
-    const key = el.closest(`[${name}]`)?.getAttribute(name);
+    const key = up(el, `[${name}]`)?.getAttribute(name);
     if (key && !key.startsWith("fallback-")) return key; // those are renumbered
   }
   return null;
@@ -15,7 +15,7 @@ function keyOf(el) {
 
 function mentions(el, id, reach = Infinity) {
   const plain = (text) => text.replaceAll("\\", "");
-  if (!plain(el.textContent).includes(id)) return false;
+  if (!plain(textOf(el)).includes(id)) return false;
   const text = plain(squeeze(wordsOf(el))).slice(-reach);
   return new RegExp(`(?<!\\w)${id.replace(/\W/g, "\\$&")}(?!\\w)`).test(text);
 }
@@ -26,8 +26,13 @@ class Earlier {
     this.resent = messages.some((el) => mentions(el, id));
     this.messages = messages;
     this.keys = new Set(messages.map(keyOf));
-    this.texts = new Set(messages.map((el) => el.textContent));
+    this.texts = new Set(messages.map((el) => textOf(el)));
     this.notices = notices;
+    this.pieces = new WeakMap(pageText().pieces.map(({ node }) => [node, node.data]));
+    this.elements = new WeakSet(teaching ? findAll("*") : []);
+    this.attempts = attemptsAt(id, sightings()).length;
+    this.stops = stopButtons().length;
+    this.spinners = spinners().length;
   }
 
   hadNotice(el, text) {
@@ -38,7 +43,7 @@ class Earlier {
     if (this.messages.includes(el)) return true;
     if (keyOf(el)) return this.keys.has(keyOf(el));
     const redrawn = this.messages.some((message) => !message.isConnected);
-    return redrawn && this.texts.has(el.textContent);
+    return redrawn && this.texts.has(textOf(el));
   }
 
   /** A fresh id outweighs keys and elements, which a page may reuse. */
@@ -57,8 +62,38 @@ class Earlier {
 /** The question and the replies of message `id`, as far as the page shows them. */
 function locate(id) {
   if (exchange.id !== id) exchange = { id };
+  const turn = bySelectors(id, first("assistant"));
+  if (turn.replies.length || (!id && turn.answers.length)) return turn;
+  const turns = guessTurns();
+  const ours = turns.find((each) => each.id === id);
+  // While a site's selectors may be right, a label such as "Thinking" must not pass for the reply.
+  const stale = !site.selectors.assistant.length || (!turn.answers.length && !isBusy(turn) && (exchange.wasBusy || !exchange.earlier));
+  const replies = ours && (ours.sure || stale) && !ours.replies.some((row) => isMarked(row, turn)) ? ours.replies : [];
+  const known = ours?.question || replies.length ? [] : rememberedReplies(turns);
+  if (known.length) return { ...bySelectors(id, known), guessed: true };
+  if (turn.answers.length && !replies.length) return turn;
+  const question = turn.question ?? ours?.question ?? null;
+  return {
+    users: turn.users.length ? turn.users : turns.map((each) => each.question).filter(Boolean),
+    answers: [...turn.answers, ...turns.flatMap((each) => (each === ours ? replies : each.replies))],
+    question,
+    replies,
+    byId: turn.byId || Boolean(ours?.question),
+    guessed: replies.length > 0,
+  };
+}
+
+/** The selectors know this part of the page, and have found that it is not the reply. */
+const isMarked = (row, { users, answers }) => [...users, ...answers].some((el) => holds(row, el) || holds(el, row));
+
+function rememberedReplies(turns) {
+  const questions = turns.map(({ question }) => question).filter(Boolean);
+  const isQuestion = (el) => exchange.opening && lettersOf(textOf(el)).includes(exchange.opening);
+  return remembered("assistant").filter((el) => !isQuestion(el) && !questions.some((q) => holds(el, q) || holds(q, el)));
+}
+
+function bySelectors(id, answers) {
   const users = first("user");
-  const answers = first("assistant");
   const turn = { users, answers, question: null, replies: [], byId: false };
   if (!id) return turn;
   const { earlier } = exchange;
@@ -92,7 +127,7 @@ function unanchoredReplies(answers, id) {
 /** The row round a reply, unless it holds other replies too. */
 function rowOf(reply, { answers, replies }) {
   const row = closest(reply, "turn");
-  const shared = row && answers.some((el) => !replies.includes(el) && row.contains(el));
+  const shared = row && answers.some((el) => !replies.includes(el) && holds(row, el));
   return row && !shared ? row : reply;
 }
 
@@ -112,35 +147,37 @@ function marksAfter(name, turn) {
   const others = [...turn.users, ...turn.answers].filter((el) => !turn.replies.includes(el));
   const next = others.filter((el) => follows(el, reply));
   return every(name, laidOut).filter((el) => {
-    if (el.contains(reply)) return !turn.answers.some((o) => others.includes(o) && el.contains(o));
-    const inCode = el.closest("pre") || closest(el, "codeBlock");
+    if (holds(el, reply)) return !turn.answers.some((o) => others.includes(o) && holds(el, o));
+    const inCode = up(el, "pre") || closest(el, "codeBlock");
     return follows(el, reply) && !inCode && !next.some((other) => follows(el, other));
   });
 }
 
 function isBusy(turn) {
-  if (every("stop", (el) => isControl(el) && enabled(el)).length) return true;
+  if (every("stop", (el) => isControl(el) && enabled(el)).length || showsStop()) return true;
   const start = turn.question ?? turn.replies[0];
   if (!start) return false;
   const rows = turn.replies.map((reply) => rowOf(reply, turn));
-  return every("busy").some((el) => el.contains(start) || follows(el, start) || within(el, rows));
+  return every("busy").some((el) => holds(el, start) || follows(el, start) || within(el, rows));
 }
 
 /** A quick reply can come and go between two looks, so the page itself watches for Stop. */
 function watchForBusy() {
   const watched = exchange;
   const observer = new MutationObserver(() => {
-    if (exchange === watched) watched.wasBusy = isBusy(locate(watched.id));
+    if (exchange === watched) watched.wasBusy = isBusy(bySelectors(watched.id, first("assistant")));
     if (exchange !== watched || watched.wasBusy) observer.disconnect();
   });
-  observer.observe(document, { subtree: true, childList: true, attributes: true });
+  for (const root of roots()) observer.observe(root, { subtree: true, childList: true, attributes: true });
 }
 
 function readReply(turn, copied) {
   const bodies = bodiesOf(turn);
   const cards = every("card", (el) => within(el, turn.replies) && laidOut(el));
-  const reader = new Reader(copied);
-  const text = reader.read(bodies.length ? bodies : turn.replies);
+  const labels = new Set(turn.guessed ? labelsOf(turn.replies) : []);
+  const unwanted = (el) => labels.has(el) || (turn.guessed && isThought(el));
+  const reader = new Reader(copied, unwanted);
+  const text = reader.read(bodies.length ? bodies : turn.replies.filter((el) => !unwanted(el)));
   return { text, missing: reader.missing, card: cards.length > 0 };
 }
 
@@ -153,12 +190,32 @@ async function readByCopying(id) {
     if (code) copied.set(block, code);
   }
   const { text, missing } = readReply(turn, copied);
-  return text && !missing.length ? text : copyWith(marksAfter("copy", turn)[0]);
+  return text && !missing.length ? text : copyWith(copyButtons(turn)[0]);
+}
+
+/** The reply's own Copy button if the site's selectors know it, else all that may be one. */
+function copyButtons(turn) {
+  if (!turn.replies.length) return [];
+  const own = marksAfter("copy", turn).slice(0, 1);
+  return own.length ? own : guessCopyButtons(turn);
+}
+
+/** What the Copy buttons of a reply and of its code give. Nova decides which to believe. */
+async function copies(id) {
+  const texts = [];
+  for (const button of copyButtons(locate(id))) {
+    const text = await copyWith(button, 1000);
+    if (!text) continue;
+    texts.push(text);
+    if (text.includes(id) && /^\s*(```|~~~)/m.test(text)) break; // the whole reply
+  }
+  return texts;
 }
 
 /** Scroll so that a page which keeps only nearby turns brings in the latest ones. */
 function reveal(edge) {
-  const messages = [...first("user"), ...first("assistant")];
+  const { users, answers } = locate(exchange.id);
+  const messages = [...users, ...answers];
   const last = messages.find((el) => !messages.some((other) => follows(other, el)));
   last?.scrollIntoView({ block: edge });
 }
