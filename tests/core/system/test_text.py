@@ -21,7 +21,7 @@ def test_unicode_is_read_with_or_without_a_bom(encoding, bom, text):
     "text",
     [
         *("é", "café\n", "Größe: 5 €", "“ação” — não", "¿Qué?", "« été »", "price = '£5'"),
-        *("// il file non è ordinato", "naïve\r\n\x1a", "\x1b[1mdéjà\x1b[0m"),
+        *("// il file non è ordinato", "é1\n", "naïve\r\n\x1a", "\x1b[1mdéjà\x1b[0m"),
     ],
 )
 def test_short_western_text_is_cp1252(text):

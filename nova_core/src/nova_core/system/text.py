@@ -32,9 +32,6 @@ _CANDIDATES = (
     *(f"cp{page}" for page in (850, 866, 874, *range(1250, 1258))),
     *("iso8859-2", "iso8859-15", "koi8-r"),
 )
-# A few accents fit many code pages about equally well, so the usual one gets extra confidence:
-# this much, divided by the number of bytes outside ASCII.
-_HEAD_START = 0.2
 # Source code is mostly ASCII, which would outweigh the lines that show or declare the encoding.
 _TELLING = re.compile(rb"[\x80-\xff]|^#.*coding[:=]|<\?xml|charset")
 _TEXT_CONTROLS = b"\a\b\x1a\x1b"  # in logs and DOS files; chardet takes them for binary data
@@ -62,7 +59,8 @@ def likely_encodings(data: bytes, candidates: Sequence[str], usual: str | None =
     """The candidates that fit, likeliest first. Binary data has none."""
     import chardet  # slow to load, and most files are UTF-8
 
-    if b"\0" not in data and not data.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+    narrow = b"\0" not in data and not data.startswith((codecs.BOM_LE, codecs.BOM_BE))
+    if narrow:
         lines = data.translate(None, _TEXT_CONTROLS).splitlines()
         data = b"\n".join([*filter(_TELLING.search, lines), b""])
     guesses = chardet.detect_all(
@@ -74,8 +72,10 @@ def likely_encodings(data: bytes, candidates: Sequence[str], usual: str | None =
         empty_input_encoding=None,
     )
     scores = {name: guess["confidence"] for guess in guesses if (name := guess["encoding"])}
-    if usual in scores:
-        scores[usual] += _HEAD_START / max(1, len(data) - len(data.decode("ascii", "ignore")))
+    if usual and narrow and scores:
+        # One accent fits many code pages, so the usual one wins. Its lead fades as more are seen.
+        accents = sum(byte > 127 for byte in set(data))
+        scores[usual] = scores.get(usual, 0) + 0.6 / max(1, accents) ** 2
     names = sorted(scores, key=lambda name: -scores[name])
     # Python writes plain "utf-16" and "utf-32" in the machine's byte order, not the file's.
     order = "-le" if data.startswith(codecs.BOM_LE) else "-be"
