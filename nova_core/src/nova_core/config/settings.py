@@ -53,24 +53,24 @@ class LayeredSettings:
         self._merged.add(self._user, {})
         self._claims: list[Claim] = []
         self.untrusted = []
-        for layer, above in ((self._team, None), (self._project, self._team)):
+        for layer, team in ((self._team, None), (self._project, self._team)):
             claims = [Claim(layer, *item) for item in self._merged.needs_trust(layer).items()]
             granted = self.trust.settings(layer.name) if claims else set()
             withheld = [claim for claim in claims if claim.hash not in granted]
-            self._merged.add(layer, {claim.key: claim.value for claim in withheld}, above)
+            self._merged.add(layer, {claim.key: claim.value for claim in withheld}, team)
             self._claims += claims
             self.untrusted += withheld
         self.config = Config.model_validate(nest(self._merged.values))
 
     def grant(self) -> None:
-        """Trust what the project's files said when they were last read, and nothing else."""
+        """Trust the project's files as last read. This replaces any earlier trust in them."""
         for layer in (self._team, self._project):
             hashes = {claim.hash for claim in self._claims if claim.layer is layer}
             self.trust.set_settings(layer.name, hashes)
         self.reload()
 
     def choose(self, dotted: str, value: object) -> None:
-        """Record the user's choice for this project. Being theirs, it is trusted."""
+        """Write a value that the user chose into the project's file, and trust it."""
         self.reload()
         claim = Claim(self._project, _key(dotted), value)
         self.trust.set_settings("project", self.trust.settings("project") | {claim.hash})

@@ -1,24 +1,18 @@
 """From whatever a chat sends back to the exact text that was asked for."""
 
 import difflib
-import json
 import re
-from contextlib import suppress
-from typing import Any
 
-from nova_core.api import NovaError
+from nova_core.api import NovaError, find_envelope
 
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})[^`]*")
-_OBJECT_START = re.compile(r'\{\s*"')
-_PROTOCOL = "nova-agent/1"
-_STATUSES = ("DONE", "NEED_INFO", "NEED_FILES", "SEARCH", "RUN_COMMAND", "PATCH_READY")
 _ELISION = re.compile(
     r"(?im)^\W*(?:\.\.\.|\u2026)\W*(?:the )?(?:rest|remain\w*|existing|unchanged|same)\b.{0,60}$"
     r"|^\s*(?:[\[(<]|#|//|/\*)\W*(?:the )?(?:rest|remainder) of "
     r".{0,40}(?:unchanged|same|omitted).*$"
 )
 _LEAD_IN = re.compile(r"(?i)\A(?:sure|certainly|of course|here(?: is|.s| are))\b.{0,80}:\n\s*\n")
-_LONGEST_COURTESY = 400
+_LONGEST_REMARK = 400
 _LINES_COMPARED = 40
 
 
@@ -31,26 +25,11 @@ def fence_for(text: str) -> str:
     return "`" * max([4, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def envelope(reply: str) -> tuple[dict[str, Any], str] | None:
-    """A reply's object in Nova's protocol, and the text that follows it."""
-    decoder = json.JSONDecoder(strict=False)
-    for start in _OBJECT_START.finditer(reply):
-        with suppress(ValueError, RecursionError):
-            value, end = decoder.raw_decode(reply, start.start())
-            if value.get("protocol") == _PROTOCOL or (
-                value.get("status") in _STATUSES and start.start() == reply.find("{") < 20
-            ):
-                rest = reply[end:]
-                fenced = "```" in reply[: start.start()]
-                return value, re.sub(r"\A\s*`{3,}", "", rest) if fenced else rest
-    return None
-
-
 def answer(reply: str, source: str = "") -> str:
     """What the model has to say, be it plain or a DONE's summary. It may be empty."""
     reply = reply.replace("\r\n", "\n")
-    found = envelope(reply)
-    if found is None or (envelope(source) and not _is_only_an_envelope(reply, source)):
+    found = find_envelope(reply)
+    if found is None or (find_envelope(source) and not _is_only_an_envelope(reply, source)):
         return _trimmed(reply)
     value, rest = found
     if value.get("status") != "DONE":
@@ -99,7 +78,7 @@ def _replacement(text: str, source: str) -> str:
         raise Unusable("a code block in it never ends")
     first, last = fences[0][0], fences[-1][0]
     inside, outside = _between(lines, first, last), [*lines[:first], *lines[last + 1 :]]
-    if _belongs(outside, inside, source):
+    if _prose_is_result(outside, inside, source):
         return text
     inner = [lines[number].strip() for number, _ in fences[1:-1]]
     if added > 2 and not inner[0].strip("`~"):  # the first block closes, and another follows
@@ -120,9 +99,9 @@ def _asked_block(lines: list[str], fences: list[tuple[int, str]], source: str) -
     return _between(lines, *long)
 
 
-def _belongs(outside: list[str], inside: str, source: str) -> bool:
+def _prose_is_result(outside: list[str], inside: str, source: str) -> bool:
     """Whether the prose round a block is part of the result rather than a remark on it."""
-    if len("".join(outside)) > max(_LONGEST_COURTESY, len(inside)) and not _alike(inside, source):
+    if len("".join(outside)) > max(_LONGEST_REMARK, len(inside)) and not _alike(inside, source):
         return True
     prose = [line for line in outside if line.strip()][:_LINES_COMPARED]
     lines, kept = source.split("\n"), inside.split("\n")

@@ -1,12 +1,10 @@
 """Looking at skills, and choosing which are mine."""
 
-import json
-
 import click
 
-from nova_core.api import NovaError, UsageError, Workspace, pass_workspace
+from nova_core.api import NovaError, UsageError, Workspace, json_option, pass_workspace, show_json
 from nova_skills import choices, consent, marks, tools
-from nova_skills.catalog import Catalog, answering, gallery
+from nova_skills.catalog import Catalog, first_by_name, gallery
 from nova_skills.cli import views
 from nova_skills.page import fold, slug
 from nova_skills.skill import SWITCHES, Skill
@@ -14,19 +12,19 @@ from nova_skills.skill import SWITCHES, Skill
 
 @click.command("list")
 @click.option("--editor", is_flag=True, help="Only the skills for an editor's menu.")
-@views.json_option
+@json_option
 @pass_workspace()
 def list_(workspace: Workspace, editor: bool, as_json: bool) -> None:
     """List the skills that you can run."""
     skills = views.catalog(workspace).mine()
     if editor:
-        offered = [each for each in answering(skills) if each.switches["editor"]]
+        offered = [each for each in first_by_name(skills) if each.switches["editor"]]
         skills = sorted(offered, key=lambda each: each.origin == "builtin")
     (views.show_records if as_json else views.show_mine)(workspace, skills)
 
 
 @click.command()
-@views.json_option
+@json_option
 @pass_workspace()
 def discover(workspace: Workspace, as_json: bool) -> None:
     """List the skills that you have not enabled."""
@@ -42,7 +40,7 @@ def discover(workspace: Workspace, as_json: bool) -> None:
 
 @click.command()
 @click.argument("words", nargs=-1, required=True)
-@views.json_option
+@json_option
 @pass_workspace()
 def search(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> None:
     """Find skills and presets that hold all of WORDS."""
@@ -50,7 +48,7 @@ def search(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> None:
     skills = [*catalog.mine(), *catalog.discoverable()]
     installed = {each.name for each in skills if each.origin == "private"}
     skills += [each for each in gallery() if each.name not in installed]
-    ranked = [(depth, each) for each in skills if (depth := _depth(each, wanted)) is not None]
+    ranked = [(depth, each) for each in skills if (depth := _match_rank(each, wanted)) is not None]
     found = [each for _, each in sorted(ranked, key=lambda pair: pair[0])]
     if as_json:
         views.show_records(workspace, found)
@@ -61,7 +59,7 @@ def search(workspace: Workspace, words: tuple[str, ...], as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@views.json_option
+@json_option
 @pass_workspace()
 def show(workspace: Workspace, name: str, as_json: bool) -> None:
     """Show a skill's page, and what it may do."""
@@ -72,7 +70,7 @@ def show(workspace: Workspace, name: str, as_json: bool) -> None:
     if as_json:
         files = [{"path": each.name, "shareable": each.shareable} for each in found.files]
         more = {"may": rights.names, "files": files, "body": skill.page.body}
-        workspace.person.show(json.dumps(views.record(workspace, skill) | more, indent=2))
+        show_json(workspace.person, views.record(workspace, skill) | more)
         return
     exported = views.copies(workspace, skill).items()
     facts = {
@@ -102,7 +100,7 @@ def enable(workspace: Workspace, names: tuple[str, ...]) -> None:
     """Turn skills on, for you alone. A base's folder means all of its pages."""
     workspace.refuse_inside_command("skill enable")
     catalog = Catalog(workspace.root)
-    named = [each for name in names for each in _base(catalog, name) or [catalog.to_enable(name)]]
+    named = [x for name in names for x in _in_base(catalog, name) or [catalog.to_enable(name)]]
     skills = [consent.fresh(workspace, each) for each in named]
     consent.enable(workspace, skills)
     for skill in skills:
@@ -116,7 +114,7 @@ def disable(workspace: Workspace, names: tuple[str, ...]) -> None:
     """Turn skills off, for you alone."""
     workspace.refuse_inside_command("skill disable")
     catalog = Catalog(workspace.root)
-    for skill in [each for name in names for each in _base(catalog, name) or [catalog.find(name)]]:
+    for skill in [x for name in names for x in _in_base(catalog, name) or [catalog.find(name)]]:
         with choices.editing(skill.scope(workspace.root)) as stored:
             if skill.enabled:
                 stored.of(skill.key).enabled = False
@@ -161,7 +159,7 @@ def skill_or_preset(workspace: Workspace, name: str) -> Skill:
     return catalog.find(name)
 
 
-def _base(catalog: Catalog, typed: str) -> list[Skill]:
+def _in_base(catalog: Catalog, typed: str) -> list[Skill]:
     """A skill's name comes first, unless a slash shows that the folder is meant."""
     if any(each.name == typed for each in catalog.skills):
         return []
@@ -169,8 +167,8 @@ def _base(catalog: Catalog, typed: str) -> list[Skill]:
     return [each for each in catalog.skills if each.in_project and each.base == folder]
 
 
-def _depth(skill: Skill, words: list[str]) -> int | None:
-    """How far into a skill one must read to meet all the words."""
+def _match_rank(skill: Skill, words: list[str]) -> int | None:
+    """0 if the name has all the words, 1 if the description is needed too, 2 if the body is."""
     page, text = skill.page, ""
     for depth, part in enumerate((skill.name, " ".join([page.description, *page.tags]), page.body)):
         text += f" {fold(part)}"

@@ -1,0 +1,219 @@
+"""Applying all the hunks of one file, or saying what is wrong with each."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from nova_core.errors import PatchRefused
+from nova_core.patching.document import Document, Splice, splices_between
+from nova_core.patching.edits import ADDED, UNMARKED, Hunk, Line, match_key
+from nova_core.patching.place.blank_lines import align_blank_lines, splices
+from nova_core.patching.place.clean_hunk import (
+    check_changeless_hunk,
+    check_not_cut_off,
+    clean_hunk,
+    split_at_omissions,
+)
+from nova_core.patching.place.hunk_errors import HunkError, HunkNotFound, excerpt
+from nova_core.patching.place.indentation import IndentSample, reindent
+from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
+from nova_core.patching.place.locate_hunk import HunkLocator
+from nova_core.patching.place.placeholders import check_placeholders
+
+_MOST_ROUNDS = 12
+_MOST_LISTED = 8
+
+
+@dataclass
+class _Placed:
+    hunk: Hunk
+    start: int
+    lines: list[Line]
+
+    @property
+    def end(self) -> int:
+        return self.start + sum(line.mark != ADDED for line in self.lines)
+
+    def samples(self, file: IndexedFile) -> list[IndentSample]:
+        old = (line for line in self.lines if line.mark != ADDED)
+        return [
+            IndentSample.of(line.mark, line.text, file.lines[row])
+            for row, line in enumerate(old, self.start)
+            if file.keys[row]
+        ]
+
+
+def apply_hunks(document: Document, hunks: list[Hunk], source: str) -> tuple[Document, list[str]]:
+    """The document after the hunks, and their repairs. `source` is the file its lines came from."""
+    applier = _HunkApplier(document)
+    applier.run([_prepared(hunk, ordinal) for ordinal, hunk in enumerate(hunks, 1)])
+    if errors := sorted(applier.errors.items()):
+        raise PatchRefused(*(e.problem(f"{document.path}, hunk {n}", source) for n, e in errors))
+    return applier.document, [
+        f"{document.path}, {_listed(ordinals)}: {repair}."
+        for repair, ordinals in applier.repairs.items()
+    ]
+
+
+def _prepared(hunk: Hunk, ordinal: int) -> Hunk:
+    # Git shows a BOM as part of the first line. The document keeps its own.
+    lines = [Line(x.mark, x.text[1:]) if x.text.startswith("\ufeff") else x for x in hunk.lines]
+    return replace(hunk, lines=lines, ordinal=ordinal)
+
+
+def _listed(ordinals: set[int]) -> str:
+    if len(ordinals) > _MOST_LISTED:
+        return f"{len(ordinals)} hunks"
+    return f"hunk{'s' * (len(ordinals) > 1)} {', '.join(map(str, sorted(ordinals)))}"
+
+
+class _HunkApplier:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.file = IndexedFile(document.lines)
+        self.errors: dict[int, HunkError] = {}
+        self.repairs: defaultdict[str, set[int]] = defaultdict(set)
+
+    def run(self, hunks: list[Hunk]) -> None:
+        """Apply the hunks to the original, then retry those not found on the result."""
+        waiting = self._cleaned(hunks)
+        first_errors: dict[int, HunkError] = {}
+        for round_number in range(_MOST_ROUNDS):
+            placed, missing = self._place_all(waiting)
+            first_errors = {hunk.ordinal: error for hunk, error in missing} | first_errors
+            self._apply(placed)
+            for one in placed if round_number else ():
+                self.repairs["applied to the result of an earlier hunk"].add(one.hunk.ordinal)
+            waiting = [hunk for hunk, _ in missing]
+            if not placed or not waiting or placed[0].hunk.ordinal > waiting[-1].ordinal:
+                break
+            self.file = IndexedFile(self.document.lines)
+        # Prefer the first round's errors: they quote the real file, not a half-patched one.
+        unplaced = self.errors.keys() | {hunk.ordinal for hunk in waiting}
+        self.errors |= {n: error for n, error in first_errors.items() if n in unplaced}
+
+    def _cleaned(self, hunks: list[Hunk]) -> list[Hunk]:
+        cleaned: list[Hunk] = []
+        seen = set()
+        for written in hunks:
+            try:
+                hunk = clean_hunk(self.document.path, self.file, written)
+                if not hunk.has_changes:
+                    check_changeless_hunk(self.file, hunk)
+                    self.repairs["left out, as it changes nothing"].add(hunk.ordinal)
+                    continue
+            except HunkError as error:
+                self.errors[written.ordinal] = error
+                continue
+            marked = tuple(line for line in hunk.lines if line != Line(UNMARKED, ""))
+            identity = (marked, hunk.numbers, hunk.headings, hunk.at_end)
+            if identity in seen and len(self.file.find_lines(hunk.old)) < 2:
+                self.repairs["left out, as it repeats another"].add(hunk.ordinal)
+                continue
+            seen.add(identity)
+            parts = split_at_omissions(self.file, hunk)
+            if parts != [hunk]:
+                self.repairs["split where context was left out"].add(hunk.ordinal)
+            cleaned += parts
+        return cleaned
+
+    def _place_all(self, hunks: list[Hunk]) -> tuple[list[_Placed], list[tuple[Hunk, HunkError]]]:
+        locator = HunkLocator(self.file, hunks)
+        placed: list[_Placed] = []
+        missing: list[tuple[Hunk, HunkError]] = []
+        for hunk in hunks:
+            try:
+                placed.append(self._place(locator, hunk))
+            except HunkNotFound as error:
+                missing.append((hunk, error))
+            except HunkError as error:
+                self.errors[hunk.ordinal] = error
+        return placed, missing
+
+    def _place(self, locator: HunkLocator, hunk: Hunk) -> _Placed:
+        file, old, numbers = self.file, hunk.old, hunk.numbers
+        if not nonblank_keys(old):
+            check_not_cut_off(file, hunk, None)
+            row = locator.locate_without_context(hunk)
+            lines = hunk.lines
+            if file.keys[row : row + len(old)] != [""] * len(old):
+                lines = [Line(ADDED, text) for text in hunk.new]
+            return _Placed(hunk, row, lines)
+        match = locator.locate(hunk)
+        check_not_cut_off(file, hunk, match)
+        start, lines = align_blank_lines(file, hunk.lines, match)
+        repairs = {
+            "found by its content, not at its line number": numbers
+            and locator.match_at_number(hunk) != match,
+            "line counts corrected": numbers and numbers[1::2] != (len(old), len(hunk.new)),
+            "matched despite different whitespace": not file.is_exact(old, match),
+            "unmarked lines read as context": any(x.mark == UNMARKED and x.text for x in lines),
+        }
+        for repair in filter(repairs.get, repairs):
+            self.repairs[repair].add(hunk.ordinal)
+        return _Placed(hunk, start, lines)
+
+    def _apply(self, placed: list[_Placed]) -> None:
+        samples = {sample for one in placed for sample in one.samples(self.file)}
+        found: list[tuple[Splice, _Placed]] = []
+        final_newline = None
+        for one in placed:
+            try:
+                found += [(splice, one) for splice in self._splices(one, samples)]
+            except HunkError as error:
+                self.errors[one.hunk.ordinal] = error
+            if one.hunk.final_newline is not None and one.end == len(self.file.lines):
+                final_newline = one.hunk.final_newline
+        found.sort(key=lambda item: (item[0].start, item[0].end, item[1].start))
+        for (above, first), (below, second) in pairwise(found):
+            if _clash(above, first, below, second):
+                self.errors[second.hunk.ordinal] = HunkError(
+                    f"changes the same place as hunk {first.hunk.ordinal}. Send one hunk for both.",
+                    excerpt(self.file, below.start, below.end),
+                )
+        self.document = self.document.spliced((splice for splice, _ in found), final_newline)
+
+    def _splices(self, one: _Placed, samples: set[IndentSample]) -> list[Splice]:
+        file = self.file
+        written = [line.text for line in one.lines if line.mark == ADDED]
+        added = reindent(written, one.samples(file), samples, file.indents)
+        if added is None:
+            raise HunkError(
+                "is indented unlike the file, and not evenly, so the depth of its new lines is "
+                "unclear.",
+                excerpt(file, one.start, one.end),
+            )
+        if added != written:
+            self.repairs["new lines indented to match the file"].add(one.hunk.ordinal)
+        texts = iter(added)
+        lines = [Line(ADDED, next(texts)) if line.mark == ADDED else line for line in one.lines]
+        runs = list(splices(one.start, lines))
+        check_placeholders(self.document.path, file, runs)
+        _check_plus_signs(file, one)
+        # A line that is removed and added again keeps its own ending.
+        return [
+            Splice(run.start + part.start, run.start + part.end, part.lines)
+            for run in runs
+            for part in splices_between(file.lines[run.start : run.end], run.lines)
+        ]
+
+
+def _check_plus_signs(file: IndexedFile, one: _Placed) -> None:
+    """At a hunk's edge, unmarked context that begins with a plus would pass for an added line."""
+    edges = ((one.lines[0], one.start - 1), (one.lines[-1], one.end)) if one.lines else ()
+    for line, row in edges:
+        there = file.keys[row] if 0 <= row < len(file.keys) else ""
+        if line.mark == ADDED and line.key and there == ADDED + line.key:
+            raise HunkError(
+                "has a line that may be added, or may be context that begins with `+`. Put a "
+                "space before each context line.",
+                excerpt(file, row, row + 1),
+            )
+
+
+def _clash(above: Splice, first: _Placed, below: Splice, second: _Placed) -> bool:
+    if first is second or below.start != above.start or below.end > below.start:
+        return below.start < above.end
+    # Two insertions at one row have a clear order only if one hunk ends and the other starts there.
+    apart = first.start < first.end == above.start == second.start < second.end
+    return not apart or list(map(match_key, above.lines)) == list(map(match_key, below.lines))

@@ -1,0 +1,188 @@
+"""Using the file to decide which of a hunk's lines belong to it, and whether it was cut off."""
+
+import re
+from dataclasses import replace
+
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, HeaderNumbers, Hunk, Line
+from nova_core.patching.place.hunk_errors import HunkError
+from nova_core.patching.place.indexed_file import IndexedFile, Match, nonblank_keys
+from nova_core.patching.place.placeholders import marks_omission
+from nova_core.patching.read.file_names import lone_file_name
+from nova_core.patching.read.line_reader import CUT_OFF
+from nova_core.patching.read.search_replace import DIVIDER
+
+_SENTENCE = re.compile(r"[#*_>\d. ]*[^\W\d_a-z][^=;{}]*(?: [^=;{}]*|[.:!*])|\W*`[^`]+`\W*")
+_END_MARKER = re.compile(r"EOF|PATCH|</(?:diff|patch)>")
+_CODE_SPAN = re.compile(r"`[^`]+`")
+_PROSE_FILES = (".md", ".markdown", ".rst", ".txt", ".adoc")
+_EMPTY = Line(UNMARKED, "")
+
+
+def clean_hunk(path: str, file: IndexedFile, hunk: Hunk) -> Hunk:
+    if hunk.other_readings:
+        return replace(hunk, lines=_choose_divider(path, file, hunk))
+    end = _end_of_body(path, file, hunk)
+    lines = hunk.lines[:end]
+    counted = _counted_length(hunk)
+    while len(lines) > (counted or 0) and lines[-1] == _EMPTY:
+        lines.pop()
+    if end < len(hunk.lines):
+        hunk = replace(hunk, ends_reply=False, ends_mid_line=False)
+    return _with_blanks_counted(replace(hunk, lines=lines))
+
+
+def _choose_divider(path: str, file: IndexedFile, hunk: Hunk) -> list[Line]:
+    """Of several `=======` lines, the divider is the first that the file doesn't have there."""
+    for lines in (hunk.lines, *hunk.other_readings):
+        reading = Hunk(lines)
+        keys = nonblank_keys(reading.old)
+        if keys and any(file.find((*keys, "=" * width)) for width in range(3, 10)):
+            continue
+        expected = path.lower().endswith(_PROSE_FILES) or any(map(DIVIDER.match, reading.old))
+        extra = [i for i, text in enumerate(reading.new) if DIVIDER.match(text)]
+        if not extra or (
+            expected and all(i and nonblank_keys(reading.new[i - 1 : i]) for i in extra)
+        ):
+            return lines
+        break
+    raise HunkError("has more than one `=======` line. Send it as a unified diff.")
+
+
+def _counted_length(hunk: Hunk) -> int | None:
+    """After how many lines the header's counts are met exactly."""
+    if not hunk.numbers:
+        return None
+    old, new = hunk.numbers.old_count, hunk.numbers.new_count
+    for index, line in enumerate(hunk.lines, 1):
+        old, new = old - (line.mark != ADDED), new - (line.mark != REMOVED)
+        if old == new == 0:
+            return index
+    return None
+
+
+def _end_of_body(path: str, file: IndexedFile, hunk: Hunk) -> int:
+    """The index at which the hunk ends and prose, a mail signature or a file's name begins."""
+    lines, counted = hunk.lines, _counted_length(hunk)
+    if counted and lines[counted : counted + 1] in ([Line(REMOVED, "- ")], [Line(REMOVED, "--")]):
+        rest = [line for line in lines[counted + 1 :] if line.mark in (ADDED, REMOVED)]
+        if not rest and lines[counted].key not in file.known:
+            return counted
+    for index, line in enumerate(lines):
+        after_blank = index > 0 and lines[index - 1] == _EMPTY
+        if line.mark != UNMARKED and not (after_blank and _is_bullet(line)):
+            continue
+        if not line.key or line.key in file.known:
+            continue
+        complete = counted is not None and counted <= index
+        complete = complete and all(other == _EMPTY for other in lines[counted:index])
+        if _is_prose(path, hunk, index, complete=complete) and not _has_changes(file, hunk, index):
+            return index
+        break
+    return len(lines)
+
+
+def _is_prose(path: str, hunk: Hunk, index: int, *, complete: bool) -> bool:
+    """Whether a line that the file lacks is prose, and not an added line that lost its `+`."""
+    line = hunk.lines[index]
+    if line.mark != UNMARKED:
+        return complete and not hunk.enclosed
+    if _END_MARKER.fullmatch(line.text.strip()):
+        return True
+    text = _CODE_SPAN.sub("Code", line.text.strip())[:400]
+    sentence = bool(_SENTENCE.fullmatch(text[0].upper() + text[1:]) or lone_file_name(line.text))
+    if hunk.enclosed or not sentence:
+        return False
+    if complete:
+        return True
+    above = Hunk(hunk.lines[:index])
+    last = next((x.mark for x in reversed(above.lines) if x != _EMPTY), None)
+    promised = hunk.numbers and hunk.numbers.new_count > len(above.new)
+    doubtful = last == ADDED and (promised or path.lower().endswith(_PROSE_FILES))
+    return above.lines[-1:] == [_EMPTY] and not doubtful and not text[0].islower()
+
+
+def _is_bullet(line: Line) -> bool:
+    return line.mark == REMOVED and bool(re.match(r" \S|--$", line.text))
+
+
+def _has_changes(file: IndexedFile, hunk: Hunk, start: int) -> bool:
+    return any(
+        hunk.enclosed or not _is_bullet(line) or line.key in file.known
+        for line in hunk.lines[start:]
+        if line.mark in (ADDED, REMOVED)
+    )
+
+
+def _with_blanks_counted(hunk: Hunk) -> Hunk:
+    """Empty lines among added ones were added too, if the header's counts say so."""
+    if not hunk.numbers or _EMPTY not in hunk.lines:
+        return hunk
+    marks = "".join("_" if line == _EMPTY else line.mark for line in hunk.lines)
+    marks = re.sub(r"(?<=\+)_+(?=\+)", lambda run: ADDED * len(run[0]), marks)
+    lines = [
+        Line(ADDED, x.text) if m == ADDED else x for m, x in zip(marks, hunk.lines, strict=True)
+    ]
+    other = replace(hunk, lines=lines)
+    return other if _counted_length(other) == len(lines) else hunk
+
+
+def split_at_omissions(file: IndexedFile, hunk: Hunk) -> list[Hunk]:
+    """Split a hunk at context lines such as `...`, which stand for lines left out."""
+    gaps = [
+        index
+        for index, line in enumerate(hunk.lines)
+        if line.mark in (KEPT, UNMARKED) and marks_omission(line.text)
+    ]
+    if not gaps or file.find_lines(hunk.old):
+        return [hunk]
+    found = []
+    for start, end in zip([-1, *gaps], [*gaps, len(hunk.lines)], strict=True):
+        lines = hunk.lines[start + 1 : end]
+        old = [line for line in lines if line.mark != ADDED and line.key]
+        edges = old[: start >= 0] + (old[-1:] if end < len(hunk.lines) else [])
+        piece = Hunk(lines, headings=hunk.headings, ordinal=hunk.ordinal)
+        # Next to a removed line, the omitted lines may be meant to be removed too.
+        if any(line.mark == REMOVED for line in edges) or (piece.has_changes and not old):
+            return [hunk]
+        if old and not piece.has_changes and not file.find_lines(piece.old):
+            return [hunk]
+        found += [piece] if piece.has_changes else []
+    return found
+
+
+def check_not_cut_off(file: IndexedFile, hunk: Hunk, match: Match | None) -> None:
+    """Refuse the last hunk of a reply with no closing fence if it shows signs of a cut."""
+    if not hunk.ends_reply or not hunk.lines:
+        return
+    last, short = hunk.lines[-1], _is_short(hunk)
+    if last.mark not in (ADDED, REMOVED):
+        cut = hunk.ends_mid_line and short and not last.text.strip()
+    elif hunk.ends_mid_line:
+        cut = short or _unclosed_count(hunk.new) > _unclosed_count(hunk.old)
+    else:
+        leads = hunk.lines[0].mark not in (ADDED, REMOVED)
+        cut = short and (match is None or (leads and match.stop < len(file.rows)))
+    if cut:
+        raise HunkError("is not whole. " + CUT_OFF.format("it stops in the middle of this hunk"))
+
+
+def check_changeless_hunk(file: IndexedFile, hunk: Hunk) -> None:
+    """A hunk that changes nothing is harmless, unless its changes were cut or lost their marks."""
+    keys = nonblank_keys(hunk.old)
+    if hunk.ends_reply and (not keys or hunk.ends_mid_line or _is_short(hunk)):
+        raise HunkError("is not whole. " + CUT_OFF.format("it stops before this hunk's changes"))
+    if keys and not file.find(keys):
+        raise HunkError(
+            "marks no line with `+` or `-`, yet differs from the file. Mark its changes."
+        )
+
+
+def _is_short(hunk: Hunk) -> bool:
+    numbers = hunk.numbers or HeaderNumbers(0, 0, 0, 0)
+    return len(hunk.old) < numbers.old_count or len(hunk.new) < numbers.new_count
+
+
+def _unclosed_count(lines: list[str]) -> int:
+    text = "".join(lines)
+    quotes = lines[-1].count('"') % 2 if lines and '"""' not in lines[-1] else 0
+    return sum(map(text.count, "([{")) - sum(map(text.count, ")]}")) + quotes

@@ -1,0 +1,190 @@
+"""Correcting the indentation of added lines, by how the hunk's old lines differ from the file's."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from nova_core.patching.edits import KEPT, REMOVED
+
+_ODD_SPACES = re.compile("[\xa0\u2007\u202f]")
+_TAB_WIDTHS = (4, 2, 8, 3)
+_Pair = tuple[str, str]
+_Rule = Callable[[str], str | None]
+
+
+class IndentSample(NamedTuple):
+    """The indentation of one line as the patch wrote it and as the file has it."""
+
+    mark: str
+    written: str
+    real: str
+    gained_odd_spaces: bool
+
+    @classmethod
+    def of(cls, mark: str, written: str, real: str) -> "IndentSample":
+        gained = bool(_ODD_SPACES.search(written.strip())) and not _ODD_SPACES.search(real)
+        indent, real = indent_of(written), indent_of(real)
+        return cls(mark, indent if indent == real else _ODD_SPACES.sub(" ", indent), real, gained)
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t\xa0\u2007\u202f"))]
+
+
+def reindent(
+    added: list[str], own: list[IndentSample], samples: set[IndentSample], known: frozenset[str]
+) -> list[str] | None:
+    """`added`, indented as the file is, or None if that is unclear.
+
+    `own` are this hunk's samples, `samples` those of all hunks, and `known` the file's indents.
+    """
+    added = plain_spaces(added, samples, known)
+    wanted = {indent_of(line) for line in added if line.strip()}
+    if not wanted:
+        return added
+    pairs = {("", ""), *((sample.written, sample.real) for sample in samples)}
+    if not any(sample.written or sample.real for sample in own):
+        # Unindented lines don't show whether tabs became spaces, but other hunks may.
+        rule = _style_rule(pairs, wanted) or _unchanged
+    else:
+        rule = _common_tabs(pairs, wanted) or _uniform_rule(own, wanted, known) or _by_example(own)
+    indents = {indent: rule(indent) for indent in wanted}
+    if None in indents.values():
+        return None
+    return [
+        f"{indents[indent_of(line)]}{line[len(indent_of(line)) :]}" if line.strip() else line
+        for line in added
+    ]
+
+
+def _unchanged(indent: str) -> str:
+    return indent
+
+
+def plain_spaces(added: list[str], samples: set[IndentSample], known: frozenset[str]) -> list[str]:
+    """Undo a web page's no-break spaces: in indentation, and elsewhere if the context has them."""
+    if any(sample.gained_odd_spaces for sample in samples):
+        return [_ODD_SPACES.sub(" ", line) for line in added]
+    if not any(map(_ODD_SPACES.search, added)) or any(map(_ODD_SPACES.search, known)):
+        return added
+    return [_ODD_SPACES.sub(" ", indent_of(line)) + line[len(indent_of(line)) :] for line in added]
+
+
+def _common_tabs(pairs: set[_Pair], wanted: set[str]) -> _Rule | None:
+    """A rule between tabs and spaces that fits all hunks. One depth alone can't show the width."""
+    has_tabs = any("\t" in written + real for written, real in pairs)
+    if not has_tabs or len({real for _, real in pairs if real}) < 2:
+        return None
+    rule = _style_rule(pairs, wanted)
+    return None if rule is _unchanged else rule
+
+
+def _uniform_rule(
+    own: Sequence[IndentSample], wanted: set[str], known: frozenset[str]
+) -> _Rule | None:
+    """One rule that explains every sample, even if context lines lost their leading space."""
+    pairs = {(s.written, s.real) for s in own}
+    as_written = _style_rule(pairs, wanted, shifts=True)
+    if as_written is _unchanged:
+        return as_written
+    # Two spaces for four may be a shift or a doubling. If the file never indents by two: doubling.
+    doubled = all(written * 2 == real for written, real in pairs)
+    if doubled and min(pairs)[0] == "  " and "  " not in known:
+        as_written = _style_rule(pairs, wanted)
+    # Context that has no mark looks one space short, while the changed lines are right.
+    restored = {(" " * (s.mark == KEPT) + s.written, s.real) for s in own}
+    unmarked = _style_rule(restored, wanted, shifts=True)
+    if not as_written or not unmarked:
+        return as_written or unmarked or _spaced_marks(own, wanted)
+
+    nearby = {sample.real for sample in own}
+
+    def unusual_indents(rule: _Rule) -> tuple[int, int]:
+        indents = [rule(indent) for indent in wanted]
+        odd = [indent for indent in indents if indent is None or indent.count(" ") % 2]
+        new_and_odd = sum(indent not in nearby for indent in odd)
+        return new_and_odd, sum(indent not in nearby for indent in indents)
+
+    likelier, other = sorted((as_written, unmarked), key=unusual_indents)
+    # A shift by an indent that the file never uses is doubtful if the other rule's is one it uses.
+    contradicted = _shift(likelier) not in {"", *known} and _shift(other) in known
+    if unusual_indents(likelier) != unusual_indents(other) and not contradicted:
+        return likelier
+    return lambda indent: as_written(indent) if as_written(indent) == unmarked(indent) else None
+
+
+def _shift(rule: _Rule) -> str:
+    """The whitespace that `rule` puts in front of a deep line, or takes away."""
+    deep = " " * 64
+    short, long = sorted((deep, rule(deep) or deep), key=len)
+    return long.removesuffix(short)
+
+
+def _spaced_marks(own: Sequence[IndentSample], wanted: set[str]) -> _Rule | None:
+    """`- old` and `+ new`, with a space after the sign that the context lines lack."""
+    spaced = all(s.written == " " * (s.mark == REMOVED) + s.real for s in own)
+    if spaced and all(indent.startswith(" ") for indent in wanted):
+        return lambda indent: indent[1:]
+    return None
+
+
+def _style_rule(pairs: set[_Pair], wanted: set[str], *, shifts: bool = False) -> _Rule | None:
+    """The first rule that turns every written indent into the real one."""
+    if all(written == real for written, real in pairs):
+        return _unchanged
+    written, real = max(pairs, key=lambda pair: (len(pair[1]), pair))
+    rules = [*_tab_rules(written, real, wanted), *_space_rules(written, real, wanted, shifts)]
+    return next((rule for rule in rules if all(rule(w) == r for w, r in pairs)), None)
+
+
+def _tab_rules(written: str, real: str, wanted: set[str]) -> Iterator[_Rule]:
+    shifts = {n: len(real.expandtabs(n)) - len(written.expandtabs(n)) for n in _TAB_WIDTHS}
+
+    def convert(width: int, indent: str) -> str | None:
+        size = len(indent.expandtabs(width)) + shifts[width]
+        if size < 0:
+            return None
+        return "\t" * (size // width) + " " * (size % width) if "\t" in real else " " * size
+
+    def unlikeliness(width: int) -> tuple[bool, bool, bool]:
+        shift = shifts[width]
+        ragged = any(len(indent.expandtabs(width)) % width for indent in wanted)
+        return shift < 0 or shift % width != 0, ragged and shift != 0, width != 4 and shift != 0
+
+    spaced = " " in written or any(indent.startswith(" " * 2) for indent in wanted)
+    tabbed = "\t" in written or any("\t" in indent for indent in wanted)
+    if ("\t" in real and spaced and not tabbed) or (real and "\t" not in real and tabbed):
+        yield from (partial(convert, width) for width in sorted(_TAB_WIDTHS, key=unlikeliness))
+
+
+def _space_rules(written: str, real: str, wanted: set[str], shifts: bool) -> Iterator[_Rule]:
+    if shifts and real.endswith(written):
+        yield lambda indent: real[: len(real) - len(written)] + indent
+    if shifts and real.startswith(written):
+        yield lambda indent: real[len(written) :] + indent
+    if shifts and written.endswith(real):
+        extra = written[: len(written) - len(real)]
+        yield lambda indent: indent[len(extra) :] if indent.startswith(extra) else None
+    if min(len(written), len(real)) >= 2 and not (written + real + "".join(wanted)).strip(" "):
+
+        def scale(indent: str) -> str | None:
+            size, rest = divmod(len(indent) * len(real), len(written))
+            return None if rest else " " * size
+
+        yield scale
+
+
+def _by_example(own: Sequence[IndentSample]) -> _Rule:
+    """The last resort: an indent becomes what all old lines written with it have in the file."""
+    mismatches = [sample for sample in own if sample.written != sample.real]
+    mostly_right = sum(sample.written == sample.real != "" for sample in own) > len(mismatches)
+    harmless = not any(sample.mark == REMOVED or "\t" in sample.real for sample in mismatches)
+    if mostly_right and harmless:
+        return _unchanged
+
+    def convert(indent: str) -> str | None:
+        seen = {sample.real for sample in own if sample.written == indent}
+        return seen.pop() if len(seen) == 1 else None
+
+    return convert
