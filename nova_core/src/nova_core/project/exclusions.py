@@ -1,10 +1,15 @@
 """What Nova hides by itself, with or without an ignore file. Letter case never matters here."""
 
-PROTECTED = """
-.git .hg .svn .bzr .jj .nova_agents .nova-agent
-.env .env.* .env-* .env_* .env~ !.env.example !.env.sample !.env.*.example !.env.*.sample
-.ssh .gnupg .aws .netrc _netrc .git-credentials .pgpass .pypirc
-""".split()  # noqa: SIM905
+# ruff: noqa: SIM905
+
+_SAMPLES = ("example", "sample", "template", "tmpl", "tpl", "dist")
+
+PROTECTED = [
+    *".git .hg .svn .bzr .jj .nova_agents .nova-agent".split(),
+    *(".env", ".env[-._]*", ".env~"),
+    *(f"!.env{middle}[-._]{word}" for word in _SAMPLES for middle in ("", "[-._]*")),
+    *".ssh .gnupg .aws .netrc _netrc .git-credentials .pgpass .pypirc".split(),
+]
 """Never read or written, not even by undo."""
 
 KEY_FILES = [
@@ -23,17 +28,22 @@ KEY_FILES = [
 DEPENDENCIES = ["node_modules"]
 """Never shown, whatever an ignore file says."""
 
-DEFAULTS = """
-build/ dist/ vendor/ bower_components/ .next/ .nuxt/ .svelte-kit/ *.egg-info/ htmlcov/
-.venv/ venv/ .tox/ .nox/ site-packages/ __pypackages__/
-__pycache__/ *.py[co] .pytest_cache/ .mypy_cache/ .ruff_cache/ .hypothesis/ .cache/ .gradle/
-.parcel-cache/ .turbo/ .nyc_output/ .terraform/ .vs/ .DS_Store Thumbs.db
-*?.env !example.env !sample.env .envrc .npmrc *.tfstate *.tfstate.backup *.kdbx
-""".split()  # noqa: SIM905
-"""Hidden until `.novaignore` brings them back."""
+CACHES = """
+__pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ .hypothesis/ .cache/ .gradle/
+.parcel-cache/ .turbo/ .nyc_output/ .vs/ *.egg-info/
+""".split()
+"""Defaults that nobody would look for code in."""
 
-PACKAGE_NAMES = frozenset({"build/", "dist/", "venv/"})
-"""Defaults that spare a folder holding `__init__.py`, which makes it source code."""
+DEFAULTS = [
+    *CACHES,
+    *"""
+    build/ dist/ vendor/ bower_components/ .next/ .nuxt/ .svelte-kit/ htmlcov/ .terraform/
+    .venv/ venv/ .tox/ .nox/ site-packages/ __pypackages__/ *.py[co] .DS_Store Thumbs.db
+    *?.env .envrc .npmrc *.tfstate *.tfstate.backup *.kdbx
+    """.split(),
+    *(f"!{start}{word}.env" for word in _SAMPLES for start in ("", "*[-._]")),
+]
+"""Hidden until `.novaignore` brings them back. `generated` may find that one is source code."""
 
 GENERATED_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 """A folder holding one of these is an environment or a cache, whatever its name."""
@@ -46,11 +56,11 @@ DEFAULT_NOVAIGNORE = """\
 #   internal-data/
 #   *.sqlite
 #
-# Hidden without any rule here: build/, dist/, vendor/, Python environments and caches.
+# Hidden without any rule here: built and vendored code, Python environments and caches.
 # Bring one of them back, or something that .gitignore hides, with "!":
 #   !vendor/
 #   !generated/schema.ts
 #
 # Always hidden, whatever is written here: .git, .nova_agents, node_modules, private keys
-# and .env files (but for .env.example and .env.sample).
+# and .env files (but for samples such as .env.example).
 """

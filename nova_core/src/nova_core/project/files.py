@@ -11,7 +11,7 @@ from nova_core.errors import NovaError, PathRefused
 from nova_core.project.globs import FOLDER
 from nova_core.project.paths import fold, locate, normalize, read_regular, refusal
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
-from nova_core.project.walk import walk
+from nova_core.project.walk import Listing, walk
 from nova_core.system.files import long_path
 from nova_core.system.text import decode_text
 
@@ -56,19 +56,22 @@ class ProjectFiles:
 
     def refresh(self) -> None:
         """Forget the listing and the rules, which are read again when needed."""
-        self._paths: list[str] | None = None
+        self._walked: Listing | None = None
         self._visibility: Visibility | None = None
         self._scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
 
     def paths(self) -> list[str]:
         """Every file a model may ask for, sorted. The list is shared: don't change it."""
-        if self._paths is None:
+        return self.listing().paths
+
+    def listing(self) -> Listing:
+        if self._walked is None:
             if (offered := self._offered()) is None:
-                self._paths = walk(self._real_root, self._rules(), self._warn)
+                self._walked = walk(self._real_root, self._rules(), self._warn)
             else:
-                self._paths = self._narrowed(offered)
-        return self._paths
+                self._walked = self._narrowed(offered)
+        return self._walked
 
     def resolve(self, raw: str) -> str:
         """The path as the disk spells it, if a model may read or write it. It need not exist."""
@@ -188,11 +191,11 @@ class ProjectFiles:
             ) from error
         return offered
 
-    def _narrowed(self, offered: set[str]) -> list[str]:
+    def _narrowed(self, offered: set[str]) -> Listing:
         parents = {path[: path.rfind("/") + 1] for path in offered}
         folders = {p[: at + 1] for p in parents for at, letter in enumerate(p) if letter == "/"}
         visible = walk(self._real_root, self._rules(), self._warn, folders)
-        return [path for path in visible if path in offered]
+        return visible._replace(paths=[path for path in visible.paths if path in offered])
 
 
 def _is_root(raw: str) -> bool:

@@ -9,7 +9,7 @@ Three things are adapted so that the result agrees with Git:
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import re2
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
@@ -73,6 +73,17 @@ def translate(glob: str, ignore_case: bool = False, *, folders_only: bool = Fals
     if expression is None:
         raise BadGlob("it is not a valid pattern")
     return expression
+
+
+def expand_braces(glob: str) -> Iterator[str]:
+    """`*.{a,b}` as `*.a` and `*.b`. Git knows no braces, but shells do."""
+    head, _, rest = glob.partition("{")
+    choices, closed, tail = rest.partition("}")
+    if not closed:
+        yield glob
+        return
+    for ending in expand_braces(tail):
+        yield from (head + choice + ending for choice in choices.split(","))
 
 
 def _written_out(found: re.Match[bytes], ignore_case: bool) -> bytes:

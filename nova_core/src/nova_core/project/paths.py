@@ -12,6 +12,8 @@ from nova_core.system.files import is_link, long_path, open_to_read, read_bounde
 
 MAX_NAME = 255
 MAX_PATH = 1024
+NO_LINK_OR_WAIT: int = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK"))
+"""Flags for opening, which hold even if a link or a pipe took a file's place after its check."""
 
 _UNPRINTABLE = "\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _DEVICES = "con|prn|aux|nul|conin\\$|conout\\$|com[0-9¹²³]|lpt[0-9¹²³]"
@@ -114,8 +116,6 @@ def locate(root: Path, relative: str) -> Path:
 
 def read_regular(path: Path, limit: int, shown: str) -> bytes | None:
     """A regular file's bytes, or None if it is absent. Errors call the file `shown`."""
-    # The flags hold even if a link or a pipe took the file's place since it was checked.
-    flags = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK"))
     path = long_path(path)
     try:
         status = os.lstat(path)
@@ -124,7 +124,7 @@ def read_regular(path: Path, limit: int, shown: str) -> bytes | None:
         if is_link(status) or not stat.S_ISREG(status.st_mode):
             raise NovaError(f"Can't read {shown}: it is a link or a pipe, not a regular file.")
         if status.st_size <= limit:
-            with open_to_read(path, flags) as file:
+            with open_to_read(path, NO_LINK_OR_WAIT) as file:
                 data = read_bounded(file, limit)
             if len(data) <= limit:
                 return data

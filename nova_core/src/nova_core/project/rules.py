@@ -5,10 +5,13 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from nova_core.project.globs import BadGlob, GlobSet, translate
 from nova_core.project.paths import printable
+from nova_core.project.readings import readings
 from nova_core.system.text import NotText, decode
 
 MAX_RULE_LENGTH = 1024
@@ -31,6 +34,8 @@ class RuleSet:
 
     Unicode spells "é" as one character or as two. The rules take both for the same, but with
     `as_git` they do so on macOS only, as Git does.
+
+    With `typed_in`, the folder that the rules are for, a rule also hides what it was meant to hide.
     """
 
     def __init__(
@@ -42,11 +47,13 @@ class RuleSet:
         base: str = "",
         ignore_case: bool = False,
         as_git: bool = False,
+        typed_in: Path | None = None,
     ) -> None:
         self._composes = sys.platform == "darwin" or not as_git
         self._base = base
         self._ignore_case = ignore_case
-        self._compile(list(_parse(map(self._composed, lines), source, warn, ignore_case)))
+        lines = map(self._composed, lines)
+        self._compile(list(_parse(lines, source, warn, ignore_case, typed_in)))
 
     def __bool__(self) -> bool:
         return bool(self._rules)
@@ -77,7 +84,7 @@ class RuleSet:
     def spare(self, folder: str, entry: str) -> None:
         """If this entry is hidden, forget the rules that hide it."""
         while (rule := self.decide(folder, [entry]).get(entry)) and not rule.negated:
-            self._compile([pair for pair in self._rules if pair[0].text != rule.text])
+            self._compile([pair for pair in self._rules if pair[0] is not rule])
 
     def _composed(self, text: str) -> str:
         return unicodedata.normalize("NFC", text) if self._composes else text
@@ -129,7 +136,11 @@ def _split(text: str) -> list[str]:
 
 
 def _parse(
-    lines: Iterable[str], source: str, warn: Callable[[str], None], ignore_case: bool
+    lines: Iterable[str],
+    source: str,
+    warn: Callable[[str], None],
+    ignore_case: bool,
+    typed_in: Path | None,
 ) -> Iterator[tuple[Rule, bytes]]:
     faults = 0
     before, numbered, after = source.rpartition("{}")
@@ -138,12 +149,38 @@ def _parse(
         if not text or text.startswith("#"):
             continue
         origin = f"{before}{number}{after}" if numbered else source
+        meant = list(_meant(text, origin, ignore_case, typed_in)) if typed_in else []
+        yield from meant
         try:
             yield _rule(text, origin, ignore_case)
+            fault = _without_effect(text, typed_in) if typed_in else None
         except BadGlob as error:
-            faults += 1
-            if faults <= _MAX_WARNINGS:
-                warn(f"{origin}: this rule is skipped, because {error}.")
+            fault = None if meant else f"is skipped, because {error}"
+        if fault and (faults := faults + 1) <= _MAX_WARNINGS:
+            warn(f"{origin}: this rule {fault}.")
+
+
+def _meant(text: str, origin: str, ignore_case: bool, folder: Path) -> Iterator[tuple[Rule, bytes]]:
+    """Further rules for a line. They only ever hide, so a wrong guess can't show a file."""
+    if text.startswith("!") or len(text) > MAX_RULE_LENGTH:
+        return
+    for reading in readings(text, folder):
+        with suppress(BadGlob):
+            rule, expression = _rule(reading, origin, ignore_case)
+            # Only a bracket such as [A-Z] shows that the letters' case was chosen with care.
+            any_case = b"" if ignore_case or "[" in reading else b"(?i)"
+            if any_case or reading != text:
+                yield rule._replace(text=text), any_case + expression
+
+
+def _without_effect(text: str, folder: Path) -> str | None:
+    """A warning for a typed rule that no reading can mend."""
+    if text.lstrip().startswith("!"):
+        if re.search(r"^\s|^!\s|^!\.[/\\]|\\\w|\s#", text):
+            return "may bring nothing back: write it like !folder/file, alone on its line"
+    elif any(re.match(r"\.\./|[A-Za-z]:/", reading) for reading in readings(text, folder)):
+        return "hides nothing, because its path leads out of the folder that it is for"
+    return None
 
 
 def _trim(line: str) -> str:

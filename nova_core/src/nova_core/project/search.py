@@ -9,9 +9,9 @@ import re2
 
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
-from nova_core.project.globs import BadGlob, GlobSet, translate
-from nova_core.project.nearby import near_matches
 from nova_core.project.paths import printable
+from nova_core.project.places import files_in, hidden_folders_note
+from nova_core.project.skim import skim
 from nova_core.system.text import NotText, decode_text
 
 MAX_PATTERNS = 20
@@ -19,8 +19,7 @@ MAX_PLACES = 50
 MAX_PATTERN_LENGTH = 1000
 MAX_HITS = 200
 MAX_HITS_PER_FILE = 20
-MAX_FILES_READ = 50_000
-MAX_BYTES_READ = 256 * 1024 * 1024
+MAX_BYTES_READ = 4 * 1024**3
 MAX_BYTES_KEPT = 32 * 1024 * 1024
 
 
@@ -37,6 +36,7 @@ class FileHits:
 class SearchResult:
     files: list[FileHits]
     notes: list[str]
+    expressions: Sequence[Any] = ()
 
 
 @dataclass
@@ -58,10 +58,11 @@ def search(
     queries = [query for pattern in usable if (query := _query(pattern, notes))]
     if not queries:
         return SearchResult([], notes or ["No pattern was given."])
-    chosen = _choose(files, _first(paths, MAX_PLACES, "paths", notes), notes)
+    places = _first(paths, MAX_PLACES, "paths", notes)
+    chosen = files_in(files, places, notes)
     contents: dict[str, bytes] = {}
     kept = 0
-    for path, data, text in _texts(files, chosen, max_file_bytes, notes):
+    for path, data, text in _texts(files, chosen, queries, max_file_bytes, notes):
         if sum(_collect(query, path, text) for query in queries):
             contents[path] = data
             kept += len(data)
@@ -70,7 +71,9 @@ def search(
             break
     shown = _share(queries)
     notes += filter(None, (_verdict(query, shown) for query in queries))
-    return SearchResult([FileHits(p, contents[p], sorted(shown[p])) for p in sorted(shown)], notes)
+    notes += filter(None, [hidden_folders_note(files, places)])
+    hits = [FileHits(path, contents[path], sorted(shown[path])) for path in sorted(shown)]
+    return SearchResult(hits, notes, [query.expression for query in queries])
 
 
 def _first(items: Sequence[str], limit: int, kind: str, notes: list[str]) -> list[str]:
@@ -112,67 +115,23 @@ def _query(pattern: str, notes: list[str]) -> _Query | None:
     return _Query(text, _compile(b"|".join([literal, *map(re2.escape, parts)])))
 
 
-def _choose(files: ProjectFiles, places: Sequence[str], notes: list[str]) -> list[str]:
-    if not places:
-        return files.paths()
-    chosen: dict[str, None] = {}
-    for place in places:
-        found = _files_at(files, place)
-        chosen.update(dict.fromkeys(found))
-        if found:
-            continue
-        if "*" not in place and (why := files.why(place)):
-            notes.append(why)
-        else:
-            near = ", ".join(near_matches(files.paths(), place, 3)) if "*" not in place else ""
-            notes.append(f"No file at '{printable(place)}'." + (near and f" Near it: {near}."))
-    return list(chosen)
-
-
-def _files_at(files: ProjectFiles, place: str) -> list[str]:
-    glob = place.replace("\\", "/").removeprefix("./").rstrip("/")
-    if glob in ("", "."):
-        return files.paths()
-    if not files.why(place):
-        # Tried before the glob, since `app/[id]/page.tsx` is a real name.
-        inside = files.resolve(place) + "/"
-        if found := [path for path in files.paths() if f"{path}/".startswith(inside)]:
-            return found
-    start = "" if "/" in glob else "**/"
-    choices = [start + one for one in islice(_braces(glob[:MAX_PATTERN_LENGTH]), 20)]
-    try:
-        globs = GlobSet(translate(one + beneath) for one in choices for beneath in ("", "/**"))
-    except BadGlob:
-        return []
-    paths = files.paths()
-    return [paths[position] for position in globs.last_matches("", paths)]
-
-
-def _braces(glob: str) -> Iterator[str]:
-    head, _, rest = glob.partition("{")
-    choices, closed, tail = rest.partition("}")
-    if not closed:
-        yield glob
-        return
-    for ending in _braces(tail):
-        yield from (head + choice + ending for choice in choices.split(","))
-
-
 def _texts(
-    files: ProjectFiles, paths: Sequence[str], limit: int, notes: list[str]
+    files: ProjectFiles, paths: Sequence[str], queries: list[_Query], limit: int, notes: list[str]
 ) -> Iterator[tuple[str, bytes, bytes]]:
-    """Each readable text file, with its bytes and its text as UTF-8."""
+    """Each text file that may hold a match, with its bytes and its text as UTF-8."""
     skipped = []
     size = 0
-    for count, path in enumerate(paths):
-        if size > MAX_BYTES_READ or count >= MAX_FILES_READ:
+    for count, (path, glance) in enumerate(skim(files.root, paths, limit)):
+        size += len(glance or b"")
+        if size > MAX_BYTES_READ:
             left = len(paths) - count
             notes.append(f"{left:,} files from {path} on were not searched. Name fewer paths.")
             break
         try:
+            if glance is not None and not _is_wanted(queries, _as_utf8(glance)):
+                continue
             data = files.read(path, limit) or b""
-            size += len(data)
-            yield path, data, decode_text(data).encode(errors="replace")
+            yield path, data, _as_utf8(data)
         except NotText:
             if len(paths) == 1:
                 notes.append(f"{path} is not a text file.")
@@ -181,6 +140,16 @@ def _texts(
     if skipped:
         named = ", ".join(skipped[:5]) + (f" and {len(skipped) - 5:,} more" if skipped[5:] else "")
         notes.append(f"Not searched, being over {limit:,} bytes or unreadable: {named}.")
+
+
+def _as_utf8(data: bytes) -> bytes:
+    if data.isascii() and b"\0" not in data and b"\r" not in data:
+        return data
+    return decode_text(data).encode(errors="replace")
+
+
+def _is_wanted(queries: list[_Query], text: bytes) -> bool:
+    return any(not query.more and query.expression.search(text) for query in queries)
 
 
 def _collect(query: _Query, path: str, text: bytes) -> bool:

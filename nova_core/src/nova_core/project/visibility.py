@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from nova_core.errors import NovaError
 from nova_core.project import exclusions
+from nova_core.project.generated import DOUBTFUL_NAMES, origin
 from nova_core.project.globs import FOLDER
 from nova_core.project.paths import fold, printable, read_regular
 from nova_core.project.repository import Repository, find_top
@@ -29,6 +30,18 @@ class Hidden(NamedTuple):
     rule: Rule
     unless_tracked: bool = False
     unless_negated: bool = False
+
+    @property
+    def may_hold_code(self) -> bool:
+        """False for a cache, and for what is hidden for safety's sake."""
+        if self.rule.origin == _SAFETY:
+            return self.rule.text in exclusions.DEPENDENCIES
+        return self.rule.text not in exclusions.CACHES and "CACHEDIR" not in self.rule.text
+
+    @property
+    def built_in(self) -> bool:
+        """Whether the rule is Nova's. A folder that a person hid may have a telling name."""
+        return self.rule.origin in (_SAFETY, _DEFAULT)
 
 
 class Scope(NamedTuple):
@@ -56,7 +69,12 @@ class Visibility:
         self._safety = _built_in(_SAFETY, *exclusions.DEPENDENCIES, safety=True)
         self._defaults = _built_in(_DEFAULT, *exclusions.DEFAULTS)
         self._team = RuleSet(
-            exclude, "the exclude setting, entry {}", warn, base=self._root_prefix, ignore_case=True
+            exclude,
+            "the exclude setting, entry {}",
+            warn,
+            base=self._root_prefix,
+            ignore_case=True,
+            typed_in=root,
         )
         scope = self._load(self._join(Scope("", (), (), repository), repository))
         for step in steps:
@@ -71,8 +89,12 @@ class Visibility:
         folder = scope.folder
         hidden = self._hidden_by_git(scope, entries)
         for entry, rule in self._defaults.decide(folder, entries).items():
-            if not rule.negated and not self._is_package(folder + entry, rule):
-                hidden[entry] = Hidden(rule, unless_negated=True)
+            if rule.negated:
+                continue
+            maker = self._origin(scope, entry) if rule.text in DOUBTFUL_NAMES else "tool"
+            if maker != "source":
+                mixed = maker == "both" and (not scope.inherited or scope.inherited.unless_tracked)
+                hidden[entry] = Hidden(rule, unless_tracked=mixed, unless_negated=True)
         if scope.nova:
             for entry, rule in _decide(scope.nova, folder, entries).items():
                 if not rule.negated:
@@ -133,9 +155,14 @@ class Visibility:
         rules = {e: _private_rule(self._private, folder + e.removesuffix(FOLDER)) for e in entries}
         return {entry: Hidden(rule) for entry, rule in rules.items() if rule}
 
-    def _is_package(self, entry: str, rule: Rule) -> bool:
-        folder = entry.removesuffix(FOLDER)
-        return rule.text in exclusions.PACKAGE_NAMES and self._exists(f"{folder}/__init__.py")
+    def _origin(self, scope: Scope, entry: str) -> str:
+        folder = f"{scope.folder}{entry.removesuffix(FOLDER)}/"
+        inside = folder[len(scope.repository_folder) :]
+        return origin(
+            self._top / folder,
+            lambda path: scope.repository.tracks(inside + path),
+            at_top=scope.folder in (self._root_prefix, scope.repository_folder),
+        )
 
     def _exists(self, path: str) -> bool:
         return os.path.lexists(long_path(self._top / path))
@@ -165,13 +192,15 @@ class Visibility:
         except NovaError as error:
             self._warn(f"{error} All that it could hide stays hidden until it can be read.")
             lines, source = ["*"], f"standing in for {shown}, which can't be read"
+        ours = file.name == ".novaignore"
         rules = RuleSet(
             lines,
             source,
             self._warn,
             base=scope.folder,
             ignore_case=scope.repository.ignore_case,
-            as_git=file.name != ".novaignore",
+            as_git=not ours,
+            typed_in=file.parent if ours else None,
         )
         return (rules,) if rules else ()
 

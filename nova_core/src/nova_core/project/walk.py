@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Container
 from pathlib import Path
+from typing import NamedTuple
 
 from nova_core.project.globs import FOLDER
 from nova_core.project.paths import MAX_PATH, name_fault, printable, surely_portable
@@ -14,14 +15,22 @@ from nova_core.system.files import is_link, long_path
 _MARKED = re.compile(f"/(?:{'|'.join(re.escape(mark.lower()) for mark in MARKS)})/")
 
 
+class Listing(NamedTuple):
+    """The visible files, sorted, and the outermost hidden folders that may hold code."""
+
+    paths: list[str]
+    hidden_folders: dict[str, Hidden]
+
+
 def walk(
     root: Path,
     visibility: Visibility,
     warn: Callable[[str], None],
     only: Container[str] | None = None,
-) -> list[str]:
-    """Every visible file, sorted. `only` holds the folders to enter, each ending with a slash."""
+) -> Listing:
+    """List a project. `only` holds the folders to enter, each ending with a slash."""
     found: list[str] = []
+    passed: dict[str, Hidden] = {}
     refused: list[str] = []
     pending: list[tuple[str, Scope, str, Hidden | None]] = [("", visibility.root_scope, "", None)]
     start = os.path.join(root, "")
@@ -35,7 +44,9 @@ def walk(
         names = f"/{'/'.join(entries)}/".replace(FOLDER, "").lower()
         if folder:
             marked = more_there or bool(_MARKED.search(names))
-            scope = visibility.enter(scope, name, why, marked=marked)
+            outer, scope = scope, visibility.enter(scope, name, why, marked=marked)
+            if scope.inherited and not outer.inherited:
+                passed[folder] = scope.inherited
         if len(folder) > MAX_PATH - 256 or not surely_portable(names):
             entries = _guarded(folder, entries, refused)
         hidden = visibility.hidden(scope, entries) if entries else {}
@@ -48,11 +59,13 @@ def walk(
             wanted = only is None or f"{folder}{name}/" in only
             if wanted and (why is None or visibility.leads_on(scope, name, why)):
                 pending.append((f"{folder}{name}/", scope, name, why))
+            elif why and not scope.inherited:
+                passed[f"{folder}{name}/"] = why
     if refused:
         more = f" The same goes for {len(refused) - 1:,} more." if len(refused) > 1 else ""
         warn(min(refused) + more)
     found.sort()
-    return found
+    return Listing(found, {folder: why for folder, why in passed.items() if why.may_hold_code})
 
 
 def _list(folder: str) -> tuple[list[str], bool]:

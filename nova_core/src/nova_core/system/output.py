@@ -9,17 +9,25 @@ import sys
 import threading
 from typing import IO
 
+from nova_core.system.screen import as_displayed
 from nova_core.system.text import UTF_16, likely_encodings
 
 _ARMOUR = re.compile(rb"-----(BEGIN|END) [^\r\n]{0,60}?-----")
 _LINE_END = re.compile(rb"\r\n?|\n")
+_REDRAWN_BYTES = 4 * 1024 * 1024  # a progress bar writes far more than it leaves
 
 
 class Capture:
-    """Drains a pipe in the background, keeping its first and last `limit // 2` bytes."""
+    """Drains a pipe in the background, keeping its first and last `limit // 2` bytes.
 
-    def __init__(self, pipe: IO[bytes], limit: int) -> None:
-        self._half = limit // 4 * 2  # even, so that UTF-16 stays aligned
+    With `on_screen`, the text is what a terminal would be left showing, and the limit is on that.
+    """
+
+    def __init__(self, pipe: IO[bytes], limit: int, *, on_screen: bool = False) -> None:
+        self._limit = limit
+        self._on_screen = on_screen
+        collected = max(limit, _REDRAWN_BYTES) if on_screen else limit
+        self._half = collected // 4 * 2  # even, so that UTF-16 stays aligned
         self._kept = bytearray()
         self._dropped = 0
         self._lock = threading.Lock()
@@ -40,14 +48,33 @@ class Capture:
         self._reader.join(patience)
         with self._lock:
             kept, dropped = bytes(self._kept), self._dropped
+        head, tail = (kept[: self._half], kept[self._half :]) if dropped else (kept, b"")
+        if dropped:
+            if wide := _wide_encoding(head):
+                head, tail = (part.decode(wide, "replace").encode() for part in (head, tail))
+            size = len(head) + len(tail)
+            head, tail = _whole_start(head), _whole_end(tail)
+            dropped += (size - len(head) - len(tail)) * (2 if wide else 1)
+        start, end = decode_output(head), decode_output(tail)
+        if self._on_screen:
+            start, end, cut = _shortened(as_displayed(start), as_displayed(end), self._limit)
+            dropped += cut
         if not dropped:
-            return decode_output(kept)
-        head, tail = kept[: self._half], kept[self._half :]
-        if wide := _wide_encoding(head):
-            head, tail = (part.decode(wide, "replace").encode() for part in (head, tail))
-        start, end = _whole_start(head), _whole_end(tail)
-        dropped += (len(head) + len(tail) - len(start) - len(end)) * (2 if wide else 1)
-        return decode_output(start + f"[... {dropped:,} bytes left out ...]\n".encode() + end)
+            return start
+        gap = "\n" if start[-1:] not in "\r\n" else ""
+        return f"{start}{gap}[... {dropped:,} bytes left out ...]\n{end}"
+
+
+def _shortened(start: str, end: str, limit: int) -> tuple[str, str, int]:
+    """A text's start and end, if it has one apart, within `limit` bytes; and the bytes cut."""
+    first, last = start.encode(), end.encode()
+    size, half = len(first) + len(last), limit // 2
+    if size <= limit:
+        return start, end, 0
+    head = _whole_start(first[:half])
+    rest = last or first[len(head) :]
+    tail = _whole_end(rest[-half - 1 :]) if len(rest) > half else rest
+    return head.decode(), tail.decode(), size - len(head) - len(tail)
 
 
 # Half a secret is still secret, but no detector would know it. So a cut never falls inside a

@@ -79,14 +79,18 @@ def execute(
     stdin: bytes = b"",
     merge: bool = False,
 ) -> Completed:
-    """Run a program given by absolute path. A string is a finished Windows command line."""
+    """Run a program given by absolute path. A string is a finished Windows command line.
+
+    With `merge`, stdout holds both streams as a terminal would leave them.
+    """
     with (
         unwinding_on_termination(),
         closing(_start(command, folder, env, fed=bool(stdin), merge=merge)) as tree,
     ):
         root, status = tree.root, None
         try:
-            captures = [Capture(pipe, max_bytes) for pipe in (root.stdout, root.stderr) if pipe]
+            pipes = filter(None, (root.stdout, root.stderr))
+            captures = [Capture(pipe, max_bytes, on_screen=merge) for pipe in pipes]
             if root.stdin:
                 threading.Thread(target=_feed, args=(root.stdin, stdin), daemon=True).start()
             status = _wait(root, timeout)

@@ -1,10 +1,8 @@
 """Commands as people and models write them. A simple one runs without a shell."""
 
-import re
 import shlex
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from nova_core.errors import ConfigError, NovaError
@@ -22,7 +20,6 @@ _DESCRIPTIONS = {
     "sh": "POSIX sh (no bash extensions)",
 }
 _PYTHONS = ("python", "python3", "py")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
 class Shell:
@@ -71,8 +68,7 @@ class Shell:
             start = self._through_shell(line, path)
         else:
             start = [_locate(argv[0], path, folder, project), *argv[1:]]
-        done = execute(start, folder, env, timeout=timeout, max_bytes=max_bytes, merge=True)
-        return replace(done, stdout=_COLOUR.sub("", done.stdout).replace("\r", "\n"))
+        return execute(start, folder, env, timeout=timeout, max_bytes=max_bytes, merge=True)
 
     def _is_builtin(self, name: str, path: list[str], *, typed: bool) -> bool:
         # Typed into a shell, `dir` is the shell's own even when Git's dir.exe is on PATH.

@@ -1,5 +1,6 @@
 """SEARCH: the lines of the project that match."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,9 +10,10 @@ from nova_core.chat.items import AnyItem, Note, Output
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.outbound.gate import Gate
+from nova_core.outbound.gate import Cleared, Gate
+from nova_core.project.excerpts import WIDTH, excerpt
 from nova_core.project.files import ProjectFiles
-from nova_core.project.search import FileHits, search
+from nova_core.project.search import SearchResult, search
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import ModelReply, Names
 from nova_core.protocol.segments import MAX_BYTES, split_lines
@@ -19,7 +21,7 @@ from nova_core.system.display import counted, one_line
 from nova_core.tools.base import Result, Tool, Turn
 
 _AROUND_A_HIT = 2
-_HIT_WIDTH = 300
+_MATCHES_IN_A_LONG_LINE = 3
 _MOST_CHARACTERS = 2 * MAX_BYTES
 
 
@@ -60,9 +62,11 @@ class Search(Tool[SearchRequest]):
         self.ui.report(events.Activity("search", one_line(listed)))
         limit = self.settings.config.protocol.max_file_size_bytes
         found = search(self.files, request.patterns, request.paths, max_file_bytes=limit)
-        blocks = [_block(turn.gate, each, _AROUND_A_HIT) for each in found.files]
+        # Every file is masked before any line is cut: one may show what is secret in another.
+        masked = [turn.gate.file_to_quote(each.path, each.data) for each in found.files]
+        blocks = list(_blocks(turn.gate, found, masked, _AROUND_A_HIT, _MATCHES_IN_A_LONG_LINE))
         if sum(map(len, blocks)) > _MOST_CHARACTERS:
-            blocks = [_block(turn.gate, each, 0) for each in found.files]
+            blocks = list(_blocks(turn.gate, found, masked, around=0, matches=1))
         title = f"Search for {one_line(listed, 200)}"
         items: list[AnyItem] = [Note(text="\n".join(found.notes))] if found.notes else []
         if blocks:
@@ -70,14 +74,19 @@ class Search(Tool[SearchRequest]):
         return Result("looked up", items or [Note(text=f"{title}: no match.")])
 
 
-def _block(gate: Gate, hits: FileHits, around: int) -> str:
-    if (cleared := gate.file_to_quote(hits.path, hits.data)) is None:
-        return prompts.withheld(hits.path)
-    lines = [line.removesuffix("\n") for line in split_lines(cleared.text)]
-    near = {n for hit in hits.lines for n in range(hit - around, hit + around + 1)}
-    rows = [f"{hits.path} ({counted(len(lines), 'line')})"]
-    for number in sorted(n for n in near if 1 <= n <= len(lines)):
-        line = lines[number - 1]
-        shown = line if len(line) <= _HIT_WIDTH else f"{line[:_HIT_WIDTH]} [cut]"
-        rows.append(f"{number}{':' if number in hits.lines else '-'}{shown}")
-    return "\n".join(rows)
+def _blocks(
+    gate: Gate, found: SearchResult, masked: list[Cleared | None], around: int, matches: int
+) -> Iterator[str]:
+    for hits, cleared in zip(found.files, masked, strict=True):
+        if cleared is None:
+            yield prompts.withheld(hits.path)
+            continue
+        lines = [line.removesuffix("\n") for line in split_lines(cleared.text)]
+        near = {n for hit in hits.lines for n in range(hit - around, hit + around + 1)}
+        rows = [f"{hits.path} ({counted(len(lines), 'line')})"]
+        for number in sorted(n for n in near if 1 <= n <= len(lines)):
+            line = lines[number - 1]
+            if len(line) > WIDTH:
+                line = excerpt(gate.words(line).text, found.expressions, matches)
+            rows.append(f"{number}{':' if number in hits.lines else '-'}{line}")
+        yield "\n".join(rows)
