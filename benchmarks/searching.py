@@ -34,6 +34,9 @@ def main(counts: tuple[int, ...]) -> None:
             scenario, log = root.parent / "scenario.json", root.parent / "sent.jsonl"
             scenario.write_text(json.dumps(REPLIES))
             os.environ.update(NOVA_MOCK_SCENARIO=str(scenario), NOVA_MOCK_LOG=str(log))
+            # An installed Nova has its bytecode. The first run writes it here.
+            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+            os.environ["PYTHONPYCACHEPREFIX"] = str(root.parent / "bytecode")
             # In turns, so that a busy moment slows both.
             runs = [(measure(TASK, root), measure(["grep", "-r", NEEDLE], root)) for _ in range(5)]
             (nova, peak, _), (grep, _, _) = map(min, zip(*runs, strict=True))

@@ -33,13 +33,15 @@ def render_tree(paths: Sequence[str], budget: int | None = None, folder: str = "
     """List the paths beneath `folder`, folding what does not fit into `budget` characters."""
     prefix = "".join(f"{n}/" for n in folder.replace("\\", "/").split("/") if n not in ("", "."))
     folders = _group(paths, prefix)
-    whole = "\n".join(
-        " ".join([_heading(folders[path]), *map(_quoted, folders[path].files)])
-        for path in sorted(folders)
-        if folders[path].files
-    )
-    if budget is None or len(whole) <= budget:
-        return whole
+    # Where the bare names are over budget, the whole listing need not be written out to know.
+    if budget is None or sum(sum(map(len, each.files)) for each in folders.values()) <= budget:
+        whole = "\n".join(
+            " ".join([_heading(folders[path]), *map(_quoted, folders[path].files)])
+            for path in sorted(folders)
+            if folders[path].files
+        )
+        if budget is None or len(whole) <= budget:
+            return whole
     top = _link(folders, prefix)
     if len(_heading(top) + _rest(top.total)) > budget:
         count = f"<{top.total} files>"
