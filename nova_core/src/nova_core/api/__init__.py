@@ -9,12 +9,14 @@ if TYPE_CHECKING:
     from nova_core.api.diffs import FileDiff as FileDiff
     from nova_core.api.diffs import read_patch as read_patch
     from nova_core.api.envelope import find_envelope as find_envelope
-    from nova_core.api.json_output import json_option as json_option
-    from nova_core.api.json_output import show_json as show_json
+    from nova_core.api.options import json_option as json_option
     from nova_core.api.options import pass_workspace as pass_workspace
+    from nova_core.api.options import show_json as show_json
     from nova_core.contracts.extensions import Command as Command
     from nova_core.contracts.extensions import PatchCheck as PatchCheck
     from nova_core.contracts.extensions import SlashCommand as SlashCommand
+    from nova_core.contracts.finding import CodeFinder as CodeFinder
+    from nova_core.contracts.finding import Excerpt as Excerpt
     from nova_core.contracts.host import Person as Person
     from nova_core.contracts.host import Settings as Settings
     from nova_core.contracts.inspection import Finding as Finding
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.providers import Chat as Chat
     from nova_core.contracts.providers import ChatContext as ChatContext
     from nova_core.contracts.providers import Diagnosis as Diagnosis
+    from nova_core.contracts.providers import Image as Image
     from nova_core.contracts.providers import Message as Message
     from nova_core.contracts.providers import Provider as Provider
     from nova_core.contracts.providers import Reply as Reply
@@ -61,12 +64,12 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.diffs": "DiffLine FileDiff read_patch",
-    "api.json_output": "json_option show_json",
-    "api.options": "pass_workspace",
+    "api.options": "json_option pass_workspace show_json",
     "contracts.extensions": "Command PatchCheck SlashCommand",
+    "contracts.finding": "CodeFinder Excerpt",
     "contracts.host": "Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
-    "contracts.providers": "Chat ChatContext Diagnosis Message Provider Reply",
+    "contracts.providers": "Chat ChatContext Diagnosis Image Message Provider Reply",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
     "contracts.workspace": "Conversation Operation TaskResult Workspace",
     "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"

@@ -1,61 +1,124 @@
-"""What a rule was meant to hide, when it is typed in a way that Git's syntax reads otherwise."""
+"""Other ways to read a text, in which a secret shows that the text itself disguises.
 
-import os
+A secret that is cut short, or written with JSON's escapes, no longer looks like one. So the
+detectors also get the text uncut or unescaped, and what they find there is traced back.
+"""
+
+import json
 import re
-from itertools import islice
-from pathlib import Path
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
-from nova_core.project.globs import expand_braces
+from nova_core.contracts.inspection import Finding
+from nova_core.project.paths import is_notebook
 
-_MAX_READINGS = 50
-_INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\ufeff]")  # they come along with a paste
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//\s|;|--\s|<-)|(?<=[/\\])#\s")
-_BULLET = re.compile(r"^[-*+\u2022]\s+")
-_PADDING = " \t\r\xa0\u3000,;\"'`\u2018\u2019\u201c\u201d"
-# In a TOML or JSON string, the backslash of "data\temp" has turned the "t" into a tab.
-_UNESCAPED = str.maketrans({"\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
-_WORD = re.compile(r"\w")
-_PATH_SIGN = re.compile(r"[*./\\]")
-_LIST_SEPARATOR = re.compile(r"[,;](?![^{\[]*[}\]])")
-
-
-def readings(line: str, folder: Path) -> list[str]:
-    """The patterns that a line may stand for, in Git's syntax. `folder` is where it applies."""
-    whole = [line, line.strip().translate(_UNESCAPED), *line.splitlines()]
-    texts = filter(None, map(_bare, dict.fromkeys(whole)))
-    items = (item for text in texts for item in (text, *_listed(text)))
-    globs = (glob for item in items for glob in expand_braces(_slashed(item, folder)))
-    found = []
-    for glob in islice(globs, _MAX_READINGS):
-        # `app/[id]/` is a real folder's name, and `**.csv` is meant for any depth.
-        found += [glob, glob.replace("[", "\\["), re.sub(r"/\*\*(?=[^/*])", "/**/*", glob)]
-    return [glob for glob in dict.fromkeys(found) if glob and not glob.startswith("!")]
+COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+# The closing quote may be missing, as in a file that was cut off.
+_STRING = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
+_STRING_PART = re.compile(
+    r"(?P<colour>\\u001[bB]\[[0-9;?]*[A-Za-z])"
+    r'|(?P<escapes>\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])'
+    r"|[^\\]+|."
+)
 
 
-def _bare(line: str) -> str:
-    """The line without the comment, bullet, quotes and blanks around its pattern."""
-    text = _COMMENT.split(_INVISIBLE.sub("", line).strip(), maxsplit=1)[0]
-    # With no word in it, as in `* *` or `*,`, every sign is part of the pattern.
-    return _BULLET.sub("", text).strip(_PADDING) if _WORD.search(text) else text.strip()
+class _Link(NamedTuple):
+    """The reading from `start` to `end` is the text from `at` to `until`."""
+
+    start: int
+    end: int
+    at: int
+    until: int
 
 
-def _listed(text: str) -> list[str]:
-    """The patterns of a line that lists several. `My Documents` and `*.py,cover` are no lists."""
-    items = [item.strip(_PADDING) for item in _LIST_SEPARATOR.split(text)]
-    if not items[1:]:
-        items = text.split()
-        is_list = all(item.startswith(("*.", ".")) or item.endswith(("/", "\\")) for item in items)
-    else:
-        is_list = ", " in text or "*" not in text or all(_PATH_SIGN.search(item) for item in items)
-    return items if is_list and all(map(_WORD.search, items)) else []
+@dataclass
+class _Reading:
+    parts: list[str] = field(default_factory=list)
+    links: list[_Link] = field(default_factory=list)
+    size: int = 0
+
+    def append(self, part: str, place: tuple[int, int] | None = None) -> None:
+        """`place` is where the text has this part, if it does."""
+        if place and part:
+            self.links.append(_Link(self.size, self.size + len(part), *place))
+        self.parts.append(part)
+        self.size += len(part)
+
+    def traced_back(self, finding: Finding) -> list[Finding]:
+        """Whatever parts of the finding the text has."""
+        found: list[Finding] = []
+        index = bisect_right(self.links, finding.start, key=lambda link: link.end)
+        while index < len(self.links) and (link := self.links[index]).start < finding.end:
+            start = link.at + max(finding.start - link.start, 0)
+            end = link.until - max(link.end - finding.end, 0)
+            start = found.pop().start if found and found[-1].end == start else start
+            found.append(Finding(finding.kind, start, end))
+            index += 1
+        return found
 
 
-def _slashed(text: str, folder: Path) -> str:
-    """A path as a shell or a file manager spells it, as a pattern that starts at `folder`."""
-    path = re.sub(r"[\\/]+", "/", text)
-    if path.startswith("~/"):
-        path = Path(os.path.expanduser("~")).as_posix() + path[1:]
-    start = re.sub("/+", "/", f"{folder.as_posix()}/")
-    if path.lower().startswith(start.lower()):
-        path = path[len(start) - 1 :]
-    return re.sub(r"(?:^|/)(?:\.(?:/|$))+", "/", path)
+class Abridged(str):
+    """Text that remembers what it was cut from, so that no caller can forget to check that."""
+
+    uncut: _Reading
+
+
+class Abridger:
+    """Builds an `Abridged` text, part by part."""
+
+    def __init__(self) -> None:
+        self._shown, self._uncut = _Reading(), _Reading()
+
+    def keep(self, part: str) -> None:
+        self._uncut.append(part, (self._shown.size, self._shown.size + len(part)))
+        self._shown.append(part)
+
+    def drop(self, part: str) -> None:
+        self._uncut.append(part)
+
+    def add(self, own_words: str) -> None:
+        self._shown.append(own_words)
+
+    def result(self) -> Abridged:
+        text = Abridged("".join(self._shown.parts))
+        text.uncut = self._uncut
+        return text
+
+
+def in_every_reading(
+    text: str, path: str | None, find: Callable[[str, str | None], list[Finding]]
+) -> list[Finding]:
+    """What `find` gives for the text and for its other readings, all placed in the text."""
+    traced = [
+        part
+        for reading in _other_readings(text, path)
+        for finding in find("".join(reading.parts), path)
+        for part in reading.traced_back(finding)
+    ]
+    return traced + find(str(text), path)
+
+
+def _other_readings(text: str, path: str | None) -> Iterator[_Reading]:
+    if isinstance(text, Abridged):
+        yield text.uncut
+    # Text with no path, such as a command's output or a diff, may quote a notebook's JSON.
+    elif is_notebook(path) or (path is None and re.search(r'\\(?:"|n"|u[0-9a-fA-F]{4})', text)):
+        yield _unescaped(text)
+
+
+@lru_cache(maxsize=4)
+def _unescaped(text: str) -> _Reading:
+    """The contents of the JSON strings, each starting a line."""
+    reading = _Reading()
+    for string in _STRING.finditer(text):
+        for part in _STRING_PART.finditer(text, *string.span(1)):
+            if not part["colour"]:
+                reading.append(
+                    json.loads(f'"{part[0]}"') if part["escapes"] else part[0], part.span()
+                )
+        if reading.parts[-1:] != ["\n"]:
+            reading.append("\n")
+    return reading

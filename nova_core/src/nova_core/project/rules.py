@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nova_core.project.globs import BadGlob, GlobSet, translate
+from nova_core.project.intent import readings
 from nova_core.project.paths import printable
-from nova_core.project.readings import readings
 from nova_core.system.text import NotText, decode
 
 MAX_RULE_LENGTH = 1024

@@ -9,10 +9,10 @@ import re2
 
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
-from nova_core.project.paths import printable
+from nova_core.project.paths import is_notebook, printable
 from nova_core.project.places import files_in, hidden_folders_note
 from nova_core.project.skim import skim
-from nova_core.system.text import NotText, decode_text
+from nova_core.system.text import NotText
 
 MAX_PATTERNS = 20
 MAX_PLACES = 50
@@ -21,11 +21,12 @@ MAX_HITS = 200
 MAX_HITS_PER_FILE = 20
 MAX_BYTES_READ = 4 * 1024**3
 MAX_BYTES_KEPT = 32 * 1024 * 1024
+_CR, _ESCAPE = b"\r\x1b"
 
 
 @dataclass(frozen=True)
 class FileHits:
-    """`lines` count from 1 in `decode_text(data).split("\\n")`."""
+    """`lines` count from 1 in the text that a model reads."""
 
     path: str
     data: bytes
@@ -128,10 +129,10 @@ def _texts(
             notes.append(f"{left:,} files from {path} on were not searched. Name fewer paths.")
             break
         try:
-            if glance is not None and not _is_wanted(queries, _as_utf8(glance)):
+            if glance is not None and not _is_wanted(queries, _as_utf8(files, path, glance)):
                 continue
             data = files.read(path, limit) or b""
-            yield path, data, _as_utf8(data)
+            yield path, data, _as_utf8(files, path, data)
         except NotText:
             if len(paths) == 1:
                 notes.append(f"{path} is not a text file.")
@@ -142,10 +143,11 @@ def _texts(
         notes.append(f"Not searched, being over {limit:,} bytes or unreadable: {named}.")
 
 
-def _as_utf8(data: bytes) -> bytes:
-    if data.isascii() and b"\0" not in data and b"\r" not in data:
-        return data
-    return decode_text(data).encode(errors="replace")
+def _as_utf8(files: ProjectFiles, path: str, data: bytes) -> bytes:
+    # Most files are ASCII, which needs no decoding. ISO-2022 looks like it, but for its escapes.
+    if data.isascii() and 0 not in data and _ESCAPE not in data and not is_notebook(path):
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if _CR in data else data
+    return files.forms.text(path, data).encode(errors="replace")
 
 
 def _is_wanted(queries: list[_Query], text: bytes) -> bool:
