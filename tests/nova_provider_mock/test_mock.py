@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from nova_core.api import Image, Message
+from nova_core.testing import chat_context
+from nova_provider_mock.provider import MockProvider
 from tests.core.driver import need
 
 
@@ -22,3 +25,13 @@ def test_a_bad_scenario_is_named(nova, monkeypatch, tmp_path, content):
     monkeypatch.setenv("NOVA_MOCK_SCENARIO", str(tmp_path / "bad.json"))
     result = nova.run("fix", "x", "--provider", "mock")
     assert (result.status, "bad.json" in result.err) == (1, True)
+
+
+def test_images_are_logged_by_name_only_when_there_are_some(monkeypatch, tmp_path):
+    monkeypatch.setenv("NOVA_MOCK_LOG", str(log := tmp_path / "log.jsonl"))
+    assert MockProvider.accepts_images
+    chat = MockProvider().open(chat_context(tmp_path))
+    chat.send(Message("m1", "a", images=(Image(tmp_path / "shot.png", "image/png", b"x"),)))
+    chat.send(Message("m2", "b"))
+    entries = [json.loads(line) for line in log.read_text().splitlines()]
+    assert entries == [{"prompt": "a", "images": ["shot.png"]}, {"prompt": "b"}]

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -336,3 +337,50 @@ def test_nova_fixes_a_file_through_it(server, tmp_path):
     ]
     done = nova.run("fix", "Make it two", "--provider", "openai", "--approve", "all")
     assert (done.status, (nova.project / "app.py").read_text()) == (0, "x = 2\n"), done.stderr
+
+
+def show(chat, data=b"\x89PNG"):
+    image = api.Image(Path("shots/login.png"), "image/png", data)
+    return chat.send(api.Message("m1", "look", images=(image,)))
+
+
+def test_an_image_is_sent_and_stays_in_the_chat(server, provider, chat):
+    assert provider.accepts_images
+    show(chat)
+    say(chat, "and now?")
+    first, _, last = server.requests[-1]["messages"]
+    assert first["content"] == [
+        {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw=="}},
+        {"type": "text", "text": "look"},
+    ]
+    assert (server.requests[0]["messages"], last["content"]) == ([first], "and now?")
+
+
+def test_the_bytes_of_an_image_are_not_counted_as_words(server, provider, configure):
+    server.script = [stream("seen", tokens=1200)]
+    chat = provider.open(configure(contextTokens=4096))
+    assert show(chat, bytes(range(256)) * 2000).text == "seen"
+
+
+@pytest.mark.parametrize(
+    ("status", "said", "advice"),
+    [
+        (500, "image input is not supported by this server", "reads images"),
+        (200, "Model does not support images.", "reads images"),
+        (400, "messages[0].content must be a string", "reads images"),
+        (413, "Request Entity Too Large", "smaller image"),
+    ],
+)
+def test_a_server_that_refuses_images_is_asked_once(server, chat, status, said, advice):
+    server.script = [whole({"error": {"message": said}}, status)]
+    with pytest.raises(api.ProviderError, match=f"login.png.*{advice}") as caught:
+        show(chat)
+    assert (type(caught.value), caught.value.delivered) == (api.ProviderError, False)
+    say(chat)
+    assert [len(request["messages"]) for request in server.requests] == [1, 1]
+
+
+def test_an_image_is_not_blamed_for_a_missing_model(server, chat):
+    server.script = [whole({"error": "model 'llama3.2-vision' not found"}, 404)]
+    with pytest.raises(api.ProviderError, match=r"Check providers\.openai\.baseUrl"):
+        show(chat)

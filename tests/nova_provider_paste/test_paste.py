@@ -7,7 +7,7 @@ import sys
 import pyperclip
 import pytest
 
-from nova_core.api import ChatLost, Message, MessageTooLong, QuotaReached
+from nova_core.api import ChatLost, Image, Message, MessageTooLong, ProviderPaused, QuotaReached
 from nova_core.testing import ScriptedPerson, chat_context
 from nova_provider_paste import clipboard
 from nova_provider_paste.provider import PasteProvider
@@ -38,6 +38,20 @@ def test_slips_of_the_hand_are_caught_without_a_message(tmp_path):
 def test_the_person_can_report_what_the_chat_said(tmp_path, word, error):
     with pytest.raises(error):
         exchange(tmp_path, word)
+
+
+def test_the_person_is_told_what_to_attach_and_again_on_resuming(tmp_path):
+    assert PasteProvider.accepts_images
+    shot, person = tmp_path / "my shot.png", ScriptedPerson(interactive=False)
+    context = chat_context(tmp_path, person=person)
+    pictured = Message("nova-01", "Look", images=(Image(shot, "image/png", b"x"),))
+    chat = PasteProvider().open(context)
+    steps = [(chat.send, pictured), (chat.collect, Message("nova-01", ""))]
+    for step, message in [*steps, (chat.send, Message("nova-02", "No picture"))]:
+        with pytest.raises(ProviderPaused):
+            step(message)
+    told = [line for line in person.transcript if "attach" in line]
+    assert told == [f"Before you send it, attach in the chat:\n  {shot}"] * 2
 
 
 def test_without_a_terminal_it_goes_through_files_and_resume(nova_sandbox):

@@ -19,8 +19,11 @@ class MockChat(Chat):
 
     def send(self, message: Message) -> Reply:
         if log := os.environ.get("NOVA_MOCK_LOG"):
+            entry: dict[str, object] = {"prompt": message.text}
+            if message.images:
+                entry["images"] = [image.path.name for image in message.images]
             with open(log, "a", encoding="utf-8") as file:
-                file.write(json.dumps({"prompt": message.text}) + "\n")
+                file.write(json.dumps(entry) + "\n")
         reply = next(self._replies, _DONE)
         return Reply(reply if isinstance(reply, str) else json.dumps(reply))
 
@@ -29,6 +32,7 @@ class MockProvider(Provider):
     name = "mock"
     description = "Scripted replies, for tests. It repairs nothing."
     kind = "scripted"
+    accepts_images = True
 
     def open(self, context: ChatContext) -> Chat:
         chat = MockChat(self._replies)

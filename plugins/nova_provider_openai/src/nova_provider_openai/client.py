@@ -2,13 +2,13 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import httpx
 
-from nova_core.api import ConfigError, Person, ProviderError, QuotaReached
+from nova_core.api import ConfigError, Image, Person, ProviderError, QuotaReached
 from nova_provider_openai.options import SECTION, Endpoint
 from nova_provider_openai.wire import MAX_EVENT_BYTES, Answer, Refusal, error_in, read_answer
 
@@ -89,7 +89,8 @@ class Client:
             if refused == "temperature":
                 self._person.warn(f"This model refuses {SECTION}.temperature, so it uses its own.")
 
-    def explain(self, refusal: Refusal) -> ProviderError:
+    def explain(self, refusal: Refusal, images: Sequence[Image] = ()) -> ProviderError:
+        """`images` are those that the refused message brought."""
         status, key = refusal.status, self._endpoint.key
         said = " ".join((str(refusal).replace(key, "[key]") if key else str(refusal)).split())
         code = "" if status == 200 else f" with status {status}"
@@ -97,6 +98,15 @@ class Client:
         if status in (402, 429):
             when = f"in {refusal.retry_after:.0f} seconds" if refusal.retry_after else "later"
             return QuotaReached(f"{text} Try again {when}, or check your plan.", delivered=False)
+        # A server that knows only text may just call the request malformed, or too large.
+        if images and (refusal.refuses_images or status in (400, 413, 415, 422)):
+            names = ", ".join(image.path.name for image in images)
+            advice = "Use a smaller image" if status == 413 else "Use a model that reads images"
+            return ProviderError(
+                f"The server refused the message with {names}. {text} {advice}, or start the task"
+                " again without it.",
+                delivered=False,
+            )
         if status in (401, 403):
             advice = self._endpoint.key_advice
         elif status in (404, 405) or 300 <= status < 400:

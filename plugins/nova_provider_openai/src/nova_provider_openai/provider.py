@@ -1,7 +1,9 @@
 """The provider. The endpoint remembers nothing, so the history is kept here, in memory only."""
 
 import os
+from base64 import b64encode
 from collections.abc import Iterator
+from typing import Any
 
 from nova_core.api import (
     Chat,
@@ -18,7 +20,7 @@ from nova_core.api import (
 )
 from nova_provider_openai.client import Client
 from nova_provider_openai.options import SECTION, Options, choose_endpoint, read_options
-from nova_provider_openai.window import Window, estimate, was_truncated
+from nova_provider_openai.window import IMAGE_TOKENS, Window, estimate, was_truncated
 from nova_provider_openai.wire import Answer, Refusal
 
 _OLLAMA_TOKENS = 4096
@@ -28,6 +30,7 @@ _ENLARGE = f"Load the model with a larger context, and give its size in {SECTION
 class OpenAIProvider(Provider):
     name = "openai"
     description = "An OpenAI-compatible server, such as Ollama, llama.cpp or LM Studio"
+    accepts_images = True
 
     def __init__(self) -> None:
         # What an overflow teaches must outlast the chat that it ends.
@@ -67,19 +70,19 @@ class OpenAIChat(Chat):
         self._window = window
         tuning = {"max_tokens": options.max_tokens, "temperature": options.temperature}
         self._tuning = {name: value for name, value in tuning.items() if value is not None}
-        self._history: list[dict[str, str]] = []
+        self._history: list[dict[str, Any]] = []
         self._used = 0
         self._counted = 0
         self.message_limit = window.message_limit(Chat.message_limit)
 
     def send(self, message: Message) -> Reply:
-        needed = self._used + estimate(message.text)
+        needed = self._used + estimate(message.text) + IMAGE_TOKENS * len(message.images)
         if needed > self._window.room:
             raise self._overflow(message, None, delivered=False)
-        turns = [*self._history, {"role": "user", "content": message.text}]
+        turns = [*self._history, {"role": "user", "content": _content(message)}]
         answer = self._complete(message, turns)
         counted, text = answer.prompt_tokens or 0, answer.text
-        if was_truncated("\n".join(turn["content"] for turn in turns), counted, self._counted):
+        if was_truncated("\n".join(map(_words, turns)), counted, self._counted):
             raise self._overflow(message, max(counted, self._counted), delivered=True)
         self._check_usable(answer)
         self._history = [*turns, {"role": "assistant", "content": text}]
@@ -94,14 +97,15 @@ class OpenAIChat(Chat):
     def close(self) -> None:
         self._client.close()
 
-    def _complete(self, message: Message, turns: list[dict[str, str]]) -> Answer:
+    def _complete(self, message: Message, turns: list[dict[str, Any]]) -> Answer:
         self._model = self._model or self._only_model()
         try:
             return self._client.complete({"model": self._model, "messages": turns, **self._tuning})
         except Refusal as refusal:
-            if refusal.is_overflow:
+            # Less text would not help a request whose bulk is an image.
+            if refusal.is_overflow and not (message.images and refusal.status == 413):
                 raise self._overflow(message, refusal.window, delivered=False) from refusal
-            raise self._client.explain(refusal) from refusal
+            raise self._client.explain(refusal, message.images) from refusal
 
     def _check_usable(self, answer: Answer) -> None:
         if answer.failed:
@@ -144,3 +148,19 @@ class OpenAIChat(Chat):
             return ChatLost(text, delivered=delivered)
         text = f"The message doesn't fit the model's context{size}. {_ENLARGE}"
         return MessageTooLong(text, delivered=delivered)
+
+
+def _content(message: Message) -> str | list[dict[str, Any]]:
+    """Plain text where it will do, since some servers take nothing else."""
+    if not message.images:
+        return message.text
+    urls = (
+        f"data:{each.media_type};base64,{b64encode(each.data).decode()}" for each in message.images
+    )
+    pictures = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    return [*pictures, {"type": "text", "text": message.text}]
+
+
+def _words(turn: dict[str, Any]) -> str:
+    content = turn["content"]
+    return content if isinstance(content, str) else str(content[-1]["text"])

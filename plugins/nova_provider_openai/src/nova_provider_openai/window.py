@@ -7,6 +7,7 @@ from dataclasses import dataclass
 _CHARACTERS_PER_TOKEN = 3.2
 _REPLY_TOKENS = 2048
 _SMALLEST_CONTEXT = 1000
+IMAGE_TOKENS = 1000  # a guess, since models differ widely. The server's own count then replaces it
 
 
 @dataclass

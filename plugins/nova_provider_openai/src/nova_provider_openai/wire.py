@@ -25,6 +25,7 @@ _UNSUPPORTED = re.compile(
     r"unsupported|not (?:be )?(?:support|permit|allow)|unknown|unrecogni[sz]ed|extra|deprecated",
     re.IGNORECASE,
 )
+_IMAGES = re.compile(r"image|vision|multi-?modal|mmproj", re.IGNORECASE)
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 
 
@@ -50,7 +51,13 @@ class Refusal(Exception):
     @property
     def may_pass(self) -> bool:
         busy = self.status in (408, 429, 500, 502, 503, 504, 529)
-        return busy and not self.is_overflow and "insufficient_quota" not in self.whole
+        lasting = self.is_overflow or self.refuses_images or "insufficient_quota" in self.whole
+        return busy and not lasting
+
+    @property
+    def refuses_images(self) -> bool:
+        """Whether it says so, as llama.cpp does with status 500."""
+        return bool(_IMAGES.search(self.whole) and _UNSUPPORTED.search(self.whole))
 
     def rejects(self, parameter: str) -> bool:
         """Whether the server takes no such parameter, rather than finding its value too large."""

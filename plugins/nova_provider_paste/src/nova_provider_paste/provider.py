@@ -42,7 +42,8 @@ class PasteChat(Chat):
     def send(self, message: Message) -> Reply:
         # The file is there even with a clipboard, which the next copy would overwrite.
         write_atomic(self._file(message, "message"), message.text, mode=0o600)
-        self._context.save({**self._context.saved, "message": message.id})
+        images = "\n".join(f"  {image.path}" for image in message.images)
+        self._context.save({**self._context.saved, "message": message.id, "images": images})
         where = "the same chat" if "answered" in self._context.saved else "a NEW chat"
         if self._uses_clipboard and clipboard.write(message.text):
             self._person.tell(f"The message is on your clipboard. Paste it into {where}.")
@@ -51,6 +52,7 @@ class PasteChat(Chat):
             self._person.tell(
                 f"Copy this file's text into {where}: {self._file(message, 'message')}"
             )
+        self._name_images()
         return self._await(message, message.text)
 
     def collect(self, message: Message) -> Reply | None:
@@ -59,7 +61,12 @@ class PasteChat(Chat):
             return None
         if not self._file(message, "reply").exists():
             self._person.tell(f"If the chat has not had the message yet, it is in {path}")
+            self._name_images()
         return self._await(message, read_text(path) if path.exists() else "")
+
+    def _name_images(self) -> None:
+        if images := self._context.saved.get("images"):
+            self._person.warn(f"Before you send it, attach in the chat:\n{images}")
 
     def _file(self, message: Message, kind: str) -> Path:
         return self._context.folder / f"{message.id}-{kind}.txt"
@@ -121,6 +128,7 @@ class PasteProvider(Provider):
     name = "paste"
     description = "Any chat: you carry each message there and its reply back."
     kind = "manual"
+    accepts_images = True
 
     def open(self, context: ChatContext) -> Chat:
         return PasteChat(context, context.settings.parse("providers.paste", Options))
