@@ -77,6 +77,7 @@ class Nova:
         self.root = root
         self.state = root / ".nova_agents"
         self.providers = {}
+        self.finders = {}  # None for the installed ones, which add a question to every task
         self._monkeypatch = monkeypatch
         root.mkdir()
         monkeypatch.chdir(root)
@@ -105,6 +106,8 @@ class Nova:
             contextlib.redirect_stderr(err),
         ):
             patcher.setattr(Plugins, "providers", lambda this: installed(this) | self.providers)
+            if self.finders is not None:
+                patcher.setattr(Plugins, "finders", lambda _: self.finders)
             patcher.setattr(Terminal, "interactive", answers is not None)
             if answers is not None:
                 patcher.setattr(Terminal, "ask", _answering(answers))

@@ -1,12 +1,13 @@
 """The start of a chat: a list of sections, which share one budget by priority."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
 from nova_core.agent.task import Task
+from nova_core.chat.items import FileLines
 from nova_core.chat.packing import Framing, weight
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
@@ -24,6 +25,8 @@ from nova_core.tools.table import Toolbox
 
 _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
 _LEAST_TREE = 300
+_LEAST_PER_NAME = 4
+_TREE_BESIDE_CODE = 12  # beside likely code, the tree gets this fraction of a message
 _FRAME = 120  # room for a heading and a fence
 _MOST_NAMED = 20
 _MOST_MEASURED = 5000
@@ -60,27 +63,42 @@ class FirstMessage:
     ui: FrontEnd
 
     def framing(self, task: Task) -> Framing:
-        opening = partial(self._opening, task.sender.gate, task.session.rules.states)
         most = self.settings.config.protocol.segments_per_message
-        return Framing(prompts.MORE_FOLLOWS, opening, most)
+        return Framing(prompts.MORE_FOLLOWS, partial(self._opening, task), most)
 
-    def _opening(self, gate: Gate, states: Collection[str], budget: int) -> list[Cleared]:
+    def least(self, task: Task, room: int) -> int:
+        """How much of a message's `room` the opening keeps when likely code fills the rest."""
+        gate = task.sender.gate
+        protocol = len(self.toolbox.protocol(task.session.rules.states) + prompts.LIKELY_CODE)
+        pages = sum(len(path + heading + text) + _FRAME for path, heading, text in self._pages())
+        tree = self._tree_reserve(room // _TREE_BESIDE_CODE)
+        return protocol + min(pages, room // 3) + weight(self._large_files(gate)) + tree + _FRAME
+
+    def _opening(self, task: Task, budget: int) -> list[Cleared]:
+        gate, states = task.sender.gate, task.session.rules.states
+        attached = [item for item in task.outbox.items if isinstance(item, FileLines)]
         protocol = [gate.words(self.toolbox.protocol(states))]
+        if any(item.guessed for item in attached):
+            protocol.append(gate.words(prompts.LIKELY_CODE))
         sections = [Section(0, lambda _: protocol), Section(1, partial(self._instructions, gate))]
         if "NEED_FILES" in states:
-            reserve = self._tree_reserve(budget - weight(protocol))
-            sections.append(Section(3, partial(self._tree, gate), reserve))
+            # Long instructions leave the tree two fifths of the room, if it needs that much.
+            share = (budget - weight(protocol)) * 2 // 5
+            if any(item.guessed for item in attached):
+                share = min(share, budget // _TREE_BESIDE_CODE)
+            tree = partial(self._tree, gate, [item.path for item in attached])
+            sections.append(Section(3, tree, self._tree_reserve(share)))
             sections.append(Section(2, lambda _: self._large_files(gate)))
         return fit(sections, budget)
 
-    def _tree_reserve(self, room: int) -> int:
-        """Long instructions leave the tree two fifths of the room, if it needs that much."""
-        needed = len(render_tree(self.files.paths(), max(room, _LEAST_TREE)))
-        return min(needed, room * 2 // 5) + 2 * _FRAME + len(_TREE_HEADING)
+    def _tree_reserve(self, share: int) -> int:
+        paths = self.files.paths()
+        needed = share if len(paths) * _LEAST_PER_NAME > share else len(render_tree(paths))
+        return max(min(needed, share), _LEAST_TREE) + 2 * _FRAME + len(_TREE_HEADING)
 
-    def _tree(self, gate: Gate, room: int) -> list[Cleared]:
+    def _tree(self, gate: Gate, near: list[str], room: int) -> list[Cleared]:
         size = max(room - _FRAME - len(_TREE_HEADING), _LEAST_TREE)
-        tree = gate.output("tree", render_tree(self.files.paths(), size))
+        tree = gate.output("tree", render_tree(self.files.paths(), size, near=near))
         return [tree.below(gate.words(_TREE_HEADING), fence=True)]
 
     def _large_files(self, gate: Gate) -> list[Cleared]:

@@ -6,6 +6,7 @@ from nova_core.agent.sessions import Session
 from nova_core.chat.outbox import Outbox
 from nova_core.chat.progress import Progress
 from nova_core.chat.sender import Sender
+from nova_core.contracts.finding import Excerpt
 
 
 @dataclass
@@ -13,6 +14,10 @@ class Task:
     session: Session
     sender: Sender
     progress: Progress = field(default_factory=Progress)
+    wording: str = ""
+    """The person's task, until its likely code has been chosen. A plugin's task gets none."""
+    likely: list[Excerpt] = field(default_factory=list)
+    """The likely code that may go, until the first message has."""
     faults_sent_back: bool = False
     """Unasked, that is done once for each instruction: the check may be wrong."""
     answer: str | None = None

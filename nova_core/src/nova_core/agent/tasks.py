@@ -5,17 +5,19 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from nova_core.agent.first_message import FirstMessage
+from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.loop import Loop, advance, stop_waiting_in_vain
 from nova_core.agent.sessions import Rules, Session, Sessions
 from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
-from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Context, Note, Said
+from nova_core.chat.mentions import Mentions
 from nova_core.chat.progress import Progress
 from nova_core.chat.sender import NewSender
+from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.contracts.providers import Chat, Provider
+from nova_core.contracts.providers import Provider
 from nova_core.errors import NovaError, UsageError
 from nova_core.history.setup import Setup
 from nova_core.outbound.providers import Providers
@@ -35,10 +37,12 @@ class Tasks:
     sessions: Sessions
     new_sender: NewSender
     first_message: FirstMessage
-    attachments: Attachments
+    likely_code: LikelyCode
+    mentions: Mentions
     updates: Updates
     providers: Providers
     secrets: Secrets
+    settings: LayeredSettings
     setup: Setup
     ui: FrontEnd
     _named: dict[str, Task] = field(default_factory=dict)
@@ -63,7 +67,9 @@ class Tasks:
             rules=rules or Rules(),
             model=model,
         )
+        session.chat.limit = provider.expected_limit(self.settings)
         task = self._task(session, provider)
+        task.wording = text if session.rules.standalone else ""
         if session.rules.commands and "RUN_COMMAND" in session.rules.states:
             task.outbox.add(Note(text=prompts.only_commands(session.rules.commands), lasting=True))
         if context:
@@ -125,8 +131,10 @@ class Tasks:
 
     def preview(self, task: Task) -> str:
         """The first message, as it would be sent."""
+        limit = task.session.chat.limit
+        self.likely_code.attach(task, limit, may_ask=False)
         task.outbox.put_words_first()
-        return task.sender.preview(self.first_message.framing(task), Chat.message_limit)
+        return task.sender.preview(self.first_message.framing(task), limit)
 
     def run(self, task: Task) -> None:
         session, task.progress = task.session, Progress()
@@ -150,7 +158,9 @@ class Tasks:
     def _instruct(self, task: Task, title: str, text: str, files: Sequence[str]) -> None:
         if not text.strip():
             raise UsageError("The task is empty. Describe what you want done.")
-        attached = self.attachments.from_person(task.session, text, files)
+        attached = self.mentions.items(
+            task.session, text, files, strict=task.session.rules.standalone
+        )
         if (said := Said.unless_withheld(task.sender.gate, "task", title, text)) is None:
             raise NovaError("Nothing was sent. Word the task without the secret, or choose `mask`.")
         task.outbox.add(*attached, said)

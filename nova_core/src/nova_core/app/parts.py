@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from nova_core.agent.first_message import FirstMessage
+from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.loop import Loop
 from nova_core.agent.sessions import Sessions
 from nova_core.agent.steps.patch import PatchStep
@@ -23,7 +24,11 @@ from nova_core.changes.preparing import Preparer
 from nova_core.changes.suite import Suite
 from nova_core.changes.undoing import Undoer
 from nova_core.chat.attachments import Attachments
+from nova_core.chat.finders import Finders
 from nova_core.chat.items import Storage
+from nova_core.chat.mentions import Mentions
+from nova_core.chat.own_diff import OwnDiff
+from nova_core.chat.pictures import Pictures
 from nova_core.chat.sender import Sender
 from nova_core.config.approvals import Approvals
 from nova_core.config.settings import LayeredSettings
@@ -108,12 +113,18 @@ class App:
     def _build_agent(self) -> None:
         self.providers = self._part(Providers)
         self.outbound = self._part(Outbound)
-        self.new_sender = partial(Sender, self._part(Storage), self.outbound, self.ui, self.log)
+        self.storage = self._part(Storage)
+        self.new_sender = partial(Sender, self.storage, self.outbound, self.ui, self.log)
         self.attachments = self._part(Attachments)
+        self.mentions = self._part(
+            Mentions, own_diff=self._part(OwnDiff), pictures=self._part(Pictures)
+        )
+        self.finders = self._part(Finders, workspace=lambda: self.workspace)
         self.toolbox = Toolbox(self._part)
         self.sessions = self._part(Sessions)
         self.updates = self._part(Updates)
         self.first_message = self._part(FirstMessage)
+        self.likely_code = self._part(LikelyCode)
         send, reply, patch = self._part(SendStep), self._part(ReplyStep), self._part(PatchStep)
         self.loop = Loop(
             self.sessions,

@@ -1,10 +1,8 @@
 """Turning the names of files, ranges and folders into items, within the limits."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
 
 from nova_core.chat.items import AnyItem, FileLines, Note, Output
 from nova_core.chat.packing import room_in
@@ -18,17 +16,16 @@ from nova_core.errors import NovaError
 from nova_core.outbound.door import Outbound
 from nova_core.project.files import ProjectFiles
 from nova_core.project.nearby import near_matches
-from nova_core.project.secrets import DetectorFailed, Secrets
+from nova_core.project.places import files_in
+from nova_core.project.secrets import DetectorFailed
 from nova_core.project.tree import render_tree
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES, missing_ranges, split_lines, split_range
-from nova_core.state.log import RunLog
 from nova_core.system.display import counted, one_line
 from nova_core.system.records import sha256
 from nova_core.system.text import NotText
 
 MAX_UNASKED_MESSAGES = 3
-_MENTION = re.compile(r'(?<![^\s(])@(?:"([^"\n]+)"|(\S+))')
 
 
 @dataclass
@@ -55,23 +52,19 @@ class _Request:
 @dataclass
 class Attachments:
     files: ProjectFiles
-    secrets: Secrets
     outbound: Outbound
     settings: LayeredSettings
     approvals: Approvals
     ui: FrontEnd
-    log: RunLog
 
-    def from_person(self, thread: Thread, text: str, names: Sequence[str] = ()) -> list[AnyItem]:
-        """The files that the person named, and those that their `text` mentions.
-
-        A mistake in `names` is raised before anything is sent. One in `text` is only a warning.
-        """
-        request, root = _Request(thread), self.files.root
-        for name in names:
-            inside = Path(name).is_absolute() and Path(name).is_relative_to(root)
-            self._consider(Path(name).relative_to(root).as_posix() if inside else name, request)
-        for name in self._mentioned(text):
+    def for_person(
+        self, thread: Thread, required: Sequence[str], optional: Sequence[str]
+    ) -> list[AnyItem]:
+        """A mistake in a `required` name is raised, and one in an `optional` name is a warning."""
+        request = _Request(thread)
+        for name in required:
+            self._consider(name, request)
+        for name in optional:
             if problem := self._try(name, request):
                 self.ui.report(events.Trouble(problem, once=False))
         return self._items(request)
@@ -79,7 +72,8 @@ class Attachments:
     def for_model(self, thread: Thread, names: Sequence[str]) -> list[AnyItem]:
         """What the model asked for, and a note on each thing that it won't get."""
         request, most = _Request(thread), self.settings.config.protocol.max_files_per_request
-        names = list(dict.fromkeys(names))
+        expanded = (each for name in names for each in self._expanded(name, request.notes))
+        names = list(dict.fromkeys(expanded))
         for name in names[:most]:
             if problem := self._try(name, request):
                 self.ui.report(events.NotSent(problem))
@@ -89,16 +83,11 @@ class Attachments:
             request.notes.append(f"Not sent, being over the limit of {most} files: {listed}")
         return self._items(request)
 
-    def _mentioned(self, text: str) -> Iterator[str]:
-        """The `@` words that are meant as paths. Others, such as decorators, are just words."""
-        for quoted, bare in _MENTION.findall(text):
-            name = quoted or bare.rstrip(".,;:!?)'\"`")
-            path = split_range(name)[0].replace("\\", "/")
-            if not path or path.startswith("/"):
-                continue
-            misspelt = PurePosixPath(path).suffix and near_matches(self.files.paths(), path)
-            if misspelt or os.path.lexists(self.files.root / path):
-                yield name
+    def _expanded(self, name: str, notes: list[str]) -> list[str]:
+        """The files that a glob stands for. Brackets and braces occur in real names too."""
+        is_real = "*" not in name and split_range(name)[0] in self.files.paths()
+        is_glob = not is_real and re.search(r"[*?]|\{.*,.*\}", name)
+        return files_in(self.files, [name], notes) if is_glob else [name]
 
     def _try(self, name: str, request: _Request) -> str | None:
         """Add one entry to the request, or say why not."""
@@ -115,7 +104,6 @@ class Attachments:
         gate = self.outbound.gate(request.thread.provider)
         if files.is_folder(name):
             folder = "" if name.strip("./\\") == "" else files.resolve(name)
-            self.ui.report(events.Activity("list", folder))
             listing = gate.output("listing", render_tree(files.paths(), MAX_BYTES, folder))
             request.listings.append(Output.of(f"FOLDER {folder}/", listing))
             return
@@ -179,6 +167,4 @@ class Attachments:
             for first, last in each.ranges:
                 end = None if last >= each.lines else last
                 items.append(FileLines(path=each.path, first=first, last=end))
-                self.ui.report(events.FileRead(each.path, first, last, each.lines))
-                self.log.write("read", self.secrets.redact(f"{each.path} (lines {first}-{last})"))
         return items

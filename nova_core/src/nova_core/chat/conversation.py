@@ -94,8 +94,7 @@ class PluginConversation(Conversation):
             path = project.resolve(raw)
             if (data := self._storage.read(path)) is None:
                 raise NovaError(f"{path} does not exist. Nothing was sent.")
-            if gate.file(path, data):
-                self._sender.ui.report(events.Activity("read", name))
+            gate.file(path, data)  # any question comes before the chat is opened
             yield FileLines(path=path, first=first, last=last)
         if schema:
             yield Note(text=prompts.schema_request(schema.model_json_schema()))

@@ -100,6 +100,20 @@ class Note(_Words):
         return gate.words(self.unredacted or self.text)
 
 
+class Picture(Note):
+    """An image that the person has agreed to send to one provider.
+
+    The image is never saved: in a later process, or with another provider, only the note is left.
+    """
+
+    lasting: bool = True
+    cleared: Cleared = Field(exclude=True)
+    provider: str = Field(exclude=True)
+
+    def content(self, storage: Storage, gate: Gate) -> Cleared:
+        return self.cleared if gate.provider == self.provider else super().content(storage, gate)
+
+
 class Said(_Words):
     """The words of a person or a plugin. `source` names them in the ledger: task, answer, ..."""
 
@@ -122,6 +136,8 @@ class FileLines(Item):
     path: str
     first: int = 1
     last: int | None = None
+    guessed: bool = Field(default=False, exclude=True)
+    """Nobody asked for it: it is likely code, cut to fit the first message."""
     is_transfer = True
 
     @property

@@ -12,7 +12,7 @@ from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES, Segment, cut, missing_ranges, split_lines
 from nova_core.system.records import sha256
 
-_CLOSING_WORDS = len(prompts.MORE_FOLLOWS) + len(prompts.MASKED) + 60
+_CLOSING_WORDS = len(prompts.MORE_FOLLOWS) + len(prompts.MASKED) + prompts.LONGEST_LIST + 100
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Packer:
             for piece in pieces[item.done :]:
                 full = weight([*parts, piece.part]) > room_in(limit)
                 if parts and (full or (piece.segment and not allowed)):
-                    return self._closed([*parts, self.gate.words(framing.more_follows)], after)
+                    return self._closed([*parts, *self._more_follows(after, framing)], after)
                 parts.append(piece.part)
                 allowed -= piece.segment is not None
                 item.done += 1
@@ -73,6 +73,17 @@ class Packer:
                     _mark_as_seen(after, item, pieces)
             after.outbox.remove(item)
         return self._closed(parts or [self.gate.words(prompts.CONTINUE)], after)
+
+    def weigh(self, items: list[AnyItem], limit: int) -> int:
+        """The room that these items would take, in messages of this limit."""
+        pieces = (piece for item in items for piece in self._pieces(item.model_copy(), limit))
+        return weight([piece.part for piece in pieces])
+
+    def _more_follows(self, after: ChatState, framing: Framing) -> list[Cleared]:
+        files = [item for item in after.outbox if isinstance(item, FileLines)]
+        names = [f"the rest of {item.path}" if item.done else item.path for item in files]
+        texts = [prompts.still_to_come(names)] if names else []
+        return [self.gate.words(text) for text in (*texts, framing.more_follows)]
 
     def _closed(self, parts: list[Cleared], after: ChatState) -> tuple[list[Cleared], ChatState]:
         if not after.told_of_masks and any(PLACEHOLDER.search(part.text) for part in parts):
@@ -85,8 +96,10 @@ class Packer:
         sizes = [(item, weight([piece.part for piece in pieces])) for item, pieces in queue]
         words = sum(size for item, size in sizes if not item.is_transfer)
         most, room = self.storage.settings.config.protocol.max_context_chars, room_in(limit)
+        guessed = sum(size for item, size in sizes if isinstance(item, FileLines) and item.guessed)
         # Attached files save a message, so the opening yields up to three quarters of the room.
-        return min(room_in(most) - words, room - min(sum(s for _, s in sizes), room * 3 // 4))
+        owed = min(sum(size for _, size in sizes) - guessed, room * 3 // 4)
+        return min(room_in(most) - words, room - owed) - guessed
 
     def _pieces(self, item: AnyItem, limit: int) -> list[Piece]:
         cleared, size = item.content(self.storage, self.gate), min(MAX_BYTES, limit // 2)

@@ -1,10 +1,11 @@
 """The one sender, for tasks and plugins' conversations alike. No message goes twice."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from nova_core.chat.items import Storage
+from nova_core.chat.items import AnyItem, Storage
 from nova_core.chat.outbox import Outbox
 from nova_core.chat.packing import Framing, Packer
 from nova_core.chat.thread import InFlight, Thread
@@ -15,6 +16,7 @@ from nova_core.errors import MessageTooLong, ProviderError
 from nova_core.outbound.channel import Channel, assemble, new_message_id
 from nova_core.outbound.door import Outbound
 from nova_core.outbound.gate import Cleared, Gate
+from nova_core.protocol.segments import joined_ranges
 from nova_core.state.log import RunLog
 
 LEAST_LIMIT = 6000
@@ -58,6 +60,9 @@ class Sender:
         """The next message's text. No chat is opened."""
         return assemble(self._packer.pack(self.thread.chat, limit, framing)[0], new_message_id())
 
+    def weigh(self, items: list[AnyItem], limit: int) -> int:
+        return self._packer.weigh(items, limit)
+
     def get_ready(self) -> None:
         """Open the chat, or fail before the person is asked anything about the next message."""
         if self.thread.needs_new_chat:
@@ -83,7 +88,7 @@ class Sender:
         if (flight := thread.in_flight) is None:
             return None
         try:
-            with self.ui.waiting(self._waiting(resumed=not parts), steer):
+            with self.ui.waiting(self._waiting(parts, flight.message_id), steer):
                 reply = self._exchange(parts, flight.message_id, is_whole)
         except ProviderError as error:
             if parts and not error.delivered:
@@ -97,6 +102,7 @@ class Sender:
         if reply is None:
             return None
         thread.chat = flight.once_delivered
+        self._report_reads(parts)
         return Received(reply, flight.message_id)
 
     def move_to(self, provider: Provider) -> None:
@@ -141,12 +147,36 @@ class Sender:
         self.log.write("send", f"{message_id} to {self.provider.name}")
         return self._channel.send(parts, message_id, answered_by)
 
-    def _waiting(self, *, resumed: bool) -> events.Waiting:
-        budget = self.outbound.budget
+    def _waiting(self, parts: list[Cleared], message_id: str) -> events.Waiting:
+        budget, resumed = self.outbound.budget, not parts
         left = None if resumed or budget.limit is None else budget.limit - budget.used - 1
         number = max(self.thread.messages, budget.used + 1)
         by_hand = self.provider.kind == "manual"
-        return events.Waiting(self.provider.name, number, left, resumed, by_hand)
+        sources = [part.source for part in parts if part.source]
+        return events.Waiting(
+            self.provider.name,
+            number,
+            left,
+            resumed,
+            by_hand,
+            len(assemble(parts, message_id)),
+            kinds=[*dict.fromkeys(each.kind for each in sources if not each.path)],
+            files=[*dict.fromkeys(each.path for each in sources if each.path)],
+        )
+
+    def _report_reads(self, parts: list[Cleared]) -> None:
+        sent = defaultdict(list)
+        for source in (part.source for part in parts):
+            if source and source.kind == "file" and source.path and source.lines:
+                sent[source.path].append(source.lines)
+        for path, pieces in sent.items():
+            ranges, known = joined_ranges(pieces), self.thread.chat.known[path]
+            whole = known.whole and joined_ranges(known.ranges) == ranges
+            self.ui.report(events.FileRead(path, ranges, whole))
+            for first, last in ranges:
+                self.log.write(
+                    "read", self.storage.secrets.redact(f"{path} (lines {first}-{last})")
+                )
 
     def _shrink(self, error: MessageTooLong) -> None:
         smaller = min(self.limit, self._channel.last_size or self.limit) // 2

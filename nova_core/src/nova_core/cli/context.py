@@ -1,10 +1,15 @@
 """`context`: what a model can see."""
 
+from dataclasses import asdict
+
 import click
 
 from nova_core.api.options import pass_app
 from nova_core.app.parts import App
-from nova_core.cli.reporting import json_option, show_json
+from nova_core.chat.finders import NO_FINDER
+from nova_core.cli.reporting import json_option, show_json, show_table
+from nova_core.contracts import events
+from nova_core.errors import NovaError
 from nova_core.project.tree import render_tree
 from nova_core.system.display import counted
 from nova_core.system.files import read_text
@@ -90,3 +95,22 @@ def why(app: App, path: str, as_json: bool) -> None:
         show_json(app.person, {"path": path, "visible": rule is None, "reason": rule})
     else:
         app.person.show(rule or f"{path} is visible: no rule hides it.")
+
+
+@context.command()
+@click.argument("task")
+@json_option
+@pass_app(model=True)
+def likely(app: App, task: str, as_json: bool) -> None:
+    """Show the code that --auto-context would send, and why. Nothing is sent."""
+    if not app.finders.present:
+        raise NovaError(NO_FINDER)
+    started = app.tasks.start(app.providers.choose(), task)
+    choice = app.likely_code.choose(started, started.session.chat.limit)
+    if as_json:
+        show_json(app.person, [asdict(each) for each in choice.excerpts])
+    else:
+        rows = ((f"{at.path}:{at.first}-{at.last}", at.label) for at in choice.excerpts)
+        show_table(app.person, rows, "No code was found for this task.")
+    if choice.flagged:
+        app.ui.report(events.LeftOut("guessed", choice.flagged))

@@ -20,8 +20,21 @@ from nova_core.system.nesting import refuse_inside_command
 @click.option("--file", "files", multiple=True, metavar="PATH", help="Send it with the task.")
 @click.option("--no-apply", is_flag=True, help="Prepare the patch, and leave the files alone.")
 @click.option("--dry-run", is_flag=True, help="Print the first message, and send nothing.")
+@click.option(
+    "--auto-context/--no-auto-context",
+    default=None,
+    help="Send the code that the task probably needs with it, without asking; or send none.",
+)
 @pass_app(model=True)
-def fix(app: App, task: str, files: Sequence[str], no_apply: bool, dry_run: bool) -> None:
+def fix(
+    app: App,
+    task: str,
+    files: Sequence[str],
+    no_apply: bool,
+    dry_run: bool,
+    auto_context: bool | None,
+) -> None:
+    app.likely_code.override(auto_context)
     provider = app.providers.choose()
     if not dry_run:
         app.setup.ensure()

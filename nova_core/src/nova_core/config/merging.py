@@ -28,6 +28,8 @@ _RULES = dict(_rules(Config()))
 def _tightens(key: Key, value: Any, current: Any) -> bool:
     if _RULES.get(key) is Rule.LOWER_IS_SAFER:
         return bool(value <= current)
+    if _RULES.get(key) is Rule.FALSE_IS_SAFER and value is False:
+        return True
     if key == DETECTORS:
         return set(value) >= set(current)
     return bool(value == current or (_RULES.get(key) is Rule.TRUE_IS_SAFER and value))
@@ -83,5 +85,7 @@ def _loosens(key: Key, value: Any, team: Values) -> bool:
         return False
     if _RULES.get(key) is Rule.TEAM_DECIDES or key[0] == "plugins":
         return True
+    if _RULES.get(key) is Rule.FALSE_IS_SAFER:
+        return team[key] is False
     is_safeguard = _RULES.get(key) in (Rule.LOWER_IS_SAFER, Rule.TRUE_IS_SAFER)
     return is_safeguard and not _tightens(key, value, team[key])

@@ -28,6 +28,7 @@ class Rule(StrEnum):
     NARROWS = "narrows"
     LOWER_IS_SAFER = "lower is safer"
     TRUE_IS_SAFER = "true is safer"
+    FALSE_IS_SAFER = "false is safer"
     HARMLESS = "harmless"
     TEAM_DECIDES = "team decides"
 
@@ -140,6 +141,7 @@ class Config(Section):
     version: Literal[1] = 1
     default_provider: Word = DEFAULT_PROVIDER
     project_root: Literal["."] = "."
+    auto_context: Annotated[bool | None, Rule.FALSE_IS_SAFER] = None
     browser: Browser = Field(default_factory=Browser)
     protocol: Protocol = Field(default_factory=Protocol)
     patches: Patches = Field(default_factory=Patches)

@@ -121,6 +121,9 @@ class LayeredSettings:
     def team(self, key: str) -> dict[str, Any]:
         return nest(self._team_values, _key(key))
 
+    def team_forbids(self, key: str) -> bool:
+        return self._team_values.get(_key(key)) is False
+
     def user(self, key: str) -> dict[str, Any]:
         return nest(self._user.values, _key(key))
 

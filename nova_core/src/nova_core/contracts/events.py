@@ -1,6 +1,6 @@
 """What the core reports to a front end. `terminal/events.py` has the words for each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, dataclass_transform
@@ -22,15 +22,23 @@ class Trouble(Event):
 
 
 class Activity(Event):
-    verb: Literal["read", "list", "search", "write", "run"]
+    verb: Literal["search", "write", "run"]
     subject: str
 
 
 class FileRead(Event):
+    """These ranges of lines have reached the model. With `whole`, they are the whole file."""
+
     path: str
-    first: int
-    last: int
-    lines: int
+    ranges: Sequence[tuple[int, int]]
+    whole: bool
+
+
+class LikelyCodeChosen(Event):
+    """Each file's ranges of lines, or none for a whole file. Nothing has been sent yet."""
+
+    files: Mapping[str, Sequence[tuple[int, int]]]
+    characters: int
 
 
 class NotSent(Event):
@@ -40,9 +48,9 @@ class NotSent(Event):
 
 
 class LeftOut(Event):
-    """Files for which a message has no room."""
+    """Files for which a message has no room, or guessed ones that may hold a secret."""
 
-    kind: Literal["instructions", "request"]
+    kind: Literal["instructions", "request", "mentioned", "guessed"]
     paths: Sequence[str]
 
 
@@ -74,13 +82,19 @@ class OutputMasked(Event):
 
 
 class Waiting(Event):
-    """A message is on its way. With `resumed`, it went out before an interruption."""
+    """A message is on its way. With `resumed`, it went out before an interruption.
+
+    It holds texts of these `kinds`, as the ledger names them, and parts of these `files`.
+    """
 
     provider: str
     number: int
     left: int | None
     resumed: bool
     by_hand: bool
+    characters: int
+    kinds: Sequence[str]
+    files: Sequence[str]
 
 
 class ChatReplaced(Event):

@@ -100,6 +100,10 @@ class Provider(ABC):
     def open(self, context: ChatContext) -> Chat:
         """Start a chat, or return to the one in `context.saved` (`ChatLost` if it is gone)."""
 
+    def expected_limit(self, settings: Settings) -> int:
+        """A new chat's `message_limit`, as far as is known without opening one."""
+        return Chat.message_limit
+
     def diagnose(self, settings: Settings) -> Iterable[Diagnosis]:
         """Check what this provider needs, without contacting anything."""
         return ()

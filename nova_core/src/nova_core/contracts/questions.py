@@ -35,6 +35,18 @@ class SendLargeRequest(Question[bool]):
     messages: int
 
 
+class SendLikelyCode(Question[Literal["yes", "no", "always", "never"]]):
+    """About the code that `LikelyCodeChosen` has shown."""
+
+    provider: str
+
+
+class SendImage(Question[bool]):
+    path: str
+    size: int
+    provider: str
+
+
 class AnswerModel(Question[str]):
     """The answer to the question that `ModelAsked` has shown."""
 

@@ -66,7 +66,7 @@ class Channel:
     def send(self, parts: Sequence[Cleared], message_id: str, answered_by: AnsweredBy) -> Reply:
         self.budget.check()
         chat, text = self._chat, assemble(parts, message_id)
-        self.last_size = len(text)
+        self.last_size, images = len(text), tuple(part.image for part in parts if part.image)
         entry = Entry(
             time=now(),
             provider=self.provider.name,
@@ -81,7 +81,7 @@ class Channel:
         self.budget.used += 1
         try:
             with self._blaming_provider(delivered=True):
-                return _checked(chat.send(Message(message_id, text, answered_by)))
+                return _checked(chat.send(Message(message_id, text, answered_by, images)))
         except ProviderError as error:
             if not error.delivered:
                 self.budget.used -= 1

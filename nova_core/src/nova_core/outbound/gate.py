@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from nova_core.config.approvals import Approvals
 from nova_core.contracts import events, questions
 from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.providers import Image
 from nova_core.contracts.questions import GateChoice as Choice
 from nova_core.outbound.ledger import Source
 from nova_core.project.files import ProjectFiles
 from nova_core.project.secrets import Secrets
+from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
 from nova_core.state.folder import StateFolder
 from nova_core.system.display import fenced
@@ -25,6 +27,7 @@ class Cleared:
 
     text: str
     source: Source | None = None
+    image: Image | None = None
 
     def excerpt(self, segment: Segment) -> "Cleared":
         text = self.text[segment.start : segment.end]
@@ -53,7 +56,7 @@ class Gate:
         self._state = state
         self._approvals = approvals
         self._ui = ui
-        self._provider = provider
+        self.provider = provider
         self._choices: dict[str, Choice] = {}
         self._announced: set[str] = set()
 
@@ -85,6 +88,14 @@ class Gate:
         text = self._files.forms.text(path, data)
         return _cleared(self._secrets.mask(text, path), "file", path, data)
 
+    def image(self, image: Image, name: str, *, must_ask: bool = False) -> Cleared | None:
+        """No detector can read a picture, so each one needs a yes. None if it is withheld."""
+        question = questions.SendImage(name, len(image.data), self.provider)
+        if not ((self._approvals.has("read") and not must_ask) or self._ui.ask(question)):
+            return None
+        words = self.words(prompts.image(image.path.name)).text
+        return replace(_cleared(words, "image", name, image.data), image=image)
+
     def unflagged(self, path: str, data: bytes) -> bool:
         """Whether a file can go as it is, with no question for the person."""
         text = self._files.forms.text(path, data)
@@ -107,7 +118,7 @@ class Gate:
         if not (stored := self._stored_choices()):
             return False
         keys = (
-            self._path_key(path, self._provider),
+            self._path_key(path, self.provider),
             self._path_key(path, ""),
             self._key(path, data),
         )
@@ -139,19 +150,19 @@ class Gate:
         )
 
     def _decide(self, key: str, path: str | None, unattended: Choice, refused: bool) -> Choice:
-        if (answer := self._ui.ask(questions.SendSecrets(self._provider))) is None:
+        if (answer := self._ui.ask(questions.SendSecrets(self.provider))) is None:
             self._ui.report(events.SecretsHandled("still rejected" if refused else unattended))
             return unattended
         keys = [key]
         if path:
-            keys.append(self._path_key(path, self._provider))
+            keys.append(self._path_key(path, self.provider))
             keys += [self._path_key(path, "")] if answer == "rejected" else []
         self._store(dict.fromkeys(keys, answer))
         return answer
 
     def _key(self, name: str, data: bytes) -> str:
         # Keyed, since a plain hash of a short answer would give a weak password away.
-        return self._state.signer.digest(f"{self._provider}\n{name}\n{sha256(data)}")
+        return self._state.signer.digest(f"{self.provider}\n{name}\n{sha256(data)}")
 
     def _path_key(self, path: str, provider: str) -> str:
         return self._state.signer.digest(f"{provider}\n{path}")

@@ -5,6 +5,7 @@ src/app/: cli.py core.py <+310 more files>
 """
 
 import heapq
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -17,6 +18,15 @@ TREE_LEGEND = (
     " `name/<N>` is a folded folder of N files: ask for it to get its listing."
 )
 _TURN = 60  # entries that a folder lists before the folders one level down have their turn
+_HEAD_START = 3  # turns that a near folder has before any other
+_MINOR_WAIT = 4  # levels by which a minor folder counts as deeper
+_MINOR = re.compile(
+    r"(?:^|/)(?:(?:\w+[_.-])?tests?|__\w+__|specs?|e2e|testdata|fixtures|locales?|i18n|l10n|lang"
+    r"|translations|assets|static|images?|img|icons|fonts)/"
+    r"|(?:^|/)test_[^/]*$|[._-](?:test|spec)\.\w+$|[.-]lock(?:\.\w+)?$"
+    r"|\.(?:po|mo|pot|xlf|resx|png|jpe?g|gif|webp|ico|svg|ttf|otf|woff2?|mp[34]|snap|map|min\.\w+)$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(eq=False)
@@ -29,8 +39,18 @@ class _Folder:
     covered: int = 0  # how many files the listed entries hold
 
 
-def render_tree(paths: Sequence[str], budget: int | None = None, folder: str = "") -> str:
-    """List the paths beneath `folder`, folding what does not fit into `budget` characters."""
+def is_minor(path: str) -> bool:
+    """Whether a file or folder is a test, a translation or an asset, rather than the program."""
+    return bool(_MINOR.search(path))
+
+
+def render_tree(
+    paths: Sequence[str], budget: int | None = None, folder: str = "", near: Sequence[str] = ()
+) -> str:
+    """List the paths beneath `folder`, folding what does not fit into `budget` characters.
+
+    The folders of the `near` files open first, and minor folders last.
+    """
     prefix = "".join(f"{n}/" for n in folder.replace("\\", "/").split("/") if n not in ("", "."))
     folders = _group(paths, prefix)
     # Where the bare names are over budget, the whole listing need not be written out to know.
@@ -46,7 +66,7 @@ def render_tree(paths: Sequence[str], budget: int | None = None, folder: str = "
     if len(_heading(top) + _rest(top.total)) > budget:
         count = f"<{top.total} files>"
         return count if len(count) <= budget else ""
-    _unfold(top, budget)
+    _unfold(top, budget, near)
     return "\n".join(line for _, line in sorted(_lines(top)))
 
 
@@ -83,13 +103,19 @@ def _parent(path: str) -> str:
     return path[: path.rfind("/", 0, -1) + 1]
 
 
-def _unfold(top: _Folder, budget: int) -> None:
-    """List entries while they fit: shallow before deep, small before large."""
+def _unfold(top: _Folder, budget: int, near: Sequence[str]) -> None:
+    """List entries while they fit: near before far, shallow before deep, small before large."""
+    holding = {path[: path.rfind("/") + 1] for path in near}
+    leading = {path[: at + 1] for path in holding for at, each in enumerate(path) if each == "/"}
     spare = budget - len(_heading(top) + _rest(top.total))
     turns = [(0, top.total, top.path, top, 0)]
     while turns:
         level, _, _, folder, opening = heapq.heappop(turns)
-        before = folder.listed
+        if not (before := folder.listed):
+            if spare < opening:
+                continue
+            folder.files.sort(key=is_minor)
+            folder.folders.sort(key=lambda child: child.path not in leading)
         cost = _extend(folder, spare - opening)
         if folder.listed == before:
             continue
@@ -97,10 +123,18 @@ def _unfold(top: _Folder, budget: int) -> None:
         for child in folder.folders[before : folder.listed]:
             line = f"\n{_heading(child)}{_rest(child.total)}"
             extra = len(line) - len(_folded(folder, child)) - 1
-            later = 3 if child.path.startswith(".", len(folder.path)) else 1  # dot folders wait
-            heapq.heappush(turns, (level + later, child.total, child.path, child, extra))
+            turn = max(level, 0) + _wait(child.path[len(folder.path) :])
+            if child.path in leading:
+                turn = -_HEAD_START if child.path in holding else -1
+            heapq.heappush(turns, (turn, child.total, child.path, child, extra))
         if folder.covered < folder.total:
-            heapq.heappush(turns, (level + 1, folder.total, folder.path, folder, 0))
+            later = 1 + _MINOR_WAIT * (level == -1 and is_minor(folder.path))
+            heapq.heappush(turns, (level + later, folder.total, folder.path, folder, 0))
+
+
+def _wait(name: str) -> int:
+    """How many levels after its parent a folder has its turn."""
+    return 1 + _MINOR_WAIT * is_minor(name) + 2 * name.startswith(".")
 
 
 def _extend(folder: _Folder, spare: int) -> int:

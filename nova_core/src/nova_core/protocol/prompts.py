@@ -7,7 +7,9 @@ from typing import Any
 from nova_core.protocol.parsing import ECHO
 from nova_core.protocol.replies import VERSION
 from nova_core.protocol.segments import Segment
+from nova_core.system.display import one_line
 
+LONGEST_LIST = 400
 _INTRODUCTION = f"""\
 You are working on a software project through Nova, a program on the user's computer that \
 relays these messages. Use no tools, canvas or artifacts of your own: only Nova can reach the files.
@@ -39,6 +41,10 @@ MORE_OF_MESSAGE = "This message continues in the next one. Reply only: OK"
 FAULTS = (
     "Nova changed nothing, since your patch would bring in the faults below. Send it again, mended,"
     " against the files as they still are. Where the check is wrong, send that change as it was"
+)
+LIKELY_CODE = (
+    "After the task comes the code that Nova guesses it needs, with true line numbers. If that is"
+    " enough, patch at once: you need not have read a whole file to patch it."
 )
 RESTART = (
     "This task began in another chat. Here is what has happened; files are as they are on disk"
@@ -91,6 +97,15 @@ def only_commands(patterns: Collection[str]) -> str:
 def large_files(sizes: list[tuple[int, str]]) -> str:
     listed = ", ".join(f"{path} ({size // 1000} KB)" for size, path in sizes)
     return f"Huge files, better searched or read by range: {listed}"
+
+
+def still_to_come(names: Sequence[str]) -> str:
+    listed = one_line(", ".join(dict.fromkeys(names)), LONGEST_LIST)
+    return f"Still to come, so don't ask for them: {listed}"
+
+
+def image(name: str) -> str:
+    return f"The image {name} is attached to this message."
 
 
 def withheld(path: str) -> str:

@@ -1,7 +1,7 @@
 """Cutting text into segments that a message can hold."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 MAX_LINES = 300
@@ -78,3 +78,14 @@ def missing_ranges(first: int, last: int, known: list[tuple[int, int]]) -> list[
             gaps.append((first, min(start - 1, last)))
         first = max(first, end + 1)
     return [*gaps, (first, last)] if first <= last else gaps
+
+
+def joined_ranges(ranges: Iterable[tuple[int, int]], gap: int = 0) -> list[tuple[int, int]]:
+    """The ranges in order. Those with at most `gap` lines between them become one."""
+    joined: list[tuple[int, int]] = []
+    for first, last in sorted(ranges):
+        if joined and first <= joined[-1][1] + gap + 1:
+            joined[-1] = (joined[-1][0], max(joined[-1][1], last))
+        else:
+            joined.append((first, last))
+    return joined

@@ -1,13 +1,16 @@
 """Running Git so that it starts no program that a repository or the environment names."""
 
+import io
 import os
 import re
+import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from nova_core.errors import NovaError
 from nova_core.system.process import Completed, run_program
+from nova_core.system.programs import path_entries, search
 
 SETTINGS = (
     f"core.attributesFile={os.devnull}",
@@ -68,6 +71,21 @@ def run_git(
     overrides = [word for setting in settings for word in ("-c", setting)]
     options = _DIFF_OPTIONS if command == "diff" else ()
     return git(*overrides, command, *options, *rest, stdin=stdin)
+
+
+def read_blobs(folder: Path, ids: Sequence[str]) -> dict[str, bytes]:
+    """These blobs' exact bytes, which the decoded output of `run_git` can't give."""
+    env = git_environment() | {"GIT_DIR": ".git"}
+    program = search("git", path_entries(env.get("PATH", os.defpath))) or "git"
+    asked = "".join(f"{each}\n" for each in ids).encode()
+    argv = [program, "cat-file", "--batch"]
+    done = subprocess.run(argv, cwd=folder, env=env, input=asked, capture_output=True, check=False)
+    stream, blobs = io.BytesIO(done.stdout), {}
+    for each in ids:
+        if not (size := stream.readline().rpartition(b" ")[2].strip()).isdigit():
+            raise NovaError(f"The repository in {folder} lacks the object {each}. Fetch it first.")
+        blobs[each] = stream.read(int(size) + 1)[:-1]
+    return blobs
 
 
 def _blanked_programs(keys: Sequence[str], folder: Path) -> list[str]:

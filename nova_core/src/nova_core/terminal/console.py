@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 END_OF_TEXT = "/end"
 _LOGO_COLUMNS = 60
 _AS_YES_OR_NO = {"approve": "yes", "reject": "no", "rejected": "no"}
+_SHORT = {"y": "yes", "n": "no"}
 _VERB_COLOURS = {"read": "cyan", "search": "cyan", "write": "green", "run": "magenta"}
 
 
@@ -100,6 +101,7 @@ class Terminal:
         while (answer := self.ask(prompt)) is not None:
             typed = " ".join(answer.lower().split())
             typed = _AS_YES_OR_NO.get(typed, typed) if "yes" in choices else typed
+            typed = _SHORT.get(typed, typed) if "yes" in choices else typed
             exact = [each for each in choices if each.lower() == typed]
             close = exact or [each for each in choices if typed and each.lower().startswith(typed)]
             if len(close) == 1:

@@ -7,8 +7,11 @@ from typing import cast
 
 from nova_core.contracts.events import Event, Waiting
 from nova_core.contracts.questions import Answer, Question
+from nova_core.system.display import counted, some_of
 from nova_core.terminal import events, questions
 from nova_core.terminal.console import Terminal
+
+_FILES_NAMED = 3
 
 
 @dataclass
@@ -30,7 +33,10 @@ class Dialogue:
     ) -> AbstractContextManager[None]:
         left = "" if event.left is None else f", {event.left} left"
         status = f"message {event.number} to {event.provider}{left}"
-        self.terminal.tell(
-            f"Looking for the reply to {status}." if event.resumed else f"M{status[1:]}"
-        )
+        if event.resumed:
+            self.terminal.tell(f"Looking for the reply to {status}.")
+        else:
+            contents = some_of([*event.kinds, *event.files], len(event.kinds) + _FILES_NAMED)
+            size = counted(event.characters, "character")
+            self.terminal.tell(f"M{status[1:]}: {size} ({contents or 'a note from Nova'})")
         return self.terminal.waiting(None if event.by_hand else status, steer)

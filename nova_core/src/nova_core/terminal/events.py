@@ -1,7 +1,9 @@
 """The words for each event."""
 
+from collections.abc import Sequence
+
 from nova_core.contracts import events as e
-from nova_core.system.display import counted, one_line, shortened
+from nova_core.system.display import counted, one_line, shortened, some_of
 from nova_core.terminal.console import Terminal
 
 _SHOWN_HITS = 10
@@ -34,14 +36,10 @@ def show(terminal: Terminal, event: e.Event) -> None:
             (terminal.notice if once else terminal.warn)(message)
         case e.LeftOut("instructions", paths):
             terminal.notice(f"Left out for lack of room: {', '.join(paths)}")
-        case e.Activity("list", folder):
-            terminal.activity("read", f"{folder}/ (listing)")
         case e.Activity(verb, subject):
             terminal.activity(verb, subject)
-        case e.FileRead(path, first, last, lines):
-            span = (
-                counted(lines, "line") if first == 1 and last >= lines else f"lines {first}-{last}"
-            )
+        case e.FileRead(path, ranges, whole):
+            span = counted(ranges[-1][1], "line") if whole else _lines(ranges)
             terminal.activity("read", f"{path} ({span})")
         case e.ModelAsked(question):
             terminal.show(f"The model asks: {question}", markdown=True)
@@ -59,6 +57,10 @@ def show(terminal: Terminal, event: e.Event) -> None:
             terminal.warn(warning)
         case _:
             terminal.tell(_progress(event))
+
+
+def _lines(ranges: Sequence[tuple[int, int]]) -> str:
+    return "lines " + ", ".join(f"{first}-{last}" for first, last in ranges)
 
 
 def _show_patch(terminal: Terminal, patch: e.PatchShown) -> None:
@@ -106,6 +108,14 @@ def _progress(event: e.Event) -> str:
     match event:
         case e.NotSent(reason):
             return reason
+        case e.LikelyCodeChosen(files, characters):
+            rows = [f"{path} ({_lines(each) if each else 'whole'})" for path, each in files.items()]
+            size = f"{counted(len(files), 'file')}, {counted(characters, 'character')}"
+            return "\n  ".join([f"Code that this task probably needs ({size}):", *rows])
+        case e.LeftOut("guessed", paths):
+            return f"Left out of the likely code, as it may hold a secret: {some_of(paths)}"
+        case e.LeftOut("mentioned", paths):
+            return f"Left out for lack of room: {some_of(paths)}"
         case e.LeftOut(_, paths):
             return f"Not sent: {', '.join(paths)}. The model is asked to narrow it."
         case e.SecretsHandled(how):

@@ -43,6 +43,12 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
         case q.SendLargeRequest(messages):
             text = f"The files asked for would take about {messages} messages. Send them all?"
             return text, {"approve": True, "narrow": False}
+        case q.SendLikelyCode(provider):
+            text = f"Send it to {provider} with the task? That often saves a message."
+            return text, _as_typed("yes", "no", "always", "never")
+        case q.SendImage(path, size, provider):
+            text = f"Send the image {path} ({-(-size // 1000):,} KB) to {provider}?"
+            return f"{text} Nova can't check a picture for secrets.", _YES_OR_NO
         case q.RunCommand(choices):
             text = "Run it? Undo won't cover what it does."
             if "until exit" in choices:

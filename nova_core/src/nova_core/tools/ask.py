@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Note, Said
+from nova_core.chat.mentions import Mentions
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import AnswerModel
@@ -42,7 +42,7 @@ class AskRequest(ModelReply):
 class Ask(Tool[AskRequest]):
     schema = AskRequest
 
-    attachments: Attachments
+    mentions: Mentions
     ui: FrontEnd
 
     def prompt(self) -> str:
@@ -56,5 +56,5 @@ class Ask(Tool[AskRequest]):
         title = f'Answer to your question "{question}"'
         while (answer := self.ui.ask(AnswerModel())) is not None:
             if said := Said.unless_withheld(turn.gate, "answer", title, answer):
-                return Result("asked", [said, *self.attachments.from_person(turn.thread, answer)])
+                return Result("asked", [said, *self.mentions.items(turn.thread, answer)])
         raise Paused("The question needs an answer, in a terminal or with `nova steer TEXT`.")

@@ -1,4 +1,4 @@
-"""NEED_FILES: files, ranges of lines and folder listings."""
+"""NEED_FILES: files, ranges of lines, folder listings, outlines and definitions."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,10 +6,21 @@ from typing import Self
 from pydantic import model_validator
 
 from nova_core.chat.attachments import Attachments
+from nova_core.chat.finders import Finders
+from nova_core.chat.items import AnyItem, Note, Output, Storage
 from nova_core.config.settings import LayeredSettings
+from nova_core.errors import NovaError
+from nova_core.outbound.gate import Gate
+from nova_core.project.secrets import DetectorFailed
+from nova_core.protocol import prompts
 from nova_core.protocol.replies import Fields, Names, first_given
+from nova_core.protocol.segments import split_lines
+from nova_core.system.display import counted, one_line
 from nova_core.tools.base import Result, Tool, Turn
 from nova_core.tools.search import SearchRequest
+
+_OUTLINE = ":outline"
+_MOST_NAMESAKES = 5
 
 
 class ReadRequest(SearchRequest):
@@ -18,25 +29,28 @@ class ReadRequest(SearchRequest):
     statuses = ("NEED_FILES",)
 
     files: Names = []
+    definitions: Names = []
 
     @classmethod
     def claims(cls, fields: Fields | None, prose: str) -> bool:
-        return fields is not None and fields["status"] == "SEARCH" and bool(fields.get("files"))
+        if fields is None or fields["status"] != "SEARCH":
+            return False
+        return bool(first_given(fields, "files", "definitions"))
 
     @classmethod
     def completed(cls, fields: Fields, prose: str) -> Fields:
-        if first_given(fields, "files", "patterns"):
+        if first_given(fields, "files", "patterns", "definitions"):
             return fields
         return fields | {"files": first_given(fields, "paths", "file", "path") or []}
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> Self:
-        if not self.files and not self.patterns:
+        if not (self.files or self.patterns or self.definitions):
             raise ValueError('"files" must list at least one entry')
         return self
 
     def identity(self) -> object:
-        return frozenset(self.files), super().identity()
+        return frozenset(self.files), frozenset(self.definitions), super().identity()
 
 
 @dataclass
@@ -44,15 +58,52 @@ class Read(Tool[ReadRequest]):
     schema = ReadRequest
 
     attachments: Attachments
+    finders: Finders
+    storage: Storage
     settings: LayeredSettings
 
     def prompt(self) -> str:
         most = self.settings.config.protocol.max_files_per_request
+        by_name = (
+            f' "a/big.py{_OUTLINE}" gives a file\'s outline, and "definitions": ["Class.method"]'
+            " gives code by its name."
+        )
         return (
-            'NEED_FILES: "files": ["a/b.py", "a/big.py:120-180", "a/folder/"] gives files, line'
-            f' ranges and folder listings, up to {most} at once. Add "patterns" to search the'
-            " whole project too."
+            'NEED_FILES: "files": ["a/b.py", "a/big.py:120-180", "a/*.css", "a/folder/"] gives'
+            f" files, line ranges and folder listings, up to {most} at once."
+            f'{by_name if self.finders.present else ""} Add "patterns" to search the whole project'
+            " too."
         )
 
     def handle(self, request: ReadRequest, turn: Turn) -> Result:
-        return Result("looked up", self.attachments.for_model(turn.thread, request.files))
+        most = self.settings.config.protocol.max_files_per_request
+        outlined = [name for name in request.files if name.endswith(_OUTLINE)][:most]
+        items = [self._outline(name.removesuffix(_OUTLINE), turn.gate) for name in outlined]
+        names = [name for name in request.files if name not in outlined]
+        for name in dict.fromkeys(request.definitions):
+            places = [f"{at.path}:{at.first}-{at.last}" for at in self.finders.definitions(name)]
+            names += places[:_MOST_NAMESAKES]
+            if more := one_line(", ".join(places[_MOST_NAMESAKES:]), 1000):
+                items.append(Note(text=f"{name} is also defined at: {more}"))
+            if not places:
+                items.append(Note(text=f"No definition of {name} was found. Try SEARCH."))
+        return Result("looked up", [*items, *self.attachments.for_model(turn.thread, names)])
+
+    def _outline(self, name: str, gate: Gate) -> AnyItem:
+        try:
+            path = self.storage.files.resolve(name)
+            if path not in self.storage.files.paths() or (data := self.storage.read(path)) is None:
+                return Note(text=f"Not sent: {path} does not exist.")
+            if (cleared := gate.file_to_quote(path, data)) is None:
+                return Note(text=prompts.withheld(path))
+        except DetectorFailed:
+            raise
+        except NovaError as error:
+            return Note(text=f"Not sent: {error}")
+        rows = [
+            f"{at.first}-{at.last} {at.label}" for at in self.finders.outline(path, cleared.text)
+        ]
+        size = counted(len(split_lines(cleared.text)), "line")
+        if not rows:
+            return Note(text=f"{path} ({size}) has no outline. Search it, or ask for a range.")
+        return Output.of(f"OUTLINE of {path} ({size})", gate.output("outline", "\n".join(rows)))

@@ -133,6 +133,9 @@ class PasteProvider(Provider):
     def open(self, context: ChatContext) -> Chat:
         return PasteChat(context, context.settings.parse("providers.paste", Options))
 
+    def expected_limit(self, settings: Settings) -> int:
+        return settings.parse("providers.paste", Options).message_limit
+
     def diagnose(self, settings: Settings) -> Iterator[Diagnosis]:
         settings.parse("providers.paste", Options)
         if clipboard.exists():

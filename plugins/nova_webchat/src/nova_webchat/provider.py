@@ -50,6 +50,9 @@ class WebProvider(Provider):
 
         return load_site(self.name, self._read(), self._path, settings)
 
+    def expected_limit(self, settings: Settings) -> int:
+        return self.site(settings).message_limit
+
     def browser(self, options: "BrowserOptions") -> "Browser":
         """The shared browser, which this provider holds open until it is closed."""
         from nova_webchat.browser import Browser

@@ -10,6 +10,7 @@ from nova_core.changes.applying import Applier, Decision
 from nova_core.changes.undoing import Undoer
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Note, Output, Said
+from nova_core.chat.mentions import Mentions
 from nova_core.chat.progress import Progress
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
@@ -29,6 +30,7 @@ class PatchStep:
     applier: Applier
     undoer: Undoer
     attachments: Attachments
+    mentions: Mentions
     sessions: Sessions
     updates: Updates
     settings: LayeredSettings
@@ -102,7 +104,7 @@ class PatchStep:
     def _pass_on(self, task: Task, feedback: str) -> bool:
         title = "The user's feedback, to follow in a whole new patch"
         if said := Said.unless_withheld(task.sender.gate, "feedback", title, feedback):
-            task.outbox.add(said, *self.attachments.from_person(task.session, feedback))
+            task.outbox.add(said, *self.mentions.items(task.session, feedback))
         return said is not None
 
     def _repair(self, task: Task, decision: Decision) -> bool:

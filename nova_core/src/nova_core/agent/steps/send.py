@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from nova_core.agent.first_message import FirstMessage
+from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.sessions import Outcome, Sessions
 from nova_core.agent.task import Task
-from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Said
+from nova_core.chat.mentions import Mentions
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.providers import Provider
@@ -23,7 +24,8 @@ from nova_core.tools.table import parse_request
 class SendStep:
     sessions: Sessions
     first_message: FirstMessage
-    attachments: Attachments
+    likely_code: LikelyCode
+    mentions: Mentions
     providers: Providers
     ui: FrontEnd
 
@@ -39,8 +41,9 @@ class SendStep:
         for name, text in self.sessions.steering(session):
             if said := Said.unless_withheld(task.sender.gate, "instruction", title, text):
                 task.outbox.add(said)
-            task.outbox.add(*self.attachments.from_person(session, text))
+            task.outbox.add(*self.mentions.items(session, text))
             session.steering_taken.append(name)
+        self.likely_code.attach(task, task.sender.limit)
         task.outbox.put_words_first()
         task.sender.pack(self.first_message.framing(task))
         return "packed"

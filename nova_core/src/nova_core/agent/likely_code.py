@@ -1,0 +1,168 @@
+"""Putting the code that a task probably needs into its first message, with consent."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from nova_core.agent.first_message import FirstMessage
+from nova_core.agent.task import Task
+from nova_core.chat.finders import NO_FINDER, Finders
+from nova_core.chat.items import FileLines, Storage
+from nova_core.chat.packing import room_in
+from nova_core.config.settings import LayeredSettings
+from nova_core.contracts import events
+from nova_core.contracts.finding import Excerpt
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.questions import SendLikelyCode
+from nova_core.errors import NovaError
+from nova_core.project.secrets import DetectorFailed
+from nova_core.protocol import prompts
+from nova_core.protocol.segments import MAX_BYTES, Segment, cut, joined_ranges, split_lines
+
+SETTING = "autoContext"
+_JOINED_GAP = 3  # lines between two ranges that cost less than a second heading
+_FENCE = 16
+_MOST_MISSES = 40  # excerpts in a row that don't fit, after which the message counts as full
+
+Ranges = list[tuple[int, int]]
+
+
+@dataclass
+class _File:
+    text: str
+    ranges: Ranges = field(default_factory=list)
+    cost: int = 0
+
+
+@dataclass
+class Choice:
+    """The excerpts that fit one message."""
+
+    excerpts: list[Excerpt] = field(default_factory=list)
+    files: dict[str, _File] = field(default_factory=dict)
+    flagged: list[str] = field(default_factory=list)
+
+    @property
+    def characters(self) -> int:
+        return sum(each.cost for each in self.files.values())
+
+    def items(self) -> list[FileLines]:
+        return [
+            FileLines(path=path, first=first, last=last, guessed=True)
+            for path, file in self.files.items()
+            for first, last in file.ranges
+        ]
+
+    def as_event(self) -> events.LikelyCodeChosen:
+        shown = {
+            path: [] if file.ranges == [(1, len(split_lines(file.text)))] else file.ranges
+            for path, file in self.files.items()
+        }
+        return events.LikelyCodeChosen(shown, self.characters)
+
+
+@dataclass
+class LikelyCode:
+    finders: Finders
+    first_message: FirstMessage
+    storage: Storage
+    settings: LayeredSettings
+    ui: FrontEnd
+    _for_this_run: bool | None = None
+
+    def override(self, wanted: bool | None) -> None:
+        """Turn it on or off for this run, whatever the person's settings say."""
+        if wanted and self.settings.team_forbids(SETTING):
+            self.ui.report(
+                events.Trouble(f"nova.toml sets {SETTING} to false, so no code is guessed.")
+            )
+        elif wanted and not self.finders.present:
+            raise NovaError(NO_FINDER)
+        else:
+            self._for_this_run = wanted
+
+    def attach(self, task: Task, limit: int, *, may_ask: bool = True) -> None:
+        """Call it before each packing: a first message that proved too long is filled anew."""
+        if task.session.chat.started:
+            task.wording, task.likely = "", []
+        if task.wording:
+            task.likely = self._agreed(task, limit, may_ask and self.ui.interactive)
+            task.wording = ""
+        if task.likely:
+            owed = task.outbox.items
+            owed[:] = [each for each in owed if not (isinstance(each, FileLines) and each.guessed)]
+            task.outbox.add(*self._fitted(task, task.likely, limit).items())
+
+    def choose(self, task: Task, limit: int) -> Choice:
+        room = self._room(task, limit)
+        return self._fitted(task, self.finders.likely(task.wording, room) if room else (), limit)
+
+    def _agreed(self, task: Task, limit: int, may_ask: bool) -> list[Excerpt]:
+        setting = self.settings.config.auto_context
+        wanted = setting if self._for_this_run is None else self._for_this_run
+        if wanted and not self.finders.present:
+            self.ui.report(events.Trouble(f"{SETTING} has no effect. {NO_FINDER}"))
+        if wanted is False or not (wanted or may_ask):
+            return []
+        choice = self.choose(task, limit)
+        if choice.flagged:
+            self.ui.report(events.LeftOut("guessed", choice.flagged))
+        if wanted or not choice.excerpts:
+            return choice.excerpts
+        self.ui.report(choice.as_event())
+        answer = self.ui.ask(SendLikelyCode(task.session.provider))
+        if answer in ("always", "never"):
+            self.settings.choose(SETTING, answer == "always")
+        return choice.excerpts if answer in ("yes", "always") else []
+
+    def _room(self, task: Task, limit: int) -> int:
+        room = room_in(min(limit, self.settings.config.protocol.max_context_chars))
+        owed = task.sender.weigh(task.outbox.items, limit)
+        return max(room - owed - self.first_message.least(task, room), 0)
+
+    def _fitted(self, task: Task, excerpts: Iterable[Excerpt], limit: int) -> Choice:
+        choice, room, misses = Choice(), self._room(task, limit), 0
+        most = self.settings.config.protocol.segments_per_message or limit
+        texts: dict[str, str | None] = {}
+        for excerpt in excerpts:
+            path = excerpt.path
+            if path not in texts:
+                texts[path] = self._text(task, path, choice.flagged)
+            if not (text := texts[path]):
+                continue
+            old = choice.files.get(path, _File(text))
+            new = _extended(old, excerpt, min(MAX_BYTES, limit // 2))
+            if new.cost - old.cost <= room - choice.characters and len(choice.items()) < most:
+                choice.files[path], misses = new, 0
+                choice.excerpts.append(excerpt)
+            elif (misses := misses + 1) == _MOST_MISSES:
+                break
+        return choice
+
+    def _text(self, task: Task, path: str, flagged: list[str]) -> str | None:
+        """A file's text, if it can go without a question and the person has not attached it."""
+        gate, files = task.sender.gate, self.storage.files
+        named = (each for each in task.outbox.items if isinstance(each, FileLines))
+        if any(each.path == path and each.span == (1, None) for each in named):
+            return None
+        try:
+            if path not in files.paths() or (data := self.storage.read(path)) is None:
+                return None
+            if gate.unflagged(path, data):
+                return files.forms.text(path, data)
+            flagged.append(path)
+        except DetectorFailed:
+            raise
+        except NovaError:  # too large, or not text
+            pass
+        return None
+
+
+def _extended(file: _File, excerpt: Excerpt, segment_size: int) -> _File:
+    """The file with one more range, and the room that all its ranges then take."""
+    lines = len(split_lines(file.text))
+    added = [(excerpt.first, min(excerpt.last, lines))] if excerpt.first <= lines else []
+    ranges = joined_ranges([*file.ranges, *added], _JOINED_GAP)
+    widest = Segment(0, 0, lines, lines)
+    frame = len(prompts.segment_heading(f"FILE {excerpt.path}", widest, 9, 9, lines)) + _FENCE
+    segments = [each for span in ranges for each in cut(file.text, *span, segment_size)]
+    return _File(file.text, ranges, sum(each.end - each.start + frame for each in segments))
