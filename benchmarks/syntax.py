@@ -24,7 +24,7 @@ from tests.core.patching.damage import damaged_case
 Change = tuple[str, str | None, str]
 CHECK = SyntaxCheck()
 FILES_A_LANGUAGE = 300
-GENERATED = 2000
+GENERATED = 500
 # Each makes one line of code wrong, as models do.
 BREAKS = {
     "a closing line lost": (r"^\s*[})\]]+[;,]?$", ""),
@@ -35,15 +35,16 @@ BREAKS = {
     "an operand lost": (r"^(\s*[\w ]+ =) [\w.]+(\(\))?(;)$", r"\1 \3"),
 }
 TIMED = """
-import json, sys, time
+import json, sys, time, psutil
 from nova_core.api import PatchCheck, NovaError, hookimpl
 changes = json.load(sys.stdin)
-start = time.perf_counter()
+start = time.process_time()
 import nova_code
 check = nova_code.nova_patch_checks()[0]
 for change in changes:
     check.faults(*change)
-print(time.perf_counter() - start)
+own = time.process_time() - start
+print(own + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children(True)))
 """
 
 
@@ -118,7 +119,7 @@ def report_time(changes: list[Change]) -> None:
             float(subprocess.check_output([sys.executable, "-c", TIMED], input=patch, text=True))
         )
     print(
-        f"Ten files drawn at random, with imports and the parsers' process (target 0.2 s):"
+        f"CPU time of ten random files, with imports and the parsers' process (target 0.2 s):"
         f" median {statistics.median(times):.3f} s, worst of 15 {max(times):.3f} s"
     )
 

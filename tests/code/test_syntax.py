@@ -2,6 +2,7 @@ import pytest
 
 from nova_code.syntax import SyntaxCheck
 from nova_core.api import NovaError
+from tests.core.driver import edit, patch
 
 # Each file is valid, and wrong in its second line once the first text gives way to the second.
 FILES = {
@@ -76,6 +77,11 @@ def test_a_file_full_of_macros_is_still_checked(check):
     assert not check.faults("a.c", before, before + VALID["macro.c"])
 
 
+def test_markup_under_a_scripts_name_is_not_judged(check):
+    before = "<canvas></canvas>\n<script>\nlet a = 1;\n</script>\n"
+    assert not check.faults("a.js", before, "<style>\n a { b: 1px; }\n</style>\n" + before)
+
+
 def test_json_may_hold_comments_only_if_it_did(check):
     assert check.faults("a.json", "[1]", "[1] // one")
     assert not check.faults("a.json", "[1] // one", "[1, 2,] // two")
@@ -129,3 +135,10 @@ def test_a_damaged_install_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(NovaError, match="DLL load failed"):
         SyntaxCheck().faults("a.go", None, "package a")
+
+
+def test_a_broken_patch_goes_back_to_the_model_before_anything_is_written(nova):
+    replies = [patch(edit("app.py", "    return 41", f"    return {x}")) for x in ("(42", "42")]
+    result = nova.fix(*replies, flags=("--approve", "write"))
+    assert "app.py, line 2 once patched: '(' was never closed" in result.sent[1]
+    assert nova.statuses() == ["REJECTED", "APPLIED"]

@@ -11,6 +11,8 @@ def faults(path: str, before: str | None, after: str) -> list[Fault]:
     language = language_of(path)
     assert language
     old, new = _plain(before or ""), _plain(after)
+    if language != "php" and old.lstrip().startswith("<"):
+        return []  # A page's fragment, whatever its name says.
     if language == "python":
         from nova_code.parsing.python import python_faults
 
