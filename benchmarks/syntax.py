@@ -24,7 +24,7 @@ from tests.core.patching.damage import damaged_case
 Change = tuple[str, str | None, str]
 CHECK = SyntaxCheck()
 FILES_A_LANGUAGE = 300
-GENERATED = 500
+GENERATED = 2000
 # Each makes one line of code wrong, as models do.
 BREAKS = {
     "a closing line lost": (r"^\s*[})\]]+[;,]?$", ""),
