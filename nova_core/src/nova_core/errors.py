@@ -60,12 +60,25 @@ class Problem:
         return self.reason + space + self.excerpt
 
 
-class PatchRefused(NovaError):
-    """A patch has no single reading that fits. `problems` holds every fault found."""
+@dataclass(frozen=True)
+class Kept:
+    """A refused reply, the files for which it was `good`, and those that are still `missing`."""
 
-    def __init__(self, *problems: Problem | str) -> None:
+    reply: str
+    good: tuple[str, ...]
+    missing: tuple[str, ...]
+
+
+class PatchRefused(NovaError):
+    """A patch has no single reading that fits. `problems` holds every fault found.
+
+    `kept` is the part that need not be sent again, oldest reply first.
+    """
+
+    def __init__(self, *problems: Problem | str, kept: tuple[Kept, ...] = ()) -> None:
         super().__init__("\n".join(map(str, problems)))
         self.problems = tuple(Problem(p) if isinstance(p, str) else p for p in problems)
+        self.kept = kept
 
 
 class ProviderError(NovaError):

@@ -53,7 +53,8 @@ class Landing:
     def plan(self, text: str) -> Plan:
         limit = self.runtime.config.patches.max_patch_bytes
         try:
-            plan = plan_patch(self._unmasked(text) if len(text) <= limit else text, self, limit)
+            unmasked = self._unmasked(text) if len(text) <= limit else text
+            plan = plan_patch(unmasked, self, limit, root=str(self.runtime.files.root))
         except PatchRefused as refusal:
             # A problem may quote the patch, into which the real values have been put.
             conceal = self.runtime.secrets.conceal

@@ -20,7 +20,12 @@ class FileChange:
 
 @dataclass(frozen=True)
 class Plan:
-    """One change for each path, and a sentence for each fault in the patch that was repaired."""
+    """One change for each path, and what the person should read before approving them."""
 
     changes: tuple[FileChange, ...]
     repairs: tuple[str, ...] = ()
+    """A sentence for each fault that was repaired, each guess, and each file carried over."""
+    prose: str = ""
+    """All that the reply says besides the patch, with its other code blocks."""
+    missing: tuple[str, ...] = ()
+    """Files that failed in an earlier reply and were not sent again: the change may be partial."""

@@ -27,6 +27,10 @@ class Line(NamedTuple):
     def key(self) -> str:
         return match_key(self.text)
 
+    @property
+    def as_written(self) -> str:
+        return self.text if self.mark == UNMARKED else self.mark + self.text
+
 
 class HeaderNumbers(NamedTuple):
     """The numbers in a hunk's `@@` line, which may be wrong. Lines count from 1."""
@@ -57,6 +61,11 @@ class Hunk:
     other_readings: list[list[Line]] = field(default_factory=list)
     """For a SEARCH block with several `=======` lines: the lines if a later one is the divider."""
     ordinal: int = 0
+    row: int = 0
+    """Where in the reply it begins."""
+    end_row: int = 0
+    place: tuple[int, int] | None = None
+    """For one of several identical hunks: its index among them, and how many they are."""
 
     @property
     def old(self) -> list[str]:
@@ -78,6 +87,18 @@ class Action(Enum):
     REPLACE = auto()
     RENAME = auto()
     COPY = auto()
+    SHOW = auto()
+    """A plain code block under a file's name: all of the file, a part of it, or an example."""
+
+
+class Naming(Enum):
+    """How a reply names a file."""
+
+    HEADER = auto()
+    LABEL = auto()
+    """Alone above the code, or in its fence or first comment."""
+    MENTION = auto()
+    """In a sentence above the code."""
 
 
 @dataclass
@@ -91,6 +112,15 @@ class FileEdit:
     executable: bool | None = None
     prefixed: bool = False
     """The names come from a header where `a/` and `b/` are customary."""
+    naming: Naming = Naming.HEADER
+    rows: range = range(0)
+    """The reply's rows that hold its header, or its plain code block."""
+    name_comment: tuple[int, str] | None = None
+    """For a plain block: the comment that names the file, and its index among the lines."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.action in (Action.CREATE, Action.REPLACE, Action.SHOW)
 
 
 def lines_between(old: Sequence[str], new: Sequence[str]) -> list[Line]:

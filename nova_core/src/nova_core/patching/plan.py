@@ -1,39 +1,79 @@
 """Planning a patch: every new file is worked out in memory, or every fault is reported."""
 
 import re
+from collections.abc import Sequence
 
-from nova_core.errors import PatchRefused
+from nova_core.errors import Kept, PatchRefused, Problem
 from nova_core.patching.changes import FileChange, Plan
 from nova_core.patching.document import rewrite
+from nova_core.patching.drafts import check_one_answer
+from nova_core.patching.kept import joined
+from nova_core.patching.outcome import Outcome
+from nova_core.patching.place.collisions import collisions
 from nova_core.patching.place.patched_files import Files
-from nova_core.patching.place.planner import plan_edits
+from nova_core.patching.place.planner import Planner
+from nova_core.patching.read.prose import prose_to_show
 from nova_core.patching.read.reply import read_reply
 from nova_core.patching.reversal import reverse
 
 __all__ = ["FileChange", "Files", "Plan", "named_paths", "plan_patch", "reverse", "rewrite"]
 
+_NO_PATCH = Problem(
+    "No patch was found. Send a unified diff, with `--- a/PATH` and `+++ b/PATH` above "
+    "each file's hunks, in a fence of four backticks."
+)
 
-def plan_patch(reply: str, files: Files, max_bytes: int) -> Plan:
-    """Work out what a bare patch or a whole chat reply does. Raises PatchRefused."""
+
+def plan_patch(
+    reply: str, files: Files, max_bytes: int, *, root: str = "", kept: Sequence[Kept] = ()
+) -> Plan:
+    """Work out what a bare patch or a whole chat reply does. Raises PatchRefused.
+
+    `root` is the project's folder, for absolute paths. `kept` comes from the last refusal.
+    """
     if len(reply) > max_bytes or len(reply.encode(errors="replace")) > max_bytes:
         raise PatchRefused(
             f"The patch is over the limit of {max_bytes:,} bytes (maxPatchBytes). "
-            "Send it in smaller parts."
+            "Send it in smaller parts.",
+            kept=tuple(kept),
         )
-    edits, problems = read_reply(reply)
-    if not edits and not problems:
-        raise PatchRefused(
-            "No patch was found. Send a unified diff, with `--- a/PATH` and `+++ b/PATH` above "
-            "each file's hunks, in a fence of four backticks."
-        )
-    return plan_edits(edits, files, problems)
+    last = _outcome(reply, files, root)
+    if not all(path for path, _ in last.problems):
+        # A reply that is cut or unclear as a whole has no file that is surely good.
+        raise PatchRefused(*dict.fromkeys(each for _, each in last.problems), kept=tuple(kept))
+    earlier = [(each, _outcome(each.reply, files, root) if each.good else Outcome()) for each in kept]
+    whole, to_keep = joined(earlier, reply, last)
+    problems = list(dict.fromkeys(problem for _, problem in whole.problems))
+    if clashes := collisions([change.path for change in whole.changes]):
+        raise PatchRefused(*problems, *clashes)
+    if problems:
+        raise PatchRefused(*problems, kept=to_keep)
+    if not whole.changes:
+        raise PatchRefused("The patch changes nothing: the files already read that way.")
+    missing = tuple(path for each in to_keep for path in each.missing)
+    notes = [note for _, note in whole.notes]
+    notes += [f"{path}: refused earlier and not sent again, so it is left out." for path in missing]
+    return Plan(tuple(whole.changes), tuple(dict.fromkeys(notes)), whole.prose, missing)
+
+
+def _outcome(reply: str, files: Files, root: str) -> Outcome:
+    reading = read_reply(reply)
+    planner = Planner(files, root, reading)
+    outcome = planner.run()
+    problems = reading.problems or check_one_answer(reading, planner.used)
+    if not (problems or planner.used or outcome.problems):
+        problems = [_NO_PATCH]
+    outcome.problems[:0] = [("", problem) for problem in problems]
+    outcome.notes[:0] = [("", repair) for repair in reading.repairs]
+    outcome.prose = prose_to_show(reading)
+    return outcome
 
 
 def named_paths(reply: str) -> list[str]:
     """The file names in a reply, unchecked, and without the `a/` and `b/` of a diff."""
     names = (
         re.sub(r"^[ab]/", "", name) if edit.prefixed else name
-        for edit in read_reply(reply)[0]
+        for edit in read_reply(reply).edits
         for name in (edit.old_name, edit.name)
         if name
     )

@@ -5,21 +5,24 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from nova_core.protocol.citations import MARKER
+
 _PATCH_START = (
     r"^[ \t]*(?:diff --git |--- \S.*\n[ \t]*\+\+\+ |@@(?: |$)|<{5,9} ?SEARCH"
     r"|\*\*\* (?:Begin Patch|(?:Add|Update|Delete|Replace) File))"
 )
 PATCH_START = re.compile(_PATCH_START, re.MULTILINE)
 _LANDMARK = re.compile(
-    rf"(?P<fence>^[ \t]*(?:`{{3,}}|~{{3,}}))[^`{{\n]*$|(?P<patch>{_PATCH_START})"
-    r"|(?P<object>\{\s*[\"'“])",
+    rf"^(?:{MARKER})?(?P<fence>[ \t]*(?:`{{3,}}|~{{3,}}))(?:{MARKER}|[^`{{\n])*+$"
+    rf"|(?P<patch>{_PATCH_START})"
+    r"|(?P<object>\{\s*(?:\[cite_start\])?[\"'“])",
     re.MULTILINE,
 )
 _AFTER_BARE_PATCH = re.compile(r'^(?:```|\{\s*"(?:protocol|status)")', re.MULTILINE)
 _BLOCK_END = re.compile(r"^[ \t]*>{5,9} ?REPLACE", re.MULTILINE)
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}"]', re.DOTALL)
 _BLEMISH = re.compile(
-    r'(?P<string>"(?:[^"\\]++|\\.)*+")|,(?=\s*+[}\]])|//[^\n]*+|\u00a0', re.DOTALL
+    r'(?P<string>"(?:[^"\\]++|\\.)*+")|,(?=\s*+[}\]])|//[^\n]*+|\u00a0|' + MARKER, re.DOTALL
 )
 _ESCAPE = re.compile(r'\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})|(?P<stray>\\)')
 _SPARE_CHARACTERS = 100_000
@@ -61,7 +64,7 @@ def _end_of_patch(text: str, start: re.Match[str], fence: str) -> int:
     position = start.end()
     if "SEARCH" in start[0] and (end := _BLOCK_END.search(text, position)):
         return end.end()
-    closer = re.compile(rf"^{re.escape(fence)}[`~]*\s*?$", re.MULTILINE)
+    closer = re.compile(rf"^{re.escape(fence)}[`~]*(?: ?(?:{MARKER}))*\s*?$", re.MULTILINE)
     end = (closer if fence else _AFTER_BARE_PATCH).search(text, position)
     return end.start() if end else len(text)
 
@@ -97,7 +100,7 @@ def _closing_brace(text: str, start: int) -> int | None:
 
 
 def _mend(match: re.Match[str]) -> str:
-    """Drop a trailing comma or a comment, and read a string whose backslashes weren't doubled."""
+    """Drop a trailing comma, a comment or a citation, and read a string with single backslashes."""
     string = match["string"]
     if string is None:
         return " "

@@ -9,15 +9,14 @@ from pydantic import BaseModel, ValidationError
 from nova_core.contracts.providers import Reply
 from nova_core.errors import NovaError
 from nova_core.protocol.extraction import PATCH_START, extract
+from nova_core.protocol.patch_text import patch_text
+from nova_core.protocol.reasoning import without_reasoning
 from nova_core.protocol.replies import BY_STATUS, VERSION, ModelReply, PatchReady
-from nova_core.system.display import fenced
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
 ECHO = "acknowledgedMessageId"
 _MEANT_AS_REPLY = re.compile(rf"nova-agent/|{ECHO}|status\W+({'|'.join(BY_STATUS)})")
-_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
-_FENCE = re.compile(r"^(```|~~~)", re.MULTILINE)
 _PATCH_STATUS = re.compile(r'"status"\s*:\s*"PATCH_READY"')
 _EMPTY_FENCE = re.compile(r"^[ \t]*(`{3,})\w*\s*\x00\s*\1[ \t]*$", re.MULTILINE)
 
@@ -63,7 +62,7 @@ def _completed(fields: dict[str, Any], rest: str) -> dict[str, Any]:
 
     match fields["status"]:
         case "PATCH_READY":
-            return fields | {"patch": _patch(first("patch", "diff"), rest)}
+            return fields | {"patch": _patch(first("patch", "diff"), fields, rest)}
         case "NEED_FILES" if not first("files", "patterns"):
             return fields | {"files": first("paths", "file", "path") or []}
         case "NEED_INFO" if "questions" in fields:
@@ -132,7 +131,7 @@ def _one_object(
 ) -> tuple[dict[str, Any] | None, str]:
     """The reply's own object and the text around it. `meant` tells a broken one from a sample."""
     text = text.replace("\r\n", "\n").replace("\0", "\ufffd")
-    text = _THINKING.sub("", text, count=1)
+    text = without_reasoning(text)
     found = extract(text)
     for broken in found.broken:
         if meant.search(broken.text):
@@ -152,16 +151,12 @@ def _one_object(
     return value, _EMPTY_FENCE.sub("", rest).replace("\0", "")
 
 
-def _patch(inside: object, rest: str) -> object:
-    if not PATCH_START.search(rest):
-        if not inside:
-            raise BadReply("PATCH_READY needs the patch, as a diff in a code block")
-        # A closed string is proof that the patch is whole, which a closed fence tells the lander.
-        bare = isinstance(inside, str) and inside.strip() and not _FENCE.search(inside)
-        return fenced(str(inside), "diff") if bare else inside
-    if isinstance(inside, str) and PATCH_START.search(inside) and inside.strip() not in rest:
-        raise BadReply('it holds one patch in "patch" and another outside it; send only one')
-    return rest
+def _patch(inside: object, fields: dict[str, Any], rest: str) -> object:
+    known = {*PatchReady.model_fields, "protocol", "diff", ECHO}
+    try:
+        return patch_text(inside, {key: fields[key] for key in fields if key not in known}, rest)
+    except ValueError as error:
+        raise BadReply(str(error)) from error
 
 
 def _answer(summary: object, prose: str) -> object:

@@ -17,8 +17,9 @@ from nova_core.patching.place.clean_hunk import (
 from nova_core.patching.place.hunk_errors import HunkError, HunkNotFound, excerpt
 from nova_core.patching.place.indentation import IndentSample, reindent
 from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
-from nova_core.patching.place.locate_hunk import HunkLocator
+from nova_core.patching.place.locate_hunk import HunkLocator, twin_hunks
 from nova_core.patching.place.placeholders import check_placeholders
+from nova_core.patching.place.typography import with_files_punctuation
 
 _MOST_ROUNDS = 12
 _MOST_LISTED = 8
@@ -43,9 +44,9 @@ class _Placed:
         ]
 
 
-def apply_hunks(document: Document, hunks: list[Hunk], source: str) -> tuple[Document, list[str]]:
+def apply_hunks(document: Document, hunks: list[Hunk], source: str, prose: dict[int, str]) -> tuple[Document, list[str]]:
     """The document after the hunks, and their repairs. `source` is the file its lines came from."""
-    applier = _HunkApplier(document)
+    applier = _HunkApplier(document, prose)
     applier.run([_prepared(hunk, ordinal) for ordinal, hunk in enumerate(hunks, 1)])
     if errors := sorted(applier.errors.items()):
         raise PatchRefused(*(e.problem(f"{document.path}, hunk {n}", source) for n, e in errors))
@@ -68,7 +69,8 @@ def _listed(ordinals: set[int]) -> str:
 
 
 class _HunkApplier:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, prose: dict[int, str]) -> None:
+        self.prose = prose
         self.document = document
         self.file = IndexedFile(document.lines)
         self.errors: dict[int, HunkError] = {}
@@ -97,7 +99,10 @@ class _HunkApplier:
         seen = set()
         for written in hunks:
             try:
-                hunk = clean_hunk(self.document.path, self.file, written)
+                spelt = with_files_punctuation(self.file, written)
+                if spelt is not written:
+                    self.repairs["matched despite different quotes or dashes"].add(written.ordinal)
+                hunk = clean_hunk(self.document.path, self.file, spelt, self.prose)
                 if not hunk.has_changes:
                     check_changeless_hunk(self.file, hunk)
                     self.repairs["left out, as it changes nothing"].add(hunk.ordinal)
@@ -115,6 +120,10 @@ class _HunkApplier:
             if parts != [hunk]:
                 self.repairs["split where context was left out"].add(hunk.ordinal)
             cleaned += parts
+        for twins in twin_hunks(self.file, cleaned):
+            for index, hunk in enumerate(twins):
+                hunk.place = index, len(twins)
+                self.repairs["identical, and applied to one place each"].add(hunk.ordinal)
         return cleaned
 
     def _place_all(self, hunks: list[Hunk]) -> tuple[list[_Placed], list[tuple[Hunk, HunkError]]]:

@@ -7,18 +7,21 @@ from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, HeaderNumbe
 from nova_core.patching.place.hunk_errors import HunkError
 from nova_core.patching.place.indexed_file import IndexedFile, Match, nonblank_keys
 from nova_core.patching.place.placeholders import marks_omission
-from nova_core.patching.read.file_names import lone_file_name
+from nova_core.patching.place.source_text import CODE, is_markup_file, is_prose_file, regions
+from nova_core.patching.read.file_names import NOT_A_NAME, lone_file_name
 from nova_core.patching.read.line_reader import CUT_OFF
 from nova_core.patching.read.search_replace import DIVIDER
+from nova_core.protocol.citations import without_citations
 
-_SENTENCE = re.compile(r"[#*_>\d. ]*[^\W\d_a-z][^=;{}]*(?: [^=;{}]*|[.:!*])|\W*`[^`]+`\W*")
+_SENTENCE = re.compile(r"[#*_>\d. ]*[^\W\d_a-z][^=;{}]*(?: [^=;{}]*|[.:!*。：！])|\W*`[^`]+`\W*")
 _END_MARKER = re.compile(r"EOF|PATCH|</(?:diff|patch)>")
 _CODE_SPAN = re.compile(r"`[^`]+`")
-_PROSE_FILES = (".md", ".markdown", ".rst", ".txt", ".adoc")
+_FULL_SENTENCE = re.compile(r"[^\W\d_a-z]\w*,?(?: [^\s=;{}]+){2,}[.!:]|[^\x00-\x7f][^=;{}]{3,}[。！：]")
 _EMPTY = Line(UNMARKED, "")
 
 
-def clean_hunk(path: str, file: IndexedFile, hunk: Hunk) -> Hunk:
+def clean_hunk(path: str, file: IndexedFile, hunk: Hunk, prose: dict[int, str]) -> Hunk:
+    """The hunk without the text that follows it, which is added to `prose` by row."""
     if hunk.other_readings:
         return replace(hunk, lines=_choose_divider(path, file, hunk))
     end = _end_of_body(path, file, hunk)
@@ -27,6 +30,8 @@ def clean_hunk(path: str, file: IndexedFile, hunk: Hunk) -> Hunk:
     while len(lines) > (counted or 0) and lines[-1] == _EMPTY:
         lines.pop()
     if end < len(hunk.lines):
+        after = [line.as_written for line in hunk.lines[end:]]
+        prose.update(enumerate(map(without_citations, after), hunk.end_row - len(after)))
         hunk = replace(hunk, ends_reply=False, ends_mid_line=False)
     return _with_blanks_counted(replace(hunk, lines=lines))
 
@@ -38,7 +43,7 @@ def _choose_divider(path: str, file: IndexedFile, hunk: Hunk) -> list[Line]:
         keys = nonblank_keys(reading.old)
         if keys and any(file.find((*keys, "=" * width)) for width in range(3, 10)):
             continue
-        expected = path.lower().endswith(_PROSE_FILES) or any(map(DIVIDER.match, reading.old))
+        expected = is_prose_file(path) or any(map(DIVIDER.match, reading.old))
         extra = [i for i, text in enumerate(reading.new) if DIVIDER.match(text)]
         if not extra or (
             expected and all(i and nonblank_keys(reading.new[i - 1 : i]) for i in extra)
@@ -88,7 +93,10 @@ def _is_prose(path: str, hunk: Hunk, index: int, *, complete: bool) -> bool:
         return complete and not hunk.enclosed
     if _END_MARKER.fullmatch(line.text.strip()):
         return True
-    text = _CODE_SPAN.sub("Code", line.text.strip())[:400]
+    following = [other.text for other in hunk.lines[index + 1 : index + 2]]
+    if NOT_A_NAME.fullmatch(line.text) and following in (["Copy code"], ["Copy"]):
+        return True
+    text = _CODE_SPAN.sub("Code", without_citations(line.text).strip() or "Code")[:400]
     sentence = bool(_SENTENCE.fullmatch(text[0].upper() + text[1:]) or lone_file_name(line.text))
     if hunk.enclosed or not sentence:
         return False
@@ -97,8 +105,13 @@ def _is_prose(path: str, hunk: Hunk, index: int, *, complete: bool) -> bool:
     above = Hunk(hunk.lines[:index])
     last = next((x.mark for x in reversed(above.lines) if x != _EMPTY), None)
     promised = hunk.numbers and hunk.numbers.new_count > len(above.new)
-    doubtful = last == ADDED and (promised or path.lower().endswith(_PROSE_FILES))
-    return above.lines[-1:] == [_EMPTY] and not doubtful and not text[0].islower()
+    doubtful = last == ADDED and (promised or is_prose_file(path))
+    if doubtful or text[0].islower():
+        return False
+    # With no empty line above it, only a whole sentence at the margin, where code has none.
+    in_code = regions(path, [*above.new, "?"])[-1] == CODE and not is_markup_file(path)
+    at_margin = line.text == line.text.lstrip() and _FULL_SENTENCE.fullmatch(text)
+    return above.lines[-1:] == [_EMPTY] or bool(in_code and at_margin and above.has_changes)
 
 
 def _is_bullet(line: Line) -> bool:

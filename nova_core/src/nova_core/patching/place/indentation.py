@@ -47,6 +47,8 @@ def reindent(
     if not any(sample.written or sample.real for sample in own):
         # Unindented lines don't show whether tabs became spaces, but other hunks may.
         rule = _style_rule(pairs, wanted) or _unchanged
+        if rule is _unchanged and _may_be_drawn_tabs(wanted, known):
+            return None
     else:
         rule = _common_tabs(pairs, wanted) or _uniform_rule(own, wanted, known) or _by_example(own)
     indents = {indent: rule(indent) for indent in wanted}
@@ -56,6 +58,17 @@ def reindent(
         f"{indents[indent_of(line)]}{line[len(indent_of(line)) :]}" if line.strip() else line
         for line in added
     ]
+
+
+def _may_be_drawn_tabs(wanted: set[str], known: frozenset[str]) -> bool:
+    only_tabs = any(known) and all(indent.startswith("\t") for indent in known - {"", " "})
+    return only_tabs and any(wanted) and all(_drawn_tabs(4, indent) is not None for indent in wanted)
+
+
+def _drawn_tabs(width: int, indent: str) -> str | None:
+    """On a page, a diff's mark takes the first column, so tabs show as 3, 7 or 11 spaces."""
+    depth, rest = divmod(len(indent) + bool(indent), width)
+    return None if rest or indent.strip(" ") else "\t" * depth
 
 
 def _unchanged(indent: str) -> str:
@@ -154,6 +167,9 @@ def _tab_rules(written: str, real: str, wanted: set[str]) -> Iterator[_Rule]:
 
     spaced = " " in written or any(indent.startswith(" " * 2) for indent in wanted)
     tabbed = "\t" in written or any("\t" in indent for indent in wanted)
+    if "\t" in real and not tabbed:
+        drawn = (partial(_drawn_tabs, width) for width in (4, 8))
+        yield from (rule for rule in drawn if None not in map(rule, wanted))
     if ("\t" in real and spaced and not tabbed) or (real and "\t" not in real and tabbed):
         yield from (partial(convert, width) for width in sorted(_TAB_WIDTHS, key=unlikeliness))
 

@@ -1,7 +1,8 @@
 """Choosing the one place where a hunk belongs. Every match is counted before any is chosen."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from nova_core.patching.edits import ADDED, KEPT, REMOVED, Hunk
@@ -24,7 +25,9 @@ class HunkLocator:
     def locate(self, hunk: Hunk) -> Match:
         numbered = self.match_at_number(hunk)
         plain = not hunk.at_end and not hunk.headings
-        if numbered and plain and self._numbers_hold and self.file.is_exact(hunk.old, numbered):
+        if hunk.place and len(places := self.file.find_lines(hunk.old)) == hunk.place[1]:
+            matches = [places[hunk.place[0]]]
+        elif numbered and plain and self._numbers_hold and self.file.is_exact(hunk.old, numbered):
             matches = [numbered]
         else:
             matches = self._narrow(hunk, self.file.find_lines(hunk.old), numbered)
@@ -184,6 +187,24 @@ class HunkLocator:
             return size
         scopes = self._headings.scopes(hunk.headings)
         return scopes[0].start + 1 if len(scopes) == 1 else None
+
+
+def twin_hunks(file: IndexedFile, hunks: Sequence[Hunk]) -> Iterator[list[Hunk]]:
+    """Each set of identical hunks that fits exactly as many places, so that each has its own."""
+    alike = defaultdict(list)
+    for hunk in hunks:
+        alike[tuple(line for line in hunk.lines if line.text or line.mark == ADDED)].append(hunk)
+    for twins in (group for group in alike.values() if len(group) > 1):
+        old = twins[0].old
+        places = file.find_lines(old)
+        removed = [row for place in places for row in _removed(twins[0], place)]
+        # The same number or heading twice is one hunk sent twice. So is one exact place of several.
+        hints = [(x.numbers, x.headings) for x in twins if x.numbers or x.headings]
+        repeated = len(set(hints)) < len(hints)
+        evenly = len({file.is_exact(old, place) for place in places}) == 1
+        apart = len(removed) == len(set(removed))
+        if len(places) == len(twins) < MOST_MATCHES and evenly and apart and not repeated:
+            yield twins
 
 
 def _overlaps(span: tuple[int, int], scopes: list[range]) -> bool:

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Protocol
 
-from nova_core.errors import PatchRefused
-from nova_core.patching.edits import Action, FileEdit
+from nova_core.errors import NovaError, PatchRefused
+from nova_core.patching.document import Document
+from nova_core.patching.edits import Action, FileEdit, Naming
+from nova_core.patching.place.plain_names import plain_name
 
 _PREFIX = re.compile(r"[abciwo12][/\\](?=.)")
 _SIDES = {("old", "new"), ("before", "after"), ("original", "modified"), ("orig", "new")}
+_TAG = re.compile(r"[-_.~@ ][^\W_]+(?![^/]*/)")
 _COPY_SUFFIX = re.compile(r"(?:\.(?:orig|original|old|bak|new|modified)|~)$")
 
 
@@ -33,11 +37,12 @@ class Files(Protocol):
 class PatchedFiles:
     """The files as the edits so far have left them. Each is read from the project once."""
 
-    def __init__(self, project: Files) -> None:
+    def __init__(self, project: Files, root: str, notes: list[tuple[str, str]]) -> None:
         self.project = project
+        self.root = root
+        self.notes = notes
         self.original: dict[str, bytes | None] = {}
         self.edited: dict[str, bytes | None] = {}
-        self.repairs: list[str] = []
 
     def read(self, path: str) -> bytes | None:
         if path not in self.original:
@@ -50,6 +55,42 @@ class PatchedFiles:
     @cached_property
     def _paths(self) -> Sequence[str]:
         return self.project.paths()
+
+    def _has(self, name: str) -> bool:
+        """Whether there is such a file, or such a folder if the name ends in a slash."""
+        if name.endswith("/"):
+            return any(path.startswith(name) for path in self._paths)
+        with suppress(NovaError):
+            return self.exists(self.project.resolve(name))
+        return False
+
+    def make_names_plain(self, edit: FileEdit) -> None:
+        written, in_prose = edit.name, edit.naming is not Naming.HEADER
+        edit.name = plain_name(written, self.root, self._has, in_prose=in_prose)
+        if edit.old_name:
+            edit.old_name = plain_name(edit.old_name, self.root, self._has, in_prose=in_prose)
+        if edit.name != written and edit.action is not Action.SHOW:
+            path = self.paths_named(edit)[-1]
+            self.notes.append((path, f"{path}: its name was written with more around it."))
+
+    def paths_named(self, edit: FileEdit) -> list[str]:
+        """The paths that an edit is most likely about, even if it can't be carried out."""
+        moves = edit.action in (Action.RENAME, Action.COPY)
+        names = [edit.old_name or "", edit.name] if moves else [edit.name]
+        paths = [re.sub("^[ab]/", "", name) or "?" for name in names]
+        with suppress(NovaError):
+            paths = list(map(self.lookup, names)) if moves else [self.target(edit)]
+            if edit.action in (Action.UPDATE, Action.SHOW) and not self.exists(paths[0]):
+                found = self.same_ending(paths[0])
+                paths = found if len(found) == 1 else [re.sub("^[ab]/", "", paths[0])]
+        return paths
+
+    def lines_for(self, edit: FileEdit) -> list[str]:
+        """The lines that an edit's hunks should quote. None are known if it names no text file."""
+        path = self.paths_named(edit)[0]
+        with suppress(NovaError):
+            return Document.read(path, self.read(path) or b"").lines
+        return []
 
     def target(self, edit: FileEdit) -> str:
         """The path that an edit changes or creates. It may not exist."""
@@ -91,14 +132,23 @@ class PatchedFiles:
             path = second
         elif _COPY_SUFFIX.sub("", second) == first and not self.exists(second):
             path = first
+        elif versioned := self._unversioned(first, second):
+            path = versioned
         else:
             raise PatchRefused(
                 f"The header names two files, {first} and {second}. To edit a file, name it on "
                 "both the `---` and the `+++` line. To rename it, add `diff --git`, "
                 "`rename from` and `rename to` lines."
             )
-        self.repairs.append(f"{path}: its header also named another file, which was ignored.")
+        self.notes.append((path, f"{path}: its header also named another file, which was ignored."))
         return path
+
+    def _unversioned(self, first: str, second: str) -> str | None:
+        """The one file of which both names are versions, as `ui.js-v1` and `ui_new.js` are."""
+        plain = [{x[: m.start()] + x[m.end() :] for m in _TAG.finditer(x)} for x in (first, second)]
+        found = [path for path in plain[0] & plain[1] if self._has(path)]
+        unique = len(found) == 1 and not self.exists(first) and not self.exists(second)
+        return self.project.resolve(found[0]) if unique else None
 
     def existing(self, path: str) -> str:
         """`path`, or the one file that it names with folders left out or in the wrong case."""
@@ -108,7 +158,7 @@ class PatchedFiles:
             raise PatchRefused(f"{path} is changed after the patch has deleted or renamed it.")
         same_ending = self.same_ending(path)
         if len(same_ending) == 1 and self.exists(found := self.project.resolve(same_ending[0])):
-            self.repairs.append(f"{found}: the patch called it {path}.")
+            self.notes.append((found, f"{found}: the patch called it {path}."))
             return found
         name = path.rpartition("/")[2]
         close = same_ending or [other for other in self._paths if other.rpartition("/")[2] == name]

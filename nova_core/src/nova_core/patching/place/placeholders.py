@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import PurePosixPath
 
 from nova_core.patching.document import Splice
 from nova_core.patching.edits import match_key
 from nova_core.patching.place.hunk_errors import HunkError, excerpt, quote_lines
 from nova_core.patching.place.indexed_file import IndexedFile
+from nova_core.patching.place.source_text import words_in
+from nova_core.patching.place.stand_ins import find_stand_in
 
 _LONGEST = 160
 _COMMENT = re.compile(
@@ -90,14 +93,29 @@ def marks_omission(line: str) -> bool:
 
 
 def check_placeholders(path: str, file: IndexedFile, splices: list[Splice]) -> None:
-    for start, end, added in splices:
-        if line := _find_placeholder(path, file.lines[start:end], added, file.known):
+    by_words = ((x, _find_placeholder(path, file.lines[x.start : x.end], x.lines, file.known)) for x in splices)
+    by_structure = ((x, find_stand_in(path, file.lines[x.start : x.end], x.lines)) for x in _joined(file, splices))
+    for (start, end, _), line in chain(by_words, by_structure):
+        if line:
             raise HunkError(
                 "has a placeholder where code should be:",
                 f"{quote_lines([line])}\n"
-                "Write the code out in full, or leave the lines that stay out of the change."
+                "Write the code out in full, or leave the lines that stay out of the change. If "
+                "the code is to go, remove it and leave no comment in its place."
                 + (f" {excerpt(file, start, end)}" if end > start else ""),
             )
+
+
+def _joined(file: IndexedFile, splices: list[Splice]) -> list[Splice]:
+    """Splices with only blank lines and brackets between them, which may match by chance."""
+    runs: list[Splice] = []
+    for splice in splices:
+        between = file.lines[runs[-1].end : splice.start] if runs else []
+        if runs and not any(map(words_in, between)):
+            runs[-1] = Splice(runs[-1].start, splice.end, (*runs[-1].lines, *between, *splice.lines))
+        else:
+            runs.append(splice)
+    return runs
 
 
 def _find_placeholder(

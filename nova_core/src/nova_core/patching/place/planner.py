@@ -1,35 +1,32 @@
 """Carrying out a patch's edits in memory: update, create, replace, delete, rename and copy."""
 
-import re
-import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from nova_core.errors import NovaError, PatchRefused, Problem
-from nova_core.patching.changes import FileChange, Plan
-from nova_core.patching.document import Document, rewrite
-from nova_core.patching.edits import Action, FileEdit, Hunk
-from nova_core.patching.place import whole_files
+from nova_core.errors import NovaError, PatchRefused, PathRefused, Problem
+from nova_core.patching.changes import FileChange
+from nova_core.patching.document import Document, encoding_note, rewrite
+from nova_core.patching.edits import Action, FileEdit, Hunk, Naming
+from nova_core.patching.outcome import Outcome
+from nova_core.patching.place import shown_files, whole_files
 from nova_core.patching.place.apply_hunks import apply_hunks
+from nova_core.patching.place.chat_damage import CheckedEdit, undo_chat_damage
+from nova_core.patching.place.collisions import differ_by_case
 from nova_core.patching.place.hunk_errors import HunkError
 from nova_core.patching.place.indexed_file import nonblank_keys
 from nova_core.patching.place.patched_files import Files, PatchedFiles
+from nova_core.patching.read.line_reader import Reading
 
 
-def plan_edits(edits: list[FileEdit], files: Files, earlier: list[Problem]) -> Plan:
-    """What the edits do to the files. Refused for any problem, the `earlier` ones included."""
-    planner = _Planner(files)
-    planner.run(edits)
-    changes = planner.changes()
-    if problems := [*earlier, *planner.problems, *map(Problem, _collisions(changes))]:
-        raise PatchRefused(*dict.fromkeys(problems))
-    if not changes:
-        raise PatchRefused("The patch changes nothing: the files already read that way.")
-    return Plan(changes, tuple(dict.fromkeys(planner.files.repairs)))
+class Planner:
+    """Prose that only the files can tell from a hunk's lines is added to `reading`."""
 
-
-class _Planner:
-    def __init__(self, files: Files) -> None:
-        self.files = PatchedFiles(files)
-        self.problems: list[Problem] = []
+    def __init__(self, files: Files, root: str, reading: Reading) -> None:
+        self.reading = reading
+        self.outcome = Outcome()
+        self.files = PatchedFiles(files, root, self.outcome.notes)
+        self.used: list[tuple[str, FileEdit]] = []
+        """The edits that are part of the patch, each with its path."""
         self.waiting: dict[str, list[Hunk]] = {}
         """Hunks are gathered by file, so that all are placed against the same original."""
         self.origins: dict[str, str] = {}
@@ -38,20 +35,51 @@ class _Planner:
         self.modes: dict[str, bool] = {}
         self.deleted_unseen: set[str] = set()
 
-    def run(self, edits: list[FileEdit]) -> None:
-        for edit in edits:
-            try:
-                path = self._edit(edit)
-                if edit.executable is not None:
-                    self.modes[path] = edit.executable
-            except PatchRefused as refusal:
-                self.problems += refusal.problems
-            except NovaError as error:
-                self.problems.append(Problem(str(error)))
-        for path in list(self.waiting):
-            self._apply_waiting(path)
+    def run(self) -> Outcome:
+        edits = []
+        for edit in self.reading.edits:
+            with self._failing(edit):
+                self.files.make_names_plain(edit)
+                edits.append(CheckedEdit(edit, self.files.lines_for))
+        undo_chat_damage(edits, self.reading)
+        # A plain block comes last: it may only show what the patch does.
+        for shown in (False, True):
+            for checked in (each for each in edits if (each.edit.action is Action.SHOW) == shown):
+                with self._failing(checked.edit):
+                    self._carry_out(checked)
+            for path in list(self.waiting):
+                self._apply_waiting(path)
+        self.outcome.changes = self._changes()
+        for change in self.outcome.changes:
+            if note := encoding_note(change):
+                self.outcome.notes.append((change.path, note))
+        return self.outcome
 
-    def changes(self) -> tuple[FileChange, ...]:
+    @contextmanager
+    def _failing(self, edit: FileEdit) -> Iterator[None]:
+        """Record a failure against each file that the edit names."""
+        try:
+            yield
+        except NovaError as error:
+            problems = error.problems if isinstance(error, PatchRefused) else [Problem(str(error))]
+            paths = self.files.paths_named(edit)
+            self.outcome.problems += [(path, each) for each in problems for path in paths]
+
+    def _carry_out(self, checked: CheckedEdit) -> None:
+        edit = self._shown(checked.edit) if checked.edit.action is Action.SHOW else checked.edit
+        if not edit:
+            return
+        if checked.error:
+            path = self.files.paths_named(edit)[-1]
+            raise PatchRefused(checked.error.problem(path, path))
+        path = self._edit(edit)
+        self.used.append((path, edit))
+        self.outcome.named.add(path)
+        self.outcome.notes += [(path, f"{path}: {note}.") for note in checked.notes]
+        if edit.executable is not None:
+            self.modes[path] = edit.executable
+
+    def _changes(self) -> list[FileChange]:
         files = self.files
         changes = []
         for path in files.edited | self.modes:
@@ -62,18 +90,34 @@ class _Planner:
             mode = None if after is None else self.modes.get(path)
             if before != after or mode is not None:
                 changes.append(FileChange(path, before, after, origin, mode))
-        return tuple(changes)
+        return changes
 
     def _apply_waiting(self, path: str) -> None:
         if not (hunks := self.waiting.pop(path, None)):
             return
         try:
             document = Document.read(path, self.files.read(path) or b"")
-            document, repairs = apply_hunks(document, hunks, self.sources.get(path, path))
+            source = self.sources.get(path, path)
+            document, repairs = apply_hunks(document, hunks, source, self.reading.prose)
             self.files.edited[path] = document.to_bytes()
-            self.files.repairs += repairs
+            self.outcome.notes += [(path, repair) for repair in repairs]
         except PatchRefused as refusal:
-            self.problems += refusal.problems
+            self.outcome.problems += [(path, problem) for problem in refusal.problems]
+
+    def _shown(self, edit: FileEdit) -> FileEdit | None:
+        """The edit that a plain block under a file's name stands for. None if it is prose."""
+        try:
+            whole = shown_files.whole_file(edit, self.files, self.outcome)
+        except PathRefused as refusal:
+            if edit.naming is Naming.LABEL:
+                self.outcome.notes.append(("", f"{refusal} Its code block is not applied."))
+            return None
+        if whole:
+            self.outcome.notes.append((whole.name, f"{whole.name}: a plain code block is all of it."))
+            for row in edit.rows:
+                del self.reading.prose[row]
+            self.reading.code_rows.difference_update(edit.rows)
+        return whole
 
     def _edit(self, edit: FileEdit) -> str:
         if edit.action in (Action.RENAME, Action.COPY):
@@ -109,8 +153,9 @@ class _Planner:
             old, new = old[2:], new[2:]
         source, path = files.existing(resolve(old)), resolve(new)
         if source != path:
+            self.outcome.links += [{source, path}] if edit.action is Action.RENAME else []
             if source.casefold() == path.casefold():
-                raise PatchRefused(_differ_by_case(source, path))
+                raise PatchRefused(differ_by_case(source, path))
             if files.exists(path):
                 raise PatchRefused(f"{source} can't become {path}, which already exists.")
             self._check_may_replace(path)
@@ -133,7 +178,7 @@ class _Planner:
         if data is None:
             raise PatchRefused(f"{path} can't be deleted: it doesn't exist.")
         if any(line.key for hunk in edit.hunks for line in hunk.lines):
-            whole_files.check_deleted_lines(path, data, edit)
+            whole_files.check_deleted_lines(path, data, edit, self.reading.prose)
         else:
             self.deleted_unseen.add(path)
         self.files.edited[path] = None
@@ -151,7 +196,7 @@ class _Planner:
     def _write(self, path: str, edit: FileEdit) -> None:
         """Create a file, or replace all of one."""
         before = self.files.read(path)
-        text = whole_files.given_text(path, edit)
+        text = whole_files.given_text(path, edit, self.reading.prose)
         if before is not None and edit.action is not Action.REPLACE:
             same = before and rewrite(path, before, text).after == before
             raise PatchRefused(
@@ -166,27 +211,3 @@ class _Planner:
         if edit.action is Action.REPLACE and before and not text:
             raise PatchRefused(f"{path}: `*** Replace File:` is followed by no `+` lines.")
         self.files.edited[path] = whole_files.to_bytes(path, before, text)
-
-
-def _differ_by_case(first: str, second: str) -> str:
-    return (
-        f"{first} and {second} differ only by case, so they are one file on Windows and macOS. "
-        "Use one spelling, or another name."
-    )
-
-
-def _collisions(changes: tuple[FileChange, ...]) -> list[str]:
-    problems = []
-    folded: dict[str, str] = {}
-    for change in changes:
-        other = folded.setdefault(unicodedata.normalize("NFC", change.path).casefold(), change.path)
-        if other != change.path:
-            problems.append(_differ_by_case(other, change.path))
-    for name, path in folded.items():
-        folders = (name[: slash.start()] for slash in re.finditer("/", name))
-        problems += [
-            f"{folded[folder]} can't be both a file and the folder of {path} in one patch."
-            for folder in folders
-            if folder in folded
-        ]
-    return problems

@@ -11,19 +11,19 @@ from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
 from nova_core.patching.place.placeholders import check_placeholders
 
 
-def given_text(path: str, edit: FileEdit) -> str:
+def given_text(path: str, edit: FileEdit, prose: dict[int, str]) -> str:
     """The text of a file that is given whole."""
-    hunks = _cleaned(path, IndexedFile([]), edit)
+    hunks = _cleaned(path, IndexedFile([]), edit, prose)
     lines = [line for hunk in hunks for line in hunk.lines]
-    while lines and lines[-1].mark != ADDED and not match_key(_as_written(lines[-1])):
+    while lines and lines[-1].mark != ADDED and not match_key(lines[-1].as_written):
         lines.pop()
     while lines and lines[0] == Line(UNMARKED, ""):
         del lines[0]
     if _is_bare(hunks, lines):
-        lines = [Line(ADDED, _as_written(line)) for line in lines]
+        lines = [Line(ADDED, line.as_written) for line in lines]
     for line in lines:
         if line.mark == REMOVED or (line.mark != ADDED and line.key):
-            quoted = quote_lines([_as_written(line)])
+            quoted = quote_lines([line.as_written])
             raise HunkError(
                 "is given whole, so every line must begin with `+`. This one doesn't:", quoted
             )
@@ -32,15 +32,11 @@ def given_text(path: str, edit: FileEdit) -> str:
     return text.removesuffix(ending) if hunks and hunks[-1].final_newline is False else text
 
 
-def _cleaned(path: str, file: IndexedFile, edit: FileEdit) -> list[Hunk]:
-    hunks = [clean_hunk(path, file, hunk) for hunk in edit.hunks]
+def _cleaned(path: str, file: IndexedFile, edit: FileEdit, prose: dict[int, str]) -> list[Hunk]:
+    hunks = [clean_hunk(path, file, hunk, prose) for hunk in edit.hunks]
     for hunk in hunks:
         check_not_cut_off(file, hunk, None)
     return hunks
-
-
-def _as_written(line: Line) -> str:
-    return line.text if line.mark == UNMARKED else line.mark + line.text
 
 
 def _is_bare(hunks: list[Hunk], lines: list[Line]) -> bool:
@@ -67,10 +63,10 @@ def to_bytes(path: str, before: bytes | None, text: str) -> bytes:
     return codecs.BOM_UTF8 + after if text.startswith("\ufeff") else after
 
 
-def check_deleted_lines(path: str, data: bytes, edit: FileEdit) -> None:
+def check_deleted_lines(path: str, data: bytes, edit: FileEdit, prose: dict[int, str]) -> None:
     """A deletion that lists lines must list the file's, or it was meant for another file."""
     file = IndexedFile(Document.read(path, data).lines)
-    hunks = _cleaned(path, file, edit)
+    hunks = _cleaned(path, file, edit, prose)
     listed = nonblank_keys([text for hunk in hunks for text in hunk.old])
     adds = any(line.mark == ADDED and line.key for hunk in hunks for line in hunk.lines)
     if adds or listed != nonblank_keys(file.lines):

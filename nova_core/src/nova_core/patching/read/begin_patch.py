@@ -54,7 +54,8 @@ def _file_directive(
     else:
         reader.report(f"`*** Move to: {name}` must follow `*** Update File: OLD PATH`.")
         return edit
-    reader.edits.append(edit)
+    edit.rows = range(reader.at - 1, reader.at)
+    reader.found.edits.append(edit)
     return edit
 
 
@@ -64,7 +65,7 @@ def _read_body(reader: LineReader, edit: FileEdit | None) -> FileEdit | None:
         if not edit or edit.hunks or not named.name.endswith(edit.name):
             return named
         # A header that only repeats the directive above it.
-        reader.edits[:] = [other for other in reader.edits if other is not named]
+        reader.found.edits[:] = [other for other in reader.found.edits if other is not named]
         return edit
     start = reader.at
     hunk = (

@@ -1,4 +1,4 @@
-"""The position in a reply's lines, and the edits and problems that were read so far."""
+"""The position in a reply's lines, and all that was read so far."""
 
 import re
 from dataclasses import dataclass, field
@@ -11,20 +11,35 @@ CUT_OFF = "The reply is cut off: {}. Send the whole patch again, in smaller part
 
 
 @dataclass
+class Reading:
+    """What a reply holds. Each of its lines is in an edit, in the prose or behind a problem."""
+
+    edits: list[FileEdit] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
+    prose: dict[int, str] = field(default_factory=dict)
+    """The lines that are not part of a patch, by row."""
+    code_rows: set[int] = field(default_factory=set)
+    """The rows of `prose` that are in code blocks."""
+    cited: bool = False
+    """A citation marker stands where it can't be content."""
+    from_json: bool = False
+
+
+@dataclass
 class LineReader:
     lines: list[str]
     ends_mid_line: bool
     crlf_rows: frozenset[int]
+    found: Reading
     at: int = 0
     fence: str = ""
     """The backticks that opened the fence we are in."""
-    edits: list[FileEdit] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
     cut_off: bool = False
 
     def report(self, reason: str, quoted: list[str] | None = None) -> None:
         excerpt = "" if quoted is None else "\n" + "\n".join(quoted[:3])
-        self.problems.append(Problem(reason, excerpt))
+        self.found.problems.append(Problem(reason, excerpt))
 
     def report_cut_off(self, sign: str) -> None:
         self.cut_off = True

@@ -5,37 +5,37 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
-from nova_core.errors import Problem
-from nova_core.patching.edits import UNMARKED, FileEdit, Hunk
+from nova_core.patching.edits import UNMARKED, FileEdit, Hunk, Naming
 from nova_core.patching.read.begin_patch import read_begin_patch
-from nova_core.patching.read.file_names import (
-    file_named_in_fence,
-    file_named_in_prose,
-    lone_file_name,
-)
-from nova_core.patching.read.line_reader import FENCE, LineReader
+from nova_core.patching.read.file_names import file_named_in_prose, lone_file_name
+from nova_core.patching.read.line_reader import FENCE, LineReader, Reading
+from nova_core.patching.read.plain_blocks import NOT_SOURCE, Block, check_unfenced_files
+from nova_core.patching.read.reply_lines import reply_lines
 from nova_core.patching.read.search_replace import REPLACE, SEARCH, read_search_replace
 from nova_core.patching.read.unified_diff import DIRECTIVE, at_header, read_header, read_hunk
+from nova_core.protocol.citations import without_citations
+from nova_core.protocol.reasoning import without_reasoning
 
 _MARGIN = re.compile(
     r"([ \t\xa0>]+)(?=```|~~~|diff --git |--- \S|@@ -\d|<{5,9} ?SEARCH|\*{3} Begin Patch)"
 )
-_NOT_SOURCE = ("sh", "bash", "shell", "console", "powershell", "cmd", "text", "output")
 _PATCH_FIELD = re.compile(r'"patch"\s*:\s*(?=")')
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _MISSPELT_MARKER = re.compile(r"<{5,9}(?!<| HEAD)")
 _STRAY_CHANGE = re.compile(r"\+(?![-+=]| \w)|-(?:[^-\s>\d]| {4}|\t)")
 
 
-def read_reply(reply: str) -> tuple[list[FileEdit], list[Problem]]:
-    """The edits in a reply, and the problems in how it is written."""
-    reader = _ReplyParser(reply).read()
-    if not reader.edits and not reader.problems and (patch := _patch_field(reply)):
+def read_reply(reply: str) -> Reading:
+    answer = without_reasoning(reply)
+    found = _ReplyParser(answer).read()
+    if not found.edits and not found.problems and (patch := _patch_field(answer)):
         # The JSON string was closed, so the patch is not cut off. A fence tells the parser so.
         fence = "~" * 12
         fenced = FENCE.match(patch.partition("\n")[0])
-        reader = _ReplyParser(patch if fenced else f"{fence}\n{patch}\n{fence}").read()
-    return reader.edits, reader.problems
+        found = _ReplyParser(patch if fenced else f"{fence}\n{patch}\n{fence}").read()
+        found.from_json = True
+    if answer != reply:
+        found.repairs.append("The model's reasoning was left out, with any draft in it.")
+    return found
 
 
 def _patch_field(reply: str) -> str | None:
@@ -47,46 +47,41 @@ def _patch_field(reply: str) -> str | None:
     return str(found.pop()) if len(found) == 1 else None
 
 
-def _split(reply: str) -> LineReader:
-    reply = reply.removeprefix("\ufeff")
-    if reply.startswith("\x1b["):
-        reply = _COLOUR.sub("", reply)
-    raw = reply.split("\n" if "\n" in reply else "\r")
-    crlf_rows = frozenset(row for row, line in enumerate(raw) if line.endswith("\r"))
-    lines = [line.rstrip("\r") for line in raw]
-    return LineReader(lines if lines[-1] else lines[:-1], bool(lines[-1]), crlf_rows)
-
-
 class _ReplyParser:
     def __init__(self, reply: str) -> None:
-        self.reader = _split(reply)
+        self.reader = reply_lines(reply)
+        self.found = self.reader.found
         self.edit: FileEdit | None = None
         self.prose: list[str] = []
         """The lines with text since the last piece of a patch."""
-        self.fence_file: str | None = None
-        self.fence_language = ""
-        self.fence_has_patch = False
-        self.unpatched_files: list[str] = []
+        self.block: Block | None = None
+        """The code block that we are in."""
+        self.quoted_rows: set[int] = set()
         self.after_diff = False
         self.probed_to = 0
 
-    def read(self) -> LineReader:
+    def read(self) -> Reading:
         reader = self.reader
+        quoted = set()
         while not reader.done:
             self._strip_margin()
+            row = reader.at
             if self._read_patch_part():
-                self.prose, self.fence_has_patch = self._prose_after_hunk(), True
+                quoted.add(row in self.quoted_rows)
+                self.prose = self._prose_after_hunk()
+                if self.block:
+                    self.block.has_patch = True
             else:
                 self._read_other_line()
         if reader.fence and not reader.cut_off:
             reader.report_cut_off("a code fence is never closed")
-        for name in self.unpatched_files:
-            if reader.edits and not any(edit.name.endswith(name) for edit in reader.edits):
-                reader.report(
-                    f"{name}: its code is shown with no patch marks. Send it as a diff, or under "
-                    "`*** Add File:` or `*** Replace File:`."
-                )
-        return reader
+        if len(quoted) > 1:
+            reader.report(
+                "One patch is in a quotation and another is not, so the first may be a draft. "
+                "Send only the final patch, in one code block."
+            )
+        check_unfenced_files(reader)
+        return self.found
 
     def _prose_after_hunk(self) -> list[str]:
         """The unmarked lines at the end of the last hunk, if they may name the next file."""
@@ -120,6 +115,7 @@ class _ReplyParser:
             end += 1
             if opener and end > reader.at + 1 and line.rstrip() == margin + opener[1]:
                 break
+        self.quoted_rows.update(range(reader.at, end) if ">" in margin else ())
         reader.lines[reader.at : end] = [x[len(margin) :] for x in reader.lines[reader.at : end]]
 
     def _read_patch_part(self) -> bool:
@@ -148,7 +144,7 @@ class _ReplyParser:
             return bool(self._after_header() and reader.peek() and self._marks_follow())
         if self._after_header():
             return bool(reader.fence) or not reader.peek().startswith("-- ")
-        in_diff = reader.fence and self.fence_language in ("diff", "patch", "udiff")
+        in_diff = self.block and self.block.language in ("diff", "patch", "udiff")
         return bool(in_diff and self._marks_follow(until_header=True))
 
     def _after_header(self) -> bool:
@@ -166,11 +162,11 @@ class _ReplyParser:
 
     def _add_hunk(self, hunk: Hunk | None) -> None:
         current = self.edit.name if self.edit else None
-        fence_file = self.fence_file if self.reader.fence and not self.fence_has_patch else None
+        fence_file = self.block.label if self.block and not self.block.has_patch else None
         name = file_named_in_prose(self.prose, current, fence_file)
         if name != current:
-            self.edit = FileEdit(name) if name else None
-            self.reader.edits += [self.edit] if self.edit else []
+            self.edit = FileEdit(name, naming=Naming.LABEL) if name else None
+            self.found.edits += [self.edit] if self.edit else []
         if hunk and self.edit:
             self.edit.hunks.append(hunk)
         elif hunk:
@@ -182,12 +178,15 @@ class _ReplyParser:
 
     def _read_other_line(self) -> None:
         reader = self.reader
-        closing = reader.at_closing_fence()
+        row, closing = reader.at, reader.at_closing_fence()
         line = reader.take()
-        if closing:
-            self._close_fence()
+        self.found.prose[row] = line
+        if self.block and closing:
+            self.block.close(reader)
+            self.prose += [] if self.block.has_patch else ["```"]
+            reader.fence, self.block = "", None
         elif not reader.fence and (opener := FENCE.match(line)):
-            self._open_fence(opener[1], opener[2].strip())
+            reader.fence, self.block = opener[1], Block(row, opener[2].strip(), self.prose)
         elif REPLACE.match(line) or _MISSPELT_MARKER.match(line):
             reader.report(
                 "A block's markers are damaged. Write `<<<<<<< SEARCH`, `=======` and "
@@ -199,27 +198,16 @@ class _ReplyParser:
                     f"{self.edit.name.removeprefix('b/')}: some `+` or `-` lines stand outside "
                     "any hunk. Put the whole patch in one fence of four backticks."
                 )
-            self.prose.append(line)
+            plain = without_citations(line)
+            if not self.block and plain != line and "`" not in line:
+                self.found.cited, self.found.prose[row] = True, plain
+            self.prose.append(plain)
 
     def _is_stray_change(self, line: str) -> bool:
         if not self.after_diff or not _STRAY_CHANGE.match(line):
             return False
         # An unmarked fence line of the file may have closed the patch's fence too early.
-        loose = not self.reader.fence or not self.fence_language
+        if not self.block or not self.block.language:
+            return not (self.block and self.block.label)
         paired = line[0] == "+" and bool(self.prose) and self.prose[-1].startswith("-")
-        return loose or (paired and self.fence_language not in _NOT_SOURCE)
-
-    def _open_fence(self, fence: str, info: str) -> None:
-        self.reader.fence, self.fence_has_patch = fence, False
-        self.fence_language = re.split(r"[\s:]", info.lower())[0]
-        self.fence_file = file_named_in_fence(info) or (
-            lone_file_name(self.prose[-1]) if self.prose else None
-        )
-
-    def _close_fence(self) -> None:
-        shown = self.fence_file and "." in self.fence_file and not self.fence_has_patch
-        if self.fence_file and shown and self.fence_language not in _NOT_SOURCE:
-            self.unpatched_files.append(self.fence_file)
-        if not self.fence_has_patch:
-            self.prose.append("```")
-        self.reader.fence, self.fence_file = "", None
+        return paired and self.block.language not in NOT_SOURCE

@@ -16,6 +16,7 @@ from nova_core.patching.edits import (
 from nova_core.patching.quoting import unquote
 from nova_core.patching.read.line_reader import FENCE, LineReader
 from nova_core.patching.read.search_replace import SEARCH
+from nova_core.protocol.citations import CITATIONS
 
 DIRECTIVE = re.compile(
     r"\*{3} ?(?:(Begin|End) (?:of )?Patch|End of File"
@@ -29,7 +30,7 @@ _GIT_FIELD = re.compile(
     r"|similarity index|dissimilarity index|index|new file|deleted file)(?: (.*)|$)"
 )
 _BINARY = re.compile(r"GIT binary patch|Binary files? .* differs?\s*$")
-_OTHER_HEADER = re.compile(r"diff -\S+ \S+ \S|Index: \S+$|Only in \S.*: |From [0-9a-f]{40} ")
+OTHER_HEADER = re.compile(r"diff -\S+ \S+ \S|Index: \S+$|Only in \S.*: |From [0-9a-f]{40} ")
 _STAMP = re.compile(r"\t.*| +\d{4}-\d\d-\d\d[ T]\d\d:.*| +\([\w ]+\)$")
 _NOTHING = ("/dev/null", "dev/null", "a/dev/null", "b/dev/null", "a//dev/null", "b//dev/null")
 _SPACES = " \xa0\u2007\u202f"
@@ -50,6 +51,7 @@ def at_header(reader: LineReader) -> bool:
 def read_header(reader: LineReader) -> FileEdit:
     """Read the lines that name a file, up to its first hunk."""
     old = new = ""
+    start = reader.at
     fields: dict[str, str] = {}
     if reader.peek().startswith("diff --git "):
         old, new = _git_names(reader.take().removeprefix("diff --git ").strip())
@@ -62,6 +64,7 @@ def read_header(reader: LineReader) -> FileEdit:
             reader.at += reader.text_offset()
             names[mark] = _name(reader.take())
     edit = _edit(names.get("---", old), names.get("+++", new), fields)
+    edit.rows = range(start, reader.at)
     # Git's diff.mnemonicPrefix setting writes c/, i/, w/ or o/ in place of a/ and b/.
     mnemonic = re.fullmatch(r"[ciwo]/(.+)\n[ciwo]/\1", f"{old}\n{new}") and old != new
     if mnemonic and edit.action in (Action.CREATE, Action.DELETE) and edit.name in (old, new):
@@ -72,7 +75,7 @@ def read_header(reader: LineReader) -> FileEdit:
     elif any(re.search(r"\b1[26]0000$", value) for value in fields.values()):
         reader.report(f"{edit.name}: links and submodules can't be patched. Omit it.")
     else:
-        reader.edits.append(edit)
+        reader.found.edits.append(edit)
     last = not reader.fence and reader.at + reader.text_offset() >= len(reader.lines)
     if names and last and edit.action not in (Action.DELETE, Action.UPDATE):
         reader.report(f"{edit.name}: the patch stops after the header. Send all of it.")
@@ -109,7 +112,7 @@ def _git_names(text: str) -> tuple[str, str]:
 
 def read_hunk(reader: LineReader, *, in_begin_patch: bool = False) -> Hunk:
     """Read one hunk, from its `@@` line if it has one."""
-    hunk = Hunk([], enclosed=in_begin_patch or bool(reader.fence))
+    hunk = Hunk([], enclosed=in_begin_patch or bool(reader.fence), row=reader.at)
     while reader.peek().startswith("@@"):
         _read_numbers(reader.take(), hunk)
     unterminated = set()
@@ -117,10 +120,15 @@ def read_hunk(reader: LineReader, *, in_begin_patch: bool = False) -> Hunk:
     hunk.crlf = first in reader.crlf_rows and first - 1 not in reader.crlf_rows
     while not reader.done and not _at_boundary(reader, hunk, in_begin_patch):
         text = reader.take()
+        if (cited := CITATIONS.match(text)) and text[cited.end() :].startswith((*"+-", *_SPACES)):
+            # After the mark, it is judged like any other marker in the line.
+            text = text[cited.end()] + cited[0] + text[cited.end() + 1 :]
+            reader.found.cited = True
         if _NO_NEWLINE.fullmatch(text) and hunk.lines:
             unterminated.add(hunk.lines[-1].mark)
         else:
             hunk.lines += _lines(text)
+    hunk.end_row = reader.at
     if reader.done and not hunk.enclosed:
         hunk.ends_reply = True
         hunk.ends_mid_line = reader.ends_mid_line and not unterminated
@@ -160,7 +168,7 @@ def _at_boundary(reader: LineReader, hunk: Hunk, in_begin_patch: bool) -> bool:
         return False
     if line.startswith("@@") or DIRECTIVE.match(line) or SEARCH.match(line):
         return True
-    if at_header(reader) or _OTHER_HEADER.match(line) or reader.at_closing_fence():
+    if at_header(reader) or OTHER_HEADER.match(line) or reader.at_closing_fence():
         return True
     if reader.fence or in_begin_patch:
         return False

@@ -1,0 +1,92 @@
+"""Whether a plain code block is all of a file. Written as the file, a part would lose the rest."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nova_core.errors import PatchRefused
+from nova_core.patching.document import Document
+from nova_core.patching.edits import ADDED, Action, FileEdit, Hunk, Line, Naming, match_key
+from nova_core.patching.line_diff import differences
+from nova_core.patching.outcome import Outcome
+from nova_core.patching.place.indexed_file import nonblank_keys
+from nova_core.patching.place.patched_files import PatchedFiles
+from nova_core.patching.place.placeholders import marks_omission
+from nova_core.patching.place.source_text import words_in
+
+_ADVICE = "Send it as a diff, or all of it under `*** Add File:` or `*** Replace File:`."
+
+
+def whole_file(edit: FileEdit, files: PatchedFiles, so_far: Outcome) -> FileEdit | None:
+    """The block as the file's new text, or None if it only illustrates. Raises PatchRefused."""
+    path = files.lookup(edit.name)
+    patched = [each for each in so_far.named | so_far.failed if f"/{each}".endswith(f"/{path}")]
+    if patched and not files.exists(path):
+        path = min(patched)
+    elif not files.exists(path) and files.same_ending(path):
+        path = files.existing(path)
+    data = files.read(path)
+    old, now = (Document.read(path, each or b"").lines for each in (files.original[path], data))
+    block = _without_name(edit, old)
+    labelled, whole = edit.naming is Naming.LABEL, _is_whole(block, old)
+    if path in so_far.named | so_far.failed:
+        shows_patch = path in so_far.failed or _only_quotes(block, now) or _only_quotes(block, old)
+        if shows_patch or not (labelled or (whole and (old or _is_whole(block, now)))):
+            return None
+        fault = "it is shown again with no patch marks, and not as the patch leaves it"
+    elif data is None and not labelled:
+        fault = "its code is shown with no patch marks, and may be a new file or an example"
+    elif data is not None and _only_quotes(block, old) and not (labelled and whole and block != old):
+        return None
+    elif not whole:
+        fault = "its code is shown with no patch marks, and may be only a part of the file"
+    else:
+        hunk = Hunk([Line(ADDED, line) for line in block], row=edit.rows.start)
+        return replace(edit, name=path, action=Action.REPLACE, hunks=[hunk])
+    raise PatchRefused(f"{path}: {fault}. {_ADVICE}")
+
+
+def _without_name(edit: FileEdit, old: Sequence[str]) -> list[str]:
+    """A comment that only names the file stays if the file has it."""
+    lines = edit.hunks[0].new
+    if edit.name_comment and match_key(edit.name_comment[1]) not in map(match_key, old[:2]):
+        index = edit.name_comment[0]
+        spaced = not index and lines[1:] and not lines[1].strip()
+        del lines[index : index + 1 + bool(spaced)]
+    return lines
+
+
+def _only_quotes(block: Sequence[str], file: Sequence[str]) -> bool:
+    """Whether the block shows lines of the file in their order, and nothing else."""
+    rest = iter(nonblank_keys(file))
+    return all(key in rest for key in nonblank_keys([x for x in block if not marks_omission(x)]))
+
+
+def _is_whole(block: Sequence[str], file: Sequence[str]) -> bool:
+    """Whether the block keeps or rewrites every part of the file."""
+    rows = [row for row, line in enumerate(file) if match_key(line)]
+    old, new = nonblank_keys(file), nonblank_keys(block)
+    written, still_there = [line for line in block if match_key(line)], set(new)
+    uses = Counter(word for line in file for word in words_in(line))
+    lost: set[int] = set()
+    for start, end, new_start, new_end in differences(old, new):
+        in_its_place = words_in(" ".join(written[new_start:new_end]))
+        gone = [
+            rows[index]
+            for index in range(start, end)
+            if old[index] not in still_there
+            and not _is_rewritten(file[rows[index]], in_its_place, uses)
+        ]
+        at_edge = start == 0 or end == len(old)
+        if new_start == new_end and gone and (len(gone) > 1 or at_edge):
+            return False
+        lost.update(gone)
+    # A line that opens a paragraph or stands at the margin heads a part of the file.
+    heads = (row for row in lost if not (file[row][0].isspace() and file[row - 1].strip()))
+    return 2 * len(lost) <= len(old) and not any(words_in(file[row]) for row in heads)
+
+
+def _is_rewritten(line: str, in_its_place: set[str], uses: Counter[str]) -> bool:
+    own = words_in(line)
+    telling = {word for word in own if uses[word] == 1} or own
+    return 2 * len(own & in_its_place) >= len(own) and bool(telling & in_its_place)

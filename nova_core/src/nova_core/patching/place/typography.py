@@ -1,0 +1,34 @@
+"""Quoted lines that differ from the file's only in curly quotes, dashes or an ellipsis."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from nova_core.patching.edits import ADDED, REMOVED, Hunk, Line
+from nova_core.patching.place.indentation import indent_of
+from nova_core.patching.place.indexed_file import IndexedFile
+
+_PLAIN = str.maketrans(
+    {**dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’‚", "'"), **dict.fromkeys("–—‑−", "-")}
+    | {"…": "..."}
+)
+
+
+def with_files_punctuation(file: IndexedFile, hunk: Hunk) -> Hunk:
+    """The hunk with each such line as the file has it, where only one line can be meant."""
+    absent = {x for x in hunk.lines if x.mark != ADDED and x.key and x.key not in file.known}
+    if not absent:
+        return hunk
+    spellings = defaultdict(dict[str, str])
+    for key, text in zip(file.keys, file.lines, strict=True):
+        spellings[key if key.isascii() else key.translate(_PLAIN)][key] = text
+    added = set("".join(line.text for line in hunk.lines if line.mark == ADDED))
+    mended = {}
+    for line in absent:
+        if len(found := spellings[line.key.translate(_PLAIN)]) == 1:
+            ((key, text),) = found.items()
+            miswritten = {each for each in line.key if line.key.count(each) > key.count(each)}
+            # In a line's new form, or if the chat curls them, the same marks could be wrong too.
+            harmless = line.mark != REMOVED and all(map(str.isascii, miswritten))
+            if harmless or miswritten.isdisjoint(added):
+                mended[line] = Line(line.mark, indent_of(line.text) + text.lstrip())
+    return replace(hunk, lines=[mended.get(line, line) for line in hunk.lines]) if mended else hunk
