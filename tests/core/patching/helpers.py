@@ -29,13 +29,15 @@ class MemoryFiles:
         return path not in self.unread
 
 
-def plan(files, reply, unread=()):
-    return plan_patch(reply, MemoryFiles(files, unread), 10**8)
+def plan(files, reply, unread=(), **options):
+    return plan_patch(reply, MemoryFiles(files, unread), 10**8, **options)
 
 
-def landed(files, reply):
+def landed(files, reply, **options):
     """Every file's bytes after the patch."""
-    after = MemoryFiles(files).files | {c.path: c.after for c in plan(files, reply).changes}
+    after = MemoryFiles(files).files | {
+        c.path: c.after for c in plan(files, reply, **options).changes
+    }
     return {path: data for path, data in after.items() if data is not None}
 
 
@@ -53,6 +55,23 @@ def patched(before, body, name="f.py"):
     """One file after the hunks in `body`, as text or bytes like `before`."""
     after = landed({name: before}, diff(body, name))[name]
     return after.decode() if isinstance(before, str) else after
+
+
+def fence(text, language="diff"):
+    return f"```{language}\n{text}```\n"
+
+
+def block(old, new):
+    return f"<<<<<<< SEARCH\n{old}=======\n{new}>>>>>>> REPLACE\n"
+
+
+def new_file(name, *lines):
+    return f"--- /dev/null\n+++ b/{name}\n@@\n" + "".join(f"+{line}\n" for line in lines)
+
+
+def changed(files, reply, **options):
+    """The text of each file that the patch changes."""
+    return {c.path: c.after and c.after.decode() for c in plan(files, reply, **options).changes}
 
 
 def refused(before, body, name="f.py"):

@@ -58,7 +58,7 @@ def test_the_patch_is_found(reply):
         (f"{NEW}@@ -0,0 +1,3 @@\n+a\n+b\n", "cut off"),
         (f"{NEW}@@ -0,0 +1,2 @@\n+a\n b\n", "must begin with `+`"),
         (f"```diff\n{DIFF}```\n+lost\n```\n-c\n```\n", "outside any hunk"),
-        (f"{DIFF}\nh.py\n```python\nx = 1\n```\n", "no patch marks"),
+        (f"{DIFF}\ng.py\n```python\nx = 1\n```\n", "no patch marks"),
         (BLOCK, "names no one file"),
         (f"{DIFF}d = 4\n", "no `+`, `-` or space"),
         (f"```\n{DIFF}\nSome text.\n```\n", "no `+`, `-` or space"),

@@ -17,6 +17,8 @@ from nova_core.patching.read.line_reader import Reading
 from nova_core.patching.read.prose import says_something
 
 _ADVICE = "Send only the final patch, in one code block with no prose inside it."
+_ALTERNATIVES = "The reply seems to offer alternatives, and Nova can't choose."
+_WITHDRAWAL = "The reply seems to withdraw a patch that it gives."
 _MARKUP = re.compile(r"^[\W_]+|[*_]+")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=[。！？])")
@@ -30,78 +32,89 @@ class _Part(NamedTuple):
     """A stretch of patch with no prose in it, and the prose above it."""
 
     above: list[str]
-    changes: frozenset[_Change]
+    hunks: list[tuple[str, Hunk]]
 
     @property
-    def paths(self) -> set[str]:
-        return {path for path, _ in self.changes}
+    def changes(self) -> set[_Change]:
+        return {
+            (path, tuple(x.mark + x.key for x in hunk.lines if x.mark in (ADDED, REMOVED)))
+            for path, hunk in self.hunks
+        }
 
 
 def check_one_answer(reading: Reading, edits: Sequence[tuple[str, FileEdit]]) -> list[Problem]:
     """A problem if some of the edits, each given with its path, may not be meant."""
-    if any(map(_COMMIT.match, reading.prose.values())):
-        return []  # a series of commits, whose messages are not about one another
+    # In a series of commits, the messages are not about one another.
+    if not edits or not reading.prose or any(map(_COMMIT.match, reading.prose.values())):
+        return []
     parts, closing = _parts(reading, edits)
-    doubt = next(_doubts(parts, closing), None)
-    last = max((hunk.row for _, edit in edits for hunk in edit.hunks), default=0)
-    corrects = closing and wording.SECOND_THOUGHT.search(closing[0])
-    if edits and corrects and max(reading.code_rows, default=0) > last:
-        doubt = doubt or "The reply seems to correct its patch in a plain code block."
+    prose = _sentences([line for part in parts for line in part.above])
+    code_follows = max(reading.code_rows, default=0) > parts[-1].hunks[-1][1].row
+    doubt = next(_doubts_between(parts), None)
+    if len(edits) > 1 or len(parts) > 1:
+        only_one = any(map(wording.ONLY_ONE.search, prose + closing))
+        doubt = _ALTERNATIVES if only_one or _labels_choices(prose) else doubt
+    corrects = code_follows and any(map(wording.SECOND_THOUGHT.search, closing[:1]))
+    if corrects or any(_withdraws(x) and not wording.EARLIER_REPLY.search(x) for x in closing):
+        doubt = _WITHDRAWAL
     return [Problem(f"{doubt} {_ADVICE}")] if doubt else []
 
 
-def _parts(reading: Reading, edits: Sequence[tuple[str, FileEdit]]) -> tuple[list[_Part], list[str]]:
-    """The parts of the patch, and the prose after the last."""
-    rows = [
-        row
-        for row, line in sorted(reading.prose.items())
-        if row not in reading.code_rows and says_something(line)
-    ]
-    lines = [_MARKUP.sub("", _CODE_SPAN.sub("X", reading.prose[row][:_LONGEST])) for row in rows]
-    pieces = sorted(
-        (bisect_left(rows, hunk.row if hunk else edit.rows.start), (path, _changed_lines(hunk)))
-        for path, edit in edits
-        for hunk in edit.hunks or [None]
-    )
+def _parts(
+    reading: Reading, edits: Sequence[tuple[str, FileEdit]]
+) -> tuple[list[_Part], list[str]]:
+    """The parts of the patch, and the sentences after the last."""
+    prose = sorted(reading.prose.items())
+    rows = [row for row, line in prose if row not in reading.code_rows and says_something(line)]
+    lines = [reading.prose[row][:_LONGEST] for row in rows]
+    hunks = [(p, x) for p, edit in edits for x in edit.hunks or [Hunk([], row=edit.rows.start)]]
+    hunks.sort(key=lambda each: each[1].row)
     parts, done = [], 0
-    for count, group in groupby(pieces, key=lambda piece: piece[0]):
-        parts.append(_Part(lines[done:count], frozenset(change for _, change in group)))
+    for count, group in groupby(hunks, key=lambda each: bisect_left(rows, each[1].row)):
+        parts.append(_Part(lines[done:count], list(group)))
         done = count
-    return parts, lines[done:]
+    return parts, _sentences(lines[done:])
 
 
-def _changed_lines(hunk: Hunk | None) -> tuple[str, ...]:
-    lines = hunk.lines if hunk else []
-    return tuple(line.mark + line.key for line in lines if line.mark in (ADDED, REMOVED))
-
-
-def _doubts(parts: list[_Part], closing: list[str]) -> Iterator[str]:
-    if parts and any(_withdraws(x) and "previous" not in x for x in _sentences(closing)):
-        yield "The reply seems to withdraw its patch."
-    if len(parts) < 2:
-        return
-    prose = [line for part in parts for line in part.above]
-    if _labels_choices(prose) or any(map(wording.ONLY_ONE.search, _sentences(prose + closing))):
-        yield "The reply seems to offer alternatives, and Nova can't choose."
-    earlier = set(parts[0].changes)
+def _doubts_between(parts: list[_Part]) -> Iterator[str]:
+    earlier = parts[0].changes
     for part in parts[1:]:
-        sentences = _sentences(part.above)
-        if any(map(wording.OR.search, _sentences(part.above[-1:]) + part.above[:1])):
-            yield "The reply seems to offer alternatives, and Nova can't choose."
+        sentences, changes = _sentences(part.above), part.changes
+        paths = {path for path, _ in changes}
+        same_file = {change for change in earlier if change[0] in paths}
+        goes_on = _goes_on(sentences)
+        hesitates = any(map(wording.SECOND_THOUGHT.search, sentences[:2])) and not goes_on
+        if any(map(wording.OR.search, _sentences(part.above[-1:]) + sentences[:1])):
+            yield _ALTERNATIVES
         # A part that repeats all that came before gives the same files, whichever was meant.
-        elif not earlier <= part.changes:
-            follows_on = any(map(wording.FOLLOWS_ON.search, sentences))
-            hesitates = any(map(wording.SECOND_THOUGHT.search, sentences[:2]))
-            again = sorted(part.paths & {path for path, _ in earlier})
-            if any(map(_withdraws, sentences)) or (hesitates and not follows_on):
-                yield "The reply seems to withdraw a patch and give another."
-            elif again and (earlier & part.changes or not (follows_on or _is_plain(sentences))):
-                yield f"{again[0]} has two patches with prose between, so one may be a draft."
-        earlier |= part.changes
+        if (hesitates or any(map(_withdraws, sentences))) and not earlier <= changes:
+            yield _WITHDRAWAL
+        if same_file - changes and (same_file & changes or not (goes_on or _describes(part))):
+            yield f"{min(same_file)[0]} has two patches with prose between, so one may be a draft."
+        earlier |= changes
 
 
 def _sentences(lines: list[str]) -> list[str]:
-    return [text.strip() for line in lines for text in _SENTENCE_END.split(line) if text.strip()]
+    plain = (_MARKUP.sub("", _CODE_SPAN.sub("X", line)) for line in lines)
+    return [text.strip() for line in plain for text in _SENTENCE_END.split(line) if text.strip()]
+
+
+def _goes_on(sentences: list[str]) -> bool:
+    if any(map(wording.NEXT_STEP.search, sentences[:1] + sentences[-2:])):
+        return True
+    also = any(map(wording.ALSO.search, sentences[-1:]))
+    return also and not any(map(wording.DOUBTS.search, sentences[:-1]))
+
+
+def _describes(part: _Part) -> bool:
+    """Whether the prose is about the code under it, with none of English's words for a doubt."""
+    text = " ".join(_sentences(part.above))
+    if not wording.ENGLISH.search(text) or re.search(r"(?![\x00-\x7f])\w", text):
+        return False
+    code = " ".join(f"{path} {x.text}" for path, hunk in part.hunks for x in hunk.lines).lower()
+    said = re.findall(r"[a-z]{4,}", " ".join(part.above).lower())
+    names_code = any(word[:5] in code for word in said if not wording.ENGLISH.fullmatch(word))
+    return (names_code or "`" in "".join(part.above)) and not wording.DOUBTS.search(text)
 
 
 def _withdraws(sentence: str) -> bool:
@@ -111,15 +124,8 @@ def _withdraws(sentence: str) -> bool:
     # "The patch above fixes the wrong total" is no withdrawal: a verb stands between the two.
     first, second = sorted((dismissal.span(), patch.span()))
     between = sentence[first[1] : second[0]].split()
-    linking = between and between[0].lower() in ("is", "was", "ist", "war", "es", "est", "é")
+    linking = between and wording.IS.fullmatch(between[0])
     return len(between) <= (4 if dismissal.span() == first else int(bool(linking)) * 2)
-
-
-def _is_plain(sentences: list[str]) -> bool:
-    """Whether the prose is English, where the words for a doubt are known, and has none."""
-    text = " ".join(sentences)
-    english = wording.ENGLISH.search(text) and not re.search(r"(?![\x00-\x7f])\w", text)
-    return bool(english) and not wording.DOUBTS.search(text)
 
 
 def _labels_choices(prose: list[str]) -> bool:

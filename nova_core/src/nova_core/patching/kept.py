@@ -7,7 +7,9 @@ from nova_core.errors import Kept
 from nova_core.patching.outcome import Outcome
 
 
-def joined(earlier: Sequence[tuple[Kept, Outcome]], reply: str, last: Outcome) -> tuple[Outcome, tuple[Kept, ...]]:
+def joined(
+    earlier: Sequence[tuple[Kept, Outcome]], reply: str, last: Outcome
+) -> tuple[Outcome, tuple[Kept, ...]]:
     """The whole change, and what to keep if it is refused. A later file replaces an earlier one."""
     whole = last
     sent = last.named | last.failed

@@ -38,7 +38,9 @@ class Outcome:
         return replace(
             self,
             changes=[change for change in self.changes if change.path in paths],
-            notes=[(path, note) for path, note in self.notes if path in paths or (paths and not path)],
+            notes=[
+                (path, note) for path, note in self.notes if path in paths or (paths and not path)
+            ],
             problems=[(path, problem) for path, problem in self.problems if path in paths],
             prose=self.prose if paths else "",
             named=self.named & paths,

@@ -41,7 +41,9 @@ def plan_patch(
     if not all(path for path, _ in last.problems):
         # A reply that is cut or unclear as a whole has no file that is surely good.
         raise PatchRefused(*dict.fromkeys(each for _, each in last.problems), kept=tuple(kept))
-    earlier = [(each, _outcome(each.reply, files, root) if each.good else Outcome()) for each in kept]
+    earlier = [
+        (each, _outcome(each.reply, files, root) if each.good else Outcome()) for each in kept
+    ]
     whole, to_keep = joined(earlier, reply, last)
     problems = list(dict.fromkeys(problem for _, problem in whole.problems))
     if clashes := collisions([change.path for change in whole.changes]):

@@ -12,7 +12,8 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 ENGLISH = _any_of(
-    r"\b(?:the|this|that|these|and|with|for|from|of|it|we|you|is|are|update|change|add|fix)\b"
+    r"\b(?:the|this|that|these|and|with|for|from|of|it|we|you|is|are|update|change|add|fix|"
+    r"to|not|be|if|when|on|by|has|have|should|use)\b"
 )
 CREATES = _any_of(
     r"\b(?:cr[eéi]a?[aeé]\w*|new (?:\w+ )?(?:file|module)|add (?:a |the )?file|erstell\w+|"
@@ -37,8 +38,10 @@ OR = _any_of(
     r"\b(?:instead|stattdessen|à la place|en su lugar)\W*$",
 )
 ONLY_ONE = _any_of(
-    r"\b(?:apply|use|pick|choose|take) (?:only |just |exactly )?(?:one|either|whichever)\b"
-    r"(?: of| or|\W*$| you)|\bnot both\b|\btwo (?:ways|options|approaches|alternatives)\b",
+    r"(?:^|please |can |should |so |[,;:] )(?:apply|use|pick|choose|take) "
+    r"(?:only |just |exactly )?(?:one|either|whichever)\b"
+    r"(?: of| or|\W*$| you)",
+    r"\bnot both\b|\b(?:two|three) (?:ways|options|approaches|alternatives)\W*$",
     r"nur eine[ns]? (?:der|von|davon)|s[oó]lo un[oa] de|apenas uma? d|une? seule? des|"
     r"только один из|одно из двух|二选一|任选|其中一[个种]|どちらか|いずれか|둘 중|중 하나",
 )
@@ -62,22 +65,29 @@ PATCH_ABOVE = _any_of(
     r"предыдущ\w+)\b",
     r"上面|上述|以上|刚才|上記|上の|先ほど|위의?\s|이전",
 )
+IS = _any_of("is|was|ist|war|es|era|est|était|é|è|jest|был")
+EARLIER_REPLY = _any_of(
+    r"previous|earlier|last|vorherig|anterior|précédent|предыдущ|之前|前回|이전"
+)
 DOUBTS = _any_of(
     r"\b(?:wrong|incorrect|mistakes?|really|actually|better|rather|simpler|cleaner|safer|prefer|"
     r"could|try|real|revised|corrected|final|proper|version|draft|not|no|never mind|but|however|"
-    r"instead(?! of)|this one|use this|should have|misse[sd]|breaks?|quick|minimal|thorough)\b",
-    r"n['’]t\b",
+    r"instead(?! of)|this one|use this|should have|misse[sd]|breaks?|quick|minimal|thorough|"
+    r"redo|again|retry|revert|undo)\b",
+    r"n['’]t\b|\b(?:nicht|falsch|pas|não|non|nie|не|нет)\b|不|错|ない|ません|않|아니",
 )
-FOLLOWS_ON = _any_of(
+NEXT_STEP = _any_of(
     r"^(?:\d+[.)、]|and|then|next|finally|lastly|second(?:ly)?|third(?:ly)?|after that|now,? "
     r"(?:let|we|add|update|change|for|in)\w*|und|dann|danach|anschließend|zuletzt|zweitens|y|e|et|"
     r"luego|después|finalmente|por último|puis|ensuite|enfin|depois|em seguida|poi|infine|"
     r"następnie|potem|sonra|и|затем|потом|далее|теперь|наконец|потім|그리고|그다음|다음\w*|"
     r"마지막\w*)(?!\w)",
     r"^(?:然后|接着|接下来|其次|再|最后|第[二三四五]|次に|続いて|そして|最後に)",
+    rf"^(?:{STEP.pattern}) ?\d",
+)
+ALSO = _any_of(
     r"\b(?:also|too|as well|additionally|auch|außerdem|zusätzlich|también|además|aussi|également|"
     r"também|anche|inoltre|także|również|ayrıca|также|тоже|також|또한)\b|同时|另外|还[要需]|さらに",
-    rf"^(?:{STEP.pattern}) ?\d",
 )
 
 # What a comment says about the code that it replaces.
@@ -87,8 +97,13 @@ STAYS = _any_of(
     r"código existente|ongewijzigd|bez zmian|beze změn|reszta|oförändra|değişmedi|aynı kal|"
     r"geri kalan|giữ nguyên|không (?:thay )?đổi|tidak berubah|без изменени|без змін|"
     r"остальн\w+ (?:код|част|логик|метод|функц)|существующий код",
-    r"不[变變]|其[余餘]|原有|省略|同上|保持原|変更なし|そのまま|既存の(?:コード|処理)|以下同|中略|기존 ?(?:코드|로직)|"
+    r"不[变變]|其[余餘]|原有|省略|同上|保持原|変更なし|そのまま|"
+    r"既存の(?:コード|処理)|以下同|中略|기존 ?(?:코드|로직)|"
     r"나머지|생략|변경 없|بدون تغيير|ללא שינוי",
+)
+REFERS_TO_CODE = _any_of(
+    r"\b(?:rest|same|existing|original|previous|remain\w*|keep|kept|stays?|continues?|before|"
+    r"others?|etc|ditto|usual|goes|as (?:it|they|is)|everything|left|omit\w*|intact|untouched)\b"
 )
 SAYS_WHY_GONE = _any_of(
     r"\b(?:remov|delet|dropp|mov(?:ed|es)|replac|deprecat|obsolete|disabl|no longer|any ?more|"
@@ -97,6 +112,8 @@ SAYS_WHY_GONE = _any_of(
     r"todo|fixme|because|since\b|entfern|gelöscht|verschoben|nicht mehr|jetzt|entfällt|elimin|"
     r"movid|ya no|ahora|agora|supprim|déplac|désormais|maintenant|rimoss|usunię|удал|убран|"
     r"перенес|больше не|теперь)",
-    r"删除|刪除|移除|移[至到]|不再|废弃|弃用|改由|已由|无需|削除|廃止|移動|不要|삭제|제거|이동|더 이상",
+    r"删除|刪除|移除|移[至到]|不再|废弃|弃用|改由|已由|无需|"
+    r"削除|廃止|移動|不要|삭제|제거|이동|더 이상",
 )
-ABOUT_CITATIONS = _any_of(r"(?<![a-z])cit(?:e|ation|ing)|marker|zitat|引用|цитат|인용")
+ABOUT_CITATIONS = _any_of(r"(?<![a-z])cit(?:e|ation|ing)|zitat|引用|цитат|인용")
+CLEANS_TEXT = _any_of(r"marker|strip|clean|scrub|saniti[sz]|remove|footnote")

@@ -44,7 +44,9 @@ class _Placed:
         ]
 
 
-def apply_hunks(document: Document, hunks: list[Hunk], source: str, prose: dict[int, str]) -> tuple[Document, list[str]]:
+def apply_hunks(
+    document: Document, hunks: list[Hunk], source: str, prose: dict[int, str]
+) -> tuple[Document, list[str]]:
     """The document after the hunks, and their repairs. `source` is the file its lines came from."""
     applier = _HunkApplier(document, prose)
     applier.run([_prepared(hunk, ordinal) for ordinal, hunk in enumerate(hunks, 1)])

@@ -16,7 +16,9 @@ from nova_core.protocol.citations import without_citations
 _SENTENCE = re.compile(r"[#*_>\d. ]*[^\W\d_a-z][^=;{}]*(?: [^=;{}]*|[.:!*。：！])|\W*`[^`]+`\W*")
 _END_MARKER = re.compile(r"EOF|PATCH|</(?:diff|patch)>")
 _CODE_SPAN = re.compile(r"`[^`]+`")
-_FULL_SENTENCE = re.compile(r"[^\W\d_a-z]\w*,?(?: [^\s=;{}]+){2,}[.!:]|[^\x00-\x7f][^=;{}]{3,}[。！：]")
+_FULL_SENTENCE = re.compile(
+    r"[^\W\d_a-z]\w*,?(?: [^\s=;{}]+){2,}[.!:]|[^\x00-\x7f][^=;{}]{3,}[。！：]"
+)
 _EMPTY = Line(UNMARKED, "")
 
 

@@ -62,7 +62,9 @@ def reindent(
 
 def _may_be_drawn_tabs(wanted: set[str], known: frozenset[str]) -> bool:
     only_tabs = any(known) and all(indent.startswith("\t") for indent in known - {"", " "})
-    return only_tabs and any(wanted) and all(_drawn_tabs(4, indent) is not None for indent in wanted)
+    return (
+        only_tabs and any(wanted) and all(_drawn_tabs(4, indent) is not None for indent in wanted)
+    )
 
 
 def _drawn_tabs(width: int, indent: str) -> str | None:

@@ -93,8 +93,14 @@ def marks_omission(line: str) -> bool:
 
 
 def check_placeholders(path: str, file: IndexedFile, splices: list[Splice]) -> None:
-    by_words = ((x, _find_placeholder(path, file.lines[x.start : x.end], x.lines, file.known)) for x in splices)
-    by_structure = ((x, find_stand_in(path, file.lines[x.start : x.end], x.lines)) for x in _joined(file, splices))
+    by_words = (
+        (x, _find_placeholder(path, file.lines[x.start : x.end], x.lines, file.known))
+        for x in splices
+    )
+    by_structure = (
+        (x, find_stand_in(path, file.lines[x.start : x.end], x.lines))
+        for x in _joined(file, splices)
+    )
     for (start, end, _), line in chain(by_words, by_structure):
         if line:
             raise HunkError(
@@ -112,7 +118,9 @@ def _joined(file: IndexedFile, splices: list[Splice]) -> list[Splice]:
     for splice in splices:
         between = file.lines[runs[-1].end : splice.start] if runs else []
         if runs and not any(map(words_in, between)):
-            runs[-1] = Splice(runs[-1].start, splice.end, (*runs[-1].lines, *between, *splice.lines))
+            runs[-1] = Splice(
+                runs[-1].start, splice.end, (*runs[-1].lines, *between, *splice.lines)
+            )
         else:
             runs.append(splice)
     return runs

@@ -1,4 +1,4 @@
-"""A file's name without what a chat puts around it. A name that the project has is never changed."""
+"""A file's name without what a chat puts around it. A name that exists is never changed."""
 
 import re
 import unicodedata
@@ -7,7 +7,9 @@ from collections.abc import Callable
 from nova_core.errors import PatchRefused
 
 _ESCAPE = re.compile(r"\\([_*\[\]()#~+!.-])")
-_DECORATION = re.compile(r"""^[*`"'<]+|[*`"'>:]+$|:\d+(?:[-:]\d+)?$|#L\d+(?:-L?\d+)?$""")
+_DECORATION = re.compile(
+    r"""^[*`"'<]+|^[\[(]\w+[\])](?=[^\W_])|[*`"'>:]+$|:\d+(?:[-:]\d+)?$|#L\d+(?:-L?\d+)?$"""
+)
 _RENDERED_DUNDER = re.compile(r"\*\*(\w+)\*\*(?=\.\w+$)")
 # Chinese and Japanese put no space between a word and the name that follows it.
 _WORD_BEFORE_NAME = re.compile(r"[^\W\x00-\u2e7f]+(?=[A-Za-z])")

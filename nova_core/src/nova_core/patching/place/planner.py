@@ -113,7 +113,9 @@ class Planner:
                 self.outcome.notes.append(("", f"{refusal} Its code block is not applied."))
             return None
         if whole:
-            self.outcome.notes.append((whole.name, f"{whole.name}: a plain code block is all of it."))
+            self.outcome.notes.append(
+                (whole.name, f"{whole.name}: a plain code block is all of it.")
+            )
             for row in edit.rows:
                 del self.reading.prose[row]
             self.reading.code_rows.difference_update(edit.rows)

@@ -1,5 +1,6 @@
 """Whether a plain code block is all of a file. Written as the file, a part would lose the rest."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,7 +37,9 @@ def whole_file(edit: FileEdit, files: PatchedFiles, so_far: Outcome) -> FileEdit
         fault = "it is shown again with no patch marks, and not as the patch leaves it"
     elif data is None and not labelled:
         fault = "its code is shown with no patch marks, and may be a new file or an example"
-    elif data is not None and _only_quotes(block, old) and not (labelled and whole and block != old):
+    elif (
+        data is not None and _only_quotes(block, old) and not (labelled and whole and block != old)
+    ):
         return None
     elif not whole:
         fault = "its code is shown with no patch marks, and may be only a part of the file"
@@ -68,25 +71,33 @@ def _is_whole(block: Sequence[str], file: Sequence[str]) -> bool:
     old, new = nonblank_keys(file), nonblank_keys(block)
     written, still_there = [line for line in block if match_key(line)], set(new)
     uses = Counter(word for line in file for word in words_in(line))
-    lost: set[int] = set()
+    lost: list[int] = []
     for start, end, new_start, new_end in differences(old, new):
-        in_its_place = words_in(" ".join(written[new_start:new_end]))
+        added = written[new_start:new_end]
+        reused, starts = words_in(" ".join(added)), {_first_word(file[r]) for r in rows[start:end]}
         gone = [
             rows[index]
             for index in range(start, end)
-            if old[index] not in still_there
-            and not _is_rewritten(file[rows[index]], in_its_place, uses)
+            if old[index] not in still_there and not _is_rewritten(file[rows[index]], reused, uses)
         ]
-        at_edge = start == 0 or end == len(old)
-        if new_start == new_end and gone and (len(gone) > 1 or at_edge):
+        shorter = len(added) < end - start and all(_first_word(line) in starts for line in added)
+        # One call may have been deleted, or a few lines rewritten as one that uses their words.
+        one_call = len(gone) == 1 and "(" in file[gone[0]] and start > 0 and end < len(old)
+        if shorter and not one_call and any(not words_in(file[row]) & reused for row in gone):
             return False
-        lost.update(gone)
+        lost += gone
     # A line that opens a paragraph or stands at the margin heads a part of the file.
     heads = (row for row in lost if not (file[row][0].isspace() and file[row - 1].strip()))
     return 2 * len(lost) <= len(old) and not any(words_in(file[row]) for row in heads)
 
 
-def _is_rewritten(line: str, in_its_place: set[str], uses: Counter[str]) -> bool:
+def _first_word(line: str) -> str:
+    return "".join(re.findall(r"\w+", line)[:1])
+
+
+def _is_rewritten(line: str, reused: set[str], uses: Counter[str]) -> bool:
+    """Whether the lines in its place have half of its words, a rare one, and what it defines."""
     own = words_in(line)
-    telling = {word for word in own if uses[word] == 1} or own
-    return 2 * len(own & in_its_place) >= len(own) and bool(telling & in_its_place)
+    rare = {word for word in own if uses[word] == 1} or own
+    defined = re.findall(r"^\w[\w ]* (\w+) ?[({:]", line)
+    return 2 * len(own & reused) >= len(own) and bool(rare & reused) and reused >= set(defined)

@@ -5,85 +5,101 @@ place where code is removed, means "and here the old code goes on".
 """
 
 import re
-from collections.abc import Sequence
-from itertools import dropwhile, takewhile
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
+from nova_core.patching import wording
 from nova_core.patching.edits import match_key
 from nova_core.patching.place.indentation import indent_of
 from nova_core.patching.place.source_text import is_prose_file, words_in
-from nova_core.patching.wording import SAYS_WHY_GONE, STAYS
 
 _LONGEST = 200
+_MOST_LINES = 2
+_FEW_WORDS = 8
+_DIRECTIVE = r" *(?:include|define|undef|if|ifn?def|else|elif|endif|pragma|error|warning)\b"
 # `#`, `--`, `;` and `%` also begin code, but then an ASCII character follows with no space.
 _COMMENT = re.compile(
-    r"(?:(?:pass|\.\.\.|return|;)\s+)?"
-    r"(?:\{?/\*+|//+|<!--|<#|\(\*|\{-|\{#|<%[#-]-?|@\*|REM |\"\"\"(?=.+\"\"\")|'''(?=.+''')|"
-    r"(?:#+|--|;+|%+|'|::|\*|!)(?= |[^\x00-\x7f]|$)(?! *(?:include|define|if|endif|pragma)\w*\b))(.*)"
+    r"(?:(?:pass|\.\.\.|;)\s+)?"
+    r"""(?:\{?/\*+|\*/|//+|<!--|<#|\(\*(?= )|\{[-#]|<%[#-]|@\*|REM |("{3}|'{3})(?=.+\1$)|"""
+    rf"(?:#+(?!{_DIRECTIVE})|--|;+|%+|'(?!.*')|::|\*|!)(?= |[^\x00-\x7f]|$))(?P<text>.*)"
 )
-_NOTE = re.compile(r"<!--(.*)|(?:\.{3}|…+) ?([^\x00-\x7f].*| \w.*)|[*_]*[(（\[【]([^()\[\]]+)[)）\]】][*_]*")
-_EMPTY_BODY = re.compile(r".*[{(\[]\s*/\*(.*)\*/\s*[})\]][;,]?|.*:\s*(?:pass|\.\.\.)\s+#(.*)")
+_EMPTY_BODY = re.compile(r".*(?:[{(\[]\s*/\*|:\s*pass\s+#)(?P<text>[^*]*)(?:\*/\s*[})\]][;,]?)?")
+_NOTE = re.compile(r"[*_]*(?:<!--|[(（\[【](?=[^()\[\]]+[)）\]】][*_]*$)|\.{3}|…)(?P<text>.*)")
 _DOTS = re.compile(r"\.{3}|…")
-
-
-def comment_in(path: str, line: str) -> str | None:
-    """The text of a line that holds a comment and does nothing."""
-    text = line.strip()[:_LONGEST]
-    if is_prose_file(path) or (text[:1] in "（【…." and not text.isascii()):
-        match = _NOTE.fullmatch(text)
-    else:
-        match = _COMMENT.fullmatch(text) or _EMPTY_BODY.fullmatch(text)
-    if text == "*/" or not match:
-        return "" if text == "*/" else None
-    return next(filter(None, match.groups()), "")
 
 
 def find_stand_in(path: str, removed: Sequence[str], added: Sequence[str]) -> str | None:
     """The added comment that stands for removed code, if there is one."""
-    comments = {line: comment_in(path, line) for line in (*removed, *added)}
-    if all(comments[line] is None for line in added):
+    if not removed and all(map(str.isascii, added)):
         return None
-    old_code, new_code = (
-        [line for line in side if comments[line] is None and words_in(line)]
-        for side in (removed, added)
+    change = _Change(path, removed, added)
+    return next(
+        (lines[0] for lines, below in change.comments() if change.hides(lines, below)), None
     )
-    # Code that is written again, even as a comment, has not gone.
-    written = {match_key(comments[line] or line) for line in added}
-    gone = [line for line in old_code if match_key(line) not in written]
-    old_comments = {match_key(line) for line in removed}
-    for index, line in enumerate(added):
-        follows_comment = index and comments[added[index - 1]] is not None
-        if comments[line] is None or follows_comment:
-            continue
-        block = list(takewhile(lambda x: comments[x] is not None, added[index:]))
-        text = " ".join(comments[x] or "" for x in block if match_key(x) not in old_comments)
-        says_stays = STAYS.search(text) and len(text.split()) <= 8
-        if says_stays and _DOTS.search(text[:4] + text[-8:]) and not text.isascii():
-            return line
-        if not words_in(text) or not gone:
-            continue
-        if says_stays and len(gone) > len(new_code) - 1 and len(old_code) > len(new_code):
-            return line
-        below = _code_under(line, added[index + len(block) :])
-        if not SAYS_WHY_GONE.search(text) and _has_no_subject(gone, new_code, below):
-            return line
-    return None
 
 
-def _code_under(comment: str, rest: Sequence[str]) -> str | None:
-    """The new line that a comment may describe: straight under it, and as deep."""
-    line = rest[0] if rest else ""
-    return line if words_in(line) and len(indent_of(line)) >= len(indent_of(comment)) else None
+def _comment_in(path: str, line: str) -> str | None:
+    """The text of a line that holds a comment and does nothing."""
+    text = line.strip()[:_LONGEST]
+    if is_prose_file(path) or (text.startswith(("（", "【", "…", "... ")) and not text.isascii()):
+        match = _NOTE.fullmatch(text)
+    else:
+        match = _COMMENT.fullmatch(text) or _EMPTY_BODY.fullmatch(text)
+    return match["text"] if match else None
 
 
-def _has_no_subject(gone: list[str], new_code: list[str], below: str | None) -> bool:
-    if below is None:
-        reused = words_in(" ".join(new_code))
-        lost = [line for line in gone if 2 * len(words_in(line) & reused) <= len(words_in(line))]
-        return len(lost) >= (2 if new_code else 1)
-    # The line under it is an old one, a little changed, and the lines above that one have gone.
-    skipped = len(gone) - len(list(dropwhile(lambda line: not _is_like(line, below), gone)))
-    unused = [x for x in gone[:skipped] if not any(_is_like(x, line) for line in new_code)]
-    return skipped < len(gone) and len(unused) >= 2
+class _Change:
+    def __init__(self, path: str, removed: Sequence[str], added: Sequence[str]) -> None:
+        self.removed, self.added = removed, added
+        self.texts = {line: _comment_in(path, line) for line in (*removed, *added)}
+        old_code, self.new_code = (
+            [line for line in side if self.texts[line] is None and words_in(line)]
+            for side in (removed, added)
+        )
+        self.shrinks = len(old_code) > len(self.new_code)
+        # Code that is written again, even as a comment, has not gone.
+        written = {match_key(self.texts[line] or line) for line in added}
+        self.gone = [line for line in old_code if match_key(line) not in written]
+        reused = words_in(" ".join(self.new_code))
+        self.lost = [x for x in self.gone if 2 * len(words_in(x) & reused) <= len(words_in(x))]
+        self.old_lines = {match_key(line) for line in removed}
+
+    def comments(self) -> Iterator[tuple[list[str], str | None]]:
+        """Each short new comment, and the new code that it may describe: just under it."""
+        runs = [list(run) for _, run in groupby(self.added, lambda x: self.texts[x] is None)]
+        for run, following in zip(runs, [*runs[1:], [""]], strict=False):
+            lines = [x for x in run if words_in(self.texts[x] or "")]
+            goes_on = "/*" in run[0] and "*/" not in run[-1]
+            new = [line for line in lines if match_key(line) not in self.old_lines]
+            if new and len(lines) <= _MOST_LINES and not goes_on:
+                below = following[0]
+                as_deep = len(indent_of(below)) >= len(indent_of(new[0]))
+                yield new, below if as_deep and words_in(below) else None
+
+    def hides(self, comment: list[str], below: str | None) -> bool:
+        text = " ".join(self.texts[line] or "" for line in comment)
+        if wording.STAYS.search(text) and len(text.split()) <= _FEW_WORDS:
+            dotted = _DOTS.search(comment[0]) and not text.isascii()
+            if dotted or (self.lost and (self.shrinks or not below)):
+                return True
+        if wording.SAYS_WHY_GONE.search(text) or not self._is_over_a_gap(below):
+            return False
+        if self.shrinks and not below and indent_of(comment[0]) and len(self.lost) > 1:
+            return True
+        # Real changes often have the weaker signs too, so there the words must not rule it out.
+        old_words = words_in(" ".join(self.texts[line] or "" for line in self.removed))
+        if 2 * len(words_in(text) & old_words) >= len(words_in(text)):
+            return False
+        if text.isascii() and (wording.ENGLISH.search(text) or len(words_in(text)) < 2):
+            return self.shrinks and bool(wording.REFERS_TO_CODE.search(text))
+        return self.shrinks or not below
+
+    def _is_over_a_gap(self, below: str | None) -> bool:
+        if below is None:
+            return len(self.lost) >= (2 if self.new_code else 1)
+        # The line under it is an old one, a little changed, and the lines above that one are lost.
+        like = next((i for i, line in enumerate(self.gone) if _is_like(line, below)), 0)
+        return len(set(self.gone[:like]) & set(self.lost)) >= 2
 
 
 def _is_like(old: str, new: str) -> bool:

@@ -18,7 +18,7 @@ def with_files_punctuation(file: IndexedFile, hunk: Hunk) -> Hunk:
     absent = {x for x in hunk.lines if x.mark != ADDED and x.key and x.key not in file.known}
     if not absent:
         return hunk
-    spellings = defaultdict(dict[str, str])
+    spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for key, text in zip(file.keys, file.lines, strict=True):
         spellings[key if key.isascii() else key.translate(_PLAIN)][key] = text
     added = set("".join(line.text for line in hunk.lines if line.mark == ADDED))

@@ -47,7 +47,9 @@ def lone_file_name(line: str) -> str | None:
 def is_file_name(word: str) -> bool:
     """Whether a word in running text is surely the name of a file."""
     known = _SUFFIX.search(word) or _BARE_NAME.fullmatch(word.rpartition("/")[2])
-    return bool(known or re.search(r"\w/[\w.-]*\.[a-z]\w*$", word)) and not _NOT_A_FILE.fullmatch(word)
+    return bool(known or re.search(r"\w/[\w.-]*\.[a-z]\w*$", word)) and not _NOT_A_FILE.fullmatch(
+        word
+    )
 
 
 def file_named_in_fence(info: str) -> str | None:

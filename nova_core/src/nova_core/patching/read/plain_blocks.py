@@ -13,7 +13,9 @@ from nova_core.patching.read.line_reader import FENCE, LineReader
 from nova_core.patching.wording import CREATES
 
 NOT_SOURCE = ("sh", "bash", "shell", "console", "powershell", "cmd", "text", "output")
-_NAME_COMMENT = re.compile(r"\s*(?:\{?/\*+|//+|#+|<!--|--|;+|%|'|REM |::)(?!!)(.+?)(?:\*+/\}?|-->)?")
+_NAME_COMMENT = re.compile(
+    r"\s*(?:\{?/\*+|//+|#+|<!--|--|;+|%|'|REM |::)(?!!)(.+?)(?:\*+/\}?|-->)?"
+)
 _MUST_BE_FIRST = ("#!", "<?", "<!DOCTYPE", "@echo")
 _ENVELOPE = re.compile(r'"protocol"\s*:\s*"nova-agent/|"status"\s*:\s*"PATCH_READY"')
 _LOOKS_LIKE_CODE = re.compile(r"[{};]$|^\s*[\w.]+ = |\w\(.*\):$|^(?:import|from|package) [\w.]+")
@@ -58,10 +60,12 @@ class Block:
         name = lone_file_name(comment[1]) if comment else None
         if name and (is_file_name(name) or name == self.label) and self._suits(name):
             name = self.label if self.label and self.label.endswith(name) else name
-            return FileEdit(name, Action.SHOW, naming=Naming.LABEL, name_comment=(index, lines[index]))
+            return FileEdit(
+                name, Action.SHOW, naming=Naming.LABEL, name_comment=(index, lines[index])
+            )
         if self.label and self._suits(self.label):
-            sure = is_file_name(self.label) or re.search(r"(?:^|/)\.\w", self.label)
-            sure = sure or self.label.endswith(f".{self.language}")
+            dotfile = self.label.rpartition("/")[2].startswith(".")
+            sure = is_file_name(self.label) or dotfile or self.label.endswith(f".{self.language}")
             if sure or "." in self.label:
                 naming = Naming.LABEL if sure else Naming.MENTION
                 return FileEdit(self.label, Action.SHOW, naming=naming)
@@ -109,7 +113,9 @@ def _is_language_of(language: str, name: str) -> bool:
     suffix = name.rpartition(".")[2].lower()
     letters = iter(language)
     aliases = {"bat": "cmd", "h": "c", "hp": "cp", "cc": "cp"}
-    return all(letter in letters for letter in aliases.get(suffix, aliases.get(suffix[:2], suffix[:2])))
+    return all(
+        letter in letters for letter in aliases.get(suffix, aliases.get(suffix[:2], suffix[:2]))
+    )
 
 
 def check_unfenced_files(reader: LineReader) -> None:

@@ -6,7 +6,9 @@ from nova_core.patching.read.file_names import NOT_A_NAME, lone_file_name
 from nova_core.patching.read.line_reader import Reading
 from nova_core.patching.read.unified_diff import OTHER_HEADER
 
-_NOT_SAID = re.compile(r"={20,}|index \w+\.\.\w+.*|Copy(?: code)?|Edit|EOF|PATCH|</?(?:diff|patch)>")
+_NOT_SAID = re.compile(
+    r"={20,}|index \w+\.\.\w+.*|Copy(?: code)?|Edit|EOF|PATCH|</?(?:diff|patch)>"
+)
 
 
 def says_something(line: str) -> bool:

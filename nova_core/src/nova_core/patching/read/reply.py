@@ -8,7 +8,7 @@ from itertools import takewhile
 from nova_core.patching.edits import UNMARKED, FileEdit, Hunk, Naming
 from nova_core.patching.read.begin_patch import read_begin_patch
 from nova_core.patching.read.file_names import file_named_in_prose, lone_file_name
-from nova_core.patching.read.line_reader import FENCE, LineReader, Reading
+from nova_core.patching.read.line_reader import FENCE, Reading
 from nova_core.patching.read.plain_blocks import NOT_SOURCE, Block, check_unfenced_files
 from nova_core.patching.read.reply_lines import reply_lines
 from nova_core.patching.read.search_replace import REPLACE, SEARCH, read_search_replace

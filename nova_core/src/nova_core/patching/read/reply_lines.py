@@ -1,6 +1,7 @@
 """A reply's text as lines, without the damage that a patch's own markers prove."""
 
 import re
+from itertools import pairwise
 
 from nova_core.patching.read.line_reader import LineReader, Reading
 from nova_core.protocol.citations import CITATION, without_citations
@@ -57,7 +58,7 @@ def _unescaped(reply: str, found: Reading) -> str:
 def _without_line_breaks(lines: list[str], found: Reading) -> list[str]:
     """If the markers end in a Markdown line break, the chat has put one on every line."""
     # A paragraph's last line needs no break, so it proves nothing.
-    inner = [line for line, below in zip(lines, lines[1:], strict=False) if below.strip()]
+    inner = [line for line, below in pairwise(lines) if below.strip()]
     markers = list(filter(_MARKER_LINE.match, inner)) or list(filter(_STRUCTURE.match, inner))
     markers = markers or [line for line in inner if line.startswith("```")]
     for ending, name in _LINE_BREAKS.items():

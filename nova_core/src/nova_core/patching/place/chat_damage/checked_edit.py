@@ -1,5 +1,6 @@
 """One file's edit beside that file, with what comparing the two has shown."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -34,6 +35,9 @@ class CheckedEdit:
     @property
     def lines(self) -> list[Line]:
         return [line for hunk in self.edit.hunks for line in hunk.lines]
+
+    def holds(self, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.search("\n".join([line.text for line in self.lines])))
 
     @cached_property
     def _is_bare(self) -> bool:

@@ -8,7 +8,7 @@ from nova_core.patching.edits import REMOVED, Hunk, Line
 from nova_core.patching.place.chat_damage.checked_edit import CheckedEdit
 from nova_core.patching.place.source_text import CODE, QUOTED, TEXT, is_prose_file, regions
 from nova_core.patching.read.line_reader import Reading
-from nova_core.patching.wording import ABOUT_CITATIONS
+from nova_core.patching.wording import ABOUT_CITATIONS, CLEANS_TEXT
 from nova_core.protocol.citations import CITATION, CITATIONS, without_citations
 
 _NOTE = "citation markers that the chat added were left out"
@@ -25,7 +25,7 @@ class _Verdict(Enum):
 
 
 def undo_citations(edits: Sequence[CheckedEdit], reading: Reading) -> None:
-    holders = [edit for edit in edits if any(CITATION.search(x.text) for x in edit.lines)]
+    holders = [edit for edit in edits if edit.holds(CITATION)]
     proving = [edit for edit in holders if any(_proves(edit, text) for text in edit.quoted)]
     for edit in proving:
         edit.rewrite(without_citations, added=False)
@@ -95,6 +95,9 @@ class _Judge:
         if alone or (region == QUOTED and is_prose_file(self.edit.edit.name) and not self.proved):
             return _Verdict.MEANT
         if not self.on_topic:
+            quotes_one = region == QUOTED or re.match(r" \w", after)
+            if quotes_one and CLEANS_TEXT.search(before + after) and not self.proved:
+                return _Verdict.MEANT
             return _Verdict.UNCLEAR if region == QUOTED else _Verdict.CHAT
         cites = region == TEXT and not re.search(r"\w", after) and not self.file_has_markers
         return _Verdict.UNCLEAR if self.proved or cites else _Verdict.MEANT

@@ -76,7 +76,7 @@ def undo_escaping(edits: Sequence[CheckedEdit]) -> None:
 
 
 def _undo_one_layer(escaping: _Escaping, edits: Sequence[CheckedEdit]) -> bool:
-    holders = [e for e in edits if any(escaping.escape.search(line.text) for line in e.lines)]
+    holders = [edit for edit in edits if edit.holds(escaping.escape)]
     proving = [edit for edit in holders if _proves(escaping, edit)]
     everywhere = proving and escaping.is_thorough([x for edit in edits for x in edit.marked])
     for edit in holders:
@@ -115,7 +115,9 @@ def _proves(escaping: _Escaping, edit: CheckedEdit) -> bool:
 def _suspect(escaping: _Escaping, edit: CheckedEdit) -> bool:
     name, added = edit.edit.name, edit.added
     if is_markup_file(name) or is_prose_file(name):
-        return any(re.match(r"\s*&lt;[\w!?/].*&gt;$", line) for line in added) and edit.edit.is_whole
+        return (
+            any(re.match(r"\s*&lt;[\w!?/].*&gt;$", line) for line in added) and edit.edit.is_whole
+        )
     return any(
         marks[match.start()] == CODE and match[0] not in edit.file_text
         for line, marks in zip(added, regions(name, added), strict=True)
