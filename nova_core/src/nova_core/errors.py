@@ -1,5 +1,6 @@
 """Errors meant for the user. Each message names the cause and the way out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -44,6 +45,14 @@ class PathRefused(NovaError):
     """A path is outside what Nova may read or write."""
 
 
+class Outdated(NovaError):
+    """`paths` have changed since a patch was prepared."""
+
+    def __init__(self, paths: list[str], message: str) -> None:
+        super().__init__(message)
+        self.paths = paths
+
+
 @dataclass(frozen=True)
 class Problem:
     """One fault in a patch. `reason` never holds a line of a project file.
@@ -79,6 +88,10 @@ class PatchRefused(NovaError):
         super().__init__("\n".join(map(str, problems)))
         self.problems = tuple(Problem(p) if isinstance(p, str) else p for p in problems)
         self.kept = kept
+
+    def add(self, reasons: Iterable[str]) -> None:
+        self.problems += tuple(map(Problem, reasons))
+        self.args = ("\n".join(map(str, self.problems)),)
 
 
 class ProviderError(NovaError):

@@ -11,8 +11,8 @@ from nova_core.patching.decoding import decode_patch
 from nova_core.patching.plan import named_paths, plan_patch
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
-from nova_core.protocol.parsing import patch_in_reply
 from nova_core.system.files import long_path
+from nova_core.tools.patch import patch_in_reply
 from tests.core.driver import create, edit, snapshot
 
 FILES = {
@@ -66,7 +66,7 @@ def check(data, folder):
     if not (root / "app.py").exists():
         _build(root)
     files = Files(root, warn=lambda _: None)
-    text, _ = patch_in_reply(decode_patch(data, files.read))
+    text, _ = patch_in_reply(decode_patch(data, files.encoding))
     named_paths(text)
     changes = plan_patch(text, files, 1_000_000).changes
     render_diff(changes)

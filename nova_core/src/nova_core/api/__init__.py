@@ -5,14 +5,18 @@ from typing import TYPE_CHECKING
 from nova_core.lazy import exports
 
 if TYPE_CHECKING:
-    from nova_core.api.conversation import Conversation as Conversation
+    from nova_core.api.diffs import DiffLine as DiffLine
+    from nova_core.api.diffs import FileDiff as FileDiff
+    from nova_core.api.diffs import read_patch as read_patch
+    from nova_core.api.envelope import find_envelope as find_envelope
+    from nova_core.api.options import json_option as json_option
     from nova_core.api.options import pass_workspace as pass_workspace
-    from nova_core.api.views import Operation as Operation
-    from nova_core.api.views import TaskResult as TaskResult
-    from nova_core.api.workspace import Workspace as Workspace
+    from nova_core.api.options import show_json as show_json
     from nova_core.contracts.extensions import Command as Command
     from nova_core.contracts.extensions import PatchCheck as PatchCheck
     from nova_core.contracts.extensions import SlashCommand as SlashCommand
+    from nova_core.contracts.finding import CodeFinder as CodeFinder
+    from nova_core.contracts.finding import Excerpt as Excerpt
     from nova_core.contracts.host import Person as Person
     from nova_core.contracts.host import Settings as Settings
     from nova_core.contracts.inspection import Finding as Finding
@@ -21,6 +25,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.providers import Chat as Chat
     from nova_core.contracts.providers import ChatContext as ChatContext
     from nova_core.contracts.providers import Diagnosis as Diagnosis
+    from nova_core.contracts.providers import Image as Image
     from nova_core.contracts.providers import Message as Message
     from nova_core.contracts.providers import Provider as Provider
     from nova_core.contracts.providers import Reply as Reply
@@ -29,6 +34,10 @@ if TYPE_CHECKING:
     from nova_core.contracts.running import TestJob as TestJob
     from nova_core.contracts.running import TestResult as TestResult
     from nova_core.contracts.running import TestRunner as TestRunner
+    from nova_core.contracts.workspace import Conversation as Conversation
+    from nova_core.contracts.workspace import Operation as Operation
+    from nova_core.contracts.workspace import TaskResult as TaskResult
+    from nova_core.contracts.workspace import Workspace as Workspace
     from nova_core.errors import ChatLost as ChatLost
     from nova_core.errors import ConfigError as ConfigError
     from nova_core.errors import MessageTooLong as MessageTooLong
@@ -38,31 +47,41 @@ if TYPE_CHECKING:
     from nova_core.errors import ProviderError as ProviderError
     from nova_core.errors import ProviderPaused as ProviderPaused
     from nova_core.errors import QuotaReached as QuotaReached
+    from nova_core.errors import Untrusted as Untrusted
     from nova_core.errors import UsageError as UsageError
     from nova_core.hookspecs import hookimpl as hookimpl
+    from nova_core.system.files import append_line as append_line
+    from nova_core.system.files import is_link as is_link
     from nova_core.system.files import read_text as read_text
     from nova_core.system.files import write_atomic as write_atomic
+    from nova_core.system.front_matter import split_front_matter as split_front_matter
+    from nova_core.system.git import run_git as run_git
     from nova_core.system.home import nova_home as nova_home
     from nova_core.system.process import find_program as find_program
     from nova_core.system.process import run_program as run_program
+    from nova_core.system.records import check_version as check_version
     from nova_core.system.text import decode_text as decode_text
 
 _HOMES = {
-    "api.conversation": "Conversation",
-    "api.options": "pass_workspace",
-    "api.views": "Operation TaskResult",
-    "api.workspace": "Workspace",
+    "api.diffs": "DiffLine FileDiff read_patch",
+    "api.options": "json_option pass_workspace show_json",
     "contracts.extensions": "Command PatchCheck SlashCommand",
+    "contracts.finding": "CodeFinder Excerpt",
     "contracts.host": "Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
-    "contracts.providers": "Chat ChatContext Diagnosis Message Provider Reply",
+    "contracts.providers": "Chat ChatContext Diagnosis Image Message Provider Reply",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
+    "contracts.workspace": "Conversation Operation TaskResult Workspace",
     "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"
-    " ProviderPaused QuotaReached UsageError",
+    " ProviderPaused QuotaReached Untrusted UsageError",
     "hookspecs": "hookimpl",
-    "system.files": "read_text write_atomic",
+    "api.envelope": "find_envelope",
+    "system.files": "append_line is_link read_text write_atomic",
+    "system.front_matter": "split_front_matter",
+    "system.git": "run_git",
     "system.home": "nova_home",
     "system.process": "find_program run_program",
+    "system.records": "check_version",
     "system.text": "decode_text",
 }
 

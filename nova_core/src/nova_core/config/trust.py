@@ -1,4 +1,4 @@
-"""What the user has granted to one project. It is kept in their home, where no clone can write."""
+"""What the user trusts in one project. It is kept in their home, so a clone can't supply it."""
 
 import os
 from collections.abc import Sequence
@@ -7,13 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from nova_core.system.home import nova_home
-from nova_core.system.records import (
-    damaged,
-    fingerprint,
-    home_locked,
-    read_record,
-    write_record,
-)
+from nova_core.system.records import damaged, fingerprint, home_locked, read_record, write_record
 
 
 class _Grants(BaseModel, defer_build=True):

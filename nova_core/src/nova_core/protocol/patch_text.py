@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from nova_core.protocol.extraction import PATCH_START
+from nova_core.protocol.parsing import BadReply
 from nova_core.system.display import fenced
 
 FROM_JSON = "<!-- The patch was a JSON string. -->"
@@ -17,7 +18,7 @@ _NOT_FOR_THE_PERSON = re.compile(r"think|thought|reasoning|scratch", re.IGNORECA
 
 
 def patch_text(inside: object, extra: Mapping[str, Any], outside: str) -> object:
-    """`inside` is the object's patch, and `extra` its unknown fields. Raises ValueError."""
+    """`inside` is the object's patch, and `extra` its unknown fields."""
     if isinstance(inside, list) and all(isinstance(line, str) for line in inside):
         inside = "\n".join(inside)
     if not isinstance(inside, str):
@@ -26,10 +27,10 @@ def patch_text(inside: object, extra: Mapping[str, Any], outside: str) -> object
     is_patch = PATCH_START.search(inside) or "\n" in inside.strip()
     if PATCH_START.search(outside) or (not inside and _FENCE.search(outside)):
         if is_patch and inside.strip() not in outside:
-            raise ValueError('it holds one patch in "patch" and another outside it; send only one')
+            raise BadReply('it holds one patch in "patch" and another outside it; send only one')
         return "\n\n".join(filter(None, [*remarks, outside]))
     if not inside.strip():
-        raise ValueError("PATCH_READY needs the patch, as a diff in a code block")
+        raise BadReply("PATCH_READY needs the patch, as a diff in a code block")
     # A closed string is proof that the patch is whole, which a closed fence tells the lander.
     patch = inside if re.search(r"^(```|~~~)", inside, re.MULTILINE) else fenced(inside, "diff")
     prose = _UNCLOSED_AROUND_OBJECT.sub("", outside).strip()
@@ -43,5 +44,5 @@ def _remark(key: str, value: Any) -> str:
     texts = [item for item in items if isinstance(item, str) and item.strip()]
     nested = [item for item in items if isinstance(item, dict | list)]
     if "\\n" in str(nested) or any(PATCH_START.search(text) for text in texts):
-        raise ValueError(f'Nova doesn\'t read code from "{key}"; put every change in the patch')
+        raise BadReply(f'Nova doesn\'t read code from "{key}"; put every change in the patch')
     return f"{key}: {'; '.join(texts)}" if texts else ""

@@ -1,14 +1,13 @@
 """Runs on disk, and the audit log."""
 
 import json
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
 
-from nova_core.api import NovaError, Workspace
+from nova_core.api import NovaError, Workspace, append_line, check_version
 from nova_review.records import Run, now
 from nova_review.stored import FORMAT, NAME
 
@@ -18,8 +17,7 @@ _AUDIT = "audit.jsonl"
 def load(workspace: Workspace, run_id: str) -> Run | None:
     if (data := workspace.load(NAME, run_id)) is None:
         return None
-    if isinstance(version := data.get("version"), int) and version > FORMAT:
-        raise NovaError(f"The run {run_id} has format version {version}. Upgrade nova-review.")
+    check_version(data, f"The run {run_id}", FORMAT)
     try:
         return Run.model_validate(data)
     except ValidationError as error:
@@ -28,7 +26,7 @@ def load(workspace: Workspace, run_id: str) -> Run | None:
 
 
 def all_runs(workspace: Workspace, skipped: Callable[[str], None] | None = None) -> list[Run]:
-    """The runs that can be acted on, the one last worked on last."""
+    """The readable runs, in the order of their last change."""
     runs = []
     for key in workspace.keys(NAME):
         try:
@@ -50,15 +48,8 @@ def save(workspace: Workspace, run: Run) -> None:
 
 def audit(workspace: Workspace, run: Run, event: str, **facts: object) -> None:
     entry = {"version": FORMAT, "time": now().isoformat(), "run": run.id, "event": event, **facts}
-    path = workspace.storage(NAME, _AUDIT)
     with workspace.lock():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b") as log:
-            log.seek(max(log.tell() - 1, 0))
-            after_crash = log.read() not in (b"", b"\n")
-            log.write(b"\n" * after_crash + json.dumps(entry).encode() + b"\n")
-            log.flush()
-            os.fsync(log.fileno())
+        append_line(workspace.storage(NAME, _AUDIT), json.dumps(entry))
 
 
 def audit_entries(workspace: Workspace) -> list[dict[str, Any]]:

@@ -84,7 +84,7 @@ class Page:
         return replace(self, entries=entries)
 
     def value(self, *keys: str) -> Any:
-        """The first of these keys that has a value, at the top or as an export carried it."""
+        """The first of these keys that has a value, at the top or in an export's `metadata`."""
         for key in map(plain_key, keys):
             if (entry := self.entries.get(key)) and entry.value:
                 return entry.value
@@ -109,7 +109,7 @@ class Page:
 
     @cached_property
     def description(self) -> str:
-        """Failing a stated one, the first paragraph."""
+        """The stated description, or else the first paragraph."""
         stated = self.text("description")
         whole = self.metadata.get(f"{CARRIED}description", "")
         if stated:

@@ -1,6 +1,6 @@
 """The plugin's own words to a model."""
 
-from nova_skills.bundle import Attachments, some
+from nova_skills.bundle import Attachments, name_list
 from nova_skills.replies import fence_for
 from nova_skills.skill import Skill
 
@@ -46,14 +46,14 @@ def fenced(text: str) -> str:
 
 
 def instructions(skill: Skill, attached: Attachments, request: str) -> str:
-    """The part that every surface sends alike."""
+    """The skill's page and files, which every kind of run sends."""
     body = skill.page.body.replace("$ARGUMENTS", request or "the input")
     parts = [f'The instructions of the skill "{skill.name}":\n{fenced(body)}']
     parts += [f"The skill's file {name}:\n{fenced(text)}" for name, text in attached.texts.items()]
     if attached.paths:
         parts.append(f"The skill's files, sent with this: {', '.join(attached.paths)}")
     if attached.left_out:
-        parts.append(f"The skill's files that are not sent: {some(attached.left_out)}")
+        parts.append(f"The skill's files that are not sent: {name_list(attached.left_out)}")
     return "\n\n".join(parts)
 
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
-from nova_core.api import NovaError, nova_home, read_text, write_atomic
+from nova_core.api import NovaError, check_version, nova_home, read_text, write_atomic
 
 FORMAT = 1
 _LOCK_SECONDS = 60
@@ -45,22 +45,6 @@ def state_folder(project: Path | None = None) -> Path:
     return folder / digest(os.path.normcase(project))[:16] if project else folder
 
 
-@contextmanager
-def locked() -> Iterator[None]:
-    from filelock import FileLock
-
-    state_folder().mkdir(parents=True, exist_ok=True)
-    lock = FileLock(state_folder() / "lock")
-    try:
-        lock.acquire(timeout=_LOCK_SECONDS)
-    except TimeoutError:
-        raise NovaError("Another Nova is changing your skills. Try again.") from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 class Damaged(NovaError):
     def __init__(self, path: Path, cause: object) -> None:
         super().__init__(f"{path} is damaged ({cause}). Mend it, or move it away to start afresh.")
@@ -69,11 +53,8 @@ class Damaged(NovaError):
 def parse(text: str, kind: type[Stored], path: Path) -> Stored:
     try:
         data = json.loads(text)
-        version = data.get("version") if isinstance(data, dict) else None
-        if isinstance(version, int) and version > FORMAT:
-            raise NovaError(
-                f"{path} has format version {version}, and this Nova knows {FORMAT}. Upgrade Nova."
-            )
+        if isinstance(data, dict):
+            check_version(data, path, FORMAT)
         return kind.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
@@ -88,16 +69,22 @@ def read(path: Path, kind: type[Stored]) -> Stored:
 
 @contextmanager
 def editing(path: Path, kind: type[Stored]) -> Iterator[Stored]:
-    """Sorted, with an item a line, so that two people's changes merge."""
-    with locked():
-        record = read(path, kind)
-        before = _text(record)
-        yield record
-        if (after := _text(record)) != before:
-            write_atomic(path, after)
+    from filelock import FileLock, Timeout
+
+    state_folder().mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(state_folder() / "lock", timeout=_LOCK_SECONDS):
+            record = read(path, kind)
+            before = _text(record)
+            yield record
+            if (after := _text(record)) != before:
+                write_atomic(path, after)
+    except Timeout:
+        raise NovaError("Another Nova is changing your skills. Try again.") from None
 
 
 def _text(record: Record) -> str:
+    """Sorted, with an item a line, so that two people's changes merge."""
     data = record.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     content = data | {"version": FORMAT}
     return json.dumps(content, indent=2, sort_keys=True, ensure_ascii=False) + "\n"

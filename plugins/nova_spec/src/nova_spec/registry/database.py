@@ -1,13 +1,12 @@
 """The SQLite file. It is worked on in memory and replaced whole, so it is never half written."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from nova_core.api import NovaError
+from nova_core.api import NovaError, check_version
 from nova_spec.registry.rows import FORMAT, SCHEMA, Row
 
 Chosen = TypeVar("Chosen", bound=Row)
@@ -36,9 +35,6 @@ class Database:
             return self._connection.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
             raise self.damaged(error) from error
-
-    def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._connection.executemany(sql, rows)
 
     def select(self, kind: type[Chosen], **equal: object) -> list[Chosen]:
         """The matching rows, oldest first."""
@@ -73,11 +69,7 @@ class Database:
         layout = "SELECT sql FROM sqlite_master ORDER BY name"
         expected = self.query(layout)
         self._connection.deserialize(image)
-        if (version := self.query("PRAGMA user_version")[0][0]) > FORMAT:
-            raise NovaError(
-                f"{self._path} has format version {version}, and this Nova knows {FORMAT}."
-                " Upgrade Nova."
-            )
+        check_version({"version": self.query("PRAGMA user_version")[0][0]}, self._path, FORMAT)
         # A stranger's views and triggers would run with every query.
         if self.query(layout) != expected:
             raise self.damaged("its tables are not Nova's")
