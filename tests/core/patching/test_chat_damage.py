@@ -5,7 +5,7 @@ import json
 import pytest
 
 from nova_core.errors import PatchRefused
-from nova_core.protocol.parsing import parse_reply
+from nova_core.tools.table import parse_request
 from tests.core.patching.helpers import (
     block,
     changed,
@@ -42,7 +42,7 @@ def change(line):
 
 
 def as_json(patch):
-    return parse_reply(json.dumps({"status": "PATCH_READY", "patch": patch}), None).patch
+    return parse_request(json.dumps({"status": "PATCH_READY", "patch": patch}), None).patch
 
 
 @pytest.mark.parametrize("marker", MARKERS)
@@ -61,7 +61,7 @@ def test_a_citation_is_not_code(marker, layout):
     reply = layout.replace("§", marker)
     assert changed(FILES, reply) == DONE
     envelope = '```json\n{"status": "PATCH_READY", "summary": "Add one"}\n```'
-    parsed = parse_reply(reply + envelope, None)
+    parsed = parse_request(reply + envelope, None)
     assert (changed(FILES, parsed.patch), parsed.summary) == (DONE, "Add one")
 
 
@@ -371,14 +371,6 @@ def test_identical_hunks_land_only_on_as_many_places(hunk):
 
 def test_one_numbered_hunk_sent_twice_is_not_two():
     assert "same place" in refused("x\na\nx\n", "@@ -1 +1 @@\n-x\n+y\n" * 2)
-
-
-def test_new_text_in_a_detected_encoding_is_called_a_guess():
-    files = {"f.py": "# café\nx = 1\n".encode("cp1252")}
-    (note,) = plan(files, diff("@@\n-x = 1\n+x = 'é'\n")).repairs
-    assert "cp1252. That encoding is a guess" in note
-    assert not plan(files, diff("@@\n-x = 1\n+x = 2\n")).repairs
-    assert not plan({"f.py": "# café\nx = 1\n"}, diff("@@\n-x = 1\n+x = 'é'\n")).repairs
 
 
 @pytest.mark.parametrize("text", ["# für\n", "# 配置\n", "\ufeff# plain\n"])

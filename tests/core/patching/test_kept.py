@@ -31,7 +31,7 @@ def test_the_good_files_are_carried_over_with_their_prose():
     assert [(each.good, each.missing) for each in kept] == [(("a.py", "c.py"), ("b.py",))]
     result = plan(FILES, "Mended.\n" + good("b.py"), kept=kept)
     assert {each.path: each.after for each in result.changes} == dict.fromkeys(FILES, b"new\n")
-    assert result.repairs == tuple(f"{x}.py: carried over from an earlier reply." for x in "ac")
+    assert result.carried == ("a.py", "c.py")
     assert (result.prose, result.missing) == ("Migrate first.\n\nMended.", ())
 
 
@@ -52,7 +52,6 @@ def test_a_failed_file_that_is_not_resent_is_named():
     kept = kept_from(good("a.py") + bad("b.py") + bad("c.py"))
     result = plan(FILES, good("b.py"), kept=kept)
     assert result.missing == ("c.py",)
-    assert "c.py: refused earlier" in result.repairs[-1]
 
 
 def test_a_file_with_one_bad_hunk_is_not_kept():

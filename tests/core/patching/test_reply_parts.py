@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from nova_core.protocol.parsing import BadReply, parse_reply
+from nova_core.protocol.parsing import BadReply
+from nova_core.tools.table import parse_request
 from tests.core.patching.helpers import block, changed, diff, fence, new_file, plan, refusal
 
 SHOP = "def total(items):\n    return sum(items)\n\n\ndef count(items):\n    return len(items)\n"
@@ -29,7 +30,7 @@ FORMS = {
 
 
 def through_protocol(reply):
-    return parse_reply(reply, None).patch
+    return parse_request(reply, None).patch
 
 
 def envelope(**fields):

@@ -1,6 +1,6 @@
 """The start of a chat: a list of sections, which share one budget by priority."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +20,7 @@ from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.system.files import long_path, read_text
+from nova_core.tools.kept_files import KeptFiles
 from nova_core.tools.table import Toolbox
 
 _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
@@ -54,23 +55,26 @@ def fit(sections: Sequence[Section], budget: int) -> list[Cleared]:
 @dataclass
 class FirstMessage:
     toolbox: Toolbox
+    kept_files: KeptFiles
     files: ProjectFiles
     state: StateFolder
     settings: LayeredSettings
     ui: FrontEnd
 
     def framing(self, task: Task) -> Framing:
-        opening = partial(self._opening, task.sender.gate, task.session.rules.states)
+        opening = partial(self._opening, task)
         most = self.settings.config.protocol.segments_per_message
         return Framing(prompts.MORE_FOLLOWS, opening, most)
 
-    def _opening(self, gate: Gate, states: Collection[str], budget: int) -> list[Cleared]:
+    def _opening(self, task: Task, budget: int) -> list[Cleared]:
+        gate, states = task.sender.gate, task.session.rules.states
         protocol = [gate.words(self.toolbox.protocol(states))]
         sections = [Section(0, lambda _: protocol), Section(1, partial(self._instructions, gate))]
         if "NEED_FILES" in states:
             reserve = self._tree_reserve(budget - weight(protocol))
             sections.append(Section(3, partial(self._tree, gate), reserve))
             sections.append(Section(2, lambda _: self._large_files(gate)))
+        sections.append(Section(0, partial(self.kept_files.for_new_chat, task.session.id, gate)))
         return fit(sections, budget)
 
     def _tree_reserve(self, room: int) -> int:

@@ -44,6 +44,7 @@ from nova_core.project.secrets import Secrets
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.state.log import RunLog
 from nova_core.system.files import make_private
+from nova_core.tools.kept_files import KeptFiles
 from nova_core.tools.table import Toolbox
 
 Part = TypeVar("Part")
@@ -110,6 +111,7 @@ class App:
         self.outbound = self._part(Outbound)
         self.new_sender = partial(Sender, self._part(Storage), self.outbound, self.ui, self.log)
         self.attachments = self._part(Attachments)
+        self.kept_files = self._part(KeptFiles)
         self.toolbox = Toolbox(self._part)
         self.sessions = self._part(Sessions)
         self.updates = self._part(Updates)

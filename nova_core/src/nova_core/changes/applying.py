@@ -52,6 +52,7 @@ class Applier:
 
     def show(self, operation: OperationRecord, diff: str) -> None:
         report = self.history.report_path(operation)
+        remarks = self.history.operations.remarks(operation)
         shown = events.PatchShown(
             operation.id,
             operation.status,
@@ -61,6 +62,8 @@ class Applier:
             operation.repairs,
             operation.suggested_tests,
             operation.warnings,
+            remarks.prose,
+            remarks.carried,
         )
         self.ui.report(shown)
 
@@ -151,8 +154,14 @@ class Applier:
 
     def _part_of(self, operation: OperationRecord, changes: list[FileChange]) -> OperationRecord:
         summary = f"Part of {operation.id}: {operation.summary}"
+        remarks = self.history.operations.remarks(operation)
+        remarks.carried = [each.path for each in changes if each.path in remarks.carried]
         part = self.preparer.store(
-            changes, summary, session=operation.session, provider=operation.provider
+            changes,
+            summary,
+            session=operation.session,
+            provider=operation.provider,
+            remarks=remarks,
         )
         self.objections.refuse_if_blocked(part)
         self.reject(operation)

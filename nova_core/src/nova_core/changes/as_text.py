@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from nova_core.errors import PatchRefused, Problem
+from nova_core.patching.kept import failing
 from nova_core.patching.plan import FileChange, Files, Plan, reverse, rewrite
 from nova_core.project.forms import Form, Forms, Original
 from nova_core.project.notebook.showing import HEADING
@@ -109,18 +110,19 @@ class _Texts:
         return [path for path in self.originals if is_notebook(path) and path in named]
 
     def saved(self, plan: Plan) -> Plan:
-        changes, notes, problems = [], list[str](), list[Problem]()
+        changes, notes, problems, failed = [], list[str](), list[Problem](), []
         for change in plan.changes:
             try:
                 after = self._bytes(change, notes)
             except PatchRefused as refusal:
                 problems += refusal.problems
+                failed.append(change.path)
                 continue
             before = self.originals.get(change.path)
             if before != after or change.executable is not None:
                 changes.append(replace(change, before=before, after=after))
         if problems:
-            raise PatchRefused(*problems)
+            raise PatchRefused(*problems, kept=failing(plan.kept, failed, plan.changes))
         if not changes:
             raise PatchRefused("The patch changes nothing.", *notes)
         return replace(plan, changes=tuple(changes), repairs=(*plan.repairs, *notes))

@@ -4,19 +4,22 @@ import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from nova_core.changes.as_text import plan_as_text, rewrite_as_text
 from nova_core.changes.faults import Faults
 from nova_core.changes.refitting import refit
 from nova_core.config.settings import LayeredSettings
-from nova_core.errors import PatchRefused, Problem
+from nova_core.errors import Kept, PatchRefused, Problem
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
+from nova_core.history.remarks import Remarks
 from nova_core.history.setup import OWN_GITIGNORE, Setup
-from nova_core.history.shown import as_shown, unseen_losses
+from nova_core.history.shown import as_shown, guessed_encodings, unseen_losses
 from nova_core.history.transaction import current_mode
 from nova_core.patching.changes import FileChange
+from nova_core.patching.kept import failing
 from nova_core.patching.plan import Plan, named_paths, plan_patch
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.project.known import Known, Versions
@@ -39,6 +42,8 @@ class PatchTarget:
     """Every file that was read, and that a refusal may therefore quote."""
     as_if: Mapping[str, bytes | None] = field(default_factory=dict)
     """Content to read in place of what is on the disk."""
+    kept: Sequence[Kept] = ()
+    """The good files of earlier replies, which join the patch."""
 
     def resolve(self, raw: str) -> str:
         return self.files.resolve(raw)
@@ -121,42 +126,78 @@ class Preparer:
         return refit(real, self.files)
 
     def _plan(self, text: str, target: PatchTarget) -> Plan:
-        limit, conceal = self.settings.config.patches.max_patch_bytes, self.secrets.conceal
-        try:
-            patch = self._unmasked(text, target) if len(text) <= limit else text
-            plan = plan_as_text(
-                self.files.forms,
-                target,
-                patch,
-                lambda files: plan_patch(patch, files, limit, root=str(self.files.root)),
-            )
-        except PatchRefused as refusal:
-            # A problem may quote the patch, into which the real values have been put.
-            concealed = [
-                Problem(conceal(each.reason, text), conceal(each.excerpt, text), each.path)
-                for each in refusal.problems
-            ]
-            raise PatchRefused(*_staleness(target), *concealed) from refusal
+        plan = self._plan_unmasked(text, target)
         touched = {change.path for change in plan.changes}
         target.opened = {path: data for path, data in target.opened.items() if path in touched}
         problems = [*_staleness(target), *_stray_placeholders(plan.changes)]
         if target.only_read_files:
-            problems += [f"{path}: read it before you patch it." for path in target.unread()]
+            problems += [(p, f"{p}: read it before you patch it.") for p in target.unread()]
         if problems:
-            raise PatchRefused(*problems)
+            kept = failing(plan.kept, dict(problems), plan.changes)
+            raise PatchRefused(*(why for _, why in problems), kept=kept)
         return plan
+
+    def _plan_unmasked(self, text: str, target: PatchTarget) -> Plan:
+        """Plan with the real values for the placeholders. Only the changes come back with them."""
+        limit, root = self.settings.config.patches.max_patch_bytes, str(self.files.root)
+        replies = [*(each.reply for each in target.kept), text]
+        real = {x: self._unmasked(x, target) if len(x) <= limit else x for x in replies}
+        masked = {unmasked: reply for reply, unmasked in real.items()}
+        conceal = partial(self.secrets.conceal, original="\n".join(replies))
+        land = partial(
+            plan_patch, real[text], max_bytes=limit, root=root, kept=_swapped(target.kept, real)
+        )
+        try:
+            plan = plan_as_text(self.files.forms, target, real[text], land)
+        except PatchRefused as refusal:
+            stale = dict(_staleness(target))
+            concealed = [
+                Problem(conceal(each.reason), conceal(each.excerpt), each.path)
+                for each in refusal.problems
+            ]
+            kept = failing(_swapped(refusal.kept, masked), stale, ())
+            raise PatchRefused(*stale.values(), *concealed, kept=kept) from refusal
+        return replace(
+            plan,
+            repairs=tuple(map(conceal, plan.repairs)),
+            prose=conceal(plan.prose),
+            kept=_swapped(plan.kept, masked),
+        )
 
     def prepare(
         self, text: str, summary: str, target: PatchTarget | None = None, **details: Any
     ) -> OperationRecord:
         target = target or PatchTarget(self.files)
-        plan = self.plan(text, target)
-        warnings = [f"The model never read {path}." for path in target.unread()]
-        repairs = [self.secrets.redact(self.secrets.conceal(each, text)) for each in plan.repairs]
-        alarms = self._moved_secrets(text, as_shown(self.files.forms, plan.changes))
+        return self.store_plan(self.plan(text, target), summary, target, **details)
+
+    def store_plan(
+        self,
+        plan: Plan,
+        summary: str,
+        target: PatchTarget,
+        warnings: Sequence[str] = (),
+        **details: Any,
+    ) -> OperationRecord:
+        paths = [change.path for change in plan.changes]
+        warnings = [*warnings, *(f"The model never read {path}." for path in target.unread())]
+        if target.files is not self.files:
+            warnings += [
+                f"{p} is vendored code, hidden from models." for p in paths if self.files.why(p)
+            ]
+        written = "\n".join(each.reply for each in plan.kept)
+        alarms = self._moved_secrets(written, as_shown(self.files.forms, plan.changes))
         if target.known is not None:
             alarms += self._uncovered_secrets(plan.changes) + _written_redactions(plan.changes)
-        return self.store(plan.changes, summary, warnings, alarms, repairs=repairs, **details)
+        if plan.missing:
+            # With nothing carried over, the model has at least sent this very patch as the whole.
+            (alarms if plan.carried else warnings).append(
+                f"This may be only part of the change: {', '.join(plan.missing)} failed in an"
+                " earlier reply, and the model left that out when it sent the patch again."
+            )
+        prose = plan.prose and self.secrets.redact(plan.prose, target.files.texts(paths))
+        details["remarks"] = Remarks(prose=prose, carried=list(plan.carried))
+        details["repairs"] = list(map(self.secrets.redact, plan.repairs))
+        return self.store(plan.changes, summary, warnings, alarms, **details)
 
     def prepare_texts(
         self, texts: Mapping[str, str | None], summary: str, **details: Any
@@ -169,7 +210,7 @@ class Preparer:
             change = rewrite_as_text(self.files.forms, path, before, text)
             changes += [change] if change.before != change.after else []
         if problems := _stray_placeholders(changes):
-            raise PatchRefused(*problems)
+            raise PatchRefused(*(why for _, why in problems))
         return self.store(changes, summary, **details) if changes else None
 
     def store(
@@ -188,7 +229,8 @@ class Preparer:
             for change in changes
             if governs_nova(change.path)
         ]
-        warnings = [*warnings, *unseen_losses(self.files.forms, changes)]
+        forms = self.files.forms
+        warnings = [*warnings, *unseen_losses(forms, changes), *guessed_encodings(forms, changes)]
         locked = [
             f"{change.path} is marked read-only."
             for change in changes
@@ -215,7 +257,9 @@ class Preparer:
         kept = {"session", "provider", "reverses", "repairs", "suggested_tests", "needs_person"}
         old = set(map(str, self.faults.brought_by(self.history.stored_changes(operation))))
         earlier = [each for each in operation.warnings if each not in old]
-        return self.store(changes, operation.summary, earlier, **operation.model_dump(include=kept))
+        details = operation.model_dump(include=kept)
+        remarks = self.history.operations.remarks(operation)
+        return self.store(changes, operation.summary, earlier, remarks=remarks, **details)
 
     def _unmasked(self, text: str, target: PatchTarget) -> str:
         if not PLACEHOLDER.search(text):
@@ -251,16 +295,20 @@ class Preparer:
         ]
 
 
-def _staleness(target: PatchTarget) -> list[str]:
-    return [f"{path} has changed on disk since you read it." for path in target.stale()]
+def _swapped(kept: Sequence[Kept], replies: Mapping[str, str]) -> tuple[Kept, ...]:
+    return tuple(replace(each, reply=replies[each.reply]) for each in kept)
 
 
-def _stray_placeholders(changes: Sequence[FileChange]) -> list[str]:
+def _staleness(target: PatchTarget) -> list[tuple[str, str]]:
+    return [(path, f"{path} has changed on disk since you read it.") for path in target.stale()]
+
+
+def _stray_placeholders(changes: Sequence[FileChange]) -> list[tuple[str, str]]:
     before = {name for change in changes for name in PLACEHOLDER.findall(_text(change.before))}
     return [
-        f"{change.path}: {name} stands for no value that Nova knows, and can't be written."
-        for change in changes
-        for name in sorted(set(PLACEHOLDER.findall(_text(change.after))) - before)
+        (c.path, f"{c.path}: {name} stands for no value that Nova knows, and can't be written.")
+        for c in changes
+        for name in sorted(set(PLACEHOLDER.findall(_text(c.after))) - before)
     ]
 
 

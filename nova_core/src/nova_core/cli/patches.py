@@ -11,6 +11,7 @@ import click
 from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.changes.applying import Decision
+from nova_core.changes.preparing import PatchTarget
 from nova_core.cli.reporting import json_option, show_json, show_table, yes_option
 from nova_core.errors import NovaError, PatchRefused, Paused, UsageError
 from nova_core.history.operations import OperationRecord
@@ -79,13 +80,13 @@ def pending(app: App, operation_id: str | None) -> OperationRecord:
 
 def _from_file(app: App, source: str) -> OperationRecord:
     limit = app.settings.config.patches.max_patch_bytes
-    name = "standard input" if source == "-" else source
+    name, files = "standard input" if source == "-" else source, app.files.with_vendored()
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as file:
             data = file.read(limit * _WIDEST_ENCODING + 1)
         if len(data) > limit * _WIDEST_ENCODING:
             raise NovaError(f"{name} is over the limit of {limit:,} bytes (patches.maxPatchBytes).")
-        text = decode_patch(data, app.files.encoding)
+        text = decode_patch(data, files.encoding)
     except (OSError, NotText) as error:
         cause = getattr(error, "strerror", error)
         raise NovaError(f"Can't read {name}: {cause}. Name a file that holds a patch.") from error
@@ -93,7 +94,9 @@ def _from_file(app: App, source: str) -> OperationRecord:
         raise NovaError(f"There is no patch to apply: {name} is empty.")
     patch, summary = patch_in_reply(text) if len(text) <= limit else (text, "")
     try:
-        return app.preparer.prepare(patch, summary or f"Patch from {Path(name).name}")
+        return app.preparer.prepare(
+            patch, summary or f"Patch from {Path(name).name}", PatchTarget(files)
+        )
     except PatchRefused as refusal:
         raise PatchRefused(
             "The patch was refused, and nothing was changed.", *refusal.problems

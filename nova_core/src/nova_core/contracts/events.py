@@ -136,6 +136,8 @@ class PatchShown(Event):
     repairs: Sequence[str]
     suggested_tests: Sequence[str]
     warnings: Sequence[str]
+    prose: str
+    carried: Sequence[str]
 
 
 class PatchUpdate(Event):
@@ -154,6 +156,7 @@ class PatchUpdate(Event):
 
 class PatchSentBack(Event):
     reasons: Sequence[str]
+    kept: Sequence[str]
 
 
 class PatchOutdated(Event):

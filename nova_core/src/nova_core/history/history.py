@@ -11,6 +11,7 @@ from nova_core.errors import NovaError, Outdated
 from nova_core.history.auxiliary import AuxiliaryGit
 from nova_core.history.crosscheck import check_with_git
 from nova_core.history.operations import SIDES, FileRecord, OperationRecord, Operations, Side
+from nova_core.history.remarks import Remarks
 from nova_core.history.report import render_report
 from nova_core.history.shown import as_shown
 from nova_core.history.transaction import (
@@ -65,7 +66,9 @@ class History:
     def _reports(self) -> str:
         return _last_step(self._settings.config.history.reports_directory)
 
-    def prepare(self, changes: Sequence[FileChange], **details: Any) -> OperationRecord:
+    def prepare(
+        self, changes: Sequence[FileChange], remarks: Remarks | None = None, **details: Any
+    ) -> OperationRecord:
         """Store a change for later. No project file is touched."""
         changes = sorted(changes, key=lambda change: change.path)
         shown = as_shown(self._files.forms, changes)
@@ -88,6 +91,7 @@ class History:
         for (index, change), side in product(enumerate(changes), SIDES):
             if (data := getattr(change, side)) is not None:
                 write_atomic(self.operations.copy_path(operation, index, side), data, mode=0o600)
+        self.operations.save_remarks(operation, remarks or Remarks())
         self.operations.save(operation)
         self._report(operation)
         return operation
@@ -109,7 +113,7 @@ class History:
                 f" To land it anew: nova apply --patch {self._diff_name(operation)}"
             )
         for path in operation.paths:
-            self._files.resolve(path)
+            self._files_for(operation).resolve(path)
         if stale := self.changed_since(operation, "before"):
             raise Outdated(
                 stale,
@@ -272,13 +276,15 @@ class History:
     def _report(self, operation: OperationRecord) -> None:
         try:
             diff = self.operations.diff(operation)
-            shown = self._secrets.redact(diff, self._files.texts(operation.paths))
-            write_atomic(
-                self.report_path(operation), render_report(operation, diff, shown), mode=0o600
-            )
+            shown = self._secrets.redact(diff, self._files_for(operation).texts(operation.paths))
+            report = render_report(operation, self.operations.remarks(operation), diff, shown)
+            write_atomic(self.report_path(operation), report, mode=0o600)
             self._state.prune(self._reports, "*.md")
         except (OSError, NovaError) as error:
             self._warn(f"The report on {operation.id} was not written: {_cause(error)}.")
+
+    def _files_for(self, operation: OperationRecord) -> ProjectFiles:
+        return self._files if operation.session else self._files.with_vendored()
 
     def _diff_name(self, operation: OperationRecord) -> str:
         return f".nova_agents/patches/{self.operations.diff_path(operation).name}"

@@ -6,6 +6,7 @@ from typing import Literal
 
 from nova_core.contracts.running import TestResult
 from nova_core.errors import NovaError
+from nova_core.history.remarks import Remarks
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Id, Stored, foreign
 from nova_core.system.records import Record, damaged, read_record, sha256, write_record
@@ -122,6 +123,14 @@ class Operations:
     def diff(self, operation: OperationRecord) -> str:
         return _verified(self.diff_path(operation), operation.diff_hash, "The stored diff").decode()
 
+    def remarks(self, operation: OperationRecord) -> Remarks:
+        path = self._remarks_path(operation)
+        return Remarks.from_record(read_record(path) or {}, path)
+
+    def save_remarks(self, operation: OperationRecord, remarks: Remarks) -> None:
+        if remarks != Remarks():
+            write_record(self._remarks_path(operation), remarks.to_record(), mode=0o600)
+
     def copy_path(self, operation: OperationRecord, index: int, side: Side) -> Path:
         # The suffix keeps test runners and editors from taking a copy for a source file.
         name = f"{index}-{PurePosixPath(operation.files[index].path).name[-40:]}.{side}"
@@ -134,6 +143,9 @@ class Operations:
             return None
         what = "The backup" if side == "before" else "The prepared content"
         return _verified(self.copy_path(operation, index, side), expected, f"{what} of {file.path}")
+
+    def _remarks_path(self, operation: OperationRecord) -> Path:
+        return self._state.path("patches", f"{operation.id}.remarks.json")
 
     @property
     def _path(self) -> Path:

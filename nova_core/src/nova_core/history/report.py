@@ -3,6 +3,7 @@
 import re
 
 from nova_core.history.operations import OperationRecord
+from nova_core.history.remarks import Remarks
 from nova_core.patching.render import diff_stats
 from nova_core.system.display import fenced, visible
 
@@ -20,7 +21,7 @@ def _bullets(title: str, items: list[str]) -> list[str]:
     return [f"## {title}", "\n".join(f"- {_literal(item)}" for item in items)] if items else []
 
 
-def render_report(operation: OperationRecord, diff: str, shown_diff: str) -> str:
+def render_report(operation: OperationRecord, remarks: Remarks, diff: str, shown_diff: str) -> str:
     """`shown_diff` is `diff` without its secrets."""
     facts = {
         "Status": operation.status,
@@ -41,6 +42,12 @@ def render_report(operation: OperationRecord, diff: str, shown_diff: str) -> str
         "\n".join(f"- {name}: {_literal(value)}" for name, value in facts.items() if value),
         "## Files",
         "\n".join(["| File | Change | Added | Removed |", "|---|---|--:|--:|", *rows]),
+        *_bullets("Carried over from an earlier reply", remarks.carried),
+        *(
+            ["## The reply also says", fenced(visible(remarks.prose), "text")]
+            if remarks.prose
+            else []
+        ),
         *_bullets("Objections", objections),
         *_bullets("Warnings", operation.warnings),
         *_bullets("Repaired by Nova", operation.repairs),

@@ -1,8 +1,10 @@
 """Changes as the person reads them: in each file's stated encoding, and notebooks as cells."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from nova_core.errors import NovaError
 from nova_core.patching.changes import FileChange
 from nova_core.project.forms import Form, Forms, Original
 from nova_core.project.notebook.editing import Edited
@@ -39,6 +41,24 @@ def unseen_losses(forms: Forms, changes: Sequence[FileChange]) -> Iterator[str]:
         if lost:
             cells = counted(len(removed), "cell")
             yield f"{change.path} loses {cells}, with {' and '.join(lost)} not shown here."
+
+
+def guessed_encodings(forms: Forms, changes: Sequence[FileChange]) -> Iterator[str]:
+    """A warning for new non-ASCII text in a file whose encoding is detected, and not stated."""
+    before = {change.path: change.before for change in changes}
+    for change in changes:
+        old, new = before.get(change.renamed_from or change.path), change.after
+        if not old or not new or old.isascii() or forms.encodings.of(change.path):
+            continue
+        with suppress(NovaError):
+            found = forms.decoded(change.path, old)
+            added = set(new.splitlines()) - set(old.splitlines()) if found.guessed else ()
+            if not all(line.isascii() for line in added):
+                yield (
+                    f"{change.path}: new non-ASCII text is written as {found.encoding}. That"
+                    " encoding is a guess from the file's bytes, so check the text in your editor."
+                    " The `encodings` setting can state it."
+                )
 
 
 def _notebooks(

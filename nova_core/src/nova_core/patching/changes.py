@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from nova_core.errors import Kept
+
 
 @dataclass(frozen=True)
 class FileChange:
@@ -24,8 +26,12 @@ class Plan:
 
     changes: tuple[FileChange, ...]
     repairs: tuple[str, ...] = ()
-    """A sentence for each fault that was repaired, each guess, and each file carried over."""
+    """A sentence for each fault that was repaired."""
     prose: str = ""
     """All that the reply says besides the patch, with its other code blocks."""
     missing: tuple[str, ...] = ()
     """Files that failed in an earlier reply and were not sent again: the change may be partial."""
+    carried: tuple[str, ...] = ()
+    """Files that come from an earlier reply."""
+    kept: tuple[Kept, ...] = ()
+    """The replies that it is made of, in case a later check refuses some of its files."""

@@ -83,25 +83,6 @@ class Document:
             ) from error
 
 
-def encoding_note(change: FileChange) -> str | None:
-    """A sentence if the change writes new non-ASCII text in an encoding that was only detected."""
-    if not change.before or not change.after or change.after.isascii():
-        return None
-    try:
-        old = decode(change.before)
-    except NotText:
-        return None
-    if not old.guessed:
-        return None
-    new_lines = set(change.after.splitlines()) - set(change.before.splitlines())
-    if all(map(bytes.isascii, new_lines)):
-        return None
-    return (
-        f"{change.path}: new non-ASCII text is written as {old.encoding}. That encoding is a "
-        "guess from the file's bytes, so check the text in your editor."
-    )
-
-
 def splices_between(old: Sequence[str], new: Sequence[str]) -> list[Splice]:
     return [
         Splice(d.start, d.end, tuple(new[d.new_start : d.new_end])) for d in differences(old, new)

@@ -60,6 +60,13 @@ def check_one_answer(reading: Reading, edits: Sequence[tuple[str, FileEdit]]) ->
     return [Problem(f"{doubt} {_ADVICE}")] if doubt else []
 
 
+def starts_afresh(said: Sequence[str]) -> bool:
+    """Whether a reply's words drop the replies before it."""
+    sentences = _sentences([line[:_LONGEST] for line in said])
+    found = filter(None, map(wording.STARTS_AFRESH.search, sentences))
+    return any(not wording.DENIES.search(match.string[: match.end()]) for match in found)
+
+
 def _parts(
     reading: Reading, edits: Sequence[tuple[str, FileEdit]]
 ) -> tuple[list[_Part], list[str]]:

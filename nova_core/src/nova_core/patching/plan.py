@@ -53,9 +53,9 @@ def plan_patch(
     if not whole.changes:
         raise PatchRefused("The patch changes nothing: the files already read that way.")
     missing = tuple(path for each in to_keep for path in each.missing)
-    notes = [note for _, note in whole.notes]
-    notes += [f"{path}: refused earlier and not sent again, so it is left out." for path in missing]
-    return Plan(tuple(whole.changes), tuple(dict.fromkeys(notes)), whole.prose, missing)
+    carried = tuple(sorted({change.path for change in whole.changes} - last.good))
+    notes = tuple(dict.fromkeys(note for _, note in whole.notes))
+    return Plan(tuple(whole.changes), notes, whole.prose, missing, carried, to_keep)
 
 
 def _outcome(reply: str, files: Files, root: str) -> Outcome:

@@ -69,6 +69,17 @@ IS = _any_of("is|was|ist|war|es|era|est|était|é|è|jest|был")
 EARLIER_REPLY = _any_of(
     r"previous|earlier|last|vorherig|anterior|précédent|предыдущ|之前|前回|이전"
 )
+STARTS_AFRESH = _any_of(
+    r"\bstart(?:ing|ed)? (?:all )?(?:over|afresh|fresh|anew|(?:again )?from scratch)\b"
+    r"(?! (?:when|if|on|with \S+\.\w|for))",
+    r"\b(?:ignore|disregard|discard|forget|scrap) (?:all (?:of )?)?(?:my|the) (?:\w+ )?"
+    r"(?:previous|earlier|last) (?:patch|diff|reply|attempt|changes)\w*\b(?! (?:to|for|of|in)\b)",
+    r"\bfange\w* (?:\w+ ){0,3}von vorne? an|\b(?:recommen[cç]|repar[st])\w* (?:à|de) zéro",
+    r"\b(?:empiezo|empezamos|(?:re)?começo|ricomincio) (?:de nuevo|de cero|do zero|da capo)",
+    r"начина[юе]м? (?:заново|с нуля)|начн[ёе]м заново",
+    r"重新开始|从头(?:开始|再来)|最初からやり直|처음부터 다시",
+)
+DENIES = _any_of(r"n['’]t\b|\b(?:not|no|without|than|instead of|nicht|ne|não|non|не)\b|不|无需")
 DOUBTS = _any_of(
     r"\b(?:wrong|incorrect|mistakes?|really|actually|better|rather|simpler|cleaner|safer|prefer|"
     r"could|try|real|revised|corrected|final|proper|version|draft|not|no|never mind|but|however|"

@@ -41,7 +41,10 @@ class Stated:
             fault = f"line {line} is not valid in it"
         if fault is None:
             return found
-        decode(data)  # a pattern such as `*` also covers binary files, which get their own error
+        # A pattern such as `*` also covers binary files, which get their own error here.
+        detected = decode(data)
+        if codec == "utf-8" and detected.stray_lines:
+            return detected
         raise WrongEncoding(
             f"{path} is stated to be {self.codec} by {self.by}, but {fault}. Save the file as"
             f" {self.codec}, or state its real encoding in the `encodings` setting."

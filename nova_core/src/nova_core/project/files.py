@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,12 +56,14 @@ class ProjectFiles:
         self._scanner = scanner
         self._tell = warn
         self._told: set[str] = set()
+        self._vendored = False
         self.refresh()
 
     def refresh(self) -> None:
         """Forget the listing and the rules, which are read again when needed."""
         self._paths: list[str] | None = None
         self._visibility: Visibility | None = None
+        self._with_vendored: ProjectFiles | None = None
         self.forms = Forms(StatedEncodings(self._real_root, self.encodings, self._warn))
         self._scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
@@ -77,6 +80,14 @@ class ProjectFiles:
     def seen_from(self, top: Path) -> "ProjectFiles":
         """The whole repository that this project is a folder of, under the same rules."""
         return ProjectFiles(top, exclude=self.exclude, warn=self._warn)
+
+    def with_vendored(self) -> "ProjectFiles":
+        """For a patch that a person brings: the default on `vendor/` only spares a model noise."""
+        if self._with_vendored is None:
+            self._with_vendored = copy(self)
+            self._with_vendored._vendored = True
+            self._with_vendored.refresh()
+        return self._with_vendored
 
     def resolve(self, raw: str) -> str:
         """The path as the disk spells it, if a model may read or write it. It need not exist."""
@@ -138,7 +149,9 @@ class ProjectFiles:
 
     def _rules(self) -> Visibility:
         if self._visibility is None:
-            self._visibility = Visibility(self._real_root, self.exclude, self._warn)
+            self._visibility = Visibility(
+                self._real_root, self.exclude, self._warn, vendored=self._vendored
+            )
         return self._visibility
 
     def _hidden(self, path: str, is_folder: bool) -> Hidden | None:

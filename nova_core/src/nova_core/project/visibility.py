@@ -46,7 +46,14 @@ class Scope(NamedTuple):
 class Visibility:
     """Every layer of rules for one project, read as its folders are entered."""
 
-    def __init__(self, root: Path, exclude: Exclusions, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        exclude: Exclusions,
+        warn: Callable[[str], None],
+        *,
+        vendored: bool = False,
+    ) -> None:
         self._root = root
         self._warn = warn
         self._top = find_top(root) or root
@@ -55,7 +62,7 @@ class Visibility:
         repository = Repository(self._top)
         self._private = _private_folders(root, repository.folder)
         self._safety = _built_in(_SAFETY, *exclusions.DEPENDENCIES, safety=True)
-        self._defaults = _built_in(_DEFAULT, *exclusions.DEFAULTS)
+        self._defaults = _built_in(_DEFAULT, *exclusions.DEFAULTS, *["!vendor/"] * vendored)
         self._excluded = Excluded(root, exclude, warn)
         scope = self._load(self._join(Scope("", (), (), repository), repository))
         for step in steps:

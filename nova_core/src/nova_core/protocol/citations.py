@@ -7,7 +7,7 @@ MARKER = (
     r"|\ue200[^\ue200\ue201\n]{0,200}\ue201|(?:file)?cite(?:turn\d+[a-z]+\d+)+"
     r"|\u200b?【[^【】†\n]{1,200}†[^【】\n]{0,200}】\u200b?"
     r"|\[cite_(?:start|end)\]|\[span_\d+\]\((?:start|end)_span\)"
-    r"|\[(?:(?:oai)?cite: ?|(?:citation|web|file|attached_file):)\d[\d, –-]*\]"
+    r"|\[(?:(?:oai)?cite: ?|(?:citation|web|file|attached_file):)\d[\d, \u2013-]*\]"
     r"|\[oai_citation:[^\[\]\n]{1,200}\]\([^()\s]{0,500}\)|\[\^\d+\^\](?:\[\d+\])?"
     r"|<grok:render\b[^\n]{0,500}?</grok:render>"
 )

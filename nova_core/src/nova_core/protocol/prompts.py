@@ -37,8 +37,8 @@ MORE_FOLLOWS = (
 )
 MORE_OF_MESSAGE = "This message continues in the next one. Reply only: OK"
 FAULTS = (
-    "Nova changed nothing, since your patch would bring in the faults below. Send it again, mended,"
-    " against the files as they still are. Where the check is wrong, send that change as it was"
+    "Nova changed nothing, since your patch would bring in the faults below. Mend them, against"
+    " the files as they still are. Where the check is wrong, send that change as it was. {}"
 )
 RESTART = (
     "This task began in another chat. Here is what has happened; files are as they are on disk"

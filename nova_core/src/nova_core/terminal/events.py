@@ -64,6 +64,11 @@ def show(terminal: Terminal, event: e.Event) -> None:
 def _show_patch(terminal: Terminal, patch: e.PatchShown) -> None:
     terminal.show(f"Patch {patch.id} ({patch.status}): {patch.summary}")
     terminal.preview(patch.diff, patch.report)
+    if patch.carried:
+        terminal.tell(f"Carried over from an earlier reply: {', '.join(patch.carried)}")
+    if patch.prose:
+        # The margin keeps the model's words from passing for Nova's.
+        terminal.tell("\n  | ".join(["The reply also says:", *patch.prose.split("\n")]))
     for repair in patch.repairs:
         terminal.tell(f"Repaired: {repair}")
     for command in patch.suggested_tests:
@@ -89,8 +94,10 @@ def _warning(event: e.Event) -> str | None:
             return "\n".join(lines[:_SHOWN_HITS] + more + earlier)
         case e.PatchUpdate(_, "predates instruction"):
             return "This patch predates your instruction, which the model has yet to see."
-        case e.PatchSentBack(reasons):
-            return "\n  ".join(["The patch was refused, and nothing was changed:", *reasons])
+        case e.PatchSentBack(reasons, kept):
+            refused = "\n  ".join(["The patch was refused, and nothing was changed:", *reasons])
+            good = f"\nKept for the next reply: {counted(len(kept), 'good file')}."
+            return refused + good if kept else refused
         case e.PatchOutdated(paths, refitted):
             anew = " Here it is again, fitted around those edits." if refitted else ""
             return f"{', '.join(paths)} changed since the patch was prepared.{anew}"

@@ -14,6 +14,8 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.outbound.gate import Cleared, Gate
+from nova_core.patching.drafts import starts_afresh
+from nova_core.patching.read.reply import read_reply
 from nova_core.project.files import ProjectFiles
 from nova_core.project.secrets import Secrets
 from nova_core.protocol.extraction import PATCH_START
@@ -30,13 +32,12 @@ from nova_core.protocol.replies import (
 )
 from nova_core.state.log import RunLog
 from nova_core.tools.base import Result, Tool, Turn
+from nova_core.tools.kept_files import KeptFiles, what_to_resend
 
 _MOST_SUGGESTIONS = 20
 _PATCH_STATUS = re.compile(r'"status"\s*:\s*"PATCH_READY"')
-_REFUSAL = (
-    "Nova refused the patch and changed nothing. Mend every point below, then send the whole patch"
-    " again, with the hunks that were fine"
-)
+_REFUSAL = "Nova refused the patch and changed nothing. Mend every point below. {}"
+_DROPPED = "The model starts afresh, so its earlier changes to {} are not part of this."
 
 
 def _suggestions(value: Any) -> list[str]:
@@ -51,6 +52,8 @@ class PatchRequest(ModelReply):
     summary: Text = ""
     patch: Required
     tests: Annotated[list[str], BeforeValidator(_suggestions)] = []
+    afresh: Annotated[bool, BeforeValidator(lambda value: str(value).lower() == "true")] = False
+    """Nothing of earlier replies is to join this patch."""
 
     @classmethod
     def claims(cls, fields: Fields | None, prose: str) -> bool:
@@ -62,6 +65,8 @@ class PatchRequest(ModelReply):
     def completed(cls, fields: Fields, prose: str) -> Fields:
         known = {*(each.alias for each in cls.model_fields.values()), "protocol", "diff", ECHO}
         extra = {key: value for key, value in fields.items() if key not in known}
+        if fields.get("summary") and fields.get("reason") not in (None, fields["summary"]):
+            extra["reason"] = fields["reason"]  # without a summary, it serves as that
         patch = patch_text(first_given(fields, "patch", "diff"), extra, prose)
         return fields | {"status": "PATCH_READY", "patch": patch}
 
@@ -84,6 +89,7 @@ class Patch(Tool[PatchRequest]):
     schema = PatchRequest
 
     preparer: Preparer
+    kept_files: KeptFiles
     attachments: Attachments
     files: ProjectFiles
     secrets: Secrets
@@ -103,25 +109,48 @@ class Patch(Tool[PatchRequest]):
         )
 
     def handle(self, request: PatchRequest, turn: Turn) -> Result:
-        target = PatchTarget(self.files, turn.thread.chat.known, turn.limits.only_read_files)
+        earlier = self.kept_files.of(turn.task_id)
+        known, only_read_files = turn.thread.chat.known, turn.limits.only_read_files
+        target = PatchTarget(self.files, known, only_read_files)
+        if earlier and not _starts_afresh(request):
+            target.kept = earlier
         try:
-            operation = self.preparer.prepare(
-                request.patch,
+            plan = self.preparer.plan(request.patch, target)
+            dropped = {path for each in earlier for path in each.good if not target.kept}
+            dropped -= {change.path for change in plan.changes}
+            operation = self.preparer.store_plan(
+                plan,
                 request.summary or request.reason or turn.task_title,
                 target,
+                [_DROPPED.format(", ".join(sorted(dropped)))] if dropped else [],
                 session=turn.task_id,
                 provider=turn.thread.provider,
                 suggested_tests=[self.secrets.redact(each) for each in request.tests],
                 verdicts=turn.limits.objections,
             )
         except PatchRefused as refusal:
-            told = Output.of(_REFUSAL, _cleared(refusal, target, turn.gate), lasting=False)
-            self.ui.report(events.PatchSentBack([each.reason for each in refusal.problems]))
-            self.log.write("refuse", f"{len(refusal.problems)} problem(s)")
-            return Result(
-                "refused", [told, *self.attachments.for_model(turn.thread, target.stale())]
-            )
+            return self._send_back(refusal, target, turn)
+        # Until the patch is decided, since faults may yet send some of its files back.
+        self.kept_files.keep(turn.task_id, plan.kept)
         return Result("prepared", operation=operation)
+
+    def _send_back(self, refusal: PatchRefused, target: PatchTarget, turn: Turn) -> Result:
+        self.kept_files.keep(turn.task_id, refusal.kept)
+        title = _REFUSAL.format(what_to_resend(refusal.kept))
+        told = Output.of(title, _cleared(refusal, target, turn.gate), lasting=False)
+        good = [path for each in refusal.kept for path in each.good]
+        self.ui.report(events.PatchSentBack([each.reason for each in refusal.problems], good))
+        self.log.write("refuse", f"{len(refusal.problems)} problem(s)")
+        return Result("refused", [told, *self.attachments.for_model(turn.thread, target.stale())])
+
+
+def _starts_afresh(request: PatchRequest) -> bool:
+    """The field decides. Words count only for a model that has not used it."""
+    if "afresh" in request.model_fields_set:
+        return request.afresh
+    reading = read_reply(request.patch)
+    prose = [line for row, line in reading.prose.items() if row not in reading.code_rows]
+    return starts_afresh([request.summary, request.reason, *prose])
 
 
 def _cleared(refusal: PatchRefused, target: PatchTarget, gate: Gate) -> Cleared:

@@ -18,9 +18,11 @@ from nova_core.contracts.questions import AfterFailedTests
 from nova_core.errors import Outdated
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
+from nova_core.patching.kept import failing
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import split_lines
 from nova_core.system.display import shortened
+from nova_core.tools.kept_files import KeptFiles, what_to_resend
 
 
 @dataclass
@@ -28,6 +30,7 @@ class PatchStep:
     history: History
     applier: Applier
     undoer: Undoer
+    kept_files: KeptFiles
     attachments: Attachments
     sessions: Sessions
     updates: Updates
@@ -46,6 +49,7 @@ class PatchStep:
             return self._fit_anew(task, operation, outdated.paths)
         if decision.faults:
             return self._send_faults_back(task, decision)
+        self.kept_files.drop(session.id)
         if decision.operation.id != operation.id:
             del session.operations[operation.id]
             session.operations[decision.operation.id] = ""
@@ -74,9 +78,11 @@ class PatchStep:
         self.ui.report(events.PatchUpdate(decision.operation.id, "to mend"))
         del task.session.operations[decision.operation.id]
         task.faults_sent_back, gate = True, task.sender.gate
-        written = {
-            each.path: each.after for each in self.history.stored_changes(decision.operation)
-        }
+        changes = self.history.stored_changes(decision.operation)
+        faulty = [fault.path for fault in decision.faults]
+        kept = failing(self.kept_files.of(task.session.id), faulty, changes)
+        self.kept_files.keep(task.session.id, kept)
+        written = {each.path: each.after for each in changes}
         blocks = []
         for fault in decision.faults:
             cleared = gate.file_to_quote(fault.path, written[fault.path] or b"")
@@ -84,7 +90,7 @@ class PatchStep:
             around = shortened("".join(lines[max(fault.line - 3, 0) : fault.line + 2]), 1000)
             blocks.append(f"{fault}\n{around}")
         told = gate.output("refusal", "\n".join(blocks))
-        task.outbox.add(Output.of(prompts.FAULTS, told, lasting=False))
+        task.outbox.add(Output.of(prompts.FAULTS.format(what_to_resend(kept)), told, lasting=False))
         return "more to say"
 
     def _fit_anew(self, task: Task, operation: OperationRecord, stale: list[str]) -> Outcome:
@@ -95,6 +101,7 @@ class PatchStep:
             return "prepared"
         self.ui.report(events.PatchOutdated(stale, refitted=False))
         self.applier.reject(operation)
+        self.kept_files.drop(task.session.id)
         note = Note(text="Files changed before your patch was applied. Send it anew, to fit them.")
         task.outbox.add(note, *self.attachments.for_model(task.session, stale))
         return "more to say"

@@ -16,6 +16,7 @@ from nova_core.protocol.replies import Done, ModelReply, Receipt
 from nova_core.state.log import RunLog
 from nova_core.tools.ask import AskRequest, is_plain_question
 from nova_core.tools.base import Turn
+from nova_core.tools.kept_files import KeptFiles
 from nova_core.tools.table import Toolbox, parse_request
 
 
@@ -24,6 +25,7 @@ class ReplyStep:
     toolbox: Toolbox
     sessions: Sessions
     updates: Updates
+    kept_files: KeptFiles
     secrets: Secrets
     settings: LayeredSettings
     ui: FrontEnd
@@ -112,6 +114,7 @@ class ReplyStep:
 
     def _finish(self, task: Task, answer: str) -> Outcome:
         task.answer = answer
+        self.kept_files.drop(task.session.id)
         self.sessions.keep_answer(task.session, answer)
         if task.session.rules.standalone:
             self.ui.report(events.ModelAnswered(answer))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from nova_core.errors import NovaError, PatchRefused, PathRefused, Problem
 from nova_core.patching.changes import FileChange
-from nova_core.patching.document import Document, encoding_note, rewrite
+from nova_core.patching.document import Document, rewrite
 from nova_core.patching.edits import Action, FileEdit, Hunk, Naming
 from nova_core.patching.outcome import Outcome
 from nova_core.patching.place import shown_files, whole_files
@@ -50,9 +50,6 @@ class Planner:
             for path in list(self.waiting):
                 self._apply_waiting(path)
         self.outcome.changes = self._changes()
-        for change in self.outcome.changes:
-            if note := encoding_note(change):
-                self.outcome.notes.append((change.path, note))
         return self.outcome
 
     @contextmanager
