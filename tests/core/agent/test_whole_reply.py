@@ -1,0 +1,96 @@
+"""What comes with a patch reaches the person."""
+
+import json
+
+import pytest
+
+from tests.core.agent.test_settled_locally import ELSEWHERE, FIX, WRITE, saving
+from tests.core.driver import create, edit, patch, reply, token
+
+ADVICE = "Run the migration before you deploy."
+ENVELOPE = f"```json\n{json.dumps(reply('PATCH_READY', summary='a change'))}\n```"
+CHATTY = (
+    f"````diff\n{FIX}{create('new.py', 'x')}````\n{ADVICE}\n```sh\nmake migrate\n```\n{ENVELOPE}"
+)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        CHATTY,
+        f"{ADVICE}\n{json.dumps(patch(FIX))}",
+        patch(FIX, notes=[ADVICE]),
+        patch(FIX, reason=ADVICE),
+    ],
+)
+def test_prose_is_shown_at_the_approval_and_in_the_report(nova, said):
+    result = nova.fix(said, answers=["later"])
+    assert result.err.index(ADVICE) < result.err.index("Apply it?")
+    assert ADVICE in nova.run("apply", "--yes").err
+    assert ADVICE in nova.stored_text("diff")
+
+
+def test_a_bare_patch_has_no_prose(nova):
+    assert "also says" not in nova.fix(patch(FIX)).err + nova.land(FIX).err
+
+
+def test_prose_stays_with_a_refitted_patch_and_with_a_part(nova):
+    answers = [saving(nova, {"app.py": ELSEWHERE}, "approve"), "only app.py"]
+    assert nova.fix(CHATTY, answers=answers).err.count("| make migrate") == 2
+    assert ADVICE in nova.run("diff").err
+
+
+def test_prose_is_stored_without_secrets(nova):
+    assert ADVICE in nova.land(f"{ADVICE} Set KEY={token()} too.\n```diff\n{FIX}```\n").err
+    assert token() not in nova.stored_text()
+
+
+def test_the_first_format_of_remarks_still_opens(nova):
+    nova.fix(patch(FIX))
+    record = {"version": 1, "prose": ADVICE, "carried": ["app.py"]}
+    (nova.state / f"patches/{nova.history()[0]['id']}.remarks.json").write_text(json.dumps(record))
+    assert all(text in nova.run("diff").err for text in (ADVICE, "earlier reply: app.py"))
+
+
+def test_an_absolute_path_lands_only_inside_the_project(nova):
+    inside, outside = (
+        FIX.replace("a/", f"{x}/").replace("b/", f"{x}/") for x in (nova.root, nova.root.parent)
+    )
+    assert len(nova.fix(patch(outside), patch(inside), flags=WRITE).sent) == 2
+    assert "42" in nova.read("app.py")
+
+
+def test_vendored_code_takes_a_persons_patch_and_not_a_models(nova):
+    nova.write({"vendor/lib/x.c": "old\n", "vendor/lib/.env": "old\n"})
+    change = edit("vendor/lib/x.c", "old", "new")
+    assert "hidden" in nova.fix(patch(change), flags=WRITE).sent[1]
+    assert nova.land(edit("vendor/lib/.env", "old", "new")).status == 1
+    assert "vendored code" in nova.land(change).err
+    assert nova.read("vendor/lib/x.c") == "new\n"
+    assert nova.run("undo", "--yes").status == 0
+    nova.write({".novaignore": "vendor/\n"})
+    assert nova.land(change).status == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "guess"),
+    [
+        ({}, "'é'", True),
+        ({}, "2", False),
+        ({".editorconfig": "[*]\ncharset = latin1\n"}, "'é'", False),
+    ],
+)
+def test_a_detected_encoding_is_called_a_guess(nova, settings, text, guess):
+    nova.write({"f.py": b"# caf\xe9\nx = 1\n", **settings})
+    result = nova.land(edit("f.py", "x = 1", f"x = {text}"))
+    assert ("cp1252. That encoding is a guess" in result.err) == guess
+    assert (nova.root / "f.py").read_bytes() == f"# café\nx = {text}\n".encode("cp1252")
+
+
+@pytest.mark.parametrize("settings", [{}, {".editorconfig": "[*]\ncharset = utf-8\n"}])
+def test_new_text_beside_a_stray_byte_stays_utf8(nova, settings):
+    before = "# für\n".encode() + b"# caf\xe9\nx = 1\n"
+    nova.write({"f.py": before, **settings})
+    result = nova.land(edit("f.py", "x = 1", "x = 'é'"))
+    assert (nova.root / "f.py").read_bytes() == before.replace(b"1", "'é'".encode())
+    assert ("guess" in result.err) == (not settings)
