@@ -49,6 +49,7 @@ from nova_core.project.secrets import Secrets
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.state.log import RunLog
 from nova_core.system.files import make_private
+from nova_core.tools.kept_files import KeptFiles
 from nova_core.tools.table import Toolbox
 
 Part = TypeVar("Part")
@@ -120,6 +121,7 @@ class App:
             Mentions, own_diff=self._part(OwnDiff), pictures=self._part(Pictures)
         )
         self.finders = self._part(Finders, workspace=lambda: self.workspace)
+        self.kept_files = self._part(KeptFiles)
         self.toolbox = Toolbox(self._part)
         self.sessions = self._part(Sessions)
         self.updates = self._part(Updates)

@@ -150,6 +150,8 @@ class PatchShown(Event):
     repairs: Sequence[str]
     suggested_tests: Sequence[str]
     warnings: Sequence[str]
+    prose: str
+    carried: Sequence[str]
 
 
 class PatchUpdate(Event):
@@ -168,6 +170,7 @@ class PatchUpdate(Event):
 
 class PatchSentBack(Event):
     reasons: Sequence[str]
+    kept: Sequence[str]
 
 
 class PatchOutdated(Event):
