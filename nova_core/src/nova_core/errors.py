@@ -33,6 +33,10 @@ class Paused(NovaError):
     exit_status = 3
 
 
+class Cancelled(KeyboardInterrupt):
+    """Ctrl+C at a prompt. Unlike a closed terminal, it leaves someone there to ask."""
+
+
 class ConfigError(NovaError):
     """A settings file can't be used."""
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from nova_core.agent.sessions import Session
+from nova_core.chat.items import AnyItem
 from nova_core.chat.outbox import Outbox
 from nova_core.chat.progress import Progress
 from nova_core.chat.sender import Sender
@@ -17,6 +18,8 @@ class Task:
     """Unasked, that is done once for each instruction: the check may be wrong."""
     answer: str | None = None
     """What the model said with DONE, placeholders and all. The saved copy is redacted."""
+    unheard: list[AnyItem] = field(default_factory=list)
+    """The latest instruction and its attachments, until the model has replied."""
 
     @property
     def outbox(self) -> Outbox:

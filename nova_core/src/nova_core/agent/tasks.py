@@ -113,12 +113,20 @@ class Tasks:
     def follow_up(self, task: Task, text: str, files: Sequence[str] = ()) -> None:
         """A further instruction, in the same chat."""
         session = task.session
+        if task.sender.was_sent is None:
+            task.sender.ask_if_sent()
+        stop_waiting_in_vain(session)
         if session.phase in ("wait", "reply"):
             self.sessions.steer(session.id, text)
             return
         self.updates.tell_of_patches(task)
         self.updates.tell_of_edits(task)
-        self._instruct(task, "The user now says", text, files)
+        title = "The user now says"
+        if task.sender.was_sent is False and task.unheard:
+            task.outbox.take_back(task.unheard)
+            if not session.messages:
+                title, session.title = "TASK", one_line(self.secrets.redact(text), 200)
+        self._instruct(task, title, text, files)
         advance(session, "more to say")
         session.repair_rounds, task.answer, task.faults_sent_back = 0, None, False
         self.sessions.discard_answer(session)
@@ -153,4 +161,5 @@ class Tasks:
         attached = self.attachments.from_person(task.session, text, files)
         if (said := Said.unless_withheld(task.sender.gate, "task", title, text)) is None:
             raise NovaError("Nothing was sent. Word the task without the secret, or choose `mask`.")
-        task.outbox.add(*attached, said)
+        task.unheard = [*attached, said]
+        task.outbox.add(*task.unheard)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.extensions import SlashCommand as SlashCommand
     from nova_core.contracts.finding import CodeFinder as CodeFinder
     from nova_core.contracts.finding import Excerpt as Excerpt
+    from nova_core.contracts.host import Courier as Courier
     from nova_core.contracts.host import Person as Person
     from nova_core.contracts.host import Settings as Settings
     from nova_core.contracts.inspection import Finding as Finding
@@ -67,7 +68,7 @@ _HOMES = {
     "api.options": "json_option pass_workspace show_json",
     "contracts.extensions": "Command PatchCheck SlashCommand",
     "contracts.finding": "CodeFinder Excerpt",
-    "contracts.host": "Person Settings",
+    "contracts.host": "Courier Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
     "contracts.providers": "Chat ChatContext Diagnosis Image Message Provider Reply",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",

@@ -132,6 +132,8 @@ class PluginConversation(Conversation):
         if saved and flight and not flight.once_delivered.outbox:
             record = {"saved": saved, "messageId": flight.message_id}
             write_record(self._bookmark, self._storage.state.signer.sign(record))
+        elif self._sender.was_sent is False:
+            self._bookmark.unlink(missing_ok=True)
 
     def _unmasked(self, value: object) -> object:
         match value:

@@ -1,5 +1,6 @@
 """What the model is still to be told."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nova_core.chat.items import AnyItem, FileLines, Note, Storage
@@ -26,6 +27,12 @@ class Outbox:
             self.items.append(item)
             if item.lasting and not item.is_transfer:
                 self.thread.story.append(item.model_copy())
+
+    def take_back(self, items: Iterable[AnyItem]) -> None:
+        """Forget items that the model has never had, so that no later chat gets them either."""
+        keys = {item.key for item in items}
+        for queue in (self.items, self.thread.story):
+            queue[:] = [item for item in queue if item.key not in keys]
 
     def put_words_first(self) -> None:
         """An instruction must not wait behind a long file."""

@@ -11,13 +11,15 @@ from nova_core.chat.thread import InFlight, Thread
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.providers import Provider, Reply
-from nova_core.errors import MessageTooLong, ProviderError
+from nova_core.contracts.questions import WasSent
+from nova_core.errors import Cancelled, MessageTooLong, ProviderError
 from nova_core.outbound.channel import Channel, assemble, new_message_id
 from nova_core.outbound.door import Outbound
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.state.log import RunLog
 
 LEAST_LIMIT = 6000
+_WITHDRAWN = "Withdrawn, and not counted. If it held a task of yours, your next one replaces that."
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Sender:
     """Names the work in the ledger."""
     save: Callable[[], None]
     """Called when the provider has changed `thread.saved`."""
+    was_sent: bool | None = None
+    """What the person has said of the latest message, if they carry it and were asked."""
     _unsent: list[Cleared] = field(default_factory=list)
 
     @property
@@ -70,6 +74,7 @@ class Sender:
         self._unsent, after = self._packer.pack(self.thread.chat, self.limit, framing)
         self.thread.in_flight = InFlight(message_id=new_message_id(), once_delivered=after)
         self.thread.messages += 1
+        self.was_sent = None
         return self.thread.in_flight
 
     def receive(
@@ -85,6 +90,9 @@ class Sender:
         try:
             with self.ui.waiting(self._waiting(resumed=not parts), steer):
                 reply = self._exchange(parts, flight.message_id, is_whole)
+        except Cancelled:
+            self.ask_if_sent()
+            raise
         except ProviderError as error:
             if parts and not error.delivered:
                 thread.in_flight, thread.messages = None, thread.messages - 1
@@ -98,6 +106,22 @@ class Sender:
             return None
         thread.chat = flight.once_delivered
         return Received(reply, flight.message_id)
+
+    def ask_if_sent(self) -> None:
+        """Only its carrier knows whether a message has gone. One that hasn't is withdrawn."""
+        thread = self.thread
+        if self.provider.kind != "manual" or (flight := thread.in_flight) is None:
+            return
+        self.was_sent = self.ui.ask(WasSent())
+        if self.was_sent is False:
+            thread.in_flight, thread.messages = None, thread.messages - 1
+            self.save()
+            self._channel.withdraw(flight.message_id)
+            self.ui.report(events.NotSent(_WITHDRAWN))
+
+    def copy_again(self) -> None:
+        if flight := self.thread.in_flight:
+            self._channel.copy_again(flight.message_id)
 
     def move_to(self, provider: Provider) -> None:
         """Go on in a new chat."""

@@ -141,4 +141,6 @@ def run(arguments: Sequence[str]) -> int:
         return 1
     except (NovaError, OSError) as error:
         return terminal.report_error(error)
+    finally:
+        terminal.call_back()
     return status if isinstance(status, int) else 0

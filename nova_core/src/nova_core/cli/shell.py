@@ -46,6 +46,7 @@ class Shell:
         while not self._leaving:
             commands = self._commands()
             try:
+                self._ui.call_back()
                 if (line := read(self._completions(commands))) is None:
                     break
                 interrupted = False
@@ -85,7 +86,7 @@ class Shell:
         return ShellPrompt(history, app.secrets.redact, lambda: app.files.paths()).read
 
     def _obey(self, line: str, commands: Mapping[str, SlashCommand]) -> None:
-        if not line:
+        if not line or self._ui.has_had(line):
             return
         app = self._app
         app.refresh()
@@ -133,6 +134,7 @@ class Shell:
             SlashCommand("model", "[list|NAME] List providers, or move to one", self._model),
             SlashCommand("steer", "TEXT Add an instruction to the next message", self._steer),
             SlashCommand("resume", "[ID] Go on with a task", self._resume),
+            SlashCommand("copy", "Copy the waiting message again, and go on", self._copy),
             SlashCommand("diff", "[ID] Show a patch", partial(patches.show_diff, app)),
             SlashCommand("apply", "[ID] Apply a prepared patch", self._apply),
             SlashCommand("undo", "[ID] [--merge] Take a patch back", self._undo),
@@ -179,6 +181,15 @@ class Shell:
             self._app.tasks.run(self._task)
         else:
             self._ui.tell("That task is done. What you type next follows it up.")
+
+    def _copy(self, _: str) -> None:
+        task = self._task
+        if not (task and task.sender.provider.kind == "manual"):
+            raise UsageError("/copy needs a task that you carry to a chat. Try /resume.")
+        if task.session.phase not in ("send", "wait"):
+            raise UsageError("There is nothing to copy: the chat has answered the last message.")
+        task.sender.copy_again()
+        self._app.tasks.run(task)
 
     def _apply(self, operation_id: str) -> None:
         self._app.applier.offer_as_it_fits(patches.pending(self._app, operation_id))

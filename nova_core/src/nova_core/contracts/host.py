@@ -1,7 +1,7 @@
 """What Nova lends to a plugin: the person and the settings."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -33,6 +33,22 @@ class Person(Protocol):
 
     def read_text(self, instruction: str) -> str | None:
         """Get text of any length, pasted or piped in: "" for a bare Enter, None at end of input."""
+
+
+@runtime_checkable
+class Courier(Protocol):
+    """A `Person` who can stay in another window while Nova waits. Test with `isinstance`."""
+
+    def watch(
+        self, instruction: str, arrived: Callable[[], str | None], *, call_back: bool
+    ) -> str | None:
+        """Like `read_text`, but also ends with a text from `arrived`, which must never block.
+
+        With `call_back`, Nova then signals when it next asks something, or has finished.
+        """
+
+    def signal(self, *, needed: bool = False) -> None:
+        """Let them know that they can go on or, if `needed`, that they must come and look."""
 
 
 class Settings(Protocol):

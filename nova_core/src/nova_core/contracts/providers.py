@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from nova_core.contracts.host import Person, Settings
-from nova_core.errors import ChatLost
+from nova_core.errors import ChatLost, NovaError
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,10 @@ class Chat(ABC):
         reply exists or will come, which lets Nova send again. Never send from this method.
         """
         raise ChatLost("This provider can't return to an interrupted exchange.")
+
+    def copy_again(self, message_id: str) -> None:
+        """Hand the person an unanswered message once more, for a `manual` provider's `/copy`."""
+        raise NovaError("This provider can't copy a message again.")
 
     def close(self) -> None:  # noqa: B027 - optional
         """Release what this chat holds."""

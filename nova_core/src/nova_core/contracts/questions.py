@@ -35,6 +35,10 @@ class SendLargeRequest(Question[bool]):
     messages: int
 
 
+class WasSent(Question[bool]):
+    """Whether the person has sent the message that they were carrying when they stopped Nova."""
+
+
 class AnswerModel(Question[str]):
     """The answer to the question that `ModelAsked` has shown."""
 

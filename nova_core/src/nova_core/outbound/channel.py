@@ -94,6 +94,17 @@ class Channel:
             reply = chat.collect(Message(message_id, "", answered_by))
             return None if reply is None else _checked(reply)
 
+    def copy_again(self, message_id: str) -> None:
+        with self._blaming_provider(delivered=True):
+            self._chat.copy_again(message_id)
+
+    def withdraw(self, message_id: str) -> None:
+        """Record that a message which was handed to the person never went out."""
+        for entry in self.ledger.entries():
+            if entry.message_id == message_id:
+                self.ledger.add(entry.model_copy(update={"delivered": False}))
+        self.budget.used = max(self.budget.used - 1, 0)
+
     def close(self) -> None:
         if chat := self.__dict__.pop("_chat", None):
             with suppress(Exception):  # a chat that won't close has nothing more to tell us

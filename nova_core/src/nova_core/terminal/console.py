@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 
 END_OF_TEXT = "/end"
 _LOGO_COLUMNS = 60
+_BETWEEN_BELLS = 0.25  # terminals run closer ones together
+_STRAY_LINE = (
+    "Not sent: Nova is waiting for the chat's reply. /steer TEXT adds to the next message,"
+    f" {END_OF_TEXT} takes what you typed as the reply, and Ctrl+C stops."
+)
 _AS_YES_OR_NO = {"approve": "yes", "reject": "no", "rejected": "no"}
 _VERB_COLOURS = {"read": "cyan", "search": "cyan", "write": "green", "run": "magenta"}
 
@@ -29,6 +35,10 @@ class Terminal:
         self._noticed: set[str] = set()
         self._indicator: Indicator | None = None
         self._steer: Callable[[str], None] | None = None
+        self._away = False
+        """The person is in another window, and wants to be called back."""
+        self._brought = ""
+        """The text that `watch` took, until something is typed."""
 
     @property
     def interactive(self) -> bool:
@@ -93,7 +103,10 @@ class Terminal:
 
         with self._indicator_paused():
             self._write(click.style(visible(question), bold=True), err=True)
-            return read_line()
+            self.call_back()
+            while (answer := read_line()) and self.has_had(answer):
+                self._write(click.style(visible(question), bold=True), err=True)
+            return answer
 
     def choose(self, question: str, choices: Sequence[str]) -> str | None:
         prompt = f"{question} [{' / '.join(choices)}]"
@@ -108,15 +121,56 @@ class Terminal:
         return None
 
     def read_text(self, instruction: str) -> str | None:
-        self.tell(instruction)
+        self.call_back()
+        return self.watch(instruction, lambda: None, call_back=False)
+
+    def watch(
+        self, instruction: str, arrived: Callable[[], str | None], *, call_back: bool
+    ) -> str | None:
+        if instruction:
+            self.tell(instruction)
         if not self.interactive:
             return _read_piped()
-        from nova_core.terminal.keyboard import read_pasted
+        from nova_core.terminal.pasting import PastePrompt
 
+        self._away, stray = False, ""
         with self._indicator_paused():
-            while (text := read_pasted(END_OF_TEXT)) and re.fullmatch(r"/steer\b.*", text):
-                self.tell(self._take_instruction(text))
-            return text
+            while True:
+                how, text = PastePrompt(END_OF_TEXT, arrived).read()
+                if how == "arrived" and text:
+                    self._away, self._brought = call_back, text.strip()
+                    return text
+                if text and re.fullmatch(r"/steer\b.*", text):
+                    self.tell(self._take_instruction(text))
+                elif how == "stray" and text:
+                    stray += text
+                    self.tell(f"{text}{_STRAY_LINE}")
+                else:
+                    return stray if how == "terminator" and not text else text
+
+    def signal(self, *, needed: bool = False) -> None:
+        if needed and self._away:
+            self.call_back()
+        else:
+            self._ring(1)
+
+    def call_back(self) -> None:
+        """Call this before anything that waits for the person."""
+        if self._away:
+            self._away = False
+            self._ring(3)
+
+    def has_had(self, typed: str) -> bool:
+        """Turn away a reply that is pasted out of habit, after `watch` has taken it."""
+        brought, self._brought = self._brought, ""
+        # A terminal that doesn't mark a paste delivers only its first line.
+        if not brought or typed.split() not in (brought.split(), brought.split("\n")[0].split()):
+            return False
+        from nova_core.terminal.pasting import discard_pending
+
+        discard_pending()
+        self.warn("Nova took that reply when you copied it. There is no need to paste it.")
+        return True
 
     @contextmanager
     def waiting(self, status: str | None, steer: Callable[[str], None] | None) -> Iterator[None]:
@@ -149,6 +203,11 @@ class Terminal:
         except (NovaError, OSError) as error:
             return f"Not taken: {error}"
         return "Noted: it goes with the next message."
+
+    def _ring(self, times: int) -> None:
+        for count in range(times if self.interactive else 0):
+            time.sleep(_BETWEEN_BELLS if count else 0)
+            click.echo("\a", err=True, nl=False)
 
     def _indicator_paused(self) -> AbstractContextManager[None]:
         return self._indicator.paused() if self._indicator else nullcontext()

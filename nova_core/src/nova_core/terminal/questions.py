@@ -64,6 +64,8 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
         case q.AfterFailedTests():
             text = "The tests fail. No repair round is left. Undo the patch, or keep it?"
             return text, _as_typed("undo", "keep")
+        case q.WasSent():
+            return "Did you send that message in the chat?", _YES_OR_NO
         case q.UndoPatch():
             return "Undo it?", _YES_OR_NO
         case q.CountAsUndone(operation):

@@ -1,6 +1,22 @@
 """The system clipboard, where there is one."""
 
+import base64
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
 import pyperclip
+
+from nova_core.api import find_program
+
+_PATIENCE = 1.5
+"""Seconds for which another program may keep the clipboard locked."""
+_WSL_READ = (
+    "[Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes([string](Get-Clipboard -Raw)))"
+)
 
 
 def exists() -> bool:
@@ -8,18 +24,70 @@ def exists() -> bool:
     return bool(copy)
 
 
+def bears_watching() -> bool:
+    """On GNOME each `wl-paste` takes the focus for a moment, and Qt serves only one thread."""
+    gnome = "GNOME" in os.environ.get("XDG_CURRENT_DESKTOP", "")
+    return _reader() != "paste_qt" and not (gnome and _reader() == "paste_wl")
+
+
+def revision() -> int | None:
+    """A number that changes with the content. Windows gives it without locking the clipboard."""
+    number = 0
+    if sys.platform == "win32":
+        import ctypes
+
+        number = ctypes.windll.user32.GetClipboardSequenceNumber()
+    return number or None
+
+
 def read() -> str | None:
     """None if the clipboard can't be read."""
     try:
-        return (pyperclip.paste() or "").replace("\r\n", "\n")
-    except Exception:  # pyperclip's errors have no narrower type: on WSL it raises this very one
+        text = _read_on_wsl() if _reader() == "paste_wsl" else pyperclip.paste()
+    except Exception:  # pyperclip's errors have no narrower type
         return None
+    return (text or "").replace("\r\n", "\n")
 
 
-def write(text: str) -> bool:
-    """Whether the text is really there: the helper programs can fail without a word."""
-    try:
-        pyperclip.copy(text)
-    except Exception:
-        return False
-    return (read() or "").strip() == text.replace("\r\n", "\n").strip()
+def write(text: str, is_answer: Callable[[str], bool] = lambda found: False) -> bool:
+    """Whether the text got there: the helper programs can fail without a word.
+
+    Finding its answer there instead is proof too, and that must not be overwritten.
+    """
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        with suppress(Exception):
+            pyperclip.copy(text)
+            time.sleep(0.05)  # xclip takes the clipboard over only after it has returned
+            found = read()
+            if found is not None and (_same(found, text) or is_answer(found)):
+                return True
+        if not pyperclip.copy or time.monotonic() > deadline:
+            return False
+        time.sleep(0.1)
+
+
+def remove(text: str) -> None:
+    """Empty the clipboard if it holds `text`. Whatever else the person has copied stays."""
+    if text and _same(read() or "", text):
+        write("")
+
+
+def _same(found: str, text: str) -> bool:
+    return found.strip() == text.replace("\r\n", "\n").strip()
+
+
+def _reader() -> str:
+    """The name of the function that pyperclip has chosen for this system."""
+    if not pyperclip.is_available():
+        pyperclip.copy, pyperclip.paste = pyperclip.determine_clipboard()
+    return getattr(pyperclip.paste, "__name__", "")
+
+
+def _read_on_wsl() -> str:
+    """pyperclip leaves the keyboard to PowerShell, which would swallow what is typed meanwhile."""
+    command = [str(find_program("powershell.exe")), "-noprofile", "-command", _WSL_READ]
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=30
+    )
+    return base64.b64decode(done.stdout).decode()

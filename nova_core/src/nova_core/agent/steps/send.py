@@ -49,6 +49,7 @@ class SendStep:
         steer = partial(self.sessions.steer, task.session.id)
         if received := task.sender.receive(partial(is_answer, parse=parse_request), steer):
             self.sessions.keep_reply(task.session, received)
+            task.unheard = []
         return "replied" if received else "unanswered"
 
     def _or_move(self, task: Task, step: Callable[[Task], Outcome]) -> Outcome:

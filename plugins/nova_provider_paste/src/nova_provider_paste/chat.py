@@ -1,0 +1,253 @@
+"""The person carries each message to a chat, and brings the reply back."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from nova_core.api import (
+    Chat,
+    ChatContext,
+    ChatLost,
+    Courier,
+    Message,
+    MessageTooLong,
+    ProviderPaused,
+    QuotaReached,
+    Reply,
+    read_text,
+    write_atomic,
+)
+from nova_provider_paste import clipboard
+from nova_provider_paste.recognising import ECHO, Kind, recognise
+from nova_provider_paste.watching import Watcher
+
+_WATCHING = (
+    "Stay in the chat: paste, send, and click the reply's Copy button. Nova takes the reply from"
+    " the clipboard, keeps nothing else that you copy, and puts the next message there."
+)
+_SIGNALS = "One bell: paste again. Three bells: come back here."
+_PRESS_ENTER = "Copy the whole reply with the chat's Copy button, then press Enter here."
+_WORDS = "/copy copies the message again, and Enter takes a reply that Nova has missed."
+_TROUBLE = "If the chat refuses, type /long (message too long), /full or /quota."
+_REFUSALS = {
+    "/long": (MessageTooLong, "The chat refused the message for its size."),
+    "/full": (ChatLost, "The chat is full."),
+    "/quota": (QuotaReached, "The chat has no messages left."),
+}
+# Catching a slip of the hand saves the message that a correction would cost.
+_SLIPS: dict[Kind, str] = {
+    "empty": "There is no reply yet.",
+    "own": "That is Nova's own message. Send it in the chat, and copy the reply.",
+    "earlier": (
+        "That is the reply to an earlier message. Copy the latest one, or type /copy if the chat"
+        " has not had this message."
+    ),
+}
+_DOUBTS: dict[Kind, str] = {
+    "page": "That holds Nova's message too. Use the Copy button, or press Enter to take it.",
+    "block": "That lacks its patch. Use the whole reply's Copy button, or press Enter to take it.",
+    "no id": "That reply lacks this message's id. If it is the right one, press Enter.",
+}
+
+
+class Options(BaseModel, extra="forbid"):
+    message_limit: int = Field(60_000, alias="messageLimit", ge=4000)
+    clipboard: bool = True
+    watch: bool | None = None
+    bell: bool = True
+
+
+class PasteChat(Chat):
+    def __init__(self, context: ChatContext, options: Options, explained: set[str]) -> None:
+        """`explained` holds the instructions that the person has had, in any chat."""
+        self.message_limit = options.message_limit
+        self._context = context
+        self._options = options
+        self._explained = explained
+        self._person = context.person
+        self._may_copy = options.clipboard and context.person.interactive
+        self._uses_clipboard = self._may_copy
+        self._id = self._sent = ""
+        self._copied_again = False
+
+    def send(self, message: Message) -> Reply:
+        self._id = self._context.saved.get("message", message.id)
+        self._file("message").unlink(missing_ok=True)  # one that was withdrawn or refused
+        self._id, self._sent = message.id, message.text
+        # The file is there even with a clipboard, which the next copy would overwrite.
+        write_atomic(self._file("message"), message.text, mode=0o600)
+        self._save(message=message.id, images="\n".join(f"  {i.path}" for i in message.images))
+        if ECHO in message.text:
+            self._save(echoes="yes")
+        with self._taking_back():
+            self._hand_over()
+            return self._await()
+
+    def collect(self, message: Message) -> Reply | None:
+        if self._context.saved.get("message") != message.id:
+            return None
+        just_copied, self._copied_again = self._copied_again, False
+        self._recall(message.id)
+        if not (just_copied or self._file("reply").exists()):
+            again = "type /copy. It" if self._may_copy else "it"
+            self._person.tell(
+                f"If the chat has not had the message yet, {again} is in {self._file('message')}"
+            )
+            self._name_images()
+        with self._taking_back():
+            return self._await()
+
+    def copy_again(self, message_id: str) -> None:
+        self._recall(message_id)
+        self._hand_over()
+        self._copied_again = True
+
+    def _recall(self, message_id: str) -> None:
+        self._id = message_id
+        self._sent = read_text(path) if (path := self._file("message")).exists() else ""
+
+    def _file(self, kind: str) -> Path:
+        return self._context.folder / f"{self._id}-{kind}.txt"
+
+    def _save(self, **news: str) -> None:
+        self._context.save({**self._context.saved, **news})
+
+    def _kind(self, text: str) -> Kind:
+        return recognise(text, self._id, self._sent)
+
+    @property
+    def _courier(self) -> Courier | None:
+        """The person, if they can stay in the chat."""
+        if not (self._uses_clipboard and isinstance(self._person, Courier)):
+            return None
+        watch = self._options.watch
+        return self._person if (clipboard.bears_watching() if watch is None else watch) else None
+
+    def _hand_over(self) -> None:
+        if not self._sent:
+            self._person.warn("The message's file is gone. Ctrl+C, then `no`, withdraws it.")
+            return
+        saved = self._context.saved
+        where = "the same chat" if "answered" in saved else "a NEW chat"
+        self._uses_clipboard = self._may_copy and clipboard.write(
+            self._sent, lambda found: self._kind(found) == "reply"
+        )
+        if self._uses_clipboard:
+            self._person.tell(f"The message is on your clipboard. Paste it into {where}.")
+        else:
+            self._person.tell(f"Copy this file's text into {where}: {self._file('message')}")
+        self._name_images()
+        as_usual = "answered" in saved and "echoes" in saved and not saved.get("images")
+        self._signal(needed=not as_usual)
+
+    def _name_images(self) -> None:
+        if images := self._context.saved.get("images"):
+            self._person.warn(f"Before you send it, attach in the chat:\n{images}")
+
+    def _signal(self, *, needed: bool) -> None:
+        if self._options.bell and (courier := self._courier):
+            courier.signal(needed=needed)
+
+    @contextmanager
+    def _taking_back(self) -> Iterator[None]:
+        """A message that is stopped or refused must not go out with the next paste."""
+        try:
+            yield
+        except (KeyboardInterrupt, MessageTooLong, ChatLost, QuotaReached):
+            if self._may_copy:
+                clipboard.remove(self._sent)
+            raise
+
+    def _await(self) -> Reply:
+        watcher = Watcher(lambda text: self._kind(text) in ("reply", "earlier", *_DOUBTS))
+        try:
+            for text in self._offers(watcher):
+                if (slip := _SLIPS.get(self._kind(text))) is None:
+                    self._save(answered="yes")
+                    for kind in ("message", "reply"):
+                        self._file(kind).unlink(missing_ok=True)
+                    return Reply(text)
+                self._person.warn(slip)
+        finally:
+            watcher.stop()
+        raise ProviderPaused(
+            f"Waiting for the chat's reply. Save it as {self._file('reply')}, then go on."
+        )
+
+    def _offers(self, watcher: Watcher) -> Iterator[str]:
+        """Each text that the person brings, until they stop."""
+        if self._file("reply").exists():
+            yield read_text(self._file("reply"))
+        instruction = self._instruction()
+        while (text := self._read(instruction, watcher)) is not None:
+            instruction = ""
+            if text is watcher.found:
+                watcher.found = None
+                yield from self._watched(text)
+            elif re.fullmatch(r"/[a-z-]+", word := text.strip()):
+                yield from self._obey(word)
+            elif word:
+                yield text
+            elif self._file("reply").exists():
+                yield read_text(self._file("reply"))
+            else:
+                yield from self._copied(trusting="echoes" not in self._context.saved)
+
+    def _read(self, instruction: str, watcher: Watcher) -> str | None:
+        if courier := self._courier:
+            watcher.start()
+            return courier.watch(instruction, lambda: watcher.found, call_back=self._options.bell)
+        return self._person.read_text(instruction)
+
+    def _watched(self, text: str) -> Iterator[str]:
+        if (kind := self._kind(text)) == "reply":
+            yield text
+        else:
+            self._person.warn((_SLIPS | _DOUBTS)[kind])
+            self._signal(needed=True)
+
+    def _copied(self, *, trusting: bool) -> Iterator[str]:
+        """A reply is stored and may be shown, so a stray Enter must not make one of a password."""
+        if (text := clipboard.read() if self._uses_clipboard else "") is None:
+            self._person.warn(f"The clipboard holds no text that Nova can read. {self._by_hand()}")
+        elif trusting or self._kind(text) != "unrelated":
+            yield text
+        else:
+            self._person.warn("What you copied looks like no reply. If it is one, type /take.")
+
+    def _obey(self, word: str) -> Iterator[str]:
+        if word in _REFUSALS:
+            error, cause = _REFUSALS[word]
+            raise error(cause, delivered=False)
+        if word == "/copy":
+            self._hand_over()
+        elif word == "/take":
+            yield from self._copied(trusting=True)
+        else:
+            self._person.tell(
+                "Nova is waiting for the chat's reply. /copy copies the message again, /steer TEXT"
+                f" adds to the next one, and Ctrl+C stops.\n{_TROUBLE}"
+            )
+
+    def _by_hand(self) -> str:
+        return (
+            "Paste the reply here, then /end on a line of its own."
+            f"\nOr save it as {self._file('reply')} and press Enter."
+        )
+
+    def _instruction(self) -> str:
+        """What is new to the person, and what they must do for this message in particular."""
+        if not self._uses_clipboard:
+            always, once = [self._by_hand()], [_TROUBLE]
+        elif not self._courier:
+            always, once = [], [_PRESS_ENTER, _TROUBLE]
+        elif "echoes" not in self._context.saved:  # the reply will hold no id to watch for
+            always, once = [_PRESS_ENTER], [_TROUBLE]
+        else:
+            always, once = [], [_WATCHING, *[_SIGNALS] * self._options.bell, _WORDS, _TROUBLE]
+        new = [line for line in once if line not in self._explained]
+        self._explained.update(new)
+        return "\n".join(always + new)
