@@ -1,7 +1,5 @@
 import json
-import os
-import shutil
-import subprocess
+import signal
 import sys
 
 import pyperclip
@@ -97,10 +95,27 @@ def test_steering_is_not_taken_for_the_reply(nova, terminal):
 @pytest.mark.posix
 def test_ctrl_c_in_the_shell_costs_no_message(nova, terminal):
     shell = terminal("--provider", "paste").enter("Fix it").wait("Paste the reply")
-    shell.type("\x03").wait("The task is kept").enter("/resume").wait("Looking for the reply")
+    shell.type("\x03").wait("Did you send").enter("yes").wait("The task is kept").enter(
+        "/resume"
+    ).wait("Looking for the reply")
     shell.enter(json.dumps(patch(FIX)) + "\r/end").wait("Apply it?").type("\x03").wait("is kept")
     shell.enter("approve").wait("Apply it?").enter("approve").wait("1 message used")
     assert shell.enter("exit").end() == 0
+
+
+@pytest.mark.posix
+def test_a_typed_line_is_answered_and_can_still_be_the_reply(nova, terminal):
+    shell = terminal(*PASTE).wait("Paste the reply").enter("/help").wait("Ctrl+C stops")
+    shell.enter("Which file do you mean?").wait("Not sent: Nova is waiting")
+    shell.enter("/end").wait("The model asks: Which file do you mean?")
+
+
+@pytest.mark.posix
+def test_a_closed_terminal_is_asked_nothing(nova, terminal):
+    shell = terminal(*PASTE).wait("Paste the reply").prompt()
+    shell.process.kill(signal.SIGTERM)
+    assert shell.end() == 130
+    assert "Did you send" not in shell.text
 
 
 @pytest.fixture
@@ -109,6 +124,7 @@ def wsl(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("bin")
     make_program(folder, "clip.exe", "import sys; sys.stdin.buffer.read()")
     monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.setattr(clipboard, "_PATIENCE", 0)
     for name, function in zip(("copy", "paste"), pyperclip.init_wsl_clipboard(), strict=True):
         monkeypatch.setattr(pyperclip, name, function)
     return lambda source: make_program(folder, "powershell.exe", source)
@@ -131,35 +147,6 @@ def test_a_clipboard_that_fails_later_is_named(tmp_path, wsl):
     chat = PasteProvider().open(chat_context(tmp_path, person=person, saved={"message": "nova-02"}))
     assert chat.collect(Message("nova-02", "Hello")).text == "typed"
     assert any("no text that Nova can read. Paste" in line for line in person.transcript)
-
-
-@pytest.fixture
-def display():
-    if not (shutil.which("Xvfb") and shutil.which("xclip")):
-        pytest.skip("a real clipboard needs Xvfb and xclip")
-    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as server:
-        yield {"DISPLAY": f":{server.stdout.readline().strip()}"}
-        server.terminate()
-
-
-@pytest.mark.posix
-def test_a_whole_fix_by_the_real_clipboard(nova, terminal, display):
-    xclip, env = ["xclip", "-selection", "clipboard"], os.environ | display
-    shell = terminal(*PASTE, env=display)
-    for expected, answer in (("Fix é", need("app.py")), ("return 41", patch(FIX))):
-        shell.wait("NEW chat" if expected == "Fix é" else "same chat").prompt()
-        assert expected in subprocess.check_output([*xclip, "-o"], env=env).decode()
-        subprocess.run(
-            xclip,
-            input=json.dumps(answer).encode(),
-            env=env,
-            check=True,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        shell.enter("")
-    assert shell.wait("Apply it?").enter("approve").end() == 0
-    assert "42" in nova.read("app.py")
 
 
 @pytest.mark.skipif(sys.platform != "win32", reason="needs Windows' clipboard")

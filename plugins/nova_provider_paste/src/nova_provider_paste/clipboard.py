@@ -20,8 +20,7 @@ _WSL_READ = (
 
 
 def exists() -> bool:
-    copy, _ = pyperclip.determine_clipboard()
-    return bool(copy)
+    return bool(_reader())
 
 
 def bears_watching() -> bool:
@@ -62,7 +61,7 @@ def write(text: str, is_answer: Callable[[str], bool] = lambda found: False) -> 
             found = read()
             if found is not None and (_same(found, text) or is_answer(found)):
                 return True
-        if not pyperclip.copy or time.monotonic() > deadline:
+        if not exists() or time.monotonic() > deadline:
             return False
         time.sleep(0.1)
 
@@ -78,10 +77,9 @@ def _same(found: str, text: str) -> bool:
 
 
 def _reader() -> str:
-    """The name of the function that pyperclip has chosen for this system."""
-    if not pyperclip.is_available():
-        pyperclip.copy, pyperclip.paste = pyperclip.determine_clipboard()
-    return getattr(pyperclip.paste, "__name__", "")
+    """The name of the function that pyperclip has chosen, or nothing without a clipboard."""
+    paste = pyperclip.paste if pyperclip.is_available() else pyperclip.determine_clipboard()[1]
+    return getattr(paste, "__name__", "")
 
 
 def _read_on_wsl() -> str:
