@@ -73,7 +73,8 @@ def test_a_whole_fix_needs_no_key_until_the_decision(nova, shell, desktop):
     assert (bells(shell), desktop.paste()) == (2, first)
     desktop.answer(first, need("app.py"))
     assert bells(shell.wait("same chat")) == 3
-    assert "return 41" in (second := desktop.paste())
+    second = desktop.paste()
+    assert "return 41" in second
     reply = desktop.answer(second, patch(FIX))
     assert bells(shell.wait("Apply it?")) == 6
     shell.enter(f"\x1b[200~{reply}\x1b[201~").wait("no need to paste").enter("approve")
@@ -85,12 +86,12 @@ def test_a_whole_fix_needs_no_key_until_the_decision(nova, shell, desktop):
 
 
 def test_a_cancelled_message_is_replaced_by_its_correction(nova, shell, desktop):
-    shell.enter("delete the old tests in @app.py").wait("NEW chat").type("\x03").wait(
-        "Did you send"
-    )
+    shell.enter("delete the old tests in @app.py").wait("NEW chat")
+    shell.type("\x03").wait("Did you send")
     assert desktop.paste() == ""
     shell.enter("no").wait("Withdrawn").enter("explain @app.py").wait("NEW chat").prompt()
-    assert "delete the old" not in (first := desktop.paste())
+    first = desktop.paste()
+    assert "delete the old" not in first
     assert ("TASK:\nexplain" in first, first.count("return 41")) == (True, 1)
     desktop.answer(first, DONE)
     assert bells(shell.wait("1 message used")) == 2 + 3
@@ -101,7 +102,10 @@ def test_a_cancelled_message_is_replaced_by_its_correction(nova, shell, desktop)
     shell.wait("same chat").prompt()
     assert ("delete" in desktop.paste(), "rename it" in desktop.paste()) == (False, True)
     shell.enter("/full").wait("NEW chat").prompt()
-    assert ("delete" in desktop.paste(), "explain" in desktop.paste()) == (False, True)
+    assert re.findall("delete the old|delete it|explain @|rename it", desktop.paste()) == [
+        "explain @",
+        "rename it",
+    ]
     assert ledger(nova) == [False, True, False, False, True]
     assert len(list((nova.state / "output").glob("*-message.txt"))) == 1
 

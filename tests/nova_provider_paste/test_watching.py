@@ -121,9 +121,13 @@ def test_a_locked_clipboard_is_tried_again_and_an_unchanged_one_is_not_opened(
 def test_a_look_that_never_ends_leaves_the_keyboard_working(tmp_path, board, monkeypatch):
     stuck, released = threading.Event(), threading.Event()
 
+    def hang():
+        stuck.set()
+        released.wait(20)
+
     class Typing(InTheChat):
         def watch(self, instruction, arrived, *, call_back):
-            monkeypatch.setattr(pyperclip, "paste", lambda: (stuck.set(), released.wait(20)) and "")
+            monkeypatch.setattr(pyperclip, "paste", hang)
             assert (stuck.wait(20), arrived()) == (True, None)
             return "typed"
 

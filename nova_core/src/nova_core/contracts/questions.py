@@ -39,6 +39,18 @@ class WasSent(Question[bool]):
     """Whether the person has sent the message that they were carrying when they stopped Nova."""
 
 
+class SendLikelyCode(Question[Literal["yes", "no", "always", "never"]]):
+    """About the code that `LikelyCodeChosen` has shown."""
+
+    provider: str
+
+
+class SendImage(Question[bool]):
+    path: str
+    size: int
+    provider: str
+
+
 class AnswerModel(Question[str]):
     """The answer to the question that `ModelAsked` has shown."""
 

@@ -27,6 +27,7 @@ _STRAY_LINE = (
     f" {END_OF_TEXT} takes what you typed as the reply, and Ctrl+C stops."
 )
 _AS_YES_OR_NO = {"approve": "yes", "reject": "no", "rejected": "no"}
+_SHORT = {"y": "yes", "n": "no"}
 _VERB_COLOURS = {"read": "cyan", "search": "cyan", "write": "green", "run": "magenta"}
 
 
@@ -113,6 +114,7 @@ class Terminal:
         while (answer := self.ask(prompt)) is not None:
             typed = " ".join(answer.lower().split())
             typed = _AS_YES_OR_NO.get(typed, typed) if "yes" in choices else typed
+            typed = _SHORT.get(typed, typed) if "yes" in choices else typed
             exact = [each for each in choices if each.lower() == typed]
             close = exact or [each for each in choices if typed and each.lower().startswith(typed)]
             if len(close) == 1:

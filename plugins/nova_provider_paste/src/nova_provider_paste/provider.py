@@ -20,6 +20,9 @@ class PasteProvider(Provider):
         options = context.settings.parse("providers.paste", Options)
         return PasteChat(context, options, self._explained)
 
+    def expected_limit(self, settings: Settings) -> int:
+        return settings.parse("providers.paste", Options).message_limit
+
     def diagnose(self, settings: Settings) -> Iterator[Diagnosis]:
         settings.parse("providers.paste", Options)
         if clipboard.exists():
