@@ -10,7 +10,7 @@ from nova_core.agent.loop import Loop, advance, stop_waiting_in_vain
 from nova_core.agent.sessions import Rules, Session, Sessions
 from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
-from nova_core.chat.items import Context, Note, Said
+from nova_core.chat.items import Context, FileLines, Note, Said
 from nova_core.chat.mentions import Mentions
 from nova_core.chat.progress import Progress
 from nova_core.chat.sender import NewSender
@@ -129,9 +129,8 @@ class Tasks:
         self.updates.tell_of_edits(task)
         title = "The user now says"
         if task.sender.was_sent is False and task.unheard:
-            task.outbox.take_back(task.unheard)
-            if not session.messages:
-                title, session.title = "TASK", one_line(self.secrets.redact(text), 200)
+            self._replace_withdrawn(task, text)
+            title = title if session.messages else "TASK"
         self._instruct(task, title, text, files)
         advance(session, "more to say")
         session.repair_rounds, task.answer, task.faults_sent_back = 0, None, False
@@ -162,6 +161,16 @@ class Tasks:
     def _task(self, session: Session, provider: Provider) -> Task:
         save = partial(self.sessions.save, session)
         return Task(session, self.new_sender(session, provider, session.id, save))
+
+    def _replace_withdrawn(self, task: Task, text: str) -> None:
+        """An instruction that never went out gives way to `text`, with the code chosen for it."""
+        session = task.session
+        task.outbox.take_back(task.unheard)
+        if not session.messages:
+            files = (each for each in task.outbox.items if isinstance(each, FileLines))
+            task.outbox.take_back(each for each in files if each.guessed)
+            task.wording, task.likely = text if session.rules.standalone else "", []
+            session.title = one_line(self.secrets.redact(text), 200)
 
     def _instruct(self, task: Task, title: str, text: str, files: Sequence[str]) -> None:
         if not text.strip():
