@@ -35,6 +35,10 @@ class SendLargeRequest(Question[bool]):
     messages: int
 
 
+class WasSent(Question[bool]):
+    """Whether the person has sent the message that they were carrying when they stopped Nova."""
+
+
 class SendLikelyCode(Question[Literal["yes", "no", "always", "never"]]):
     """About the code that `LikelyCodeChosen` has shown."""
 
