@@ -56,6 +56,7 @@ class Session(Thread):
     operations: dict[Id, str] = {}
     """This task's patches in order, each with the status that the model last heard of."""
     steering_taken: list[str] = []
+    """The instructions, rewinds and redos that have been passed on to the model."""
     command_running: bool = False
     """Still set on resuming, it says that the stored reply's command was cut short."""
     repair_rounds: int = 0

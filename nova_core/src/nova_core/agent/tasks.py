@@ -116,6 +116,7 @@ class Tasks:
         if session.phase in ("wait", "reply"):
             self.sessions.steer(session.id, text)
             return
+        self.updates.tell_of_rewinds(task)
         self.updates.tell_of_patches(task)
         self.updates.tell_of_edits(task)
         self._instruct(task, "The user now says", text, files)

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from nova_core.agent.task import Task
 from nova_core.chat.items import EarlierPatch, Note
 from nova_core.errors import NovaError
+from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord, Operations
 from nova_core.project.files import ProjectFiles
 from nova_core.project.known import Known
+from nova_core.system.display import counted
 from nova_core.system.records import sha256
 
+_MOST_NAMED = 40
 _OUTCOMES = {
     "PREPARED": "has not been applied, so the files are unchanged",
     "FAILED": "could not be written, so the files are unchanged",
@@ -23,6 +26,7 @@ _OUTCOMES = {
 @dataclass
 class Updates:
     operations: Operations
+    history: History
     files: ProjectFiles
 
     def tell_of_patches(self, task: Task) -> None:
@@ -42,7 +46,36 @@ class Updates:
             name = f'The patch "{operation.summary}" ({", ".join(operation.paths)})'
             task.outbox.add(Note(text=f"{name} {_OUTCOMES[operation.status]}.", lasting=True))
             if operation.status in ("APPLIED", "UNDONE"):
-                _follow(session.chat.known, operation)
+                _follow(session.chat.known, self._as_written(operation, task))
+
+    def tell_of_rewinds(self, task: Task) -> bool:
+        """Names of visible files only: a command's text may be the person's own, and private."""
+        session, told = task.session, False
+        for step in self.history.timeline.own("rewind", "redo"):
+            if step.created_at < session.created_at or step.id in session.steering_taken:
+                continue
+            session.steering_taken.append(step.id)
+            deed = "took back the last rewind"
+            if step.kind == "rewind":
+                deed = f"rewound the last {counted(len(step.takes_back), 'step')} (patches, commands)"
+            paths = [path for path in step.paths if not self.files.why(path)]
+            more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
+            names = ", ".join(paths[:_MOST_NAMED]) + more or "no file"
+            task.outbox.add(Note(text=f"The user {deed}, which changed {names}.", lasting=True))
+            told = True
+        return told
+
+    def _as_written(self, operation: OperationRecord, task: Task) -> OperationRecord:
+        """The patch without what formatters made of it, which the model has not seen."""
+        written = operation.model_copy(deep=True)
+        steps = [s for s in self.history.timeline.own("format") if operation.id in s.patches]
+        unformatted = {file.path: file.before for step in steps[::-1] for file in step.files}
+        for file in written.files:
+            if version := unformatted.get(file.path):
+                file.after = version.sha256
+        if unformatted and operation.status == "APPLIED":
+            task.outbox.add(Note(text=f"A formatter then changed: {', '.join(unformatted)}"))
+        return written
 
     def tell_of_edits(self, task: Task) -> None:
         """A warning now saves the message that a stale patch would cost."""

@@ -20,6 +20,9 @@ from nova_core.changes.commands import Commands
 from nova_core.changes.faults import Faults
 from nova_core.changes.objections import Objections
 from nova_core.changes.preparing import Preparer
+from nova_core.changes.steps import Steps
+from nova_core.changes.rewinding import Rewinder
+from nova_core.changes.formatting import Formatter
 from nova_core.changes.suite import Suite
 from nova_core.changes.undoing import Undoer
 from nova_core.chat.attachments import Attachments
@@ -75,7 +78,7 @@ class App:
         self.workspace: ProjectWorkspace = self._part(ProjectWorkspace)
         self._take_up_settings()
         make_private(self.state.path())
-        self.history.recover()
+        self.steps.recover()
 
     def refresh(self) -> None:
         """Take up changes to the settings and the files, so that a new policy binds at once."""
@@ -99,6 +102,9 @@ class App:
         self.printable_secrets = self._part(PrintableSecrets, warn=self._warn)
         self.faults = self._part(Faults)
         self.commands = self._part(Commands)
+        self.steps = self._part(Steps)
+        self.rewinder = self._part(Rewinder)
+        self.formatter = self._part(Formatter)
         self.suite = self._part(Suite)
         self.preparer = self._part(Preparer)
         self.objections = self._part(Objections, workspace=lambda: self.workspace)

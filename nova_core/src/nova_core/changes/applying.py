@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from nova_core.changes.faults import Fault, Faults
+from nova_core.changes.formatting import Formatter
 from nova_core.changes.objections import Objections
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.refitting import refit
@@ -45,6 +46,7 @@ class Applier:
     preparer: Preparer
     objections: Objections
     faults: Faults
+    formatter: Formatter
     suite: Suite
     approvals: Approvals
     ui: FrontEnd
@@ -170,4 +172,4 @@ class Applier:
         self.log.write("apply", operation.id)
         self.files.refresh()
         self.ui.report(events.PatchUpdate(operation.id, "applied"))
-        return self.tested(operation)
+        return self.tested(self.formatter.format(operation))

@@ -31,7 +31,11 @@ _BUILT_IN = {
             "diff": "Show a patch.",
             "apply": "Apply a prepared patch, or one from a file.",
             "undo": "Take back the last patch, exactly.",
-            "history": "List the patches.",
+            "history": "List the patches, and the commands that changed files.",
+        },
+        "rewinding": {
+            "rewind": "Go back over the last steps, patches and commands alike.",
+            "redo": "Take back the last rewind.",
         },
         "project": {
             "init": "Set a project up for Nova.",

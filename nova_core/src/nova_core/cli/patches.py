@@ -14,6 +14,7 @@ from nova_core.changes.applying import Decision
 from nova_core.cli.reporting import json_option, show_json, show_table, yes_option
 from nova_core.errors import NovaError, PatchRefused, Paused, UsageError
 from nova_core.history.operations import OperationRecord
+from nova_core.history.timeline import Step, matching
 from nova_core.patching.decoding import decode_patch
 from nova_core.patching.render import diff_stats
 from nova_core.system.display import counted, one_line
@@ -35,6 +36,9 @@ def diff(app: App, operation_id: str | None, as_json: bool) -> None:
 
 
 def show_diff(app: App, operation_id: str | None, as_json: bool = False) -> None:
+    if operation_id and not as_json and (step := _command(app, operation_id)):
+        app.steps.show(step)
+        return
     operations = app.history.operations
     live = [each for each in operations.all() if each.pending or each.status == "APPLIED"]
     if not operation_id and not live:
@@ -47,6 +51,11 @@ def show_diff(app: App, operation_id: str | None, as_json: bool = False) -> None
         show_json(app.person, _summary(app, operation) | {"files": stats, "diff": text})
     else:
         app.applier.show(operation, text)
+
+
+def _command(app: App, wanted: str) -> Step | None:
+    close = matching(app.history.timeline.own("command"), wanted)
+    return close[0] if len(close) == 1 else None
 
 
 @click.command()
@@ -128,6 +137,7 @@ def undo(app: App, operation_id: str | None, merge: bool, yes: bool) -> None:
 def take_back(app: App, operation_id: str | None, *, merge: bool, yes: bool) -> None:
     history = app.history
     history.reopen_returned()
+    _point_to_rewind(app, operation_id)
     operation = (
         history.operations.get(operation_id)
         if operation_id
@@ -139,6 +149,22 @@ def take_back(app: App, operation_id: str | None, *, merge: bool, yes: bool) -> 
         app.undoer.undo(operation, confirmed=yes)
 
 
+def _point_to_rewind(app: App, operation_id: str | None) -> None:
+    """Undo passes over the commands since its patch, which may be what the person means."""
+    standing = app.history.timeline.standing()
+    named = matching(standing, operation_id or "")
+    if operation_id and [step.kind for step in named] == ["command"]:
+        raise NovaError(f"That is a command, and undo is for patches: nova rewind {operation_id}")
+    patches = [step for step in named if step.kind == "patch"]
+    since = standing[standing.index(patches[-1]) :] if patches else standing
+    if commands := [step for step in since if step.kind == "command"]:
+        both = f", and `nova rewind {len(since)}` the patch too" if patches else ""
+        app.person.tell(
+            f"Undo is for patches, and leaves what `{one_line(commands[-1].summary, 60)}` changed."
+            f" `nova rewind` takes commands back{both}."
+        )
+
+
 @click.command()
 @json_option
 @pass_app()
@@ -147,24 +173,38 @@ def history(app: App, as_json: bool) -> None:
 
 
 def show_history(app: App, as_json: bool = False) -> None:
-    operations = app.history.operations.all()
+    operations, timeline = app.history.operations.all(), app.history.timeline
+    commands = timeline.own("command")
     if as_json:
         show_json(app.person, [_summary(app, each) for each in operations])
+        if commands:
+            app.person.tell("These are patches only. `nova rewind` also covers commands.")
         return
-    rows = (
-        (
-            each.id,
-            each.status,
-            counted(len(each.files), "file"),
-            "tests " + "/".join(sorted({test.status for test in each.tests})) if each.tests else "",
-            (each.commit or "")[:7],
-            one_line(each.summary, 60),
-        )
-        for each in operations
-    )
-    show_table(app.person, rows, "No patches yet.")
+    standing = {step.id for step in timeline.standing()}
+    rows = [(each.applied_at or each.created_at, _patch_row(each)) for each in operations]
+    rows += [(each.created_at, _command_row(each, each.id in standing)) for each in commands]
+    show_table(app.person, (row for _, row in sorted(rows)), "No patches yet.")
     if operations:
         app.person.tell(f"Reports: {app.settings.config.history.reports_directory}/ID.md")
+    if commands:
+        app.person.tell("`nova rewind ID` goes back to before a step.")
+
+
+def _patch_row(patch: OperationRecord) -> tuple[str, ...]:
+    outcomes = "/".join(sorted({test.status for test in patch.tests}))
+    return (
+        patch.id,
+        patch.status,
+        counted(len(patch.files), "file"),
+        outcomes and f"tests {outcomes}",
+        (patch.commit or "")[:7],
+        one_line(patch.summary, 60),
+    )
+
+
+def _command_row(step: Step, stands: bool) -> tuple[str, ...]:
+    files, command = counted(len(step.files), "file"), one_line(f"$ {step.summary}", 60)
+    return step.id, "RAN" if stands else "REWOUND", files, "", "", command
 
 
 def _summary(app: App, operation: OperationRecord) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import click
 from nova_core import __version__
 from nova_core.agent.task import Task
 from nova_core.app.parts import App
-from nova_core.cli import models, patches, project, tasks
+from nova_core.cli import models, patches, project, rewinding, tasks
 from nova_core.cli.reporting import show_table
 from nova_core.contracts.extensions import SlashCommand
 from nova_core.errors import NovaError, UsageError
@@ -22,7 +22,7 @@ from nova_core.terminal.console import Terminal
 
 _LOGO = ("┏┓╻┏━┓╻ ╻┏━┓", "┃┗┫┃ ┃┃┏┛┣━┫", "╹ ╹┗━┛┗┛ ╹ ╹")
 _ANSWERS = ("approve", "approve all", "approve command", "reject", "rejected")
-_BARE_COMMANDS = ("exit", "quit", "help", "undo")
+_BARE_COMMANDS = ("exit", "quit", "help", "undo", "rewind", "redo")
 _APPROVALS = {
     "read": "Send files with suspected secrets, and large transfers, unasked",
     "write": "Apply checked patches unasked",
@@ -136,7 +136,9 @@ class Shell:
             SlashCommand("diff", "[ID] Show a patch", partial(patches.show_diff, app)),
             SlashCommand("apply", "[ID] Apply a prepared patch", self._apply),
             SlashCommand("undo", "[ID] [--merge] Take a patch back", self._undo),
-            SlashCommand("history", "List the patches", lambda _: patches.show_history(app)),
+            SlashCommand("rewind", "[N|ID] Go back over patches and commands", partial(rewinding.rewind_in_shell, app)),
+            SlashCommand("redo", "Take back the last rewind", partial(rewinding.redo_in_shell, app)),
+            SlashCommand("history", "List the steps", lambda _: patches.show_history(app)),
             SlashCommand("status", "Show the state and the policy", self._status),
             *(
                 SlashCommand(f"approve-{kind}", text, partial(self._approve, kind))

@@ -84,6 +84,7 @@ class History(Section):
     enabled: Annotated[bool, Rule.TRUE_IS_SAFER] = True
     directory: StateFolder = ".nova_agents/history.git"
     reports_directory: StateFolder = ".nova_agents/diff"
+    max_store_bytes: PositiveInt = 1024 * MIB
 
 
 class Commands(Section):
@@ -96,6 +97,11 @@ class Commands(Section):
 class TestCommand(Section):
     command: Word
     args: list[str] = []
+
+
+class FormatCommand(Section):
+    command: Word
+    paths: list[Word] = []
 
 
 def _compiles(pattern: str) -> str:
@@ -146,6 +152,7 @@ class Config(Section):
     history: History = Field(default_factory=History)
     commands: Commands = Field(default_factory=Commands)
     tests: list[Word | TestCommand] = []
+    formatters: list[Word | FormatCommand] = []
     repair_rounds: Annotated[int, Field(ge=0), Rule.LOWER_IS_SAFER] = 3
     runners: Annotated[list[Word] | None, Rule.TEAM_DECIDES] = None
     scanner: Annotated[Word, Rule.TEAM_DECIDES] = "builtin"

@@ -36,7 +36,8 @@ def _key(dotted: str) -> Key:
 
 def _outer_layer(folder: Path) -> Layer:
     layer = read_layer("team", folder / "nova.toml")
-    layer.values.pop(("tests",), None)  # they are written to run in that folder
+    for key in ("tests", "formatters"):  # they are written to run in that folder
+        layer.values.pop((key,), None)
     return layer
 
 

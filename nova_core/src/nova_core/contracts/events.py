@@ -1,6 +1,6 @@
 """What the core reports to a front end. `terminal/events.py` has the words for each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, dataclass_transform
@@ -183,3 +183,85 @@ class TrustNeeded(Event):
 
 class TrustDeclined(Event):
     of_plugins: bool
+
+
+HowChanged = Literal["added", "deleted", "modified", "mode changed"]
+
+
+@dataclass(frozen=True)
+class ChangedFiles:
+    """`files` names them all. The diff can't show every kind of change, nor a very great one."""
+
+    files: Mapping[str, HowChanged]
+    diff: str
+
+
+@dataclass(frozen=True)
+class StepNamed:
+    id: str
+    kind: str
+    summary: str
+    interrupted: bool
+
+
+class StepEvent(Event):
+    """Their words are in `terminal/steps.py`. `uncovered` changed, but can't be taken back."""
+
+
+class StepRecorded(StepEvent):
+    """A command has ended. If no visible file changed, no step was stored."""
+
+    id: str
+    changed: ChangedFiles
+    uncovered: Sequence[str]
+
+
+class StepShown(StepEvent):
+    id: str
+    summary: str
+    changed: ChangedFiles
+    uncovered: Sequence[str]
+
+
+class StepRecovered(StepEvent):
+    id: str
+    summary: str
+    files: int
+
+
+class StepsPruned(StepEvent):
+    bytes_freed: int
+
+
+class TakeBackProposed(StepEvent):
+    """The preview of a rewind or a redo. `changes/rewind_plan.py` explains the lists of files."""
+
+    steps: Sequence[StepNamed]
+    changed: ChangedFiles
+    merged: Sequence[str]
+    overlapping: Sequence[str]
+    set_aside: bool
+    blocked: Sequence[str]
+    uncovered: Sequence[str]
+
+
+class TakenBack(StepEvent):
+    """`copies` is the folder of the files that were set aside."""
+
+    redo: bool
+    steps: int
+    left: Sequence[str]
+    copies: str | None
+
+
+class NotTakenBack(StepEvent):
+    """The person said no."""
+
+
+class Formatted(StepEvent):
+    paths: Sequence[str]
+
+
+class FormatterFailed(StepEvent):
+    command: str
+    why: str

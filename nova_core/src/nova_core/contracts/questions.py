@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeVar, dataclass_transform
 Answer = TypeVar("Answer")
 GateChoice = Literal["approve", "mask", "rejected"]
 CommandChoice = Literal["once", "until exit", "always", "no"]
+RewindChoice = Literal["yes", "set aside", "no"]
 
 
 @dataclass_transform()
@@ -66,6 +67,17 @@ class AfterFailedTests(Question[Literal["send", "undo", "keep"]]):
 
 class UndoPatch(Question[bool]):
     """About the patch that `UndoProposed` has shown."""
+
+
+class TakeBack(Question[RewindChoice]):
+    """About the rewind or redo that `TakeBackProposed` has shown."""
+
+    redo: bool
+    choices: Sequence[RewindChoice]
+
+
+class PruneSteps(Question[bool]):
+    stored_bytes: int
 
 
 class CountAsUndone(Question[bool]):

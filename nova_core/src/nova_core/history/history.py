@@ -1,7 +1,8 @@
 """Preparing, applying and undoing operations."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -10,16 +11,12 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError, Outdated
 from nova_core.history.auxiliary import AuxiliaryGit
 from nova_core.history.crosscheck import check_with_git
-from nova_core.history.operations import SIDES, FileRecord, OperationRecord, Operations, Side
+from nova_core.history.operations import SIDES, FileRecord, OperationRecord, Operations, Side, Status
 from nova_core.history.report import render_report
 from nova_core.history.shown import as_shown
-from nova_core.history.transaction import (
-    Direction,
-    Journal,
-    Transaction,
-    current_bytes,
-    current_hash,
-)
+from nova_core.history.patch_journal import Direction, Journal
+from nova_core.history.timeline import Step, Timeline
+from nova_core.history.transaction import Transaction, Version, cause_of, current_bytes, current_hash
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
@@ -49,6 +46,7 @@ class History:
         warn: Callable[[str], None],
     ) -> None:
         self.operations = Operations(state)
+        self.timeline = Timeline(state, files, self.operations, self._set_status, warn)
         self._state = state
         self._files = files
         self._secrets = secrets
@@ -195,6 +193,19 @@ class History:
             self.check_undo(operation)
             return self._move(operation, "undo")
 
+    def amend(self, operation_id: str, files: Mapping[str, bytes]) -> OperationRecord:
+        """Count what a formatter has made of some patched files as the patch's own result."""
+        with self.editing(operation_id) as operation:
+            step, versions = Step(kind="format", summary="Formatted", patches=[operation.id]), {}
+            for index, file in enumerate(operation.files):
+                if file.after and (data := files.get(file.path)) is not None:
+                    versions[file.path] = Version(file.after), Version(sha256(data))
+                    write_atomic(self.operations.copy_path(operation, index, "after"), data, 0o600)
+                    file.after = sha256(data)
+            step.set_files(versions)
+            self.timeline.save(step)
+        return operation
+
     def recover(self) -> None:
         """Settle any write that was interrupted, and say what became of it."""
         for path in sorted(self._state.path().glob("journal-*.json")):
@@ -205,25 +216,26 @@ class History:
                 with self._state.lock():
                     if path.exists():  # unless its own Nova was alive, and has finished
                         self._recover(Journal.from_record(record, path))
+        self.timeline.recover()
 
     def report_path(self, operation: OperationRecord) -> Path:
         return self._state.path(self._reports, f"{operation.id}.md")
 
     def _recover(self, journal: Journal) -> None:
         operation, direction = journal.operation, journal.direction
-        transaction = Transaction(self._state, self._files, journal)
-        stands, outcome = self._settle(transaction, operation, direction, "interrupted")
+        stands, outcome = self._settle(journal, "interrupted")
         verdict = "completed" if stands else "taken back"
         self._warn(f"The interrupted {direction} of {operation.id} was {verdict}. {outcome}")
 
     def _move(self, operation: OperationRecord, direction: Direction) -> OperationRecord:
         self._back_up(operation, "before" if direction == "apply" else "after")
-        transaction = Transaction.begin(self._state, self._files, operation, direction)
+        journal = Journal.begin(self._files, operation, direction)
         try:
-            transaction.run(lambda: self._record(operation, direction))
+            record = partial(self._record, operation, direction)
+            self._transaction(journal).run(journal.to_record(), record)
         except BaseException as error:
-            cause = _cause(error)
-            stands, outcome = self._settle(transaction, operation, direction, cause)
+            cause = cause_of(error)
+            stands, outcome = self._settle(journal, cause)
             if not isinstance(error, Exception):
                 self._warn(outcome)
                 raise
@@ -238,15 +250,25 @@ class History:
                 write_atomic(self.operations.copy_path(operation, index, side), data, mode=0o600)
             self.operations.copy(operation, index, side)
 
-    def _settle(
-        self, transaction: Transaction, operation: OperationRecord, direction: Direction, cause: str
-    ) -> tuple[bool, str]:
+    def _transaction(self, journal: Journal) -> Transaction:
+        path = self._state.path(f"journal-{journal.operation.id}.json")
+        return Transaction(self._state, self._files, journal.move(self.operations), path)
+
+    def _set_status(self, operation_id: str, status: Status) -> None:
+        with self.editing(operation_id) as operation:
+            operation.status = status
+
+    def _settle(self, journal: Journal, cause: str) -> tuple[bool, str]:
+        operation, direction = journal.operation, journal.direction
         try:
-            stands, edited = transaction.settle(lambda: self._record(operation, direction))
+            applied = self.operations.get(operation.id).status == "APPLIED"
+            stands, edited = self._transaction(journal).settle(
+                applied == (direction == "apply"), partial(self._record, operation, direction)
+            )
         except (OSError, NovaError) as error:
             raise NovaError(
                 f"The {direction} of {operation.id} stopped part-way and can't be settled yet:"
-                f" {_cause(error)}. Mend that, and the next Nova command will put the files right."
+                f" {cause_of(error)}. Mend that, and the next Nova command will put the files right."
                 f" Deleting .nova_agents/journal-{operation.id}.json leaves them as they are."
             ) from error
         if not stands and direction == "apply":
@@ -278,16 +300,7 @@ class History:
             )
             self._state.prune(self._reports, "*.md")
         except (OSError, NovaError) as error:
-            self._warn(f"The report on {operation.id} was not written: {_cause(error)}.")
+            self._warn(f"The report on {operation.id} was not written: {cause_of(error)}.")
 
     def _diff_name(self, operation: OperationRecord) -> str:
         return f".nova_agents/patches/{self.operations.diff_path(operation).name}"
-
-
-def _cause(error: BaseException) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        name = error.filename2 or error.filename
-        held = "; it may be read-only or open in another program"
-        hint = held if isinstance(error, PermissionError) else ""
-        return f"{error.strerror} ({name}{hint})" if name else error.strerror
-    return str(error).rstrip(".") or "interrupted"

@@ -19,6 +19,7 @@ def walk(
     visibility: Visibility,
     warn: Callable[[str], None],
     only: Container[str] | None = None,
+    visit: Callable[[str, list[str]], None] = lambda folder, names: None,
 ) -> list[str]:
     """Every visible file, sorted. `only` holds the folders to enter, each ending with a slash."""
     found: list[str] = []
@@ -39,11 +40,10 @@ def walk(
         if len(folder) > MAX_PATH - 256 or not surely_portable(names):
             entries = _guarded(folder, entries, refused)
         hidden = visibility.hidden(scope, entries) if entries else {}
-        for entry in entries:
-            if entry[-1] != FOLDER:
-                if entry not in hidden:
-                    found.append(folder + entry)
-                continue
+        shown = [each for each in entries if each[-1] != FOLDER and each not in hidden]
+        visit(folder, shown)
+        found += [folder + each for each in shown]
+        for entry in [each for each in entries if each[-1] == FOLDER]:
             name, why = entry[:-1], hidden.get(entry)
             wanted = only is None or f"{folder}{name}/" in only
             if wanted and (why is None or visibility.leads_on(scope, name, why)):

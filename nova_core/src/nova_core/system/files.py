@@ -55,6 +55,24 @@ def is_link(path: str | os.PathLike[str] | os.stat_result) -> bool:
     return stat.S_ISLNK(status.st_mode) or bool(tag & _LINK_TAG_BIT)
 
 
+def statuses(folder: str) -> dict[str, os.stat_result]:
+    """The `lstat` of everything in a folder, in the cheapest way that the system has."""
+    # Windows gives them with the listing. Elsewhere, names in an open folder are quick to find.
+    opened = None if sys.platform == "win32" else os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    found = {}
+    try:
+        with os.scandir(str(long_path(Path(folder))) if opened is None else opened) as listing:
+            for entry in listing:
+                try:
+                    found[entry.name] = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+    finally:
+        if opened is not None:
+            os.close(opened)
+    return found
+
+
 @contextmanager
 def removable(path: Path) -> Iterator[None]:
     """Let a read-only file be deleted or replaced, which Windows alone refuses."""

@@ -3,6 +3,7 @@
 from nova_core.contracts import events as e
 from nova_core.system.display import counted, one_line, shortened
 from nova_core.terminal.console import Terminal
+from nova_core.terminal.steps import show_step
 
 _SHOWN_HITS = 10
 _LONGEST_QUOTE = 2000
@@ -49,6 +50,8 @@ def show(terminal: Terminal, event: e.Event) -> None:
             terminal.show(answer or "Done: nothing to change.", markdown=True)
         case e.PatchUpdate(operation, "undone"):
             terminal.show(f"Undone {operation}: every file is as it was before.")
+        case e.StepEvent():
+            show_step(terminal, event)
         case e.PatchShown():
             _show_patch(terminal, event)
         case e.ReplyUnusable(problem, prose):

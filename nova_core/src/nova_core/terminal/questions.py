@@ -44,7 +44,7 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
             text = f"The files asked for would take about {messages} messages. Send them all?"
             return text, {"approve": True, "narrow": False}
         case q.RunCommand(choices):
-            text = "Run it? Undo won't cover what it does."
+            text = "Run it? Rewind covers only the project's visible files."
             if "until exit" in choices:
                 text += "\n`approve command`: this and all later ones, until Nova exits."
             if "always" in choices:
@@ -66,6 +66,12 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
             return text, _as_typed("undo", "keep")
         case q.UndoPatch():
             return "Undo it?", _YES_OR_NO
+        case q.TakeBack(redo, offered):
+            how = " `set aside` also does the files that would be left, and keeps a copy of yours."
+            return ("Redo?" if redo else "Rewind?") + how * ("set aside" in offered), _as_typed(*offered)
+        case q.PruneSteps(size):
+            text = f"Free {size / 2**20:,.1f} MB? No command so far can then be rewound, and no"
+            return f"{text} rewind redone. Patches are kept.", _YES_OR_NO
         case q.CountAsUndone(operation):
             text = f"The files hold nothing of {operation} now. It may be stashed, or on another"
             return f"{text} branch. Count it as undone?", _YES_OR_NO

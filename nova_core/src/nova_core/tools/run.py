@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from nova_core.changes.commands import Commands
+from nova_core.changes.steps import Steps
 from nova_core.chat.items import AnyItem, Note, Output
 from nova_core.config.approvals import Approvals
 from nova_core.config.settings import LayeredSettings
@@ -50,6 +51,7 @@ class Run(Tool[RunRequest]):
 
     root: Path
     commands: Commands
+    steps: Steps
     secrets: Secrets
     printable_secrets: PrintableSecrets
     settings: LayeredSettings
@@ -91,7 +93,8 @@ class Run(Tool[RunRequest]):
             text = f"The command {name} was declined and did not run. Go on without it."
             return Note(text=text, lasting=True)
         turn.before_acting()
-        return self._run(command, name, turn)
+        with self.steps.recording(command):
+            return self._run(command, name, turn)
 
     def _run(self, command: str, name: str, turn: Turn) -> AnyItem:
         self.ui.report(events.Activity("run", one_line(command)))

@@ -7,6 +7,7 @@ from functools import partial
 from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.sessions import Outcome, Sessions
 from nova_core.agent.task import Task
+from nova_core.agent.updates import Updates
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Said
 from nova_core.contracts import events
@@ -24,6 +25,7 @@ class SendStep:
     sessions: Sessions
     first_message: FirstMessage
     attachments: Attachments
+    updates: Updates
     providers: Providers
     ui: FrontEnd
 
@@ -41,6 +43,9 @@ class SendStep:
                 task.outbox.add(said)
             task.outbox.add(*self.attachments.from_person(session, text))
             session.steering_taken.append(name)
+        if self.updates.tell_of_rewinds(task):
+            self.updates.tell_of_patches(task)
+            self.updates.tell_of_edits(task)
         task.outbox.put_words_first()
         task.sender.pack(self.first_message.framing(task))
         return "packed"
