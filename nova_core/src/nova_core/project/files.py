@@ -14,7 +14,7 @@ from nova_core.project.forms import Forms
 from nova_core.project.globs import FOLDER
 from nova_core.project.paths import fold, is_notebook, locate, normalize, read_regular, refusal
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
-from nova_core.project.walk import walk
+from nova_core.project.walk import Listing, walk
 from nova_core.system.files import long_path
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
@@ -59,7 +59,7 @@ class ProjectFiles:
 
     def refresh(self) -> None:
         """Forget the listing and the rules, which are read again when needed."""
-        self._paths: list[str] | None = None
+        self._walked: Listing | None = None
         self._visibility: Visibility | None = None
         self.forms = Forms(StatedEncodings(self._real_root, self.encodings, self._warn))
         self._scopes: dict[str, Scope] = {}
@@ -67,12 +67,15 @@ class ProjectFiles:
 
     def paths(self) -> list[str]:
         """Every file a model may ask for, sorted. The list is shared: don't change it."""
-        if self._paths is None:
+        return self.listing().paths
+
+    def listing(self) -> Listing:
+        if self._walked is None:
             if (offered := self._offered()) is None:
-                self._paths = walk(self._real_root, self._rules(), self._warn)
+                self._walked = walk(self._real_root, self._rules(), self._warn)
             else:
-                self._paths = self._narrowed(offered)
-        return self._paths
+                self._walked = self._narrowed(offered)
+        return self._walked
 
     def folders(self) -> dict[str, list[str]]:
         """Each folder that is not hidden, ending with a slash, and its visible files' names."""
@@ -231,11 +234,11 @@ class ProjectFiles:
             ) from error
         return offered
 
-    def _narrowed(self, offered: set[str]) -> list[str]:
+    def _narrowed(self, offered: set[str]) -> Listing:
         parents = {path[: path.rfind("/") + 1] for path in offered}
         folders = {p[: at + 1] for p in parents for at, letter in enumerate(p) if letter == "/"}
         visible = walk(self._real_root, self._rules(), self._warn, folders)
-        return [path for path in visible if path in offered]
+        return visible._replace(paths=[path for path in visible.paths if path in offered])
 
 
 def _is_root(raw: str) -> bool:
