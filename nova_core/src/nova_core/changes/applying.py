@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from nova_core.changes.faults import Fault, Faults
+from nova_core.changes.formatting import Formatter
 from nova_core.changes.objections import Objections
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.refitting import refit
@@ -45,6 +46,7 @@ class Applier:
     preparer: Preparer
     objections: Objections
     faults: Faults
+    formatter: Formatter
     suite: Suite
     approvals: Approvals
     ui: FrontEnd
@@ -52,6 +54,7 @@ class Applier:
 
     def show(self, operation: OperationRecord, diff: str) -> None:
         report = self.history.report_path(operation)
+        remarks = self.history.operations.remarks(operation)
         shown = events.PatchShown(
             operation.id,
             operation.status,
@@ -61,6 +64,8 @@ class Applier:
             operation.repairs,
             operation.suggested_tests,
             operation.warnings,
+            remarks.prose,
+            remarks.carried,
         )
         self.ui.report(shown)
 
@@ -151,8 +156,14 @@ class Applier:
 
     def _part_of(self, operation: OperationRecord, changes: list[FileChange]) -> OperationRecord:
         summary = f"Part of {operation.id}: {operation.summary}"
+        remarks = self.history.operations.remarks(operation)
+        remarks.carried = [each.path for each in changes if each.path in remarks.carried]
         part = self.preparer.store(
-            changes, summary, session=operation.session, provider=operation.provider
+            changes,
+            summary,
+            session=operation.session,
+            provider=operation.provider,
+            remarks=remarks,
         )
         self.objections.refuse_if_blocked(part)
         self.reject(operation)
@@ -170,4 +181,4 @@ class Applier:
         self.log.write("apply", operation.id)
         self.files.refresh()
         self.ui.report(events.PatchUpdate(operation.id, "applied"))
-        return self.tested(operation)
+        return self.tested(self.formatter.format(operation))

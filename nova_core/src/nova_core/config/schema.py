@@ -28,6 +28,7 @@ class Rule(StrEnum):
     NARROWS = "narrows"
     LOWER_IS_SAFER = "lower is safer"
     TRUE_IS_SAFER = "true is safer"
+    FALSE_IS_SAFER = "false is safer"
     HARMLESS = "harmless"
     TEAM_DECIDES = "team decides"
 
@@ -84,6 +85,7 @@ class History(Section):
     enabled: Annotated[bool, Rule.TRUE_IS_SAFER] = True
     directory: StateFolder = ".nova_agents/history.git"
     reports_directory: StateFolder = ".nova_agents/diff"
+    max_store_bytes: PositiveInt = 1024 * MIB
 
 
 class Commands(Section):
@@ -96,6 +98,11 @@ class Commands(Section):
 class TestCommand(Section):
     command: Word
     args: list[str] = []
+
+
+class FormatCommand(Section):
+    command: Word
+    paths: list[Word] = []
 
 
 def _compiles(pattern: str) -> str:
@@ -140,12 +147,14 @@ class Config(Section):
     version: Literal[1] = 1
     default_provider: Word = DEFAULT_PROVIDER
     project_root: Literal["."] = "."
+    auto_context: Annotated[bool | None, Rule.FALSE_IS_SAFER] = None
     browser: Browser = Field(default_factory=Browser)
     protocol: Protocol = Field(default_factory=Protocol)
     patches: Patches = Field(default_factory=Patches)
     history: History = Field(default_factory=History)
     commands: Commands = Field(default_factory=Commands)
     tests: list[Word | TestCommand] = []
+    formatters: list[Word | FormatCommand] = []
     repair_rounds: Annotated[int, Field(ge=0), Rule.LOWER_IS_SAFER] = 3
     runners: Annotated[list[Word] | None, Rule.TEAM_DECIDES] = None
     scanner: Annotated[Word, Rule.TEAM_DECIDES] = "builtin"

@@ -66,7 +66,7 @@ class Channel:
     def send(self, parts: Sequence[Cleared], message_id: str, answered_by: AnsweredBy) -> Reply:
         self.budget.check()
         chat, text = self._chat, assemble(parts, message_id)
-        self.last_size = len(text)
+        self.last_size, images = len(text), tuple(part.image for part in parts if part.image)
         entry = Entry(
             time=now(),
             provider=self.provider.name,
@@ -81,7 +81,7 @@ class Channel:
         self.budget.used += 1
         try:
             with self._blaming_provider(delivered=True):
-                return _checked(chat.send(Message(message_id, text, answered_by)))
+                return _checked(chat.send(Message(message_id, text, answered_by, images)))
         except ProviderError as error:
             if not error.delivered:
                 self.budget.used -= 1
@@ -93,6 +93,17 @@ class Channel:
         with self._blaming_provider(delivered=True):
             reply = chat.collect(Message(message_id, "", answered_by))
             return None if reply is None else _checked(reply)
+
+    def copy_again(self, message_id: str) -> None:
+        with self._blaming_provider(delivered=True):
+            self._chat.copy_again(message_id)
+
+    def withdraw(self, message_id: str) -> None:
+        """Record that a message which was handed to the person never went out."""
+        for entry in self.ledger.entries():
+            if entry.message_id == message_id:
+                self.ledger.add(entry.model_copy(update={"delivered": False}))
+        self.budget.used = max(self.budget.used - 1, 0)
 
     def close(self) -> None:
         if chat := self.__dict__.pop("_chat", None):

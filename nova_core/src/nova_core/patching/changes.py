@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from nova_core.errors import Kept
+
 
 @dataclass(frozen=True)
 class FileChange:
@@ -20,7 +22,16 @@ class FileChange:
 
 @dataclass(frozen=True)
 class Plan:
-    """One change for each path, and a sentence for each fault in the patch that was repaired."""
+    """One change for each path, and what the person should read before approving them."""
 
     changes: tuple[FileChange, ...]
     repairs: tuple[str, ...] = ()
+    """A sentence for each fault that was repaired."""
+    prose: str = ""
+    """All that the reply says besides the patch, with its other code blocks."""
+    missing: tuple[str, ...] = ()
+    """Files that failed in an earlier reply and were not sent again: the change may be partial."""
+    carried: tuple[str, ...] = ()
+    """Files that come from an earlier reply."""
+    kept: tuple[Kept, ...] = ()
+    """The replies that it is made of, in case a later check refuses some of its files."""

@@ -43,8 +43,14 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
         case q.SendLargeRequest(messages):
             text = f"The files asked for would take about {messages} messages. Send them all?"
             return text, {"approve": True, "narrow": False}
+        case q.SendLikelyCode(provider):
+            text = f"Send it to {provider} with the task? That often saves a message."
+            return text, _as_typed("yes", "no", "always", "never")
+        case q.SendImage(path, size, provider):
+            text = f"Send the image {path} ({-(-size // 1000):,} KB) to {provider}?"
+            return f"{text} Nova can't check a picture for secrets.", _YES_OR_NO
         case q.RunCommand(choices):
-            text = "Run it? Undo won't cover what it does."
+            text = "Run it? Rewind covers only the project's visible files."
             if "until exit" in choices:
                 text += "\n`approve command`: this and all later ones, until Nova exits."
             if "always" in choices:
@@ -64,8 +70,18 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
         case q.AfterFailedTests():
             text = "The tests fail. No repair round is left. Undo the patch, or keep it?"
             return text, _as_typed("undo", "keep")
+        case q.WasSent():
+            return "Did you send that message in the chat?", _YES_OR_NO
         case q.UndoPatch():
             return "Undo it?", _YES_OR_NO
+        case q.TakeBack(redo, offered):
+            how = " `set aside` also does the files that would be left, and keeps a copy of yours."
+            return ("Redo?" if redo else "Rewind?") + how * ("set aside" in offered), _as_typed(
+                *offered
+            )
+        case q.PruneSteps(size):
+            text = f"Free {size / 2**20:,.1f} MB? No command so far can then be rewound, and no"
+            return f"{text} rewind redone. Patches are kept.", _YES_OR_NO
         case q.CountAsUndone(operation):
             text = f"The files hold nothing of {operation} now. It may be stashed, or on another"
             return f"{text} branch. Count it as undone?", _YES_OR_NO

@@ -54,6 +54,9 @@ class WebProvider(Provider):
         site = load_site(self.name, self._read(), self._path, settings)
         return site.model_copy(update={"learned": recall(site)})
 
+    def expected_limit(self, settings: Settings) -> int:
+        return self.site(settings).message_limit
+
     def browser(self, options: "BrowserOptions") -> "Browser":
         """The shared browser, which this provider holds open until it is closed."""
         from nova_webchat.browser import Browser
