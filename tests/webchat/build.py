@@ -15,10 +15,10 @@ class Missing(Exception):
     """Something that the browser tests need isn't installed. The message says what."""
 
 
-def bundle() -> Path:
-    sources = sorted([*PAGES.glob("*.js"), PAGES / "package.json"])
+def bundle(entry="app.js") -> Path:
+    sources = sorted(PAGES.glob("*.js*"))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-    built = CACHE / f"{digest[:16]}.js"
+    built = CACHE / f"{Path(entry).stem}-{digest[:16]}.js"
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "lock"):
         if not built.exists():
@@ -29,7 +29,7 @@ def bundle() -> Path:
                 "--no",
                 "--",
                 "esbuild",
-                "app.js",
+                entry,
                 "--bundle",
                 "--minify",
                 f"--outfile={draft}",

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from nova_webchat.browser import Browser
@@ -22,6 +24,8 @@ def common_home(tmp_path_factory):
 @pytest.fixture
 def rig(common_home, private_home, monkeypatch, tmp_path, clock):
     monkeypatch.setenv("NOVA_HOME", str(common_home))
+    for folder in ("learned", "sites"):
+        shutil.rmtree(common_home / folder, ignore_errors=True)
     with Rig(tmp_path) as rig:
         yield rig
 

@@ -24,6 +24,12 @@ if (page.wakes) {
   $("send").disabled = true;
   $("box").addEventListener(page.wakes, () => ($("send").disabled = false));
 }
+for (const decoy of document.querySelectorAll("[data-decoy]")) {
+  decoy.addEventListener("click", () => fetch("/api/pressed", { method: "POST", body: "1" }));
+}
+$("box").onkeydown = (event) => {
+  if (event.key === "Enter" && $("send").hidden) $("send").onclick(event);
+};
 $("send").onclick = async (event) => {
   event.preventDefault();
   window.pending = true;
@@ -36,7 +42,7 @@ $("send").onclick = async (event) => {
   $("send").insertAdjacentHTML("afterend", page.stop);
   await Promise.resolve(); // Stop is gone again before anyone outside the page can look
   if (page.stop) $("send").nextElementSibling.remove();
-  rows.push(fill(page.row));
+  rows[page.newest_first ? "unshift" : "push"](fill(page.row));
   draw();
   window.pending = false;
 };
@@ -47,7 +53,10 @@ $("send").onclick = async (event) => {
 class Plain:
     site: str
     controls: str
-    """HTML in which `data-box` marks the message box and `data-send` its button."""
+    """HTML in which `data-box` marks the message box and `data-send` its button.
+
+    A `data-decoy` must never be pressed. With its button hidden, the page sends on Enter.
+    """
     row: str
     """HTML for one exchange, with QUESTION and REPLY. The whole thread is redrawn each time."""
     reads: str = "innerText"
@@ -55,6 +64,7 @@ class Plain:
     wakes: str = ""
     """The event that enables Send."""
     renders: bool = True
+    newest_first: bool = False
 
 
 class PlainPage(StandIn):
@@ -72,6 +82,8 @@ class PlainPage(StandIn):
         return "text/html", html.encode()
 
     def post(self, path, body):
+        if path != "/api/send":
+            return super().post(path, body)
         turn = super().post(path, body | {"chat": "only", "temporary": False})["turn"]
         render = MarkdownIt().render if self._plain.renders else escape
         return {"question": escape(turn["question"]), "reply": render(turn["frames"][-1]["text"])}

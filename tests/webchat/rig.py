@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from nova_core.api import Message
 from nova_core.testing import ScriptedPerson, chat_context
-from nova_webchat import worker
+from nova_webchat import site_provider, worker
 from tests.webchat.stand_in import StandIn
 
 AWKWARD = (
@@ -61,10 +61,23 @@ class Rig(ExitStack):
         self.folder = folder
 
     def serve(self, layout, *replies, **page):
-        self.site = self.enter_context(StandIn(layout, replies, **page))
+        return self.serve_known(StandIn(layout, replies, **page))
+
+    def serve_known(self, site):
+        self.site = self.enter_context(site)
         self.provider = provider_of(self.site.site)
         self.callback(self.provider.close)
         return self.site
+
+    def serve_unknown(self, site):
+        """A site that Nova knows by its address alone."""
+        self.site = self.enter_context(site)
+        site.provider = "unknown"
+        path = self.folder / "unknown.toml"
+        path.write_text(f'url = "{site.url}"')
+        self.provider = site_provider(path)
+        self.callback(self.provider.close)
+        return site
 
     def open(self, person=None, saved=None, **settings):
         self.person = person or ScriptedPerson(interactive=False)
@@ -73,6 +86,9 @@ class Rig(ExitStack):
         self.chat = self.provider.open(self.context)
         self.callback(self.chat.close)
         return self.chat
+
+    def settings(self):
+        return chat_context(self.folder, settings=self.site.config()).settings
 
     def reopen(self, **settings):
         """Return as a later Nova would, with the chat's tab gone."""

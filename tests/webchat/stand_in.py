@@ -35,7 +35,7 @@ OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 # Without the toolbar's own web pages and a new process for each load, a test costs much less.
 LEAN = [
@@ -103,6 +103,11 @@ class Page:
     """HTML above the chat: a banner, a dialog, a sign-in button."""
     renamed: dict = field(default_factory=dict)
     """Replacements in the markup, as after a redesign."""
+    scrambled: bool = False
+    """Every class, id and test id has another name."""
+    tabs_as_spaces: bool = False
+    uploads: str = ""
+    """What becomes of a file: `kept`, `dropped` or `refused`. It waits for `StandIn.release`."""
     translated: bool = False
     addresses: bool = True
     mounted_rows: int = 11
@@ -126,6 +131,7 @@ class StandIn:
         self.provider = f"{self.site}-web"
         self.replies = list(replies)
         self.received = []
+        self.images = []
         self.temporary = []
         self.finished = []
         """When each reply's last frame was drawn, as `time.time()`."""
@@ -195,7 +201,8 @@ class StandIn:
         reply = reply(question) if callable(reply) else reply
         reply = fenced(reply) if isinstance(reply, dict) else reply
         answer = reply if isinstance(reply, Answer) else Answer(reply)
-        turn = {"key": os.urandom(8).hex(), "question": question}
+        turn = {"key": os.urandom(8).hex(), "question": question, "images": body.get("images", [])}
+        self.images += turn["images"]
         turn |= {"frames": answer.frames(), "held": answer.held}
         self.chats.setdefault(chat, []).append(turn | {"started": time.monotonic()})
         return {"chat": chat, "turn": turn | {"age": 0}}

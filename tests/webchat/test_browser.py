@@ -50,7 +50,7 @@ def test_nova_browser_keeps_a_sign_in_made_by_hand(screen, own_rig, nova, privat
         return ""
 
     done = nova.run("browser", "--provider", "claude", answers=[sign_in])
-    assert (done.status, "Claude is ready" in done.err) == (0, True), done.err
+    assert (done.status, "found the message box and the Send" in done.err) == (0, True), done.err
     assert site.cookie == "automated=false"  # as the check that follows sent it
     assert (site.received, holder(profile_folder(None))) == ([], None)
 

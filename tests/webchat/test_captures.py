@@ -5,7 +5,7 @@ import re
 import pytest
 
 from nova_core.testing import ScriptedPerson, chat_context
-from nova_webchat import states, worker
+from nova_webchat import site_provider, states, worker
 from nova_webchat.options import BrowserOptions
 from tests.webchat.rig import provider_of
 from tests.webchat.stand_in import BROWSER
@@ -98,3 +98,18 @@ def test_gemini_hidden_tool_code(read):
     look = read("gemini-2026-07-hidden-code-table")
     assert (blocks(look), look.done, look.card) == ([], True, True)
     assert "| --- |" in look.text
+
+
+@pytest.mark.parametrize(
+    ("name", "box", "words"),
+    [
+        ("chatgpt-2026-07-code-160-lines", True, "x_160 = 160"),
+        ("chatgpt-2026-07-formatting", True, "Red widgets"),
+        ("chatgpt-2026-03-code", True, "Hello, World!"),
+        ("claude-2026-05-code-table", True, "Denmark"),
+        ("gemini-2026-05-code-table", True, "Hello, World!"),
+        ("gemini-2026-07-hidden-code-table", True, ""),
+    ],
+)
+def test_with_no_selectors(rig, shared, tmp_path, name, box, words):
+    pass

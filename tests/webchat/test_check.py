@@ -8,10 +8,11 @@ pytestmark = pytest.mark.browser
 
 def test_a_draft_survives_and_a_missing_button_is_named(rig):
     site = rig.serve(
-        "claude", draft="my\n\tdraft", renamed={"chat-input-send": "go"}, translated=True
+        "claude", draft="my\n\tdraft", renamed={"chat-input-send": "go", "Send message": "Go"}
     )
     report = check_page(rig.open()._visit.tab, site.url)
-    assert report.problems == ["No `send` was found. Set providers.claude-web.selectors.send."]
+    (problem,) = report.problems
+    assert problem.startswith("No `send` was found. Set providers.claude-web.selectors.send.")
     assert (rig.on_page("person.draft()"), site.received) == ("my\n\tdraft", [])
 
 

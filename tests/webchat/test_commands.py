@@ -1,4 +1,4 @@
-"""The real `nova` command against the stand-ins, and against a page that we didn't write."""
+"""The real `nova` command against the stand-ins."""
 
 import importlib.util
 import io
@@ -21,7 +21,6 @@ from tests.webchat.stand_in import BROWSER, StandIn, require_browser, unavailabl
 
 pytestmark = pytest.mark.browser
 
-DOCS = Path(__file__).parents[2] / "docs" / "chat-sites.md"
 NOVA = [sys.executable, "-c", "import sys; from nova_core.cli.main import main; sys.exit(main())"]
 
 
@@ -100,7 +99,7 @@ def test_in_the_shell_ctrl_c_keeps_the_browser_and_the_reply(sandbox):
 def test_a_changed_page_offers_paste_and_the_task_finishes_there(nova, terminal, private_home):
     require_browser()
     nova.write({"calc.py": BUGGY})
-    with StandIn("claude", renamed={"chat-input-send": "go"}, translated=True) as site:
+    with StandIn("claude", renamed={"chat-input-send": "go", "Send message": "Go"}) as site:
         config = site.config()
         config["providers"]["paste"] = {"clipboard": False}
         nova.configure(**config)
@@ -115,32 +114,3 @@ def test_a_changed_page_offers_paste_and_the_task_finishes_there(nova, terminal,
         assert screen.end() == 0, screen.text
     assert (nova.read("calc.py"), nova.statuses(), site.received) == (FIXED, ["APPLIED"], [])
     assert not holder(private_home / "edge-profile")
-
-
-@contextmanager
-def gradio_page(folder, replies):
-    if not importlib.util.find_spec("gradio"):
-        unavailable("This test needs Gradio: pip install gradio")
-    (folder / "replies.json").write_text(json.dumps(replies))
-    command = [sys.executable, "-P", Path(__file__).with_name("gradio_chat.py"), "replies.json"]
-    quiet = os.environ | {"GRADIO_ANALYTICS_ENABLED": "False", "HF_HUB_DISABLE_TELEMETRY": "1"}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=folder, env=quiet, **pipes) as server:
-        try:
-            yield next(line for line in server.stdout if line.startswith("http")).strip()
-        finally:
-            server.kill()
-
-
-def test_a_whole_fix_through_gradio_with_the_site_file_from_the_docs(sandbox, tmp_path):
-    description = re.search(r"```toml\n(.*?)```", DOCS.read_text(encoding="utf-8"), re.DOTALL)[1]
-    (sandbox.home / "sites").mkdir()
-    (sandbox.home / "sites" / "gradio.toml").write_text(description)
-    (sandbox.home / "sites" / "broken.toml").write_text("url = ")
-    echo = {"acknowledgedMessageId": "{id}"}
-    replies = [written(READ | echo), f"```diff\n{DIFF}\n```\n\n{written(PATCH | echo)}"]
-    with gradio_page(tmp_path, replies) as url:
-        own = {"url": url, "acceptedTerms": True}
-        sandbox.configure({"browser": BROWSER, "providers": {"gradio": own}})
-        done = sandbox.run("fix", "add subtracts", "--provider", "gradio", "--approve", "write")
-    assert_fixed(sandbox, done)

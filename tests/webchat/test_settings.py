@@ -53,8 +53,6 @@ def test_a_site_file_as_people_save_it(private_home, settings, encoding):
         ("", "url: Field required"),
         (f"version = 2\n{SITE}", "Upgrade Nova"),
         (SITE.replace("stop =", "halt ="), "selectors.halt: no such key"),
-        (SITE.replace('stop = ".stop"', ""), "when a reply ends"),
-        (SITE.replace('composer = "textarea"', ""), "selectors.composer"),
         (SITE.replace("http:", "file:"), "url: give an address"),
         (SITE.replace('["c"]', "3"), "aliases"),
         (f"{SITE}[phrases]\nquota = '('", "phrases.quota.0: not a regular expression"),
@@ -171,6 +169,13 @@ def test_the_core_gets_the_browser_model_even_if_the_driver_is_imported_first():
         (["--provider", "mock"], 2, "uses no browser"),
         (["--json"], 2, "nova browser check"),
         (["check", "--url", "http://127.0.0.1:2/"], 2, "must be a chat at"),
+        (["add", "mine"], 2, "add NAME URL"),
+        (["add", "../mine", "http://127.0.0.1:1/"], 2, "can't name a site"),
+        (["add", "mine", "chat.example"], 2, "starts with https://"),
+        (["add", "mine", "http://["], 2, "not a chat's address"),
+        (["add", "Claude", "http://127.0.0.1:1/"], 1, "belongs to the provider claude-web"),
+        (["teach", "--report", "page.txt"], 2, "nova browser check"),
+        (["teach"], 3, "acceptedTerms"),
         (["check"], 3, "acceptedTerms"),
     ],
 )
@@ -178,6 +183,14 @@ def test_what_nova_browser_refuses(nova, arguments, status, words):
     nova.configure(providers={"chatgpt-web": {"url": "http://127.0.0.1:1/"}})
     done = nova.run("browser", *arguments)
     assert (done.status, words in done.err) == (status, True), done.err
+
+
+def test_add_writes_the_address_and_never_replaces_a_file(nova, private_home, settings):
+    url = 'http://127.0.0.1:1/caf\u00e9?q="a\\b"'
+    assert nova.run("browser", "add", "Mine", url).status == 0
+    assert "exists already" in nova.run("browser", "add", "mine", "http://127.0.0.1:2/").err
+    (provider,) = nova_webchat.nova_providers()
+    assert (provider.name, provider.site(settings()).url) == ("mine", url)
 
 
 def test_nova_browser_reports_a_browser_that_fails(nova):

@@ -5,7 +5,10 @@ import { LAYOUTS } from "./layouts.js";
 
 const { page, chat: opened, turns } = JSON.parse(document.getElementById("data").textContent);
 const layout = LAYOUTS[page.layout];
-const $ = (id) => document.getElementById(id);
+const hash = (name) => [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) >>> 0, 7);
+const alias = (names) => (page.scrambled ? names.replace(/\S+/g, (name) => `x${hash(name).toString(36)}`) : names);
+const $ = (id) => document.getElementById(alias(id));
+const NAMES = /^(class|id|data-test-?id)$/;
 let chat = opened;
 let temporary = /temporary-chat=true|incognito/.test(location.search);
 
@@ -34,6 +37,7 @@ function trusting(action) {
 
 function draw(host, html) {
   for (const [from, to] of Object.entries(page.renamed)) html = html.replaceAll(from, to);
+  html = html.replace(/(?<=\s(class|id|data-test-?id)=")[^"]*/g, alias);
   if (host.drawn === html) return;
   trusting(() => (host.innerHTML = host.drawn = html));
   mountEditors(host, page.sealed_code);
@@ -42,13 +46,19 @@ function draw(host, html) {
 const post = (path, body) => fetch(path, { method: "POST", body: JSON.stringify(body) }).then((r) => r.json());
 const pressed = () => pend(() => post("/api/pressed", {}));
 
+const sheet = document.querySelector("style");
+sheet.textContent = sheet.textContent.replace(/(?<=[.#])[a-z][\w-]*(?=[^{}]*\{)/g, alias);
+document.getElementById("app").id = alias("app");
 draw(
   $("app"),
   `<header><b>Stand-in: ${page.layout}</b>${layout.top}</header><div id="extra">${page.extra}</div>
-   <main id="thread"></main><div id="toast"></div>${layout.composer}`,
+   <main id="thread"></main><div id="toast"></div><div id="tray"></div>${layout.composer}${page.uploads ? layout.upload : ""}`,
 );
 const editor = trusting(() => EDITORS[page.editor ?? layout.editor]($("editor"), () => queueMicrotask(drawSlot)));
 for (const [name, value] of Object.entries(layout.editorAttributes)) editor.el.setAttribute(name, value);
+for (const el of page.scrambled ? [editor.el, ...$("editor").querySelectorAll(".ql-clipboard")] : []) {
+  for (const { name, value } of [...el.attributes]) if (NAMES.test(name)) el.setAttribute(name, alias(value));
+}
 if (page.box_limit) editor.el.addEventListener("input", () => editor.set(editor.get().slice(0, page.box_limit)));
 
 function drawSlot() {
@@ -65,9 +75,10 @@ function drawSlot() {
 function drawThread() {
   const rows = turns.flatMap((turn, index) => {
     const { text, busy, done, aside, unrendered } = turn.frame;
-    if (turn.text !== text) turn.html = text && !unrendered ? render(text, page.code ?? layout.code) : "";
+    if (turn.text !== text) turn.html = text && !unrendered ? render(page.tabs_as_spaces ? text.replaceAll("\t", "   ") : text, page.code ?? layout.code) : "";
     turn.text = text;
-    const question = escape(turn.question.slice(0, page.shown_length ?? Infinity));
+    const pictures = turn.images.map(({ url }) => `<img src="${url}">`).join("");
+    const question = pictures + escape(turn.question.slice(0, page.shown_length ?? Infinity));
     const view = { key: turn.key, position: 2 * index + 1, question, busy, done, aside };
     const html = layout.rows({ ...view, html: text === null ? null : turn.html });
     return html.filter(Boolean).map((row, part) => ({ turn, part, row }));
@@ -111,7 +122,9 @@ async function send() {
   if (page.refusal) return draw($("toast"), page.refusal);
   const text = editor.get();
   trusting(() => editor.set(""));
-  const answer = await post("/api/send", { chat, text, temporary });
+  const images = uploaded.splice(0).filter(() => page.uploads !== "dropped");
+  draw($("tray"), "");
+  const answer = await post("/api/send", { chat, text, temporary, images });
   if (!chat && !temporary && page.addresses) {
     history.replaceState(null, "", (layout.briefPath ?? layout.chatPath) + answer.chat);
     const lasting = () => history.replaceState(null, "", layout.chatPath + answer.chat);
@@ -122,17 +135,43 @@ async function send() {
   play(answer.turn);
 }
 
+/** A file counts only once its upload has ended, and Send doesn't wait for that. */
+const uploaded = [];
+async function upload(files) {
+  if (page.uploads === "refused") return draw($("toast"), `<div role="alert">You've reached your upload limit until 9 PM</div>`);
+  const read = (file) =>
+    new Promise((resolve) => {
+      const reader = Object.assign(new FileReader(), { onload: () => resolve({ name: file.name, url: reader.result }) });
+      reader.readAsDataURL(file);
+    });
+  const images = await Promise.all(files.map(read));
+  const chips = images.map(({ url }) => `<div data-testid="file-thumbnail"><img src="${url}"></div>`).join("");
+  draw($("tray"), `${chips}<progress></progress>`);
+  await post("/api/released", {});
+  uploaded.push(...images);
+  draw($("tray"), chips);
+}
+
+function chooseFiles() {
+  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+  input.onchange = () => pend(() => upload([...input.files]));
+  input.click();
+}
+
 function copy(button) {
-  const { turn } = button.closest("#thread > div");
+  const { turn } = button.closest(`#${alias("thread")} > div`);
   navigator.clipboard.writeText(button.dataset.copies === "code" ? button.source : turn.text);
 }
 
 document.addEventListener("submit", (event) => event.preventDefault());
+document.addEventListener("change", ({ target }) => target.files && pend(() => upload([...target.files])));
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!button) return;
   if ("sends" in button.dataset) pend(send);
   else if ("copies" in button.dataset) copy(button);
+  else if ("offers" in button.dataset) draw($("tray"), `<button hidden class="hidden-local-file-upload-button" data-chooses></button>`);
+  else if ("chooses" in button.dataset) chooseFiles();
   else if ("opens" in button.dataset) document.querySelector("temp-chat-button").hidden = false;
   else if ("temporary" in button.dataset) temporary = button.classList.toggle("temp-chat-on");
   else pressed();

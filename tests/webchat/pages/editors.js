@@ -49,6 +49,14 @@ const quill = (load) => (host, changed) => {
   return { el: editor.root, get, set: (text) => editor.setText(text) };
 };
 
+function codemirror(host, changed) {
+  const { EditorView } = require("@codemirror/view");
+  const look = EditorView.theme({ "&": { maxHeight: "120px" }, ".cm-scroller": { overflow: "auto" } });
+  const view = new EditorView({ parent: host, extensions: [look, EditorView.updateListener.of(changed)] });
+  const set = (insert) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } });
+  return { el: view.contentDOM, get: () => view.state.doc.toString(), set };
+}
+
 function plain(tag, property) {
   return (host, changed) => {
     const el = host.appendChild(document.createElement(tag));
@@ -61,6 +69,7 @@ function plain(tag, property) {
 }
 
 export const EDITORS = {
+  codemirror,
   prosemirror,
   tiptap,
   quill1: quill(() => require("quill-1")),

@@ -15,6 +15,7 @@ const chatgpt = {
   composer: `<form data-chatgpt-composer><textarea hidden></textarea><div id="editor"></div><span id="slot"></span></form>
     <form data-chatgpt-composer style="display:none"><div data-composer-markdown contenteditable="true"></div>
     <button type="submit">Old</button></form>`,
+  upload: `<form><input hidden type="file" accept="video/*"><input hidden type="file" multiple></form>`,
   slot: (view) =>
     view.busy
       ? `<button type="button" aria-label="${view.label("Stop")}"><svg width="16" height="16"><path d="M4.5 5.75h8v8h-8z"/></svg></button>`
@@ -67,6 +68,7 @@ const claude = {
   chatPath: "/chat/",
   editorAttributes: { "data-testid": "chat-input" },
   top: `<button data-testid="model-selector-dropdown">Sonnet 5</button>`,
+  upload: `<input hidden type="file" multiple accept=".png,.jpg" data-testid="file-upload">`,
   composer: `<fieldset><div id="editor"></div><span id="slot"></span></fieldset>`,
   slot: (view) =>
     view.busy
@@ -107,6 +109,7 @@ const gemini = {
     <button data-test-id="bard-mode-menu-button"><span class="picker-primary-text">Pro</span></button>
     <button data-test-id="side-nav-sparkle-button" data-opens>☰</button>
     <temp-chat-button hidden><button data-temporary>Temporary chat</button></temp-chat-button>`,
+  upload: `<button aria-label="Open upload file menu" data-offers>+</button>`,
   composer: `<div class="box"><rich-textarea id="editor"></rich-textarea><span id="slot"></span></div>`,
   slot: (view) =>
     `<gem-icon-button class="send-button ${when(view.busy, "stop")}" aria-disabled="${!view.busy && !view.canSend}">
