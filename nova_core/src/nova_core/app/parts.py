@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.loop import Loop
+from nova_core.agent.own_commands import OwnCommands
 from nova_core.agent.sessions import Sessions
+from nova_core.agent.steps.after_patch import AfterPatch
 from nova_core.agent.steps.patch import PatchStep
 from nova_core.agent.steps.reply import ReplyStep
 from nova_core.agent.steps.send import SendStep
@@ -133,6 +135,8 @@ class App:
         self.updates = self._part(Updates)
         self.first_message = self._part(FirstMessage)
         self.likely_code = self._part(LikelyCode)
+        self.after_patch = self._part(AfterPatch)
+        self.own_commands = self._part(OwnCommands)
         send, reply, patch = self._part(SendStep), self._part(ReplyStep), self._part(PatchStep)
         self.loop = Loop(
             self.sessions,

@@ -66,6 +66,7 @@ class Applier:
             operation.warnings,
             remarks.prose,
             remarks.carried,
+            remarks.last_command,
         )
         self.ui.report(shown)
 
@@ -83,6 +84,7 @@ class Applier:
         must_ask: bool = False,
         takes_feedback: bool = False,
         on_faults: Literal["warn", "offer", "mend"] = "warn",
+        then_test: bool = True,
     ) -> Decision:
         """Show a patch and apply it if the person says so. With no answer it stays PREPARED.
 
@@ -95,7 +97,7 @@ class Applier:
         if confirmed or (not must_ask and self._stands_approved(operation)):
             if faults and on_faults == "mend":
                 return Decision(self.reject(operation), faults=faults)
-            return self._apply(operation)
+            return self._apply(operation, then_test)
         files = {stat.path: stat.old_path for stat in diff_stats(render_diff(changes))}
         verdict = self.ui.ask(ApplyPatch(files, takes_feedback, bool(faults))) or Verdict("later")
         if verdict.action == "reject":
@@ -105,7 +107,8 @@ class Applier:
         if verdict.action == "later":
             return Decision(operation)
         chosen = [each for each in changes if verdict.paths is None or each.path in verdict.paths]
-        return self._apply(operation if chosen == changes else self._part_of(operation, chosen))
+        part = operation if chosen == changes else self._part_of(operation, chosen)
+        return self._apply(part, then_test)
 
     def offer_as_it_fits(self, operation: OperationRecord) -> Decision:
         """Offer a patch, and offer it anew whenever the person has edited its files meanwhile."""
@@ -139,13 +142,14 @@ class Applier:
         """Run the configured tests on an applied patch, unless their outcome is on record."""
         if operation.tests:
             return Decision(operation, tests=[test.as_result() for test in operation.tests])
-        if not (results := self.suite.run(self.files.root)):
+        return self.with_results(operation, self.suite.run(self.files.root))
+
+    def with_results(self, operation: OperationRecord, results: list[TestResult]) -> Decision:
+        """Put the outcome of tests on an applied patch's record."""
+        if not results:
             return Decision(operation)
         with self.history.editing(operation.id) as stored:
-            stored.tests = [self.suite.record(result) for result in results]
-        for test in stored.tests:
-            if test.status != "passed":
-                self.ui.report(events.TestFailureShown(test.details))
+            stored.tests += [self.suite.record(result) for result in results]
         return Decision(stored, tests=results)
 
     def _stands_approved(self, operation: OperationRecord) -> bool:
@@ -169,7 +173,7 @@ class Applier:
         self.reject(operation)
         return part
 
-    def _apply(self, operation: OperationRecord) -> Decision:
+    def _apply(self, operation: OperationRecord, then_test: bool) -> Decision:
         refuse_inside_command("apply")
         with self.state.lock():
             # Again, since a rule or an objection may have come while the person was reading.
@@ -181,4 +185,5 @@ class Applier:
         self.log.write("apply", operation.id)
         self.files.refresh()
         self.ui.report(events.PatchUpdate(operation.id, "applied"))
-        return self.tested(self.formatter.format(operation))
+        operation = self.formatter.format(operation)
+        return self.tested(operation) if then_test else Decision(operation)

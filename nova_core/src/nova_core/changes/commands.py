@@ -1,12 +1,18 @@
-"""Running a command in the project."""
+"""Running a command in the project, with its output shown as it comes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nova_core.config.settings import LayeredSettings
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.running import CommandResult
 from nova_core.project.files import ProjectFiles
+from nova_core.project.printable_secrets import PrintableSecrets
+from nova_core.project.secrets import Secrets
+from nova_core.state.log import RunLog
+from nova_core.system.display import one_line
 from nova_core.system.nesting import running_command
 from nova_core.system.shell import Shell
 
@@ -14,20 +20,46 @@ from nova_core.system.shell import Shell
 @dataclass
 class Commands:
     files: ProjectFiles
+    secrets: Secrets
+    printable_secrets: PrintableSecrets
     settings: LayeredSettings
+    ui: FrontEnd
+    log: RunLog
 
     @property
     def shell(self) -> Shell:
         return Shell(self.settings.config.commands.shell)
 
+    def run(self, command: str, ms: int) -> tuple[str, CommandResult]:
+        """Run a command line from start to finish. Gives its output's title for a model, too."""
+        self.ui.report(events.Activity("run", one_line(command)))
+        self.log.write("run", self.secrets.redact(command))
+        result = self.execute(command, self.files.root, ms)
+        self.ui.report(events.CommandEnded(result.status, ms / 1000))
+        self.printable_secrets.learn(command, result.output)
+        ending = f"exit status {result.status}"
+        if result.status is None:
+            ending = f"timed out and was stopped after {ms / 1000:g} s"
+        return f"OUTPUT of `{one_line(command, 200)}` ({ending})", result
+
     def execute(self, command: str | Sequence[str], folder: Path, ms: int) -> CommandResult:
-        with running_command():
-            done = self.shell.run(
-                command,
-                folder,
-                timeout=ms / 1000,
-                max_bytes=self.settings.config.commands.max_output_bytes,
-                environment_of=self.files.root,
-            )
-        self.files.refresh()
+        try:
+            with running_command():
+                done = self.shell.run(
+                    command,
+                    folder,
+                    timeout=ms / 1000,
+                    max_bytes=self.settings.config.commands.max_output_bytes,
+                    environment_of=self.files.root,
+                    watch=self._show,
+                )
+        finally:
+            self._show("", "")
+            self.files.refresh()
         return CommandResult(done.status, done.stdout)
+
+    def _show(self, ended: str, growing: str) -> None:
+        if self.ui.interactive:
+            self.ui.report(events.CommandOutput(ended, growing))
+        elif ended:  # with nobody there it goes to a log, which others may read
+            self.ui.report(events.CommandOutput(self.secrets.redact(ended), ""))

@@ -176,6 +176,7 @@ class Preparer:
         summary: str,
         target: PatchTarget,
         warnings: Sequence[str] = (),
+        last_command: str = "",
         **details: Any,
     ) -> OperationRecord:
         paths = [change.path for change in plan.changes]
@@ -195,7 +196,9 @@ class Preparer:
                 " earlier reply, and the model left that out when it sent the patch again."
             )
         prose = plan.prose and self.secrets.redact(plan.prose, target.files.texts(paths))
-        details["remarks"] = Remarks(prose=prose, carried=list(plan.carried))
+        details["remarks"] = Remarks(
+            prose=prose, carried=list(plan.carried), last_command=last_command
+        )
         details["repairs"] = list(map(self.secrets.redact, plan.repairs))
         return self.store(plan.changes, summary, warnings, alarms, **details)
 

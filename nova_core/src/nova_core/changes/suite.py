@@ -14,7 +14,7 @@ from nova_core.config.schema import TestCommand
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.contracts.questions import TestInScratch
+from nova_core.contracts.questions import TestInScratch, UseTestCommand
 from nova_core.contracts.running import TestJob, TestResult, TestRunner
 from nova_core.errors import NovaError
 from nova_core.history.operations import TestRecord
@@ -23,6 +23,7 @@ from nova_core.plugins import Plugins, describe
 from nova_core.project.files import ProjectFiles
 from nova_core.project.printable_secrets import PrintableSecrets
 from nova_core.project.secrets import DetectorFailed, Secrets
+from nova_core.project.test_command import usual_test_command
 from nova_core.state.log import RunLog
 from nova_core.system.display import shortened
 from nova_core.system.files import long_path, scratch_folder
@@ -42,9 +43,10 @@ class Suite:
     ui: FrontEnd
     log: RunLog
 
-    def run(self, folder: Path) -> list[TestResult]:
+    def run(self, folder: Path, commands: Sequence[str] = ()) -> list[TestResult]:
+        """Run these test commands, or else the configured ones."""
         results = []
-        for job in self._jobs(folder):
+        for job in [self._job(each, folder) for each in commands] or self._jobs(folder):
             self.ui.report(events.Activity("run", job.command))
             results.append(result := self._run(job))
             if result.status != "passed":
@@ -52,12 +54,30 @@ class Suite:
                     self.printable_secrets.learn(job.command, result.output)
             self.log.write("test", f"{self.secrets.redact(job.command)}: {result.status}")
             self.ui.report(events.TestsEnded(result.status))
+            if result.failures or result.status == "error":  # the output itself has been shown
+                self.ui.report(events.TestFailureShown(self.record(result).details))
         self.files.refresh()
         return results
 
+    def configured(self) -> list[str]:
+        return [job.command for job in self._jobs(self.files.root)]
+
+    def offer_command(self, *, again: bool = False) -> None:
+        """Where no tests are configured, offer the project's usual command. A no is remembered."""
+        settings = self.settings
+        unset = not settings.config.tests and not any(
+            c.key == ("tests",) for c in settings.untrusted
+        )
+        if not (unset and self.ui.interactive and (again or not settings.has_chosen("tests"))):
+            return
+        if (command := usual_test_command(self.files)) is None:
+            return
+        if (agreed := self.ui.ask(UseTestCommand(command))) is not None:
+            settings.choose("tests", [command] if agreed else [])
+
     def try_out(self, changes: Sequence[FileChange]) -> list[TestResult] | None:
         """Test changes that are not applied. None if the person doesn't consent."""
-        if not (commands := [job.command for job in self._jobs(self.files.root)]):
+        if not (commands := self.configured()):
             return []
         agreed = self.approvals.has("command") or self.ui.ask(TestInScratch(commands))
         return self._run_in_scratch(changes) if agreed else None

@@ -15,11 +15,15 @@ from nova_core.system.nesting import refuse_inside_command
 @pass_app()
 def trust(app: App, yes: bool, revoke: bool) -> None:
     """Trust the settings and the stored state that came with this project, as they are now."""
-    ui = app.person
     if revoke:
         app.settings.trust.revoke()
-        ui.show("This project's settings and commands are no longer trusted.")
-        return
+        app.person.show("This project's settings and commands are no longer trusted.")
+    else:
+        ask_for_trust(app, yes)
+
+
+def ask_for_trust(app: App, yes: bool = False) -> None:
+    ui = app.person
     refuse_inside_command("trust")
     waiting = app.trusting.describe_claims(app.settings.untrusted)
     if not (waiting := waiting + app.trusting.describe_foreign_state()):

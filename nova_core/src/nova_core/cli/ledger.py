@@ -58,7 +58,11 @@ def sent(app: App, since: str | None, as_json: bool) -> None:
 @json_option
 @pass_app()
 def usage(app: App, since: str | None, as_json: bool) -> None:
-    entries = _entries(app, since)
+    show_usage(app, since, as_json)
+
+
+def show_usage(app: App, since: str | None, as_json: bool = False) -> None:
+    entries = _entries(app, since or None)
     by_provider = _totals(entries, "provider", lambda entry: entry.provider)
     by_task = _totals(entries, "task", lambda entry: entry.task)
     if as_json:

@@ -1,5 +1,6 @@
 """The interactive shell."""
 
+import re
 import sys
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -11,17 +12,20 @@ import click
 from nova_core import __version__
 from nova_core.agent.task import Task
 from nova_core.app.parts import App
-from nova_core.cli import models, patches, project, rewinding, tasks
+from nova_core.chat.pictures import is_image_name
+from nova_core.cli import grants, ledger, models, overview, patches, project, rewinding, tasks
 from nova_core.cli.reporting import show_table
 from nova_core.contracts.extensions import SlashCommand
 from nova_core.errors import NovaError, UsageError
 from nova_core.plugins import describe
-from nova_core.system.display import counted
+from nova_core.project.places import files_in
 from nova_core.system.home import nova_home
 from nova_core.terminal.console import Terminal
+from nova_core.terminal.words import NO, YES
 
 _LOGO = ("┏┓╻┏━┓╻ ╻┏━┓", "┃┗┫┃ ┃┃┏┛┣━┫", "╹ ╹┗━┛┗┛ ╹ ╹")
-_ANSWERS = ("approve", "approve all", "approve command", "reject", "rejected")
+_ANSWERS = (*YES, *NO, "approve all", "approve command")
+_EVERY_DAY = ("add", "run", "test", "diff", "undo", "rewind", "redo", "clear")
 _BARE_COMMANDS = ("exit", "quit", "help", "undo", "rewind", "redo")
 _APPROVALS = {
     "read": "Send files with suspected secrets, and large transfers, unasked",
@@ -37,10 +41,10 @@ class Shell:
         self._ui = cast(Terminal, app.person)
         self._task: Task | None = None
         self._leaving = False
+        self._added: list[str] = []
         self._own = {command.name: command for command in self._own_commands()}
 
     def run(self) -> None:
-        self._app.setup.ensure()
         self._greet()
         read, interrupted = self._reader(), False
         while not self._leaving:
@@ -74,7 +78,7 @@ class Shell:
             f"Provider {project.provider_label(app)}",
         )
         self._ui.banner(_LOGO, facts)
-        self._ui.tell("Describe a task, with @path for files that it needs. /help lists commands.")
+        self._ui.tell("Describe a task. @name adds a file, !command runs one, /help shows more.")
 
     def _reader(self) -> Callable[[Mapping[str, str]], str | None]:
         if not self._ui.interactive:
@@ -93,8 +97,10 @@ class Shell:
         app.trusting.offer()
         app.outbound.budget.used = 0
         word, *rest = (f"/{line}" if line in _BARE_COMMANDS else line).split(maxsplit=1)
-        if line.lower() in _ANSWERS:
+        if line.lower() in _ANSWERS and not self._is_reply_to_model(line):
             self._answer_late()
+        elif line.startswith("!"):
+            self._run(line[1:])
         elif not word.startswith("/") or "/" in word[1:]:
             self._work(line)  # a task may well begin with a route, such as /api/login
         elif (command := commands.get(word[1:])) is None:
@@ -104,6 +110,11 @@ class Shell:
         else:
             _run_foreign(command, "".join(rest))
 
+    def _is_reply_to_model(self, line: str) -> bool:
+        """A plain yes or no may follow an answer that ended in an offer."""
+        answered = self._task and not self._unfinished and self._task.answer
+        return bool(answered) and line.lower() in ("yes", "no")
+
     def _answer_late(self) -> None:
         """An answer to a question that Ctrl+C dismissed is no message for the model."""
         if not (self._task and self._task.session.phase in ("reply", "patch")):
@@ -111,12 +122,16 @@ class Shell:
         self._app.tasks.run(self._task)
 
     def _work(self, text: str) -> None:
+        app, (added, self._added) = self._app, (self._added, [])
         if self._task is None:
-            self._task = self._app.tasks.start(self._app.providers.choose(), text)
+            provider = app.providers.choose()
+            app.setup.ensure()
+            self._task = app.tasks.start(provider, text, added)
         else:
-            self._app.providers.named(self._task.session.provider)
-            self._app.tasks.follow_up(self._task, text)
-        self._app.tasks.run(self._task)
+            app.providers.named(self._task.session.provider)
+            app.tasks.follow_up(self._task, text, added)
+        app.own_commands.offer_outputs(self._task)
+        app.tasks.run(self._task)
 
     def _commands(self) -> dict[str, SlashCommand]:
         added = self._app.plugins.slash_commands(self._app.workspace)
@@ -130,7 +145,11 @@ class Shell:
     def _own_commands(self) -> list[SlashCommand]:
         app = self._app
         return [
-            SlashCommand("new", "Start afresh, in a new chat", self._new),
+            SlashCommand("add", "PATH... Send files with the next message", self._add),
+            SlashCommand("run", "COMMAND Run it yourself, as !COMMAND does", self._run),
+            SlashCommand("test", "Run the project's tests", lambda _: app.own_commands.test()),
+            SlashCommand("clear", "Drop what was added, and start a new chat", self._clear),
+            SlashCommand("new", "[TASK] Start a new chat", self._new),
             SlashCommand("model", "[list|NAME] List providers, or move to one", self._model),
             SlashCommand("steer", "TEXT Add an instruction to the next message", self._steer),
             SlashCommand("resume", "[ID] Go on with a task", self._resume),
@@ -147,7 +166,14 @@ class Shell:
                 "redo", "Take back the last rewind", partial(rewinding.redo_in_shell, app)
             ),
             SlashCommand("history", "List the steps", lambda _: patches.show_history(app)),
-            SlashCommand("status", "Show the state and the policy", self._status),
+            SlashCommand("sessions", "List the saved tasks", lambda _: tasks.show_sessions(app)),
+            SlashCommand(
+                "usage", "[SINCE] Count the messages sent", partial(ledger.show_usage, app)
+            ),
+            SlashCommand("status", "Say how things stand", self._status),
+            SlashCommand(
+                "trust", "Trust what came with this project", lambda _: grants.ask_for_trust(app)
+            ),
             *(
                 SlashCommand(f"approve-{kind}", text, partial(self._approve, kind))
                 for kind, text in _APPROVALS.items()
@@ -157,6 +183,30 @@ class Shell:
             SlashCommand("exit", "Leave", self._exit),
             SlashCommand("quit", "Leave", self._exit),
         ]
+
+    def _run(self, command: str) -> None:
+        if not command.strip():
+            raise UsageError("Name the command to run, as in: !git status")
+        self._app.own_commands.run(command.strip())
+
+    def _add(self, text: str) -> None:
+        notes: list[str] = []
+        for quoted, bare in re.findall(r'@?(?:"([^"]+)"|(\S+))', text):
+            name = quoted or bare
+            outside = is_image_name(name) and Path(name).expanduser().is_file()
+            found = files_in(self._app.files, [name], [] if outside else notes)
+            texts = [
+                each for each in found if len(found) == 1 or any(self._app.files.texts([each]))
+            ]
+            self._added = [*dict.fromkeys([*self._added, *(texts or [name] * outside)])]
+        for note in notes:
+            self._ui.warn(note)
+        self._ui.tell(overview.what_goes_next(self._added))
+
+    def _clear(self, _: str) -> None:
+        self._added = []
+        self._app.own_commands.forget()
+        self._new("")
 
     def _new(self, text: str) -> None:
         if self._task:
@@ -207,10 +257,7 @@ class Shell:
         patches.take_back(self._app, named, merge="--merge" in text, yes=False)
 
     def _status(self, _: str) -> None:
-        project.show_status(self._app)
-        if self._task:
-            used = counted(self._task.session.messages, "message")
-            self._ui.show(f"\nThis task: {self._task.session.id}, {used} so far.")
+        self._ui.show("\n".join(overview.sentences(self._app, self._task, self._added)))
 
     def _approve(self, kind: str, _: str) -> None:
         approvals = self._app.approvals
@@ -221,7 +268,15 @@ class Shell:
         self._ui.tell(f"Approved in advance: {', '.join(approvals.standing()) or 'nothing'}.")
 
     def _help(self, _: str) -> None:
-        show_table(self._ui, ((f"/{name}", each.help) for name, each in self._commands().items()))
+        commands = self._commands()
+        pointers = [
+            ("@name", "In a task: send that file. Also @folder/, @diff, @staged and @shot.png"),
+            ("!COMMAND", "Run it yourself, at no message. Its output is offered for the next"),
+        ]
+        daily = [(f"/{name}", commands.pop(name).help) for name in _EVERY_DAY]
+        rest = [(f"/{name}", each.help) for name, each in commands.items()]
+        self._ui.show("Type a task in your own words, and answer questions with y or n.\n")
+        show_table(self._ui, [*pointers, *daily, ("", ""), *rest])
         self._ui.show("\nAlt+Enter starts a new line. Ctrl+C stops a step, and keeps the task.")
 
     def _exit(self, _: str) -> None:

@@ -91,6 +91,10 @@ def _saved(app: App) -> list[Session]:
 @json_option
 @pass_app()
 def sessions(app: App, as_json: bool) -> None:
+    show_sessions(app, as_json)
+
+
+def show_sessions(app: App, as_json: bool = False) -> None:
     found = _saved(app)
     if as_json:
         shown = {"id", "title", "provider", "messages", "created_at", "updated_at"}

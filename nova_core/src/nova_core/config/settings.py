@@ -96,6 +96,9 @@ class LayeredSettings:
         self._project.write(claim.key, value)
         self.reload()
 
+    def has_chosen(self, dotted: str) -> bool:
+        return _key(dotted) in self._project.values
+
     def origin(self, key: Key) -> str:
         layers = self._merged.origins.get(key)
         return " + ".join(layer.name for layer in layers) if layers else "default"

@@ -134,6 +134,13 @@ class CommandSkipped(Event):
     why: Literal["not allowed", "placeholder", "declined", "unattended"]
 
 
+class CommandOutput(Event):
+    """The lines that have `ended` since the last such event, and the one that is still growing."""
+
+    ended: str
+    growing: str
+
+
 class CommandEnded(Event):
     """`status` is None if it was stopped after `seconds`."""
 
@@ -152,6 +159,7 @@ class PatchShown(Event):
     warnings: Sequence[str]
     prose: str
     carried: Sequence[str]
+    last_command: str
 
 
 class PatchUpdate(Event):
@@ -192,6 +200,12 @@ class TestsEnded(Event):
 
 class TestFailureShown(Event):
     details: str
+
+
+class IgnoreFilesChanged(Event):
+    """Nova has made, or added a line to, these files in the project."""
+
+    paths: Sequence[str]
 
 
 class TrustNeeded(Event):

@@ -77,6 +77,22 @@ class TestInScratch(Question[bool]):
     commands: Sequence[str]
 
 
+class UseTestCommand(Question[bool]):
+    """No tests are configured, and the project's files suggest this command."""
+
+    command: str
+
+
+class RunSuggestedTests(Question[bool]):
+    commands: Sequence[str]
+
+
+class SendOutputs(Question[bool]):
+    """Whether the next message takes the output of the person's own commands along."""
+
+    commands: Sequence[str]
+
+
 class AfterFailedTests(Question[Literal["send", "undo", "keep"]]):
     may_send: bool
 

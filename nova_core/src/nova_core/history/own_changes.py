@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nova_core.errors import NovaError
+from nova_core.history.setup import is_from_setup
 from nova_core.patching.changes import FileChange
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
 from nova_core.project.repository import find_top
@@ -68,6 +69,7 @@ def own_changes(files: ProjectFiles, base: str | None = None, *, staged: bool) -
             found.hidden += 1
         elif entry.renamed_from or _differ(before, after, staged):
             found.changes.append(FileChange(entry.path, before, after, entry.renamed_from))
+    found.changes = [each for each in found.changes if staged or not is_from_setup(each)]
     return found
 
 

@@ -6,8 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import NovaError
 from nova_core.history.history import History
+from nova_core.patching.changes import FileChange
 from nova_core.project.exclusions import DEFAULT_NOVAIGNORE
 from nova_core.project.files import ProjectFiles
 from nova_core.project.tree import render_tree
@@ -40,6 +43,7 @@ class Setup:
     state: StateFolder
     files: ProjectFiles
     history: History
+    ui: FrontEnd
     _done: bool = False
 
     def ensure(self, leave_alone: Collection[str] = ()) -> None:
@@ -69,10 +73,15 @@ class Setup:
         self._done = True
 
     def add_ignore_files(self, leave_alone: Collection[str] = ()) -> None:
-        if ".novaignore" not in leave_alone:
-            _write_new(self.state.root / ".novaignore", DEFAULT_NOVAIGNORE)
-        if ".gitignore" not in leave_alone:
-            _add_ignore_line(self.state.root / ".gitignore")
+        root, changed = self.state.root, []
+        if ".gitignore" not in leave_alone and _add_ignore_line(root / ".gitignore"):
+            changed.append(".gitignore")
+        if ".novaignore" not in leave_alone and _write_new(
+            root / ".novaignore", DEFAULT_NOVAIGNORE
+        ):
+            changed.append(".novaignore")
+        if changed:
+            self.ui.report(events.IgnoreFilesChanged(changed))
 
     def write_tree(self) -> str:
         tree = render_tree(self.files.paths())
@@ -80,15 +89,24 @@ class Setup:
         return tree
 
 
-def _write_new(path: Path, text: str) -> None:
-    if not os.path.lexists(path):
+def is_from_setup(change: FileChange) -> bool:
+    """Whether it is only what setting the project up did to an ignore file."""
+    before, after = ((data or b"").split() for data in (change.before, change.after))
+    if change.path == ".novaignore":
+        return not before and after == DEFAULT_NOVAIGNORE.encode().split()
+    return change.path == ".gitignore" and after == before + OWN_GITIGNORE.split()
+
+
+def _write_new(path: Path, text: str) -> bool:
+    if is_new := not os.path.lexists(path):
         write_atomic(path, text)
+    return is_new
 
 
-def _add_ignore_line(path: Path) -> None:
+def _add_ignore_line(path: Path) -> bool:
     # Where the line can't be added, the .gitignore inside the folder still hides it from Git.
     if os.path.lexists(path) and (is_link(path.lstat()) or not path.is_file()):
-        return
+        return False
     with suppress(NotText, PermissionError), path.open("a+b") as file:
         file.seek(0)
         before = decode(file.read())
@@ -96,3 +114,5 @@ def _add_ignore_line(path: Path) -> None:
             ending = "\r\n" if "\r\n" in before.text else "\n"
             gap = ending if before.text and not before.text.endswith("\n") else ""
             file.write(f"{gap}{NAME}/{ending}".encode(before.encoding))
+            return True
+    return False

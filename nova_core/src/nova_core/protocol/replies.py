@@ -24,6 +24,7 @@ def _as_text(value: Any) -> Any:
 
 Names = Annotated[list[str], BeforeValidator(as_list)]
 Text = Annotated[str, BeforeValidator(_as_text)]
+Flag = Annotated[bool, BeforeValidator(lambda value: str(value).lower() == "true")]
 Required = Annotated[Text, Field(pattern=r"\S")]
 
 

@@ -14,6 +14,7 @@ from nova_core.system.text import UTF_16, likely_encodings
 
 _ARMOUR = re.compile(rb"-----(BEGIN|END) [^\r\n]{0,60}?-----")
 _LINE_END = re.compile(rb"\r\n?|\n")
+_SHOWN_AT_ONCE = 256 * 1024
 _REDRAWN_BYTES = 4 * 1024 * 1024  # a progress bar writes far more than it leaves
 
 
@@ -30,6 +31,8 @@ class Capture:
         self._half = collected // 4 * 2  # even, so that UTF-16 stays aligned
         self._kept = bytearray()
         self._dropped = 0
+        self._unshown = bytearray()
+        self._skipped = False
         self._lock = threading.Lock()
         self._reader = threading.Thread(target=self._drain, args=(pipe,), daemon=True)
         self._reader.start()
@@ -42,6 +45,23 @@ class Capture:
                     excess = max(0, len(self._kept) - 2 * self._half) // 2 * 2
                     del self._kept[self._half : self._half + excess]
                     self._dropped += excess
+                    self._unshown += chunk
+                    if (flood := (len(self._unshown) - _SHOWN_AT_ONCE) // 2 * 2) > 0:
+                        del self._unshown[:flood]
+                        self._skipped = True
+
+    def news(self, *, last: bool = False) -> tuple[str, str]:
+        """The lines that have ended since the last call, and the line that is still growing."""
+        with self._lock:
+            data, skipped = bytes(self._unshown), self._skipped
+            end = len(data) if last else data.rfind(b"\n") + 1
+            end += data[end : end + 1] == b"\0" and end > 0  # the rest of a line end in UTF-16
+            del self._unshown[:end]
+            self._skipped = skipped and not end
+        ended, growing = (as_displayed(decode_output(part)) for part in (data[:end], data[end:]))
+        if skipped and end:
+            ended = "[... too fast to show ...]\n" + ended.partition("\n")[2]
+        return ended, growing.rpartition("\n")[2]
 
     def text(self, patience: float) -> str:
         """What has arrived. A background process may hold the pipe open for ever."""

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,9 @@ from nova_core.system.programs import is_path, path_entries, search
 MAX_OUTPUT_BYTES = 16 * 1024 * 1024
 _PIPE_PATIENCE = 1.0
 _POLL_SECONDS = 0.1  # Windows delivers Ctrl+C only between waits
+
+Watch = Callable[[str, str], None]
+"""Takes the lines that have ended since its last call, and the line that is still growing."""
 
 
 @dataclass(frozen=True)
@@ -78,10 +81,12 @@ def execute(
     max_bytes: int,
     stdin: bytes = b"",
     merge: bool = False,
+    watch: Watch | None = None,
 ) -> Completed:
     """Run a program given by absolute path. A string is a finished Windows command line.
 
-    With `merge`, stdout holds both streams as a terminal would leave them.
+    With `merge`, stdout holds both streams as a terminal would leave them. `watch` gets
+    stdout as it comes.
     """
     with (
         unwinding_on_termination(),
@@ -93,12 +98,14 @@ def execute(
             captures = [Capture(pipe, max_bytes, on_screen=merge) for pipe in pipes]
             if root.stdin:
                 threading.Thread(target=_feed, args=(root.stdin, stdin), daemon=True).start()
-            status = _wait(root, timeout)
+            status = _wait(root, timeout, lambda: watch and watch(*captures[0].news()))
         finally:
             if status is None:
                 tree.kill()
                 _wait(root, 5)
     texts = [capture.text(_PIPE_PATIENCE) for capture in captures]
+    if watch:
+        watch(*captures[0].news(last=True))
     return Completed(status, texts[0], "" if merge else texts[1])
 
 
@@ -133,9 +140,14 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
             rest = rest[os.write(pipe.fileno(), rest[:65536]) :]
 
 
-def _wait(process: "subprocess.Popen[bytes]", timeout: float) -> int | None:
+def _wait(
+    process: "subprocess.Popen[bytes]",
+    timeout: float,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> int | None:
     deadline = time.monotonic() + timeout
     while (left := deadline - time.monotonic()) > 0:
         with suppress(subprocess.TimeoutExpired):
             return process.wait(min(left, _POLL_SECONDS))
+        meanwhile()
     return None

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from nova_core.errors import ConfigError, NovaError
 from nova_core.system.command_environment import command_environment
 from nova_core.system.dialects import Cmd, Dialect, Posix, PowerShell, system_cmd
-from nova_core.system.process import Completed, execute, missing_program
+from nova_core.system.process import Completed, Watch, execute, missing_program
 from nova_core.system.programs import find_program, is_path, path_entries, search
 
 _DIALECTS: dict[str, Dialect] = {"cmd": Cmd(), "powershell": PowerShell(), "pwsh": PowerShell()}
@@ -51,6 +51,7 @@ class Shell:
         timeout: float,
         max_bytes: int,
         environment_of: Path | None = None,
+        watch: Watch | None = None,
     ) -> Completed:
         """Run in `folder` with stdin closed and stderr merged into stdout.
 
@@ -68,7 +69,9 @@ class Shell:
             start = self._through_shell(line, path)
         else:
             start = [_locate(argv[0], path, folder, project), *argv[1:]]
-        return execute(start, folder, env, timeout=timeout, max_bytes=max_bytes, merge=True)
+        return execute(
+            start, folder, env, timeout=timeout, max_bytes=max_bytes, merge=True, watch=watch
+        )
 
     def _is_builtin(self, name: str, path: list[str], *, typed: bool) -> bool:
         # Typed into a shell, `dir` is the shell's own even when Git's dir.exe is on PATH.

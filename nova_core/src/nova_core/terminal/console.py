@@ -15,6 +15,7 @@ import click
 from nova_core.errors import NovaError, Paused
 from nova_core.system.console import is_screen, is_terminal
 from nova_core.system.display import visible
+from nova_core.terminal.words import choice_meant
 
 if TYPE_CHECKING:
     from nova_core.terminal.indicator import Indicator
@@ -26,8 +27,7 @@ _STRAY_LINE = (
     "Not sent: Nova is waiting for the chat's reply. /steer TEXT adds to the next message,"
     f" {END_OF_TEXT} takes what you typed as the reply, and Ctrl+C stops."
 )
-_AS_YES_OR_NO = {"approve": "yes", "reject": "no", "rejected": "no"}
-_SHORT = {"y": "yes", "n": "no"}
+_MARGIN = "     \u2502 "
 _VERB_COLOURS = {"read": "cyan", "search": "cyan", "write": "green", "run": "magenta"}
 
 
@@ -36,6 +36,7 @@ class Terminal:
         self._noticed: set[str] = set()
         self._indicator: Indicator | None = None
         self._steer: Callable[[str], None] | None = None
+        self._growing = ""
         self._away = False
         """The person is in another window, and wants to be called back."""
         self._brought = ""
@@ -73,6 +74,20 @@ class Terminal:
         label = click.style(f"{verb:>6}", fg=_VERB_COLOURS[verb], bold=True)
         self._write(f"{label} {visible(text)}", err=True)
 
+    def output(self, ended: str, growing: str) -> None:
+        """Show what a command prints. The line that is still growing is drawn over and over."""
+        width = shutil.get_terminal_size().columns
+        growing = visible(growing).expandtabs()[: width - len(_MARGIN) - 1]
+        growing = growing if is_screen(sys.stderr) else ""
+        if not ended and growing == self._growing:
+            return
+        # The margin keeps a program's words from passing for Nova's.
+        lines = visible(ended).removesuffix("\n").split("\n") if ended else []
+        text = "".join(f"{_MARGIN}{line}\n" for line in lines) + (growing and _MARGIN + growing)
+        erase, self._growing = "\r\x1b[K" if self._growing else "", growing
+        with self._indicator_paused():
+            click.echo(erase + text, err=True, nl=False, color=True)
+
     def banner(self, logo: Sequence[str], facts: Sequence[str]) -> None:
         roomy = is_screen(sys.stderr) and shutil.get_terminal_size().columns >= _LOGO_COLUMNS
         for art, fact in zip(logo, facts, strict=True):
@@ -95,30 +110,35 @@ class Terminal:
         unseen = self.interactive and not is_terminal(sys.stdout)
         with self._indicator_paused():
             for stream in (sys.stdout, sys.stderr) if unseen else (sys.stdout,):
-                print_diff(diff, report, stream)
+                print_diff(diff, report, stream, self._before_paging if self.interactive else None)
+
+    def _before_paging(self) -> None:
+        from nova_core.terminal.keyboard import drop_stray_keys
+
+        self.call_back()
+        drop_stray_keys()
 
     def ask(self, question: str) -> str | None:
         if not self.interactive:
             return None
-        from nova_core.terminal.keyboard import read_line
+        from nova_core.terminal.keyboard import drop_stray_keys, read_line
 
         with self._indicator_paused():
+            drop_stray_keys()
             self._write(click.style(visible(question), bold=True), err=True)
             self.call_back()
             while (answer := read_line()) and self.has_had(answer):
                 self._write(click.style(visible(question), bold=True), err=True)
             return answer
 
-    def choose(self, question: str, choices: Sequence[str]) -> str | None:
+    def choose(
+        self, question: str, choices: Sequence[str], unlisted: Sequence[str] = ()
+    ) -> str | None:
+        """`unlisted` answers are taken too. The empty one stands for a bare Enter."""
         prompt = f"{question} [{' / '.join(choices)}]"
         while (answer := self.ask(prompt)) is not None:
-            typed = " ".join(answer.lower().split())
-            typed = _AS_YES_OR_NO.get(typed, typed) if "yes" in choices else typed
-            typed = _SHORT.get(typed, typed) if "yes" in choices else typed
-            exact = [each for each in choices if each.lower() == typed]
-            close = exact or [each for each in choices if typed and each.lower().startswith(typed)]
-            if len(close) == 1:
-                return close[0]
+            if (choice := choice_meant(answer, [*choices, *unlisted])) is not None:
+                return choice
             prompt = f"Type one of: {', '.join(choices)}"
         return None
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from nova_core.contracts import events as e
+from nova_core.patching.render import diff_stats
 from nova_core.system.display import counted, one_line, shortened, some_of
 from nova_core.terminal.console import Terminal
+from nova_core.terminal.folding import folded
 from nova_core.terminal.steps import show_step
 
 _SHOWN_HITS = 10
@@ -20,6 +22,10 @@ _COMMAND_SKIPPED = {
     "placeholder": "Not run: `{}` holds a placeholder, which only a patch may.",
     "declined": "Not run.",
     "unattended": "Not run: that needs `--approve command`.",
+}
+_IGNORE_FILES = {
+    ".gitignore": "Added .nova_agents/, Nova's own folder, to .gitignore.",
+    ".novaignore": "Created .novaignore, for files that no model may see.",
 }
 _PATCH_UPDATES = {
     "needs person": "Such a patch always needs your own answer.",
@@ -42,6 +48,8 @@ def show(terminal: Terminal, event: e.Event) -> None:
         case e.FileRead(path, ranges, whole):
             span = counted(ranges[-1][1], "line") if whole else _lines(ranges)
             terminal.activity("read", f"{path} ({span})")
+        case e.CommandOutput(ended, growing):
+            terminal.output(ended, growing)
         case e.ModelAsked(question):
             terminal.show(f"The model asks: {question}", markdown=True)
         case e.ModelAnswered(answer):
@@ -74,11 +82,14 @@ def _show_patch(terminal: Terminal, patch: e.PatchShown) -> None:
     if patch.prose:
         # The margin keeps the model's words from passing for Nova's.
         terminal.tell("\n  | ".join(["The reply also says:", *patch.prose.split("\n")]))
-    for repair in patch.repairs:
+    paths = [stat.path for stat in diff_stats(patch.diff)]
+    for repair in folded(patch.repairs, paths):
         terminal.tell(f"Repaired: {repair}")
     for command in patch.suggested_tests:
         terminal.tell(f"Suggested test, not run: {command}")
-    for warning in patch.warnings:
+    if patch.last_command:
+        terminal.tell(f"The model's last step, once this is applied: {patch.last_command}")
+    for warning in folded(patch.warnings, paths):
         terminal.warn(warning)
 
 
@@ -159,6 +170,8 @@ def _progress(event: e.Event) -> str:
             return "Tests: passed."
         case e.TestFailureShown(details):
             return shortened(details, _LONGEST_QUOTE)
+        case e.IgnoreFilesChanged(paths):
+            return " ".join(_IGNORE_FILES[path] for path in paths)
         case e.TrustDeclined(of_plugins):
             but = ", but for what only makes a plugin stricter" if of_plugins else ""
             return f"Going on without them{but}. `nova trust` turns them on."

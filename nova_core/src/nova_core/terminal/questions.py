@@ -6,15 +6,22 @@ from collections.abc import Mapping
 from typing import Any
 
 from nova_core.contracts import questions as q
+from nova_core.system.display import one_line
 from nova_core.terminal.console import Terminal
+from nova_core.terminal.words import NO, YES
 
 _YES_OR_NO = {"yes": True, "no": False}
-_CONSENT = {"approve": True, "rejected": False}
+# Further words that a question takes without listing them, and what each means.
+_UNLISTED: dict[type, dict[str, object]] = {
+    q.SendLargeRequest: {"narrow": False},
+    q.RunSuggestedTests: {"": False},
+    q.MoveTask: {"no": None},
+}
 _COMMAND_ANSWERS = {
-    "once": "approve",
+    "once": "yes",
     "until exit": "approve command",
     "always": "always",
-    "no": "rejected",
+    "no": "no",
 }
 _AGREEMENTS = {"yes", "y", "ok", "okay", "sure", "approve", "apply", "go", "do", "looks", "lgtm"}
 _SENDING_BACK = {"send", "the", "them", "it", "faults", "errors", "back"}
@@ -31,7 +38,11 @@ def ask(terminal: Terminal, question: q.Question[Any]) -> object:
     if isinstance(question, q.MoveTask) and terminal.interactive:
         terminal.warn(question.cause)
     text, meanings = _multiple_choice(question)
-    return meanings.get(terminal.choose(text, list(meanings)) or "")
+    unlisted = _UNLISTED.get(type(question), {})
+    if isinstance(question, q.AfterFailedTests) and question.may_send:
+        unlisted = {"yes": "send", "no": "keep"}
+    choice = terminal.choose(text, list(meanings), list(unlisted))
+    return None if choice is None else {**meanings, **unlisted}[choice]
 
 
 def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, object]]:
@@ -39,10 +50,10 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
     match question:
         case q.SendSecrets(provider):
             text = f"Send it to {provider}? `mask` sends it with the values hidden."
-            return text, _as_typed("approve", "mask", "rejected")
+            return text, {"yes": "approve", "mask": "mask", "no": "rejected"}
         case q.SendLargeRequest(messages):
             text = f"The files asked for would take about {messages} messages. Send them all?"
-            return text, {"approve": True, "narrow": False}
+            return f"{text} If not, the model is asked to narrow its request.", _YES_OR_NO
         case q.SendLikelyCode(provider):
             text = f"Send it to {provider} with the task? That often saves a message."
             return text, _as_typed("yes", "no", "always", "never")
@@ -57,21 +68,34 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
                 text += " `always`: this exact command, in this project."
             return text, {_COMMAND_ANSWERS[choice]: choice for choice in choices}
         case q.RunAgain():
-            return "Run it again?", _CONSENT
+            return "Run it again?", _YES_OR_NO
         case q.TestInScratch(commands):
             listed = ", ".join(commands)
             return (
                 f"Run {listed} on a scratch copy? That runs code which the model wrote.",
-                _CONSENT,
+                _YES_OR_NO,
             )
         case q.AfterFailedTests(may_send=True):
-            text = "The tests fail. Send the failure to the model, undo the patch, or keep it?"
+            text = (
+                "The tests fail. Send the failure to the model (y), undo the patch, or keep it (n)?"
+            )
             return text, _as_typed("send", "undo", "keep")
         case q.AfterFailedTests():
             text = "The tests fail. No repair round is left. Undo the patch, or keep it?"
             return text, _as_typed("undo", "keep")
         case q.WasSent():
             return "Did you send that message in the chat?", _YES_OR_NO
+        case q.UseTestCommand(command):
+            return f"No tests are set up. Run `{command}` after each patch here?", _YES_OR_NO
+        case q.RunSuggestedTests(commands):
+            listed = "".join(f"\n  $ {each}" for each in commands)
+            return (
+                f"The model suggests testing with:{listed}\nRun that? Enter skips it.",
+                _YES_OR_NO,
+            )
+        case q.SendOutputs(commands):
+            listed = ", ".join(f"`{one_line(each, 60)}`" for each in commands)
+            return f"Send the output of {listed} with this message?", _YES_OR_NO
         case q.UndoPatch():
             return "Undo it?", _YES_OR_NO
         case q.TakeBack(redo, offered):
@@ -114,12 +138,12 @@ def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:
     only = " / only FILE..." if len(question.files) > 1 else ""
     feedback = ", or `retry`, or a sentence of feedback" if question.takes_feedback else ""
     mend = " / send the faults back" if question.has_faults else ""
-    text = f"Apply it? [approve / reject / later{only}{mend}]{feedback}"
+    text = f"Apply it? [yes / no / later{only}{mend}]{feedback}"
     while (answer := terminal.ask(text)) is not None:
         words = [word.strip(",.!") for word in answer.lower().split()]
-        if words in (["approve"], ["approve", "all"]):
+        if words in (*([each] for each in YES), ["approve", "all"]) and "\n" not in answer.strip():
             return q.Verdict("apply")
-        if words[:1] in (["reject"], ["rejected"], ["no"], ["n"]) and {*words[1:]} <= _COURTESIES:
+        if words and words[0] in NO and {*words[1:]} <= _COURTESIES:
             return q.Verdict("reject")
         if question.has_faults and words[:1] == ["send"] and {*words} <= _SENDING_BACK:
             return q.Verdict("mend")
@@ -129,7 +153,7 @@ def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:
             return q.Verdict("apply", paths)
         if question.takes_feedback and _is_feedback(words):
             return q.Verdict("reject", feedback=answer)
-        terminal.tell("Type `approve`, `reject`, `later`, or `only` and files of this patch.")
+        terminal.tell("Type `yes`, `no`, `later`, or `only` and files of this patch.")
     return None
 
 

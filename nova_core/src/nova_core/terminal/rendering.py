@@ -1,5 +1,6 @@
 """Diffs and Markdown. Foreign text is only ever data here, never markup."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
@@ -9,8 +10,10 @@ from rich.text import Text
 
 from nova_core.patching.render import FileStat, diff_stats
 from nova_core.system.console import is_screen
-from nova_core.system.display import visible
+from nova_core.system.display import counted, visible
+from nova_core.terminal.pager import page
 
+_QUESTION_ROWS = 3
 _LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -27,7 +30,10 @@ def print_markdown(text: str, stream: TextIO) -> None:
     _console(stream).print(markdown)
 
 
-def print_diff(diff: str, report: Path | None, stream: TextIO) -> None:
+def print_diff(
+    diff: str, report: Path | None, stream: TextIO, before_paging: Callable[[], None] | None
+) -> None:
+    """Without `before_paging` nobody is there to turn a page, and there is no pager."""
     stats = diff_stats(diff)
     rows = [_file_line(number, stat, report) for number, stat in enumerate(stats, 1)]
     rows += [Text(visible(f"Report: {_short(report)}"), "dim")] if report else []
@@ -39,7 +45,17 @@ def print_diff(diff: str, report: Path | None, stream: TextIO) -> None:
     for line in lines:
         in_header = line.startswith("diff --git ") or (in_header and not line.startswith("@@"))
         body.append(line + "\n", "bold" if in_header else _LINE_STYLES.get(line[:1]))
-    _console(stream).print(body, *rows, sep="\n", soft_wrap=True)
+    console = _console(stream)
+    if before_paging is None or len(lines) + len(rows) <= console.height - _QUESTION_ROWS:
+        console.print(body, *rows, sep="\n", soft_wrap=True)
+        return
+    added, removed = sum(each.added for each in stats), sum(each.removed for each in stats)
+    total = Text(f"{counted(len(stats), 'file')}, +{added} -{removed}", "bold")
+    with console.capture() as captured:
+        console.print(total, *rows, "", body, sep="\n", soft_wrap=True)
+    before_paging()
+    page(captured.get(), stream, console.size)
+    console.print(total)
 
 
 def _file_line(number: int, stat: FileStat, report: Path | None) -> Text:

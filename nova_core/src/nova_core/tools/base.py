@@ -44,7 +44,7 @@ class Turn:
 
 @dataclass(frozen=True)
 class Result:
-    outcome: Literal["looked up", "asked", "ran", "prepared", "refused"]
+    outcome: Literal["looked up", "asked", "ran", "prepared", "refused", "finished"]
     items: Sequence[AnyItem] = ()
     """What the model is to be told."""
     operation: OperationRecord | None = None

@@ -24,6 +24,7 @@ from nova_core.protocol.patch_text import patch_text
 from nova_core.protocol.replies import (
     Done,
     Fields,
+    Flag,
     ModelReply,
     Required,
     Text,
@@ -41,8 +42,12 @@ _DROPPED = "The model starts afresh, so its earlier changes to {} are not part o
 
 
 def _suggestions(value: Any) -> list[str]:
-    """They are never run, so a malformed one is not worth a message."""
+    """They are only offered, so a malformed one is not worth a message."""
     return [item for item in as_list(value) if isinstance(item, str)][:_MOST_SUGGESTIONS]
+
+
+def _one_command(value: Any) -> str:
+    return " && ".join(_suggestions(value))
 
 
 class PatchRequest(ModelReply):
@@ -52,7 +57,8 @@ class PatchRequest(ModelReply):
     summary: Text = ""
     patch: Required
     tests: Annotated[list[str], BeforeValidator(_suggestions)] = []
-    afresh: Annotated[bool, BeforeValidator(lambda value: str(value).lower() == "true")] = False
+    last_command: Annotated[str, BeforeValidator(_one_command)] = ""
+    afresh: Flag = False
     """Nothing of earlier replies is to join this patch."""
 
     @classmethod
@@ -106,6 +112,8 @@ class Patch(Tool[PatchRequest]):
             " deleted file, Git's `rename from`/`rename to` lines. Line numbers are optional. Copy"
             " context and removed lines exactly, with enough context to fit one place only. Never"
             f" abbreviate code. This ends the task: the user reviews it{tests}."
+            ' Optional "lastCommand" (to install, build or test) runs once it is applied, if the'
+            " user agrees, and you hear back only if it fails."
         )
 
     def handle(self, request: PatchRequest, turn: Turn) -> Result:
@@ -123,6 +131,7 @@ class Patch(Tool[PatchRequest]):
                 request.summary or request.reason or turn.task_title,
                 target,
                 [_DROPPED.format(", ".join(sorted(dropped)))] if dropped else [],
+                last_command=self.secrets.mask(request.last_command.strip()),
                 session=turn.task_id,
                 provider=turn.thread.provider,
                 suggested_tests=[self.secrets.redact(each) for each in request.tests],

@@ -1,21 +1,18 @@
-"""The phase `patch`: putting the latest patch to the person, and repairing it if tests fail."""
+"""The phase `patch`: putting the latest patch to the person, and acting on their decision."""
 
 from dataclasses import dataclass
 
 from nova_core.agent.sessions import Outcome, Sessions
+from nova_core.agent.steps.after_patch import AfterPatch
 from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
-from nova_core.changes import suite
 from nova_core.changes.applying import Applier, Decision
-from nova_core.changes.undoing import Undoer
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Note, Output, Said
 from nova_core.chat.mentions import Mentions
 from nova_core.chat.progress import Progress
-from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.contracts.questions import AfterFailedTests
 from nova_core.errors import Outdated
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
@@ -30,13 +27,12 @@ from nova_core.tools.kept_files import KeptFiles, what_to_resend
 class PatchStep:
     history: History
     applier: Applier
-    undoer: Undoer
+    after_patch: AfterPatch
     kept_files: KeptFiles
     attachments: Attachments
     mentions: Mentions
     sessions: Sessions
     updates: Updates
-    settings: LayeredSettings
     ui: FrontEnd
 
     def decide(self, task: Task) -> Outcome:
@@ -57,7 +53,9 @@ class PatchStep:
             session.operations[decision.operation.id] = ""
         if decision.operation.pending and not session.rules.objections:
             self.ui.report(events.PatchUpdate(operation.id, "kept"))
-        repairing = self._repair(task, decision)
+        repairing = decision.operation.status == "APPLIED" and self.after_patch.needs_model(
+            task, decision.operation, just_applied=operation.pending
+        )
         self.updates.tell_of_patches(task)
         answered = bool(decision.feedback) and self._pass_on(task, decision.feedback)
         return "more to say" if repairing or answered or steered else "finished"
@@ -69,12 +67,11 @@ class PatchStep:
                 must_ask=steered,
                 takes_feedback=True,
                 on_faults="offer" if task.faults_sent_back else "mend",
+                then_test=False,
             )
         if operation.pending:
             self.applier.show_pending(operation)
-        return (
-            self.applier.tested(operation) if operation.status == "APPLIED" else Decision(operation)
-        )
+        return Decision(operation)
 
     def _send_faults_back(self, task: Task, decision: Decision) -> Outcome:
         self.ui.report(events.PatchUpdate(decision.operation.id, "to mend"))
@@ -113,20 +110,3 @@ class PatchStep:
         if said := Said.unless_withheld(task.sender.gate, "feedback", title, feedback):
             task.outbox.add(said, *self.mentions.items(task.session, feedback))
         return said is not None
-
-    def _repair(self, task: Task, decision: Decision) -> bool:
-        if not (failures := suite.failed(decision.tests)):
-            return False
-        may_send = task.session.repair_rounds < self.settings.config.repair_rounds
-        answer = self.ui.ask(AfterFailedTests(may_send)) or ("send" if may_send else "keep")
-        if answer == "undo":
-            self.undoer.undo(decision.operation, confirmed=True)
-        if answer != "send":
-            return False
-        task.session.repair_rounds += 1
-        gate = task.sender.gate
-        for result in failures:
-            masked = gate.output("test output", suite.details(result))
-            title = prompts.test_failure(result.command, result.status)
-            task.outbox.add(Output.of(title, gate.output("test output", shortened(masked.text))))
-        return True

@@ -80,6 +80,9 @@ class ReplyStep:
                 task.progress.answered(with_news=task.outbox.transferring)
             case "ran":
                 self.updates.tell_of_edits(task)
+            case "finished" if not self.sessions.is_steered(session):
+                task.outbox.drop_transfers()
+                return self._finish(task, request.reason, quietly=not request.reason)
             case "refused":
                 task.progress.refused()
         return "more to say"
@@ -112,10 +115,10 @@ class ReplyStep:
         task.progress.answered(with_news=pending)
         return "more to say"
 
-    def _finish(self, task: Task, answer: str) -> Outcome:
+    def _finish(self, task: Task, answer: str, quietly: bool = False) -> Outcome:
         task.answer = answer
         self.kept_files.drop(task.session.id)
         self.sessions.keep_answer(task.session, answer)
-        if task.session.rules.standalone:
+        if task.session.rules.standalone and not quietly:
             self.ui.report(events.ModelAnswered(answer))
         return "more to say" if self.sessions.is_steered(task.session) else "finished"

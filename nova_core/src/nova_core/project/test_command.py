@@ -1,0 +1,51 @@
+"""The command that runs a project's tests, as far as its files suggest one."""
+
+import re
+import sys
+from contextlib import suppress
+from fnmatch import filter as matching
+
+from nova_core.errors import NovaError
+from nova_core.project.files import ProjectFiles
+
+# A file at the root, what it must hold, and the command. The first row that fits decides.
+_SIGNS = (
+    ("package.json", r'"test"\s*:\s*"(?!echo\b)', "npm test"),
+    ("Cargo.toml", "", "cargo test"),
+    ("go.mod", "", "go test ./..."),
+    ("pom.xml", "", "mvn test"),
+    ("build.gradle*", "", "gradle test"),
+    ("*.sln*", "", "dotnet test"),
+    ("*.??proj", "", "dotnet test"),
+    ("phpunit.xml*", "", "php vendor/bin/phpunit"),
+    (".rspec", "", "bundle exec rspec"),
+    ("mix.exs", "", "mix test"),
+    ("pytest.ini", "", "python -m pytest"),
+    ("pyproject.toml", "pytest", "python -m pytest"),
+    ("manage.py", "django", "python manage.py test"),
+    ("Makefile", r"(?m)^test\s*:", "make test"),
+)
+# A file at the root that shows which program the project uses in place of the usual one.
+_INSTEAD = {
+    "npm": {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run"},
+    "mvn": {"mvnw": ".\\mvnw" if sys.platform == "win32" else "./mvnw"},
+    "gradle": {"gradlew": ".\\gradlew" if sys.platform == "win32" else "./gradlew"},
+}
+_PYTHON_TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
+
+
+def usual_test_command(files: ProjectFiles) -> str | None:
+    at_root = [path for path in files.paths() if "/" not in path]
+    for pattern, sign, command in _SIGNS:
+        if any(re.search(sign, _text(files, name)) for name in matching(at_root, pattern)):
+            program, arguments = command.split(" ", 1)
+            others = _INSTEAD.get(program, {})
+            used = (others[name] for name in others if (files.root / name).exists())
+            return f"{next(used, program)} {arguments}"
+    return "python -m pytest" if any(map(_PYTHON_TEST.search, files.paths())) else None
+
+
+def _text(files: ProjectFiles, path: str) -> str:
+    with suppress(NovaError):
+        return files.forms.plain(path, files.read(path) or b"")
+    return ""
