@@ -48,7 +48,7 @@ def test_a_vendors_token_needs_no_name(kind, template):
 
 
 def test_every_vendor_rule_has_an_example():
-    assert {kind for kind, _ in rows("vendors.txt")} == set(rules._read("tokens")["tokens"])
+    assert {kind for kind, _ in rows("vendors.txt")} == set(rules.read("tokens")["tokens"])
 
 
 @pytest.mark.parametrize("before", ["", "\\n", "%3D", "\x1b[31m", "é", "日本", "\ud800", "_"])

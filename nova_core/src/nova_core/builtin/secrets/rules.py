@@ -35,25 +35,25 @@ def rules_for(data: bytes) -> list[Rule]:
 
 
 @cache
-def compiled(pattern: str) -> Any:
-    """An RE2 pattern for text with one byte a character."""
-    return re2.compile(pattern.encode(), _options())
+def compiled(pattern: str, *, utf8: bool = False) -> Any:
+    """An RE2 pattern for text with one byte a character, or for text in UTF-8."""
+    return re2.compile(pattern.encode(), None if utf8 else _options())
 
 
 @cache
 def words(group: str) -> frozenset[str]:
-    return frozenset(_read("words")[group].split())
+    return frozenset(read("words")[group].split())
 
 
 @cache
 def _rules() -> tuple[list[Rule], Any]:
     rules = [
         Rule(kind, row["hints"], "vendor", f"{_WORD_START}({row['pattern']})")
-        for kind, row in _read("tokens")["tokens"].items()
+        for kind, row in read("tokens")["tokens"].items()
     ]
-    for row in _read("places")["places"]:
+    for row in read("places")["places"]:
         pattern = row["pattern"]
-        for name, fragment in _read("places")["fragments"].items():
+        for name, fragment in read("places")["fragments"].items():
             pattern = pattern.replace(f"<<{name}>>", fragment)
         rules.append(Rule(row["kind"], row["hints"], row["expects"], pattern))
     hints = re2.Set.SearchSet(_options())
@@ -64,7 +64,7 @@ def _rules() -> tuple[list[Rule], Any]:
 
 
 @cache
-def _read(name: str) -> dict[str, Any]:
+def read(name: str) -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
 
 

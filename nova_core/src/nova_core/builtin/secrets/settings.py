@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
-from pathlib import PurePosixPath
 
 from nova_core.api import Finding
 from nova_core.builtin.secrets import syntax
 from nova_core.builtin.secrets.names import Holds, held_by
-from nova_core.builtin.secrets.rules import compiled, words
+from nova_core.builtin.secrets.rules import compiled
+from nova_core.builtin.secrets.sources import Source
 from nova_core.builtin.secrets.values import (
     JUDGED,
+    is_chosen,
     is_own_words,
-    is_password,
     is_plain,
     is_random,
     is_strong,
@@ -21,46 +20,23 @@ from nova_core.builtin.secrets.values import (
     pieces,
 )
 
-_LOOK_BACK = 160
+LOOK_BACK = 160
 
 
-class _Source(Enum):
-    CODE = auto()
-    SETTINGS = auto()
-    MESSAGES = auto()
-    OTHER = auto()
-
-
-def find_settings(text: str, data: bytes, path: str | None) -> Iterator[Finding]:
-    source = _source(path)
+def find_settings(text: str, data: bytes, source: Source) -> Iterator[Finding]:
     candidates = compiled(syntax.CANDIDATE)
     position = 0
     while match := candidates.search(data, position):
-        name = syntax.NAME.match(text, match.start())
+        name = syntax.NAME.match(text, word := match.start())
         position = name.end() if name else match.end()
-        if setting := _read_setting(text, match.start(), position, source):
-            if span := setting.secret():
-                for start, end in (span, *setting.rest_of_list(span[1])):
-                    position = end
-                    yield Finding(setting.holds.value, start, end)
-            elif unbroken := syntax.UNBROKEN.match(text, setting.start):
-                position = unbroken.end()
+        if setting := _read_setting(text, word, position, source):
+            findings, position = setting.findings(position)
+            yield from findings
 
 
-def _source(path: str | None) -> _Source:
-    if path is None:
-        return _Source.OTHER
-    suffix = PurePosixPath(path).suffix[1:].lower()
-    if suffix in words("code_suffixes"):
-        return _Source.CODE
-    if not words("message_folders").isdisjoint(pieces(path)):
-        return _Source.MESSAGES
-    return _Source.OTHER if suffix in words("other_suffixes") else _Source.SETTINGS
-
-
-def _read_setting(text: str, word: int, end: int, source: _Source) -> "_Setting | None":
+def _read_setting(text: str, word: int, end: int, source: Source) -> "Setting | None":
     """Widen the telling word at `word` to its name, and read on to where the value starts."""
-    line = text[max(0, word - _LOOK_BACK) : word].rpartition("\n")[2]
+    line = text[max(0, word - LOOK_BACK) : word].rpartition("\n")[2]
     head = syntax.NAME.match(line[::-1])
     before = line[: -head.end()] if head else line
     name = line[len(before) :] + text[word:end]
@@ -68,16 +44,16 @@ def _read_setting(text: str, word: int, end: int, source: _Source) -> "_Setting 
     previous = before[-16:-1].rpartition(" ")[2] if before.endswith(" ") else ""
     holds = held_by(f"{previous} key" if name.lower() == "key" else name)
     if holds and (link := syntax.LINK.match(text, end)):
-        return _Setting(text, source, before, name, holds, link.lastgroup, link[0], link.end())
+        return Setting(text, source, before, name, holds, link.lastgroup, link[0], link.end())
     return None
 
 
 @dataclass
-class _Setting:
+class Setting:
     """A telling name, what stands before it on its line, and the link to its value."""
 
     text: str
-    source: _Source
+    source: Source
     before: str
     name: str
     holds: Holds
@@ -85,16 +61,47 @@ class _Setting:
     link: str
     start: int
 
-    def secret(self) -> tuple[int, int] | None:
+    def findings(self, name_end: int) -> tuple[list[Finding], int]:
+        """The secrets among its values, and the place where the next name may start."""
+        span = self._secret()
+        if not span or self._is_harmless(*span):
+            unbroken = syntax.UNBROKEN.match(self.text, self.start)
+            return [], unbroken.end() if unbroken else name_end
+        spans = [span, *self._rest_of_list(span[1])]
+        return [Finding(self.holds.kind, *span) for span in spans], spans[-1][1]
+
+    def _is_harmless(self, start: int, end: int) -> bool:
+        """Whether what reads like a secret is none in this kind of file, or at this place."""
+        value = self.text[start : min(end, start + JUDGED)]
+        if self.before.endswith(("?", "&")):
+            return False
+        if self.source is Source.LOCK:
+            return not syntax.NO_CHECKSUM.fullmatch(value)
+        if self.source is Source.STYLES:
+            return start == self.start
+        if self.source is Source.MESSAGES:
+            return not (value.isascii() and re.search(r"[\d!@#$%^&*+]", value)) and not is_token(value, 24)
+        return value.isalpha() and self._repeats_account(value)
+
+    def _repeats_account(self, value: str) -> bool:
+        """Whether the password is the user's or database's name, which is sent all the same."""
+        near = self.text[max(0, self.start - 300) : self.start + 300]
+        return value in syntax.ACCOUNT.findall(near)
+
+    def _secret(self) -> tuple[int, int] | None:
         if self.form == "element":
             return self._element()
+        if self.before.endswith("${") and syntax.EXPANSION.match(self.text, self.start - 1):
+            return None
+        if default := syntax.DEFAULT.match(self.text, self.start):
+            return default.span(1) if self._fits(default[1]) else None
         if quoted := syntax.QUOTED.match(self.text, self.start):
             start, end = quoted.span(quoted.lastindex or 0)
             value = self.text[start:end]
             return (start, end) if self._fits(value) and self._quoted_counts(value) else None
         return self._bare()
 
-    def rest_of_list(self, end: int) -> Iterator[tuple[int, int]]:
+    def _rest_of_list(self, end: int) -> Iterator[tuple[int, int]]:
         while self._opens_list() and (item := syntax.NEXT_IN_LIST.match(self.text, end)):
             end = item.end()
             if self._fits(item[2]):
@@ -104,18 +111,12 @@ class _Setting:
         return self.link.rstrip().endswith("[")
 
     def _fits(self, value: str) -> bool:
-        if self.holds is Holds.PASSWORD:
-            if self.source is _Source.MESSAGES and is_plain(value):
-                return False
-            return is_password(value) or (self._sets_password() and is_own_words(value))
-        if self.holds is Holds.TOKEN:
-            chosen = is_strong(value) and syntax.CHOSEN_TOKEN.fullmatch(value)
-            return is_token(value) or (bool(chosen) and is_password(value))
-        return bool(syntax.BARE_KEY.fullmatch(value)) and is_token(value, 20)
+        is_word = self.holds is Holds.PASSWORD and self._sets_password() and is_own_words(value)
+        return is_word or self.holds.fits(value)
 
     def _sets_password(self) -> bool:
         """Whether this is a variable for a password, and no label or name of a stored secret."""
-        is_variable = self.name.isupper() or (self.source is _Source.CODE and "." not in self.name)
+        is_variable = self.name.isupper() or (self.source is Source.CODE and "." not in self.name)
         return is_variable and self.link.strip() == "=" and "passw" in self.name.lower()
 
     def _element(self) -> tuple[int, int] | None:
@@ -133,7 +134,7 @@ class _Setting:
             return is_token(value) or is_strong(value)
         if self.form == "argument" and not self._is_option():
             if self.before.rstrip("\"' ").endswith("("):
-                return self.name.isupper() or not is_plain(value)
+                return self.name.isupper() or not (is_plain(value) or self._is_choice(value))
             return value.isalnum() and is_token(value, 16)
         if self.form == "call" and not syntax.SETTER.search(self.name):
             return is_token(value, 16)
@@ -141,12 +142,18 @@ class _Setting:
             is_statement = self._starts_line() or self.before.rstrip().endswith("#define")
             return self._stands_out(value) or (is_statement and self._is_lone_word(value))
         # `password: "text"` in a program is more often a label than a password.
-        is_label = self.source is _Source.CODE and self.link.strip(" \"'") in (":", "=>")
+        is_label = self.source is Source.CODE and self.link.strip(" \"'") in (":", "=>")
         return not (is_label and is_plain(value) and len(value) < 15)
 
+    def _is_choice(self, value: str) -> bool:
+        """Whether the name and the value are only the first two of a list of words."""
+        return bool(syntax.MORE_WORDS.match(self.text, self.start + len(value) + 2))
+
     def _bare(self) -> tuple[int, int] | None:
-        if self.source is _Source.CODE and not self._may_be_text():
+        if self.source is Source.CODE and not self._may_be_text():
             return None
+        if self.link.startswith("]") and "[" in self.before and self.before.endswith("="):
+            return None  # A style's selector: input[type=password]:focus.
         if self.link == ":" and self.before.endswith(tuple("@<=~!*/^")):
             return None  # A chance match in packed data, or a media type.
         pattern = self._bare_pattern()
@@ -177,7 +184,7 @@ class _Setting:
         """Drop the punctuation of the sentence or the expression round the value."""
         if pattern is syntax.IN_TEXT:
             return value.rstrip(".,;)]}")
-        is_whole_line = self.source is _Source.SETTINGS and self.link == "="
+        is_whole_line = self.source is Source.SETTINGS and self.link == "="
         return value if is_whole_line else value.rstrip(",;")
 
     def _rest_of_line(self, first: str) -> tuple[int, int] | None:
@@ -187,9 +194,9 @@ class _Setting:
         rest = syntax.SPACED.match(self.text, self.start)
         if not rest or "#" in self.before:
             return None
-        if self.source is _Source.SETTINGS and is_strong(first) and self._fits(first):
+        if self.source is Source.SETTINGS and is_strong(first) and self._fits(first):
             return rest.span() if self._bare_counts(first) else None
-        is_setting = self.source is _Source.SETTINGS or self.name.isupper()
+        is_setting = self.source is Source.SETTINGS or self.name.isupper()
         return rest.span() if is_setting and self._fits(rest[0]) else None
 
     def _bare_counts(self, value: str) -> bool:
@@ -197,23 +204,25 @@ class _Setting:
             return False
         end = self.start + len(value)
         ends_line = bool(syntax.LINE_END.match(self.text, end, end + JUDGED))
-        if self.form in ("space", "prose", "cell"):
+        if self.form in ("space", "prose", "cell", "below"):
             return self._counts_in_prose(value, ends_line)
-        if self.source is _Source.CODE and not syntax.in_string_or_comment(self.before):
+        if self.source is Source.CODE and not syntax.in_string_or_comment(self.before):
             return value.isalnum() and is_token(value, 16)
-        is_entry = self.source is _Source.SETTINGS and self._starts_line() and ends_line
+        is_entry = self.source is Source.SETTINGS and self._starts_line() and ends_line
         is_literal = is_entry or self._is_variable()
         if syntax.MEMBER.fullmatch(value):
-            is_chosen = is_literal and value[-2:].isdigit() and "_" not in value
-            return is_chosen or all(map(is_random, value.split(".")))
+            is_dated = is_literal and value[-2:].isdigit() and "_" not in value
+            return is_dated or all(map(is_random, value.split(".")))
         if is_plain(value):
             return is_literal or self._is_passphrase(value)
         return is_literal or not syntax.names_a_variable(value)
 
     def _counts_in_prose(self, value: str, ends_line: bool) -> bool:
+        if self.form == "below":
+            return self._stands_out(value) and is_chosen(value)
         if self._is_directive():
             return not is_plain(value) or self._is_passphrase(value) or self.name.isupper()
-        is_entry = self.source is _Source.SETTINGS or self.name.isupper()
+        is_entry = self.source is Source.SETTINGS or self.name.isupper()
         if is_entry and ends_line and self._starts_line() and self._is_lone_word(value):
             return True
         return self._stands_out(value)
@@ -257,4 +266,4 @@ class _Setting:
         return self._is_option() or bool(syntax.DIRECTIVE.search(self.before[-24:]))
 
     def _starts_line(self) -> bool:
-        return len(self.before) < _LOOK_BACK // 2 and bool(syntax.LINE_START.fullmatch(self.before))
+        return len(self.before) < LOOK_BACK // 2 and bool(syntax.LINE_START.fullmatch(self.before))

@@ -7,8 +7,8 @@ from nova_core.builtin.secrets.values import JUDGED, is_random, pieces
 
 # For RE2: a telling word in a name, then what may be a link. It spares Python most of the text.
 CANDIDATE = (
-    r"(?i:pass(?:words?|wd|phrase|code|wort)?|ps?wd?|psk|secrets?|tokens?|keys?|cred(?:s|entials?)"
-    r"|auth(?:orization)?|bearer|pat|jwt|salt|pepper|hmac|mnemonic|kennwort|senha)"
+    r"(?i:pass(?:words?|wd|phrase|code)?|ps?wd?|psk|secrets?|tokens?|keys?|cred(?:s|entials?)"
+    r"|auth(?:orization)?|bearer|pat|jwt|salt|pepper|hmac|mnemonic)"
     r"(?:[A-Z0-9_.-][\w.-]{0,30})?"
     r"""(?:[\\"'`\])*]*[ \t]*(?:[:=>?|[]|[({]["']|\{|\+=|!=|<[-/])|["'][ ,]|["']?[\])] or """
     r"""|(?:,|[ \t]*\n\S*[ \t]*)[ \t]*value"""
@@ -28,6 +28,8 @@ LINK = re.compile(
               | "[ ]\{{[^{{}}]{{0,200}}?\bdefault[ ]*+=[ ]*+ )
     # getenv("DB_PASSWORD") or "..."
     | (?P<fallback> ["']?[\])]?[ ]?(?:\|\||\?\?|\?:|\bor\b)[ ]?(?=["']) )
+    # Password:, and the value alone on the next line
+    | (?P<below> :[ ]*+\n[ \t]*+(?=[^\s"':]{{6,200}}+[ ]*+(?:\n|\Z)) )
     | (?P<assign> (?:\\?["'`]|\*\*)?\]?(?:\[\d*\])?
                   (?::?[ ]?{_TYPE}(?=[ ]?=)|[ ]\{{[ ]get;[\w; ]{{0,20}}\}})?[ \t]*+
                   (?:===?|!==?|=>|:=|\|\|=|[?+]?=|:-|:(?!:)(?:\*\*(?=[ ]))?|<-)[ \t]*+
@@ -53,13 +55,14 @@ QUOTED = re.compile(
     """,
     re.VERBOSE,
 )
+DEFAULT = re.compile(r"""["']?\$\{[\w.-]{1,60}+:[-=]?(?![?+])([^${}\n]{1,200}+)\}""")
 NEXT_IN_LIST = re.compile(r"""["'],\s{0,40}(["'])([^"'\n]++)(?=\1\s{0,40}[,\]])""")
 NEXT_IN_BLOCK = re.compile(r"(?:\n[-+]?[ \t]++[\w+/=]{4,}+(?=\n|\Z))*+")
 CONTENT = re.compile(r"\s*+(?:<!\[CDATA\[(.{1,400}?)\]\]>|([^<>\n]++|[^<\n]{1,200}+)\s*+</)")
 ON_OWN_LINE = re.compile(r"(?:(?!;[A-Za-z][\w ]{1,30}=)[^\s\x1b])++")
 IN_QUERY = re.compile(r"""[^\s"'`&<>\\)]++""")
 IN_LIST = re.compile(r"""\{[^}\n]{1,100}+\}|(?:(?!</|\\["n])[^\s"';])++""")
-IN_TEXT = re.compile(r"""(?:(?![;,&][A-Za-z][\w ]{1,30}[=:]|</|&quot;)[^\s"'`\\\x1b])++""")
+IN_TEXT = re.compile(r"""(?:(?![;,&][A-Za-z][\w ]{1,30}[=:]|</|&quot;)[^\s"'`\\\x1b\u3000-\uffef])++""")
 SPACED = re.compile(r"[^\s#]\S*+(?: [^\s#;\\=&|(/.-][^\s=]*+)++(?= +#| *$)", re.MULTILINE)
 UNBROKEN = re.compile(rf"""[^\s"'`,;&<\\]{{{JUDGED},}}+""")
 
@@ -68,6 +71,8 @@ LINE_END = re.compile(r";?[ \t]*+(?:#|\n|\Z)")
 DIRECTIVE = re.compile(r"(?:\b(?:ENV|ARG|setx|setenv|set)(?: -\w+)? +|[{ ]:)$")
 SETTER = re.compile(r"(?:^|\.)(?i:set|with|pass)")
 
+# `${PASSWORD:?message}`, `${PASSWORD:+other}` and `${PASSWORD:0:4}` give the variable no value.
+EXPANSION = re.compile(r":(?:[?+]|\d+[:}])")
 # In `"password: " + name + "..."` the first quote closes a string instead of opening one.
 BETWEEN_STRINGS = re.compile(r"[,)]|[+.].*[+.]$")
 _CODE = re.compile(
@@ -81,9 +86,10 @@ _CODE = re.compile(
     re.VERBOSE,
 )
 MEMBER = re.compile(r"[*&!]?[A-Za-z_$][\w$]*+(?:\.[A-Za-z_$][\w$-]*+)++!?")
-CHOSEN_TOKEN = re.compile(r"[A-Za-z][\w-]*+[!@#$%&*][\w!@#$%&*-]*+")
-# Under a vague name, a PGP fingerprint, a UUID or a key that starts with words only identifies.
-BARE_KEY = re.compile(r"(?![0-9A-F]{40}$)(?![0-9a-f-]{36}$|[a-z]+-[a-z]+-)(?=\D*+\d)[\w+/=-]++")
+MORE_WORDS = re.compile(r"""(?:, ?["'][a-z_\d-]{1,30}["']){2}""")
+ACCOUNT = re.compile(r"(?i:user(?:_?name)?|login|database|db(?:_?name)?)\W{1,8}+([A-Za-z]++)\b")
+# In a lock file the names are packages', and the values versions and checksums.
+NO_CHECKSUM = re.compile(r"(?![0-9a-f]+$|[0-9A-F]+$)[A-Za-z0-9_-]{16,}")
 _CALLED = re.compile(r"([A-Za-z_][\w.-]{2,}+)[(\[]")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*+")
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\s*define)|//|/?\*|--\s)")

@@ -2,9 +2,11 @@
 
 import base64
 import re
+from functools import cache, lru_cache
 from itertools import pairwise
 from operator import add
 
+from nova_core.builtin.secrets.languages import in_english
 from nova_core.builtin.secrets.rules import words
 
 JUDGED = 200
@@ -20,22 +22,25 @@ _STAND_IN = re.compile(
     r"""
     # Filler
       (?i:x{5}|^x+$) | \*{3} | \.{3} | \#{4} | _{4} | 0{12} | EXAMPLE | ^(.)\1*$
+    | [_-]x{3,}$
     # Templates and variables
-    | \$\{[\w.\s{].*\} | ^\$[{(]\w*$ | ^\$\([a-z] | \$\([\w.]+\) | \{\{.*\}\} | ^(?:\{\{|\{%|<%)
-    | \#\{[\w.@\[\]:]+\} | [%\\]\(\w+\) | ^\{[\w.]*?[a-z_]\d?[\[(!:].*\} | ^\{[A-Za-z_.\ ]*\d?\}
-    | \{[A-Za-z_.]{3,}\}$ | \{\d?\}$
+    | ^\$[{(]\w*$ | ^\$\([a-z] | \$\([\w.]+\) | \{\{.*\}\} | ^(?:\{\{|\{%|<%|<\?|\[%|%>)
+    | \$\{[\w.\s{].*\} | \#\{[\w.@\[\]:]+\} | [%\\]\(\w+\) | ^\{[\w.]*?[a-z_]\d?[\[(!:].*\}
+    | ^\{[A-Za-z_.\ ]*\d?\} | \{[A-Za-z_.]{3,}\}$ | \{\d?\}$ | ^\{[A-Z][A-Z0-9.-]+\}$
     | ^<.*>$ | ^<[a-z_-]+$ | ^&(?:lt|\#x3C|\#60); | ^\[[\w\ .:-]*\]$ | ^\(\(.*\)\)$
     | ^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]*(?:[A-Z][a-z]+)+|\d)(?:$|[\s./:\[-])
     | ^%[\w.()]+%$ | ^![A-Z_]+!$ | ^%[sdvqr](?![A-Za-z0-9]) | ^@\w+@$ | ^__\w+__$
     | ^[@:*&!][a-z_-]+$
     | ^\{[a-z_.]+(?:![rs])?$ | ^[a-z_]{4,}\(\w*\)$ | ^\d+&[a-z]+$
     # Pointers to where the secret is kept
-    | ^(?:vault|arn|env|file|ref|secret|ssm|classpath|urn|data): | ^[a-z][\w+]*:// | ^projects/
+    | ^(?:vault|arn|env|file|ref|secret|ssm|classpath|urn|data|unix): | ^[a-z][\w+]*:// | ^projects/
     | ^(?:~|\.\.?)/ | ^[A-Z]:[\\/] | ^/(?:[a-z_.-]+|Users|Volumes|Library)(?:/[^+=]*)?$
     | ^[\w./\\-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|pfx|jks|py|js|ts|html?|php|env|com|org|io)$
     # Already encrypted or hashed, or public
     | ^ENC[\[(] | ^\{cipher\} | ^\$ANSIBLE_VAULT | ^(?i:sha\d+[:-]) | ^pbkdf2[_:] | ^-----BEGIN
     | ^pk_(?:live|test)_ | ^(?:MFkwEwYH|MIIBIjAN|MIGfMA0G) | ^ssh-(?:rsa|ed25519)
+    # Escapes, entities and styles
+    | ^(?:\\[uxU]?[0-9a-fA-F]{2,8})+$ | &nbsp; | [a-z\]]\{[a-z-]{3,}: | ^\[\[.*\]\]$
     # Options, versions, dates, sizes, colours, flags, ports, constants and regular expressions
     | ^--?[a-z-]+$ | ^[~^<>=v]*(?:\d:)?\d+\.\d+[\w.*+~-]*$ | ^\d{4}-\d\d-\d\d
     | ^\d+(?:[a-z]{1,2}|days?)$
@@ -45,6 +50,16 @@ _STAND_IN = re.compile(
     """,
     re.VERBOSE,
 )
+# The start of an expression inside a string, in whichever language, and the first name in it.
+_INTERPOLATION = re.compile(
+    r"""
+    (?: [$#%@]\{\{? | \{[{%$#] | [$@\\]\( | <%[=-]? | <\?(?:php|=) | ^[{`] | ^["'`]\ ?[+.] )
+    [ $@:!(*-]{0,3}+ ([A-Za-z_]\w*+) (?= [ .(\[|:?,})%+-] | $ )
+    """,
+    re.VERBOSE,
+)
+_WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}(?:[_-][A-Za-z]{3,})*[_#!@$*-]?\d{2,}[!@#$%&*]*")
+_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?")
 _PASSWORD_HASH = re.compile(r"\$(?:2[aby]|argon2\w*|pbkdf2[\w-]*|[156])\$")
 _IDENTIFIER = re.compile(r"[A-Za-z]+\d{0,4}(?:[_./:-]+(?:[A-Za-z]+\d{0,4}|\d{1,4}))+")
 _PHRASE = re.compile(r"[a-z]+(?: [a-z0-9]+){2,}")
@@ -106,7 +121,7 @@ def is_password(value: str) -> bool:
         return len(value) >= 6 and not value.endswith("000")
     if " " in value:
         return bool(_PHRASE.fullmatch(value)) and not _ordinary_words(value)
-    parts = pieces(value)
+    parts = _unglued(value)
     if sum(map(len, parts)) < len(value) * 0.3 or not re.search(r"[A-Za-z]", value):
         return False
     if all(map(_is_stock, parts)):
@@ -117,11 +132,26 @@ def is_password(value: str) -> bool:
     return not (_is_identifier(value) and _is_mostly_ordinary(value))
 
 
+def is_chosen(value: str) -> bool:
+    """Whether this looks like a password or a token even where other things may stand."""
+    value = value[:JUDGED]
+    if " " in value or _ADDRESS.fullmatch(value) or not is_password(value):
+        return False
+    if is_token(value):
+        return True
+    if _is_identifier(value) and not is_strong(value):
+        return bool(_WORD_AND_NUMBER.fullmatch(value)) and not _ordinary_words(value)
+    is_shaped = is_strong(value) or _WORD_AND_NUMBER.fullmatch(value)
+    is_shaped = is_shaped or (is_token(value, 8) and not value.isalpha())
+    has_sign = re.search(r"[!@#$%^&*]", value)
+    return bool(is_shaped and (has_sign or is_random(value) or not _is_mostly_ordinary(value)))
+
+
 def is_own_words(value: str) -> bool:
     """Whether this is a word or two that programs don't use, such as a pet's name."""
-    if not _FEW_WORDS.fullmatch(value) or _is_stand_in(value) or _ABOUT_SECRETS.search(value):
+    if not _FEW_WORDS.fullmatch(value) or _is_stand_in(value) or _is_about_secrets(value):
         return False
-    return not any(map(_is_stock, pieces(value))) and not _is_counting(value)
+    return not any(map(_is_stock, _unglued(value))) and not _is_counting(value)
 
 
 def is_basic_login(value: str) -> bool:
@@ -176,8 +206,44 @@ def _is_identifier(value: str) -> bool:
 def _is_stand_in(value: str) -> bool:
     if _STAND_IN.search(value):
         return True
-    found = words("placeholders").intersection(pieces(value))
+    if any(_reads_as_code(match, value) for match in _INTERPOLATION.finditer(value)):
+        return True
+    found = words("placeholders").intersection(_unglued(value))
     return bool(found) and (max(map(len, found)) > 4 or not is_random(value))
+
+
+def _reads_as_code(opening: re.Match[str], value: str) -> bool:
+    """Whether an interpolation's signs are more than chance in a random password."""
+    if len(opening[1]) > 3:
+        return not is_random(opening[1])
+    rest = value[opening.start(1) :]
+    return opening.start() == 0 and not is_random(rest) and bool(re.search(r"[.(]\w", rest))
+
+
+def _unglued(value: str) -> list[str]:
+    """Its pieces, with those that are only stock words run together taken apart."""
+    return [word for piece in pieces(value) for word in _stock_words(piece) or [piece]]
+
+
+@lru_cache(maxsize=4096)
+def _stock_words(piece: str) -> tuple[str, ...]:
+    """`newpassword` as `new` and `password`. Nothing if some of it is no stock word."""
+    if piece in _gluable():
+        return (piece,)
+    for cut in range(min(len(piece) - 2, 14), 1, -1) if len(piece) < 40 else ():
+        if piece[:cut] in _gluable() and (rest := _stock_words(piece[cut:])):
+            return (piece[:cut], *rest)
+    return ()
+
+
+@cache
+def _gluable() -> frozenset[str]:
+    stock = words("ordinary") | words("samples") | words("password") | words("placeholders")
+    return frozenset(word for word in stock if len(word) > 2) | {"my", "to", "be", "me", "db"}
+
+
+def _is_about_secrets(value: str) -> bool:
+    return bool(_ABOUT_SECRETS.search(value) or in_english(value))
 
 
 def _is_published(value: str) -> bool:
@@ -187,13 +253,14 @@ def _is_published(value: str) -> bool:
 def _is_stock(part: str) -> bool:
     if part.isdigit():
         return len(part) == 1 or "1234567890".startswith(part) or part in ("256", "64", "32", "20")
-    return part in words("samples") or part in words("ordinary") or part in words("password")
+    is_listed = part in words("samples") or part in words("ordinary") or part in words("password")
+    return is_listed or in_english(part) == " password "
 
 
 def _is_made_of_own_words(value: str) -> bool:
     if not (_WORDS.fullmatch(value) or _JOINED_WORDS.fullmatch(value)):
         return False
-    return not _ABOUT_SECRETS.search(value) and not _is_mostly_ordinary(value)
+    return not _is_about_secrets(value) and not _is_mostly_ordinary(value)
 
 
 def _is_mostly_ordinary(value: str) -> bool:

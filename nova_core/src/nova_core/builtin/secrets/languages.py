@@ -1,0 +1,79 @@
+"""Labels in other languages: the pattern that finds them, and their meaning in English."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from nova_core.builtin.secrets.rules import compiled, read
+
+# Chinese, Japanese, Korean and Thai put no space round a word, and Arabic and Hebrew join small
+# words to it.
+_UNSPACED = re.compile("[\u0590-\u06ff\u0e00-\u0e7f\u3040-\ud7ff]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_HUMP = re.compile(r"(?<=[^\W\d_A-ZА-Я])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z])")  # noqa: RUF001
+_JOINT = "[ _.'-]?"
+_COMPOUND = 7
+"""A word of this many letters is still itself at the end of another, as in Datenbankpasswort."""
+
+
+@cache
+def foreign_words(group: str) -> frozenset[str]:
+    return frozenset(folded(read("languages")["words"][group]).split())
+
+
+def find_labels(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the place of each label, also within a longer word, which `in_english` rules out."""
+    encoded = text.encode("utf-8", "replace")
+    counted = end = 0
+    for match in compiled(_any_label(), utf8=True).finditer(encoded):
+        start = end + len(encoded[counted : match.start()].decode())
+        counted, end = match.end(), start + len(match[0].decode())
+        yield start, end
+
+
+@lru_cache(maxsize=4096)
+def in_english(name: str) -> str | None:
+    """`senhaDoBanco` as `password do banco`. None if the name holds no label."""
+    spaced = folded(_HUMP.sub(" ", name))
+    english, count = _labels().subn(lambda match: f" {match.lastgroup} ", spaced)
+    return english if count else None
+
+
+def folded(text: str) -> str:
+    """In lower case and without accents."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.lower())))
+
+
+@cache
+def _any_label() -> str:
+    labels = [label.rstrip("*") for group in read("languages")["labels"].values() for label in group]
+    labels.sort(key=len, reverse=True)
+    return "(?i)" + "|".join("".join(map(_spellings, label)) for label in labels)
+
+
+def _spellings(letter: str) -> str:
+    if letter in " '":
+        return _JOINT
+    if letter == "i":
+        return r"[i\x{130}]"  # Turkish keeps the dot on the capital.
+    plain = folded(letter)
+    return letter if plain == letter else rf"(?:{letter}|{plain}[\x{{300}}-\x{{36f}}]*)"
+
+
+@cache
+def _labels() -> re.Pattern[str]:
+    groups = read("languages")["labels"].items()
+    return re.compile(
+        "|".join(f"(?P<{meaning}>{'|'.join(map(_whole, labels))})" for meaning, labels in groups)
+    )
+
+
+def _whole(label: str) -> str:
+    word = re.sub("[ ']", _JOINT, folded(label.rstrip("*")))
+    if _UNSPACED.search(label):
+        return word
+    start = "" if len(label.rstrip("*")) >= _COMPOUND else r"(?:(?<![^\W\d_])|(?<=db)|(?<=api))"
+    return start + word + (r"[^\W\d_]*" if label.endswith("*") else r"(?:s|e?[nt])?(?![^\W\d_])")

@@ -1,0 +1,173 @@
+"""Tables as text: separated values, Markdown, a database's output, aligned columns, HTML."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from nova_core.api import Finding
+from nova_core.builtin.secrets import syntax
+from nova_core.builtin.secrets.brackets import Span
+from nova_core.builtin.secrets.names import Holds, held_by_any
+from nova_core.builtin.secrets.sources import Source
+from nova_core.builtin.secrets.values import is_chosen, is_own_words, is_plain, is_strong
+
+_LONGEST_HEADER = 4000
+_SEPARATORS = ("|", "\t", ";", ",", "  ", " ")
+# Within a program a table is in a string or a comment, and its header holds only names.
+_NAMES_ONLY = re.compile(r"""[\s#*/]*+(?:\w+ = \w?["']{3})?[\w |\t;,-]++""")
+_PREFIX = re.compile(r"(?:[^\s:,;|]{1,200}:\d+: ?)?(?:[-+](?![-+]))?[ ]*+")
+_RULE = re.compile(r"[-=+|:~\s\u2500-\u257f]*+")
+_HTML_ROW = re.compile(r"(?is)\s*+(?:</?t(?:head|body)[^<>]*+>\s*+)*+<tr\b((?:[^<]++|<(?!/?tr\b))*+)</tr>")
+_HTML_CELL = re.compile(r"(?i)<t[hd]\b[^<>]*+>\s*+(?:<(?!/?t[hd])[^<>]*+>\s*+)*+([^<]*+)")
+_HTML_END = re.compile(r"(?i)[^<\n]{0,40}+</(?:t[hd]|b|strong)>")
+
+
+class Tables:
+    """Reads each table of a text once, given the places of its labels in order."""
+
+    def __init__(self, text: str, source: Source) -> None:
+        self._text, self._source = text, source
+        self._line_end = self._table_end = -1
+
+    def under(self, label: int) -> Iterator[Finding]:
+        """The secrets in the label's column, or in the cell beside it."""
+        text = self._text
+        if label <= self._line_end:
+            return
+        if _HTML_END.match(text, label):
+            yield from self._html(label)
+            return
+        start = text.rfind("\n", 0, label) + 1
+        self._line_end = end = self._end_of_line(label)
+        if end - start > _LONGEST_HEADER:
+            return
+        if self._source is Source.CODE and not _NAMES_ONLY.fullmatch(text, start, end):
+            return
+        line = text[start:end].strip()
+        separator = next((each for each in _SEPARATORS if each in line), ",")
+        header, _ = self._row(start, separator)
+        if beside := list(self._beside(header)) if separator != " " else []:
+            yield from beside
+        elif start > self._table_end and (columns := self._columns(header)):
+            yield from self._below(start, separator, len(header), columns)
+
+    def _columns(self, header: list[Span]) -> dict[int, Holds]:
+        names = [self._text[start:end] for start, end in header]
+        return {index: holds for index, name in enumerate(names) if (holds := _held_by_cell(name))}
+
+    def _beside(self, row: list[Span]) -> Iterator[Finding]:
+        """A table of names and values has its labels down the side."""
+        for index, holds in self._columns(row[:-1]).items():
+            value = self._text[slice(*row[index + 1])]
+            if _stands_out(value, holds) and not _held_by_cell(value):
+                yield Finding(holds.kind, *row[index + 1])
+
+    def _below(
+        self, start: int, separator: str, width: int, columns: dict[int, Holds]
+    ) -> Iterator[Finding]:
+        is_file = self._source is Source.TABLE
+        is_sure = is_file and not self._follows_row(start, separator, width)
+        position = self._line_end + 1
+        while position < len(self._text):
+            end = self._end_of_line(position)
+            if not _RULE.fullmatch(self._text, position, end):
+                row, end = self._row(position, separator)
+                if len(row) != width and not is_sure:
+                    return
+                self._table_end = end
+                yield from self._secrets(row, columns, is_sure)
+            elif end == position and not is_file:
+                return
+            position = end + 1
+
+    def _follows_row(self, start: int, separator: str, width: int) -> bool:
+        """Whether a full row stands above, so that this one may be data that mentions a label."""
+        if not start:
+            return False
+        row, _ = self._row(self._text.rfind("\n", 0, start - 1) + 1, separator)
+        return sum(end > start for start, end in row) >= width
+
+    def _secrets(
+        self, row: list[Span], columns: dict[int, Holds], is_sure: bool
+    ) -> Iterator[Finding]:
+        for index, holds in columns.items():
+            value = self._text[slice(*row[index])] if index < len(row) else ""
+            if _is_entry(value, holds) if is_sure else _stands_out(value, holds):
+                yield Finding(holds.kind, *row[index])
+
+    def _row(self, start: int, separator: str) -> tuple[list[Span], int]:
+        """The cells of the row at `start` without their quotes, and the row's end."""
+        prefix = _PREFIX.match(self._text, start)
+        cells, position = [], prefix.end() if prefix else start
+        while cell := _cell(separator).match(self._text, position):
+            cells.append(self._content(*cell.span("quoted" if cell["quoted"] is not None else "bare")))
+            position = cell.end()
+            if not cell["more"]:
+                break
+        return cells, self._end_of_line(position)
+
+    def _content(self, start: int, end: int) -> Span:
+        value = self._text[start:end].rstrip()
+        for mark in ("**", "`", "'"):
+            if len(value) > 2 * len(mark) and value.startswith(mark) and value.endswith(mark):
+                start, value = start + len(mark), value[len(mark) : -len(mark)]
+        return start, start + len(value)
+
+    def _end_of_line(self, position: int) -> int:
+        end = self._text.find("\n", position)
+        return len(self._text) if end < 0 else end
+
+    def _html(self, label: int) -> Iterator[Finding]:
+        floor = max(0, label - _LONGEST_HEADER, self._table_end)
+        start = max(self._text.rfind(tag, floor, label) for tag in ("<tr", "<TR"))
+        row = _HTML_ROW.match(self._text, start, label + _LONGEST_HEADER) if start >= 0 else None
+        self._table_end = max(self._table_end, row.end() if row else label)
+        if not row:
+            return
+        header = self._html_cells(row)
+        if beside := list(self._beside(header)):
+            yield from beside
+            return
+        columns = self._columns(header)
+        while columns and (row := _HTML_ROW.match(self._text, row.end())):
+            self._table_end, cells = row.end(), self._html_cells(row)
+            yield from self._beside(cells)
+            yield from self._secrets(cells, columns, is_sure=False)
+
+    def _html_cells(self, row: re.Match[str]) -> list[Span]:
+        cells = _HTML_CELL.finditer(self._text, *row.span())
+        return [self._content(*cell.span(1)) for cell in cells]
+
+
+@cache
+def _cell(separator: str) -> re.Pattern[str]:
+    if separator.startswith(" "):
+        bare, more = r"\S++(?: \S++)*+" if separator == "  " else r"\S++", r" ++(?=\S)"
+    else:
+        more = re.escape(separator)
+        bare = rf"(?:\\\||[^{more}\n])*+"
+    return re.compile(
+        rf' *+(?:"(?P<quoted>(?:[^"]|""){{0,2000}}+)"(?= *+(?:{more}|\n|\Z)| )|(?P<bare>{bare}))'
+        rf"(?P<more>(?: *+(?=[^ ]))??{more})?"
+    )
+
+
+def _held_by_cell(name: str) -> Holds | None:
+    if len(name) > 40 or name.count(" ") > 4 or re.search(r"[=@{<!#]|\d{3}|\S\(", name):
+        return None
+    return held_by_any(re.sub(r" \(.*", "", name))
+
+
+def _is_entry(value: str, holds: Holds) -> bool:
+    """Whether a value in a column that surely holds secrets is one."""
+    if holds is not Holds.PASSWORD:
+        return holds.fits(value)
+    return holds.fits(value) or is_own_words(value) or (" " in value and is_strong(value))
+
+
+def _stands_out(value: str, holds: Holds) -> bool:
+    """Whether a value is a secret, where it might be a word of a description or a program."""
+    if syntax.is_code(value) or syntax.names_a_variable(value) or syntax.MEMBER.fullmatch(value):
+        return False
+    is_passphrase = is_plain(value) and value.count("-") > 2
+    return holds.fits(value) and (is_chosen(value) or is_passphrase)
