@@ -63,8 +63,6 @@ def _body_before(text: str, floor: int, marker: int) -> tuple[int, int] | None:
 
 
 def find_kubernetes_secrets(text: str, data: bytes) -> Iterator[Finding]:
-    if not compiled(_SECRET_KIND).search(data):
-        return
     start = 0
     for end in [*(match.start() for match in _DOCUMENT_END.finditer(text)), len(text)]:
         if compiled(_SECRET_KIND).search(data[start:end]):

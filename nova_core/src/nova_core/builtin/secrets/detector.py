@@ -8,18 +8,20 @@ from nova_core.api import Finding, SecretDetector
 from nova_core.builtin.secrets import values
 from nova_core.builtin.secrets.allow import without_allowed
 from nova_core.builtin.secrets.blocks import find_kubernetes_secrets, find_private_keys
+from nova_core.builtin.secrets.files import find_in_named_file
 from nova_core.builtin.secrets.foreign import find_foreign_settings
-from nova_core.builtin.secrets.groups import find_in_groups, find_in_named_file
+from nova_core.builtin.secrets.groups import find_in_groups
 from nova_core.builtin.secrets.languages import find_labels
 from nova_core.builtin.secrets.lists import find_in_lists
 from nova_core.builtin.secrets.rows import find_in_sql
-from nova_core.builtin.secrets.sources import source_of
-from nova_core.builtin.secrets.rules import rules_for
+from nova_core.builtin.secrets.rules import Rule, hinted
 from nova_core.builtin.secrets.settings import find_settings
+from nova_core.builtin.secrets.sources import Source, source_of
 
 _JUDGES: dict[str, Callable[[str], bool]] = {
     "vendor": values.is_vendor_token,
     "password": values.is_password,
+    "chosen": values.is_chosen,
     "token": values.is_token,
     "basic": values.is_basic_login,
     "key": bool,
@@ -43,31 +45,48 @@ class BuiltinDetector(SecretDetector):
     name = "builtin"
 
     def find(self, text: str, path: str | None, root: Path) -> list[Finding]:
-        for mask in _MASKS:
-            text = mask.sub(lambda match: "*" * len(match[0]), text)
-        if not text.isascii():
-            for other, plain in _PUNCTUATION.items():
-                text = text.replace(other, plain)
+        text = _plain(text)
         # One byte a character, so that RE2's offsets are the text's.
         data = text.encode("latin-1", "replace")
-        source = source_of(path)
-        labels = list(find_labels(text))
-        found = [
-            *find_private_keys(text, data),
-            *_find_by_rules(text, data),
-            *find_kubernetes_secrets(text, data),
-            *find_settings(text, data, source),
-            *find_foreign_settings(text, labels, source),
-            *find_in_lists(text, data, labels, source),
-            *find_in_sql(text, data),
-            *find_in_groups(text, data, source),
-            *find_in_named_file(text, path, source),
-        ]
-        return without_allowed(_merged(found), data)
+        return without_allowed(_merged(_find_all(text, data, path)), data)
 
 
-def _find_by_rules(text: str, data: bytes) -> Iterator[Finding]:
-    for rule in rules_for(data):
+def _plain(text: str) -> str:
+    """The text at the same length, without Nova's masks and with ASCII's punctuation."""
+    for mask in _MASKS:
+        text = mask.sub(lambda match: "*" * len(match[0]), text)
+    if not text.isascii():
+        for other, plain in _PUNCTUATION.items():
+            text = text.replace(other, plain)
+    return text
+
+
+def _find_all(text: str, data: bytes, path: str | None) -> Iterator[Finding]:
+    rules, finders = hinted(data)
+    source = source_of(path)
+    if "private_keys" in finders:
+        yield from find_private_keys(text, data)
+    yield from _find_by_rules(text, data, rules)
+    if "kubernetes" in finders:
+        yield from find_kubernetes_secrets(text, data)
+    yield from find_settings(text, data, source)
+    if source in (Source.LOCK, Source.STYLES):
+        return
+    labels = list(find_labels(text))
+    yield from find_foreign_settings(text, labels, source)
+    if source is Source.MESSAGES:
+        return
+    yield from find_in_lists(text, data, labels, source)
+    if "sql" in finders:
+        yield from find_in_sql(text, data)
+    if "groups" in finders:
+        yield from find_in_groups(text, data, source)
+    if path and source is not Source.CODE:
+        yield from find_in_named_file(text, path)
+
+
+def _find_by_rules(text: str, data: bytes, rules: list[Rule]) -> Iterator[Finding]:
+    for rule in rules:
         for start, end in rule.spans(data):
             if text[start] in "\"'" and text[end - 1] == text[start]:
                 start, end = start + 1, end - 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from nova_core.api import Finding
 from nova_core.builtin.secrets import syntax
 from nova_core.builtin.secrets.languages import folded, foreign_words
-from nova_core.builtin.secrets.names import Holds, held_by_foreign
+from nova_core.builtin.secrets.names import Holds, held_by_any
 from nova_core.builtin.secrets.settings import LOOK_BACK, Setting
 from nova_core.builtin.secrets.sources import Source
 from nova_core.builtin.secrets.values import is_chosen, is_password, is_strong, is_token
@@ -18,6 +18,7 @@ _WORD = re.compile(
     rf"""[:=\n]|[^\W\d_]{{1,20}}+(?=[:=])|(?:(?![:=]["'`\s]|</)[{_LATIN}])++"""
     r"|[^\s!-~\xc0-\u024f]++"
 )
+_ENDING = re.compile(r"(?:(?<=[a-zA-Z\xc0-\u024f])[\w.-]*+)?")
 _IS = re.compile("(?:[:=\u2013\u2014-]|[是为為은는はが]|改成|คือ|で)$")
 _SENTENCE_END = re.compile("[\n。]|[.?]$")
 _WORTH_READING = re.compile(r"""[^\n]{0,100}?(?:[:=>\d]|["'] ?,|\(["']|[A-Za-z]{12})""")
@@ -35,15 +36,19 @@ def find_foreign_settings(
         before = line[: len(line) - _reach(_NAME, line[::-1], 0)]
         head, position = line[len(before) :], _reach(_NAME, text, end)
         name = head + text[start:position]
+        if len(name) > 24 and is_token(name):
+            continue  # A chance match in packed data.
         findings: list[Finding] = []
-        holds = held_by_foreign(_with_kind(before, name, text[position : position + 12]))
+        holds = held_by_any(_with_kind(before, name, text[position : position + 12]))
         if holds and (link := syntax.LINK.match(text, position)):
-            setting = Setting(text, source, before, name, holds, link.lastgroup, link[0], link.end())
+            setting = Setting(
+                text, source, before, name, holds, link.lastgroup, link[0], link.end()
+            )
             findings, position = setting.findings(position)
             findings = [each for each in findings if _is_latin(text[each.start : each.end])]
         is_prose = source is not Source.CODE or syntax.in_string_or_comment(before)
-        if holds and not findings and is_prose and source is not Source.LOCK:
-            findings = list(_in_sentence(text, end, holds))
+        if holds and not findings and is_prose:
+            findings = list(_in_sentence(text, _reach(_ENDING, text, end), holds))
         yield from findings
 
 
@@ -88,5 +93,7 @@ def _is_value(value: str, holds: Holds, follows_link: bool) -> bool:
     if holds in (Holds.TOKEN, Holds.MAYBE_TOKEN):
         return holds.fits(value) and not value.isalpha() and (follows_link or len(value) >= 20)
     if follows_link:
-        return is_chosen(value) or (holds is Holds.PASSWORD and value.isdigit() and is_password(value))
+        return is_chosen(value) or (
+            holds is Holds.PASSWORD and value.isdigit() and is_password(value)
+        )
     return is_chosen(value) and (is_strong(value) or is_token(value, 16))

@@ -11,7 +11,8 @@ from nova_core.builtin.secrets.rules import compiled, read
 # words to it.
 _UNSPACED = re.compile("[\u0590-\u06ff\u0e00-\u0e7f\u3040-\ud7ff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_HUMP = re.compile(r"(?<=[^\W\d_A-ZА-Я])(?=[A-ZА-Я])|(?<=[A-Z])(?=[A-Z][a-z])")  # noqa: RUF001
+_HUMP = re.compile("(?<=[a-z\u0430-\u044f])(?=[A-Z\u0410-\u042f])|(?<=[A-Z])(?=[A-Z][a-z])")
+_BORROWED = re.compile("password|token|api[ _-]?key", re.IGNORECASE)
 _JOINT = "[ _.'-]?"
 _COMPOUND = 7
 """A word of this many letters is still itself at the end of another, as in Datenbankpasswort."""
@@ -28,30 +29,40 @@ def find_labels(text: str) -> Iterator[tuple[int, int]]:
     counted = end = 0
     for match in compiled(_any_label(), utf8=True).finditer(encoded):
         start = end + len(encoded[counted : match.start()].decode())
-        counted, end = match.end(), start + len(match[0].decode())
-        yield start, end
+        counted, end = match.end(), start + len(label := match[0].decode())
+        borrowed = _BORROWED.match(label)
+        yield start, start + borrowed.end() if borrowed else end
 
 
 @lru_cache(maxsize=4096)
 def in_english(name: str) -> str | None:
     """`senhaDoBanco` as `password do banco`. None if the name holds no label."""
-    spaced = folded(_HUMP.sub(" ", name))
+    spaced = _HUMP.sub(" ", _unaccented(name)).lower()
     english, count = _labels().subn(lambda match: f" {match.lastgroup} ", spaced)
     return english if count else None
 
 
 def folded(text: str) -> str:
     """In lower case and without accents."""
+    return _unaccented(text).lower()
+
+
+def _unaccented(text: str) -> str:
     if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.lower())))
+        return text
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
 
 
 @cache
 def _any_label() -> str:
-    labels = [label.rstrip("*") for group in read("languages")["labels"].values() for label in group]
+    labels = [
+        label.rstrip("*") for group in read("languages")["labels"].values() for label in group
+    ]
     labels.sort(key=len, reverse=True)
-    return "(?i)" + "|".join("".join(map(_spellings, label)) for label in labels)
+    spelt = ("".join(map(_spellings, label)) for label in labels)
+    joiners = "|".join(read("languages")["words"]["joiners"].split())
+    borrowed = rf"(?:{_BORROWED.pattern})(?: (?:{joiners}) | ?[^\x00-\xbf\x{{2000}}-\x{{2fff}}])"
+    return "(?i)" + "|".join([borrowed, *spelt])
 
 
 def _spellings(letter: str) -> str:

@@ -12,21 +12,28 @@ _LABEL = (
     r"(?:pass(?:words?|wd|phrase|code)?|ps?wd?|psk|secret|token"
     r"|(?:api|access|secret|private|licen[cs]e)[ _-]?key)"
 )
-# For RE2: a label with a list's punctuation after it, or at the end of a list.
-_LISTED = (
-    rf"""(?i){_LABEL}(?:[_\d]\w*| \(\w+\))?["'`*]*(?: *[,;|\t\]]|  |</(?:t[hd]|b|strong)>"""
-    r"""|\) *(?::?=|in\b)|\) ?: [\w(]| *\n|["']\),)"""
-    rf"|, ?(?:\w+ )?[$\w.]*{_LABEL}\w*(?: \w+)?(?: *:?= | in |=[\"'][^\"'\n]*[\"'], ?[\"'])"
+_KEYED = r"""["']\]"""
+# For RE2. A label in a list that values are assigned to, or in a list of strings before another.
+_IN_TUPLE = (
+    rf"(?:{_LABEL}\w*(?:{_KEYED}| \w+)?,(?:[\w $.,&*]|\[[\"']\w+{_KEYED})*"
+    rf"|, ?(?:\w+ )?[$\w.]*(?:\[[\"'])?\w*{_LABEL}\w*(?:{_KEYED}| \w+)?)"
+    r"""(?:[)\]}](?:: [\w(\[][\w &,()\[\]]*)? ?:?=|[)\]]? (?::?=|in) |=["'][^"'\n]*["'], ?["'])"""
+    rf"""|{_LABEL}[\w "',]*["'](?:[)\]]?,|[)\]]\n)\s*(?:["']?(?:rows|data|values)["']? ?[:=] ?)?[(\[]"""
+)
+# A label in a table's cell. A program is full of commas, so there the header is a line to itself.
+_IN_CELL = rf"""{_LABEL}(?:[_\d]\w*| \(\w+\))?["'`*]*(?: *[,;|\t\n]|  |:?</|:\w+(?::\w+)*\n)"""
+_IN_CELL_OF_CODE = (
+    rf"""{_LABEL} *\| |(?:(?m:^)|["']{{3}})(?:\w+[,;\t])*\w*{_LABEL}(?:[,;\t]\w+)*\n"""
 )
 
 
 def find_in_lists(
     text: str, data: bytes, labels: list[tuple[int, int]], source: Source
 ) -> Iterator[Finding]:
-    if source in (Source.LOCK, Source.STYLES, Source.MESSAGES):
-        return
-    english = [match.span() for match in compiled(_LISTED).finditer(data)]
+    cell = _IN_CELL_OF_CODE if source is Source.CODE else _IN_CELL
+    english = [match.span() for match in compiled(f"(?i){_IN_TUPLE}|{cell}").finditer(data)]
+    first_line = [(0, 0)] if source is Source.TABLE else []
     tables, tuples = Tables(text, source), Tuples(text)
-    for start, _ in sorted(english + labels):
+    for start, _ in sorted(first_line + english + labels):
         yield from tables.under(start)
         yield from tuples.after(start)

@@ -12,14 +12,21 @@ from nova_core.builtin.secrets.values import is_chosen
 
 _REACH = 600
 """How far a list of names may run to either side of its label."""
-_NAMES = re.compile(r"""[\w\s$@.,"'`*&-]*+""")
+# This is also matched backwards, so a subscript may have its brackets either way round.
+_NAMES = re.compile(r"""(?:[\w\s$@.,"'`*&-]++|\[["']\w++["']\]|\]["']\w++["']\[)*+""")
 _WORD = re.compile(r"\w++")
-_ASSIGNS = re.compile(r"[)\]]?(?: ?: ?[\w\[(][^=\n]{0,60}?)? *+(?::?=(?![=>])|in\b) *+")
-_LEADS = re.compile(r"""[)\]]\s*+,(?:\s*+["']?(?:rows|data|values)["']? ?[:=])?|(?<=,)|(?<=\s)(?=\[)""")
+_ASSIGNS = re.compile(r"[)\]}]?(?: ?: ?[\w\[(][^=\n]{0,60}?)? *+(?::?=(?![=>])|in\b) *+")
+_LEADS = re.compile(
+    r"""[)\]](?:\s*+,|(?=\n))(?:\s*+["']?(?:rows|data|values)["']? ?[:=])?|(?<=,)|(?<=\s)(?=\[)"""
+)
 
-_STATEMENT = r"(?i)\b(?:create table(?: if not exists)?|(?:insert|replace)(?: \w+){0,2} into|copy) "
+_STATEMENT = (
+    r"(?i)\b(?:create table(?: if not exists)?|(?:insert|replace)(?: \w+){0,2} into|insert|copy) "
+)
 _TABLE = re.compile(r"""\s*+([\w."`\[\]]{1,200}+)\s*+""")
-_VALUES = re.compile(r"""(?i)[\s"'+\\]*+(?:values?\b|from stdin;\n(?P<lines>(?:[^\n\t]*+\t.*+\n)*+))""")
+_VALUES = re.compile(
+    r"""(?i)[\s"'+\\]*+(?:values?\b|(?P<select>select\b)|from stdin;\n(?P<lines>(?:[^\n\t]*+\t.*+\n)*+))"""
+)
 _CONSTRAINT = re.compile(r"(?i)\s*+(?:constraint|primary|foreign|unique|check|key|index) ")
 
 
@@ -44,14 +51,14 @@ class Tuples:
         if not link:
             return
         behind = _names_at(text[max(0, label - _REACH) : label][::-1])[::-1]
-        if not text.startswith((")", "]"), end):
+        if not text.startswith((")", "]", "}"), end):
             behind = behind.rpartition("\n")[2]
         names = (behind + ahead).rstrip(", \n").split(",")
-        if len(names) > 1:
-            yield from self._values(names, link.end(), is_quoted)
+        if len(names) > 1 and not any(name.strip().isdigit() for name in names):
+            yield from self._values(names, link, is_quoted)
 
-    def _values(self, names: list[str], start: int, is_quoted: bool) -> Iterator[Finding]:
-        columns = _columns(names)
+    def _values(self, names: list[str], link: re.Match[str], is_quoted: bool) -> Iterator[Finding]:
+        columns, start = _columns(names), link.end()
         if not columns:
             return
         # Strings in brackets may be anything, whereas an assignment says what each value is.
@@ -59,7 +66,7 @@ class Tuples:
         if not is_quoted and len(items := brackets.items_on_line(self._text, start)) == len(names):
             yield from _secrets(self._text, items, columns)
             return
-        for items, end in brackets.rows(self._text, start):
+        for items, end in brackets.rows(self._text, start, nested=is_quoted or "=" not in link[0]):
             if len(items) != len(names):
                 return
             self._done = end
@@ -80,14 +87,28 @@ def find_in_sql(text: str, data: bytes) -> Iterator[Finding]:
         if text.startswith("(", done):
             items, done = next(brackets.rows(text, done), ([], done))
             declared = [text[start:end] for start, end in items]
-            columns = _columns([_first_word(each) for each in declared if not _CONSTRAINT.match(each)])
+            columns = _columns(
+                [_first_word(each) for each in declared if not _CONSTRAINT.match(each)]
+            )
         if statement[0].lower().startswith(b"create"):
             tables[name] = columns
         elif columns and (values := _VALUES.match(text, done)):
-            yield from _copied(values, columns) if values["lines"] else ()
-            done = values.end()
-            for items, done in brackets.rows(text, values.end()):  # noqa: B007
-                yield from _secrets(text, items, columns)
+            found, done = _inserted(values, columns)
+            yield from found
+
+
+def _inserted(values: re.Match[str], columns: dict[int, Holds]) -> tuple[list[Finding], int]:
+    """The secrets in a statement's rows, and where the rows end."""
+    text, done = values.string, values.end()
+    if values["lines"]:
+        return list(_copied(values, columns)), done
+    if values["select"]:
+        return list(_secrets(text, brackets.items_on_line(text, done), columns)), done
+    found: list[Finding] = []
+    for items, end in brackets.rows(text, done):
+        found += _secrets(text, items, columns)
+        done = end
+    return found, done
 
 
 def _copied(values: re.Match[str], columns: dict[int, Holds]) -> Iterator[Finding]:
@@ -114,7 +135,9 @@ def _columns(names: list[str]) -> dict[int, Holds]:
     found = (
         (index, held_by_any(word))
         for index, name in enumerate(names)
-        for word in ([name.strip()] if name.strip().endswith(("'", '"')) else _WORD.findall(name)[-2:])
+        for word in (
+            [name.strip()] if name.strip().endswith(("'", '"')) else _WORD.findall(name)[-2:]
+        )
     )
     return {index: holds for index, holds in found if holds}
 

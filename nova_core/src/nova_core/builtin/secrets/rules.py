@@ -28,10 +28,12 @@ class Rule:
             yield next(span for span in spans if span[0] >= 0)
 
 
-def rules_for(data: bytes) -> list[Rule]:
-    """The rules that have a hint in `data`, the most specific first."""
+def hinted(data: bytes) -> tuple[list[Rule], set[str]]:
+    """The rules that have a hint in `data`, the most specific first, and the finders that have."""
     rules, hints = _rules()
-    return [rules[index] for index in sorted(hints.Match(data) or ())]
+    found = sorted(hints.Match(data) or ())
+    finders = {name for at, name in enumerate(read("places")["finders"], len(rules)) if at in found}
+    return [rules[index] for index in found if index < len(rules)], finders
 
 
 @cache
@@ -57,8 +59,8 @@ def _rules() -> tuple[list[Rule], Any]:
             pattern = pattern.replace(f"<<{name}>>", fragment)
         rules.append(Rule(row["kind"], row["hints"], row["expects"], pattern))
     hints = re2.Set.SearchSet(_options())
-    for rule in rules:
-        hints.Add(b"(?i)" + b"|".join(map(re2.escape, rule.hints.encode().split())))
+    for listed in (*(rule.hints for rule in rules), *read("places")["finders"].values()):
+        hints.Add(b"(?i)" + b"|".join(listed.encode().split()))
     hints.Compile()
     return rules, hints
 

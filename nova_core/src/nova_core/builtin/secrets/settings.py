@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from nova_core.api import Finding
 from nova_core.builtin.secrets import syntax
+from nova_core.builtin.secrets.languages import in_english
 from nova_core.builtin.secrets.names import Holds, held_by
 from nova_core.builtin.secrets.rules import compiled
 from nova_core.builtin.secrets.sources import Source
@@ -17,7 +18,6 @@ from nova_core.builtin.secrets.values import (
     is_random,
     is_strong,
     is_token,
-    pieces,
 )
 
 LOOK_BACK = 160
@@ -80,7 +80,8 @@ class Setting:
         if self.source is Source.STYLES:
             return start == self.start
         if self.source is Source.MESSAGES:
-            return not (value.isascii() and re.search(r"[\d!@#$%^&*+]", value)) and not is_token(value, 24)
+            is_words = is_plain(value) or ("-" in value and value.replace("-", "").isalpha())
+            return is_words or not value.isascii()
         return value.isalpha() and self._repeats_account(value)
 
     def _repeats_account(self, value: str) -> bool:
@@ -117,7 +118,8 @@ class Setting:
     def _sets_password(self) -> bool:
         """Whether this is a variable for a password, and no label or name of a stored secret."""
         is_variable = self.name.isupper() or (self.source is Source.CODE and "." not in self.name)
-        return is_variable and self.link.strip() == "=" and "passw" in self.name.lower()
+        is_named = "passw" in (in_english(self.name) or self.name.lower())
+        return is_variable and self.link.strip() == "=" and is_named
 
     def _element(self) -> tuple[int, int] | None:
         opens = self.before.endswith(("<", ":", '"', "'", "<key>", "<name>"))

@@ -12,12 +12,14 @@ from nova_core.builtin.secrets.sources import Source
 from nova_core.builtin.secrets.values import is_chosen, is_own_words, is_plain, is_strong
 
 _LONGEST_HEADER = 4000
-_SEPARATORS = ("|", "\t", ";", ",", "  ", " ")
-# Within a program a table is in a string or a comment, and its header holds only names.
-_NAMES_ONLY = re.compile(r"""[\s#*/]*+(?:\w+ = \w?["']{3})?[\w |\t;,-]++""")
+_SEPARATORS = ("|", "\t", ";", ",", "  ", " ", ":")
+_OPENS_STRING = re.compile("\"{3}|'{3}")
+_NO_HEADER = re.compile(r"(?:: |[=\[{]|\w\()")
 _PREFIX = re.compile(r"(?:[^\s:,;|]{1,200}:\d+: ?)?(?:[-+](?![-+]))?[ ]*+")
 _RULE = re.compile(r"[-=+|:~\s\u2500-\u257f]*+")
-_HTML_ROW = re.compile(r"(?is)\s*+(?:</?t(?:head|body)[^<>]*+>\s*+)*+<tr\b((?:[^<]++|<(?!/?tr\b))*+)</tr>")
+_HTML_ROW = re.compile(
+    r"(?is)\s*+(?:</?t(?:head|body)[^<>]*+>\s*+)*+<tr\b((?:[^<]++|<(?!/?tr\b))*+)</tr>"
+)
 _HTML_CELL = re.compile(r"(?i)<t[hd]\b[^<>]*+>\s*+(?:<(?!/?t[hd])[^<>]*+>\s*+)*+([^<]*+)")
 _HTML_END = re.compile(r"(?i)[^<\n]{0,40}+</(?:t[hd]|b|strong)>")
 
@@ -41,12 +43,14 @@ class Tables:
         self._line_end = end = self._end_of_line(label)
         if end - start > _LONGEST_HEADER:
             return
-        if self._source is Source.CODE and not _NAMES_ONLY.fullmatch(text, start, end):
-            return
+        if self._source is Source.CODE and (string := _OPENS_STRING.search(text, start, end)):
+            start = string.end()
         line = text[start:end].strip()
         separator = next((each for each in _SEPARATORS if each in line), ",")
+        if self._source is not Source.TABLE and separator not in "|\t" and _NO_HEADER.search(line):
+            return
         header, _ = self._row(start, separator)
-        if beside := list(self._beside(header)) if separator != " " else []:
+        if beside := list(self._beside(header)) if separator not in (" ", ":") else []:
             yield from beside
         elif start > self._table_end and (columns := self._columns(header)):
             yield from self._below(start, separator, len(header), columns)
@@ -72,6 +76,8 @@ class Tables:
             end = self._end_of_line(position)
             if not _RULE.fullmatch(self._text, position, end):
                 row, end = self._row(position, separator)
+                if separator.startswith(" ") and len(row) == width + 1 and self._is_number(row[0]):
+                    del row[0]  # A data frame numbers its rows in a column that has no name.
                 if len(row) != width and not is_sure:
                     return
                 self._table_end = end
@@ -79,6 +85,9 @@ class Tables:
             elif end == position and not is_file:
                 return
             position = end + 1
+
+    def _is_number(self, cell: Span) -> bool:
+        return self._text[slice(*cell)].isdigit()
 
     def _follows_row(self, start: int, separator: str, width: int) -> bool:
         """Whether a full row stands above, so that this one may be data that mentions a label."""
@@ -100,7 +109,9 @@ class Tables:
         prefix = _PREFIX.match(self._text, start)
         cells, position = [], prefix.end() if prefix else start
         while cell := _cell(separator).match(self._text, position):
-            cells.append(self._content(*cell.span("quoted" if cell["quoted"] is not None else "bare")))
+            cells.append(
+                self._content(*cell.span("quoted" if cell["quoted"] is not None else "bare"))
+            )
             position = cell.end()
             if not cell["more"]:
                 break
@@ -118,6 +129,8 @@ class Tables:
         return len(self._text) if end < 0 else end
 
     def _html(self, label: int) -> Iterator[Finding]:
+        if label < self._table_end:
+            return
         floor = max(0, label - _LONGEST_HEADER, self._table_end)
         start = max(self._text.rfind(tag, floor, label) for tag in ("<tr", "<TR"))
         row = _HTML_ROW.match(self._text, start, label + _LONGEST_HEADER) if start >= 0 else None
@@ -153,7 +166,7 @@ def _cell(separator: str) -> re.Pattern[str]:
 
 
 def _held_by_cell(name: str) -> Holds | None:
-    if len(name) > 40 or name.count(" ") > 4 or re.search(r"[=@{<!#]|\d{3}|\S\(", name):
+    if len(name) > 40 or name.count(" ") > 4 or re.search(r"[=@{<!#/]|\d{3}|\S\(", name):
         return None
     return held_by_any(re.sub(r" \(.*", "", name))
 

@@ -25,15 +25,18 @@ _STAND_IN = re.compile(
     | [_-]x{3,}$
     # Templates and variables
     | ^\$[{(]\w*$ | ^\$\([a-z] | \$\([\w.]+\) | \{\{.*\}\} | ^(?:\{\{|\{%|<%|<\?|\[%|%>)
-    | \$\{[\w.\s{].*\} | \#\{[\w.@\[\]:]+\} | [%\\]\(\w+\) | ^\{[\w.]*?[a-z_]\d?[\[(!:].*\}
+    | \$\{[\w.\s{].*\} | \#\{[\w.@\[\]:]+\} | [%\\]\([\w:/|]+\) | ^\{[\w.]*?[a-z_]\d?[\[(!:].*\}
     | ^\{[A-Za-z_.\ ]*\d?\} | \{[A-Za-z_.]{3,}\}$ | \{\d?\}$ | ^\{[A-Z][A-Z0-9.-]+\}$
+    | ^@(?:[A-Z][a-z]+)+(?:\.(?:[A-Z][a-z]+)+\d?)+(?:\(|$) | ^\[[a-z][A-Za-z]{3,}\(.*\)\]$
+    | ^\$[a-z_]{3,}[${] | [_./-]\$[A-Z_]{4,}$ | ^[a-z_-]{3,}%[sd](?:$|[a-z_-]+$)
     | ^<.*>$ | ^<[a-z_-]+$ | ^&(?:lt|\#x3C|\#60); | ^\[[\w\ .:-]*\]$ | ^\(\(.*\)\)$
-    | ^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]*(?:[A-Z][a-z]+)+|\d)(?:$|[\s./:\[-])
-    | ^%[\w.()]+%$ | ^![A-Z_]+!$ | ^%[sdvqr](?![A-Za-z0-9]) | ^@\w+@$ | ^__\w+__$
-    | ^[@:*&!][a-z_-]+$
+    | ^\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|[a-z]*(?:[A-Z][a-z]+)+\d?|\d)(?:$|[\s./:\[-])
+    | ^%[\w.():]+%$ | <%[=-]?$ | ^![A-Z_]+!$ | ^%[sdvqr](?![A-Za-z0-9]) | ^@\w+@$ | ^__\w+__$
+    | ^[@:*&!][a-z_-]+$ | ^[a-z]+(?:_[a-z]+)+=[a-z]+$
     | ^\{[a-z_.]+(?:![rs])?$ | ^[a-z_]{4,}\(\w*\)$ | ^\d+&[a-z]+$
     # Pointers to where the secret is kept
-    | ^(?:vault|arn|env|file|ref|secret|ssm|classpath|urn|data|unix): | ^[a-z][\w+]*:// | ^projects/
+    | ^(?:vault|arn|env|file|ref|secret|ssm|classpath|urn|data|unix):
+    | ^(?:npm|workspace|catalog|github|link|patch|portal): | ^[a-z][\w+]*:// | ^projects/
     | ^(?:~|\.\.?)/ | ^[A-Z]:[\\/] | ^/(?:[a-z_.-]+|Users|Volumes|Library)(?:/[^+=]*)?$
     | ^[\w./\\-]+\.(?:pem|key|crt|json|txt|ya?ml|p12|pfx|jks|py|js|ts|html?|php|env|com|org|io)$
     # Already encrypted or hashed, or public
@@ -59,7 +62,9 @@ _INTERPOLATION = re.compile(
     re.VERBOSE,
 )
 _WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}(?:[_-][A-Za-z]{3,})*[_#!@$*-]?\d{2,}[!@#$%&*]*")
-_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?")
+_ADDRESS = re.compile(
+    r"[\w.+-]+@(?:[a-z]{4,}|[\w.-]+\.[a-z]{2,})|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?"
+)
 _PASSWORD_HASH = re.compile(r"\$(?:2[aby]|argon2\w*|pbkdf2[\w-]*|[156])\$")
 _IDENTIFIER = re.compile(r"[A-Za-z]+\d{0,4}(?:[_./:-]+(?:[A-Za-z]+\d{0,4}|\d{1,4}))+")
 _PHRASE = re.compile(r"[a-z]+(?: [a-z0-9]+){2,}")
