@@ -33,9 +33,9 @@ def rows(text: str, start: int, *, nested: bool = False) -> Iterator[tuple[list[
         yield items, start
 
 
-def items_on_line(text: str, start: int) -> list[Span]:
-    """The items of a list that has no brackets."""
-    return _items(text, start, _ITEM_ON_LINE)[0]
+def items_on_line(text: str, start: int) -> tuple[list[Span], int]:
+    """The items and the end of a list that has no brackets."""
+    return _items(text, start, _ITEM_ON_LINE)
 
 
 def string_in(text: str, item: Span, *, bare: bool = False) -> Span | None:

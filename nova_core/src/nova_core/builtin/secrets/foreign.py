@@ -18,8 +18,8 @@ _WORD = re.compile(
     rf"""[:=\n]|[^\W\d_]{{1,20}}+(?=[:=])|(?:(?![:=]["'`\s]|</)[{_LATIN}])++"""
     r"|[^\s!-~\xc0-\u024f]++"
 )
-_ENDING = re.compile(r"(?:(?<=[a-zA-Z\xc0-\u024f])[\w.-]*+)?")
-_IS = re.compile("(?:[:=\u2013\u2014-]|[是为為은는はが]|改成|คือ|で)$")
+_ENDING = re.compile(r"(?:(?<=[a-zA-Z\xc0-\u024f])[\w.-]{0,40}+)?")
+_IS = re.compile("(?:[:=\u2013\u2014-]|[是为為은는はが】]|改成|คือ|で)$")
 _SENTENCE_END = re.compile("[\n。]|[.?]$")
 _WORTH_READING = re.compile(r"""[^\n]{0,100}?(?:[:=>\d]|["'] ?,|\(["']|[A-Za-z]{12})""")
 _MOST_WORDS = 8

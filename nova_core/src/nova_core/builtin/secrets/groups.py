@@ -18,7 +18,8 @@ _PLURAL = r"(?:password|secret|token|api[_-]?key|credential)s"
 # For RE2: a name that opens a list in brackets, an indented block or a section.
 _GROUP = (
     rf"(?i)(?:{_PLURAL}|users|accounts?|logins?|creds?|credential|auth|user_?pass(?:word)?)"
-    r"""["']?(?:: [\w\[\], .]+)? ?(?::|:?=>?) ?(?:array|listOf|List\.of|@)?[(\[{]\s*[(\[{]?\s*["']"""
+    r"""["']?(?:: [\w\[\], .]+)? ?(?::|:?=>?) ?(?:array|listOf|List\.of|@)?"""
+    r"""[(\[{]\s*[(\[{]?\s*["']"""
     rf"""|(?:{_PLURAL}|creds|auth|login)(?:: \[\w| = ["'][^"'\n]*["'], ?["'])|{_PLURAL}[:\]] *\n"""
 )
 _OPENER = re.compile(r"""(\w+)(?:[:\]] *\n|["']?(?:: [\w\[\], .]+(?= =))? ?(?::?=>?|:) ?)""")
@@ -30,7 +31,8 @@ _LINE = re.compile(r"^[ \t]*+(?![#;][ #]|//|---)(\S[^\n]*+)", re.MULTILINE)
 # A value alone, or after the name or the few words that say what it is for.
 ENTRY = re.compile(
     r"""(?:[-*] ++)?(?:export )?
-    (?: ["']?(?P<name>[\w.@/ *-]{1,60}?(?:(?::[\w.*-]++){3})?)["']?[ \t]*+(?::(?!//)|=(?![=\s]*$))[ \t]*+
+    (?: ["']?(?P<name>[\w.@/ *-]{1,60}?(?:(?::[\w.*-]++){3})?)["']?
+        [ \t]*+(?::(?!//)|=(?![=\s]*$))[ \t]*+
       | (?:(?:(?:[\w.@/:-]{1,60}+|"[\w.@-]++")(?:[ \t]++|[,;])){1,5}) )?
     (?:"(?P<double>[^"]++)"|'(?P<single>[^']++)'|(?P<bare>\S++))
     ,?(?:[ \t]++\#.*)?[ \t]*+""",
@@ -59,10 +61,9 @@ def find_in_groups(text: str, data: bytes, source: Source) -> Iterator[Finding]:
 
 
 def _lists(text: str, start: int) -> Iterable[tuple[list[Span], int]]:
-    if not text.startswith(("'", '"'), start):
-        return brackets.rows(text, start, nested=True)
-    items = brackets.items_on_line(text, start)
-    return [(items, items[-1][1])] if items else []
+    if text.startswith(("'", '"'), start):
+        return [brackets.items_on_line(text, start)]
+    return brackets.rows(text, start, nested=True)
 
 
 def lines_in(text: str, start: int, end: int) -> list[Span]:

@@ -12,13 +12,17 @@ _LABEL = (
     r"(?:pass(?:words?|wd|phrase|code)?|ps?wd?|psk|secret|token"
     r"|(?:api|access|secret|private|licen[cs]e)[ _-]?key)"
 )
-_KEYED = r"""["']\]"""
-# For RE2. A label in a list that values are assigned to, or in a list of strings before another.
+_KEY_END = r"""["']\]"""
+_NAME_END = rf"{_LABEL}\w*(?:{_KEY_END}| \w+)?"
+# For RE2: a label in a list that values are assigned to, or in a list of strings before another.
+# Each match holds a sign that ends the open-ended parts, or finding all would take square time.
 _IN_TUPLE = (
-    rf"(?:{_LABEL}\w*(?:{_KEYED}| \w+)?,(?:[\w $.,&*]|\[[\"']\w+{_KEYED})*"
-    rf"|, ?(?:\w+ )?[$\w.]*(?:\[[\"'])?\w*{_LABEL}\w*(?:{_KEYED}| \w+)?)"
-    r"""(?:[)\]}](?:: [\w(\[][\w &,()\[\]]*)? ?:?=|[)\]]? (?::?=|in) |=["'][^"'\n]*["'], ?["'])"""
-    rf"""|{_LABEL}[\w "',]*["'](?:[)\]]?,|[)\]]\n)\s*(?:["']?(?:rows|data|values)["']? ?[:=] ?)?[(\[]"""
+    rf"""(?:{_NAME_END},(?:[\w $.,&*]|\w\[["']\w+{_KEY_END})*"""
+    rf"""|, ?(?:\w+ )?[$\w.]*(?:\[["']\w*)?{_NAME_END})"""
+    r"""(?:[)\]}](?:: [\w(\[][\w &,()\[\]]*)? ?:?=|[)\]]? (?::?= |in [(\[])"""
+    r"""|=(?:["'][^"'\n]*["']|\w+), ?["'])"""
+    rf"""|{_LABEL}[\w "',]*["'](?:[)\]]?,|[)\]]\n)"""
+    r"""\s*(?:["']?(?:rows|data|values)["']? ?[:=] ?)?[(\[]"""
 )
 # A label in a table's cell. A program is full of commas, so there the header is a line to itself.
 _IN_CELL = rf"""{_LABEL}(?:[_\d]\w*| \(\w+\))?["'`*]*(?: *[,;|\t\n]|  |:?</|:\w+(?::\w+)*\n)"""
@@ -31,7 +35,8 @@ def find_in_lists(
     text: str, data: bytes, labels: list[tuple[int, int]], source: Source
 ) -> Iterator[Finding]:
     cell = _IN_CELL_OF_CODE if source is Source.CODE else _IN_CELL
-    english = [match.span() for match in compiled(f"(?i){_IN_TUPLE}|{cell}").finditer(data)]
+    patterns = (compiled(f"(?i){pattern}") for pattern in (_IN_TUPLE, cell))
+    english = [match.span() for pattern in patterns for match in pattern.finditer(data)]
     first_line = [(0, 0)] if source is Source.TABLE else []
     tables, tuples = Tables(text, source), Tuples(text)
     for start, _ in sorted(first_line + english + labels):

@@ -17,7 +17,7 @@ _NAMES = re.compile(r"""(?:[\w\s$@.,"'`*&-]++|\[["']\w++["']\]|\]["']\w++["']\[)
 _WORD = re.compile(r"\w++")
 _ASSIGNS = re.compile(r"[)\]}]?(?: ?: ?[\w\[(][^=\n]{0,60}?)? *+(?::?=(?![=>])|in\b) *+")
 _LEADS = re.compile(
-    r"""[)\]](?:\s*+,|(?=\n))(?:\s*+["']?(?:rows|data|values)["']? ?[:=])?|(?<=,)|(?<=\s)(?=\[)"""
+    r"""[)\]](?:\s*+,|(?=\n))(?:\s*+["']?(?:rows|data|values)["']? ?[:=])?|(?<=[,\s])(?=\[)"""
 )
 
 _STATEMENT = (
@@ -25,7 +25,8 @@ _STATEMENT = (
 )
 _TABLE = re.compile(r"""\s*+([\w."`\[\]]{1,200}+)\s*+""")
 _VALUES = re.compile(
-    r"""(?i)[\s"'+\\]*+(?:values?\b|(?P<select>select\b)|from stdin;\n(?P<lines>(?:[^\n\t]*+\t.*+\n)*+))"""
+    r"""(?i)[\s"'+\\]*+(?:values?\b|(?P<select>select\b)"""
+    r"""|from stdin;\n(?P<lines>(?:[^\n\t]*+\t.*+\n)*+))"""
 )
 _CONSTRAINT = re.compile(r"(?i)\s*+(?:constraint|primary|foreign|unique|check|key|index) ")
 
@@ -63,9 +64,11 @@ class Tuples:
             return
         # Strings in brackets may be anything, whereas an assignment says what each value is.
         accepts: Callable[[str], bool] = is_chosen if is_quoted else bool
-        if not is_quoted and len(items := brackets.items_on_line(self._text, start)) == len(names):
-            yield from _secrets(self._text, items, columns)
-            return
+        if not is_quoted:
+            items, self._done = brackets.items_on_line(self._text, start)
+            if len(items) == len(names):
+                yield from _secrets(self._text, items, columns)
+                return
         for items, end in brackets.rows(self._text, start, nested=is_quoted or "=" not in link[0]):
             if len(items) != len(names):
                 return
@@ -103,7 +106,8 @@ def _inserted(values: re.Match[str], columns: dict[int, Holds]) -> tuple[list[Fi
     if values["lines"]:
         return list(_copied(values, columns)), done
     if values["select"]:
-        return list(_secrets(text, brackets.items_on_line(text, done), columns)), done
+        items, done = brackets.items_on_line(text, done)
+        return list(_secrets(text, items, columns)), done
     found: list[Finding] = []
     for items, end in brackets.rows(text, done):
         found += _secrets(text, items, columns)

@@ -156,8 +156,8 @@ class Setting:
             return None
         if self.link.startswith("]") and "[" in self.before and self.before.endswith("="):
             return None  # A style's selector: input[type=password]:focus.
-        if self.link == ":" and self.before.endswith(tuple("@<=~!*/^")):
-            return None  # A chance match in packed data, or a media type.
+        if self.link == ":" and self.before.endswith((*"@<=~!*/^", "%(")):
+            return None  # A chance match in packed data, a media type or a reference.
         pattern = self._bare_pattern()
         first = pattern.match(self.text, self.start, self.start + JUDGED)
         if not first:

@@ -15,10 +15,12 @@ _LONGEST_HEADER = 4000
 _SEPARATORS = ("|", "\t", ";", ",", "  ", " ", ":")
 _OPENS_STRING = re.compile("\"{3}|'{3}")
 _NO_HEADER = re.compile(r"(?:: |[=\[{]|\w\()")
+_FEW_NAMES = re.compile(r"[-+#]? ?\w++(?: \w++){1,5}")
 _PREFIX = re.compile(r"(?:[^\s:,;|]{1,200}:\d+: ?)?(?:[-+](?![-+]))?[ ]*+")
 _RULE = re.compile(r"[-=+|:~\s\u2500-\u257f]*+")
 _HTML_ROW = re.compile(
-    r"(?is)\s*+(?:</?t(?:head|body)[^<>]*+>\s*+)*+<tr\b((?:[^<]++|<(?!/?tr\b))*+)</tr>"
+    r"(?is)\s*+(?:</?t(?:head|body)[^<>]*+>\s*+)*+"
+    r"<tr\b((?:[^<]++|<(?!/?tr\b))*+)</tr>"
 )
 _HTML_CELL = re.compile(r"(?i)<t[hd]\b[^<>]*+>\s*+(?:<(?!/?t[hd])[^<>]*+>\s*+)*+([^<]*+)")
 _HTML_END = re.compile(r"(?i)[^<\n]{0,40}+</(?:t[hd]|b|strong)>")
@@ -53,7 +55,9 @@ class Tables:
         if beside := list(self._beside(header)) if separator not in (" ", ":") else []:
             yield from beside
         elif start > self._table_end and (columns := self._columns(header)):
-            yield from self._below(start, separator, len(header), columns)
+            is_plainly_table = self._source is Source.TABLE or separator == "|"
+            if is_plainly_table or _is_header(line, separator):
+                yield from self._below(start, separator, len(header), columns)
 
     def _columns(self, header: list[Span]) -> dict[int, Holds]:
         names = [self._text[start:end] for start, end in header]
@@ -163,6 +167,13 @@ def _cell(separator: str) -> re.Pattern[str]:
         rf' *+(?:"(?P<quoted>(?:[^"]|""){{0,2000}}+)"(?= *+(?:{more}|\n|\Z)| )|(?P<bare>{bare}))'
         rf"(?P<more>(?: *+(?=[^ ]))??{more})?"
     )
+
+
+def _is_header(line: str, separator: str) -> bool:
+    """Whether a line that may be prose or a program is only the names of columns."""
+    if separator == " ":
+        return bool(_FEW_NAMES.fullmatch(line))
+    return not line.endswith(separator) and (separator in line or line.isalpha())
 
 
 def _held_by_cell(name: str) -> Holds | None:

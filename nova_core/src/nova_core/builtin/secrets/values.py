@@ -25,7 +25,8 @@ _STAND_IN = re.compile(
     | [_-]x{3,}$
     # Templates and variables
     | ^\$[{(]\w*$ | ^\$\([a-z] | \$\([\w.]+\) | \{\{.*\}\} | ^(?:\{\{|\{%|<%|<\?|\[%|%>)
-    | \$\{[\w.\s{].*\} | \#\{[\w.@\[\]:]+\} | [%\\]\([\w:/|]+\) | ^\{[\w.]*?[a-z_]\d?[\[(!:].*\}
+    | \$\{[\w.\s{].*\} | \#\{[\w.@\[\]:]+\} | [%\\]\([\w:/|]+\)
+    | ^\{[\w.]*?[a-z_]\d?[\[(!:].*\}
     | ^\{[A-Za-z_.\ ]*\d?\} | \{[A-Za-z_.]{3,}\}$ | \{\d?\}$ | ^\{[A-Z][A-Z0-9.-]+\}$
     | ^@(?:[A-Z][a-z]+)+(?:\.(?:[A-Z][a-z]+)+\d?)+(?:\(|$) | ^\[[a-z][A-Za-z]{3,}\(.*\)\]$
     | ^\$[a-z_]{3,}[${] | [_./-]\$[A-Z_]{4,}$ | ^[a-z_-]{3,}%[sd](?:$|[a-z_-]+$)
@@ -64,7 +65,9 @@ _INTERPOLATION = re.compile(
 _WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}(?:[_-][A-Za-z]{3,})*[_#!@$*-]?\d{2,}[!@#$%&*]*")
 _ADDRESS = re.compile(
     r"[\w.+-]+@(?:[a-z]{4,}|[\w.-]+\.[a-z]{2,})|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?"
+    r"|(?:[a-z_]{2,}\.){2,}\w+"
 )
+_SIGN = re.compile(r"[!@#$%^&*]")
 _PASSWORD_HASH = re.compile(r"\$(?:2[aby]|argon2\w*|pbkdf2[\w-]*|[156])\$")
 _IDENTIFIER = re.compile(r"[A-Za-z]+\d{0,4}(?:[_./:-]+(?:[A-Za-z]+\d{0,4}|\d{1,4}))+")
 _PHRASE = re.compile(r"[a-z]+(?: [a-z0-9]+){2,}")
@@ -146,10 +149,10 @@ def is_chosen(value: str) -> bool:
         return True
     if _is_identifier(value) and not is_strong(value):
         return bool(_WORD_AND_NUMBER.fullmatch(value)) and not _ordinary_words(value)
-    is_shaped = is_strong(value) or _WORD_AND_NUMBER.fullmatch(value)
-    is_shaped = is_shaped or (is_token(value, 8) and not value.isalpha())
-    has_sign = re.search(r"[!@#$%^&*]", value)
-    return bool(is_shaped and (has_sign or is_random(value) or not _is_mostly_ordinary(value)))
+    is_short_token = is_token(value, 8) and not value.isalpha()
+    if not (is_strong(value) or is_short_token or _WORD_AND_NUMBER.fullmatch(value)):
+        return False
+    return is_random(value) or not _is_mostly_ordinary(value) or bool(_SIGN.search(value))
 
 
 def is_own_words(value: str) -> bool:
@@ -178,7 +181,7 @@ def is_plain(value: str) -> bool:
 
 def is_strong(value: str) -> bool:
     """Whether this was made to pass a password policy."""
-    has_digit, has_sign = re.search(r"\d", value), re.search(r"[!@#$%^&*]", value)
+    has_digit, has_sign = re.search(r"\d", value), _SIGN.search(value)
     mixed = value not in (value.lower(), value.upper())
     return len(value) >= 8 and bool(has_digit) and (mixed or bool(has_sign))
 
