@@ -1,4 +1,5 @@
 import base64
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,13 @@ def rows(name):
     return [line.split(" ", 1) for line in lines if line and not line.startswith("#")]
 
 
+PLANTED = [
+    row
+    for name in ("planted", "files", "columns", "tuples", "languages", "references")
+    for row in rows(f"{name}.txt")
+]
+
+
 def values(text, path=None):
     return [text[each.start : each.end] for each in BuiltinDetector().find(text, path, HERE)]
 
@@ -32,7 +40,7 @@ class TestConformance(DetectorConformance):
         return fill("ghp_<<alnum:36>>")
 
 
-@pytest.mark.parametrize(("path", "template"), rows("planted.txt"))
+@pytest.mark.parametrize(("path", "template"), PLANTED)
 def test_exactly_the_planted_values_are_found(path, template):
     for seed in range(5):
         text, secrets = planted(template.replace("¶", "\n") + "\n", seed)
@@ -130,7 +138,7 @@ def test_a_private_key_is_allowed_from_above_its_first_line():
 
 @pytest.mark.parametrize("mask", ["NOVA_SECRET_3fa9c01b", "[secret]"])
 def test_masked_text_has_no_findings(mask):
-    for path, template in rows("planted.txt"):
+    for path, template in PLANTED:
         text, secrets = planted(template.replace("¶", "\n"))
         for secret in secrets:
             text = text.replace(secret, mask)
@@ -148,15 +156,38 @@ def test_a_secret_is_found_at_the_end_of_a_long_line():
     assert values(text, "bundle.js") == secrets
 
 
+LABELS = rules.read("languages")["labels"]
+
+
+@pytest.mark.parametrize("label", [each.rstrip("*") for group in LABELS.values() for each in group])
+def test_every_foreign_label_is_known_in_any_spelling(label):
+    secret = fill("k7<<alnum:30>>")
+    for spelt in (label, label.title(), unicodedata.normalize("NFD", label)):
+        assert values(f"😀 {spelt}: {secret}\n", "notes.txt") == [secret]
+        assert values(f"id;{spelt}\n1;{secret}\n", "users.csv") == [secret]
+
+
+def test_a_long_table_is_read_to_its_end():
+    secrets = [fill("<<alnum:16>>", seed) + "7" for seed in range(2000)]
+    table = "".join(f"{number},{secret}\n" for number, secret in enumerate(secrets))
+    assert values(f"id,password\n{table}", "users.csv") == secrets
+    rows = ",\n".join(f"({number}, '{secret}')" for number, secret in enumerate(secrets))
+    assert values(f"INSERT INTO users (id, password) VALUES {rows};", "dump.sql") == secrets
+
+
 FRAGMENTS = [
     *"\"'`\\\n :=,;<>/@{}[]()-+#é", "password", "token", "key", "://", "curl -u ", "value",
     "kind: Secret\ndata:\n ", "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----",
-    "Basic ", "nova:allow", fill("<<alnum:24>>"),
+    "Basic ", "nova:allow", "senha", "密码", "user,password\n", "a, pw = ", "|", "<tr><td>", "</tr>",
+    "insert into t (pw) values (", "passwords:\n ", "\ud800", fill("<<alnum:24>>"),
 ]  # fmt: skip
 
 
 @settings(max_examples=400, deadline=None, derandomize=True, database=None)
-@given(st.lists(st.sampled_from(FRAGMENTS), max_size=30), st.sampled_from([None, "a.py", "a.yml"]))
+@given(
+    st.lists(st.sampled_from(FRAGMENTS), max_size=30),
+    st.sampled_from([None, "a.py", "a.yml", "a.csv", "password.txt"]),
+)
 def test_findings_are_in_order_and_never_overlap(fragments, path):
     text = "".join(fragments)
     end = 0

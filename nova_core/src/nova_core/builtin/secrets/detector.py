@@ -90,7 +90,10 @@ def _find_by_rules(text: str, data: bytes, rules: list[Rule]) -> Iterator[Findin
         for start, end in rule.spans(data):
             if text[start] in "\"'" and text[end - 1] == text[start]:
                 start, end = start + 1, end - 1
-            if _JUDGES[rule.expects](text[start:end]):
+            value = text[start:end]
+            # A word that is also the user's name is sent all the same.
+            is_user = value.isalpha() and text.endswith(f"//{value}:", 0, start)
+            if _JUDGES[rule.expects](value) and not is_user:
                 yield Finding(rule.kind, start, end)
 
 

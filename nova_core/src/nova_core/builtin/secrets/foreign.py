@@ -9,7 +9,7 @@ from nova_core.builtin.secrets.languages import folded, foreign_words
 from nova_core.builtin.secrets.names import Holds, held_by_any
 from nova_core.builtin.secrets.settings import LOOK_BACK, Setting
 from nova_core.builtin.secrets.sources import Source
-from nova_core.builtin.secrets.values import is_chosen, is_password, is_strong, is_token
+from nova_core.builtin.secrets.values import is_chosen, is_password, is_random, is_strong, is_token
 
 _NAME = re.compile(r"[\w.\u0300-\u036f-]{0,40}+")
 _LATIN = "!#-&(-_a-~\xc0-\u024f"
@@ -22,6 +22,7 @@ _ENDING = re.compile(r"(?:(?<=[a-zA-Z\xc0-\u024f])[\w.-]{0,40}+)?")
 _IS = re.compile("(?:[:=\u2013\u2014-]|[是为為은는はが】]|改成|คือ|で)$")
 _SENTENCE_END = re.compile("[\n。]|[.?]$")
 _WORTH_READING = re.compile(r"""[^\n]{0,100}?(?:[:=>\d]|["'] ?,|\(["']|[A-Za-z]{12})""")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{32}")
 _MOST_WORDS = 8
 
 
@@ -30,14 +31,12 @@ def find_foreign_settings(
 ) -> Iterator[Finding]:
     position = 0
     for start, end in labels:
-        if start < position or not _WORTH_READING.match(text, end):
+        if start < position or not _WORTH_READING.match(text, end) or _is_packed(text, start):
             continue
         line = text[max(0, start - LOOK_BACK) : start].rpartition("\n")[2]
         before = line[: len(line) - _reach(_NAME, line[::-1], 0)]
         head, position = line[len(before) :], _reach(_NAME, text, end)
         name = head + text[start:position]
-        if len(name) > 24 and is_token(name):
-            continue  # A chance match in packed data.
         findings: list[Finding] = []
         holds = held_by_any(_with_kind(before, name, text[position : position + 12]))
         if holds and (link := syntax.LINK.match(text, position)):
@@ -50,6 +49,12 @@ def find_foreign_settings(
         if holds and not findings and is_prose:
             findings = list(_in_sentence(text, _reach(_ENDING, text, end), holds))
         yield from findings
+
+
+def _is_packed(text: str, label: int) -> bool:
+    """Whether the label is a chance match in base64."""
+    sides = text[max(0, label - 32) : label], text[label : label + 32]
+    return any(_BASE64.fullmatch(side) and is_random(side) for side in sides)
 
 
 def _reach(pattern: re.Pattern[str], text: str, start: int) -> int:

@@ -16,6 +16,7 @@ _SEPARATORS = ("|", "\t", ";", ",", "  ", " ", ":")
 _OPENS_STRING = re.compile("\"{3}|'{3}")
 _NO_HEADER = re.compile(r"(?:: |[=\[{]|\w\()")
 _FEW_NAMES = re.compile(r"[-+#]? ?\w++(?: \w++){1,5}")
+_NO_NAME = re.compile(r"[=@{}<>!#/;~^$&?`]|\d{3}|\S\(|\d[A-Za-z]+\d")
 _PREFIX = re.compile(r"(?:[^\s:,;|]{1,200}:\d+: ?)?(?:[-+](?![-+]))?[ ]*+")
 _RULE = re.compile(r"[-=+|:~\s\u2500-\u257f]*+")
 _HTML_ROW = re.compile(
@@ -177,7 +178,7 @@ def _is_header(line: str, separator: str) -> bool:
 
 
 def _held_by_cell(name: str) -> Holds | None:
-    if len(name) > 40 or name.count(" ") > 4 or re.search(r"[=@{<!#/]|\d{3}|\S\(", name):
+    if len(name) > 40 or name.count(" ") > 4 or _NO_NAME.search(name):
         return None
     return held_by_any(re.sub(r" \(.*", "", name))
 

@@ -22,7 +22,7 @@ _STAND_IN = re.compile(
     r"""
     # Filler
       (?i:x{5}|^x+$) | \*{3} | \.{3} | \#{4} | _{4} | 0{12} | EXAMPLE | ^(.)\1*$
-    | [_-]x{3,}$
+    | [_-]x{3,}$ | [._-]fake[._-] | ^(?:\w+,){8}
     # Templates and variables
     | ^\$[{(]\w*$ | ^\$\([a-z] | \$\([\w.]+\) | \{\{.*\}\} | ^(?:\{\{|\{%|<%|<\?|\[%|%>)
     | \$\{[\w.\s{].*\} | \#\{[\w.@\[\]:]+\} | [%\\]\([\w:/|]+\)
@@ -65,7 +65,7 @@ _INTERPOLATION = re.compile(
 _WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}(?:[_-][A-Za-z]{3,})*[_#!@$*-]?\d{2,}[!@#$%&*]*")
 _ADDRESS = re.compile(
     r"[\w.+-]+@(?:[a-z]{4,}|[\w.-]+\.[a-z]{2,})|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?"
-    r"|(?:[a-z_]{2,}\.){2,}\w+"
+    r"|(?:[a-z_]{2,}\.){2,}\w+|/[{<:a-z][a-z_]{2,}.*"
 )
 _SIGN = re.compile(r"[!@#$%^&*]")
 _PASSWORD_HASH = re.compile(r"\$(?:2[aby]|argon2\w*|pbkdf2[\w-]*|[156])\$")
@@ -97,7 +97,7 @@ def is_random(value: str) -> bool:
 def is_vendor_token(value: str) -> bool:
     """Whether something in a vendor's format is more than a sample."""
     tail = value[-24:]
-    if re.search(r"(?i:x{8}|example)|0{16}", value[:JUDGED]) or _is_published(value):
+    if re.search(r"(?i:x{8}|example)|0{16}|[._-]fake[._-]", value[:JUDGED]) or _is_published(value):
         return False
     if len(set(tail)) < 6 or _is_counting(tail):
         return False
