@@ -3,9 +3,10 @@ import sys
 import pytest
 from pydantic import BaseModel
 
-from nova_core.agent.runtime import Runtime
-from nova_core.api import NovaError, Paused, Workspace
+from nova_core.api import NovaError, Paused, QuotaReached, Untrusted
+from nova_core.app.parts import App
 from nova_core.terminal.console import Terminal
+from nova_core.terminal.dialogue import Dialogue
 from nova_core.testing import ScriptedProvider
 from tests.core.driver import command, create, edit, need, patch, token
 
@@ -20,11 +21,11 @@ class Verdict(BaseModel):
 @pytest.fixture
 def open_workspace(nova):
     def open_(*replies, approve=()):
-        runtime = Runtime(nova.root, Terminal(), Workspace)
-        model = runtime.plugins.providers()["scripted"] = ScriptedProvider(replies)
-        runtime.provider_name = "scripted"
-        runtime.approvals.grant(approve)
-        return runtime.workspace, model.sent
+        terminal, model = Terminal(), ScriptedProvider(replies)
+        app = App(nova.root, Dialogue(terminal), terminal)
+        app.providers.stand_ins, app.providers.for_this_run = {model.name: model}, model.name
+        app.approvals.grant(approve)
+        return app.workspace, model.sent
 
     return open_
 
@@ -146,3 +147,22 @@ def test_records_are_signed_for_their_key_and_their_user(
         open_workspace()[0].load("mine", "a")
     nova.run("trust", "--yes")
     assert open_workspace()[0].load("mine", "a") == {"approved": True}
+
+
+def test_a_record_that_was_edited_is_untrusted(open_workspace):
+    workspace, _ = open_workspace()
+    workspace.save("mine", "note", {"text": "mine"})
+    path = workspace.storage("mine", "records", "note.json")
+    path.write_bytes(path.read_bytes().replace(b'"mine"', b'"theirs"'))
+    with pytest.raises(Untrusted):
+        workspace.load("mine", "note")
+
+
+def test_an_error_names_the_task_that_it_interrupted(open_workspace):
+    workspace, _ = open_workspace(QuotaReached("No messages left."))
+    with pytest.raises(QuotaReached) as caught:
+        workspace.run_task("Fix it")
+    error = caught.value
+    assert error.reason.startswith("No messages left.")
+    assert "nova resume" not in error.reason
+    assert str(error).endswith(f"nova resume {error.saved_task}")

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from nova_core.config import schema
-from nova_core.errors import NovaError
+from nova_core.config.settings import LayeredSettings
+from nova_core.errors import NovaError, Outdated
 from nova_core.history.auxiliary import AuxiliaryGit
 from nova_core.history.crosscheck import check_with_git
-from nova_core.history.operations import FileRecord, OperationRecord, Operations, Side
+from nova_core.history.operations import SIDES, FileRecord, OperationRecord, Operations, Side
 from nova_core.history.report import render_report
+from nova_core.history.shown import as_shown
 from nova_core.history.transaction import (
     Direction,
     Journal,
@@ -21,6 +23,7 @@ from nova_core.history.transaction import (
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
+from nova_core.project.secrets import Secrets
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import foreign
 from nova_core.system.display import one_line
@@ -37,30 +40,37 @@ def _last_step(folder: str) -> str:
 
 
 class History:
-    """`redact` takes the secrets out of a diff, given the files that it changes."""
-
     def __init__(
         self,
         state: StateFolder,
         files: ProjectFiles,
-        settings: schema.History,
+        secrets: Secrets,
+        settings: LayeredSettings,
         warn: Callable[[str], None],
-        redact: Callable[[str, Sequence[str]], str],
     ) -> None:
         self.operations = Operations(state)
         self._state = state
         self._files = files
+        self._secrets = secrets
+        self._settings = settings
         self._warn = warn
-        self._redact = redact
-        self._reports = _last_step(settings.reports_directory)
+
+    @property
+    def git(self) -> AuxiliaryGit | None:
+        settings = self._settings.config.history
         name = _last_step(settings.directory)
-        self.git = AuxiliaryGit(state, name, warn) if settings.enabled else None
+        return AuxiliaryGit(self._state, name, self._warn) if settings.enabled else None
+
+    @property
+    def _reports(self) -> str:
+        return _last_step(self._settings.config.history.reports_directory)
 
     def prepare(self, changes: Sequence[FileChange], **details: Any) -> OperationRecord:
         """Store a change for later. No project file is touched."""
         changes = sorted(changes, key=lambda change: change.path)
-        diff = render_diff(changes)
-        check_with_git(diff, changes)
+        shown = as_shown(self._files.forms, changes)
+        diff = render_diff(shown)
+        check_with_git(diff, shown)
         files = [
             FileRecord(
                 path=change.path,
@@ -74,10 +84,10 @@ class History:
         operation = OperationRecord(
             id=new_id(), created_at=now(), files=files, diff_hash=sha256(diff.encode()), **details
         )
-        write_atomic(self.operations.diff_path(operation), diff)
-        for index, change in enumerate(changes):
-            if change.after is not None:
-                write_atomic(self.operations.copy_path(operation, index, "after"), change.after)
+        write_atomic(self.operations.diff_path(operation), diff, mode=0o600)
+        for (index, change), side in product(enumerate(changes), SIDES):
+            if (data := getattr(change, side)) is not None:
+                write_atomic(self.operations.copy_path(operation, index, side), data, mode=0o600)
         self.operations.save(operation)
         self._report(operation)
         return operation
@@ -101,9 +111,10 @@ class History:
         for path in operation.paths:
             self._files.resolve(path)
         if stale := self.changed_since(operation, "before"):
-            raise NovaError(
+            raise Outdated(
+                stale,
                 f"Not applied: {', '.join(stale)} changed after the patch was prepared."
-                f" To fit it to them as they are: nova apply --patch {self._diff_name(operation)}"
+                f" To fit it to them as they are: nova apply --patch {self._diff_name(operation)}",
             )
         return [
             FileChange(
@@ -116,7 +127,7 @@ class History:
             for index, file in enumerate(operation.files)
         ]
 
-    def applied_changes(self, operation: OperationRecord) -> list[FileChange]:
+    def stored_changes(self, operation: OperationRecord) -> list[FileChange]:
         copy = self.operations.copy
         return [
             FileChange(
@@ -139,7 +150,8 @@ class History:
     def last_applied(self, *, merging: bool = False) -> OperationRecord:
         """The latest patch that still stands.
 
-        One and its merged reverse cancel out, but a plain undo can take back a fresh reverse.
+        A patch that `undo --merge` has reversed is passed over, and so is its reverse. But if that
+        reverse is the newest patch of all, a plain undo takes it back.
         """
         applied = [each for each in self.operations.all() if each.status == "APPLIED"]
         cancelled = {name for each in applied if each.reverses for name in (each.id, each.reverses)}
@@ -150,6 +162,13 @@ class History:
         if not applied:
             raise NovaError("There is nothing to undo. `nova history` lists the patches.")
         return self.operations.get(max(applied, key=lambda each: each.applied_order).id)
+
+    def reopen_returned(self) -> None:
+        """A patch that was only presumed undone stands again once its files are back."""
+        for operation in self.operations.own():
+            if operation.presumed_undone and not self.changed_since(operation, "after"):
+                with self.editing(operation.id) as stored:
+                    stored.status, stored.error = "APPLIED", None
 
     def check_undo(self, operation: OperationRecord) -> None:
         if operation.status != "APPLIED":
@@ -176,12 +195,9 @@ class History:
             self.check_undo(operation)
             return self._move(operation, "undo")
 
-    def journals(self) -> list[Path]:
-        return sorted(self._state.path().glob("journal-*.json"))
-
     def recover(self) -> None:
         """Settle any write that was interrupted, and say what became of it."""
-        for path in self.journals():
+        for path in sorted(self._state.path().glob("journal-*.json")):
             record = read_record(self._state.path(path.name))
             if record is not None and not self._state.signer.vouches_for(record):
                 self._warn(str(foreign(f"The unfinished write in {path.name}")))
@@ -242,7 +258,7 @@ class History:
 
     def _record(self, operation: OperationRecord, direction: Direction) -> None:
         if self.git:
-            changes = self.applied_changes(operation)
+            changes = self.stored_changes(operation)
             sides = [{c.path: c.before for c in changes}, {c.path: c.after for c in changes}]
             message = f"{direction.title()} {operation.id}: {one_line(operation.summary)}"
             commit = self.git.record(message, *(sides if direction == "apply" else sides[::-1]))
@@ -256,8 +272,10 @@ class History:
     def _report(self, operation: OperationRecord) -> None:
         try:
             diff = self.operations.diff(operation)
-            report = render_report(operation, diff, self._redact(diff, operation.paths))
-            write_atomic(self.report_path(operation), report)
+            shown = self._secrets.redact(diff, self._files.texts(operation.paths))
+            write_atomic(
+                self.report_path(operation), render_report(operation, diff, shown), mode=0o600
+            )
             self._state.prune(self._reports, "*.md")
         except (OSError, NovaError) as error:
             self._warn(f"The report on {operation.id} was not written: {_cause(error)}.")

@@ -1,4 +1,4 @@
-"""A text file as lines, which goes back to bytes with every untouched one as it was."""
+"""A text file as lines. When it is turned back into bytes, untouched lines keep theirs."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nova_core.errors import PatchRefused
 from nova_core.patching.changes import FileChange
-from nova_core.patching.differ import differences
+from nova_core.patching.line_diff import differences
 from nova_core.system.text import Decoded, NotText, decode
 
 _LINE_END = re.compile(r"(\r\n|\n|\r)")
@@ -23,7 +23,7 @@ class Splice(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """Every line has an end in `ends`; the last is written only if `final_newline` is set."""
+    """`ends` holds each line's line ending. The last is written only if `final_newline` is set."""
 
     path: str
     lines: list[str]

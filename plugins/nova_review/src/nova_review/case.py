@@ -1,4 +1,4 @@
-"""A run being worked on, with the project around it."""
+"""A `Case` is a stored run together with its workspace. Every stage works on one."""
 
 import json
 from collections.abc import Iterator
@@ -50,10 +50,12 @@ class Case:
         return patch
 
     def repeats(self, patch: Operation) -> list[str]:
+        """The other runs whose gates hold back a change that `patch` makes too."""
         others = [each for each in store.all_runs(self.workspace) if each.id != self.run.id]
         return [f"run {each}" for each in repeated(self.workspace, patch, others)]
 
-    def basis(self, patch: Operation) -> str:
+    def files_hash(self, patch: Operation) -> str:
+        """A hash of the files that the patch changes, as they are now."""
         texts = []
         for path in patch.paths:
             with suppress(NovaError):  # not text; the core still compares bytes before it writes
@@ -62,7 +64,7 @@ class Case:
 
     @property
     def is_stale(self) -> bool:
-        return self.basis(self.patch()) != self.run.rounds[-1].basis
+        return self.files_hash(self.patch()) != self.run.rounds[-1].basis
 
     def refuse_if_stale(self) -> None:
         if self.is_stale:
@@ -79,11 +81,11 @@ class Case:
                 self.workspace.set_objection(patch.id, NAME, self.judgement.objection)
 
     def task_key(self, part: str) -> str:
-        """Dated, so that a new run under an old name doesn't find the old one's chats."""
+        """The key for `run_task`. Its date keeps a reused run name from resuming old chats."""
         return f"{NAME}/{self.run.id}/{self.run.created.timestamp()}/{part}"
 
     def request(self, text: str) -> None:
-        """Set the writer's next message. The core would answer a repeated text from its store."""
+        """Set the writer's next message, numbered so that the core never takes it for a repeat."""
         self.run.requests += 1
         number = self.run.requests
         self.run.request = text if number == 1 else f"{text}\n\n(Request {number} of this run.)"
@@ -100,9 +102,10 @@ class Case:
             yield
         except NovaError as error:
             # The core's `nova resume` would finish the writer's turn alone, outside the run.
-            cause = str(error).partition(" The task is saved:")[0]
-            self.audit("stopped", stage=stage, why=self.workspace.redact(cause))
-            error.args = (f"{cause} Run {self.run.id} is saved: repeat the command to go on.",)
+            error.saved_task = None
+            self.audit("stopped", stage=stage, why=self.workspace.redact(error.reason))
+            advice = f"Run {self.run.id} is saved: repeat the command to go on."
+            error.args = (f"{error.reason} {advice}",)
             raise
 
     def hand_off(self, handoff: Handoff, suffix: str = "", **details: object) -> None:

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from nova_core.api import NovaError
+from nova_core.api import NovaError, split_front_matter
 
-_OPENING = re.compile(r"\s*?^([ \t]*)-{3,}[^\S\n]*\n", re.MULTILINE)
 _KEY = re.compile(r"""["']?(\w[\w .-]{0,60}?)["']?\s*:(?!//).*""")
 _COMMENT = re.compile(r"\s#(\s.*)?$")
 _HARD_MARGIN = re.compile(r"(?m)^[ \xa0-]+")  # as in a page copied from the web
@@ -22,10 +21,6 @@ _SIMPLE = re.compile(rf" *{_QUOTED}\s*")
 _SIMPLE_LIST = re.compile(
     rf" *\[ *{_ITEM.pattern}(?:, *{_ITEM.pattern})* *\]\s*|(?:\n *- {_ITEM.pattern})+\s*"
 )
-
-
-class BadPage(NovaError):
-    """A page has no single reading."""
 
 
 @dataclass(frozen=True)
@@ -50,18 +45,16 @@ def plain_key(key: str) -> str:
 
 def split(text: str) -> tuple[dict[str, Entry], str]:
     """The entries by plain key, and the body."""
-    if not (opening := _OPENING.match(text)):
+    if not (parts := split_front_matter(text)):
         return {}, _trimmed(text)
-    rest = text[opening.end() :]
-    closing = re.search(rf"(?m)^(?:{opening[1]})?(?:-{{3,}}|\.\.\.)[^\S\n]*$", rest)
-    head = rest[: closing.start() if closing else None]
+    head, body = parts
     lines = (textwrap.dedent(head) if head[:1].isspace() else head).split("\n")
     first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
     if first and not _KEY.match(first):
         return {}, _trimmed(text)  # the dashes were a horizontal rule
-    if not closing:
-        raise BadPage("its front matter never ends; add a line of --- after the last key")
-    return _entries(lines), _trimmed(rest[closing.end() :])
+    if body is None:
+        raise NovaError("its front matter never ends; add a line of --- after the last key")
+    return _entries(lines), _trimmed(body)
 
 
 def join(fields: Mapping[str, object], body: str, kept: Mapping[str, Entry] | None = None) -> str:
@@ -89,7 +82,7 @@ def _entries(lines: list[str]) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     for match, more in groups:
         if (key := plain_key(match[1])) in entries:
-            raise BadPage(f"its front matter gives {match[1]} twice; keep one")
+            raise NovaError(f"its front matter gives {match[1]} twice; keep one")
         source = "\n".join([match[0], *more]).rstrip()
         entries[key] = Entry(match[1], source)
     return entries

@@ -16,7 +16,7 @@ from nova_core.builtin.secrets.lists import find_in_lists
 from nova_core.builtin.secrets.rows import find_in_sql
 from nova_core.builtin.secrets.rules import Rule, hinted
 from nova_core.builtin.secrets.settings import find_settings
-from nova_core.builtin.secrets.sources import Source, source_of
+from nova_core.builtin.secrets.sources import Source, source_of, suffix_of
 
 _JUDGES: dict[str, Callable[[str], bool]] = {
     "vendor": values.is_vendor_token,
@@ -70,6 +70,8 @@ def _find_all(text: str, data: bytes, path: str | None) -> Iterator[Finding]:
     if "kubernetes" in finders:
         yield from find_kubernetes_secrets(text, data)
     yield from find_settings(text, data, source)
+    if path and suffix_of(path) == "ipynb":  # It holds code as well as prose and outputs.
+        yield from find_settings(text, data, Source.CODE)
     if source in (Source.LOCK, Source.STYLES):
         return
     labels = list(find_labels(text))

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -12,15 +13,15 @@ from typing import Any, Literal, NamedTuple
 
 import re2
 
-from nova_review.check.diffs import FileDiff, Line
+from nova_core.api import DiffLine, FileDiff
 
 Level = Literal["warn", "needs_human", "block"]
 Kind = Literal["docs", "tests", "code", "other"]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|if\b)|//|/\*|\*(?:\s|/|$)|--(?:\s|$)|<!--|(?i:rem) )")
-_REACH = 500
-_BETWEEN_HUNKS = Line(" ", 0, "\x01")
+_CONTEXT_BYTES = 500
+_BETWEEN_HUNKS = DiffLine(" ", 0, "\x01")
 
 
 @dataclass(frozen=True)
@@ -77,18 +78,18 @@ def kind_of(path: str) -> Kind:
 
 
 @lru_cache(maxsize=16)  # a minified line is asked for once for each match in it
-def squeezed(text: str) -> str:
+def unspaced(text: str) -> str:
     return "".join(text.split())
 
 
-def _first_code_change(lines: Sequence[Line]) -> list[int]:
+def _first_code_change(lines: Sequence[DiffLine]) -> list[int]:
     """Nothing, where only comments and blank lines change."""
     code = [line for line in lines if line.text.strip() and not _COMMENT.match(line.text)]
     return [line.number for mark in "+-" for line in code if line.mark == mark][:1]
 
 
 class Match(NamedTuple):
-    lines: list[Line]
+    lines: list[DiffLine]
     name: bytes | None
     around: bytes
     """The text of its lines, with the mark `HERE` where it starts."""
@@ -97,7 +98,7 @@ class Match(NamedTuple):
 class Side:
     """Some lines of a diff as one text, so that a pattern can span them."""
 
-    def __init__(self, hunks: Sequence[Sequence[Line]], marks: str, *, comments: bool) -> None:
+    def __init__(self, hunks: Sequence[Sequence[DiffLine]], marks: str, *, comments: bool) -> None:
         self.lines = [
             line if comments or not _COMMENT.match(line.text) else line._replace(text="")
             for hunk in hunks
@@ -114,8 +115,8 @@ class Side:
             first = bisect_right(self._starts, match.start()) - 1
             last = bisect_right(self._starts, max(match.end() - 1, match.start()))
             start, end = match.start(), self._starts[last] - 1
-            before = self._text[max(self._starts[first], start - _REACH) : start]
-            around = before + b"\x02" + self._text[start : min(end, match.end() + _REACH)]
+            before = self._text[max(self._starts[first], start - _CONTEXT_BYTES) : start]
+            around = before + b"\x02" + self._text[start : min(end, match.end() + _CONTEXT_BYTES)]
             yield Match(self.lines[first:last], next(filter(None, match.groups()), None), around)
 
 
@@ -145,14 +146,14 @@ class Subject:
             yield from self._lost(rule)
             yield from self._near(rule)
         elif rule.deleted:
-            yield from [1] if self.file.status == "deleted" and not self._lives_on else []
+            yield from [1] if self.file.status == "deleted" and not self._only_moved else []
         elif not rule.words or not words_of(self.file.path).isdisjoint(rule.words):
             yield from self._first_change
 
     @property
-    def _lives_on(self) -> bool:
+    def _only_moved(self) -> bool:
         """A deleted file whose lines are all added again has only been moved."""
-        lines = {squeezed(line.text) for line in self.file.lines("-")} - {""}
+        lines = {unspaced(line.text) for line in self.file.lines("-")} - {""}
         return bool(lines) and all(line in self._kept for line in lines)
 
     @cached_property
@@ -162,11 +163,9 @@ class Subject:
     @cached_property
     def _moved(self) -> set[str]:
         """Lines that are removed as often as they are added are only moved or indented."""
-        balance: dict[str, int] = {}
-        for line in self.file.lines("+-"):
-            key = squeezed(line.text)
-            balance[key] = balance.get(key, 0) + (1 if line.mark == "+" else -1)
-        return {key for key, count in balance.items() if count <= 0}
+        added = Counter(unspaced(line.text) for line in self.file.lines("+"))
+        removed = Counter(unspaced(line.text) for line in self.file.lines("-"))
+        return {text for text, count in removed.items() if count >= added[text]}
 
     def _side(self, marks: str, comments: bool = False) -> Side:
         if (marks, comments) not in self._sides:
@@ -178,7 +177,7 @@ class Subject:
         old_names = {each.name for each in self._side(" -").find(rule.added)} if found else set()
         for lines, name, around in found:
             new = [line for line in lines if line.mark == "+" and line.text.strip()]
-            new = [line for line in new if squeezed(line.text) not in self._moved]
+            new = [line for line in new if unspaced(line.text) not in self._moved]
             excused = rule.unless and compiled(rule.unless).search(around)
             if new and not excused and not (name and name in old_names):
                 yield new[0].number
@@ -190,7 +189,7 @@ class Subject:
             gone, come = (list(Side([hunk], mark, comments=False).find(rule.lost)) for mark in "-+")
             if len(gone) > len(come):
                 lines = [each.lines[0] for each in gone]
-                yield from [each.number for each in lines if squeezed(each.text) not in self._kept]
+                yield from [each.number for each in lines if unspaced(each.text) not in self._kept]
 
     def _near(self, rule: Rule) -> Iterator[int]:
         if not rule.near or not any(self._side(" +-").find(rule.near)):

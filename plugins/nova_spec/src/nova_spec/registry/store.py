@@ -1,7 +1,8 @@
 """Keeping the database, the Markdown files and Git in step.
 
-A change is made the moment that the database is replaced. The seal announces it first, and is
-settled only once the files and Git have followed, so the next command can finish after a kill.
+A change takes effect when the database is replaced. Before that, the seal lists the files to be
+rewritten. The list is cleared once they and Git are up to date, so after a kill the next command
+knows what is left to do.
 """
 
 import hashlib
@@ -85,13 +86,13 @@ class Store:
         write_atomic(path, self.content(artifact, self._versions()[artifact]))
 
     def update_git(self, *, after_a_kill: bool = False) -> None:
-        """The database holds every version, so trouble with Git delays the history and no more."""
-        if not (git := find_program("git")):
+        """The database holds every version, so a Git failure only delays the history."""
+        if not find_program("git"):
             self._warn(_NO_GIT)
             return
         try:
             folder = self._workspace.storage(PLUGIN, "artifacts", ".git").parent
-            repository = Repository(git, folder)
+            repository = Repository(folder)
             present = repository.subjects(after_a_kill=after_a_kill)
             rows = self.db.query("SELECT artifact, version, sha256 FROM versions ORDER BY rowid")
             missing = [
@@ -119,8 +120,8 @@ class Store:
             self.trusted = bool(seal.digests) or not has_files
         else:
             self.trusted = self._digest in seal.digests
-        if strangers := self._versions().keys() - self._known:
-            raise self.db.damaged(f"{strangers.pop()!r} is no artifact")
+        if unknown := self._versions().keys() - self._known:
+            raise self.db.damaged(f"{unknown.pop()!r} is no artifact")
         return seal
 
     def _recover(self) -> None:

@@ -1,0 +1,77 @@
+"""Telling the model what has become of its patches and of the files that it has seen."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from nova_core.agent.task import Task
+from nova_core.chat.items import EarlierPatch, Note
+from nova_core.errors import NovaError
+from nova_core.history.operations import OperationRecord, Operations
+from nova_core.project.files import ProjectFiles
+from nova_core.project.known import Known
+from nova_core.system.records import sha256
+
+_OUTCOMES = {
+    "PREPARED": "has not been applied, so the files are unchanged",
+    "FAILED": "could not be written, so the files are unchanged",
+    "APPLIED": "was applied",
+    "REJECTED": "was rejected by the user, so the files are unchanged",
+    "UNDONE": "was applied and then undone, so the files are as before it",
+}
+
+
+@dataclass
+class Updates:
+    operations: Operations
+    files: ProjectFiles
+
+    def tell_of_patches(self, task: Task) -> None:
+        session = task.session
+        own = {each.id: each for each in self.operations.own()} if session.operations else {}
+        changed = [
+            own[op]
+            for op, told in session.operations.items()
+            if op in own and own[op].status != told
+        ]
+        # In the order in which it happened: patches are undone from the newest back.
+        undone = [each for each in reversed(changed) if each.status == "UNDONE"]
+        for operation in undone + [each for each in changed if each.status != "UNDONE"]:
+            if not session.operations[operation.id]:
+                session.story.append(EarlierPatch(operation=operation.id))
+            session.operations[operation.id] = operation.status
+            name = f'The patch "{operation.summary}" ({", ".join(operation.paths)})'
+            task.outbox.add(Note(text=f"{name} {_OUTCOMES[operation.status]}.", lasting=True))
+            if operation.status in ("APPLIED", "UNDONE"):
+                _follow(session.chat.known, operation)
+
+    def tell_of_edits(self, task: Task) -> None:
+        """A warning now saves the message that a stale patch would cost."""
+        chat, changed, restored = task.session.chat, [], []
+        for path, known in (chat.first_read | chat.known).items():
+            with suppress(NovaError):
+                data = self.files.read(path)
+                now, first = None if data is None else sha256(data), chat.first_read.get(path)
+                if first and now == first.sha256:
+                    restored += [path] if path not in chat.known or known.sha256 != now else []
+                    chat.known[path] = first
+                elif path in chat.known and now != known.sha256:
+                    changed.append(path)
+        if restored:
+            task.outbox.add(Note(text=f"Back as you first read them: {', '.join(restored)}"))
+        if changed:
+            text = f"Changed since you read them; read again before patching: {', '.join(changed)}"
+            task.outbox.add(Note(text=text))
+
+
+def _follow(known: dict[str, Known], operation: OperationRecord) -> None:
+    """The model wrote the change, so it knows the result as well as it knew the original."""
+    before = dict(known)
+    for file in operation.files:
+        old, new = (file.before, file.after)[:: 1 if operation.status == "APPLIED" else -1]
+        seen = before.get(file.renamed_from or file.path)
+        if new is None:
+            known.pop(file.path, None)
+        elif seen and (seen.sha256 == old or file.renamed_from):
+            known[file.path] = Known(sha256=new, whole=seen.whole)
+        elif file.before is None and not file.renamed_from:
+            known[file.path] = Known(sha256=new, whole=True)

@@ -1,0 +1,173 @@
+"""Showing a prepared patch, taking the person's decision, and carrying it out."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal
+
+from nova_core.changes.faults import Fault, Faults
+from nova_core.changes.objections import Objections
+from nova_core.changes.preparing import Preparer
+from nova_core.changes.refitting import refit
+from nova_core.changes.suite import Suite
+from nova_core.config.approvals import Approvals
+from nova_core.contracts import events
+from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.questions import ApplyPatch, Verdict
+from nova_core.contracts.running import TestResult
+from nova_core.errors import NovaError, Outdated
+from nova_core.history.history import History
+from nova_core.history.operations import OperationRecord
+from nova_core.history.shown import as_shown
+from nova_core.patching.changes import FileChange
+from nova_core.patching.render import diff_stats, render_diff
+from nova_core.project.files import ProjectFiles
+from nova_core.state.folder import StateFolder
+from nova_core.state.log import RunLog
+from nova_core.system.nesting import refuse_inside_command
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`operation` is as it stands afterwards. After a choice of files it is a new one."""
+
+    operation: OperationRecord
+    feedback: str = ""
+    tests: list[TestResult] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    """It was rejected so that the model can mend these."""
+
+
+@dataclass
+class Applier:
+    history: History
+    files: ProjectFiles
+    state: StateFolder
+    preparer: Preparer
+    objections: Objections
+    faults: Faults
+    suite: Suite
+    approvals: Approvals
+    ui: FrontEnd
+    log: RunLog
+
+    def show(self, operation: OperationRecord, diff: str) -> None:
+        report = self.history.report_path(operation)
+        shown = events.PatchShown(
+            operation.id,
+            operation.status,
+            operation.summary,
+            diff,
+            report if report.exists() else None,
+            operation.repairs,
+            operation.suggested_tests,
+            operation.warnings,
+        )
+        self.ui.report(shown)
+
+    def show_pending(self, operation: OperationRecord) -> list[FileChange]:
+        """The diff comes from the very bytes that would be written, not from a stored copy."""
+        changes = self.history.pending_changes(operation)
+        self.show(operation, render_diff(as_shown(self.files.forms, changes)))
+        return changes
+
+    def offer(
+        self,
+        operation: OperationRecord,
+        *,
+        confirmed: bool = False,
+        must_ask: bool = False,
+        takes_feedback: bool = False,
+        on_faults: Literal["warn", "offer", "mend"] = "warn",
+    ) -> Decision:
+        """Show a patch and apply it if the person says so. With no answer it stays PREPARED.
+
+        Faults can go back to the model if `on_faults` says `offer`, and with `mend` a standing
+        approval sends them back unasked.
+        """
+        changes = self.show_pending(operation)
+        self.objections.refuse_if_blocked(operation)
+        faults = self.faults.brought_by(changes) if on_faults != "warn" else []
+        if confirmed or (not must_ask and self._stands_approved(operation)):
+            if faults and on_faults == "mend":
+                return Decision(self.reject(operation), faults=faults)
+            return self._apply(operation)
+        files = {stat.path: stat.old_path for stat in diff_stats(render_diff(changes))}
+        verdict = self.ui.ask(ApplyPatch(files, takes_feedback, bool(faults))) or Verdict("later")
+        if verdict.action == "reject":
+            return Decision(self.reject(operation), verdict.feedback)
+        if verdict.action == "mend":
+            return Decision(self.reject(operation), faults=faults)
+        if verdict.action == "later":
+            return Decision(operation)
+        chosen = [each for each in changes if verdict.paths is None or each.path in verdict.paths]
+        return self._apply(operation if chosen == changes else self._part_of(operation, chosen))
+
+    def offer_as_it_fits(self, operation: OperationRecord) -> Decision:
+        """Offer a patch, and offer it anew whenever the person has edited its files meanwhile."""
+        while True:
+            try:
+                return self.offer(operation)
+            except Outdated:
+                if (fitted := self.refitted(operation)) is None:
+                    raise
+                operation = fitted
+
+    def refitted(self, operation: OperationRecord) -> OperationRecord | None:
+        """Replace an outdated patch by one that fits around the later edits, if there is one."""
+        changes, paths = None, self.history.changed_since(operation, "before")
+        with suppress(NovaError):  # an earlier release kept no copy of the files until the apply
+            changes = refit(self.history.stored_changes(operation), self.files)
+        if changes is None or operation.verdicts:  # a check has judged these very bytes
+            return None
+        self.ui.report(events.PatchOutdated(paths, refitted=True))
+        fitted = self.preparer.store_in_place_of(operation, changes)
+        self.reject(operation)
+        return fitted
+
+    def reject(self, operation: OperationRecord) -> OperationRecord:
+        with self.history.editing(operation.id) as stored:
+            stored.status = "REJECTED" if stored.pending else stored.status
+        self.log.write("reject", operation.id)
+        return stored
+
+    def tested(self, operation: OperationRecord) -> Decision:
+        """Run the configured tests on an applied patch, unless their outcome is on record."""
+        if operation.tests:
+            return Decision(operation, tests=[test.as_result() for test in operation.tests])
+        if not (results := self.suite.run(self.files.root)):
+            return Decision(operation)
+        with self.history.editing(operation.id) as stored:
+            stored.tests = [self.suite.record(result) for result in results]
+        for test in stored.tests:
+            if test.status != "passed":
+                self.ui.report(events.TestFailureShown(test.details))
+        return Decision(stored, tests=results)
+
+    def _stands_approved(self, operation: OperationRecord) -> bool:
+        approved = self.approvals.covers_writes()
+        if approved and operation.needs_person:
+            self.ui.report(events.PatchUpdate(operation.id, "needs person"))
+        return approved and not operation.needs_person
+
+    def _part_of(self, operation: OperationRecord, changes: list[FileChange]) -> OperationRecord:
+        summary = f"Part of {operation.id}: {operation.summary}"
+        part = self.preparer.store(
+            changes, summary, session=operation.session, provider=operation.provider
+        )
+        self.objections.refuse_if_blocked(part)
+        self.reject(operation)
+        return part
+
+    def _apply(self, operation: OperationRecord) -> Decision:
+        refuse_inside_command("apply")
+        with self.state.lock():
+            # Again, since a rule or an objection may have come while the person was reading.
+            self.files.refresh()
+            self.objections.refuse_if_blocked(self.history.operations.get(operation.id))
+            operation = self.history.apply(operation.id)
+        for path in operation.paths:
+            self.ui.report(events.Activity("write", path))
+        self.log.write("apply", operation.id)
+        self.files.refresh()
+        self.ui.report(events.PatchUpdate(operation.id, "applied"))
+        return self.tested(operation)
