@@ -30,6 +30,7 @@ MEGABYTE = 1_000_000
 FRAGMENTS = [
     *("a", " ", '"', "key", "eyJ", "sk-", "://a:", "curl -u ", "cookie: ", "password="),
     *("password ", 'password="', "<password>", "a=1;pw={", "BEGIN PRIVATE KEY----- Comment: "),
+    *("password,", "a, password = (", 'users = ["', "insert into t (", "senha: "),
 ]
 
 Files = dict[str, str]

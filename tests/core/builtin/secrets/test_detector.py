@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from nova_core.builtin.secrets import rules
 from nova_core.builtin.secrets.detector import BuiltinDetector
+from nova_core.builtin.secrets.languages import folded
 from nova_core.testing import DetectorConformance
 from tests.core.builtin.secrets.fakes import fill, planted, private_key
 
@@ -162,9 +163,17 @@ LABELS = rules.read("languages")["labels"]
 @pytest.mark.parametrize("label", [each.rstrip("*") for group in LABELS.values() for each in group])
 def test_every_foreign_label_is_known_in_any_spelling(label):
     secret = fill("k7<<alnum:30>>")
-    for spelt in (label, label.title(), unicodedata.normalize("NFD", label)):
+    for spelt in (label, label.title(), folded(label)):
         assert values(f"😀 {spelt}: {secret}\n", "notes.txt") == [secret]
         assert values(f"id;{spelt}\n1;{secret}\n", "users.csv") == [secret]
+    # macOS may store a file's name with its accents apart from their letters.
+    assert values(f"{secret}\n", unicodedata.normalize("NFD", f"{label}.txt")) == [secret]
+
+
+def test_a_long_file_named_after_secrets_is_a_list_only_if_they_abound():
+    secrets = [fill("<<pw>>", seed) for seed in range(30)]
+    assert values("\n".join(secrets), "passwords.txt") == secrets
+    assert values("margin: 0;\n" * 30 + "color: #0067AB;\n", "views/choose_password") == []
 
 
 def test_a_long_table_is_read_to_its_end():
@@ -178,7 +187,7 @@ def test_a_long_table_is_read_to_its_end():
 FRAGMENTS = [
     *"\"'`\\\n :=,;<>/@{}[]()-+#é", "password", "token", "key", "://", "curl -u ", "value",
     "kind: Secret\ndata:\n ", "-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----",
-    "Basic ", "nova:allow", "senha", "密码", "user,password\n", "a, pw = ", "|", "<tr><td>", "</tr>",
+    "Basic ", "nova:allow", "senha", "密码", "user,password\n", "a, pw = ", "|",
     "insert into t (pw) values (", "passwords:\n ", "\ud800", fill("<<alnum:24>>"),
 ]  # fmt: skip
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nova_core.api import Finding
 from nova_core.builtin.secrets.brackets import Span
-from nova_core.builtin.secrets.groups import ENTRY, entries, lines_in
+from nova_core.builtin.secrets.groups import entries, lines_in
 from nova_core.builtin.secrets.names import Holds, held_by_any, is_harmless, is_public
 from nova_core.builtin.secrets.rules import words
 from nova_core.builtin.secrets.sources import suffix_of
@@ -19,8 +19,7 @@ from nova_core.builtin.secrets.values import (
     pieces,
 )
 
-_SAMPLE = 40
-"""So many lines tell a list of secrets from a document about them."""
+_SHORT = 20
 _BLOCK = re.compile(r"(?:[A-Za-z0-9+/]{40,}+\n)++[A-Za-z0-9+/=]*+")
 _NAMED = re.compile(r"([\w.@* -]+)(:|=(?!=*$))")
 _OTHER_SCRIPT = re.compile(r"(?=.*\d)[\w!@#$%&*-]{6,}")
@@ -36,13 +35,15 @@ def find_in_named_file(text: str, path: str) -> Iterator[Finding]:
     lines = lines_in(text, 0, len(text))
     if holds and lines and (span := _alone(text, lines, holds)):
         yield Finding(holds.kind, *span)
-    sample = [ENTRY.fullmatch(text, *line) for line in lines[:_SAMPLE]]
-    if holds is Holds.MAYBE_TOKEN or (len(sample) >= 10 and sample.count(None) * 2 > len(sample)):
+    if holds is Holds.MAYBE_TOKEN:
         return
-    for found in entries(text, lines, holds or Holds.PASSWORD):
-        follows_user = text[found.start - 1 : found.start].strip("\n")
-        if holds or (follows_user and is_strong(text[found.start : found.end])):
-            yield found
+    found = list(entries(text, lines, holds or Holds.PASSWORD))
+    if len(lines) > _SHORT and len(found) * 5 < len(lines):
+        return  # It is a document about secrets, and no list of them.
+    for each in found:
+        follows_user = text[each.start - 1 : each.start].strip("\n")
+        if holds or (follows_user and is_strong(text[each.start : each.end])):
+            yield each
 
 
 def _stem_and_suffix(name: str) -> tuple[str, str]:

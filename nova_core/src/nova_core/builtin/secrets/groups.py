@@ -9,10 +9,7 @@ from nova_core.builtin.secrets.brackets import Span
 from nova_core.builtin.secrets.names import Holds, held_by_any, is_harmless, is_public
 from nova_core.builtin.secrets.rules import compiled, words
 from nova_core.builtin.secrets.sources import Source
-from nova_core.builtin.secrets.values import (
-    is_chosen,
-    is_strong,
-)
+from nova_core.builtin.secrets.values import is_chosen, is_strong
 
 _PLURAL = r"(?:password|secret|token|api[_-]?key|credential)s"
 # For RE2: a name that opens a list in brackets, an indented block or a section.
@@ -29,7 +26,7 @@ _SECTION = re.compile(r"(?:(?!\[)[^\n]*+(?:\n|\Z))*+")
 _INDENT = re.compile(r"[ \t]*+")
 _LINE = re.compile(r"^[ \t]*+(?![#;][ #]|//|---)(\S[^\n]*+)", re.MULTILINE)
 # A value alone, or after the name or the few words that say what it is for.
-ENTRY = re.compile(
+_ENTRY = re.compile(
     r"""(?:[-*] ++)?(?:export )?
     (?: ["']?(?P<name>[\w.@/ *-]{1,60}?(?:(?::[\w.*-]++){3})?)["']?
         [ \t]*+(?::(?!//)|=(?![=\s]*$))[ \t]*+
@@ -74,7 +71,7 @@ def lines_in(text: str, start: int, end: int) -> list[Span]:
 def entries(text: str, lines: list[Span], holds: Holds) -> Iterator[Finding]:
     """The values that look like secrets, of those that are alone on a line or end it."""
     for start, end in lines:
-        entry = ENTRY.fullmatch(text, start, end)
+        entry = _ENTRY.fullmatch(text, start, end)
         if not entry or not entry.lastgroup:
             continue
         name, value = entry["name"] or "", entry[entry.lastgroup]

@@ -25,8 +25,7 @@ _STATEMENT = (
 )
 _TABLE = re.compile(r"""\s*+([\w."`\[\]]{1,200}+)\s*+""")
 _VALUES = re.compile(
-    r"""(?i)[\s"'+\\]*+(?:values?\b|(?P<select>select\b)"""
-    r"""|from stdin;\n(?P<lines>(?:[^\n\t]*+\t.*+\n)*+))"""
+    r"""(?i)[\s"'+\\]*+(?:values?\b|from stdin;\n(?P<lines>(?:[^\n\t]*+\t.*+\n)*+))"""
 )
 _CONSTRAINT = re.compile(r"(?i)\s*+(?:constraint|primary|foreign|unique|check|key|index) ")
 
@@ -105,9 +104,6 @@ def _inserted(values: re.Match[str], columns: dict[int, Holds]) -> tuple[list[Fi
     text, done = values.string, values.end()
     if values["lines"]:
         return list(_copied(values, columns)), done
-    if values["select"]:
-        items, done = brackets.items_on_line(text, done)
-        return list(_secrets(text, items, columns)), done
     found: list[Finding] = []
     for items, end in brackets.rows(text, done):
         found += _secrets(text, items, columns)

@@ -76,7 +76,7 @@ class Setting:
         if self.before.endswith(("?", "&")):
             return False
         if self.source is Source.LOCK:
-            return not syntax.NO_CHECKSUM.fullmatch(value)
+            return not (syntax.NO_CHECKSUM.fullmatch(value) and is_chosen(value))
         if self.source is Source.STYLES:
             return start == self.start
         if self.source is Source.MESSAGES:

@@ -6,7 +6,8 @@ from enum import Enum, auto
 from nova_core.builtin.secrets.rules import words
 
 _LOCK_FILE = re.compile(
-    r"[.-]lock(?:file|ed)?(?:\.\w+)?$|(?:^|/)(?:go(?:\.work)?\.sum|package\.resolved)$"
+    r"(?:\.|(?:package|pnpm|conda)-)lock(?:file|ed)?(?:\.\w+)?$"
+    r"|(?:^|/)(?:go(?:\.work)?\.sum|package\.resolved)$"
     r"|shrinkwrap\.\w+$|\.deps\.json$|(?:^|/)project\.assets\.json$"
 )
 _WORD = re.compile(r"i18n|l10n|[A-Z]?[a-z]+")

@@ -94,7 +94,7 @@ MEMBER = re.compile(r"[*&!]?[A-Za-z_$][\w$]*+(?:\.[A-Za-z_$][\w$-]*+)++!?")
 MORE_WORDS = re.compile(r"""(?:, ?["'][a-z_\d-]{1,30}["']){2}""")
 ACCOUNT = re.compile(r"(?i:user(?:_?name)?|login|database|db(?:_?name)?)\W{1,8}+([A-Za-z]++)\b")
 # In a lock file the names are packages', and the values versions and checksums.
-NO_CHECKSUM = re.compile(r"(?![0-9a-f]+$|[0-9A-F]+$)[A-Za-z0-9_-]{16,}")
+NO_CHECKSUM = re.compile(r"(?![0-9a-f]+$|[0-9A-F]+$)[^./:]+")
 _CALLED = re.compile(r"([A-Za-z_][\w.-]{2,}+)[(\[]")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*+")
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?!\s*define)|//|/?\*|--\s)")

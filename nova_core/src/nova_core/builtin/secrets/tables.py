@@ -1,4 +1,4 @@
-"""Tables as text: separated values, Markdown, a database's output, aligned columns, HTML."""
+"""Tables as text: separated values, Markdown, a database's output, aligned columns."""
 
 import re
 from collections.abc import Iterator
@@ -19,12 +19,6 @@ _FEW_NAMES = re.compile(r"[-+#]? ?\w++(?: \w++){1,5}")
 _NO_NAME = re.compile(r"[=@{}<>!#/;~^$&?`]|\d{3}|\S\(|\d[A-Za-z]+\d")
 _PREFIX = re.compile(r"(?:[^\s:,;|]{1,200}:\d+: ?)?(?:[-+](?![-+]))?[ ]*+")
 _RULE = re.compile(r"[-=+|:~\s\u2500-\u257f]*+")
-_HTML_ROW = re.compile(
-    r"(?is)\s*+(?:</?t(?:head|body)[^<>]*+>\s*+)*+"
-    r"<tr\b((?:[^<]++|<(?!/?tr\b))*+)</tr>"
-)
-_HTML_CELL = re.compile(r"(?i)<t[hd]\b[^<>]*+>\s*+(?:<(?!/?t[hd])[^<>]*+>\s*+)*+([^<]*+)")
-_HTML_END = re.compile(r"(?i)[^<\n]{0,40}+</(?:t[hd]|b|strong)>")
 
 
 class Tables:
@@ -38,9 +32,6 @@ class Tables:
         """The secrets in the label's column, or in the cell beside it."""
         text = self._text
         if label <= self._line_end:
-            return
-        if _HTML_END.match(text, label):
-            yield from self._html(label)
             return
         start = text.rfind("\n", 0, label) + 1
         self._line_end = end = self._end_of_line(label)
@@ -132,29 +123,6 @@ class Tables:
     def _end_of_line(self, position: int) -> int:
         end = self._text.find("\n", position)
         return len(self._text) if end < 0 else end
-
-    def _html(self, label: int) -> Iterator[Finding]:
-        if label < self._table_end:
-            return
-        floor = max(0, label - _LONGEST_HEADER, self._table_end)
-        start = max(self._text.rfind(tag, floor, label) for tag in ("<tr", "<TR"))
-        row = _HTML_ROW.match(self._text, start, label + _LONGEST_HEADER) if start >= 0 else None
-        self._table_end = max(self._table_end, row.end() if row else label)
-        if not row:
-            return
-        header = self._html_cells(row)
-        if beside := list(self._beside(header)):
-            yield from beside
-            return
-        columns = self._columns(header)
-        while columns and (row := _HTML_ROW.match(self._text, row.end())):
-            self._table_end, cells = row.end(), self._html_cells(row)
-            yield from self._beside(cells)
-            yield from self._secrets(cells, columns, is_sure=False)
-
-    def _html_cells(self, row: re.Match[str]) -> list[Span]:
-        cells = _HTML_CELL.finditer(self._text, *row.span())
-        return [self._content(*cell.span(1)) for cell in cells]
 
 
 @cache

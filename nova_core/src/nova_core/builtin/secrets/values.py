@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from operator import add
 
-from nova_core.builtin.secrets.languages import in_english
+from nova_core.builtin.secrets.languages import foreign_words, in_english
 from nova_core.builtin.secrets.rules import words
 
 JUDGED = 200
@@ -25,7 +25,7 @@ _STAND_IN = re.compile(
     | [_-]x{3,}$ | [._-]fake[._-] | ^(?:\w+,){8}
     # Templates and variables
     | ^\$[{(]\w*$ | ^\$\([a-z] | \$\([\w.]+\) | \{\{.*\}\} | ^(?:\{\{|\{%|<%|<\?|\[%|%>)
-    | \$\{[\w.\s{].*\} | \#\{[\w.@\[\]:]+\} | [%\\]\([\w:/|]+\)
+    | ^[\#%@]\{.+\}$ | \$\{[\w.\s{].*\} | \#\{[\w.@\[\]:]+\} | [%\\]\([\w:/|]+\)
     | ^\{[\w.]*?[a-z_]\d?[\[(!:].*\}
     | ^\{[A-Za-z_.\ ]*\d?\} | \{[A-Za-z_.]{3,}\}$ | \{\d?\}$ | ^\{[A-Z][A-Z0-9.-]+\}$
     | ^@(?:[A-Z][a-z]+)+(?:\.(?:[A-Z][a-z]+)+\d?)+(?:\(|$) | ^\[[a-z][A-Za-z]{3,}\(.*\)\]$
@@ -129,7 +129,7 @@ def is_password(value: str) -> bool:
         return len(value) >= 6 and not value.endswith("000")
     if " " in value:
         return bool(_PHRASE.fullmatch(value)) and not _ordinary_words(value)
-    parts = _unglued(value)
+    parts = _unglued(value) if value.islower() else pieces(value)
     if sum(map(len, parts)) < len(value) * 0.3 or not re.search(r"[A-Za-z]", value):
         return False
     if all(map(_is_stock, parts)):
@@ -216,7 +216,9 @@ def _is_stand_in(value: str) -> bool:
         return True
     if any(_reads_as_code(match, value) for match in _INTERPOLATION.finditer(value)):
         return True
-    found = words("placeholders").intersection(_unglued(value))
+    found = words("placeholders").intersection(pieces(value))
+    if not re.search(r"\d", value):  # With a number, "Climatechange24" is a password.
+        found |= (words("placeholders") | foreign_words("placeholders")) & {*_unglued(value)}
     return bool(found) and (max(map(len, found)) > 4 or not is_random(value))
 
 
