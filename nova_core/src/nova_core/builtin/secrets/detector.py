@@ -11,7 +11,7 @@ from nova_core.builtin.secrets.blocks import find_kubernetes_secrets, find_priva
 from nova_core.builtin.secrets.files import find_in_named_file
 from nova_core.builtin.secrets.foreign import find_foreign_settings
 from nova_core.builtin.secrets.groups import find_in_groups
-from nova_core.builtin.secrets.languages import find_labels
+from nova_core.builtin.secrets.languages import find_labels, with_labels_unescaped
 from nova_core.builtin.secrets.lists import find_in_lists
 from nova_core.builtin.secrets.rows import find_in_sql
 from nova_core.builtin.secrets.rules import Rule, hinted
@@ -45,7 +45,7 @@ class BuiltinDetector(SecretDetector):
     name = "builtin"
 
     def find(self, text: str, path: str | None, root: Path) -> list[Finding]:
-        text = _plain(text)
+        text = _plain(with_labels_unescaped(text))
         # One byte a character, so that RE2's offsets are the text's.
         data = text.encode("latin-1", "replace")
         return without_allowed(_merged(_find_all(text, data, path)), data)

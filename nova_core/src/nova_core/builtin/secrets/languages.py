@@ -1,5 +1,6 @@
 """Labels in other languages: the pattern that finds them, and their meaning in English."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ _UNSPACED = re.compile("[\u0590-\u06ff\u0e00-\u0e7f\u3040-\ud7ff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _HUMP = re.compile("(?<=[a-z\u0430-\u044f])(?=[A-Z\u0410-\u042f])|(?<=[A-Z])(?=[A-Z][a-z])")
 _BORROWED = re.compile("password|token|api[ _-]?key", re.IGNORECASE)
+_ESCAPED_NAME = re.compile(r'"[\w -]{0,40}+(?:\\u[0-9a-fA-F]{4}[\w -]{0,40}+){1,20}+"(?= ?:)')
 _JOINT = "[ _.'-]?"
 _COMPOUND = 7
 """A word of this many letters is still itself at the end of another, as in Datenbankpasswort."""
@@ -21,6 +23,16 @@ _COMPOUND = 7
 @cache
 def foreign_words(group: str) -> frozenset[str]:
     return frozenset(folded(read("languages")["words"][group]).split())
+
+
+def with_labels_unescaped(text: str) -> str:
+    """The text at the same length, with the labels spelt out that JSON has written as escapes."""
+
+    def unescaped(name: re.Match[str]) -> str:
+        plain = json.loads(name[0])
+        return f'"{plain}"'.rjust(len(name[0])) if in_english(plain) else name[0]
+
+    return _ESCAPED_NAME.sub(unescaped, text) if "\\u" in text else text
 
 
 def find_labels(text: str) -> Iterator[tuple[int, int]]:
