@@ -45,6 +45,9 @@ def find_foreign_settings(
             )
             findings, position = setting.findings(position)
             findings = [each for each in findings if _is_latin(text[each.start : each.end])]
+            if link["assign"] and syntax.QUOTED.match(text, link.end()):
+                yield from findings  # What follows the closing quote is another setting's.
+                continue
         is_prose = source is not Source.CODE or syntax.in_string_or_comment(before)
         if holds and not findings and is_prose:
             findings = list(_in_sentence(text, _reach(_ENDING, text, end), holds))

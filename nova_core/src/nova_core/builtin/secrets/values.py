@@ -129,7 +129,7 @@ def is_password(value: str) -> bool:
         return len(value) >= 6 and not value.endswith("000")
     if " " in value:
         return bool(_PHRASE.fullmatch(value)) and not _ordinary_words(value)
-    parts = _unglued(value) if value.islower() else pieces(value)
+    parts = pieces(value)
     if sum(map(len, parts)) < len(value) * 0.3 or not re.search(r"[A-Za-z]", value):
         return False
     if all(map(_is_stock, parts)):
