@@ -19,8 +19,11 @@ from nova_core.app.workspace import ProjectWorkspace
 from nova_core.changes.applying import Applier
 from nova_core.changes.commands import Commands
 from nova_core.changes.faults import Faults
+from nova_core.changes.formatting import Formatter
 from nova_core.changes.objections import Objections
 from nova_core.changes.preparing import Preparer
+from nova_core.changes.rewinding import Rewinder
+from nova_core.changes.steps import Steps
 from nova_core.changes.suite import Suite
 from nova_core.changes.undoing import Undoer
 from nova_core.chat.attachments import Attachments
@@ -49,6 +52,7 @@ from nova_core.project.secrets import Secrets
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.state.log import RunLog
 from nova_core.system.files import make_private
+from nova_core.tools.kept_files import KeptFiles
 from nova_core.tools.table import Toolbox
 
 Part = TypeVar("Part")
@@ -80,7 +84,7 @@ class App:
         self.workspace: ProjectWorkspace = self._part(ProjectWorkspace)
         self._take_up_settings()
         make_private(self.state.path())
-        self.history.recover()
+        self.steps.recover()
 
     def refresh(self) -> None:
         """Take up changes to the settings and the files, so that a new policy binds at once."""
@@ -104,6 +108,9 @@ class App:
         self.printable_secrets = self._part(PrintableSecrets, warn=self._warn)
         self.faults = self._part(Faults)
         self.commands = self._part(Commands)
+        self.steps = self._part(Steps)
+        self.rewinder = self._part(Rewinder)
+        self.formatter = self._part(Formatter)
         self.suite = self._part(Suite)
         self.preparer = self._part(Preparer)
         self.objections = self._part(Objections, workspace=lambda: self.workspace)
@@ -120,6 +127,7 @@ class App:
             Mentions, own_diff=self._part(OwnDiff), pictures=self._part(Pictures)
         )
         self.finders = self._part(Finders, workspace=lambda: self.workspace)
+        self.kept_files = self._part(KeptFiles)
         self.toolbox = Toolbox(self._part)
         self.sessions = self._part(Sessions)
         self.updates = self._part(Updates)
