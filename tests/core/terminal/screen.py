@@ -20,13 +20,16 @@ def slow(chat, message):
         time.sleep(0.02)
     return reply
 MockChat.send = slow
+if "LIKELY_CODE" not in os.environ:  # it would add a question to every task
+    from nova_core.plugins import Plugins
+    Plugins.finders = lambda plugins: {}
 from nova_core.cli.main import main
 main()
 """
 
 
 class Screen:
-    def __init__(self, folder, *arguments, replies=(), columns=80, env=None):
+    def __init__(self, folder, *arguments, replies=(), columns=80, rows=200, env=None):
         self.hold, self._log = folder / "hold", folder / "log.jsonl"
         (folder / "scenario.json").write_text(json.dumps(list(replies)))
         inherited = {
@@ -46,7 +49,7 @@ class Screen:
             sys.executable,
             ["-P", "-c", SLOW_MOCK, *arguments],
             env=variables | (env or {}),
-            dimensions=(200, columns),
+            dimensions=(rows, columns),
             encoding="utf-8",
             # A suite that was started in the background inherits an ignored Ctrl+C.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),

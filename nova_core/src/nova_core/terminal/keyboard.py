@@ -31,7 +31,7 @@ def prompt(session: PromptSession[str], message: Any) -> str | None:
 
 
 def read_line() -> str | None:
-    """A paste that the terminal doesn't mark stays one text too, so none of its lines can answer."""
+    """A paste stays one text even if the terminal doesn't mark it, so no line of it answers."""
     keys = KeyBindings()
 
     @keys.add("enter")

@@ -60,8 +60,8 @@ class Run(Tool[RunRequest]):
         return (
             'RUN_COMMAND: "command", "commandReason". It runs in the project folder if the user'
             f" agrees. {self.commands.shell.describe().rstrip('.')}. Don't use it to read, search"
-            ' or edit files. If it is your last step, add "last": true, and you hear back only if it'
-            " fails."
+            ' or edit files. If it is your last step, add "last": true, and you hear back only if'
+            " it fails."
         )
 
     def handle(self, request: RunRequest, turn: Turn) -> Result:

@@ -65,7 +65,7 @@ class AfterPatch:
         """No standing approval covers these: a suggestion runs only on the person's own yes."""
         have_run = [*self.suite.configured(), *(part.strip() for part in last.split("&&"))]
         commands = [each for each in operation.suggested_tests if each.strip() not in have_run]
-        if not (commands and self.ui.ask(RunSuggestedTests(commands))):
+        if not commands or not self.ui.ask(RunSuggestedTests(commands)):
             return []
         with self.steps.recording(", ".join(commands)):
             results = self.suite.run(self.suite.files.root, commands)
