@@ -23,6 +23,8 @@ _MARKUP = re.compile(r"^[\W_]+|[*_]+")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=[。！？])")
 _LABEL = re.compile(r"(?:\w+ )??([^\W\d]+?) ?#?([1-9]|(?<![A-Za-zА-я])[A-DАБВ]|[一二三])(?!\w)")
+_AFTER_LABEL = re.compile(r"\s*(?:$|[:：(（—–-])")
+_CLOSING_TAG = re.compile(r"^</([\w:-]+)>\s*$", re.MULTILINE)
 _COMMIT = re.compile(r"(?:From|commit) [0-9a-f]{7,64}\b")
 _LONGEST = 1000
 _Change = tuple[str, tuple[str, ...]]
@@ -53,8 +55,9 @@ def check_one_answer(reading: Reading, edits: Sequence[tuple[str, FileEdit]]) ->
     doubt = next(_doubts_between(parts), None)
     if len(edits) > 1 or len(parts) > 1:
         only_one = any(map(wording.ONLY_ONE.search, prose + closing))
-        doubt = _ALTERNATIVES if only_one or _labels_choices(prose) else doubt
-    corrects = code_follows and any(map(wording.SECOND_THOUGHT.search, closing[:1]))
+        doubt = _ALTERNATIVES if only_one or (parts[1:] and _labels_choices(prose)) else doubt
+    hesitations = (wording.SECOND_THOUGHT, wording.RECONSIDERS)
+    corrects = code_follows and any(each.search(x) for each in hesitations for x in closing[:1])
     if corrects or any(_withdraws(x) and not wording.EARLIER_REPLY.search(x) for x in closing):
         doubt = _WITHDRAWAL
     return [Problem(f"{doubt} {_ADVICE}")] if doubt else []
@@ -91,8 +94,12 @@ def _doubts_between(parts: list[_Part]) -> Iterator[str]:
         same_file = {change for change in earlier if change[0] in paths}
         goes_on = _goes_on(sentences)
         hesitates = any(map(wording.SECOND_THOUGHT.search, sentences[:2])) and not goes_on
+        hesitates = hesitates or any(map(wording.RECONSIDERS.search, sentences))
         if any(map(wording.OR.search, _sentences(part.above[-1:]) + sentences[:1])):
             yield _ALTERNATIVES
+        between = "\n".join(part.above)
+        if any(f"<{name}" not in between for name in _CLOSING_TAG.findall(between)):
+            yield "One patch is inside a tag and another is not, so the first may be a draft."
         # A part that repeats all that came before gives the same files, whichever was meant.
         if (hesitates or any(map(_withdraws, sentences))) and not earlier <= changes:
             yield _WITHDRAWAL
@@ -136,10 +143,15 @@ def _withdraws(sentence: str) -> bool:
 
 
 def _labels_choices(prose: list[str]) -> bool:
-    """Whether lines begin with one word and different labels, as "Option 1" and "Option 2" do."""
+    """Whether lines begin with one word and different labels, as "Option 1" and "Option 2" do.
+
+    A word that is not known to name steps is taken to name choices, if it stands as a heading.
+    """
     labels: dict[str, set[str]] = {}
     for match in filter(None, map(_LABEL.match, prose)):
         word, lettered = match[1].casefold(), match[2] in "ABCDАБВ"
-        if wording.OPTION.fullmatch(word) or (lettered and not wording.STEP.fullmatch(word)):
+        heading = match[2] in "12一二" and _AFTER_LABEL.match(match.string, match.end())
+        unknown = (lettered or heading) and not wording.STEP.fullmatch(word)
+        if wording.OPTION.fullmatch(word) or unknown:
             labels.setdefault(word, set()).add(match[2])
     return any(len(found) > 1 for found in labels.values())

@@ -28,26 +28,38 @@ OPTION = _any_of(
     r"方案|方法|方式|选项|選項|選択肢|案|옵션|방법|방안"
 )
 STEP = _any_of(
-    r"step|part|file|change|patch|schritt|teil|datei|paso|passo|étape|шаг|часть|步骤|手順|단계"
+    r"step|part|file|change|patch|fix|bug|issue|problem|edit|hunk|diff|block|task|test|case|"
+    r"phase|stage|line|item|point|commit|update|schritt|teil|datei|änderung|fehler|paso|passo|"
+    r"parte|cambio|archivo|arquivo|alteração|problema|étape|partie|fichier|modifica\w*|stap|krok|"
+    r"steg|vaihe|adım|langkah|bước|шаг|часть|файл|изменение|правка|крок|步骤|步驟|修改|文件|问题|"
+    r"改动|手順|変更|修正|ステップ|단계|파일|수정|변경"
 )
 OR = _any_of(
     r"^(?:or|otherwise|oder|ou|o|oppure|of|lub|albo|nebo|eller|veya|ya da|hoặc|atau|или|либо|"
     r"або|أو|یا|या|ή|או|또는|혹은|아니면)\b(?! course)",
     r"^(?:或|または|あるいは|もしくは)|alternati|альтернатив|另一种|另一種|也可以|別案|別の方法|대안",
     r"\bif you(?:'d| would)? (?:prefer|rather)\b|\banother (?:way|option|approach)\b",
-    r"\b(?:instead|stattdessen|à la place|en su lugar)\W*$",
+    r"\bs[ie] (?:lo |vous |tu |você )?pr[eé]fi?[eéè]r|\b(?:wenn|falls) (?:du|sie) lieber\b",
+    r"\b(?:instead|stattdessen|à la place|en su lugar|i ?stället|i stedet|invece|zamiast tego|"
+    r"вместо этого)\W*$",
 )
 ONLY_ONE = _any_of(
     r"(?:^|please |can |should |so |[,;:] )(?:apply|use|pick|choose|take) "
     r"(?:only |just |exactly )?(?:one|either|whichever)\b"
     r"(?: of| or|\W*$| you)",
-    r"\bnot both\b|\b(?:two|three) (?:ways|options|approaches|alternatives)\W*$",
+    r"\bnot both\b|\b(?:two|three) (?:\w+ )?(?:ways|options|approaches|alternatives)"
+    r"(?:\W*$| to (?:do|fix|solve|handle) (?:this|it|that)\b)",
     r"nur eine[ns]? (?:der|von|davon)|s[oó]lo un[oa] de|apenas uma? d|une? seule? des|"
     r"только один из|одно из двух|二选一|任选|其中一[个种]|どちらか|いずれか|둘 중|중 하나",
 )
+RECONSIDERS = _any_of(
+    r"\b(?:on (?:second thoughts?|reflection)|never ?mind|then again|come to think|I was wrong|"
+    r"changed? my mind|pensándolo bien|pensando bem|à la réflexion|ripensandoci)\b",
+    r"转念|仔细想|考え直",
+)
 SECOND_THOUGHT = _any_of(
     r"^(?:wait|actually|oops|sorry|hmm+|no|hold on|correction|my (?:mistake|bad|apologies)|"
-    r"apologies|on second thought|moment|warte|halt|nein|korrektur|entschuldigung|espera|perdón|"
+    r"apologies|ne[ej]|nie|hayır|wacht|vänta|moment|warte|halt|nein|korrektur|entschuldigung|espera|perdón|"
     r"attend(?:s|ez)|pardon|non|désolé|aspetta|scusa|desculpe|стоп|подожд\w+|нет|извини\w*|"
     r"잠깐\w*|아니\w*|죄송\w*)\b(?! \w+ (?:changes?|needed))",
     r"^(?:等等|等一下|不对|抱歉|更正|待って|すみません|訂正|失礼)",
@@ -109,22 +121,25 @@ STAYS = _any_of(
     r"geri kalan|giữ nguyên|không (?:thay )?đổi|tidak berubah|без изменени|без змін|"
     r"остальн\w+ (?:код|част|логик|метод|функц)|существующий код",
     r"不[变變]|其[余餘]|原有|省略|同上|保持原|変更なし|そのまま|"
-    r"既存の(?:コード|処理)|以下同|中略|기존 ?(?:코드|로직)|"
+    r"残りは|既存の(?:コード|処理)|以下同|中略|기존 ?(?:코드|로직)|"
     r"나머지|생략|변경 없|بدون تغيير|ללא שינוי",
 )
 REFERS_TO_CODE = _any_of(
     r"\b(?:rest|same|existing|original|previous|remain\w*|keep|kept|stays?|continues?|before|"
-    r"others?|etc|ditto|usual|goes|as (?:it|they|is)|everything|left|omit\w*|intact|untouched)\b"
+    r"others?|etc|ditto|usual|goes|as (?:it|they|is)|everything|left|omit\w*|intact|untouched)\b",
+    r"原来|原本|之前|元の|従来|остальн|как (?:раньше|было)|прежн|bisherig|\bigual\b|comme avant",
 )
 SAYS_WHY_GONE = _any_of(
     r"\b(?:remov|delet|dropp|mov(?:ed|es)|replac|deprecat|obsolete|disabl|no longer|any ?more|"
-    r"now\b|nothing|no-?op|not (?:needed|required|supported|used)|no need|unused|unnecessary|"
-    r"intentional|on purpose|deliberate|(?:handled|done|checked|\w+ed) (?:by|in|upstream)|see\b|"
-    r"todo|fixme|because|since\b|entfern|gelöscht|verschoben|nicht mehr|jetzt|entfällt|elimin|"
-    r"movid|ya no|ahora|agora|supprim|déplac|désormais|maintenant|rimoss|usunię|удал|убран|"
-    r"перенес|больше не|теперь)",
-    r"删除|刪除|移除|移[至到]|不再|废弃|弃用|改由|已由|无需|"
-    r"削除|廃止|移動|不要|삭제|제거|이동|더 이상",
+    r"no-?op|not (?:needed|required|supported|used)|no need|unused|unnecessary|intentional|"
+    r"on purpose|deliberate|(?:handled|done|checked|\w+ed) (?:by|in|upstream)|entfern|gelöscht|"
+    r"verschoben|nicht mehr|entfällt|elimin|movid|ya no|supprim|déplac|rimoss|usunię|удал|убран|"
+    r"перенес|больше не)",
+    r"删除|刪除|移除|移[至到]|废弃|弃用|改由|已由|削除|廃止|移動|삭제|제거|이동|더 이상",
+)
+MAY_SAY_WHY_GONE = _any_of(
+    r"\b(?:now\b|nothing|see\b|todo|fixme|because|since\b|jetzt|ahora|agora|désormais|maintenant|"
+    r"теперь)|不再|无需|不要"
 )
 ABOUT_CITATIONS = _any_of(r"(?<![a-z])cit(?:e|ation|ing)|zitat|引用|цитат|인용")
 CLEANS_TEXT = _any_of(r"marker|strip|clean|scrub|saniti[sz]|remove|footnote")

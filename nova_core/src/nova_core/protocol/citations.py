@@ -4,7 +4,7 @@ import re
 
 MARKER = (
     r"(?:&#8203;|\u200b){0,4}:{0,2}contentReference\[oaicite:\d+\](?:\{index=\d+\})?"
-    r"|\ue200[^\ue200\ue201\n]{0,200}\ue201|(?:file)?cite(?:turn\d+[a-z]+\d+)+"
+    r"|\ue200[^\ue200\ue201\n]{0,200}\ue201|(?:file)?cite(?:turn\d+[a-z]+\d+)+(?:L\d+-L\d+)?"
     r"|\u200b?【[^【】†\n]{1,200}†[^【】\n]{0,200}】\u200b?"
     r"|\[cite_(?:start|end)\]|\[span_\d+\]\((?:start|end)_span\)"
     r"|\[(?:(?:oai)?cite: ?|(?:citation|web|file|attached_file):)\d[\d, \u2013-]*\]"

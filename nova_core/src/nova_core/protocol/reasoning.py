@@ -43,7 +43,8 @@ def _at_line_edges(text: str, tag: re.Match[str]) -> tuple[bool, bool]:
     after = text[tag.end() : tag.end() + 80].partition("\n")[0]
     if any(other["opens"] for other in _TAG.finditer(before)):
         return False, False  # a sentence about both tags
-    return before.strip(" \t\ufeff") in ("", "<details>"), not after.strip()
+    ends_thought = tag[0].startswith("</") and before.endswith(tuple(".!?。"))
+    return before.strip(" \t\ufeff") in ("", "<details>"), ends_thought or not after.strip()
 
 
 def _tags_in_prose(text: str) -> Iterator[re.Match[str]]:

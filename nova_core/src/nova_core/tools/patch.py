@@ -81,7 +81,10 @@ def patch_in_reply(text: str) -> tuple[str, str]:
         return text, ""
     if not isinstance(reply, PatchRequest):
         return text, ""
-    return (reply.patch if _PATCH_STATUS.search(text) else text), reply.summary
+    patch = reply.patch if _PATCH_STATUS.search(text) else text
+    if reply.tests and patch.endswith("```"):
+        patch += f"\n\nSuggested tests, not run: {'; '.join(reply.tests)}"
+    return patch, reply.summary or reply.reason
 
 
 @dataclass

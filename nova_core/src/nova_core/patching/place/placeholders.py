@@ -97,10 +97,7 @@ def check_placeholders(path: str, file: IndexedFile, splices: list[Splice]) -> N
         (x, _find_placeholder(path, file.lines[x.start : x.end], x.lines, file.known))
         for x in splices
     )
-    by_structure = (
-        (x, find_stand_in(path, file.lines[x.start : x.end], x.lines))
-        for x in _joined(file, splices)
-    )
+    by_structure = ((x, find_stand_in(path, file.lines, x)) for x in _joined(file, splices))
     for (start, end, _), line in chain(by_words, by_structure):
         if line:
             raise HunkError(

@@ -22,6 +22,9 @@ def plain_name(name: str, root: str, exists: Callable[[str], bool], *, in_prose:
         return side + inside
     rest = name.removeprefix(side)
     plain = _DECORATION.sub("", _RENDERED_DUNDER.sub(r"__\1__", _without_symbols(rest)))
+    folder = plain.partition("/")[0] + "/"
+    if in_prose and folder[0] == "@" and exists(folder[1:]) and not exists(folder):
+        plain = plain[1:]  # as other tools mention a file
     glued = _WORD_BEFORE_NAME.match(plain) if in_prose else None
     if (plain == rest and not glued and not _ESCAPE.search(rest)) or exists(rest) or not plain:
         return name

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from nova_core.patching import wording
+from nova_core.patching.document import Splice
 from nova_core.patching.edits import match_key
 from nova_core.patching.place.indentation import indent_of
 from nova_core.patching.place.source_text import is_prose_file, words_in
@@ -16,6 +17,7 @@ from nova_core.patching.place.source_text import is_prose_file, words_in
 _LONGEST = 200
 _MOST_LINES = 2
 _FEW_WORDS = 8
+_NEARBY, _JUST_BELOW = 200, 3
 _DIRECTIVE = r" *(?:include|define|undef|if|ifn?def|else|elif|endif|pragma|error|warning)\b"
 # `#`, `--`, `;` and `%` also begin code, but then an ASCII character follows with no space.
 _COMMENT = re.compile(
@@ -25,17 +27,24 @@ _COMMENT = re.compile(
 )
 _EMPTY_BODY = re.compile(r".*(?:[{(\[]\s*/\*|:\s*pass\s+#)(?P<text>[^*]*)(?:\*/\s*[})\]][;,]?)?")
 _NOTE = re.compile(r"[*_]*(?:<!--|[(（\[【](?=[^()\[\]]+[)）\]】][*_]*$)|\.{3}|…)(?P<text>.*)")
+_TRAILING = re.compile(r"\s(?:#|//|/\*)([^\"']*)$")
+_ASSIGNS = re.compile(r"\s*(?:[\w<>\[\]]+ ){0,2}\$?(\w+)(?:, \w+)* :?= ")
 _DOTS = re.compile(r"\.{3}|…")
 
 
-def find_stand_in(path: str, removed: Sequence[str], added: Sequence[str]) -> str | None:
-    """The added comment that stands for removed code, if there is one."""
-    if not removed and all(map(str.isascii, added)):
+def find_stand_in(path: str, lines: Sequence[str], splice: Splice) -> str | None:
+    """The added comment that stands for code which `splice` removes from `lines`, if any."""
+    start, end, added = splice
+    if start == end and all(map(str.isascii, added)):
         return None
-    change = _Change(path, removed, added)
-    return next(
-        (lines[0] for lines, below in change.comments() if change.hides(lines, below)), None
-    )
+    change = _Change(path, lines[start:end], added)
+    for comment, below in change.comments():
+        at = added.index(comment[0])
+        before = [*lines[max(start - _NEARBY, 0) : start], *added[:at]]
+        after = [*added[at + len(comment) :], *lines[end : end + _JUST_BELOW]]
+        if change.hides(comment, below) or change.loses_a_name(comment, before, after):
+            return comment[0]
+    return change.trailing_stand_in()
 
 
 def _comment_in(path: str, line: str) -> str | None:
@@ -82,7 +91,7 @@ class _Change:
             dotted = _DOTS.search(comment[0]) and not text.isascii()
             if dotted or (self.lost and (self.shrinks or not below)):
                 return True
-        if wording.SAYS_WHY_GONE.search(text) or not self._is_over_a_gap(below):
+        if _says_why_gone(text) or not self._is_over_a_gap(comment[0], below):
             return False
         if self.shrinks and not below and indent_of(comment[0]) and len(self.lost) > 1:
             return True
@@ -94,12 +103,41 @@ class _Change:
             return self.shrinks and bool(wording.REFERS_TO_CODE.search(text))
         return self.shrinks or not below
 
-    def _is_over_a_gap(self, below: str | None) -> bool:
+    def loses_a_name(self, comment: list[str], before: list[str], after: list[str]) -> bool:
+        """Whether the code under the comment uses a name that only the lost code has set."""
+        if not self.shrinks or _says_why_gone(" ".join(comment)):
+            return False
+        names = {match[1] for match in map(_ASSIGNS.match, self.lost) if match}
+        names -= set(re.findall(r"\w+", " ".join(before)))
+        for name in names:
+            use = next((x for x in after if re.search(rf"(?<![\w.\"']){name}\b", x)), "")
+            if use and not re.search(rf"\b{name}\b.*(?:=| in | of |:$)|\bas {name}\b", use):
+                return True
+        return False
+
+    def trailing_stand_in(self) -> str | None:
+        """A line of code with a comment after it that says that the rest stays, which is lost."""
+        for line in self.new_code if self.shrinks and len(self.lost) > 1 else ():
+            text = "".join(_TRAILING.findall(line[:_LONGEST]))
+            brief = len(text.split()) <= _FEW_WORDS
+            if brief and wording.STAYS.search(text) and text not in "".join(self.removed):
+                return line
+        return None
+
+    def _is_over_a_gap(self, comment: str, below: str | None) -> bool:
         if below is None:
-            return len(self.lost) >= (2 if self.new_code else 1)
+            beside = any(len(indent_of(x)) >= len(indent_of(comment)) for x in self.new_code)
+            return len(self.lost) >= (2 if beside else 1)
         # The line under it is an old one, a little changed, and the lines above that one are lost.
         like = next((i for i, line in enumerate(self.gone) if _is_like(line, below)), 0)
         return len(set(self.gone[:like]) & set(self.lost)) >= 2
+
+
+def _says_why_gone(text: str) -> bool:
+    """`see the helper` gives a reason, and `see original` does not."""
+    refers_back = wording.REFERS_TO_CODE.search(text) or wording.STAYS.search(text)
+    hints = wording.MAY_SAY_WHY_GONE.search(text) and not refers_back
+    return bool(hints or wording.SAYS_WHY_GONE.search(text))
 
 
 def _is_like(old: str, new: str) -> bool:

@@ -7,12 +7,16 @@ _LONGEST = 300
 # Bullets, numbers, emoji and invisible characters, then perhaps a word such as "File:".
 _LONE_NAME = re.compile(
     r"(?:[-*#>\s]|[^\w\x00-\x7f]|\d+[.)](?!\w)|<!--|// )*+"
-    r"(?:(?:in|file|path|filename|file ?path)\b[*:\s]+|(?:\w+ ){0,2}\w+\**(?::\**\s|：)[*\s]*)?"
+    r"(?:(?:in|file|path|filename|file ?path|"
+    r"datei|fichier|archivo|arquivo|plik|файл|文件)\b[*:\s]+|"
+    r"(?:\w+ ){0,2}\w+\**(?::\**\s|：)[*\s]*)?"
     r"(?:\**`([^`]+)`\**|\*\*([^*]+)\*\*|\[([^\s\]]+)\]\(\S+\)|([^\s`*：]+?))"
     r"[*:：\s]*(?:(?<![\w/])\([^()]{1,40}\)|（[^（）]{1,40}）)?(?:[*:\s]|[^\w\x00-\x7f])*(?:-->)?",
     re.IGNORECASE,
 )
-_WRAPPED = re.compile(r"""<\w*path>(.+)</\w*path>|"(.+)"|'(.+)'|__(.+\.\w+)__|\[([^\[\]]+)\]""")
+_WRAPPED = re.compile(
+    r"""<\w*path>(.+)</\w*path>|"(.+)"|'(.+)'|__?(.+\.[^\W_]+)__?|\[([^\[\]]+)\]"""
+)
 _WORD = re.compile(r"(?:[\w./\\@+$-]|(?<=/)[(\[]+[\w.]+[)\]]+)*\w")
 # Chinese and Japanese put no space between a name and the next word.
 _AFTER_SUFFIX = re.compile(r"(?<=[A-Za-z])(?=[^\W\x00-\u2e7f]+(?![\w./]*[./][A-Za-z]))")

@@ -1,5 +1,6 @@
 """A reply's text as lines, without the damage that a patch's own markers prove."""
 
+import html
 import re
 from itertools import pairwise
 
@@ -18,6 +19,9 @@ _ESCAPED_PATCH = re.compile(
     r"(?=.*(?:\\n@@|<{5} ?SEARCH(?:\\r)?\\n|\\n\*{3} \w+ File)).*",
     re.MULTILINE,
 )
+_ESCAPED_MARKER = re.compile(
+    r"^(?:(?:&lt;|\\?<){5,9} ?SEARCH|(?:&gt;|\\?>){5,9} ?REPLACE|\\={7})(?=\s*$)", re.MULTILINE
+)
 _ESCAPES = {"\\n": "\n", "\\r\\n": "\n", "\\t": "\t", '\\"': '"', "\\\\": "\\", "\\/": "/"}
 _ESCAPE = re.compile(r'\\r\\n|\\[nt"\\/]|\\u00[2-7][0-9a-fA-F]')
 # The ways in which Markdown marks a line break.
@@ -30,6 +34,8 @@ def reply_lines(reply: str) -> LineReader:
     if reply.startswith("\x1b["):
         reply = _COLOUR.sub("", reply)
     reply = _HEADERS_ON_ONE_LINE.sub(_one_header_a_line, _unescaped(reply, found))
+    if not re.search(r"^<{5,9} ?SEARCH", reply, re.MULTILINE):
+        reply = _ESCAPED_MARKER.sub(lambda match: html.unescape(match[0]).replace("\\", ""), reply)
     raw = reply.split("\n" if "\n" in reply else "\r")
     crlf_rows = frozenset(row for row, line in enumerate(raw) if line.endswith("\r"))
     lines = _without_line_breaks([line.rstrip("\r") for line in raw], found)
@@ -65,4 +71,7 @@ def _without_line_breaks(lines: list[str], found: Reading) -> list[str]:
         if markers and all(line.endswith(ending) for line in markers):
             found.repairs.append(f"{name} at the end of every line came from the chat: left out.")
             return [line.removesuffix(ending) for line in lines]
+    if markers and all(line.endswith(" ") for line in inner if line):
+        found.repairs.append("A space at the end of every line came from the chat: left out.")
+        return [line.removesuffix(" ") for line in lines]
     return lines

@@ -9,7 +9,11 @@ from collections.abc import Sequence
 from nova_core.patching.place.chat_damage.checked_edit import CheckedEdit
 from nova_core.patching.place.chat_damage.citations import undo_citations
 from nova_core.patching.place.chat_damage.escaping import undo_escaping, undo_line_breaks
-from nova_core.patching.place.chat_damage.stray_marks import check_block_markers, check_controls
+from nova_core.patching.place.chat_damage.stray_marks import (
+    check_block_markers,
+    check_controls,
+    check_invisibles,
+)
 from nova_core.patching.read.line_reader import Reading
 
 __all__ = ["CheckedEdit", "undo_chat_damage"]
@@ -23,3 +27,4 @@ def undo_chat_damage(edits: Sequence[CheckedEdit], reading: Reading) -> None:
     for edit in edits:
         check_controls(edit, from_json=reading.from_json)
         check_block_markers(edit)
+        check_invisibles(edit)

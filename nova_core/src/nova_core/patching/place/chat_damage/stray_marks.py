@@ -9,6 +9,7 @@ from nova_core.patching.place.source_text import CODE, QUOTED, is_prose_file, re
 # Nobody types a backspace, or a form feed within a line: they were `\b` and `\f`.
 _NEVER_MEANT = re.compile(r"[\b]|(?<=\S)\f|\f(?=\S)")
 _ANY_CONTROL = re.compile(r"[\x01-\b\v\r\x0e-\x1f]|(?<=[^\t])\t")
+_INVISIBLE = re.compile("[\u200b\u2060]")
 _TABLES = (".tsv", ".tab", ".txt", ".csv", ".dat")
 # Each marker, and the one that comes with it in a file that shows such a block on purpose.
 _PAIRS = [
@@ -39,6 +40,16 @@ def check_controls(edit: CheckedEdit, *, from_json: bool) -> None:
                     "block outside the JSON. See:",
                     line.replace(match[0], match[0].encode("unicode_escape").decode()),
                 )
+
+
+def check_invisibles(edit: CheckedEdit) -> None:
+    """In a string or a comment one may be meant. In code it can't be."""
+    name, added = edit.edit.name, edit.added
+    if edit.holds(_INVISIBLE) and not is_prose_file(name) and not _INVISIBLE.search(edit.file_text):
+        for line, marks in zip(added, regions(name, added), strict=True):
+            if any(marks[match.start()] == CODE for match in _INVISIBLE.finditer(line)):
+                shown = _INVISIBLE.sub("<here>", line)
+                edit.refuse("would gain an invisible character. Send the line without it:", shown)
 
 
 def _is_layout(edit: CheckedEdit, match: re.Match[str]) -> bool:
