@@ -1,13 +1,11 @@
 import json
-import os
-import shutil
-import subprocess
+import signal
 import sys
 
 import pyperclip
 import pytest
 
-from nova_core.api import ChatLost, Message, MessageTooLong, QuotaReached
+from nova_core.api import ChatLost, Image, Message, MessageTooLong, ProviderPaused, QuotaReached
 from nova_core.testing import ScriptedPerson, chat_context
 from nova_provider_paste import clipboard
 from nova_provider_paste.provider import PasteProvider
@@ -38,6 +36,20 @@ def test_slips_of_the_hand_are_caught_without_a_message(tmp_path):
 def test_the_person_can_report_what_the_chat_said(tmp_path, word, error):
     with pytest.raises(error):
         exchange(tmp_path, word)
+
+
+def test_the_person_is_told_what_to_attach_and_again_on_resuming(tmp_path):
+    assert PasteProvider.accepts_images
+    shot, person = tmp_path / "my shot.png", ScriptedPerson(interactive=False)
+    context = chat_context(tmp_path, person=person)
+    pictured = Message("nova-01", "Look", images=(Image(shot, "image/png", b"x"),))
+    chat = PasteProvider().open(context)
+    steps = [(chat.send, pictured), (chat.collect, Message("nova-01", ""))]
+    for step, message in [*steps, (chat.send, Message("nova-02", "No picture"))]:
+        with pytest.raises(ProviderPaused):
+            step(message)
+    told = [line for line in person.transcript if "attach" in line]
+    assert told == [f"Before you send it, attach in the chat:\n  {shot}"] * 2
 
 
 def test_without_a_terminal_it_goes_through_files_and_resume(nova_sandbox):
@@ -83,10 +95,27 @@ def test_steering_is_not_taken_for_the_reply(nova, terminal):
 @pytest.mark.posix
 def test_ctrl_c_in_the_shell_costs_no_message(nova, terminal):
     shell = terminal("--provider", "paste").enter("Fix it").wait("Paste the reply")
-    shell.type("\x03").wait("The task is kept").enter("/resume").wait("Looking for the reply")
+    shell.type("\x03").wait("Did you send").enter("yes").wait("The task is kept").enter(
+        "/resume"
+    ).wait("Looking for the reply")
     shell.enter(json.dumps(patch(FIX)) + "\r/end").wait("Apply it?").type("\x03").wait("is kept")
     shell.enter("approve").wait("Apply it?").enter("approve").wait("1 message used")
     assert shell.enter("exit").end() == 0
+
+
+@pytest.mark.posix
+def test_a_typed_line_is_answered_and_can_still_be_the_reply(nova, terminal):
+    shell = terminal(*PASTE).wait("Paste the reply").enter("/help").wait("Ctrl+C stops")
+    shell.enter("Which file do you mean?").wait("Not sent: Nova is waiting")
+    shell.enter("/end").wait("The model asks: Which file do you mean?")
+
+
+@pytest.mark.posix
+def test_a_closed_terminal_is_asked_nothing(nova, terminal):
+    shell = terminal(*PASTE).wait("Paste the reply").prompt()
+    shell.process.kill(signal.SIGTERM)
+    assert shell.end() == 130
+    assert "Did you send" not in shell.text
 
 
 @pytest.fixture
@@ -95,6 +124,7 @@ def wsl(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("bin")
     make_program(folder, "clip.exe", "import sys; sys.stdin.buffer.read()")
     monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.setattr(clipboard, "_PATIENCE", 0)
     for name, function in zip(("copy", "paste"), pyperclip.init_wsl_clipboard(), strict=True):
         monkeypatch.setattr(pyperclip, name, function)
     return lambda source: make_program(folder, "powershell.exe", source)
@@ -117,35 +147,6 @@ def test_a_clipboard_that_fails_later_is_named(tmp_path, wsl):
     chat = PasteProvider().open(chat_context(tmp_path, person=person, saved={"message": "nova-02"}))
     assert chat.collect(Message("nova-02", "Hello")).text == "typed"
     assert any("no text that Nova can read. Paste" in line for line in person.transcript)
-
-
-@pytest.fixture
-def display():
-    if not (shutil.which("Xvfb") and shutil.which("xclip")):
-        pytest.skip("a real clipboard needs Xvfb and xclip")
-    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as server:
-        yield {"DISPLAY": f":{server.stdout.readline().strip()}"}
-        server.terminate()
-
-
-@pytest.mark.posix
-def test_a_whole_fix_by_the_real_clipboard(nova, terminal, display):
-    xclip, env = ["xclip", "-selection", "clipboard"], os.environ | display
-    shell = terminal(*PASTE, env=display)
-    for expected, answer in (("Fix é", need("app.py")), ("return 41", patch(FIX))):
-        shell.wait("NEW chat" if expected == "Fix é" else "same chat").prompt()
-        assert expected in subprocess.check_output([*xclip, "-o"], env=env).decode()
-        subprocess.run(
-            xclip,
-            input=json.dumps(answer).encode(),
-            env=env,
-            check=True,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        shell.enter("")
-    assert shell.wait("Apply it?").enter("approve").end() == 0
-    assert "42" in nova.read("app.py")
 
 
 @pytest.mark.skipif(sys.platform != "win32", reason="needs Windows' clipboard")

@@ -24,6 +24,7 @@ from nova_core.system.records import read_record
 _SIGNED = (
     "journal-*.json",
     "decisions.json",
+    "steps/*.json",
     "sessions/*.json",
     "output/*.kept.json",
     "*/records/*.json",

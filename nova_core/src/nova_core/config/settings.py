@@ -36,7 +36,8 @@ def _key(dotted: str) -> Key:
 
 def _outer_layer(folder: Path) -> Layer:
     layer = read_layer("team", folder / "nova.toml")
-    layer.values.pop(("tests",), None)  # they are written to run in that folder
+    for key in ("tests", "formatters"):  # they are written to run in that folder
+        layer.values.pop((key,), None)
     return layer
 
 
@@ -120,6 +121,9 @@ class LayeredSettings:
 
     def team(self, key: str) -> dict[str, Any]:
         return nest(self._team_values, _key(key))
+
+    def team_forbids(self, key: str) -> bool:
+        return self._team_values.get(_key(key)) is False
 
     def user(self, key: str) -> dict[str, Any]:
         return nest(self._user.values, _key(key))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from nova_core.contracts.host import Person, Settings
-from nova_core.errors import ChatLost
+from nova_core.errors import ChatLost, NovaError
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,10 @@ class Chat(ABC):
         """
         raise ChatLost("This provider can't return to an interrupted exchange.")
 
+    def copy_again(self, message_id: str) -> None:
+        """Hand the person an unanswered message once more, for a `manual` provider's `/copy`."""
+        raise NovaError("This provider can't copy a message again.")
+
     def close(self) -> None:  # noqa: B027 - optional
         """Release what this chat holds."""
 
@@ -99,6 +103,10 @@ class Provider(ABC):
     @abstractmethod
     def open(self, context: ChatContext) -> Chat:
         """Start a chat, or return to the one in `context.saved` (`ChatLost` if it is gone)."""
+
+    def expected_limit(self, settings: Settings) -> int:
+        """A new chat's `message_limit`, as far as is known without opening one."""
+        return Chat.message_limit
 
     def diagnose(self, settings: Settings) -> Iterable[Diagnosis]:
         """Check what this provider needs, without contacting anything."""

@@ -18,9 +18,8 @@ class Excluded:
         for start, lines in exclusions:
             steps = root.relative_to(start).parts if root.is_relative_to(start) else ()
             place = f" of {'../' * len(steps)}nova.toml" if steps else ""
-            rules = RuleSet(
-                lines, f"the exclude setting{place}, entry {{}}", warn, ignore_case=True
-            )
+            source = f"the exclude setting{place}, entry {{}}"
+            rules = RuleSet(lines, source, warn, ignore_case=True, typed_in=start)
             self._lists.append((_as_folder(start), rules))
             for depth, step in enumerate(steps):
                 above = "".join(f"{name}/" for name in steps[:depth])

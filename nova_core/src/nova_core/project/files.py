@@ -15,7 +15,7 @@ from nova_core.project.forms import Forms
 from nova_core.project.globs import FOLDER
 from nova_core.project.paths import fold, is_notebook, locate, normalize, read_regular, refusal
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
-from nova_core.project.walk import walk
+from nova_core.project.walk import Listing, walk
 from nova_core.system.files import long_path
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
@@ -61,7 +61,7 @@ class ProjectFiles:
 
     def refresh(self) -> None:
         """Forget the listing and the rules, which are read again when needed."""
-        self._paths: list[str] | None = None
+        self._walked: Listing | None = None
         self._visibility: Visibility | None = None
         self._with_vendored: ProjectFiles | None = None
         self.forms = Forms(StatedEncodings(self._real_root, self.encodings, self._warn))
@@ -70,12 +70,28 @@ class ProjectFiles:
 
     def paths(self) -> list[str]:
         """Every file a model may ask for, sorted. The list is shared: don't change it."""
-        if self._paths is None:
+        return self.listing().paths
+
+    def listing(self) -> Listing:
+        if self._walked is None:
             if (offered := self._offered()) is None:
-                self._paths = walk(self._real_root, self._rules(), self._warn)
+                self._walked = walk(self._real_root, self._rules(), self._warn)
             else:
-                self._paths = self._narrowed(offered)
-        return self._paths
+                self._walked = self._narrowed(offered)
+        return self._walked
+
+    def folders(self) -> dict[str, list[str]]:
+        """Each folder that is not hidden, ending with a slash, and its visible files' names."""
+        found: dict[str, list[str]] = {}
+        walk(self._real_root, self._rules(), self._warn, visit=found.__setitem__)
+        return found
+
+    def shows(self, path: str, is_folder: bool) -> bool:
+        """Whether an entry that was found on the disk is visible."""
+        try:
+            return normalize(path) == path and not self._hidden(path, is_folder)
+        except PathRefused:
+            return False
 
     def seen_from(self, top: Path) -> "ProjectFiles":
         """The whole repository that this project is a folder of, under the same rules."""
@@ -109,10 +125,17 @@ class ProjectFiles:
 
     def protected(self, raw: str) -> Path:
         """Where a file lies, past the guard and the safety exclusions but no ignore file."""
-        path = normalize(raw)
-        if rule := protecting_rule(self._real_root, path):
-            raise refusal(path, f"it is hidden by {rule}")
-        return locate(self.root, path)
+        return locate(self.root, self._unprotected(raw))
+
+    def entry(self, raw: str) -> Path | None:
+        """The same, but it may be a link itself. None if a file or a link is in the way to it."""
+        path = self._unprotected(raw)
+        try:
+            if "/" in path and locate(self.root, path.rpartition("/")[0]).is_file():
+                return None
+        except PathRefused:
+            return None
+        return long_path(self.root / path)
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """A visible file's bytes, or None if there is no such file."""
@@ -141,6 +164,12 @@ class ProjectFiles:
             return _is_root(raw) or os.path.isdir(long_path(self.root / self.resolve(raw)))
         except PathRefused:
             return False
+
+    def _unprotected(self, raw: str) -> str:
+        path = normalize(raw)
+        if rule := protecting_rule(self._real_root, path):
+            raise refusal(path, f"it is hidden by {rule}")
+        return path
 
     def _warn(self, message: str) -> None:
         if message not in self._told:
@@ -218,11 +247,11 @@ class ProjectFiles:
             ) from error
         return offered
 
-    def _narrowed(self, offered: set[str]) -> list[str]:
+    def _narrowed(self, offered: set[str]) -> Listing:
         parents = {path[: path.rfind("/") + 1] for path in offered}
         folders = {p[: at + 1] for p in parents for at, letter in enumerate(p) if letter == "/"}
         visible = walk(self._real_root, self._rules(), self._warn, folders)
-        return [path for path in visible if path in offered]
+        return visible._replace(paths=[path for path in visible.paths if path in offered])
 
 
 def _is_root(raw: str) -> bool:
