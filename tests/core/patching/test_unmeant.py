@@ -4,7 +4,7 @@ import html
 
 import pytest
 
-from tests.core.patching.helpers import changed, diff, fence, refused
+from tests.core.patching.helpers import changed, diff, fence, refusal
 
 BODY = "    row = to_row(user)\n    db.insert(row)\n    audit(user)\n    return row\n"
 SAVE = f"def save(user):\n{BODY}"
@@ -25,12 +25,14 @@ def replacing(old, new):
     ],
 )
 def test_a_comment_that_hides_lost_code(body):
-    assert "placeholder" in refused(SAVE, replacing(BODY, body))
+    assert "placeholder" in refusal(FILES, replacing(BODY, body))
 
 
 def test_a_comment_that_is_all_of_a_one_line_body():
     old = "def one(x):\n    return x\n"
-    assert "placeholder" in refused(old, replacing(old, "def one(x, y):\n    # 此处照旧\n"))
+    assert "placeholder" in refusal(
+        {"f.py": old}, replacing(old, "def one(x, y):\n    # 此处照旧\n")
+    )
 
 
 def test_a_comment_above_code_that_sets_the_name_again_is_real():
@@ -47,7 +49,7 @@ def test_a_comment_above_code_that_sets_the_name_again_is_real():
     ],
 )
 def test_a_draft_or_a_choice_in_another_file_is_refused(layout):
-    assert "only the final patch" in refused(FILES, layout.format(FIRST, SECOND))
+    assert "only the final patch" in refusal(FILES, layout.format(FIRST, SECOND))
 
 
 @pytest.mark.parametrize(
@@ -71,5 +73,5 @@ def test_what_surrounds_the_answer_is_left_out(reply):
 
 
 def test_an_invisible_character_is_refused_in_code_and_lands_in_a_string():
-    assert "invisible" in refused(FILES, SECOND.replace("x = 2", "x\u200b = 2"))
+    assert "invisible" in refusal(FILES, SECOND.replace("x = 2", "x\u200b = 2"))
     assert changed(FILES, SECOND.replace("2", "'\u200b'")) == {"g.py": "x = '\u200b'\n"}
