@@ -21,7 +21,10 @@ _LIST_SEPARATOR = re.compile(r"[,;](?![^{\[]*[}\]])")
 
 def readings(line: str, folder: Path) -> list[str]:
     """The patterns that a line may stand for, in Git's syntax. `folder` is where it applies."""
-    whole = [line, line.strip().translate(_UNESCAPED), *line.splitlines()]
+    unescaped = line.strip().translate(_UNESCAPED)
+    # A line break parts two rules, unless it came from a real path such as "src\native".
+    several = unescaped != line and not os.path.lexists(folder / unescaped)
+    whole = [line, unescaped, *(line.splitlines() if several else ())]
     texts = filter(None, map(_bare, dict.fromkeys(whole)))
     items = (item for text in texts for item in (text, *_listed(text)))
     globs = (glob for item in items for glob in expand_braces(_slashed(item, folder)))
