@@ -15,6 +15,9 @@ RULES = [
 NOVA = [sys.executable, "-c", "from nova_core.cli.main import main; main()", "context", "files"]
 GIT = ["git", "ls-files", "-co", "--exclude-standard"]
 
+Measured = tuple[float, float, int]
+"""CPU seconds, peak megabytes and a checksum of the lines printed, in any order."""
+
 
 def build(root: Path, count: int) -> None:
     subprocess.run(["git", "init", "-q", str(root)], check=True)
@@ -26,17 +29,29 @@ def build(root: Path, count: int) -> None:
             os.close(os.open(folder / name, os.O_CREAT))
 
 
-def measure(command: list[str], root: Path) -> tuple[float, float, list[bytes]]:
-    """CPU seconds, peak megabytes and the sorted lines printed."""
-    with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(command, cwd=root, stdout=output)
+def best_of_five(root: Path, *commands: list[str]) -> list[Measured]:
+    """The commands take turns, so that a busy moment slows them all."""
+    with tempfile.TemporaryDirectory() as bytecode:
+        # An installed Nova has its bytecode. The first run writes it here.
+        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
+        best = [measure(command, root, env) for command in commands]
+        for _ in range(4):
+            best = [min(old, measure(c, root, env)) for old, c in zip(best, commands, strict=True)]
+    return best
+
+
+def measure(command: list[str], root: Path, env: dict[str, str]) -> Measured:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(command, cwd=root, env=env, stdout=output, stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
-            raise SystemExit(f"{command} failed")
+            errors.seek(0)
+            raise SystemExit(f"{command} failed: {errors.read().decode(errors='replace')}")
         output.seek(0)
         peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return usage.ru_utime + usage.ru_stime, peak, sorted(output)
+        # A child's peak starts at this process's size, so the lines themselves are not kept.
+        return usage.ru_utime + usage.ru_stime, peak, sum(map(hash, output))
 
 
 def main(counts: tuple[int, ...]) -> None:
@@ -46,8 +61,7 @@ def main(counts: tuple[int, ...]) -> None:
     for count in counts:
         with tempfile.TemporaryDirectory() as folder:
             build(Path(folder), count)
-            nova, peak, listed = min(measure(NOVA, Path(folder)) for _ in range(2))
-            git, _, expected = min(measure(GIT, Path(folder)) for _ in range(2))
+            (nova, peak, listed), (git, _, expected) = best_of_five(Path(folder), NOVA, GIT)
         print(
             f"{count:,} files, {len(RULES)} rules: Nova {nova:.2f} s of CPU, Git {git:.2f} s,"
             f" ratio {nova / git:.1f} (target 4); {peak:.0f} MB (target 150 at 100,000);"

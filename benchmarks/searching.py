@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from benchmarks._project import NOVA, project
-from benchmarks.scanning import measure
+from benchmarks.scanning import best_of_five
 
 NEEDLE = "reconcile_ledger"
 REPLIES = [{"status": "SEARCH", "patterns": [NEEDLE]}, {"status": "DONE"}]
@@ -34,12 +34,7 @@ def main(counts: tuple[int, ...]) -> None:
             scenario, log = root.parent / "scenario.json", root.parent / "sent.jsonl"
             scenario.write_text(json.dumps(REPLIES))
             os.environ.update(NOVA_MOCK_SCENARIO=str(scenario), NOVA_MOCK_LOG=str(log))
-            # An installed Nova has its bytecode. The first run writes it here.
-            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-            os.environ["PYTHONPYCACHEPREFIX"] = str(root.parent / "bytecode")
-            # In turns, so that a busy moment slows both.
-            runs = [(measure(TASK, root), measure(["grep", "-r", NEEDLE], root)) for _ in range(5)]
-            (nova, peak, _), (grep, _, _) = map(min, zip(*runs, strict=True))
+            (nova, peak, _), (grep, _, _) = best_of_five(root, TASK, ["grep", "-r", NEEDLE])
             found = f"{NEEDLE}(last=True)" in log.read_text()
         print(
             f"{count:,} files: Nova {nova:.2f} s of CPU, grep {grep:.2f} s, ratio {nova / grep:.1f}"

@@ -3,7 +3,7 @@
 import os
 from base64 import b64encode
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nova_core.api import (
     Chat,
@@ -18,10 +18,12 @@ from nova_core.api import (
     Reply,
     Settings,
 )
-from nova_provider_openai.client import Client
 from nova_provider_openai.options import SECTION, Options, choose_endpoint, read_options
 from nova_provider_openai.window import IMAGE_TOKENS, Window, estimate, was_truncated
 from nova_provider_openai.wire import Answer, Refusal
+
+if TYPE_CHECKING:
+    from nova_provider_openai.client import Client
 
 _OLLAMA_TOKENS = 4096
 _ENLARGE = f"Load the model with a larger context, and give its size in {SECTION}.contextTokens."
@@ -37,6 +39,9 @@ class OpenAIProvider(Provider):
         self._windows: dict[tuple[str, str | None, int | None], Window] = {}
 
     def open(self, context: ChatContext) -> Chat:
+        # httpx is slow to load, and every task lists the providers, whichever one it uses.
+        from nova_provider_openai.client import Client
+
         options = read_options(context.settings)
         endpoint = choose_endpoint(context.settings, options)
         model = context.model or os.environ.get("NOVA_OPENAI_MODEL") or options.model
@@ -64,7 +69,9 @@ class OpenAIProvider(Provider):
 
 
 class OpenAIChat(Chat):
-    def __init__(self, client: Client, options: Options, model: str | None, window: Window) -> None:
+    def __init__(
+        self, client: "Client", options: Options, model: str | None, window: Window
+    ) -> None:
         self._client = client
         self._model = model
         self._window = window
