@@ -24,6 +24,7 @@ _ESCAPE_OR_BRACKET = re.compile(
     rb"\\.?|\[(?P<negated>[!^]?)(?P<members>\]?(?:\[:\w*:\]|\\.|[^\]])*)(?P<closed>\]?)", re.DOTALL
 )
 _MEMBER = re.compile(rb"(\[:\w*:\])|\\?(.)(?:-\\?(.))?", re.DOTALL)
+_AT_ONCE = 6  # a call to RE2 costs more than the matching, so entries are ruled out in groups
 
 
 class BadGlob(ValueError):
@@ -55,8 +56,14 @@ class GlobSet:
         # Most folders hold nothing that matches, and one pass over all their entries shows it.
         if not self._set.Match(batch):
             return {}
-        found = map(self._set.Match, batch.split(b"\n"))
-        return {position: max(indexes) for position, indexes in enumerate(found) if indexes}
+        lines = batch.split(b"\n")
+        return {
+            position: max(indexes)
+            for start in range(0, len(lines), _AT_ONCE)
+            if self._set.Match(b"\n".join(some := lines[start : start + _AT_ONCE]))
+            for position, indexes in enumerate(map(self._set.Match, some), start)
+            if indexes
+        }
 
 
 def translate(glob: str, ignore_case: bool = False, *, folders_only: bool = False) -> bytes:
