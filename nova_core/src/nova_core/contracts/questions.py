@@ -7,6 +7,7 @@ from typing import Generic, Literal, TypeVar, dataclass_transform
 Answer = TypeVar("Answer")
 GateChoice = Literal["approve", "mask", "rejected"]
 CommandChoice = Literal["once", "until exit", "always", "no"]
+RewindChoice = Literal["yes", "set aside", "no"]
 
 
 @dataclass_transform()
@@ -35,6 +36,22 @@ class SendLargeRequest(Question[bool]):
     messages: int
 
 
+class WasSent(Question[bool]):
+    """Whether the person has sent the message that they were carrying when they stopped Nova."""
+
+
+class SendLikelyCode(Question[Literal["yes", "no", "always", "never"]]):
+    """About the code that `LikelyCodeChosen` has shown."""
+
+    provider: str
+
+
+class SendImage(Question[bool]):
+    path: str
+    size: int
+    provider: str
+
+
 class AnswerModel(Question[str]):
     """The answer to the question that `ModelAsked` has shown."""
 
@@ -60,12 +77,39 @@ class TestInScratch(Question[bool]):
     commands: Sequence[str]
 
 
+class UseTestCommand(Question[bool]):
+    """No tests are configured, and the project's files suggest this command."""
+
+    command: str
+
+
+class RunSuggestedTests(Question[bool]):
+    commands: Sequence[str]
+
+
+class SendOutputs(Question[bool]):
+    """Whether the next message takes the output of the person's own commands along."""
+
+    commands: Sequence[str]
+
+
 class AfterFailedTests(Question[Literal["send", "undo", "keep"]]):
     may_send: bool
 
 
 class UndoPatch(Question[bool]):
     """About the patch that `UndoProposed` has shown."""
+
+
+class TakeBack(Question[RewindChoice]):
+    """About the rewind or redo that `TakeBackProposed` has shown."""
+
+    redo: bool
+    choices: Sequence[RewindChoice]
+
+
+class PruneSteps(Question[bool]):
+    stored_bytes: int
 
 
 class CountAsUndone(Question[bool]):

@@ -1,8 +1,13 @@
 """The words for each event."""
 
+from collections.abc import Sequence
+
 from nova_core.contracts import events as e
-from nova_core.system.display import counted, one_line, shortened
+from nova_core.patching.render import diff_stats
+from nova_core.system.display import counted, one_line, shortened, some_of
 from nova_core.terminal.console import Terminal
+from nova_core.terminal.folding import folded
+from nova_core.terminal.steps import show_step
 
 _SHOWN_HITS = 10
 _LONGEST_QUOTE = 2000
@@ -17,6 +22,10 @@ _COMMAND_SKIPPED = {
     "placeholder": "Not run: `{}` holds a placeholder, which only a patch may.",
     "declined": "Not run.",
     "unattended": "Not run: that needs `--approve command`.",
+}
+_IGNORE_FILES = {
+    ".gitignore": "Added .nova_agents/, Nova's own folder, to .gitignore.",
+    ".novaignore": "Created .novaignore, for files that no model may see.",
 }
 _PATCH_UPDATES = {
     "needs person": "Such a patch always needs your own answer.",
@@ -34,21 +43,21 @@ def show(terminal: Terminal, event: e.Event) -> None:
             (terminal.notice if once else terminal.warn)(message)
         case e.LeftOut("instructions", paths):
             terminal.notice(f"Left out for lack of room: {', '.join(paths)}")
-        case e.Activity("list", folder):
-            terminal.activity("read", f"{folder}/ (listing)")
         case e.Activity(verb, subject):
             terminal.activity(verb, subject)
-        case e.FileRead(path, first, last, lines):
-            span = (
-                counted(lines, "line") if first == 1 and last >= lines else f"lines {first}-{last}"
-            )
+        case e.FileRead(path, ranges, whole):
+            span = counted(ranges[-1][1], "line") if whole else _lines(ranges)
             terminal.activity("read", f"{path} ({span})")
+        case e.CommandOutput(ended, growing):
+            terminal.output(ended, growing)
         case e.ModelAsked(question):
             terminal.show(f"The model asks: {question}", markdown=True)
         case e.ModelAnswered(answer):
             terminal.show(answer or "Done: nothing to change.", markdown=True)
         case e.PatchUpdate(operation, "undone"):
             terminal.show(f"Undone {operation}: every file is as it was before.")
+        case e.StepEvent():
+            show_step(terminal, event)
         case e.PatchShown():
             _show_patch(terminal, event)
         case e.ReplyUnusable(problem, prose):
@@ -61,14 +70,26 @@ def show(terminal: Terminal, event: e.Event) -> None:
             terminal.tell(_progress(event))
 
 
+def _lines(ranges: Sequence[tuple[int, int]]) -> str:
+    return "lines " + ", ".join(f"{first}-{last}" for first, last in ranges)
+
+
 def _show_patch(terminal: Terminal, patch: e.PatchShown) -> None:
     terminal.show(f"Patch {patch.id} ({patch.status}): {patch.summary}")
     terminal.preview(patch.diff, patch.report)
-    for repair in patch.repairs:
+    if patch.carried:
+        terminal.tell(f"Carried over from an earlier reply: {', '.join(patch.carried)}")
+    if patch.prose:
+        # The margin keeps the model's words from passing for Nova's.
+        terminal.tell("\n  | ".join(["The reply also says:", *patch.prose.split("\n")]))
+    paths = [stat.path for stat in diff_stats(patch.diff)]
+    for repair in folded(patch.repairs, paths):
         terminal.tell(f"Repaired: {repair}")
     for command in patch.suggested_tests:
         terminal.tell(f"Suggested test, not run: {command}")
-    for warning in patch.warnings:
+    if patch.last_command:
+        terminal.tell(f"The model's last step, once this is applied: {patch.last_command}")
+    for warning in folded(patch.warnings, paths):
         terminal.warn(warning)
 
 
@@ -89,8 +110,10 @@ def _warning(event: e.Event) -> str | None:
             return "\n".join(lines[:_SHOWN_HITS] + more + earlier)
         case e.PatchUpdate(_, "predates instruction"):
             return "This patch predates your instruction, which the model has yet to see."
-        case e.PatchSentBack(reasons):
-            return "\n  ".join(["The patch was refused, and nothing was changed:", *reasons])
+        case e.PatchSentBack(reasons, kept):
+            refused = "\n  ".join(["The patch was refused, and nothing was changed:", *reasons])
+            good = f"\nKept for the next reply: {counted(len(kept), 'good file')}."
+            return refused + good if kept else refused
         case e.PatchOutdated(paths, refitted):
             anew = " Here it is again, fitted around those edits." if refitted else ""
             return f"{', '.join(paths)} changed since the patch was prepared.{anew}"
@@ -106,6 +129,14 @@ def _progress(event: e.Event) -> str:
     match event:
         case e.NotSent(reason):
             return reason
+        case e.LikelyCodeChosen(files, characters):
+            rows = [f"{path} ({_lines(each) if each else 'whole'})" for path, each in files.items()]
+            size = f"{counted(len(files), 'file')}, {counted(characters, 'character')}"
+            return "\n  ".join([f"Code that this task probably needs ({size}):", *rows])
+        case e.LeftOut("guessed", paths):
+            return f"Left out of the likely code, as it may hold a secret: {some_of(paths)}"
+        case e.LeftOut("mentioned", paths):
+            return f"Left out for lack of room: {some_of(paths)}"
         case e.LeftOut(_, paths):
             return f"Not sent: {', '.join(paths)}. The model is asked to narrow it."
         case e.SecretsHandled(how):
@@ -139,6 +170,8 @@ def _progress(event: e.Event) -> str:
             return "Tests: passed."
         case e.TestFailureShown(details):
             return shortened(details, _LONGEST_QUOTE)
+        case e.IgnoreFilesChanged(paths):
+            return " ".join(_IGNORE_FILES[path] for path in paths)
         case e.TrustDeclined(of_plugins):
             but = ", but for what only makes a plugin stricter" if of_plugins else ""
             return f"Going on without them{but}. `nova trust` turns them on."

@@ -1,37 +1,38 @@
-"""The phase `patch`: putting the latest patch to the person, and repairing it if tests fail."""
+"""The phase `patch`: putting the latest patch to the person, and acting on their decision."""
 
 from dataclasses import dataclass
 
 from nova_core.agent.sessions import Outcome, Sessions
+from nova_core.agent.steps.after_patch import AfterPatch
 from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
-from nova_core.changes import suite
 from nova_core.changes.applying import Applier, Decision
-from nova_core.changes.undoing import Undoer
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Note, Output, Said
+from nova_core.chat.mentions import Mentions
 from nova_core.chat.progress import Progress
-from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.contracts.questions import AfterFailedTests
 from nova_core.errors import Outdated
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
+from nova_core.patching.kept import failing
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import split_lines
 from nova_core.system.display import shortened
+from nova_core.tools.kept_files import KeptFiles, what_to_resend
 
 
 @dataclass
 class PatchStep:
     history: History
     applier: Applier
-    undoer: Undoer
+    after_patch: AfterPatch
+    kept_files: KeptFiles
     attachments: Attachments
+    mentions: Mentions
     sessions: Sessions
     updates: Updates
-    settings: LayeredSettings
     ui: FrontEnd
 
     def decide(self, task: Task) -> Outcome:
@@ -46,12 +47,15 @@ class PatchStep:
             return self._fit_anew(task, operation, outdated.paths)
         if decision.faults:
             return self._send_faults_back(task, decision)
+        self.kept_files.drop(session.id)
         if decision.operation.id != operation.id:
             del session.operations[operation.id]
             session.operations[decision.operation.id] = ""
         if decision.operation.pending and not session.rules.objections:
             self.ui.report(events.PatchUpdate(operation.id, "kept"))
-        repairing = self._repair(task, decision)
+        repairing = decision.operation.status == "APPLIED" and self.after_patch.needs_model(
+            task, decision.operation, just_applied=operation.pending
+        )
         self.updates.tell_of_patches(task)
         answered = bool(decision.feedback) and self._pass_on(task, decision.feedback)
         return "more to say" if repairing or answered or steered else "finished"
@@ -63,20 +67,21 @@ class PatchStep:
                 must_ask=steered,
                 takes_feedback=True,
                 on_faults="offer" if task.faults_sent_back else "mend",
+                then_test=False,
             )
         if operation.pending:
             self.applier.show_pending(operation)
-        return (
-            self.applier.tested(operation) if operation.status == "APPLIED" else Decision(operation)
-        )
+        return Decision(operation)
 
     def _send_faults_back(self, task: Task, decision: Decision) -> Outcome:
         self.ui.report(events.PatchUpdate(decision.operation.id, "to mend"))
         del task.session.operations[decision.operation.id]
         task.faults_sent_back, gate = True, task.sender.gate
-        written = {
-            each.path: each.after for each in self.history.stored_changes(decision.operation)
-        }
+        changes = self.history.stored_changes(decision.operation)
+        faulty = [fault.path for fault in decision.faults]
+        kept = failing(self.kept_files.of(task.session.id), faulty, changes)
+        self.kept_files.keep(task.session.id, kept)
+        written = {each.path: each.after for each in changes}
         blocks = []
         for fault in decision.faults:
             cleared = gate.file_to_quote(fault.path, written[fault.path] or b"")
@@ -84,7 +89,7 @@ class PatchStep:
             around = shortened("".join(lines[max(fault.line - 3, 0) : fault.line + 2]), 1000)
             blocks.append(f"{fault}\n{around}")
         told = gate.output("refusal", "\n".join(blocks))
-        task.outbox.add(Output.of(prompts.FAULTS, told, lasting=False))
+        task.outbox.add(Output.of(prompts.FAULTS.format(what_to_resend(kept)), told, lasting=False))
         return "more to say"
 
     def _fit_anew(self, task: Task, operation: OperationRecord, stale: list[str]) -> Outcome:
@@ -95,6 +100,7 @@ class PatchStep:
             return "prepared"
         self.ui.report(events.PatchOutdated(stale, refitted=False))
         self.applier.reject(operation)
+        self.kept_files.drop(task.session.id)
         note = Note(text="Files changed before your patch was applied. Send it anew, to fit them.")
         task.outbox.add(note, *self.attachments.for_model(task.session, stale))
         return "more to say"
@@ -102,22 +108,5 @@ class PatchStep:
     def _pass_on(self, task: Task, feedback: str) -> bool:
         title = "The user's feedback, to follow in a whole new patch"
         if said := Said.unless_withheld(task.sender.gate, "feedback", title, feedback):
-            task.outbox.add(said, *self.attachments.from_person(task.session, feedback))
+            task.outbox.add(said, *self.mentions.items(task.session, feedback))
         return said is not None
-
-    def _repair(self, task: Task, decision: Decision) -> bool:
-        if not (failures := suite.failed(decision.tests)):
-            return False
-        may_send = task.session.repair_rounds < self.settings.config.repair_rounds
-        answer = self.ui.ask(AfterFailedTests(may_send)) or ("send" if may_send else "keep")
-        if answer == "undo":
-            self.undoer.undo(decision.operation, confirmed=True)
-        if answer != "send":
-            return False
-        task.session.repair_rounds += 1
-        gate = task.sender.gate
-        for result in failures:
-            masked = gate.output("test output", suite.details(result))
-            title = prompts.test_failure(result.command, result.status)
-            task.outbox.add(Output.of(title, gate.output("test output", shortened(masked.text))))
-        return True
