@@ -75,7 +75,7 @@ class PasteChat(Chat):
 
     def send(self, message: Message) -> Reply:
         self._id = self._context.saved.get("message", message.id)
-        self._file("message").unlink(missing_ok=True)  # one that was withdrawn or refused
+        self._file("message").unlink(missing_ok=True)  # one that was withdrawn
         self._id, self._sent = message.id, message.text
         # The file is there even with a clipboard, which the next copy would overwrite.
         write_atomic(self._file("message"), message.text, mode=0o600)
@@ -221,6 +221,7 @@ class PasteChat(Chat):
     def _obey(self, word: str) -> Iterator[str]:
         if word in _REFUSALS:
             error, cause = _REFUSALS[word]
+            self._file("message").unlink(missing_ok=True)
             raise error(cause, delivered=False)
         if word == "/copy":
             self._hand_over()
