@@ -21,6 +21,7 @@ from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.system.files import long_path, read_text
+from nova_core.tools.kept_files import KeptFiles
 from nova_core.tools.table import Toolbox
 
 _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
@@ -57,6 +58,7 @@ def fit(sections: Sequence[Section], budget: int) -> list[Cleared]:
 @dataclass
 class FirstMessage:
     toolbox: Toolbox
+    kept_files: KeptFiles
     files: ProjectFiles
     state: StateFolder
     settings: LayeredSettings
@@ -89,6 +91,7 @@ class FirstMessage:
             tree = partial(self._tree, gate, [item.path for item in attached])
             sections.append(Section(3, tree, self._tree_reserve(share)))
             sections.append(Section(2, lambda _: self._large_files(gate)))
+        sections.append(Section(0, partial(self.kept_files.for_new_chat, task.session.id, gate)))
         return fit(sections, budget)
 
     def _tree_reserve(self, share: int) -> int:

@@ -125,6 +125,7 @@ class Tasks:
         if session.phase in ("wait", "reply"):
             self.sessions.steer(session.id, text)
             return
+        self.updates.tell_of_rewinds(task)
         self.updates.tell_of_patches(task)
         self.updates.tell_of_edits(task)
         title = "The user now says"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,12 +56,14 @@ class ProjectFiles:
         self._scanner = scanner
         self._tell = warn
         self._told: set[str] = set()
+        self._vendored = False
         self.refresh()
 
     def refresh(self) -> None:
         """Forget the listing and the rules, which are read again when needed."""
         self._walked: Listing | None = None
         self._visibility: Visibility | None = None
+        self._with_vendored: ProjectFiles | None = None
         self.forms = Forms(StatedEncodings(self._real_root, self.encodings, self._warn))
         self._scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
@@ -77,9 +80,30 @@ class ProjectFiles:
                 self._walked = self._narrowed(offered)
         return self._walked
 
+    def folders(self) -> dict[str, list[str]]:
+        """Each folder that is not hidden, ending with a slash, and its visible files' names."""
+        found: dict[str, list[str]] = {}
+        walk(self._real_root, self._rules(), self._warn, visit=found.__setitem__)
+        return found
+
+    def shows(self, path: str, is_folder: bool) -> bool:
+        """Whether an entry that was found on the disk is visible."""
+        try:
+            return normalize(path) == path and not self._hidden(path, is_folder)
+        except PathRefused:
+            return False
+
     def seen_from(self, top: Path) -> "ProjectFiles":
         """The whole repository that this project is a folder of, under the same rules."""
         return ProjectFiles(top, exclude=self.exclude, warn=self._warn)
+
+    def with_vendored(self) -> "ProjectFiles":
+        """For a patch that a person brings: the default on `vendor/` only spares a model noise."""
+        if self._with_vendored is None:
+            self._with_vendored = copy(self)
+            self._with_vendored._vendored = True
+            self._with_vendored.refresh()
+        return self._with_vendored
 
     def resolve(self, raw: str) -> str:
         """The path as the disk spells it, if a model may read or write it. It need not exist."""
@@ -101,10 +125,17 @@ class ProjectFiles:
 
     def protected(self, raw: str) -> Path:
         """Where a file lies, past the guard and the safety exclusions but no ignore file."""
-        path = normalize(raw)
-        if rule := protecting_rule(self._real_root, path):
-            raise refusal(path, f"it is hidden by {rule}")
-        return locate(self.root, path)
+        return locate(self.root, self._unprotected(raw))
+
+    def entry(self, raw: str) -> Path | None:
+        """The same, but it may be a link itself. None if a file or a link is in the way to it."""
+        path = self._unprotected(raw)
+        try:
+            if "/" in path and locate(self.root, path.rpartition("/")[0]).is_file():
+                return None
+        except PathRefused:
+            return None
+        return long_path(self.root / path)
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """A visible file's bytes, or None if there is no such file."""
@@ -134,6 +165,12 @@ class ProjectFiles:
         except PathRefused:
             return False
 
+    def _unprotected(self, raw: str) -> str:
+        path = normalize(raw)
+        if rule := protecting_rule(self._real_root, path):
+            raise refusal(path, f"it is hidden by {rule}")
+        return path
+
     def _warn(self, message: str) -> None:
         if message not in self._told:
             self._told.add(message)
@@ -141,7 +178,9 @@ class ProjectFiles:
 
     def _rules(self) -> Visibility:
         if self._visibility is None:
-            self._visibility = Visibility(self._real_root, self.exclude, self._warn)
+            self._visibility = Visibility(
+                self._real_root, self.exclude, self._warn, vendored=self._vendored
+            )
         return self._visibility
 
     def _hidden(self, path: str, is_folder: bool) -> Hidden | None:

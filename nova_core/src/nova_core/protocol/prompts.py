@@ -39,8 +39,8 @@ MORE_FOLLOWS = (
 )
 MORE_OF_MESSAGE = "This message continues in the next one. Reply only: OK"
 FAULTS = (
-    "Nova changed nothing, since your patch would bring in the faults below. Send it again, mended,"
-    " against the files as they still are. Where the check is wrong, send that change as it was"
+    "Nova changed nothing, since your patch would bring in the faults below. Mend them, against"
+    " the files as they still are. Where the check is wrong, send that change as it was. {}"
 )
 LIKELY_CODE = (
     "After the task comes the code that Nova guesses it needs, with true line numbers. If that is"

@@ -8,6 +8,7 @@ from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.sessions import Outcome, Sessions
 from nova_core.agent.task import Task
+from nova_core.agent.updates import Updates
 from nova_core.chat.items import Said
 from nova_core.chat.mentions import Mentions
 from nova_core.contracts import events
@@ -26,6 +27,7 @@ class SendStep:
     first_message: FirstMessage
     likely_code: LikelyCode
     mentions: Mentions
+    updates: Updates
     providers: Providers
     ui: FrontEnd
 
@@ -43,6 +45,9 @@ class SendStep:
                 task.outbox.add(said)
             task.outbox.add(*self.mentions.items(session, text))
             session.steering_taken.append(name)
+        if self.updates.tell_of_rewinds(task):
+            self.updates.tell_of_patches(task)
+            self.updates.tell_of_edits(task)
         self.likely_code.attach(task, task.sender.limit)
         task.outbox.put_words_first()
         task.sender.pack(self.first_message.framing(task))
