@@ -1,0 +1,44 @@
+"""Finds a label among other names, and has the values at the same position read."""
+
+from collections.abc import Iterator
+
+from nova_core.api import Finding
+from nova_core.builtin.secrets.rows import Tuples
+from nova_core.builtin.secrets.rules import compiled
+from nova_core.builtin.secrets.sources import Source
+from nova_core.builtin.secrets.tables import Tables
+
+_LABEL = (
+    r"(?:pass(?:words?|wd|phrase|code)?|ps?wd?|psk|secret|token"
+    r"|(?:api|access|secret|private|licen[cs]e)[ _-]?key)"
+)
+_KEY_END = r"""["']\]"""
+_NAME_END = rf"{_LABEL}\w*(?:{_KEY_END}| \w+)?"
+# For RE2: a label in a list that values are assigned to, or in a list of strings before another.
+# Each match holds a sign that ends the open-ended parts, or finding all would take square time.
+_IN_TUPLE = (
+    rf"""(?:{_NAME_END},(?:[\w $.,&*]|\w\[["']\w+{_KEY_END})*"""
+    rf"""|, ?(?:\w+ )?[$\w.]*(?:\[["']\w*)?{_NAME_END})"""
+    r"""(?:[)\]}](?:: [\w(\[][\w &,()\[\]]*)? ?:?=|[)\]]? (?::?= |in [(\[])"""
+    r"""|=(?:["'][^"'\n]*["']|\w+), ?["'])"""
+    rf"""|{_LABEL}[\w "',]*["'](?:[)\]]?,|[)\]]\n)"""
+    r"""\s*(?:["']?(?:rows|data|values)["']? ?[:=] ?)?[(\[]"""
+)
+# A label in a table's cell. A program is full of commas, so there the header is a line to itself.
+_IN_CELL = rf"""{_LABEL}(?:[_\d]\w*| \(\w+\))?["'`*]*(?: *[,;|\t\n]|  |:?</|:\w+(?::\w+)*\n)"""
+_IN_CELL_OF_CODE = (
+    rf"""{_LABEL} *\| |(?:(?m:^)|["']{{3}})(?:\w+[,;\t])*\w*{_LABEL}(?:[,;\t]\w+)*\n"""
+)
+
+
+def find_in_lists(
+    text: str, data: bytes, labels: list[tuple[int, int]], source: Source
+) -> Iterator[Finding]:
+    cell = _IN_CELL_OF_CODE if source is Source.CODE else _IN_CELL
+    patterns = (compiled(f"(?i){pattern}") for pattern in (_IN_TUPLE, cell))
+    english = [match.span() for pattern in patterns for match in pattern.finditer(data)]
+    first_line = [(0, 0)] if source is Source.TABLE else []
+    tables, tuples = Tables(text, source), Tuples(text)
+    for start, _ in sorted(first_line + english + labels):
+        yield from tables.under(start)
+        yield from tuples.after(start)
