@@ -7,9 +7,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from nova_core.app.parts import App
 from nova_core.cli.app import run
 from nova_core.plugins import Plugins
 from nova_core.terminal.console import Terminal
+from nova_core.terminal.dialogue import Dialogue
 from nova_core.testing import ScriptedProvider
 
 
@@ -53,6 +55,10 @@ def snapshot(root):
     }
 
 
+def open_app(root):
+    return App(root, Dialogue(terminal := Terminal()), terminal)
+
+
 @dataclass
 class Result:
     status: int
@@ -89,6 +95,9 @@ class Nova:
 
     def read(self, name):
         return (self.root / name).read_bytes().decode()
+
+    def app(self):
+        return open_app(self.root)
 
     def configure(self, **settings):
         (Path(os.environ["NOVA_HOME"]) / "config.json").write_text(json.dumps(settings))

@@ -4,6 +4,7 @@ import errno
 import itertools
 import os
 import pathlib
+import shutil
 
 import pytest
 
@@ -61,8 +62,7 @@ def arrange(nova, direction):
         assert nova.run("apply", "--yes").status == 0
 
 
-@pytest.mark.parametrize("direction", ["apply", "undo"])
-@pytest.mark.parametrize(
+every_fault = pytest.mark.parametrize(
     ("error", "lasting"),
     [
         (KeyboardInterrupt(), True),
@@ -72,6 +72,10 @@ def arrange(nova, direction):
     ],
     ids=["kill", "ctrl-c", "full-disk", "error"],
 )
+
+
+@pytest.mark.parametrize("direction", ["apply", "undo"])
+@every_fault
 def test_a_fault_at_any_step_leaves_one_side_whole(
     nova, sides, monkeypatch, direction, error, lasting
 ):
@@ -88,6 +92,38 @@ def test_a_fault_at_any_step_leaves_one_side_whole(
         assert snapshot(nova.root) == (after if applied else before), step
         assert not was_mixed or "interrupted" in next_command.err
         assert not list(nova.state.glob("journal-*"))
+        if not faults.reached:
+            break
+        seen.add((applied, was_mixed))
+    assert {applied for applied, _ in seen} == {True, False}
+    assert any(mixed for _, mixed in seen) == lasting
+
+
+@pytest.mark.parametrize("action", ["rewind", "redo"])
+@every_fault
+def test_a_fault_at_any_step_of_a_rewind_leaves_one_side_whole(
+    nova, sides, monkeypatch, action, error, lasting
+):
+    with nova.app().steps.recording("a file and a folder change places"):
+        shutil.rmtree("z")
+        os.remove("a.txt")
+        nova.write({"z": "now a file", "a.txt/inner.txt": "now in a folder"})
+    before, after = sides[0], snapshot(nova.root)
+    commands = {"rewind": ("rewind", "2", "--yes"), "redo": ("redo", "--yes")}
+    seen, applied = set(), True
+    for step in itertools.count():
+        if applied != (action == "rewind"):
+            assert nova.run(*commands["rewind" if applied else "redo"]).status == 0
+        with monkeypatch.context() as patcher:
+            faults = Faults(patcher, step, error, lasting)
+            nova.run(*commands[action])
+        was_mixed = snapshot(nova.root) not in (before, after)
+        next_command = nova.run("history")
+        applied = "APPLIED" in next_command.out
+        assert snapshot(nova.root) == (after if applied else before), step
+        assert ("RAN" if applied else "REWOUND") in next_command.out
+        assert not was_mixed or "interrupted" in next_command.err
+        assert not list(nova.state.glob("steps/journal*"))
         if not faults.reached:
             break
         seen.add((applied, was_mixed))

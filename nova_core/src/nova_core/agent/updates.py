@@ -57,7 +57,9 @@ class Updates:
             session.steering_taken.append(step.id)
             deed = "took back the last rewind"
             if step.kind == "rewind":
-                deed = f"rewound the last {counted(len(step.takes_back), 'step')} (patches, commands)"
+                deed = (
+                    f"rewound the last {counted(len(step.takes_back), 'step')} (patches, commands)"
+                )
             paths = [path for path in step.paths if not self.files.why(path)]
             more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
             names = ", ".join(paths[:_MOST_NAMED]) + more or "no file"

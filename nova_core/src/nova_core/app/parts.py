@@ -18,11 +18,11 @@ from nova_core.app.workspace import ProjectWorkspace
 from nova_core.changes.applying import Applier
 from nova_core.changes.commands import Commands
 from nova_core.changes.faults import Faults
+from nova_core.changes.formatting import Formatter
 from nova_core.changes.objections import Objections
 from nova_core.changes.preparing import Preparer
-from nova_core.changes.steps import Steps
 from nova_core.changes.rewinding import Rewinder
-from nova_core.changes.formatting import Formatter
+from nova_core.changes.steps import Steps
 from nova_core.changes.suite import Suite
 from nova_core.changes.undoing import Undoer
 from nova_core.chat.attachments import Attachments

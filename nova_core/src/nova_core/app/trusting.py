@@ -21,7 +21,13 @@ from nova_core.system.display import counted
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import read_record
 
-_SIGNED = ("journal-*.json", "steps/*.json", "decisions.json", "sessions/*.json", "*/records/*.json")
+_SIGNED = (
+    "journal-*.json",
+    "steps/*.json",
+    "decisions.json",
+    "sessions/*.json",
+    "*/records/*.json",
+)
 
 
 @dataclass

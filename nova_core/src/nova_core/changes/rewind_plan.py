@@ -89,12 +89,18 @@ class Planner:
         link = place.is_symlink()
         return Version(digest, None if link else stat.S_IMODE(status.st_mode), link)
 
-    def _take_back(self, step: Step, state: State, origins: dict[str, str], plan: RewindPlan) -> None:
+    def _take_back(
+        self, step: Step, state: State, origins: dict[str, str], plan: RewindPlan
+    ) -> None:
         """`origins` says under which name each file of `state` is on the disk now."""
         files = {file.path: file for file in step.files if file.path in state}
         for file in list(files.values()):
             source = files.get(file.renamed_from or "")
-            if source and state[file.path] and not (state[source.path] or source.after or file.before):
+            if (
+                source
+                and state[file.path]
+                and not (state[source.path] or source.after or file.before)
+            ):
                 # Later edits follow a renamed file back to its old name.
                 state[source.path], state[file.path] = state[file.path], None
                 files[source.path] = source.model_copy(update={"after": file.after})
@@ -149,7 +155,9 @@ class Planner:
                 plan.made_folders[folder] = mode | 0o700
         for path in written:
             parent = path.rpartition("/")[0]
-            housed = not parent or parent in plan.made_folders or self._places.existing_folder(parent)
+            housed = (
+                not parent or parent in plan.made_folders or self._places.existing_folder(parent)
+            )
             if not housed or not self._is_vacated(path, changed, plan):
                 plan.blocked.add(path)
         plan.files = [

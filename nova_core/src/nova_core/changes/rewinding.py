@@ -114,7 +114,9 @@ class Rewinder:
         )
         return plan
 
-    def _answer(self, step: Step, plan: RewindPlan, confirmed: bool, set_aside: bool) -> RewindChoice:
+    def _answer(
+        self, step: Step, plan: RewindPlan, confirmed: bool, set_aside: bool
+    ) -> RewindChoice:
         may_set_aside = bool(plan.overlapping) and not set_aside
         in_vain = not plan.files and bool(may_set_aside or plan.blocked)
         if in_vain and (confirmed or not may_set_aside or not self.ui.interactive):
@@ -125,7 +127,7 @@ class Rewinder:
         choices += ["set aside", "no"] if may_set_aside else ["no"]
         answer = "yes" if confirmed else self.ui.ask(TakeBack(step.kind == "redo", choices))
         if answer is None:
-            raise Paused(f"Nothing was changed. Confirm in a terminal, or add --yes.")
+            raise Paused("Nothing was changed. Confirm in a terminal, or add --yes.")
         return "set aside" if set_aside and answer == "yes" else answer
 
     @contextmanager
@@ -141,7 +143,11 @@ class Rewinder:
         with open_store(self.state) as store:
 
             def stored(digest: str) -> bytes:
-                return operations.copy(*copies[digest]) or b"" if digest in copies else store.get(digest)
+                return (
+                    operations.copy(*copies[digest]) or b""
+                    if digest in copies
+                    else store.get(digest)
+                )
 
             yield Planner(self.files, steps, stored), store
 

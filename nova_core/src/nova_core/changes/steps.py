@@ -9,14 +9,14 @@ from nova_core.changes.step_diff import describe
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.errors import NovaError, Paused
 from nova_core.contracts.questions import PruneSteps
+from nova_core.errors import NovaError, Paused
 from nova_core.history.history import History
 from nova_core.history.pruning import prune_all, prune_to_bound, stored_bytes
 from nova_core.history.setup import Setup
 from nova_core.history.snapshot import Camera, Differences, Snapshot
 from nova_core.history.store import open_store
-from nova_core.history.timeline import Step, StepFile
+from nova_core.history.timeline import Step
 from nova_core.history.transaction import cause_of
 from nova_core.project.files import ProjectFiles
 from nova_core.project.secrets import Secrets

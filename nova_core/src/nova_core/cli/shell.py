@@ -136,8 +136,14 @@ class Shell:
             SlashCommand("diff", "[ID] Show a patch", partial(patches.show_diff, app)),
             SlashCommand("apply", "[ID] Apply a prepared patch", self._apply),
             SlashCommand("undo", "[ID] [--merge] Take a patch back", self._undo),
-            SlashCommand("rewind", "[N|ID] Go back over patches and commands", partial(rewinding.rewind_in_shell, app)),
-            SlashCommand("redo", "Take back the last rewind", partial(rewinding.redo_in_shell, app)),
+            SlashCommand(
+                "rewind",
+                "[N|ID] Go back over patches and commands",
+                partial(rewinding.rewind_in_shell, app),
+            ),
+            SlashCommand(
+                "redo", "Take back the last rewind", partial(rewinding.redo_in_shell, app)
+            ),
             SlashCommand("history", "List the steps", lambda _: patches.show_history(app)),
             SlashCommand("status", "Show the state and the policy", self._status),
             *(

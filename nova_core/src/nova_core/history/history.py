@@ -11,12 +11,25 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError, Outdated
 from nova_core.history.auxiliary import AuxiliaryGit
 from nova_core.history.crosscheck import check_with_git
-from nova_core.history.operations import SIDES, FileRecord, OperationRecord, Operations, Side, Status
+from nova_core.history.operations import (
+    SIDES,
+    FileRecord,
+    OperationRecord,
+    Operations,
+    Side,
+    Status,
+)
+from nova_core.history.patch_journal import Direction, Journal
 from nova_core.history.report import render_report
 from nova_core.history.shown import as_shown
-from nova_core.history.patch_journal import Direction, Journal
 from nova_core.history.timeline import Step, Timeline
-from nova_core.history.transaction import Transaction, Version, cause_of, current_bytes, current_hash
+from nova_core.history.transaction import (
+    Transaction,
+    Version,
+    cause_of,
+    current_bytes,
+    current_hash,
+)
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles

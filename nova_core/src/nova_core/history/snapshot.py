@@ -194,4 +194,6 @@ def _stamp(listing: Listing) -> int:
     """Python's hash of numbers is the same in every process, unlike that of a string."""
     names = zlib.crc32("/".join(listing).encode(errors="surrogatepass"))
     # A subfolder's times are left out, or every change would also disturb the folder above.
-    return hash((names, *[_STAMPED(s) if s.st_mode & stat.S_IFREG else 0 for s in listing.values()]))
+    return hash(
+        (names, *[_STAMPED(s) if s.st_mode & stat.S_IFREG else 0 for s in listing.values()])
+    )

@@ -39,7 +39,9 @@ class Store:
 
     def put(self, data: bytes) -> str:
         digest = sha256(data)
-        if not self._database.execute("SELECT 1 FROM contents WHERE sha256 = ?", [digest]).fetchone():
+        if not self._database.execute(
+            "SELECT 1 FROM contents WHERE sha256 = ?", [digest]
+        ).fetchone():
             self._database.execute(
                 "INSERT INTO contents VALUES (?, ?)", [digest, zlib.compress(data, 1)]
             )

@@ -4,7 +4,6 @@ Patches are steps too, but they stay in `operations.json`, and are only seen as 
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Literal

@@ -68,7 +68,9 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
             return "Undo it?", _YES_OR_NO
         case q.TakeBack(redo, offered):
             how = " `set aside` also does the files that would be left, and keeps a copy of yours."
-            return ("Redo?" if redo else "Rewind?") + how * ("set aside" in offered), _as_typed(*offered)
+            return ("Redo?" if redo else "Rewind?") + how * ("set aside" in offered), _as_typed(
+                *offered
+            )
         case q.PruneSteps(size):
             text = f"Free {size / 2**20:,.1f} MB? No command so far can then be rewound, and no"
             return f"{text} rewind redone. Patches are kept.", _YES_OR_NO
