@@ -5,17 +5,19 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from nova_core.agent.first_message import FirstMessage
+from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.loop import Loop, advance, stop_waiting_in_vain
 from nova_core.agent.sessions import Rules, Session, Sessions
 from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
-from nova_core.chat.attachments import Attachments
-from nova_core.chat.items import Context, Note, Said
+from nova_core.chat.items import Context, FileLines, Note, Said
+from nova_core.chat.mentions import Mentions
 from nova_core.chat.progress import Progress
 from nova_core.chat.sender import NewSender
+from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.contracts.providers import Chat, Provider
+from nova_core.contracts.providers import Provider
 from nova_core.errors import NovaError, UsageError
 from nova_core.history.setup import Setup
 from nova_core.outbound.providers import Providers
@@ -35,10 +37,12 @@ class Tasks:
     sessions: Sessions
     new_sender: NewSender
     first_message: FirstMessage
-    attachments: Attachments
+    likely_code: LikelyCode
+    mentions: Mentions
     updates: Updates
     providers: Providers
     secrets: Secrets
+    settings: LayeredSettings
     setup: Setup
     ui: FrontEnd
     _named: dict[str, Task] = field(default_factory=dict)
@@ -63,7 +67,9 @@ class Tasks:
             rules=rules or Rules(),
             model=model,
         )
+        session.chat.limit = provider.expected_limit(self.settings)
         task = self._task(session, provider)
+        task.wording = text if session.rules.standalone else ""
         if session.rules.commands and "RUN_COMMAND" in session.rules.states:
             task.outbox.add(Note(text=prompts.only_commands(session.rules.commands), lasting=True))
         if context:
@@ -113,21 +119,30 @@ class Tasks:
     def follow_up(self, task: Task, text: str, files: Sequence[str] = ()) -> None:
         """A further instruction, in the same chat."""
         session = task.session
+        if task.sender.was_sent is None:
+            task.sender.ask_if_sent()
+        stop_waiting_in_vain(session)
         if session.phase in ("wait", "reply"):
             self.sessions.steer(session.id, text)
             return
         self.updates.tell_of_rewinds(task)
         self.updates.tell_of_patches(task)
         self.updates.tell_of_edits(task)
-        self._instruct(task, "The user now says", text, files)
+        title = "The user now says"
+        if task.sender.was_sent is False and task.unheard:
+            self._replace_withdrawn(task, text)
+            title = title if session.messages else "TASK"
+        self._instruct(task, title, text, files)
         advance(session, "more to say")
         session.repair_rounds, task.answer, task.faults_sent_back = 0, None, False
         self.sessions.discard_answer(session)
 
     def preview(self, task: Task) -> str:
         """The first message, as it would be sent."""
+        limit = task.session.chat.limit
+        self.likely_code.attach(task, limit, may_ask=False)
         task.outbox.put_words_first()
-        return task.sender.preview(self.first_message.framing(task), Chat.message_limit)
+        return task.sender.preview(self.first_message.framing(task), limit)
 
     def run(self, task: Task) -> None:
         session, task.progress = task.session, Progress()
@@ -148,10 +163,23 @@ class Tasks:
         save = partial(self.sessions.save, session)
         return Task(session, self.new_sender(session, provider, session.id, save))
 
+    def _replace_withdrawn(self, task: Task, text: str) -> None:
+        """An instruction that never went out gives way to `text`, with the code chosen for it."""
+        session = task.session
+        task.outbox.take_back(task.unheard)
+        if not session.messages:
+            files = (each for each in task.outbox.items if isinstance(each, FileLines))
+            task.outbox.take_back(each for each in files if each.guessed)
+            task.wording, task.likely = text if session.rules.standalone else "", []
+            session.title = one_line(self.secrets.redact(text), 200)
+
     def _instruct(self, task: Task, title: str, text: str, files: Sequence[str]) -> None:
         if not text.strip():
             raise UsageError("The task is empty. Describe what you want done.")
-        attached = self.attachments.from_person(task.session, text, files)
+        attached = self.mentions.items(
+            task.session, text, files, strict=task.session.rules.standalone
+        )
         if (said := Said.unless_withheld(task.sender.gate, "task", title, text)) is None:
             raise NovaError("Nothing was sent. Word the task without the secret, or choose `mask`.")
-        task.outbox.add(*attached, said)
+        task.unheard = [*attached, said]
+        task.outbox.add(*task.unheard)

@@ -23,9 +23,10 @@ from nova_core.system.records import read_record
 
 _SIGNED = (
     "journal-*.json",
-    "steps/*.json",
     "decisions.json",
+    "steps/*.json",
     "sessions/*.json",
+    "output/*.kept.json",
     "*/records/*.json",
 )
 

@@ -94,8 +94,7 @@ class PluginConversation(Conversation):
             path = project.resolve(raw)
             if (data := self._storage.read(path)) is None:
                 raise NovaError(f"{path} does not exist. Nothing was sent.")
-            if gate.file(path, data):
-                self._sender.ui.report(events.Activity("read", name))
+            gate.file(path, data)  # any question comes before the chat is opened
             yield FileLines(path=path, first=first, last=last)
         if schema:
             yield Note(text=prompts.schema_request(schema.model_json_schema()))
@@ -132,6 +131,8 @@ class PluginConversation(Conversation):
         if saved and flight and not flight.once_delivered.outbox:
             record = {"saved": saved, "messageId": flight.message_id}
             write_record(self._bookmark, self._storage.state.signer.sign(record))
+        elif self._sender.was_sent is False:
+            self._bookmark.unlink(missing_ok=True)
 
     def _unmasked(self, value: object) -> object:
         match value:

@@ -96,6 +96,9 @@ class LayeredSettings:
         self._project.write(claim.key, value)
         self.reload()
 
+    def has_chosen(self, dotted: str) -> bool:
+        return _key(dotted) in self._project.values
+
     def origin(self, key: Key) -> str:
         layers = self._merged.origins.get(key)
         return " + ".join(layer.name for layer in layers) if layers else "default"
@@ -121,6 +124,9 @@ class LayeredSettings:
 
     def team(self, key: str) -> dict[str, Any]:
         return nest(self._team_values, _key(key))
+
+    def team_forbids(self, key: str) -> bool:
+        return self._team_values.get(_key(key)) is False
 
     def user(self, key: str) -> dict[str, Any]:
         return nest(self._user.values, _key(key))

@@ -22,15 +22,23 @@ class Trouble(Event):
 
 
 class Activity(Event):
-    verb: Literal["read", "list", "search", "write", "run"]
+    verb: Literal["search", "write", "run"]
     subject: str
 
 
 class FileRead(Event):
+    """These ranges of lines have reached the model. With `whole`, they are the whole file."""
+
     path: str
-    first: int
-    last: int
-    lines: int
+    ranges: Sequence[tuple[int, int]]
+    whole: bool
+
+
+class LikelyCodeChosen(Event):
+    """Each file's ranges of lines, or none for a whole file. Nothing has been sent yet."""
+
+    files: Mapping[str, Sequence[tuple[int, int]]]
+    characters: int
 
 
 class NotSent(Event):
@@ -40,9 +48,9 @@ class NotSent(Event):
 
 
 class LeftOut(Event):
-    """Files for which a message has no room."""
+    """Files for which a message has no room, or guessed ones that may hold a secret."""
 
-    kind: Literal["instructions", "request"]
+    kind: Literal["instructions", "request", "mentioned", "guessed"]
     paths: Sequence[str]
 
 
@@ -74,13 +82,19 @@ class OutputMasked(Event):
 
 
 class Waiting(Event):
-    """A message is on its way. With `resumed`, it went out before an interruption."""
+    """A message is on its way. With `resumed`, it went out before an interruption.
+
+    It holds texts of these `kinds`, as the ledger names them, and parts of these `files`.
+    """
 
     provider: str
     number: int
     left: int | None
     resumed: bool
     by_hand: bool
+    characters: int
+    kinds: Sequence[str]
+    files: Sequence[str]
 
 
 class ChatReplaced(Event):
@@ -120,6 +134,13 @@ class CommandSkipped(Event):
     why: Literal["not allowed", "placeholder", "declined", "unattended"]
 
 
+class CommandOutput(Event):
+    """The lines that have `ended` since the last such event, and the one that is still growing."""
+
+    ended: str
+    growing: str
+
+
 class CommandEnded(Event):
     """`status` is None if it was stopped after `seconds`."""
 
@@ -136,6 +157,9 @@ class PatchShown(Event):
     repairs: Sequence[str]
     suggested_tests: Sequence[str]
     warnings: Sequence[str]
+    prose: str
+    carried: Sequence[str]
+    last_command: str
 
 
 class PatchUpdate(Event):
@@ -154,6 +178,7 @@ class PatchUpdate(Event):
 
 class PatchSentBack(Event):
     reasons: Sequence[str]
+    kept: Sequence[str]
 
 
 class PatchOutdated(Event):
@@ -175,6 +200,12 @@ class TestsEnded(Event):
 
 class TestFailureShown(Event):
     details: str
+
+
+class IgnoreFilesChanged(Event):
+    """Nova has made, or added a line to, these files in the project."""
+
+    paths: Sequence[str]
 
 
 class TrustNeeded(Event):

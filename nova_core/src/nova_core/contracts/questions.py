@@ -36,6 +36,22 @@ class SendLargeRequest(Question[bool]):
     messages: int
 
 
+class WasSent(Question[bool]):
+    """Whether the person has sent the message that they were carrying when they stopped Nova."""
+
+
+class SendLikelyCode(Question[Literal["yes", "no", "always", "never"]]):
+    """About the code that `LikelyCodeChosen` has shown."""
+
+    provider: str
+
+
+class SendImage(Question[bool]):
+    path: str
+    size: int
+    provider: str
+
+
 class AnswerModel(Question[str]):
     """The answer to the question that `ModelAsked` has shown."""
 
@@ -58,6 +74,22 @@ class ApplyPatch(Question[Verdict]):
 
 
 class TestInScratch(Question[bool]):
+    commands: Sequence[str]
+
+
+class UseTestCommand(Question[bool]):
+    """No tests are configured, and the project's files suggest this command."""
+
+    command: str
+
+
+class RunSuggestedTests(Question[bool]):
+    commands: Sequence[str]
+
+
+class SendOutputs(Question[bool]):
+    """Whether the next message takes the output of the person's own commands along."""
+
     commands: Sequence[str]
 
 

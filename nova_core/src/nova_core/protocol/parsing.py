@@ -10,14 +10,12 @@ from pydantic import BaseModel, ValidationError
 from nova_core.contracts.providers import Reply
 from nova_core.errors import NovaError
 from nova_core.protocol.extraction import PATCH_START, extract
+from nova_core.protocol.reasoning import without_reasoning
 from nova_core.protocol.replies import VERSION, Done, ModelReply
-from nova_core.system.display import fenced
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
 ECHO = "acknowledgedMessageId"
-_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
-_FENCE = re.compile(r"^(```|~~~)", re.MULTILINE)
 _EMPTY_FENCE = re.compile(r"^[ \t]*(`{3,})\w*\s*\x00\s*\1[ \t]*$", re.MULTILINE)
 
 
@@ -101,7 +99,7 @@ def _one_object(
 ) -> tuple[dict[str, Any] | None, str]:
     """The reply's own object and the text around it. `meant` tells a broken one from a sample."""
     text = text.replace("\r\n", "\n").replace("\0", "\ufffd")
-    text = _THINKING.sub("", text, count=1)
+    text = without_reasoning(text)
     found = extract(text)
     for broken in found.broken:
         if meant.search(broken.text):
@@ -119,19 +117,6 @@ def _one_object(
     ends = [0, *(edge for _, span in ours for edge in (span.start, span.stop)), len(text)]
     rest = "\0".join(text[start:stop] for start, stop in zip(ends[::2], ends[1::2], strict=True))
     return value, _EMPTY_FENCE.sub("", rest).replace("\0", "")
-
-
-def the_patch(inside: object, rest: str) -> object:
-    """A reply's patch, which is either `inside` its object or in the `rest` of its text."""
-    if not PATCH_START.search(rest):
-        if not inside:
-            raise BadReply("PATCH_READY needs the patch, as a diff in a code block")
-        # A closed string is proof that the patch is whole, which a closed fence tells the lander.
-        bare = isinstance(inside, str) and inside.strip() and not _FENCE.search(inside)
-        return fenced(str(inside), "diff") if bare else inside
-    if isinstance(inside, str) and PATCH_START.search(inside) and inside.strip() not in rest:
-        raise BadReply('it holds one patch in "patch" and another outside it; send only one')
-    return rest
 
 
 def _validated(schema: type[Schema], fields: dict[str, Any]) -> Schema:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -14,13 +15,19 @@ import click
 from nova_core.errors import NovaError, Paused
 from nova_core.system.console import is_screen, is_terminal
 from nova_core.system.display import visible
+from nova_core.terminal.words import choice_meant
 
 if TYPE_CHECKING:
     from nova_core.terminal.indicator import Indicator
 
 END_OF_TEXT = "/end"
 _LOGO_COLUMNS = 60
-_AS_YES_OR_NO = {"approve": "yes", "reject": "no", "rejected": "no"}
+_BETWEEN_BELLS = 0.25  # terminals run closer ones together
+_STRAY_LINE = (
+    "Not sent: Nova is waiting for the chat's reply. /steer TEXT adds to the next message,"
+    f" {END_OF_TEXT} takes what you typed as the reply, and Ctrl+C stops."
+)
+_MARGIN = "     \u2502 "
 _VERB_COLOURS = {"read": "cyan", "search": "cyan", "write": "green", "run": "magenta"}
 
 
@@ -29,6 +36,11 @@ class Terminal:
         self._noticed: set[str] = set()
         self._indicator: Indicator | None = None
         self._steer: Callable[[str], None] | None = None
+        self._growing = ""
+        self._away = False
+        """The person is in another window, and wants to be called back."""
+        self._brought = ""
+        """The text that `watch` took, until something is typed."""
 
     @property
     def interactive(self) -> bool:
@@ -62,6 +74,20 @@ class Terminal:
         label = click.style(f"{verb:>6}", fg=_VERB_COLOURS[verb], bold=True)
         self._write(f"{label} {visible(text)}", err=True)
 
+    def output(self, ended: str, growing: str) -> None:
+        """Show what a command prints. The line that is still growing is drawn over and over."""
+        width = shutil.get_terminal_size().columns
+        growing = visible(growing).expandtabs()[: width - len(_MARGIN) - 1]
+        growing = growing if is_screen(sys.stderr) else ""
+        if not ended and growing == self._growing:
+            return
+        # The margin keeps a program's words from passing for Nova's.
+        lines = visible(ended).removesuffix("\n").split("\n") if ended else []
+        text = "".join(f"{_MARGIN}{line}\n" for line in lines) + (growing and _MARGIN + growing)
+        erase, self._growing = "\r\x1b[K" if self._growing else "", growing
+        with self._indicator_paused():
+            click.echo(erase + text, err=True, nl=False, color=True)
+
     def banner(self, logo: Sequence[str], facts: Sequence[str]) -> None:
         roomy = is_screen(sys.stderr) and shutil.get_terminal_size().columns >= _LOGO_COLUMNS
         for art, fact in zip(logo, facts, strict=True):
@@ -84,39 +110,89 @@ class Terminal:
         unseen = self.interactive and not is_terminal(sys.stdout)
         with self._indicator_paused():
             for stream in (sys.stdout, sys.stderr) if unseen else (sys.stdout,):
-                print_diff(diff, report, stream)
+                print_diff(diff, report, stream, self._before_paging if self.interactive else None)
+
+    def _before_paging(self) -> None:
+        from nova_core.terminal.keyboard import drop_stray_keys
+
+        self.call_back()
+        drop_stray_keys()
 
     def ask(self, question: str) -> str | None:
         if not self.interactive:
             return None
-        from nova_core.terminal.keyboard import read_line
+        from nova_core.terminal.keyboard import drop_stray_keys, read_line
 
         with self._indicator_paused():
+            drop_stray_keys()
             self._write(click.style(visible(question), bold=True), err=True)
-            return read_line()
+            self.call_back()
+            while (answer := read_line()) and self.has_had(answer):
+                self._write(click.style(visible(question), bold=True), err=True)
+            return answer
 
-    def choose(self, question: str, choices: Sequence[str]) -> str | None:
+    def choose(
+        self, question: str, choices: Sequence[str], unlisted: Sequence[str] = ()
+    ) -> str | None:
+        """`unlisted` answers are taken too. The empty one stands for a bare Enter."""
         prompt = f"{question} [{' / '.join(choices)}]"
         while (answer := self.ask(prompt)) is not None:
-            typed = " ".join(answer.lower().split())
-            typed = _AS_YES_OR_NO.get(typed, typed) if "yes" in choices else typed
-            exact = [each for each in choices if each.lower() == typed]
-            close = exact or [each for each in choices if typed and each.lower().startswith(typed)]
-            if len(close) == 1:
-                return close[0]
+            if (choice := choice_meant(answer, [*choices, *unlisted])) is not None:
+                return choice
             prompt = f"Type one of: {', '.join(choices)}"
         return None
 
     def read_text(self, instruction: str) -> str | None:
-        self.tell(instruction)
+        self.call_back()
+        return self.watch(instruction, lambda: None, call_back=False)
+
+    def watch(
+        self, instruction: str, arrived: Callable[[], str | None], *, call_back: bool
+    ) -> str | None:
+        if instruction:
+            self.tell(instruction)
         if not self.interactive:
             return _read_piped()
-        from nova_core.terminal.keyboard import read_pasted
+        from nova_core.terminal.pasting import PastePrompt
 
+        self._away, stray = False, ""
         with self._indicator_paused():
-            while (text := read_pasted(END_OF_TEXT)) and re.fullmatch(r"/steer\b.*", text):
-                self.tell(self._take_instruction(text))
-            return text
+            while True:
+                how, text = PastePrompt(END_OF_TEXT, arrived).read()
+                if how == "arrived" and text:
+                    self._away, self._brought = call_back, text.strip()
+                    return text
+                if text and re.fullmatch(r"/steer\b.*", text):
+                    self.tell(self._take_instruction(text))
+                elif how == "stray" and text:
+                    stray += text
+                    self.tell(f"{text}{_STRAY_LINE}")
+                else:
+                    return stray if how == "terminator" and not text else text
+
+    def signal(self, *, needed: bool = False) -> None:
+        if needed and self._away:
+            self.call_back()
+        else:
+            self._ring(1)
+
+    def call_back(self) -> None:
+        """Call this before anything that waits for the person."""
+        if self._away:
+            self._away = False
+            self._ring(3)
+
+    def has_had(self, typed: str) -> bool:
+        """Turn away a reply that is pasted out of habit, after `watch` has taken it."""
+        brought, self._brought = self._brought, ""
+        # A terminal that doesn't mark a paste delivers only its first line.
+        if not brought or typed.split() not in (brought.split(), brought.split("\n")[0].split()):
+            return False
+        from nova_core.terminal.pasting import discard_pending
+
+        discard_pending()
+        self.warn("Nova took that reply when you copied it. There is no need to paste it.")
+        return True
 
     @contextmanager
     def waiting(self, status: str | None, steer: Callable[[str], None] | None) -> Iterator[None]:
@@ -149,6 +225,11 @@ class Terminal:
         except (NovaError, OSError) as error:
             return f"Not taken: {error}"
         return "Noted: it goes with the next message."
+
+    def _ring(self, times: int) -> None:
+        for count in range(times if self.interactive else 0):
+            time.sleep(_BETWEEN_BELLS if count else 0)
+            click.echo("\a", err=True, nl=False)
 
     def _indicator_paused(self) -> AbstractContextManager[None]:
         return self._indicator.paused() if self._indicator else nullcontext()

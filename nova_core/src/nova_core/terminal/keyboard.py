@@ -2,19 +2,16 @@
 
 import asyncio
 import os
-import re
 import sys
-import time
 from typing import Any
 
 from prompt_toolkit import PromptSession
-from prompt_toolkit.input import Input, create_input
-from prompt_toolkit.input.typeahead import clear_typeahead
+from prompt_toolkit.input import create_input
+from prompt_toolkit.input.typeahead import get_typeahead, store_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import ColorDepth, create_output
 
 PROMPT = "\u203a "
-_QUIET_SECONDS = 0.15
 
 
 def new_session(**options: Any) -> PromptSession[str]:
@@ -34,57 +31,34 @@ def prompt(session: PromptSession[str], message: Any) -> str | None:
 
 
 def read_line() -> str | None:
-    return prompt(new_session(), PROMPT)
-
-
-def read_pasted(terminator: str) -> str | None:
-    """Enter ends the text only where it can't be part of a paste."""
+    """A paste that the terminal doesn't mark stays one text too, so none of its lines can answer."""
     keys = KeyBindings()
-    pasted_at: float | None = None
-
-    @keys.add("<bracketed-paste>")
-    def paste(event: KeyPressEvent) -> None:
-        nonlocal pasted_at
-        event.current_buffer.insert_text(event.data.replace("\r\n", "\n").replace("\r", "\n"))
-        pasted_at = time.monotonic()
 
     @keys.add("enter")
+    @keys.add("c-j")
     def enter(event: KeyPressEvent) -> None:
-        text = event.current_buffer.text
-        # A Windows console doesn't mark a paste's end, so an Enter right after may belong to it.
-        settling = 0.5 if sys.platform == "win32" else 0
-        after_paste = pasted_at is not None and time.monotonic() - pasted_at >= settling
-        # A bare Enter, or a word such as /quota, is whole unless more keys are right behind it.
-        alone = re.fullmatch(r"(/[a-z]+|/steer .*)?", text) and not event.key_processor.input_queue
-        if alone or after_paste or text.rpartition("\n")[2] == terminator:
-            event.current_buffer.validate_and_handle()
-        else:
+        if any(each.data.strip() for each in event.key_processor.input_queue):
             event.current_buffer.insert_text("\n")
-
-    @keys.add("tab")
-    def tab(event: KeyPressEvent) -> None:
-        event.current_buffer.insert_text("\t")
-
-    @keys.add("c-d")
-    def end(event: KeyPressEvent) -> None:
-        if event.current_buffer.text:
-            event.current_buffer.validate_and_handle()
         else:
-            event.app.exit(exception=EOFError)
+            event.key_processor.empty_queue()
+            event.current_buffer.validate_and_handle()
 
-    session = new_session(multiline=True, key_bindings=keys, erase_when_done=True)
-    text = prompt(session, PROMPT)
-    _discard_pending(create_input())
-    return text and re.sub(rf"(^|\n){terminator}\Z", r"\1", text)
+    return prompt(new_session(key_bindings=keys), PROMPT)
 
 
-def _discard_pending(keyboard: Input) -> None:
-    """What is left of a paste is a model's text, and must never answer the next question."""
-    clear_typeahead(keyboard)
+def drop_stray_keys() -> None:
+    """What came before a question was shown can't be a `y` or `yes` to it.
+
+    One longer line is kept, since people do type `approve` ahead.
+    """
+    keyboard = create_input()
     with keyboard.raw_mode():
-        time.sleep(_QUIET_SECONDS)
-        while keyboard.read_keys() and not keyboard.closed:
-            time.sleep(_QUIET_SECONDS)
+        keys = get_typeahead(keyboard)
+        while not keyboard.closed and (more := keyboard.read_keys()):
+            keys += more
+    text = "".join(each.data for each in keys).strip()
+    if "\x03" in text or (len(text) > len("yes") and len(text.splitlines()) == 1):
+        store_typeahead(keyboard, keys)
 
 
 def _inside_event_loop() -> bool:

@@ -28,43 +28,45 @@ class Rule:
             yield next(span for span in spans if span[0] >= 0)
 
 
-def rules_for(data: bytes) -> list[Rule]:
-    """The rules that have a hint in `data`, the most specific first."""
+def hinted(data: bytes) -> tuple[list[Rule], set[str]]:
+    """The rules that have a hint in `data`, the most specific first, and the finders that have."""
     rules, hints = _rules()
-    return [rules[index] for index in sorted(hints.Match(data) or ())]
+    found = sorted(hints.Match(data) or ())
+    finders = {name for at, name in enumerate(read("places")["finders"], len(rules)) if at in found}
+    return [rules[index] for index in found if index < len(rules)], finders
 
 
 @cache
-def compiled(pattern: str) -> Any:
-    """An RE2 pattern for text with one byte a character."""
-    return re2.compile(pattern.encode(), _options())
+def compiled(pattern: str, *, utf8: bool = False) -> Any:
+    """An RE2 pattern for text with one byte a character, or for text in UTF-8."""
+    return re2.compile(pattern.encode(), None if utf8 else _options())
 
 
 @cache
 def words(group: str) -> frozenset[str]:
-    return frozenset(_read("words")[group].split())
+    return frozenset(read("words")[group].split())
 
 
 @cache
 def _rules() -> tuple[list[Rule], Any]:
     rules = [
         Rule(kind, row["hints"], "vendor", f"{_WORD_START}({row['pattern']})")
-        for kind, row in _read("tokens")["tokens"].items()
+        for kind, row in read("tokens")["tokens"].items()
     ]
-    for row in _read("places")["places"]:
+    for row in read("places")["places"]:
         pattern = row["pattern"]
-        for name, fragment in _read("places")["fragments"].items():
+        for name, fragment in read("places")["fragments"].items():
             pattern = pattern.replace(f"<<{name}>>", fragment)
         rules.append(Rule(row["kind"], row["hints"], row["expects"], pattern))
     hints = re2.Set.SearchSet(_options())
-    for rule in rules:
-        hints.Add(b"(?i)" + b"|".join(map(re2.escape, rule.hints.encode().split())))
+    for listed in (*(rule.hints for rule in rules), *read("places")["finders"].values()):
+        hints.Add(b"(?i)" + b"|".join(listed.encode().split()))
     hints.Compile()
     return rules, hints
 
 
 @cache
-def _read(name: str) -> dict[str, Any]:
+def read(name: str) -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text("utf-8"))
 
 
