@@ -1,0 +1,1 @@
+"""The finder of a task's code. `finder.py` joins the parts."""

@@ -1,0 +1,73 @@
+"""A file's definitions: by its grammar if there is one, and otherwise by its indentation."""
+
+import re
+from dataclasses import dataclass
+
+from nova_code.languages import DATA, language_of
+from nova_code.worker import Worker
+
+KEYWORDS = (
+    "class|def|defp|defmodule|enum|fn|fun|func|function|interface|module|object|proc|procedure"
+    "|protocol|extension|struct|sub|trait|type"
+)
+_OPENING = re.compile(
+    rf"[ \t]*(?:[a-z]+ )*?({KEYWORDS}) +(?:self\.)?(\w[\w.?!-]*)"
+    r"|[ \t]*(?:[\w<>?\[\]]+ )*(?!(?:if|for|while|switch|catch|when|return)\b)(\w+) ?\([^;]*\{\s*$",
+    re.IGNORECASE,
+)
+_CLOSING = re.compile(r"\s*([})\]]|end\b|End\b)")
+_CONTINUING = re.compile(r"\s*([{]|[)\]].*[{:=]\s*$|(begin|rescue|ensure|else)\b)")
+_LEADING = re.compile(r"\s*(#(?!include|if|endif|else|define)|//|/\*|\*|@|--|\[\w.*\]\s*$)")
+
+
+@dataclass(frozen=True)
+class Definition:
+    first: int
+    last: int
+    kind: str
+    name: str
+    """With the names of those that hold it, as in `Basket.total`."""
+
+
+def outline(worker: Worker, path: str, text: str) -> list[Definition]:
+    language = language_of(path)
+    if language in DATA:
+        return []
+    rows = worker.ask("outline", language, text) if language else []
+    found: list[Definition] = []
+    holders: list[Definition] = []
+    for first, last, kind, name in rows or _by_indentation(text.split("\n")):
+        while holders and last > holders[-1].last:
+            holders.pop()
+        if holders and (first, last) == (holders[-1].first, holders[-1].last):
+            continue
+        found.append(Definition(first, last, kind, f"{holders[-1].name}.{name}" if holders else name))
+        holders.append(found[-1])
+    return found
+
+
+def with_comments(lines: list[str], first: int, floor: int = 1) -> int:
+    """The line at which the comments and attributes just above line `first` begin."""
+    while first > floor and _LEADING.match(lines[first - 2]):
+        first -= 1
+    return first
+
+
+def _by_indentation(lines: list[str]) -> list[tuple[int, int, str, str]]:
+    rows: list[tuple[int, int, str, str]] = []
+    opened: list[tuple[int, int, str, str]] = []
+    filled = 0
+    for number, line in enumerate([*lines, "."], 1):
+        if not line.strip():
+            continue
+        depth = len(line) - len(line.lstrip())
+        while opened and depth <= opened[-1][0]:
+            is_level = depth == opened[-1][0]
+            if is_level and _CONTINUING.match(line):
+                break
+            _, first, kind, name = opened.pop()
+            rows.append((first, number if is_level and _CLOSING.match(line) else filled, kind, name))
+        if len(line) < 300 and (match := _OPENING.match(line)):
+            opened.append((depth, number, (match[1] or "function").lower(), match[2] or match[3]))
+        filled = number
+    return sorted(rows)

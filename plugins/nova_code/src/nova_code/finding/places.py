@@ -1,0 +1,102 @@
+"""The project's files that a task points at: in a traceback, a failing test, a link or a sentence."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from posixpath import splitext
+
+from nova_code.finding.roles import is_code
+
+_PATH = re.compile(
+    r"(?<![\w./-])([\w./-]*+)(?<=\w)"
+    r"""(?:(?:["']?,? (?:on |at )?li[gn]n?e |:line |:|\(|#L|\?t=\d+:)(\d{1,7})|((?:::\w+)+))?"""
+)
+# Python, pytest and Ruby name the function after the place. The others name it before.
+_FUNCTION_AFTER = re.compile(r"[:,]? ?in [`']?(?:[\w:]+[#.])?(\w+)")
+_FUNCTION_BEFORE = re.compile(r"\bat (?:async |new )?[\w$.<>/:]*?(\w+)(?: \[as \w+\])? ?\(")
+_QUALIFIED = re.compile(r"(?<![\w./])\w++(?:(?:\.|::|/)\w++)+")
+_INDEXES = ("/__init__", "/index", "/mod")
+_MOST_ALIKE = 4
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    weight: float
+    """Less for a name that fits several files, and for a traceback's outer frames."""
+    line: int = 0
+    function: str = ""
+
+
+def places(task: str, paths: Iterable[str]) -> list[Place]:
+    text = re.sub(r"\\+", "/", task)
+    words = set(re.findall(r"[\w-]+", text.lower()))
+    files: dict[str, list[tuple[str, str]]] = {}
+    for path in paths:
+        lower = path.lower()
+        if words.isdisjoint(re.split("[/.]", lower)):
+            continue
+        names = [lower]
+        if is_code(path):
+            module = splitext(lower)[0]
+            names.append(module.rpartition("/")[0] if module.endswith(_INDEXES) else module)
+        for name in names:
+            files.setdefault(name.rpartition("/")[2], []).append((name, path))
+    found = list(_files(text, files))
+    frames = [place for place in found if place.line]
+    # Python prints the innermost frame last, and other runtimes first.
+    if re.search(r'most recent call last|File ".*", line |^E  ', text, re.MULTILINE):
+        frames.reverse()
+    return [
+        *(Place(x.path, x.weight * max(0.8**n, 0.3), x.line, x.function) for n, x in enumerate(frames)),
+        *(place for place in found if not place.line),
+        *_modules(text, files),
+    ]
+
+
+def _files(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place]:
+    for line in text.split("\n"):
+        for match in _PATH.finditer(line):
+            if "." not in match[1].rpartition("/")[2]:
+                continue
+            before, written = line[max(match.start() - 300, 0) : match.start()], match[1].lower()
+            caller = _FUNCTION_BEFORE.search(before)
+            if caller and "/" not in written:
+                # Java gives a bare file name, and its folders as the method's package.
+                written = "/".join([*caller[0].lower().split(".")[:-2], written]).replace(" ", "/")
+            named = _FUNCTION_AFTER.match(line, match.end()) or caller
+            function = named[1] if named else (match[3] or "").rpartition(":")[2]
+            fitting, _ = _fitting(written, files)
+            line_number = int(match[2] or 0)
+            if not fitting and written.endswith(".js"):  # Compiled, so its lines are not ours.
+                fitting, line_number = _fitting(written[:-3], files)[0], 0
+            for path in fitting:
+                yield Place(path, 1 / len(fitting), line_number, function)
+
+
+def _modules(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place]:
+    """Names such as `shop.basket.Basket.total` and `shop::basket::tests::sums`."""
+    for name in dict.fromkeys(_QUALIFIED.findall(text)):
+        parts = re.split(r"\.|::|/", name)[-12:]
+        for end in range(len(parts), 0, -1):
+            fitting, shared = _fitting("/".join(parts[:end]).lower(), files)
+            if fitting and (shared > 1 or "::" in name):
+                function = parts[-1] if end < len(parts) else ""
+                yield from (Place(path, 0.5 / len(fitting), 0, function) for path in fitting)
+                break
+
+
+def _fitting(written: str, files: dict[str, list[tuple[str, str]]]) -> tuple[list[str], int]:
+    """The files whose paths end most like `written`, and how many names they share with it."""
+    names = written.split("/")[::-1]
+    is_library = not {"site-packages", "dist-packages", "node_modules"}.isdisjoint(names)
+    ranks = {}
+    for known, path in files.get(names[0], ()):
+        own = known.split("/")[::-1]
+        pairs = list(zip(names, own, strict=False))
+        shared = next((n for n, (a, b) in enumerate(pairs) if a != b), len(pairs))
+        if shared > 1 or not is_library:
+            ranks[path] = shared, shared == len(own)
+    best = max(ranks.values(), default=(0, False))
+    fitting = [path for path, rank in ranks.items() if rank == best]
+    return (fitting if len(fitting) <= _MOST_ALIKE else []), best[0]
