@@ -33,6 +33,10 @@ class Paused(NovaError):
     exit_status = 3
 
 
+class Cancelled(KeyboardInterrupt):
+    """Ctrl+C at a prompt. Unlike a closed terminal, it leaves someone there to ask."""
+
+
 class ConfigError(NovaError):
     """A settings file can't be used."""
 
@@ -69,12 +73,25 @@ class Problem:
         return self.reason + space + self.excerpt
 
 
-class PatchRefused(NovaError):
-    """A patch has no single reading that fits. `problems` holds every fault found."""
+@dataclass(frozen=True)
+class Kept:
+    """A refused reply, the files for which it was `good`, and those that are still `missing`."""
 
-    def __init__(self, *problems: Problem | str) -> None:
+    reply: str
+    good: tuple[str, ...]
+    missing: tuple[str, ...]
+
+
+class PatchRefused(NovaError):
+    """A patch has no single reading that fits. `problems` holds every fault found.
+
+    `kept` is the part that need not be sent again, oldest reply first.
+    """
+
+    def __init__(self, *problems: Problem | str, kept: tuple[Kept, ...] = ()) -> None:
         super().__init__("\n".join(map(str, problems)))
         self.problems = tuple(Problem(p) if isinstance(p, str) else p for p in problems)
+        self.kept = kept
 
     def add(self, reasons: Iterable[str]) -> None:
         self.problems += tuple(map(Problem, reasons))

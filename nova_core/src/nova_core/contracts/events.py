@@ -1,6 +1,6 @@
 """What the core reports to a front end. `terminal/events.py` has the words for each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, dataclass_transform
@@ -22,15 +22,23 @@ class Trouble(Event):
 
 
 class Activity(Event):
-    verb: Literal["read", "list", "search", "write", "run"]
+    verb: Literal["search", "write", "run"]
     subject: str
 
 
 class FileRead(Event):
+    """These ranges of lines have reached the model. With `whole`, they are the whole file."""
+
     path: str
-    first: int
-    last: int
-    lines: int
+    ranges: Sequence[tuple[int, int]]
+    whole: bool
+
+
+class LikelyCodeChosen(Event):
+    """Each file's ranges of lines, or none for a whole file. Nothing has been sent yet."""
+
+    files: Mapping[str, Sequence[tuple[int, int]]]
+    characters: int
 
 
 class NotSent(Event):
@@ -40,9 +48,9 @@ class NotSent(Event):
 
 
 class LeftOut(Event):
-    """Files for which a message has no room."""
+    """Files for which a message has no room, or guessed ones that may hold a secret."""
 
-    kind: Literal["instructions", "request"]
+    kind: Literal["instructions", "request", "mentioned", "guessed"]
     paths: Sequence[str]
 
 
@@ -74,13 +82,19 @@ class OutputMasked(Event):
 
 
 class Waiting(Event):
-    """A message is on its way. With `resumed`, it went out before an interruption."""
+    """A message is on its way. With `resumed`, it went out before an interruption.
+
+    It holds texts of these `kinds`, as the ledger names them, and parts of these `files`.
+    """
 
     provider: str
     number: int
     left: int | None
     resumed: bool
     by_hand: bool
+    characters: int
+    kinds: Sequence[str]
+    files: Sequence[str]
 
 
 class ChatReplaced(Event):
@@ -136,6 +150,8 @@ class PatchShown(Event):
     repairs: Sequence[str]
     suggested_tests: Sequence[str]
     warnings: Sequence[str]
+    prose: str
+    carried: Sequence[str]
 
 
 class PatchUpdate(Event):
@@ -154,6 +170,7 @@ class PatchUpdate(Event):
 
 class PatchSentBack(Event):
     reasons: Sequence[str]
+    kept: Sequence[str]
 
 
 class PatchOutdated(Event):
@@ -183,3 +200,85 @@ class TrustNeeded(Event):
 
 class TrustDeclined(Event):
     of_plugins: bool
+
+
+HowChanged = Literal["added", "deleted", "modified", "mode changed"]
+
+
+@dataclass(frozen=True)
+class ChangedFiles:
+    """`files` names them all. The diff can't show every kind of change, nor a very great one."""
+
+    files: Mapping[str, HowChanged]
+    diff: str
+
+
+@dataclass(frozen=True)
+class StepNamed:
+    id: str
+    kind: str
+    summary: str
+    interrupted: bool
+
+
+class StepEvent(Event):
+    """Their words are in `terminal/steps.py`. `uncovered` changed, but can't be taken back."""
+
+
+class StepRecorded(StepEvent):
+    """A command has ended. If no visible file changed, no step was stored."""
+
+    id: str
+    changed: ChangedFiles
+    uncovered: Sequence[str]
+
+
+class StepShown(StepEvent):
+    id: str
+    summary: str
+    changed: ChangedFiles
+    uncovered: Sequence[str]
+
+
+class StepRecovered(StepEvent):
+    id: str
+    summary: str
+    files: int
+
+
+class StepsPruned(StepEvent):
+    bytes_freed: int
+
+
+class TakeBackProposed(StepEvent):
+    """The preview of a rewind or a redo. `changes/rewind_plan.py` explains the lists of files."""
+
+    steps: Sequence[StepNamed]
+    changed: ChangedFiles
+    merged: Sequence[str]
+    overlapping: Sequence[str]
+    set_aside: bool
+    blocked: Sequence[str]
+    uncovered: Sequence[str]
+
+
+class TakenBack(StepEvent):
+    """`copies` is the folder of the files that were set aside."""
+
+    redo: bool
+    steps: int
+    left: Sequence[str]
+    copies: str | None
+
+
+class NotTakenBack(StepEvent):
+    """The person said no."""
+
+
+class Formatted(StepEvent):
+    paths: Sequence[str]
+
+
+class FormatterFailed(StepEvent):
+    command: str
+    why: str

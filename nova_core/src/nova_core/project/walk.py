@@ -27,8 +27,12 @@ def walk(
     visibility: Visibility,
     warn: Callable[[str], None],
     only: Container[str] | None = None,
+    visit: Callable[[str, list[str]], None] = lambda folder, names: None,
 ) -> Listing:
-    """List a project. `only` holds the folders to enter, each ending with a slash."""
+    """List a project. `only` holds the folders to enter, each ending with a slash.
+
+    `visit` is given each folder that is entered, and the names of its visible files.
+    """
     found: list[str] = []
     passed: dict[str, Hidden] = {}
     refused: list[str] = []
@@ -50,7 +54,9 @@ def walk(
         if len(folder) > MAX_PATH - 256 or not surely_portable(names):
             entries = _guarded(folder, entries, refused)
         hidden = visibility.hidden(scope, entries) if entries else {}
-        found += [folder + each for each in entries if each[-1] != FOLDER and each not in hidden]
+        shown = [each for each in entries if each[-1] != FOLDER and each not in hidden]
+        visit(folder, shown)
+        found += [folder + each for each in shown]
         for entry in [each for each in entries if each[-1] == FOLDER]:
             name, why = entry[:-1], hidden.get(entry)
             wanted = only is None or f"{folder}{name}/" in only
