@@ -49,7 +49,12 @@ def clues(task: str, paths: list[str]) -> Clues:
     weights = dict.fromkeys(terms(text), 0.4) | {
         term: 1 + math.log(count) + 2 * (term in title) for term, count in counts.items()
     }
-    kept = sorted(weights, key=lambda term: -weights[term])[:_MOST_TERMS]
+    for term in _compounds(prose) - weights.keys():
+        weights[term] = 0.7
+    for term in _compounds(first_line):
+        weights[term] = max(weights.get(term, 0), 2)
+        title.add(term)
+    kept = sorted(weights, key=lambda term: (-weights[term], term))[:_MOST_TERMS]
     return Clues(
         {term: weights[term] for term in kept},
         {term: word for word in sorted(words, key=len)[::-1] for term in terms_of(word)},
@@ -59,6 +64,12 @@ def clues(task: str, paths: list[str]) -> Clues:
         _quotes(task),
         places(spaced, paths),
     )
+
+
+def _compounds(text: str) -> set[str]:
+    """What is two words in a sentence is often one name in code."""
+    pairs = re.findall(r"\b([A-Za-z]{2,}+)(?=[ -]([A-Za-z]{2,})\b)", text)
+    return {terms_of(f"{a}_{b}")[-1] for a, b in pairs if terms_of(a) and terms_of(b)}
 
 
 def _names(text: str, title: str) -> dict[str, float]:

@@ -16,20 +16,29 @@ _FILE_REASONS = {
     "path": "its path has the task's words",
     "file defines": "its file defines what the task names",
     "file named": "the task points at its file",
+    "entry": "near the program's top, since no code has the task's words",
 }
 
 
 def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
     pieces = [piece for file in files for piece in file.pieces]
+    for piece in pieces:
+        piece.evidence.clear()
     _words(pieces, clues, shortlist)
     _quotes(files, clues)
     for piece in pieces:
         _names(piece, clues, shortlist)
+        piece.note("top level", not piece.name)
         for kind, strengths in shortlist.evidence.items():
             piece.note(kind, strengths.get(piece.file.path, 0), _FILE_REASONS.get(kind, ""))
         piece.note("aside", piece.file.path not in shortlist.main)
         piece.note("size", math.log(1 + len(piece.text) / 100))
     for file in files:
+        top = max((x.evidence.get("words", 0) for x in file.pieces), default=0)
+        for piece in file.pieces:
+            piece.note("best in file", piece.evidence.get("words", 0) / (top or 1))
+            piece.note("file best", top)
+            piece.note("file size", math.log(len(file.pieces)))
         for place in clues.places:
             if place.path == file.path:
                 _place(file, place)
@@ -51,17 +60,17 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
         term: clues.terms[term] * (shortlist.rarity[term] + rarity(count, len(pieces)))
         for term, count in having.items()
     }
-    scores: dict[str, dict[Piece, float]] = {"words": {}, "title": {}, "name words": {}}
+    scores: dict[str, dict[Piece, float]] = {"words": {}, "title": {}, "name words": {}, "holder words": {}, "rarest": {}, "coverage": {}}
     reasons = {}
     for piece, found in counts.items():
         length = len(piece.words) / _USUAL_WORDS
         parts = {term: worth[term] * saturated(count, length) for term, count in found.items()}
         scores["words"][piece] = math.fsum(parts.values())
         scores["title"][piece] = math.fsum(parts[term] for term in clues.title & parts.keys())
-        own = wanted.get(piece.own_name, ())
-        scores["name words"][piece] = math.fsum(worth[term] for term in own) / math.sqrt(
-            len(terms_of(piece.own_name)) or 1
-        )
+        scores["name words"][piece] = _name_worth(piece.own_name, wanted, worth)
+        scores["holder words"][piece] = _name_worth(piece.name.rpartition(".")[0].rpartition(".")[2], wanted, worth)
+        scores["rarest"][piece] = max((worth[term] for term in found), default=0)
+        scores["coverage"][piece] = math.fsum(worth[term] for term in found)
         best = sorted(parts, key=lambda term: (-parts[term], term))[:3]
         spelled = ", ".join(dict.fromkeys(clues.spellings.get(term, term) for term in best))
         reasons[piece] = f"has the task's words: {spelled}"
@@ -69,6 +78,10 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
         top = max((s for p, s in of_pieces.items() if p.file.path in shortlist.main), default=None)
         for piece, strength in scaled(of_pieces, top).items():
             piece.note(kind, strength, reasons[piece])
+
+
+def _name_worth(name: str, wanted: dict[str, set[str]], worth: dict[str, float]) -> float:
+    return math.fsum(worth[x] for x in wanted.get(name, ())) / math.sqrt(len(terms_of(name)) or 1)
 
 
 def _names(piece: Piece, clues: Clues, shortlist: Shortlist) -> None:

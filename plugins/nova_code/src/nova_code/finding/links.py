@@ -41,7 +41,13 @@ def follow(seeds: dict[Piece, float], files: list[File]) -> None:
         callers = [x for x in pieces if name in x.text and x.own_name != name and name in x.words]
         for piece in callers:
             piece.note("caller", weight / math.sqrt(len(callers)), f"uses {name}")
+        namesakes = [x for x in pieces if name and x.own_name == name and x.name != seed.name]
+        for piece in namesakes:
+            piece.note("namesake", weight / math.sqrt(len(namesakes)), f"named like {where}")
+        holder = seed.name.rpartition(".")[0] or seed.name
         for piece in seed.file.pieces:
+            if holder and piece is not seed and f"{piece.name}.".startswith(f"{holder}."):
+                piece.note("same class", weight, f"part of {holder}")
             if piece is not seed:
                 gap = max(piece.first - seed.last, seed.first - piece.last)
                 piece.note("beside", weight / (1 + gap / 40), f"near {where}")

@@ -7,23 +7,38 @@ from nova_code.finding.pieces import File, Piece
 # A point makes a piece e times as likely to need the change.
 WEIGHTS = {
     "words": 3.0,
-    "title": 1.0,
+    "title": 2.0,
     "name words": 1.0,
     "named": 1.5,
-    "holder named": 1.0,
-    "quoted": 1.5,
+    "holder named": 1.5,
+    "quoted": 1.2,
     "pointed at": 2.5,
     "file words": 2.0,
     "path": 1.5,
-    "file defines": 0.5,
+    "file defines": 0.2,
     "file named": 1.0,
-    "callee": 1.0,
+    "callee": 0.7,
     "caller": 0.5,
-    "beside": 1.0,
+    "beside": 0.7,
+    "entry": 3.0,
+    "namesake": 0.5,
+    "same class": 0.3,
+    "holder words": 0.3,
+    "rarest": 0.0,
+    "coverage": 0.0,
+    "best in file": 0.0,
+    "file best": 0.0,
+    "file size": 0.0,
+    "top level": 0.0,
     "size": 0.5,
     "aside": -4.0,
 }
 _SEEDS = 6
+_MOST_TELLING = (
+    *("pointed at", "quoted", "named", "callee", "holder named", "words", "caller", "namesake"),
+    *("file named", "beside", "path", "entry"),
+)
+_STRONG = 0.4
 
 
 def score(piece: Piece) -> float:
@@ -41,10 +56,7 @@ def seeds(files: list[File]) -> dict[Piece, float]:
 
 
 def reason(piece: Piece) -> str:
-    """The plainest ground for choosing a piece. Shared words are the least telling."""
-    points = {
-        kind: WEIGHTS[kind] * strength / (3 if kind in ("words", "title", "name words") else 1)
-        for kind, strength in piece.evidence.items()
-        if piece.reasons[kind]
-    }
-    return piece.reasons[max(points, key=points.__getitem__)] if points else "in a likely file"
+    """The most telling ground that is strong, or else the strongest."""
+    kinds = [kind for kind in _MOST_TELLING if kind in piece.evidence]
+    kind = max(kinds, key=lambda kind: min(piece.evidence[kind], _STRONG), default=None)
+    return piece.reasons[kind] if kind else "in a file that has the task's words"

@@ -1,6 +1,7 @@
 """The few files that are worth reading, chosen from the index and the paths alone."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import TypeVar
@@ -11,6 +12,7 @@ from nova_code.finding.roles import is_main_code, is_test
 from nova_code.finding.words import WORD, terms_of
 
 Key = TypeVar("Key")
+_ENTRY = re.compile(r"(?i)(^|/)_*(main|app|index|lib|cli|server|program|\w*application)_*\.\w+$")
 
 
 def rarity(having: int, among: int) -> float:
@@ -25,6 +27,11 @@ def saturated(count: int, length: float) -> float:
 def scaled(scores: Mapping[Key, float], best: float | None = None) -> dict[Key, float]:
     best = best or max(scores.values(), default=0) or 1
     return {key: min(score / best, 1.2) for key, score in scores.items()}
+
+
+def _as_entry(path: str) -> float:
+    """With nothing to go by, a reader starts from the program's top."""
+    return (1 if _ENTRY.search(path) else 0.3) / math.sqrt(path.count("/") + 1)
 
 
 class Shortlist:
@@ -42,9 +49,11 @@ class Shortlist:
             "file defines": self._by_definitions(),
             "file named": {x.path: x.weight for x in sorted(clues.places, key=lambda x: x.weight)},
         }
+        if not any(self.main & files.keys() for files in self.evidence.values()):
+            self.evidence["entry"] = {path: _as_entry(path) for path in self.main}
 
-    def best(self, count: int) -> list[str]:
-        weights = {"file words": 1, "path": 0.4, "file defines": 0.5, "file named": 1}
+    def best(self) -> list[str]:
+        weights = {"file words": 1, "path": 0.4, "file defines": 0.5, "file named": 1, "entry": 0.5}
         scores: dict[str, float] = {}
         for kind, files in self.evidence.items():
             for path, strength in files.items():
@@ -54,7 +63,7 @@ class Shortlist:
         named = self.evidence["file named"]
         aside = [path for path in ranked if path not in self.main and path not in named]
         surplus = {*[x for x in aside if is_test(x)][2:], *[x for x in aside if not is_test(x)][3:]}
-        return [path for path in ranked if path not in surplus][:count]
+        return [path for path in ranked if path not in surplus]
 
     def share(self, name: str) -> float:
         """How much it says of a definition that the task has its name."""
