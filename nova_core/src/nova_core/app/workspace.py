@@ -60,11 +60,8 @@ class ProjectWorkspace(Workspace):
         return list(self._files.paths())
 
     def read(self, path: str) -> str | None:
-        data = self._files.read(path)
         try:
-            return (
-                None if data is None else self._files.forms.plain(self._files.resolve(path), data)
-            )
+            return self._files.plain(path)
         except NotText as error:
             raise NovaError(f"Can't read {path}: {error}.") from error
 

@@ -147,6 +147,12 @@ class ProjectFiles:
                 return data
         return read_regular(self.root / path, limit, path)
 
+    def plain(self, raw: str) -> str | None:
+        """A visible file as an editor of plain text shows it, or None if there is no such file."""
+        path = self.resolve(raw)
+        data = read_regular(self.root / path, MAX_FILE_BYTES, path)
+        return None if data is None else self.forms.plain(path, data)
+
     def encoding(self, raw: str) -> str:
         path = self.resolve(raw)
         return self.forms.decoded(path, self.read(path) or b"").encoding

@@ -17,8 +17,8 @@ from pathlib import Path
 from zlib import crc32
 
 from nova_code.finding.outlines import KEYWORDS
-from nova_code.finding.roles import is_code, is_worth_reading
-from nova_code.finding.words import WORD, terms_of
+from nova_code.finding.roles import is_code, is_test, is_worth_reading
+from nova_code.finding.words import terms_of
 from nova_core.api import NovaError, Workspace, nova_home, write_atomic
 
 MAX_CODE_BYTES = 1024 * 1024
@@ -28,6 +28,9 @@ _VERSION = b"nova-code index 1\n"
 _FEWEST_TO_STORE = 100
 _PROJECTS_KEPT = 20
 _SETTLED_SECONDS = 2
+_START_OF_A_TEST = 8000
+_LONGEST_WORD = 600
+_SPACES = bytes(n if n > 127 or chr(n).isalnum() or chr(n) == "_" else 32 for n in range(256))
 # Each number holds a term's hash and, in its low bits, which of these counts is nearest.
 _COUNTS = (1, 2, 3, 5, 8, 14, 28, 60)
 _LEVELS = [min(range(8), key=lambda level: abs(_COUNTS[level] - n)) for n in range(61)]
@@ -102,18 +105,22 @@ def _hash(term: str) -> int:
 
 
 @lru_cache(maxsize=100_000)
-def _hashes(word: str) -> tuple[int, ...]:
-    return tuple(map(_hash, terms_of(word)))
+def _hashes(word: bytes) -> list[int]:
+    return [_hash(term) for term in terms_of(word[:_LONGEST_WORD].decode(errors="ignore"))]
 
 
 def _numbers(path: str, text: str) -> "array[int]":
     counts: dict[int, int] = {}
-    for word, count in Counter(WORD.findall(text)).items():
+    # Tests are often most of a project, and their start says well enough what they are about.
+    start = text[:_START_OF_A_TEST] if is_test(path) else text
+    # This is several times faster than finding the words with a pattern.
+    words = start.encode(errors="replace").translate(_SPACES).split()
+    for word, count in Counter(words).items():
         for number in _hashes(word):
             counts[number] = counts.get(number, 0) + count
     if is_code(path):
         counts.update((_hash(defining(a or b)), 1) for a, b in _DEFINED.findall("\n" + text))
-    return array("I", sorted(n | (_LEVELS[c] if c < 60 else 7) for n, c in counts.items()))
+    return array("I", [n | (_LEVELS[c] if c < 60 else 7) for n, c in counts.items()])
 
 
 def _load(place: Path) -> Iterator[tuple[bytes, "array[int]"]]:

@@ -4,12 +4,13 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 from typing import TypeVar
 
 from nova_code.finding.clues import Clues
 from nova_code.finding.index import Index, defining
 from nova_code.finding.roles import is_main_code, is_test
-from nova_code.finding.words import WORD, terms_of
+from nova_code.finding.words import terms
 
 Key = TypeVar("Key")
 _ENTRY = re.compile(r"(?i)(^|/)_*(main|app|index|lib|cli|server|program|\w*application)_*\.\w+$")
@@ -88,21 +89,21 @@ class Shortlist:
 
     def _by_path(self) -> dict[str, float]:
         wanted = self._clues.terms
-        found = {
-            path: {
-                term
-                for word in WORD.findall(path.rpartition(".")[0] or path)
-                for term in terms_of(word)
-                if term in wanted
-            }
-            for path in self._sizes
-        }
+
+        @cache
+        def shared(name: str) -> set[str]:
+            return terms(name).keys() & wanted.keys()
+
+        found = {}
+        for path in self._sizes:
+            folder, _, name = path.rpartition("/")
+            found[path] = shared(folder) | shared(name.rpartition(".")[0] or name)
         having = Counter(term for path in self.main for term in found[path])
         worth = {term: wanted[term] * rarity(having[term], len(self.main)) for term in wanted}
         return {
-            path: math.fsum(worth[term] for term in terms) / math.sqrt(path.count("/") + 2)
-            for path, terms in found.items()
-            if terms
+            path: math.fsum(worth[term] for term in own) / math.sqrt(path.count("/") + 2)
+            for path, own in found.items()
+            if own
         }
 
     def _by_definitions(self) -> dict[str, float]:

@@ -8,8 +8,8 @@ from functools import lru_cache
 WORD = re.compile(r"\w{2,80}")
 # Chinese and Japanese have no spaces, so each pair of characters is taken as a word.
 UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
-_PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d{3,}|[^\W\dA-Za-z_]+")
-_ENDING = re.compile(r"(?<=...)(?:ations?|at(?:e[sd]?|ing|ors?)|ions?|ings?|ie[sd]|e[sdr]?|ers|(?<!s)s|y)$")
+_PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d{3,}")
+_ENDING = re.compile(r"(?:ations?|at(?:e[sd]?|ing|ors?)|ions?|ings?|ie[sd]|e[sdr]?|ers|(?<!s)s|y)$")
 _STOP_WORDS = """
 a about actually after all also am an and any are as at be because been being but by can could did
 do does doesn don for from had has have he here how however i if in into is isn it its just like me
@@ -25,14 +25,11 @@ _STOP = frozenset(_STOP_WORDS.split())
 @lru_cache(maxsize=200_000)
 def terms_of(word: str) -> tuple[str, ...]:
     """The stem of each part of a word, and last the whole if it has several."""
-    pairs: list[str] = []
     if not word.isascii():
-        for run in UNSPACED.findall(word):
-            pairs += [run[at : at + 2] for at in range(len(run) - 1)]
-        word = unaccented(UNSPACED.sub("_", word))
-    parts = [part.lower() for part in _PART.findall(word)]
-    stems = [_stem(part) for part in parts if len(part) > 1 and part not in _STOP]
-    return (*pairs, *stems, *([_stem("".join(parts))] if len(parts) > 1 else ()))
+        return _foreign_terms(word)
+    parts = _PART.findall(word)
+    stems = tuple(filter(None, map(_term, parts)))
+    return (*stems, _stem("".join(parts).lower())) if len(parts) > 1 else stems
 
 
 def terms(text: str) -> Counter[str]:
@@ -43,7 +40,20 @@ def unaccented(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
+def _foreign_terms(text: str) -> tuple[str, ...]:
+    found = [run[n : n + 2] for run in UNSPACED.findall(text) for n in range(len(run) - 1)]
+    for word in WORD.findall(unaccented(UNSPACED.sub(" ", text))):
+        # In other alphabets, the first letters stand in for a stem.
+        found += terms_of(word) if word.isascii() else [word.lower()[:6]]
+    return tuple(found)
+
+
 @lru_cache(maxsize=100_000)
+def _term(part: str) -> str:
+    return "" if len(part) < 2 or part.lower() in _STOP else _stem(part.lower())
+
+
 def _stem(word: str) -> str:
-    stem = _ENDING.sub("", word)
+    ending = _ENDING.search(word, max(len(word) - 6, 3))
+    stem = word[: ending.start()] if ending else word
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
