@@ -48,7 +48,8 @@ def read_patch(text: str) -> list[FileDiff]:
     Paths are as written, and unchecked. Raises `NovaError` rather than leave a hunk out.
     """
     rows = list(_prepared(text))
-    edits, problems = read_reply("\n".join(rows))
+    reading = read_reply("\n".join(rows))
+    edits, problems = reading.edits, reading.problems
     # In a JSON string, or indented, no hunk starts at the start of a line.
     begun = sum(bool(_HUNK_START.match(row)) for row in rows) or len(_HUNK_START.findall(text))
     if edits and problems and begun > sum(len(edit.hunks) for edit in edits):
