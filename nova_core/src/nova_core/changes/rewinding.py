@@ -152,7 +152,7 @@ class Rewinder:
             yield Planner(self.files, steps, stored), store
 
     def _set_aside(self, step: Step, paths: set[str], planner: Planner) -> str | None:
-        """Copy those of the files that the step overwrites. Returns the folder, if there are any."""
+        """Copy the files that the step overwrites. Returns their folder, if there are any."""
         kept = {file.path: file.before for file in step.files if file.before and file.path in paths}
         for path, version in kept.items():
             # The suffix keeps test runners and editors from taking a copy for a source file.

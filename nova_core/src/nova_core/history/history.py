@@ -285,7 +285,7 @@ class History:
         except (OSError, NovaError) as error:
             raise NovaError(
                 f"The {direction} of {operation.id} stopped part-way and can't be settled yet:"
-                f" {cause_of(error)}. Mend that, and the next Nova command will put the files right."
+                f" {cause_of(error)}. Mend that, and the next Nova command puts the files right."
                 f" Deleting .nova_agents/journal-{operation.id}.json leaves them as they are."
             ) from error
         if not stands and direction == "apply":

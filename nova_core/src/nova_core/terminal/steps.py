@@ -29,13 +29,8 @@ def show_step(terminal: Terminal, event: e.StepEvent) -> None:
             terminal.show(f"Pruned, which freed {freed / 2**20:,.1f} MB.")
         case e.TakeBackProposed():
             _show_proposal(terminal, event)
-        case e.TakenBack(redo, steps, left, copies):
-            done = f"Rewound {counted(steps, 'step')}. `nova redo` takes that back."
-            terminal.show("Redone: the rewind is taken back." if redo else done)
-            if left:
-                terminal.warn(f"Left as they were: {', '.join(left)}")
-            if copies:
-                terminal.show(f"Your versions are set aside in {copies}.")
+        case e.TakenBack():
+            _show_taken_back(terminal, event)
         case e.NotTakenBack():
             terminal.tell("Nothing was changed.")
         case e.Formatted(paths):
@@ -45,6 +40,15 @@ def show_step(terminal: Terminal, event: e.StepEvent) -> None:
                 f"The files stay as the patch wrote them, since the formatter `{command}` failed:"
                 f" {shortened(why, 2000)}"
             )
+
+
+def _show_taken_back(terminal: Terminal, event: e.TakenBack) -> None:
+    done = f"Rewound {counted(event.steps, 'step')}. `nova redo` takes that back."
+    terminal.show("Redone: the rewind is taken back." if event.redo else done)
+    if event.left:
+        terminal.warn(f"Left as they were: {', '.join(event.left)}")
+    if event.copies:
+        terminal.show(f"Your versions are set aside in {event.copies}.")
 
 
 def _named(paths: Sequence[str]) -> str:

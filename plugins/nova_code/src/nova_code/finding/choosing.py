@@ -85,5 +85,7 @@ def _with_context(piece: Piece) -> tuple[int, int]:
     """A patch at the edge of a definition needs the line beyond it."""
     lines, first, last = piece.file.lines, piece.first, piece.last
     above = (n for n in range(first - 1, max(first - 5, 0), -1) if len(lines[n - 1].strip()) > 3)
-    below = (n for n in range(last + 1, min(last + 5, len(lines) + 1)) if len(lines[n - 1].strip()) > 3)
+    below = (
+        n for n in range(last + 1, min(last + 5, len(lines) + 1)) if len(lines[n - 1].strip()) > 3
+    )
     return next(above, first), next(below, last)

@@ -60,7 +60,14 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
         term: clues.terms[term] * (shortlist.rarity[term] + rarity(count, len(pieces)))
         for term, count in having.items()
     }
-    scores: dict[str, dict[Piece, float]] = {"words": {}, "title": {}, "name words": {}, "holder words": {}, "rarest": {}, "coverage": {}}
+    scores: dict[str, dict[Piece, float]] = {
+        "words": {},
+        "title": {},
+        "name words": {},
+        "holder words": {},
+        "rarest": {},
+        "coverage": {},
+    }
     reasons = {}
     for piece, found in counts.items():
         length = len(piece.words) / _USUAL_WORDS
@@ -68,7 +75,9 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
         scores["words"][piece] = math.fsum(parts.values())
         scores["title"][piece] = math.fsum(parts[term] for term in clues.title & parts.keys())
         scores["name words"][piece] = _name_worth(piece.own_name, wanted, worth)
-        scores["holder words"][piece] = _name_worth(piece.name.rpartition(".")[0].rpartition(".")[2], wanted, worth)
+        scores["holder words"][piece] = _name_worth(
+            piece.name.rpartition(".")[0].rpartition(".")[2], wanted, worth
+        )
         scores["rarest"][piece] = max((worth[term] for term in found), default=0)
         scores["coverage"][piece] = math.fsum(worth[term] for term in found)
         best = sorted(parts, key=lambda term: (-parts[term], term))[:3]
@@ -88,7 +97,9 @@ def _names(piece: Piece, clues: Clues, shortlist: Shortlist) -> None:
     *holders, own = piece.name.split(".")
     piece.note("named", shortlist.share(own), f"the task names {own}")
     for holder in holders:
-        piece.note("holder named", shortlist.share(holder), f"part of {holder}, which the task names")
+        piece.note(
+            "holder named", shortlist.share(holder), f"part of {holder}, which the task names"
+        )
         if f"{holder}.{own}" in clues.members:
             piece.note("named", 1.2, f"the task names {holder}.{own}")
 
@@ -96,7 +107,9 @@ def _names(piece: Piece, clues: Clues, shortlist: Shortlist) -> None:
 def _quotes(files: list[File], clues: Clues) -> None:
     totals: dict[Piece, float] = {}
     for quote in clues.quotes:
-        holding = [x for file in files if quote in file.text for x in file.pieces if quote in x.text]
+        holding = [
+            x for file in files if quote in file.text for x in file.pieces if quote in x.text
+        ]
         for piece in holding if len(holding) <= _MOST_QUOTING else ():
             totals[piece] = totals.get(piece, 0) + min(len(quote) / 40, 1) / len(holding)
     for piece, total in totals.items():
@@ -113,4 +126,6 @@ def _place(file: File, place: Place) -> None:
     what = "a test that the task points at" if is_test(file.path) else "the task points here"
     for piece in file.pieces:
         if piece.first <= last and first <= piece.last:
-            piece.note("pointed at", place.weight, what + (f" (line {first})" * (first == place.line)))
+            piece.note(
+                "pointed at", place.weight, what + (f" (line {first})" * (first == place.line))
+            )

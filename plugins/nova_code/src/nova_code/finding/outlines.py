@@ -41,7 +41,9 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
             holders.pop()
         if holders and (first, last) == (holders[-1].first, holders[-1].last):
             continue
-        found.append(Definition(first, last, kind, f"{holders[-1].name}.{name}" if holders else name))
+        found.append(
+            Definition(first, last, kind, f"{holders[-1].name}.{name}" if holders else name)
+        )
         holders.append(found[-1])
     return found
 
@@ -66,7 +68,9 @@ def _by_indentation(lines: list[str]) -> list[tuple[int, int, str, str]]:
             if is_level and _CONTINUING.match(line):
                 break
             _, first, kind, name = opened.pop()
-            rows.append((first, number if is_level and _CLOSING.match(line) else filled, kind, name))
+            rows.append(
+                (first, number if is_level and _CLOSING.match(line) else filled, kind, name)
+            )
         if len(line) < 300 and (match := _OPENING.match(line)):
             opened.append((depth, number, (match[1] or "function").lower(), match[2] or match[3]))
         filled = number

@@ -12,7 +12,8 @@ _LONGEST_DEFINITION = 7000
 _SMALL_CLASS = 1200
 _STRETCH = 2000
 _IMPORT = re.compile(
-    r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package|extern crate|require\w*|# ?include)\b"
+    r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package"
+    r"|extern crate|require\w*|# ?include)\b"
     r"|(const|let|var) .*\brequire\("
 )
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")

@@ -1,4 +1,4 @@
-"""The project's files that a task points at: in a traceback, a failing test, a link or a sentence."""
+"""The files that a task points at: in a traceback, a failing test, a link or a sentence."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -48,7 +48,10 @@ def places(task: str, paths: Iterable[str]) -> list[Place]:
     if re.search(r'most recent call last|File ".*", line |^E  ', text, re.MULTILINE):
         frames.reverse()
     return [
-        *(Place(x.path, x.weight * max(0.8**n, 0.3), x.line, x.function) for n, x in enumerate(frames)),
+        *(
+            Place(x.path, x.weight * max(0.8**n, 0.3), x.line, x.function)
+            for n, x in enumerate(frames)
+        ),
         *(place for place in found if not place.line),
         *_modules(text, files),
     ]

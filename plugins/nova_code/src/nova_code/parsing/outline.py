@@ -83,7 +83,7 @@ def _name(node: Node) -> str:
         if not deeper:
             break
         inner = deeper
-    name = (inner and inner.text or b"").decode(errors="replace").replace("::", ".")
+    name = ((inner and inner.text) or b"").decode(errors="replace").replace("::", ".")
     return name if len(name) < 100 and len(name.split()) == 1 else ""
 
 
