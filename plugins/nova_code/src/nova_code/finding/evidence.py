@@ -28,17 +28,11 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
     _quotes(files, clues)
     for piece in pieces:
         _names(piece, clues, shortlist)
-        piece.note("top level", not piece.name)
         for kind, strengths in shortlist.evidence.items():
             piece.note(kind, strengths.get(piece.file.path, 0), _FILE_REASONS.get(kind, ""))
         piece.note("aside", piece.file.path not in shortlist.main)
         piece.note("size", math.log(1 + len(piece.text) / 100))
     for file in files:
-        top = max((x.evidence.get("words", 0) for x in file.pieces), default=0)
-        for piece in file.pieces:
-            piece.note("best in file", piece.evidence.get("words", 0) / (top or 1))
-            piece.note("file best", top)
-            piece.note("file size", math.log(len(file.pieces)))
         for place in clues.places:
             if place.path == file.path:
                 _place(file, place)
@@ -46,7 +40,7 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
 
 def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     known = {word for piece in pieces for word in [*piece.words, *piece.name.split(".")]}
-    wanted = {word: found for word in known if (found := clues.terms.keys() & terms_of(word))}
+    wanted = {word: terms for word in known if (terms := clues.terms.keys() & terms_of(word))}
     counts = {
         piece: Counter(
             term
@@ -65,8 +59,6 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
         "title": {},
         "name words": {},
         "holder words": {},
-        "rarest": {},
-        "coverage": {},
     }
     reasons = {}
     for piece, found in counts.items():
@@ -78,8 +70,6 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
         scores["holder words"][piece] = _name_worth(
             piece.name.rpartition(".")[0].rpartition(".")[2], wanted, worth
         )
-        scores["rarest"][piece] = max((worth[term] for term in found), default=0)
-        scores["coverage"][piece] = math.fsum(worth[term] for term in found)
         best = sorted(parts, key=lambda term: (-parts[term], term))[:3]
         spelled = ", ".join(dict.fromkeys(clues.spellings.get(term, term) for term in best))
         reasons[piece] = f"has the task's words: {spelled}"

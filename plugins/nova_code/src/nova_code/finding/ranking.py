@@ -24,12 +24,6 @@ WEIGHTS = {
     "namesake": 0.5,
     "same class": 0.3,
     "holder words": 0.3,
-    "rarest": 0.0,
-    "coverage": 0.0,
-    "best in file": 0.0,
-    "file best": 0.0,
-    "file size": 0.0,
-    "top level": 0.0,
     "size": 0.5,
     "aside": -4.0,
 }
