@@ -58,7 +58,7 @@ def is_link(path: str | os.PathLike[str] | os.stat_result) -> bool:
 def statuses(folder: str) -> dict[str, os.stat_result]:
     """The `lstat` of everything in a folder, in the cheapest way that the system has."""
     # Windows gives them with the listing. Elsewhere, names in an open folder are quick to find.
-    opened = None if sys.platform == "win32" else os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    opened = None if sys.platform == "win32" else os.open(folder, os.O_RDONLY)
     found = {}
     try:
         with os.scandir(str(long_path(Path(folder))) if opened is None else opened) as listing:
