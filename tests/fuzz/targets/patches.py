@@ -66,7 +66,7 @@ def check(data, folder):
     if not (root / "app.py").exists():
         _build(root)
     files = Files(root, warn=lambda _: None)
-    text, _ = patch_in_reply(decode_patch(data, files.encoding))
+    text, *_ = patch_in_reply(decode_patch(data, files.encoding))
     named_paths(text)
     changes = plan_patch(text, files, 1_000_000).changes
     render_diff(changes)

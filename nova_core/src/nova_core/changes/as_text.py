@@ -10,6 +10,7 @@ from nova_core.patching.plan import FileChange, Files, Plan, reverse, rewrite
 from nova_core.project.forms import Form, Forms, Original
 from nova_core.project.notebook.showing import HEADING
 from nova_core.project.paths import is_notebook
+from nova_core.system.text import NotText, decode
 
 _NOTEBOOK_JSON = re.compile(r'\\n",\r?$|"(?:cell_type|source|nbformat|outputs)":', re.MULTILINE)
 
@@ -27,11 +28,22 @@ def plan_as_text(forms: Forms, files: Files, patch: str, land: Callable[[Files],
     return texts.saved(plan)
 
 
-def rewrite_as_text(forms: Forms, path: str, before: bytes | None, text: str | None) -> FileChange:
+def code_of(forms: Forms, path: str, data: bytes) -> str | None:
+    """A file's text with LF, or a notebook's cells without their outputs. None if it is binary."""
+    try:
+        text = decode(forms.to_edit(path, data, Form.CODE_ONLY)).text
+    except NotText:
+        return None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def rewrite_as_text(
+    forms: Forms, path: str, before: bytes | None, text: str | None, *, as_cells: bool = False
+) -> FileChange:
     """The change that makes a file hold `text`, where None deletes it."""
     if text is None:
         return FileChange(path, before, None)
-    old = before and forms.to_edit(path, before, Form.JSON)
+    old = before and forms.to_edit(path, before, Form.CODE_ONLY if as_cells else Form.JSON)
     return _saved(forms, rewrite(path, old, text), before)
 
 
@@ -123,7 +135,7 @@ class _Texts:
                 changes.append(replace(change, before=before, after=after))
         if problems:
             raise PatchRefused(*problems, kept=failing(plan.kept, failed, plan.changes))
-        if not changes:
+        if plan.changes and not changes:
             raise PatchRefused("The patch changes nothing.", *notes)
         return replace(plan, changes=tuple(changes), repairs=(*plan.repairs, *notes))
 

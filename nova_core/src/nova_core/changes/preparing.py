@@ -10,6 +10,7 @@ from typing import Any
 from nova_core.changes.as_text import plan_as_text, rewrite_as_text
 from nova_core.changes.faults import Faults
 from nova_core.changes.refitting import refit
+from nova_core.changes.replacing import Replacement, Replacer
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import Kept, PatchRefused, Problem
 from nova_core.history.history import History
@@ -83,14 +84,36 @@ class Preparer:
     settings: LayeredSettings
     log: RunLog
 
-    def plan(self, text: str, target: PatchTarget) -> Plan:
+    def plan(
+        self, text: str, target: PatchTarget, replacements: Sequence[Replacement] = ()
+    ) -> Plan:
+        if not replacements:
+            return self._plan_diff(text, target, may_be_empty=False)
+        room = self.settings.config.patches.max_patch_bytes
+        try:
+            plan = self._plan_diff(text, target, may_be_empty=True)
+            plan = Replacer(target.files, self.secrets, replacements, room).after(plan)
+        except PatchRefused as refusal:
+            # No file is good by itself, since the replacements may belong in any of them.
+            raise PatchRefused(*refusal.problems) from refusal
+        problems = [why for _, why in _stray_placeholders(plan.changes)]
+        if target.only_read_files:
+            read = target.known or ()
+            unread = [c.path for c in plan.changes if c.before is not None and c.path not in read]
+            problems += [f"{path}: read it before you patch it." for path in unread]
+        if problems:
+            raise PatchRefused(*problems)
+        return plan
+
+    def _plan_diff(self, text: str, target: PatchTarget, may_be_empty: bool) -> Plan:
         """Where a file is not as the patch's writer took it to be, settle that if possible."""
         try:
-            return self._plan(text, target)
+            return self._plan(text, target, may_be_empty)
         except PatchRefused:
             for as_if in self._other_readings(target):
                 with suppress(PatchRefused):
-                    plan = self._plan(text, other := replace(target, opened={}, as_if=as_if))
+                    other = replace(target, opened={}, as_if=as_if)
+                    plan = self._plan(text, other, may_be_empty)
                     if changes := self._on_the_real_files(plan.changes):
                         target.opened, target.as_if = other.opened, as_if
                         edited = [c.path for c in changes if as_if.get(c.path)]
@@ -125,8 +148,8 @@ class Preparer:
             real.append(change)
         return refit(real, self.files)
 
-    def _plan(self, text: str, target: PatchTarget) -> Plan:
-        plan = self._plan_unmasked(text, target)
+    def _plan(self, text: str, target: PatchTarget, may_be_empty: bool) -> Plan:
+        plan = self._plan_unmasked(text, target, may_be_empty)
         touched = {change.path for change in plan.changes}
         target.opened = {path: data for path, data in target.opened.items() if path in touched}
         problems = [*_staleness(target), *_stray_placeholders(plan.changes)]
@@ -137,7 +160,7 @@ class Preparer:
             raise PatchRefused(*(why for _, why in problems), kept=kept)
         return plan
 
-    def _plan_unmasked(self, text: str, target: PatchTarget) -> Plan:
+    def _plan_unmasked(self, text: str, target: PatchTarget, may_be_empty: bool) -> Plan:
         """Plan with the real values for the placeholders. Only the changes come back with them."""
         limit, root = self.settings.config.patches.max_patch_bytes, str(self.files.root)
         replies = [*(each.reply for each in target.kept), text]
@@ -145,7 +168,12 @@ class Preparer:
         masked = {unmasked: reply for reply, unmasked in real.items()}
         conceal = partial(self.secrets.conceal, original="\n".join(replies))
         land = partial(
-            plan_patch, real[text], max_bytes=limit, root=root, kept=_swapped(target.kept, real)
+            plan_patch,
+            real[text],
+            max_bytes=limit,
+            root=root,
+            kept=_swapped(target.kept, real),
+            may_be_empty=may_be_empty,
         )
         try:
             plan = plan_as_text(self.files.forms, target, real[text], land)
@@ -164,10 +192,8 @@ class Preparer:
             kept=_swapped(plan.kept, masked),
         )
 
-    def prepare(
-        self, text: str, summary: str, target: PatchTarget | None = None, **details: Any
-    ) -> OperationRecord:
-        target = target or PatchTarget(self.files)
+    def prepare(self, text: str, summary: str, **details: Any) -> OperationRecord:
+        target = PatchTarget(self.files)
         return self.store_plan(self.plan(text, target), summary, target, **details)
 
     def store_plan(
@@ -181,6 +207,7 @@ class Preparer:
     ) -> OperationRecord:
         paths = [change.path for change in plan.changes]
         warnings = [*warnings, *(f"The model never read {path}." for path in target.unread())]
+        warnings += plan.warnings
         if target.files is not self.files:
             warnings += [
                 f"{p} is vendored code, hidden from models." for p in paths if self.files.why(p)

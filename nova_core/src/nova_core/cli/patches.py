@@ -101,11 +101,10 @@ def _from_file(app: App, source: str) -> OperationRecord:
         raise NovaError(f"Can't read {name}: {cause}. Name a file that holds a patch.") from error
     if not text.strip():
         raise NovaError(f"There is no patch to apply: {name} is empty.")
-    patch, summary = patch_in_reply(text) if len(text) <= limit else (text, "")
+    patch, summary, replacements = patch_in_reply(text) if len(text) <= limit else (text, "", [])
     try:
-        return app.preparer.prepare(
-            patch, summary or f"Patch from {Path(name).name}", PatchTarget(files)
-        )
+        plan = app.preparer.plan(patch, target := PatchTarget(files), replacements)
+        return app.preparer.store_plan(plan, summary or f"Patch from {Path(name).name}", target)
     except PatchRefused as refusal:
         raise PatchRefused(
             "The patch was refused, and nothing was changed.", *refusal.problems

@@ -35,3 +35,5 @@ class Plan:
     """Files that come from an earlier reply."""
     kept: tuple[Kept, ...] = ()
     """The replies that it is made of, in case a later check refuses some of its files."""
+    warnings: tuple[str, ...] = ()
+    """A sentence for each place that `replace` left as it was."""

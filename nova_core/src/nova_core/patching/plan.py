@@ -25,7 +25,13 @@ _NO_PATCH = Problem(
 
 
 def plan_patch(
-    reply: str, files: Files, max_bytes: int, *, root: str = "", kept: Sequence[Kept] = ()
+    reply: str,
+    files: Files,
+    max_bytes: int,
+    *,
+    root: str = "",
+    kept: Sequence[Kept] = (),
+    may_be_empty: bool = False,
 ) -> Plan:
     """Work out what a bare patch or a whole chat reply does. Raises PatchRefused.
 
@@ -38,6 +44,8 @@ def plan_patch(
             kept=tuple(kept),
         )
     last = _outcome(reply, files, root)
+    if may_be_empty and last.problems == [("", _NO_PATCH)]:
+        last.problems.clear()
     if not all(path for path, _ in last.problems):
         # A reply that is cut or unclear as a whole has no file that is surely good.
         raise PatchRefused(*dict.fromkeys(each for _, each in last.problems), kept=tuple(kept))
@@ -50,7 +58,7 @@ def plan_patch(
         raise PatchRefused(*problems, *clashes)
     if problems:
         raise PatchRefused(*problems, kept=to_keep)
-    if not whole.changes:
+    if not (whole.changes or may_be_empty):
         raise PatchRefused("The patch changes nothing: the files already read that way.")
     missing = tuple(path for each in to_keep for path in each.missing)
     carried = tuple(sorted({change.path for change in whole.changes} - last.good))

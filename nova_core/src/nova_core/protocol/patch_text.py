@@ -17,7 +17,9 @@ _CONTROL = re.compile(r"[^\s+-] *\t|\r(?!\n)|[\0-\b\v\f\x0e-\x1f]")
 _NOT_FOR_THE_PERSON = re.compile(r"think|thought|reasoning|scratch", re.IGNORECASE)
 
 
-def patch_text(inside: object, extra: Mapping[str, Any], outside: str) -> object:
+def patch_text(
+    inside: object, extra: Mapping[str, Any], outside: str, may_be_empty: bool
+) -> object:
     """`inside` is the object's patch, and `extra` its unknown fields."""
     if isinstance(inside, list) and all(isinstance(line, str) for line in inside):
         inside = "\n".join(inside)
@@ -30,6 +32,8 @@ def patch_text(inside: object, extra: Mapping[str, Any], outside: str) -> object
             raise BadReply('it holds one patch in "patch" and another outside it; send only one')
         return "\n\n".join(filter(None, [*remarks, outside]))
     if not inside.strip():
+        if may_be_empty:
+            return "\n\n".join(filter(None, [*remarks, outside.strip()]))
         raise BadReply("PATCH_READY needs the patch, as a diff in a code block")
     # A closed string is proof that the patch is whole, which a closed fence tells the lander.
     patch = inside if re.search(r"^(```|~~~)", inside, re.MULTILINE) else fenced(inside, "diff")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from nova_core.changes.preparing import PatchTarget, Preparer
+from nova_core.changes.replacing import Replacement
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Output
 from nova_core.config.settings import LayeredSettings
@@ -26,7 +27,6 @@ from nova_core.protocol.replies import (
     Fields,
     Flag,
     ModelReply,
-    Required,
     Text,
     as_list,
     first_given,
@@ -46,6 +46,10 @@ def _suggestions(value: Any) -> list[str]:
     return [item for item in as_list(value) if isinstance(item, str)][:_MOST_SUGGESTIONS]
 
 
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, dict) else value
+
+
 def _one_command(value: Any) -> str:
     return " && ".join(_suggestions(value))
 
@@ -55,7 +59,8 @@ class PatchRequest(ModelReply):
     ends_transfers = True
 
     summary: Text = ""
-    patch: Required
+    patch: Text = ""
+    replace: Annotated[list[Replacement], BeforeValidator(_listed)] = []
     tests: Annotated[list[str], BeforeValidator(_suggestions)] = []
     last_command: Annotated[str, BeforeValidator(_one_command)] = ""
     afresh: Flag = False
@@ -65,7 +70,8 @@ class PatchRequest(ModelReply):
     def claims(cls, fields: Fields | None, prose: str) -> bool:
         if fields is None:
             return bool(PATCH_START.search(prose))
-        return fields["status"] == "DONE" and bool(PATCH_START.search(str(fields.get("patch", ""))))
+        has_diff = PATCH_START.search(str(fields.get("patch", "")))
+        return fields["status"] == "DONE" and bool(has_diff or fields.get("replace"))
 
     @classmethod
     def completed(cls, fields: Fields, prose: str) -> Fields:
@@ -73,24 +79,26 @@ class PatchRequest(ModelReply):
         extra = {key: value for key, value in fields.items() if key not in known}
         if fields.get("summary") and fields.get("reason") not in (None, fields["summary"]):
             extra["reason"] = fields["reason"]  # without a summary, it serves as that
-        patch = patch_text(first_given(fields, "patch", "diff"), extra, prose)
+        patch = patch_text(
+            first_given(fields, "patch", "diff"), extra, prose, bool(fields.get("replace"))
+        )
         return fields | {"status": "PATCH_READY", "patch": patch}
 
 
-def patch_in_reply(text: str) -> tuple[str, str]:
-    """The patch and its summary, from a reply in the protocol or from any other text."""
+def patch_in_reply(text: str) -> tuple[str, str, list[Replacement]]:
+    """The patch, its summary and its replacements, from a protocol reply or any other text."""
     try:
         reply = parse_reply(text, None, (PatchRequest, Done))
     except BadReply as error:
         if _PATCH_STATUS.search(text) and text.lstrip().startswith(("{", "```json")):
             raise NovaError(f"The reply can't be used: {error}.") from error
-        return text, ""
+        return text, "", []
     if not isinstance(reply, PatchRequest):
-        return text, ""
-    patch = reply.patch if _PATCH_STATUS.search(text) else text
+        return text, "", []
+    patch = reply.patch if reply.replace or _PATCH_STATUS.search(text) else text
     if reply.tests and patch.endswith("```"):
         patch += f"\n\nSuggested tests, not run: {'; '.join(reply.tests)}"
-    return patch, reply.summary or reply.reason
+    return patch, reply.summary or reply.reason, reply.replace
 
 
 @dataclass
@@ -115,6 +123,10 @@ class Patch(Tool[PatchRequest]):
             " deleted file, Git's `rename from`/`rename to` lines. Line numbers are optional. Copy"
             " context and removed lines exactly, with enough context to fit one place only. Never"
             f" abbreviate code. This ends the task: the user reviews it{tests}."
+            ' For a rename across files, give "replace": [{"find", "with", "paths" (globs),'
+            ' "wholeWord": true}] instead of hunks: plain text, in files that you need not read. A'
+            " diff beside it is against the files as they are now, and its added lines stay as"
+            " you write them."
             ' Optional "lastCommand" (to install, build or test) runs once it is applied, if the'
             " user agrees, and you hear back only if it fails."
         )
@@ -126,7 +138,7 @@ class Patch(Tool[PatchRequest]):
         if earlier and not _starts_afresh(request):
             target.kept = earlier
         try:
-            plan = self.preparer.plan(request.patch, target)
+            plan = self.preparer.plan(request.patch, target, request.replace)
             dropped = {path for each in earlier for path in each.good if not target.kept}
             dropped -= {change.path for change in plan.changes}
             operation = self.preparer.store_plan(
@@ -143,7 +155,7 @@ class Patch(Tool[PatchRequest]):
         except PatchRefused as refusal:
             return self._send_back(refusal, target, turn)
         # Until the patch is decided, since faults may yet send some of its files back.
-        self.kept_files.keep(turn.task_id, plan.kept)
+        self.kept_files.keep(turn.task_id, () if request.replace else plan.kept)
         return Result("prepared", operation=operation)
 
     def _send_back(self, refusal: PatchRefused, target: PatchTarget, turn: Turn) -> Result:
