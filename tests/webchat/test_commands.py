@@ -80,6 +80,9 @@ def test_in_the_shell_ctrl_c_keeps_the_browser_and_the_reply(sandbox):
             shell.expect("at your own risk")
             shell.sendline("yes")
             shell.expect("shows the model")
+            shell.expect("saves a message")
+            shell.expect("›")  # noqa: RUF001
+            shell.sendline("no")
             eventually(lambda: site.received)
             browser = browser_of(sandbox)
             shell.sendintr()

@@ -131,16 +131,16 @@ def test_huge_files_are_named_in_advance_and_sent_last(nova):
 
 
 def test_an_at_word_that_is_no_sendable_file_never_stops_the_task(nova):
-    nova.write({"i.png": b"\x89PNG\0\0", "huge.txt": numbered(30_000)})
+    nova.write({"i.bin": b"\x89PNG\0\0", "huge.txt": numbered(30_000)})
     result = nova.fix(
-        task="See @/ and @i.png, @ap.py, @huge.txt", flags=("--file", nova.root / "app.py")
+        task="See @/ and @i.bin, @ap.py, @huge.txt", flags=("--file", nova.root / "app.py")
     )
     assert (result.status, "return 41" in result.sent[0], "Narrow it" in result.sent[0]) == (
         0,
         True,
         True,
     )
-    assert ("i.png is not text" in result.err, "Near matches: app.py" in result.err) == (True, True)
+    assert ("i.bin is not text" in result.err, "Near matches: app.py" in result.err) == (True, True)
 
 
 def test_a_mistyped_file_costs_no_message(nova):

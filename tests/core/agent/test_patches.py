@@ -31,13 +31,14 @@ def test_without_approval_a_patch_stays_prepared(nova, flags):
     ("answers", "status"),
     [
         (["approve all"], "APPLIED"),
+        (["y"], "APPLIED"),
         (["reject"], "REJECTED"),
         (["reject it"], "REJECTED"),
         (["later"], "PREPARED"),
-        (["yes", "aprove", "", "/help me", "Yes, please!", "ok go ahead"], "PREPARED"),
+        (["aprove", "", "/help me", "Yes, please!", "ok go ahead"], "PREPARED"),
     ],
 )
-def test_only_approve_applies_and_a_slip_costs_no_message(nova, answers, status):
+def test_only_a_plain_yes_applies_and_a_slip_costs_no_message(nova, answers, status):
     result = nova.fix(patch(FIX), answers=answers)
     assert (len(result.sent), nova.statuses()) == (1, [status])
 

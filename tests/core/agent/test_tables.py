@@ -1,5 +1,6 @@
 """A tool, a question or an event is added in one place, and none is left without its other half."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import product
 from typing import Literal, get_args, get_origin
@@ -9,7 +10,7 @@ import pytest
 
 from nova_core.agent.first_message import Section, fit
 from nova_core.chat.items import Note
-from nova_core.contracts.events import Event, Waiting
+from nova_core.contracts.events import Event, StepEvent, Waiting
 from nova_core.contracts.questions import Question
 from nova_core.outbound.gate import Cleared
 from nova_core.project.files import ProjectFiles
@@ -53,12 +54,17 @@ def samples(kind):
     def values(annotation):
         if get_origin(annotation) is Literal:
             return get_args(annotation)
-        return [{str: "x", int: 1, float: 1.0, bool: True}.get(annotation, ())]
+        if get_origin(annotation) is Mapping:
+            return [{}]
+        ranges = {Sequence[tuple[int, int]]: [(1, 2)]}
+        return [({str: "x", int: 1, float: 1.0, bool: True} | ranges).get(annotation, ())]
 
     return [kind(*each) for each in product(*(values(field.type) for field in fields(kind)))]
 
 
-@pytest.mark.parametrize("kind", [each for each in Event.__subclasses__() if each is not Waiting])
+@pytest.mark.parametrize(
+    "kind", [each for each in Event.__subclasses__() if each not in (Waiting, StepEvent)]
+)
 def test_the_terminal_has_words_for_each_event(kind):
     for event in samples(kind):
         terminal = Mock()

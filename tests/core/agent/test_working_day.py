@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from functools import partial
 
 import pytest
 
@@ -111,14 +112,8 @@ def test_an_accepted_test_command_runs_from_then_on(nova):
 
 
 @pytest.fixture
-def shell(nova, monkeypatch):
-    def run(*lines, replies=(), answers=()):
-        typed = iter(lines)
-        reader = "nova_core.cli.shell.Shell._reader"
-        monkeypatch.setattr(reader, lambda _: lambda _: next(typed, None))
-        return nova.run("--provider", "scripted", replies=replies, answers=answers)
-
-    return run
+def shell(nova):
+    return partial(nova.shell, answers=())
 
 
 @pytest.mark.parametrize(("answer", "goes"), [("y", True), ("n", False)])

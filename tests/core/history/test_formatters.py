@@ -72,8 +72,7 @@ def test_the_projects_formatter_needs_trust(nova):
 
 def test_the_model_is_told_and_can_read_the_result(nova):
     nova.configure(formatters=[formatter(nova, UPPER)])
-    nova.fix(need("app.py"), patch(FIX), flags=["--approve", "write"])
-    nova.run("steer", "Go on")
-    first, second = nova.run("resume", replies=[need("app.py")]).sent
+    replies = [need("app.py"), patch(FIX), need("app.py")]
+    *_, first, second = nova.shell("/approve-write", "Fix it", "Go on", replies=replies).sent
     assert "A formatter then changed: app.py" in first
     assert "RETURN 42" in second

@@ -296,8 +296,7 @@ def test_the_model_is_told_once_and_of_names_only(project):
     with a_command(project, "my private command"):
         project.write({"key.py": f"KEY = '{token()}'\n"})
     rewind(project, "2")
-    project.run("steer", "Try again")
-    first, second = project.run("resume", replies=[need("old.txt")]).sent
+    first, second = project.shell("/resume", "Try again", replies=[need("old.txt")]).sent
     assert "rewound the last 2 steps (patches, commands), which changed a.txt, key.py" in first
     assert "applied and then undone" in first
     assert "rewound" not in second

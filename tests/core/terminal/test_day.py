@@ -29,7 +29,8 @@ def test_a_long_diff_is_paged_and_no_pasted_line_approves_it(nova, terminal):
     screen.wait("2 files, +61 -1").wait("app.py +1 -1").wait("Space: next page")
     assert "row 30" not in screen.text
     screen.process.send("a")
-    screen.wait("row 59").wait("Apply it?").type("y\ryes\r").wait("Message 2")
+    screen.wait("row 59").wait("Apply it?").type("y\ryes\r").wait("Type `yes`, `no`")
+    screen.wait("Apply it?").enter("n")
     assert (screen.end(), nova.statuses()) == (0, ["REJECTED"])
 
 

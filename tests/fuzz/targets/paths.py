@@ -54,7 +54,7 @@ def _project(root, rules):
     (root / ".gitignore").write_bytes(rules)
     (root / ".novaignore").write_bytes(rules[len(rules) // 2 :])
     exclude = rules.decode(errors="replace").split("\n")[:1]
-    files = ProjectFiles(root, exclude=exclude, warn=lambda _: None)
+    files = ProjectFiles(root, exclude=[(root, exclude)], warn=lambda _: None)
     listed = files.paths()
     assert not set(listed) & set(CLOSED)
     assert [path for path in OPEN if path in listed] == [p for p in OPEN if not files.why(p)]

@@ -67,18 +67,18 @@ class LikelyCode:
     storage: Storage
     settings: LayeredSettings
     ui: FrontEnd
-    _for_this_run: bool | None = None
+    _turned_on: bool = False
 
-    def override(self, wanted: bool | None) -> None:
-        """Turn it on or off for this run, whatever the person's settings say."""
-        if wanted and self.settings.team_forbids(SETTING):
+    def turn_on(self) -> None:
+        """For this run, whatever the person's own settings say."""
+        if self.settings.team_forbids(SETTING):
             self.ui.report(
                 events.Trouble(f"nova.toml sets {SETTING} to false, so no code is guessed.")
             )
-        elif wanted and not self.finders.present:
+        elif not self.finders.present:
             raise NovaError(NO_FINDER)
         else:
-            self._for_this_run = wanted
+            self._turned_on = True
 
     def attach(self, task: Task, limit: int, *, may_ask: bool = True) -> None:
         """Call it before each packing: a first message that proved too long is filled anew."""
@@ -97,8 +97,7 @@ class LikelyCode:
         return self._fitted(task, self.finders.likely(task.wording, room) if room else (), limit)
 
     def _agreed(self, task: Task, limit: int, may_ask: bool) -> list[Excerpt]:
-        setting = self.settings.config.auto_context
-        wanted = setting if self._for_this_run is None else self._for_this_run
+        wanted = self._turned_on or self.settings.config.auto_context
         if wanted and not self.finders.present:
             self.ui.report(events.Trouble(f"{SETTING} has no effect. {NO_FINDER}"))
         if wanted is False or not (wanted or may_ask):

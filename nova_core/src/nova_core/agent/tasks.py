@@ -31,6 +31,11 @@ def named_session(key: str) -> str:
     return f"task-{fingerprint(key)[:12]}"
 
 
+def require_words(task: str) -> None:
+    if not task.strip():
+        raise UsageError("The task is empty. Describe what you want done.")
+
+
 @dataclass
 class Tasks:
     loop: Loop
@@ -174,8 +179,7 @@ class Tasks:
             session.title = one_line(self.secrets.redact(text), 200)
 
     def _instruct(self, task: Task, title: str, text: str, files: Sequence[str]) -> None:
-        if not text.strip():
-            raise UsageError("The task is empty. Describe what you want done.")
+        require_words(text)
         attached = self.mentions.items(
             task.session, text, files, strict=task.session.rules.standalone
         )

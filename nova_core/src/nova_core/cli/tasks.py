@@ -6,6 +6,7 @@ import click
 
 from nova_core.agent.sessions import Rules, Session
 from nova_core.agent.task import Task
+from nova_core.agent.tasks import require_words
 from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.cli.patches import fail_if_tests_do
@@ -21,9 +22,7 @@ from nova_core.system.nesting import refuse_inside_command
 @click.option("--no-apply", is_flag=True, help="Prepare the patch, and leave the files alone.")
 @click.option("--dry-run", is_flag=True, help="Print the first message, and send nothing.")
 @click.option(
-    "--auto-context/--no-auto-context",
-    default=None,
-    help="Send the code that the task probably needs with it, without asking; or send none.",
+    "--auto-context", is_flag=True, help="Send the code that the task probably needs, unasked."
 )
 @pass_app(model=True)
 def fix(
@@ -32,9 +31,11 @@ def fix(
     files: Sequence[str],
     no_apply: bool,
     dry_run: bool,
-    auto_context: bool | None,
+    auto_context: bool,
 ) -> None:
-    app.likely_code.override(auto_context)
+    require_words(task)
+    if auto_context:
+        app.likely_code.turn_on()
     provider = app.providers.choose()
     if not dry_run:
         app.setup.ensure()

@@ -73,8 +73,13 @@ class _Relay(Terminal):
     def __init__(self, person: Person) -> None:
         super().__init__()
         self._person = person
-        for name in ("tell", "warn", "show", "ask", "choose"):
+        for name in ("tell", "warn", "show", "ask"):
             setattr(self, name, getattr(person, name))
+
+    def choose(
+        self, question: str, choices: Sequence[str], unlisted: Sequence[str] = ()
+    ) -> str | None:
+        return self._person.choose(question, choices)
 
     @property
     def interactive(self) -> bool:

@@ -40,7 +40,7 @@ def _candidates(
     new: Sequence[ShownCell],
     old_runs: dict[int, range],
     new_runs: dict[int, range],
-) -> Iterator[tuple[bool, bool, float, bool, int, int]]:
+) -> Iterator[tuple[bool, bool, float, bool, bool, int, int]]:
     """The possible pairs, each after its evidence, strongest first.
 
     The runs give, for a changed cell, the cells that stand in its place on the other side.
@@ -59,7 +59,8 @@ def _candidates(
             likely = same or opposite or (agree and outputs) or shared > (0 if here else _ALIKE)
             if likely and old[was].kind == cell.kind:
                 # Cells that were edited in place often resemble their neighbours too.
-                yield same, agree, shared + opposite * (1 - _ALIKE), here, was, now
+                likeness = shared + opposite * (1 - _ALIKE)
+                yield same, agree, likeness, old[was].lines == cell.lines, here, was, now
 
 
 def _words(cell: ShownCell) -> set[str]:
