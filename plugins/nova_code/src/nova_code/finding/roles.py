@@ -13,7 +13,8 @@ _MORE_CODE = """
 _CODE = frozenset(_MORE_CODE.split())
 _NEVER = re.compile(
     r"\.(png|jpe?g|gif|ico|bmp|webp|svg|pdf|woff2?|ttf|otf|eot|mp[34]|wav|zip|gz|jar|whl|exe|dll|so"
-    r"|bin|mo|po|pot|map|lock|sum|snap|csv|tsv|log|ipynb)$|[.-]min\.\w+$|-lock\.\w+$",
+    r"|bin|mo|po|pot|map|lock|sum|snap|csv|tsv|log|ipynb)$|[.-]min\.\w+$|-lock\.\w+$"
+    r"|\.\w+ignore$",
     re.IGNORECASE,
 )
 _TEST = re.compile(
