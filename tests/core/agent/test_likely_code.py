@@ -193,3 +193,10 @@ def test_the_tree_opens_near_the_code_and_folds_tests_first():
     assert "a_tests/<200>" in tree
     assert "locale/<200>" in tree
     assert len(tree) <= 1500
+
+
+def test_one_near_test_does_not_open_the_other_tests_before_the_source():
+    folders = [f"{top}/pkg{n}/" for top in ("tests", "src/deep") for n in range(10)]
+    paths = [f"{folder}file_{n}.py" for folder in folders for n in range(10)] + ["src/a.py"]
+    tree = render_tree(paths, 1500, near=["tests/pkg9/file_1.py"])
+    assert all(f"{folder}: file_0.py" in tree for folder in ["tests/pkg9/", *folders[10:]])

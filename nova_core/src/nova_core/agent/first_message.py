@@ -27,7 +27,7 @@ from nova_core.tools.table import Toolbox
 _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
 _LEAST_TREE = 300
 _LEAST_PER_NAME = 4
-_TREE_BESIDE_CODE = 12  # beside likely code, the tree gets this fraction of a message
+_TREE_BESIDE_CODE = 15  # beside likely code, the tree gets this fraction of a message
 _FRAME = 120  # room for a heading and a fence
 _MOST_NAMED = 20
 _MOST_MEASURED = 5000

@@ -120,10 +120,12 @@ def _unfold(top: _Folder, budget: int, near: Sequence[str]) -> None:
         if folder.listed == before:
             continue
         spare -= opening + cost
+        # A minor folder that opened early, for a near file, passes that on to no other child.
+        own_level = level if level >= 0 else _MINOR_WAIT * is_minor(folder.path)
         for child in folder.folders[before : folder.listed]:
             line = f"\n{_heading(child)}{_rest(child.total)}"
             extra = len(line) - len(_folded(folder, child)) - 1
-            turn = max(level, 0) + _wait(child.path[len(folder.path) :])
+            turn = own_level + _wait(child.path[len(folder.path) :])
             if child.path in leading:
                 turn = -_HEAD_START if child.path in holding else -1
             heapq.heappush(turns, (turn, child.total, child.path, child, extra))

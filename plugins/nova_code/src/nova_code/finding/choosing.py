@@ -11,8 +11,7 @@ from nova_core.api import Excerpt
 HEADING = 120
 """About what Nova puts around an excerpt."""
 _SMALL_FILE = 2500
-_LONGEST_IMPORTS = 1500
-_FILES_WITH_IMPORTS = 4
+_LONGEST_IMPORTS = 2500
 _SIZE_EXPONENT = 0.85
 _FAINTEST = 11
 
@@ -76,7 +75,7 @@ def _take(choice: _Choice, piece: Piece) -> None:
         return
     if not choice.take(file, *_with_context(piece), label):
         return
-    imports = file.imports() if is_new and len(choice.lines) <= _FILES_WITH_IMPORTS else None
+    imports = file.imports() if is_new else None
     if imports and file.size(*imports) <= _LONGEST_IMPORTS:
         choice.take(file, *imports, "the file's imports")
 
