@@ -1,6 +1,7 @@
 """The files that a model may see, and the one way to read them."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
@@ -109,6 +110,8 @@ class ProjectFiles:
         """The path as the disk spells it, if a model may read or write it. It need not exist."""
         path = normalize(raw)
         is_folder = os.path.isdir(locate(self.root, path))
+        if not is_folder and self._was_listed(path):
+            return path
         path = self._spelling(path)
         if hidden := self._hidden(path, is_folder):
             raise refusal(path, f"it is hidden by {hidden.rule}")
@@ -170,6 +173,11 @@ class ProjectFiles:
             return _is_root(raw) or os.path.isdir(long_path(self.root / self.resolve(raw)))
         except PathRefused:
             return False
+
+    def _was_listed(self, path: str) -> bool:
+        paths = self._walked.paths if self._walked else []
+        at = bisect_left(paths, path)
+        return paths[at : at + 1] == [path]
 
     def _unprotected(self, raw: str) -> str:
         path = normalize(raw)
