@@ -100,3 +100,11 @@ def test_the_model_can_ask_for_an_outline_and_a_definition(shop):
     assert "5-6 function step3_1" in sent
     assert "return MARK;" in sent
     assert "No definition of absent" in sent
+
+
+def test_what_only_a_test_package_defines_is_found_far_down_its_file(shop):
+    server = "class LiveServer:\n    port = MARK\n"
+    shop.write({"lib/test/cases.py": filler("helper", 400) + server})
+    shop.write({"lib/server.py": "def live_server_port():\n    return 80\n"})
+    assert server in message(shop, "LiveServer keeps its port")
+    assert server in shop.fix(need(definitions=["LiveServer"]), reply("DONE")).sent[1]

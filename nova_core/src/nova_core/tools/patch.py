@@ -124,7 +124,7 @@ class Patch(Tool[PatchRequest]):
             " context and removed lines exactly, with enough context to fit one place only. Never"
             f" abbreviate code. This ends the task: the user reviews it{tests}."
             ' For a rename across files, give "replace": [{"find", "with", "paths" (globs),'
-            ' "wholeWord": true}] instead of hunks: plain text, in files that you need not read. A'
+            ' "wholeWord" (bool)}] instead of hunks: plain text, in files that you need not read. A'
             " diff beside it is against the files as they are now, and its added lines stay as"
             " you write them."
             ' Optional "lastCommand" (to install, build or test) runs once it is applied, if the'

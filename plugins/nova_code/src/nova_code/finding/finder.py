@@ -102,7 +102,7 @@ def _having(index: Index, parts: list[str]) -> list[str]:
     own, holder = terms_of(parts[-1])[-1:], terms_of("".join(parts[-2:-1]))[-1:]
     counts = index.counts([*own, *holder, defining(parts[-1])])
     return sorted(
-        filter(is_code, counts[own[0]] if own else index.sizes),
+        filter(is_code, counts[own[0]] | counts[defining(parts[-1])] if own else index.sizes),
         key=lambda path: (
             path not in counts[defining(parts[-1])],
             any(path not in counts[term] for term in holder),

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
+from posixpath import basename
 from typing import TypeVar
 
 from nova_code.finding.clues import Clues
@@ -13,6 +14,7 @@ from nova_code.finding.roles import is_main_code, is_test
 from nova_code.finding.words import terms
 
 Key = TypeVar("Key")
+_SURE = 0.5
 _ENTRY = re.compile(r"(?i)(^|/)_*(main|app|index|lib|cli|server|program|\w*application)_*\.\w+$")
 
 
@@ -42,8 +44,14 @@ class Shortlist:
         self._sizes, self._clues = index.sizes, clues
         self.main = set(filter(is_main_code, index.sizes)) or set(index.sizes)
         counts = index.counts([*clues.terms, *map(defining, clues.names)])
-        self.rarity = {term: self._rarity(counts[term]) for term in clues.terms}
         self.definers = {name: list(counts[defining(name)]) for name in clues.names}
+        # A library's own `test/` package is source, if it alone defines what the task names.
+        self.main |= {
+            paths[0]
+            for name, paths in self.definers.items()
+            if len(paths) == 1 and clues.names[name] >= _SURE and not is_test(basename(paths[0]))
+        }
+        self.rarity = {term: self._rarity(counts[term]) for term in clues.terms}
         self.evidence = {
             "file words": self._scaled(self._by_words(counts)),
             "path": self._scaled(self._by_path()),
