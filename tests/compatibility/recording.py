@@ -1,5 +1,6 @@
 """Every stored format, as one release writes it: python -m tests.compatibility.recording FILE
 
+A FILE in `fixtures/steps/` gets commands, a rewind, remarks and the kept part of a patch instead.
 Run it once for each release that changes a format, into a new file. Never rewrite an old one.
 """
 
@@ -48,13 +49,25 @@ def use_everything(nova, home, monkeypatch):
             nova.land(create("half.py", "x"))
 
 
+def use_steps(nova, home, monkeypatch):
+    nova.write({"a.txt": "one\n"})
+    nova.land("Run the migration first.\n\n```diff\n" + edit("a.txt", "one", "two") + "```\n")
+    for text in ("three\n", "four\n"):
+        with nova.app().steps.recording("a command"):
+            nova.write({"a.txt": text})
+    nova.run("rewind", "--yes")
+    half_good = patch(create("kept.txt", "kept"), edit("a.txt", "absent", "five"))
+    nova.fix(half_good, QuotaReached("None left."))
+
+
 def record(target):
+    use = use_steps if target.parent.name == "steps" else use_everything
     with tempfile.TemporaryDirectory() as name, pytest.MonkeyPatch.context() as monkeypatch:
         top = Path(name).resolve()
         monkeypatch.setenv("NOVA_HOME", str(top / "home"))
         monkeypatch.setenv("LOGNAME", "user")
         write_record(top / "home/key.json", {"key": "00" * 32})
-        use_everything(Nova(top / "project", monkeypatch), top / "home", monkeypatch)
+        use(Nova(top / "project", monkeypatch), top / "home", monkeypatch)
         files = {}
         for path in sorted(top.glob("*/**/*")):
             stored = path.relative_to(top).as_posix()
