@@ -15,6 +15,7 @@ from tests.webchat.stand_in import LAYOUTS, Answer
 
 EXCHANGES = 200
 FILL_SECONDS = 25
+STALE = {"selectors": {name: "#renamed" for name in ("stop", "busy", "done")}}
 
 
 def insertion(rig: Rig, layout: str) -> None:
@@ -42,24 +43,27 @@ def insertion(rig: Rig, layout: str) -> None:
     chat.close()
 
 
-def random_answer(text: str, chance: random.Random) -> Answer:
+def random_answer(text: str, chance: random.Random, stale: bool) -> Answer:
     stalls = tuple(chance.choice((0.02, 0.05, 0.1, 0.3, 0.8)) for _ in range(chance.randint(1, 3)))
     lull = chance.choice(("false_finish", "silent_stall", "", "", "", ""))
-    pause = {lull: chance.uniform(0.3, 1.2 if lull == "false_finish" else 2.0)} if lull else {}
+    longest = 4.0 if stale else 1.2 if lull == "false_finish" else 2.0
+    pause = {lull: chance.uniform(0.3, longest)} if lull else {}
     return Answer(text, think=chance.uniform(0, 0.4), stalls=stalls, **pause)
 
 
-def exchanges(rig: Rig, layout: str, count: int, chance: random.Random) -> tuple[int, list[float]]:
+def exchanges(
+    rig: Rig, layout: str, count: int, chance: random.Random, stale: bool
+) -> tuple[int, list[float]]:
     """Return how many went wrong, and the delay of each reply that echoed its id."""
     site = rig.serve(layout, mounted_rows=chance.choice((2, 11)))
-    chat = rig.open()
+    chat = rig.open(provider=STALE if stale else {})
     wrong, delays = 0, []
     sent: list[Message] = []
     for number in range(1, count + 1):
         code = "\n".join(f"+\tvalue = {chance.random()}" for _ in range(chance.randint(1, 200)))
-        text, echoes = f"Reply {number}.\n\n```diff\n{code}\n```", chance.random() < 0.9
+        text, echoes = f"Reply {number}.\n\n```diff\n{code}\n```", stale or chance.random() < 0.9
         text = echo(text, number) if echoes else text
-        site.replies.append(random_answer(text, chance))
+        site.replies.append(random_answer(text, chance, stale))
         sent.append(message(number, source_text(chance.randint(50, 3000))))
         reply = chat.send(sent[-1])
         returned = time.time()
@@ -70,20 +74,26 @@ def exchanges(rig: Rig, layout: str, count: int, chance: random.Random) -> tuple
     return wrong, delays
 
 
+def series(folder: Path, stale: bool) -> None:
+    chance, wrong, delays = random.Random(1), 0, []
+    with Rig(folder) as rig:
+        for index, layout in enumerate(LAYOUTS):
+            count = len(range(index, EXCHANGES, len(LAYOUTS)))
+            failed, waits = exchanges(rig, layout, count, chance, stale)
+            wrong, delays = wrong + failed, delays + waits
+    print(
+        f"{EXCHANGES} exchanges with random stalls{' and stale selectors' * stale}: {wrong} cut, "
+        f"doubled or stale (target 0). Pick-up of {len(delays)} replies that echo their id: median "
+        f"{statistics.median(delays):.2f} s, worst {max(delays):.2f} s"
+        f"{'' if stale else ' (target 0.5 s)'}",
+        flush=True,
+    )
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, NOVA_HOME=folder):
-        chance, wrong, delays = random.Random(1), 0, []
-        with Rig(Path(folder)) as rig:
-            for index, layout in enumerate(LAYOUTS):
-                count = len(range(index, EXCHANGES, len(LAYOUTS)))
-                failed, waits = exchanges(rig, layout, count, chance)
-                wrong, delays = wrong + failed, delays + waits
-        print(f"{EXCHANGES} exchanges with random stalls: {wrong} cut, doubled or stale (target 0)")
-        print(
-            f"pick-up of {len(delays)} replies that echo their id: median "
-            f"{statistics.median(delays):.2f} s, worst {max(delays):.2f} s (target 0.5 s; "
-            "one without an echo takes 1.5 to 3 s)"
-        )
+        series(Path(folder), stale=True)
+        series(Path(folder), stale=False)
         for layout in ("chatgpt", "claude", "gemini", "gemini-previous"):
             with Rig(Path(folder)) as rig:  # `fill` leaves the page busy
                 insertion(rig, layout)

@@ -67,7 +67,9 @@ def test_valid_text_that_a_parser_does_not_know_raises_no_alarm(check, path):
 
 def test_newer_python_is_still_checked(check):
     before = VALID["generic.py"] + VALID["strings.py"]
-    assert check.faults("a.py", before, before + "  b = 1\n") == [(8, "unexpected indent")]
+    assert check.faults("a.py", before, before + "  b = 1\n") == [
+        (8, "syntax error: unexpected indent")
+    ]
 
 
 def test_a_file_full_of_macros_is_still_checked(check):
@@ -120,7 +122,7 @@ def test_a_fault_never_quotes_the_file(check, path, text):
 )
 def test_the_check_outlives_hostile_text(check, path, text):
     check.faults(path, None, text)
-    assert check.faults("a.py", None, "a = (") == [(1, "'(' was never closed")]
+    assert check.faults("a.py", None, "a = (") == [(1, "syntax error: '(' was never closed")]
 
 
 def test_no_module_of_the_project_is_imported(tmp_path, monkeypatch):
@@ -140,5 +142,5 @@ def test_a_damaged_install_is_named(tmp_path, monkeypatch):
 def test_a_broken_patch_goes_back_to_the_model_before_anything_is_written(nova):
     replies = [patch(edit("app.py", "    return 41", f"    return {x}")) for x in ("(42", "42")]
     result = nova.fix(*replies, flags=("--approve", "write"))
-    assert "app.py, line 2 once patched: '(' was never closed" in result.sent[1]
+    assert "app.py, line 2 once patched: syntax error: '(' was never closed" in result.sent[1]
     assert nova.statuses() == ["REJECTED", "APPLIED"]

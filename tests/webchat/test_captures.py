@@ -26,20 +26,28 @@ for num in fibonacci_generator(10):
 
 
 @pytest.fixture
-def read(rig, shared, tmp_path):
-    def read(name, **selectors):
-        provider = provider_of(name.partition("-")[0])
+def show(rig, shared, tmp_path):
+    def show(name, provider, **selectors):
         rig.callback(provider.close)
         config = {"browser": BROWSER, "providers": {provider.name: {"selectors": selectors}}}
         settings = chat_context(tmp_path, settings=config).settings
-        site = provider.site(settings)
         tab = provider.browser(BrowserOptions.read(settings)).new_tab(ScriptedPerson())
-        tab.assign(name, site, 30)
+        tab.assign(name, provider.site(settings), 30)
         rig.callback(setattr, tab, "in_use", False)
         tab.go("about:blank")
         tab.call("begin", "absent")  # so that the saved turn counts as new
         html = (shared / "chat-captures" / f"{name}.html").read_text(encoding="utf-8")
         worker.run(tab.page.evaluate("html => document.body.innerHTML = html", html), 30)
+        return tab
+
+    return show
+
+
+@pytest.fixture
+def read(show):
+    def read(name, **selectors):
+        tab = show(name, provider_of(name.partition("-")[0]), **selectors)
+        site = tab.site
         look = tab.look("absent")
         assert not states.handover(look, site, sending=True)
         assert not states.signs(look, site)
@@ -101,15 +109,25 @@ def test_gemini_hidden_tool_code(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "box", "words"),
+    "name",
     [
-        ("chatgpt-2026-07-code-160-lines", True, "x_160 = 160"),
-        ("chatgpt-2026-07-formatting", True, "Red widgets"),
-        ("chatgpt-2026-03-code", True, "Hello, World!"),
-        ("claude-2026-05-code-table", True, "Denmark"),
-        ("gemini-2026-05-code-table", True, "Hello, World!"),
-        ("gemini-2026-07-hidden-code-table", True, ""),
+        "chatgpt-2026-07-code-160-lines",
+        "chatgpt-2026-07-formatting",
+        "chatgpt-2026-03-code",
+        "claude-2026-05-code-table",
+        "gemini-2026-05-code-table",
+        "gemini-2026-07-hidden-code-table",
     ],
 )
-def test_with_no_selectors(rig, shared, tmp_path, name, box, words):
-    pass
+def test_the_box_and_the_last_reply_are_found_with_no_selectors(show, tmp_path, name):
+    (path := tmp_path / "unknown.toml").write_text('url = "http://127.0.0.1/"')
+    found = []
+    for provider in (provider_of(name.partition("-")[0]), site_provider(path)):
+        tab = show(name, provider)
+        found.append((tab.look().composer, tab.call("lastReply") or ""))
+        tab.in_use = False
+        provider.close()
+    (box, reply), (guessed_box, guessed_reply) = found
+    assert (box, bool(reply)) == ("ready", True)
+    # Without the site's style sheet, its label for screen readers shows.
+    assert (guessed_box, guessed_reply.removeprefix("Gemini said ")) == (box, reply)

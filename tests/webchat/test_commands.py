@@ -1,15 +1,10 @@
 """The real `nova` command against the stand-ins."""
 
-import importlib.util
 import io
-import json
 import os
-import re
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
@@ -17,7 +12,7 @@ from nova_core.testing import Sandbox
 from nova_webchat.profiles import holder
 from tests.webchat.fixing import BUGGY, DIFF, FIXED, PATCH, READ, echoing, written
 from tests.webchat.rig import eventually
-from tests.webchat.stand_in import BROWSER, StandIn, require_browser, unavailable
+from tests.webchat.stand_in import StandIn, require_browser
 
 pytestmark = pytest.mark.browser
 

@@ -46,11 +46,11 @@ def test_a_site_whose_every_name_has_changed(rig, layout):
 
 
 ROWS = {
-    "labels": '<div><b>You</b><div>QUESTION</div><i>9:41 PM</i></div><div><b>Bot</b>'
+    "labels": "<div><b>You</b><div>QUESTION</div><i>9:41 PM</i></div><div><b>Bot</b>"
     '<div class="text">REPLY</div><div><p>9:42 PM</p></div></div><small>It can err.</small>',
     "no rows": "<blockquote>QUESTION</blockquote>REPLY",
     "no question": "<section>REPLY</section>",
-    "a title and a thought": '<nav>QUESTION</nav><p>QUESTION</p><div><details open><summary>Thought'
+    "a title and a thought": "<nav>QUESTION</nav><p>QUESTION</p><div><details open><summary>Thought"
     '</summary><pre>+draft</pre></details>REPLY</div><div style="position:absolute;width:1px;'
     'overflow:hidden">REPLY</div>',
 }
@@ -172,6 +172,6 @@ def test_what_worked_is_remembered_until_it_stops_matching(rig):
 @pytest.mark.parametrize("known", [True, False], ids=["by selectors", "by meaning"])
 def test_code_that_the_page_alters_comes_from_copy(rig, known):
     reply = Answer(answer(), stalls=())
-    named = {"<button data-testid=\"action": '<button title="Copy" data-testid="action'}
+    named = {'<button data-testid="action': '<button title="Copy" data-testid="action'}
     rig.serve("claude", reply, tabs_as_spaces=True, renamed=named, scrambled=not known)
     assert rig.open().send(asking()).text == answer()

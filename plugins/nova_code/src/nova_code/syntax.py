@@ -25,4 +25,7 @@ class SyntaxCheck(PatchCheck):
     def faults(self, path: str, before: str | None, after: str) -> Iterable[tuple[int, str]]:
         if language_of(path) is None or before == after:
             return []
-        return [(line, words) for line, words in self._worker.ask("faults", path, before, after)]
+        return [
+            (line, words if "invalid" in words else f"syntax error: {words}")
+            for line, words in self._worker.ask("faults", path, before, after)
+        ]
