@@ -15,7 +15,7 @@ from tests.webchat.stand_in import LAYOUTS, Answer
 
 EXCHANGES = 200
 FILL_SECONDS = 25
-STALE = {"selectors": {name: "#renamed" for name in ("stop", "busy", "done")}}
+STALE = {"selectors": dict.fromkeys(("stop", "busy", "done"), "#renamed")}
 
 
 def insertion(rig: Rig, layout: str) -> None:
