@@ -42,7 +42,8 @@ def test_a_site_whose_every_name_has_changed(rig, layout):
         assert "\n-\ta\n+\tb & c\n```" in text
         assert text.endswith(answer(number)[-40:])
     assert (site.received, site.stray_presses) == ([each.text for each in sent], 0)
-    assert rig.told.count("its own reading") == 1
+    # The current ChatGPT is known by attributes that are neither class, id nor test id.
+    assert rig.told.count("its own reading") == (layout != "chatgpt")
 
 
 ROWS = {

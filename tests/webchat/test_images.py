@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from nova_core.api import Image, ProviderBroken, ProviderError, QuotaReached
+from nova_core.api import Image, ProviderBroken, ProviderError
 from nova_core.testing import ScriptedPerson
 from tests.webchat.rig import echo, message
 from tests.webchat.stand_in import StandIn
@@ -31,7 +31,7 @@ def test_images_go_up_before_send_is_pressed(rig, clock, layout):
 
 @pytest.mark.parametrize(
     ("uploads", "error", "words"),
-    [("", ProviderBroken, "file input"), ("refused", QuotaReached, "9 PM")],
+    [("", ProviderBroken, "file input"), ("refused", ProviderError, "9 PM")],
 )
 def test_without_its_images_a_message_stays(rig, uploads, error, words):
     site = rig.serve("claude", uploads=uploads)

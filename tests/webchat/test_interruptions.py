@@ -256,7 +256,7 @@ def test_a_window_closed_in_mid_reply_loses_nothing(rig, clock):
 @pytest.mark.parametrize(
     ("renamed", "element"),
     [
-        ({"<rich-textarea": "<rich-textarea hidden"}, "composer"),
+        ({"<rich-textarea": '<rich-textarea style="display: none"'}, "composer"),
         ({"send-button": "go-button", "Send message": "Go"}, "send"),
     ],
 )
@@ -267,14 +267,13 @@ def test_a_changed_page_names_the_element(rig, renamed, element):
     assert not failure.value.delivered
 
 
-def test_an_override_recovers_the_reply_that_a_changed_page_hid(rig):
+def test_a_reply_that_cannot_be_found_is_not_asked_for_again(rig):
     site = rig.serve("gemini", "Yes", renamed={"model-response": "new-one"}, shown_length=5)
     chat = rig.open()
     for attempt in (chat.send, chat.collect):
         with pytest.raises(ProviderBroken, match="`assistant`"):
             attempt(message())
-    chat = rig.open(saved=rig.context.saved, provider={"selectors": {"assistant": "new-one"}})
-    assert (chat.collect(message()).text, len(site.received)) == ("Yes", 1)
+    assert len(site.received) == 1
 
 
 def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig):

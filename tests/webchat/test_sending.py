@@ -102,13 +102,11 @@ def test_send_is_sought_only_beside_the_message_box(rig):
     assert (len(site.received), site.stray_presses) == (1, 0)
 
 
-def test_two_candidates_for_send_are_refused(rig):
+def test_of_two_candidates_for_send_only_the_one_that_says_so_is_pressed(rig):
     twin = '<button type="submit">Answer now</button><span id="slot">'
-    site = rig.serve("chatgpt", renamed={'<span id="slot">': twin})
-    with pytest.raises(ProviderBroken, match="`send`") as failure:
-        rig.open().send(message())
-    assert not failure.value.delivered
-    assert (site.received, site.stray_presses) == ([], 0)
+    site = rig.serve("chatgpt", echo("Yes"), renamed={'<span id="slot">': twin})
+    rig.open().send(message())
+    assert (len(site.received), site.stray_presses) == (1, 0)
 
 
 def test_a_box_that_cuts_the_text_sends_nothing(rig):

@@ -31,7 +31,7 @@ const FORMS = {
     `<pre><div><div>${language}</div><div class="cm-editor"><div class="cm-content">${html.replaceAll("\n", "<br>")}</div></div></div></pre>`,
   plain: ({ html, language }) => `<pre><code class="language-${language}">${html}\n</code></pre>`,
   claude: ({ html, language }) =>
-    `<div role="group" aria-label="${language} code"><button data-testid="code-block-copy">Copy</button>
+    `<div role="group" aria-label="${language} code"><button data-testid="code-block-copy" data-copies="code">Copy</button>
      <div>${language}</div><div><pre class="code-block__code"><code class="language-${language}">${html}</code></pre></div></div>`,
   gemini: ({ html, language }) =>
     `<code-block><div class="code-block"><div class="code-block-decoration"><span>${language}</span></div>

@@ -57,6 +57,9 @@ class BrowserChat(Chat):
         """Saved before Send is pressed, so that a later Nova knows to look before it sends."""
         visit = self._visit
         visit.tab.call("begin", message.id)
+        # What no longer matches is forgotten now. Only a reply proves what is new.
+        found = visit.tab.call("findings", message.id)
+        visit.learn({name: None for name in ("composer", "send") if not found.get(name)})
         visit.tab.only_copy, visit.tab.holds_files = True, False
         if message.images or visit.saved.get("unshown"):
             visit.remember(unshown=message.id if message.images else "")
