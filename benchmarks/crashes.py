@@ -1,4 +1,4 @@
-"""SIGKILL just before each write of a 20-file apply and of its undo, then one more command."""
+"""SIGKILL just before each write of a 20-file apply, undo, rewind and redo, then a command."""
 
 import itertools
 import os
@@ -24,8 +24,12 @@ def contents(root: Path) -> dict[str, bytes | None]:
 
 def move(root: Path, direction: str) -> None:
     with quiet_app(root) as app:
-        (operation,) = app.history.operations.all()
-        getattr(app.history, direction)(operation.id)
+        if direction == "rewind":
+            app.rewinder.rewind("2", confirmed=True, set_aside=False)
+        elif direction == "redo":
+            app.rewinder.redo(confirmed=True, set_aside=False)
+        else:
+            getattr(app.history, direction)(app.history.operations.all()[-1].id)
 
 
 def killed_at(step: int, root: Path, direction: str) -> bool:
@@ -66,10 +70,10 @@ def sweep(root: Path, direction: str) -> None:
             break
         outcomes["mixed until recovery"] += contents(root) not in sides.values()
         with quiet_app(root) as app:
-            applied = app.history.operations.all()[0].status == "APPLIED"
-        side = "after" if applied == (direction == "apply") else "before"
+            applied = app.history.operations.all()[-1].status == "APPLIED"
+        side = "after" if applied == (direction in ("apply", "redo")) else "before"
         outcomes[side if contents(root) == sides[side] else "MIXED"] += 1
-    print(f"{direction}: {step} kills; {outcomes} (target: 0 MIXED)")
+    print(f"{direction}: {step} kills; {outcomes} (target: 0 MIXED)", flush=True)
 
 
 def main() -> None:
@@ -85,6 +89,13 @@ def main() -> None:
             app.workspace.prepare(changes, "Twenty files")
         sweep(root, "apply")
         sweep(root, "undo")
+        with quiet_app(root) as app:
+            app.history.apply(app.workspace.prepare(changes, "The same again").id)
+            with app.steps.recording("a command"):
+                (root / "file4.txt").unlink()
+                (root / "by a command.txt").write_text("made\n")
+        sweep(root, "rewind")
+        sweep(root, "redo")
 
 
 if __name__ == "__main__":

@@ -198,7 +198,10 @@ class WebChat(BrowserChat):
         if (look.partial or not text) and not cut:
             text = visit.tab.call("readByCopying", message.id)
         elif copying.has_code(text) and may_hold_patch(text) and not cut:
-            text = copying.truest(text, visit.tab.call("copies", message.id), message.id)
+            copies = visit.tab.call("copies", message.id)
+            text = copying.truest(text, copies, message.id)
+            if not copies and "assistant" in look.guessed and (line := copying.maybe_decoded(text)):
+                self._confirm(line)
         if not text and not cut:
             if look.partial:
                 raise states.missing("codeCopy", look, self._site)
@@ -210,6 +213,14 @@ class WebChat(BrowserChat):
         visit.own_up(look)
         visit.learn(visit.tab.call("findings", message.id))
         return Reply(text, cut)
+
+    def _confirm(self, line: str) -> None:
+        doubt = (
+            f"{self._site.title} may have turned an entity such as &amp; into its character, and "
+            f"has no Copy button to check by: {line}"
+        )
+        if self._visit.person.choose(f"{doubt}\nIs that line right?", ["yes", "no"]) != "yes":
+            raise ProviderBroken(f"{doubt}\nNothing was applied. Go on in another chat.")
 
     def _take_note(self, look: Look, *, cut: bool) -> None:
         """Pass on, and keep, what a finished reply shows about the page."""

@@ -7,8 +7,13 @@ text shows it. A Copy button usually has the model's own text, but may belong to
 import html
 import re
 
+from nova_core.api import NovaError, read_patch
+
 _BLOCK = re.compile(r"^(`{3,})[^\n`]*\n(?P<code>.*?)\n\1$", re.MULTILINE | re.DOTALL)
 _FENCE = re.compile(r"^\s*(```|~~~)", re.MULTILINE)
+_MARKUP = re.compile(r"\.(\w*html?|xml|svg|xaml|resx|\w+proj|vue|svelte)$", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w+;")
+_BARE_SIGN = re.compile(r"(?<!&)&(?!&|\w+=)|<(?![A-Za-z/!?%=<])")
 
 
 def has_code(drawn: str) -> bool:
@@ -31,6 +36,22 @@ def truest(drawn: str, copies: list[str], message_id: str) -> str:
         return block[0].replace(f"\n{code}\n", f"\n{same[0].removesuffix(chr(10))}\n", 1)
 
     return _BLOCK.sub(restore, drawn)
+
+
+def maybe_decoded(drawn: str) -> str | None:
+    """An added line of markup with a bare `&` or `<`, which is how a decoded entity looks."""
+    if _ENTITY.search(drawn):
+        return None  # this page leaves them alone
+    try:
+        files = [each for each in read_patch(drawn) if _MARKUP.search(each.path)]
+    except NovaError:
+        return None  # the lander will say what is wrong
+    for file in files:
+        if not any(_BARE_SIGN.search(line.text) for line in file.lines(" -")):
+            added = (line.text for line in file.lines("+"))
+            if found := next(filter(_BARE_SIGN.search, added), None):
+                return found.strip()
+    return None
 
 
 def _is_whole(copy: str, blocks: list[str]) -> bool:
