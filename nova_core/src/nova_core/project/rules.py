@@ -144,8 +144,9 @@ def _parse(
 ) -> Iterator[tuple[Rule, bytes]]:
     faults = 0
     before, numbered, after = source.rpartition("{}")
-    for number, line in enumerate(lines, 1):
-        text = _trim(line)
+    # The last rule that matches decides, so of equal lines only the last counts.
+    last = {_trim(line): number for number, line in enumerate(lines, 1)}
+    for text, number in sorted(last.items(), key=lambda pair: pair[1]):
         if not text or text.startswith("#"):
             continue
         origin = f"{before}{number}{after}" if numbered else source
