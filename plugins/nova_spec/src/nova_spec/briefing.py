@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import sys
 from collections import Counter
 
 from nova_spec import checkpoints
@@ -14,6 +15,7 @@ from nova_spec.registry.states import State
 from nova_spec.trace import Trace
 
 MAX_DIFF_LINES = 80
+_LEADING_MARK = re.compile(r"^(\d*)(>|(?:[-*+.)]|#+)(?=\s))")
 _LEVELS = {"low": 1, "medium": 2, "high": 3}
 
 
@@ -101,6 +103,9 @@ def _change(registry: Registry, artifact: Artifact) -> str:
 
 
 def _bullets(points: list[str]) -> list[str]:
+    # Only a screen renders the Markdown, and would take these marks for layout.
+    if sys.stdout.isatty():
+        points = [_LEADING_MARK.sub(r"\1\\\2", each) for each in points]
     return [f"- {each}" for each in points]
 
 

@@ -61,7 +61,7 @@ def _baseline(registry: Registry) -> dict[str, str]:
             budget.append(gist(document.total))
             continue
         for name in ("Scope", "Out of scope"):
-            scope += [name, *sorted(map(gist, document.points(name)))]
+            scope += [name, *sorted(gist(f"- {each}") for each in document.points(name))]
         scope += sorted(f"{e.id} {gist(e.title)} {e.choice('Priority')}" for e in document.entries)
         budget.append(gist(document.section("Budget") or ""))
     return {"scope": sha256("\n".join(scope)), "budget": sha256("\n".join(budget))}

@@ -15,7 +15,7 @@ CONTRACTS = "config.contracts"
 MATRIX = "trace.matrix"
 REQUIREMENTS = "framing.requirements"
 ESTIMATE = "framing.estimate"
-COVERS = "Covers"
+COVERS, DEPENDS_ON = "Covers", "Depends on"
 
 _Heading = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[^\n]*\w[^\n]*$")]
 
@@ -48,6 +48,8 @@ class Items(_Data):
     """Every upstream id with this prefix must be covered."""
     traces: bool = False
     """Each entry must cover something upstream."""
+    depends_on: str = ""
+    """What goes on the optional `Depends on` line."""
 
     @property
     def must_trace(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from nova_spec.contracts import COVERS, Items, Kind
+from nova_spec.contracts import COVERS, DEPENDS_ON, Items, Kind
 
 MAX_RANGE = 10_000
 # Chats swap the hyphen for its typographic relatives, or escape it.
@@ -15,12 +15,20 @@ _RANGE = re.compile(_ID + r"\s*(?:\.{2,3}|to|through|[-\u2013\u2014\u2026])\s*(?
 _ENTRY = re.compile(_ID + r"[\s:.)\]\u2013\u2014-]*(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})(.*)")
-_BULLET = re.compile(r"^\s*(?:[-*+\u2022]|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+")
+_BULLET = re.compile(r"^\s*(?:[-*+\u2022]|\d{1,9}[.)])\s+")
+# Only a heading or a label loses this. In a sentence, `12.5` is a figure.
+_OUTLINE_NUMBER = re.compile(r"^\d+(?:\.\d+)*[.)]?\s+")
+_MARKED_UP = re.compile(r"`([^`]+)`|(?<![\w*])(\*{1,3}|_{1,3})([^\s*_.][^*]*?)(?<!\s)\2(?![\w*])")
 _EMPHASIS = re.compile(r"[*`]+|(?<!\w)_+|_+(?!\w)")
 _TERM = re.compile(r"(.+?)(?:\s*:|\s[-\u2013\u2014]\s)\s*(.+)")
 _AVOID = re.compile(r"\(?\bavoid\s*:\s*(.*)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<=\d)[,\s](?=\d{3}\b)")
-_SYNONYMS = {"behavior": "behaviour", "acceptance criteria": "acceptance"}
+_SYNONYMS = {
+    "behavior": "behaviour",
+    "acceptance criteria": "acceptance",
+    "depends": "depends on",
+    "dependencies": "depends on",
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,11 @@ class Entry:
 
     @property
     def covers(self) -> list[str]:
-        text = self.fields.get(COVERS, "")
+        return self.ids_on(COVERS)
+
+    def ids_on(self, name: str) -> list[str]:
+        """The ids that a field lists, ranges spelled out."""
+        text = self.fields.get(name, "")
         spans = (
             f"{prefix}-{number:03}"
             for prefix, first, last in _RANGE.findall(text)
@@ -63,8 +75,13 @@ def prefix_of(identifier: str) -> str:
 
 
 def plain(line: str) -> str:
-    """A line without its bullet, number or emphasis."""
-    return _BULLET.sub("", _EMPHASIS.sub("", _BULLET.sub("", line))).strip()
+    """A line to compare or search: without its list marker and any sign of emphasis."""
+    return _EMPHASIS.sub("", _BULLET.sub("", line)).strip()
+
+
+def _without_markup(text: str) -> str:
+    """Text to show: a star or an underscore goes only where it is one of a pair."""
+    return _MARKED_UP.sub(lambda match: match[1] or match[3].replace("`", ""), text).strip()
 
 
 def gist(text: str) -> str:
@@ -100,7 +117,7 @@ class Document:
         self.prose = ["" if is_code else line for line, is_code in marked]
         """The lines, with code blocks blanked."""
         self._headings = [
-            (number, len(match[1]), plain(match[2].rstrip("# ")))
+            (number, len(match[1]), _without_markup(match[2].rstrip("# ")))
             for number, line in enumerate(self.prose)
             if (match := _HEADING.match(line))
         ]
@@ -115,18 +132,18 @@ class Document:
         return None if found is None else "\n".join(self._lines[slice(*found)]).strip()
 
     def points(self, name: str) -> list[str]:
-        """A section's bullets, or else its sentences."""
+        """A section's bullets, or else its sentences, as they are written."""
         text = self.section(name) or ""
         lines = [line for line in text.split("\n") if gist(line)]
         if not any(map(_BULLET.match, lines)):
-            sentences = re.split(r"(?<=[.!?])\s+", " ".join(map(plain, lines)))
+            sentences = re.split(r"(?<=[.!?])\s+", " ".join(map(str.strip, lines)))
             return [each for each in sentences if each]
         points: list[str] = []
         for line in lines:
             if points and not _BULLET.match(line):
-                points[-1] += f" {plain(line)}"
+                points[-1] += f" {line.strip()}"
             else:
-                points.append(plain(line))
+                points.append(_BULLET.sub("", line).strip())
         return points
 
     @cached_property
@@ -142,7 +159,7 @@ class Document:
     def total(self) -> str:
         """The figure and unit on the budget's `Total:` line."""
         lines = map(plain, (self.section("Budget") or "").split("\n"))
-        totals = (re.match(r"(?i)total\s*:\s*(.*\d.*)", line) for line in lines)
+        totals = (re.match(r"(?i)(?:[\d.)]+ )?total\s*:\s*(.*\d.*)", line) for line in lines)
         return next((match[1] for match in totals if match), "")
 
     @cached_property
@@ -150,7 +167,7 @@ class Document:
         # A title may read like a section, as in "# Risks", so it is tried last.
         spans = sorted(self._spans(), key=lambda span: (span[2] == 1, span[2], span[0]))
         return {
-            gist(re.sub(r"^\d+\s+", "", text)): (start + 1, end)
+            gist(_OUTLINE_NUMBER.sub("", text)): (start + 1, end)
             for start, end, _, text in reversed(spans)
         }
 
@@ -164,9 +181,9 @@ class Document:
             open_.append(heading)
 
     def _entries(self, items: Items) -> Iterator[Entry]:
-        names = {name.lower(): name for name in (COVERS, *items.fields)}
+        names = {name.lower(): name for name in (COVERS, DEPENDS_ON, *items.fields)}
         for start, end, _, heading in sorted(self._spans()):
-            match = _ENTRY.match(heading.removeprefix("["))
+            match = _ENTRY.match(_OUTLINE_NUMBER.sub("", _BULLET.sub("", heading)).lstrip("[*_`"))
             if match and match[1] == items.prefix:
                 text = "\n".join(self._lines[start:end]).strip()
                 fields = _fields(self._lines[start + 1 : end], names)
@@ -177,7 +194,7 @@ class Document:
         if rows := [line.strip().strip("|") for line in lines if line.lstrip().startswith("|")]:
             return [plain(row.replace("|", ":", 1).replace("|", " ")) for row in rows[2:]]
         bulleted = any(map(_BULLET.match, lines))
-        return self.points("Glossary") if bulleted else [plain(line) for line in lines]
+        return [plain(line) for line in (self.points("Glossary") if bulleted else lines)]
 
 
 def _fields(lines: Iterable[str], names: dict[str, str]) -> dict[str, str]:
@@ -186,7 +203,7 @@ def _fields(lines: Iterable[str], names: dict[str, str]) -> dict[str, str]:
     current, starts_below = "", False
     for line in lines:
         label, colon, value = plain(line.lstrip("# ")).partition(":")
-        label = label.strip().lower()
+        label = _OUTLINE_NUMBER.sub("", label).strip().lower()
         if (name := names.get(_SYNONYMS.get(label, label))) and (colon or line.startswith("#")):
             current, starts_below = name, not value.strip()
             found[name] = f"{found.get(name, '')} {value.strip()}".strip()

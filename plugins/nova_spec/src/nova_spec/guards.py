@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from nova_spec.contracts import COVERS, ESTIMATE, Contracts, Items
+from nova_spec.contracts import COVERS, DEPENDS_ON, ESTIMATE, Contracts, Items
 from nova_spec.documents import Document, Entry, Term, gist, ids_in, prefix_of
 
 MAX_LISTED = 40
@@ -103,7 +103,7 @@ def glossary(subject: Subject) -> Iterator[str]:
 def _contract_words(subject: Subject) -> list[str]:
     kind = subject.document.kind
     fields = kind.items.fields if kind.items else {}
-    return [kind.title, COVERS, "Total", *subject.contracts.sections(kind), *fields]
+    return [kind.title, COVERS, DEPENDS_ON, "Total", *subject.contracts.sections(kind), *fields]
 
 
 def _without_label(line: str, required: set[str]) -> str:
