@@ -68,31 +68,44 @@ class FirstMessage:
         most = self.settings.config.protocol.segments_per_message
         return Framing(prompts.MORE_FOLLOWS, partial(self._opening, task), most)
 
-    def least(self, task: Task, room: int) -> int:
-        """How much of a message's `room` the opening keeps when likely code fills the rest."""
-        gate = task.sender.gate
-        protocol = len(self.toolbox.protocol(task.session.rules.states) + prompts.LIKELY_CODE)
-        pages = sum(len(path + heading + text) + _FRAME for path, heading, text in self._pages())
-        tree = self._tree_reserve(room // _TREE_BESIDE_CODE)
-        return protocol + min(pages, room // 3) + weight(self._large_files(gate)) + tree + _FRAME
+    def protocol(self, task: Task) -> str:
+        return self.toolbox.protocol(task.session.rules.states)
 
-    def _opening(self, task: Task, budget: int) -> list[Cleared]:
-        gate, states = task.sender.gate, task.session.rules.states
-        attached = [item for item in task.outbox.items if isinstance(item, FileLines)]
-        protocol = [gate.words(self.toolbox.protocol(states))]
-        if any(item.guessed for item in attached):
-            protocol.append(gate.words(prompts.LIKELY_CODE))
-        sections = [Section(0, lambda _: protocol), Section(1, partial(self._instructions, gate))]
-        if "NEED_FILES" in states:
+    def least(self, gate: Gate, protocol: str, room: int) -> int:
+        """How much of a message's `room` the opening keeps when code fills the rest."""
+        pages = sum(len(path + heading + text) + _FRAME for path, heading, text in self._pages())
+        tree = self._tree_reserve(room // _TREE_BESIDE_CODE) + weight(self._large_files(gate))
+        return len(protocol) + min(pages, room // 3) + tree + _FRAME
+
+    def sections(
+        self,
+        gate: Gate,
+        protocol: str,
+        budget: int,
+        attached: Sequence[FileLines] = (),
+        *,
+        with_tree: bool = True,
+    ) -> list[Section]:
+        """How to reply, the project's instructions, and its tree, for `fit`."""
+        words, guessed = [gate.words(protocol)], any(item.guessed for item in attached)
+        if guessed:
+            words.append(gate.words(prompts.LIKELY_CODE))
+        sections = [Section(0, lambda _: words), Section(1, partial(self._instructions, gate))]
+        if with_tree:
             # Long instructions leave the tree two fifths of the room, if it needs that much.
-            share = (budget - weight(protocol)) * 2 // 5
-            if any(item.guessed for item in attached):
-                share = min(share, budget // _TREE_BESIDE_CODE)
+            share = (budget - weight(words)) * 2 // 5
+            share = min(share, budget // _TREE_BESIDE_CODE) if guessed else share
             tree = partial(self._tree, gate, [item.path for item in attached])
             sections.append(Section(3, tree, self._tree_reserve(share)))
             sections.append(Section(2, lambda _: self._large_files(gate)))
-        sections.append(Section(0, partial(self.kept_files.for_new_chat, task.session.id, gate)))
-        return fit(sections, budget)
+        return sections
+
+    def _opening(self, task: Task, budget: int) -> list[Cleared]:
+        gate, may_read = task.sender.gate, "NEED_FILES" in task.session.rules.states
+        attached = [item for item in task.outbox.items if isinstance(item, FileLines)]
+        sections = self.sections(gate, self.protocol(task), budget, attached, with_tree=may_read)
+        kept = Section(0, partial(self.kept_files.for_new_chat, task.session.id, gate))
+        return fit([*sections, kept], budget)
 
     def _tree_reserve(self, share: int) -> int:
         paths = self.files.paths()

@@ -116,7 +116,8 @@ class LikelyCode:
     def _room(self, task: Task, limit: int) -> int:
         room = room_in(min(limit, self.settings.config.protocol.max_context_chars))
         owed = task.sender.weigh(task.outbox.items, limit)
-        return max(room - owed - self.first_message.least(task, room), 0)
+        protocol = self.first_message.protocol(task) + prompts.LIKELY_CODE
+        return max(room - owed - self.first_message.least(task.sender.gate, protocol, room), 0)
 
     def _fitted(self, task: Task, excerpts: Iterable[Excerpt], limit: int) -> Choice:
         choice, room, misses = Choice(), self._room(task, limit), 0

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.extensions import Command as Command
     from nova_core.contracts.extensions import PatchCheck as PatchCheck
     from nova_core.contracts.extensions import SlashCommand as SlashCommand
+    from nova_core.contracts.extensions import Work as Work
     from nova_core.contracts.finding import CodeFinder as CodeFinder
     from nova_core.contracts.finding import Excerpt as Excerpt
     from nova_core.contracts.host import Courier as Courier
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.running import TestRunner as TestRunner
     from nova_core.contracts.workspace import Conversation as Conversation
     from nova_core.contracts.workspace import Operation as Operation
+    from nova_core.contracts.workspace import OwnChanges as OwnChanges
     from nova_core.contracts.workspace import TaskResult as TaskResult
     from nova_core.contracts.workspace import Workspace as Workspace
     from nova_core.errors import ChatLost as ChatLost
@@ -66,13 +68,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "api.diffs": "DiffLine FileDiff read_patch",
     "api.options": "json_option pass_workspace show_json",
-    "contracts.extensions": "Command PatchCheck SlashCommand",
+    "contracts.extensions": "Command PatchCheck SlashCommand Work",
     "contracts.finding": "CodeFinder Excerpt",
     "contracts.host": "Courier Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
     "contracts.providers": "Chat ChatContext Diagnosis Image Message Provider Reply",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
-    "contracts.workspace": "Conversation Operation TaskResult Workspace",
+    "contracts.workspace": "Conversation Operation OwnChanges TaskResult Workspace",
     "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"
     " ProviderPaused QuotaReached Untrusted UsageError",
     "hookspecs": "hookimpl",

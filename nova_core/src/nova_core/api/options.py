@@ -18,12 +18,16 @@ if TYPE_CHECKING:
 Function = Callable[..., Any]
 Decorated = TypeVar("Decorated", bound=Function)
 
+SHELLS_APP = "nova.shell"
+"""Where, in click's `meta`, the shell leaves its `App` for the commands that it runs."""
+
 project_option = click.option(
     "--project",
     type=click.Path(path_type=Path),
     metavar="DIR",
     help="The project's folder. Default: the working folder.",
 )
+_COMMON = ("project", "provider", "approve", "max_messages")
 _MODEL_OPTIONS = (
     click.option("--provider", metavar="NAME", help="The provider, for this run only."),
     click.option(
@@ -63,6 +67,8 @@ def open_app(options: dict[str, Any], *, model: bool) -> "App":
     from nova_core.terminal.dialogue import Dialogue
 
     context = click.get_current_context()
+    if (shells := context.meta.get(SHELLS_APP)) and not options.get("project"):
+        return _borrowed(shells, options)
     outer = context.find_root().params
 
     def take(name: str) -> Any:
@@ -77,6 +83,24 @@ def open_app(options: dict[str, Any], *, model: bool) -> "App":
         app.providers.for_this_run = take("provider")
         app.outbound.budget.limit = take("max_messages")
         app.approvals.grant(take("approve") or ())
+    return app
+
+
+def _borrowed(app: "App", options: dict[str, Any]) -> "App":
+    """The shell's approvals and open browser serve the command. Its own options end with it."""
+    provider, limit = app.providers.for_this_run, app.outbound.budget.limit
+    standing = app.approvals.standing()
+    given = {name: options.pop(name, None) for name in _COMMON}
+
+    @click.get_current_context().call_on_close
+    def restore() -> None:
+        app.providers.for_this_run, app.outbound.budget.limit = provider, limit
+        if given["approve"]:
+            app.approvals.keep_only(standing)
+
+    app.providers.for_this_run = given["provider"] or provider
+    app.outbound.budget.limit = limit if given["max_messages"] is None else given["max_messages"]
+    app.approvals.grant(given["approve"] or ())
     return app
 
 

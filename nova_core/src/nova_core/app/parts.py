@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.likely_code import LikelyCode
+from nova_core.agent.lookups import Lookups
 from nova_core.agent.loop import Loop
 from nova_core.agent.own_commands import OwnCommands
 from nova_core.agent.sessions import Sessions
@@ -17,6 +18,7 @@ from nova_core.agent.steps.send import SendStep
 from nova_core.agent.tasks import Tasks
 from nova_core.agent.updates import Updates
 from nova_core.app.trusting import Trusting
+from nova_core.app.unfinished import Unfinished
 from nova_core.app.workspace import ProjectWorkspace
 from nova_core.changes.applying import Applier
 from nova_core.changes.commands import Commands
@@ -28,7 +30,9 @@ from nova_core.changes.rewinding import Rewinder
 from nova_core.changes.steps import Steps
 from nova_core.changes.suite import Suite
 from nova_core.changes.undoing import Undoer
+from nova_core.chat.asking import Asking
 from nova_core.chat.attachments import Attachments
+from nova_core.chat.diffs import WideDiff
 from nova_core.chat.finders import Finders
 from nova_core.chat.items import Storage
 from nova_core.chat.mentions import Mentions
@@ -84,6 +88,7 @@ class App:
         self._build_agent()
         self.trusting = self._part(Trusting, on_granted=self._take_up_settings)
         self.workspace: ProjectWorkspace = self._part(ProjectWorkspace)
+        self.unfinished = self._part(Unfinished)
         self._take_up_settings()
         make_private(self.state.path())
         self.steps.recover()
@@ -134,6 +139,8 @@ class App:
         self.sessions = self._part(Sessions)
         self.updates = self._part(Updates)
         self.first_message = self._part(FirstMessage)
+        self.lookups = self._part(Lookups)
+        self.asking = self._part(Asking, wide_diff=self._part(WideDiff))
         self.likely_code = self._part(LikelyCode)
         self.after_patch = self._part(AfterPatch)
         self.own_commands = self._part(OwnCommands)

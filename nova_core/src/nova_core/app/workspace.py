@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nova_core.agent.conversation import PluginConversation
+from nova_core.agent.lookups import Lookups
 from nova_core.agent.sessions import Rules
 from nova_core.agent.task import Task
 from nova_core.agent.tasks import Tasks, named_session
@@ -14,16 +16,17 @@ from nova_core.changes.applying import Applier
 from nova_core.changes.objections import stored_objections
 from nova_core.changes.preparing import PatchTarget, Preparer
 from nova_core.changes.suite import Suite
-from nova_core.chat.conversation import PluginConversation
+from nova_core.chat.asking import Asking
 from nova_core.chat.sender import NewSender
 from nova_core.contracts.host import Person, Settings
 from nova_core.contracts.inspection import Finding
 from nova_core.contracts.providers import Provider
 from nova_core.contracts.running import TestResult
-from nova_core.contracts.workspace import Conversation, Operation, TaskResult, Workspace
+from nova_core.contracts.workspace import Conversation, Operation, OwnChanges, TaskResult, Workspace
 from nova_core.errors import NovaError
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
+from nova_core.history.own_changes import own_changes
 from nova_core.history.setup import Setup
 from nova_core.history.shown import as_shown
 from nova_core.outbound.providers import Providers
@@ -54,6 +57,8 @@ class ProjectWorkspace(Workspace):
     _trusting: Trusting
     _providers: Providers
     _new_sender: NewSender
+    _asking: Asking
+    _lookups: Lookups
     _tasks: Tasks
 
     def files(self) -> list[str]:
@@ -64,6 +69,9 @@ class ProjectWorkspace(Workspace):
             return self._files.plain(path)
         except NotText as error:
             raise NovaError(f"Can't read {path}: {error}.") from error
+
+    def own_changes(self, *, staged: bool = False, base: str | None = None) -> OwnChanges:
+        return own_changes(self._files, base, staged=staged, untracked=base is None)
 
     def find_secrets(self, text: str, path: str | None = None) -> list[Finding]:
         return [Finding(hit.kind, hit.start, hit.end) for hit in self._secrets.detect(text, path)]
@@ -106,10 +114,23 @@ class ProjectWorkspace(Workspace):
         return self._providers.usable()
 
     def chat(
-        self, label: str, *, provider: str | None = None, model: str | None = None
+        self,
+        label: str,
+        *,
+        provider: str | None = None,
+        model: str | None = None,
+        may_read: bool = False,
     ) -> Conversation:
         chosen = self.provider(provider)
-        return PluginConversation(self._new_sender, self._setup, chosen, self.redact(label), model)
+        return PluginConversation(
+            self._new_sender,
+            self._setup,
+            self._asking,
+            self._lookups if may_read else None,
+            chosen,
+            self.redact(label),
+            model,
+        )
 
     def run_task(
         self,
@@ -125,6 +146,7 @@ class ProjectWorkspace(Workspace):
         apply: bool = True,
         only_read_files: bool = False,
         objections: Mapping[str, str] | None = None,
+        resources: Path | None = None,
     ) -> TaskResult:
         rules = Rules(
             states=statuses(states),
@@ -133,6 +155,7 @@ class ProjectWorkspace(Workspace):
             standalone=False,
             only_read_files=only_read_files,
             objections=dict(objections or {}),
+            resources=str(resources) if resources else None,
         )
 
         def start() -> Task:

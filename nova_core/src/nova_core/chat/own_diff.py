@@ -3,18 +3,16 @@
 from dataclasses import dataclass
 
 from nova_core.chat.attachments import MAX_UNASKED_MESSAGES
+from nova_core.chat.diffs import masked_diff
 from nova_core.chat.items import AnyItem, Note, Output
 from nova_core.chat.packing import room_in
 from nova_core.chat.thread import Thread
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import NovaError
-from nova_core.history.own_changes import OwnChanges, own_changes
-from nova_core.history.shown import as_shown
+from nova_core.history.own_changes import own_changes
 from nova_core.outbound.door import Outbound
-from nova_core.outbound.gate import Gate
-from nova_core.patching.changes import FileChange
-from nova_core.patching.render import render_diff
+from nova_core.patching.changes import by_file
 from nova_core.project.files import ProjectFiles
 from nova_core.project.tree import is_minor
 from nova_core.system.display import counted, one_line
@@ -31,14 +29,16 @@ class OwnDiff:
     def items(self, thread: Thread, base: str | None, staged: bool) -> list[AnyItem]:
         what = "staged changes" if staged else "uncommitted changes"
         what = f"changes since {base}" if base else what
-        found, gate = (
-            own_changes(self.files, base, staged=staged),
-            self.outbound.gate(thread.provider),
-        )
-        diffs = self._diffs(found, gate)
+        found = own_changes(self.files, base, staged=staged, untracked=True)
+        gate, count = self.outbound.gate(thread.provider), len(found.paths)
+        diffs = {
+            path: masked_diff(self.files.forms, gate, changes)
+            for path, changes in by_file(found.visible).items()
+            if all(gate.may_quote(each.path) for each in changes)
+        }
         if not diffs:
-            unsent = f" that may be sent ({counted(found.count, 'file')} hidden or withheld)"
-            raise NovaError(f"There are no {what}{unsent if found.count else ''}.")
+            unsent = f" that may be sent ({counted(count, 'file')} hidden or withheld)"
+            raise NovaError(f"There are no {what}{unsent if count else ''}.")
         # Those that don't fit are named, which for a lock file is all that matters.
         room, sent = int(room_in(thread.chat.limit) * _SHARE), set[str]()
         for path in sorted(diffs, key=lambda each: (is_minor(each), len(diffs[each]))):
@@ -51,23 +51,9 @@ class OwnDiff:
             notes.append(
                 f"Also changed, but too long to show: {one_line(', '.join(left_out), 2000)}"
             )
-        if unsent_files := found.count - len(diffs):
+        if unsent_files := count - len(diffs):
             notes.append(f"Also changed, but not sent: {counted(unsent_files, 'hidden file')}.")
             self.ui.report(events.NotSent(notes[-1]))
         text = "".join(diff for path, diff in diffs.items() if path in sent)
         output = Output.of(f"The user's {what}", gate.output("diff", text))
         return [*(Note(text=note) for note in notes), output]
-
-    def _diffs(self, found: OwnChanges, gate: Gate) -> dict[str, str]:
-        """Each file's masked diff, unless the person has withheld the file."""
-        diffs, forms = {}, self.files.forms
-        for change in found.changes:
-            old_path, versions = change.renamed_from or change.path, [change]
-            if change.renamed_from:
-                versions = [FileChange(old_path, change.before, None), change]
-            if gate.may_quote(old_path) and gate.may_quote(change.path):
-                quoted = forms.quotable(old_path, change.before or b"")
-                quoted += forms.quotable(change.path, change.after or b"")
-                diff = render_diff(as_shown(forms, versions))
-                diffs[change.path] = gate.output("diff", diff, quoted).text
-        return diffs

@@ -11,56 +11,13 @@ import click
 
 from nova_core import __version__
 from nova_core.api.options import model_options, open_app, project_option
+from nova_core.cli.catalog import BUILT_IN, explained, grouped, loaded
 from nova_core.contracts.extensions import Command
 from nova_core.errors import NovaError
 from nova_core.lazy import load
-from nova_core.plugins import Plugins, describe
+from nova_core.plugins import Plugins
 from nova_core.system.home import nova_home
 from nova_core.terminal.console import Terminal
-
-_BUILT_IN = {
-    name: Command(name, help_, f"nova_core.cli.{module}:{name}")
-    for module, commands in {
-        "tasks": {
-            "fix": "Give a model a task, and review its patch.",
-            "resume": "Go on with a saved task.",
-            "sessions": "List the saved tasks.",
-            "steer": "Add an instruction to the task under way.",
-        },
-        "patches": {
-            "diff": "Show a patch.",
-            "apply": "Apply a prepared patch, or one from a file.",
-            "undo": "Take back the last patch, exactly.",
-            "history": "List the patches, and the commands that changed files.",
-        },
-        "rewinding": {
-            "rewind": "Go back over the last steps, patches and commands alike.",
-            "redo": "Take back the last rewind.",
-        },
-        "project": {
-            "init": "Set a project up for Nova.",
-            "status": "Show the project's state and the policy in force.",
-        },
-        "context": {"context": "Show what a model can see."},
-        "models": {"model": "List or choose providers."},
-        "grants": {
-            "trust": "Trust what came with this project.",
-            "allowed": "List or revoke the commands that are always allowed.",
-        },
-        "ledger": {
-            "sent": "Show what went to which provider.",
-            "usage": "Count the messages sent.",
-        },
-        "secrets": {"secrets": "Look for secrets."},
-        "plugins": {"plugins": "List plugins, or start a new one."},
-        "doctor": {
-            "doctor": "Check the installation.",
-            "completion": "Print a shell's completion script.",
-        },
-        "demo": {"demo": "Watch a whole fix and its undo, with scripted replies."},
-    }.items()
-    for name, help_ in commands.items()
-}
 
 
 def _disabled_by_user() -> list[str]:
@@ -78,34 +35,29 @@ class _Commands(click.Group):
             plugins = Plugins(notice)
             plugins.turn_off(_disabled_by_user())
             added = plugins.commands()
-            for name in added.keys() & _BUILT_IN.keys():
+            for name in added.keys() & BUILT_IN.keys():
                 notice(f"Skipped a plugin's command {name!r}: that name is Nova's own.")
-            context.meta["commands"] = added | _BUILT_IN
+            context.meta["commands"] = added | BUILT_IN
         return dict(context.meta["commands"])
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(self._all(ctx))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if not (entry := _BUILT_IN.get(cmd_name) or self._all(ctx).get(cmd_name)):
-            return None
-        try:
-            command = load(entry.target)
-            if not isinstance(command, click.Command):
-                raise TypeError(f"{entry.target} is not a click command")
-        except Exception as error:
-            raise NovaError(
-                f"The command {cmd_name} can't be loaded: {describe(error)}. Reinstall its package."
-            ) from error
-        command.help = command.help or entry.help
-        return command
+        entry = BUILT_IN.get(cmd_name) or self._all(ctx).get(cmd_name)
+        return loaded(entry) if entry else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        added = {name: each for name, each in self._all(ctx).items() if name not in _BUILT_IN}
-        for title, commands in (("Commands", _BUILT_IN), ("Commands from plugins", added)):
-            if commands:
-                with formatter.section(title):
-                    formatter.write_dl([(name, each.help) for name, each in commands.items()])
+        commands = self._all(ctx)
+        width = max(map(len, commands))
+        for title, group in grouped(c for c in commands.values() if c.name not in BUILT_IN).items():
+            with formatter.section(title):
+                formatter.write_dl([(each.name.ljust(width), each.help) for each in group])
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The commands come first, since the options are those of the shell."""
+        self.format_commands(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
 
 
 @click.group(
@@ -136,9 +88,7 @@ def run(arguments: Sequence[str]) -> int:
         terminal.tell(error.format_message())
         return error.exit_code
     except click.ClickException as error:
-        context = getattr(error, "ctx", None)
-        hint = f" See `{context.command_path} --help`." if context else ""
-        terminal.fail(" ".join(error.format_message().split()) + hint)
+        terminal.fail(explained(error))
         return error.exit_code
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -13,6 +13,7 @@ from nova_core.app.parts import App, project_root
 from nova_core.cli.reporting import json_option, show_json
 from nova_core.contracts.providers import Diagnosis
 from nova_core.errors import NovaError
+from nova_core.lazy import load
 from nova_core.outbound.providers import NO_PROVIDER
 from nova_core.plugins import describe
 from nova_core.system.display import counted
@@ -96,6 +97,11 @@ def _optional(app: App) -> Iterator[Diagnosis]:
         except Exception as error:
             remedy = "Mend its settings, or reinstall it."
             yield Diagnosis(f"Provider {provider.name}", describe(error), remedy)
+    for name, command in app.plugins.commands().items():
+        try:
+            yield from load(command.diagnose)(app.workspace) if command.diagnose else ()
+        except Exception as error:
+            yield Diagnosis(f"nova {name}", describe(error), "Mend its settings, or reinstall it.")
 
 
 @click.command()

@@ -13,11 +13,20 @@ from nova_core import __version__
 from nova_core.agent.task import Task
 from nova_core.app.parts import App
 from nova_core.chat.pictures import is_image_name
-from nova_core.cli import grants, ledger, models, overview, patches, project, rewinding, tasks
+from nova_core.cli import (
+    grants,
+    ledger,
+    models,
+    overview,
+    patches,
+    project,
+    rewinding,
+    sessions,
+    slash,
+)
 from nova_core.cli.reporting import show_table
-from nova_core.contracts.extensions import SlashCommand
+from nova_core.contracts.extensions import SlashCommand, Work
 from nova_core.errors import NovaError, UsageError
-from nova_core.plugins import describe
 from nova_core.project.places import files_in
 from nova_core.system.home import nova_home
 from nova_core.terminal.console import Terminal
@@ -108,7 +117,7 @@ class Shell:
         elif command.name in self._own:
             command.run("".join(rest))
         else:
-            _run_foreign(command, "".join(rest))
+            slash.run_foreign(command.name, partial(command.run, "".join(rest)))
 
     def _is_reply_to_model(self, line: str) -> bool:
         """A plain yes or no may follow an answer that ended in an offer."""
@@ -134,7 +143,7 @@ class Shell:
         app.tasks.run(self._task)
 
     def _commands(self) -> dict[str, SlashCommand]:
-        added = self._app.plugins.slash_commands(self._app.workspace)
+        added = slash.from_plugins(self._app)
         return self._own | {name: each for name, each in added.items() if name not in self._own}
 
     def _completions(self, commands: Mapping[str, SlashCommand]) -> dict[str, str]:
@@ -152,7 +161,7 @@ class Shell:
             SlashCommand("new", "[TASK] Start a new chat", self._new),
             SlashCommand("model", "[list|NAME] List providers, or move to one", self._model),
             SlashCommand("steer", "TEXT Add an instruction to the next message", self._steer),
-            SlashCommand("resume", "[ID] Go on with a task", self._resume),
+            SlashCommand("resume", "[ID] Go on with unfinished work", self._resume),
             SlashCommand("copy", "Copy the waiting message again, and go on", self._copy),
             SlashCommand("diff", "[ID] Show a patch", partial(patches.show_diff, app)),
             SlashCommand("apply", "[ID] Apply a prepared patch", self._apply),
@@ -166,7 +175,9 @@ class Shell:
                 "redo", "Take back the last rewind", partial(rewinding.redo_in_shell, app)
             ),
             SlashCommand("history", "List the steps", lambda _: patches.show_history(app)),
-            SlashCommand("sessions", "List the saved tasks", lambda _: tasks.show_sessions(app)),
+            SlashCommand(
+                "sessions", "List the unfinished work", lambda _: sessions.show_sessions(app)
+            ),
             SlashCommand(
                 "usage", "[SINCE] Count the messages sent", partial(ledger.show_usage, app)
             ),
@@ -234,7 +245,10 @@ class Shell:
 
     def _resume(self, session_id: str) -> None:
         if session_id or not self._unfinished:
-            self._task = tasks.resumed_task(self._app, session_id or None)
+            if isinstance(found := sessions.resumed(self._app, session_id or None), Work):
+                slash.run_foreign("resume", found.resume)
+                return
+            self._task = found
         if self._task and self._unfinished:
             self._app.tasks.run(self._task)
         else:
@@ -264,7 +278,7 @@ class Shell:
         if kind:
             approvals.grant([kind])
         else:
-            approvals.clear()
+            approvals.keep_only(())
         self._ui.tell(f"Approved in advance: {', '.join(approvals.standing()) or 'nothing'}.")
 
     def _help(self, _: str) -> None:
@@ -286,12 +300,3 @@ class Shell:
 def _from_home(path: Path) -> Path:
     home = Path.home()
     return "~" / path.relative_to(home) if path.is_relative_to(home) else path
-
-
-def _run_foreign(command: SlashCommand, text: str) -> None:
-    try:
-        command.run(text)
-    except (NovaError, OSError, click.Abort):
-        raise
-    except Exception as error:
-        raise NovaError(f"/{command.name} failed: {describe(error)}.") from error

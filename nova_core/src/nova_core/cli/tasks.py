@@ -1,18 +1,16 @@
-"""`fix`, `resume`, `sessions` and `steer`."""
+"""`fix` and `steer`."""
 
 from collections.abc import Sequence
 
 import click
 
-from nova_core.agent.sessions import Rules, Session
+from nova_core.agent.sessions import Rules
 from nova_core.agent.task import Task
 from nova_core.agent.tasks import require_words
 from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.cli.patches import fail_if_tests_do
-from nova_core.cli.reporting import json_option, local_time, show_json, show_table
 from nova_core.errors import NovaError, UsageError
-from nova_core.system.display import counted, one_line
 from nova_core.system.nesting import refuse_inside_command
 
 
@@ -43,81 +41,13 @@ def fix(
     if dry_run:
         app.person.show(app.tasks.preview(started))
     else:
-        _run(app, started)
+        run_to_the_end(app, started)
 
 
-@click.command()
-@click.argument("session_id", metavar="[ID]", required=False)
-@pass_app(model=True)
-def resume(app: App, session_id: str | None) -> None:
-    """Go on with a saved task, by default the latest unfinished one.
-
-    With --provider, the task moves to a new chat there.
-    """
-    task = resumed_task(app, session_id)
-    if task.session.phase == "done":
-        app.person.show(f"The task {task.session.id} is done. `nova history` lists its patches.")
-    else:
-        _run(app, task)
-
-
-def resumed_task(app: App, session_id: str | None) -> Task:
-    if session_id is None:
-        known = sorted(_saved(app), key=lambda each: (each.phase != "done", each.updated_at))
-        if not known:
-            raise NovaError("There is no task to resume. Start one with `nova fix TASK`.")
-        session_id = known[-1].id
-    task = app.tasks.resume(app.sessions.load(session_id), app.providers.asked_for())
-    app.person.tell(f"Task {task.session.id}: {task.session.title}")
-    return task
-
-
-def _run(app: App, task: Task) -> None:
+def run_to_the_end(app: App, task: Task) -> None:
     app.tasks.run(task)
     if last := list(task.session.operations)[-1:]:
         fail_if_tests_do(app.history.operations.get(last[0]))
-
-
-def _saved(app: App) -> list[Session]:
-    found = []
-    for session_id in app.sessions.ids():
-        try:
-            found.append(app.sessions.look_at(session_id))
-        except NovaError as error:
-            app.person.warn(str(error))
-    return sorted(found, key=lambda each: each.created_at)
-
-
-@click.command()
-@json_option
-@pass_app()
-def sessions(app: App, as_json: bool) -> None:
-    show_sessions(app, as_json)
-
-
-def show_sessions(app: App, as_json: bool = False) -> None:
-    found = _saved(app)
-    if as_json:
-        shown = {"id", "title", "provider", "messages", "created_at", "updated_at"}
-        rows = [
-            each.model_dump(mode="json", by_alias=True, include=shown)
-            | {"status": each.status, "operations": list(each.operations)}
-            for each in found
-        ]
-        show_json(app.person, rows)
-        return
-    table = (
-        (
-            s.id,
-            s.status,
-            local_time(s.updated_at),
-            s.provider,
-            counted(s.messages, "message"),
-            one_line(s.title, 60),
-        )
-        for s in found
-    )
-    show_table(app.person, table, "No tasks yet.")
 
 
 @click.command()
@@ -127,7 +57,7 @@ def steer(app: App, text: str) -> None:
     refuse_inside_command("steer")
     if not text.strip():
         raise UsageError("The instruction is empty. Say what the model should do differently.")
-    unfinished = [each for each in _saved(app) if each.phase != "done"]
+    unfinished = [each for each in app.unfinished.sessions() if each.phase != "done"]
     if not unfinished:
         raise NovaError("No task is under way here. Start one with `nova fix TASK`.")
     current = app.sessions.load(max(unfinished, key=lambda each: each.updated_at).id).id

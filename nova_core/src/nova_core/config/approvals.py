@@ -46,8 +46,8 @@ class Approvals:
             return True
         return False
 
-    def clear(self) -> None:
-        self._granted.clear()
+    def keep_only(self, kinds: Iterable[Approval]) -> None:
+        self._granted.intersection_update(kinds)
 
     def _warn_of_tests(self) -> None:
         if self._settings.config.tests:

@@ -1,11 +1,13 @@
 """Plugins that add to what the user can do: commands, slash commands and patch checks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from nova_core.contracts.workspace import Operation, Workspace
 
 
@@ -16,6 +18,30 @@ class Command:
     name: str
     help: str
     target: str
+    group: str = ""
+    """Its heading in `nova --help`."""
+    in_shell: str | None = None
+    """If set, the shell offers it as `/name`, with these arguments when none are typed."""
+    unfinished: str = ""
+    """A function, as `module:name`, that takes the `Workspace` and yields `Work`."""
+    diagnose: str = ""
+    """The same, yielding a `Diagnosis` for each line that it adds to `nova doctor`."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """Something unfinished, which `nova sessions` lists and `nova resume` goes on with."""
+
+    id: str
+    title: str
+    updated_at: "datetime"
+    resume: Callable[[], None]
+    waits_for: str = ""
+    """In a few words, if the person must do more than resume it."""
+    provider: str = ""
+    messages: int = 0
+    task_keys: Collection[str] = ()
+    """The keys that it gave to `run_task`. Resuming one of those tasks resumes this."""
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,19 @@ class TaskResult:
     messages: int
 
 
+class OwnChanges(Protocol):
+    """A person's own changes, from `Workspace.own_changes`."""
+
+    paths: list[str]
+    """Every changed file."""
+    diff: str
+    """Unmasked, and with the hidden files: for local checks. To send it, use `ask(change=)`."""
+    hidden: list[str]
+    """The files that are in `diff`, but that no model is shown."""
+    unread: list[str]
+    """The files whose lines are not in `diff`, since they are binary or too large."""
+
+
 @runtime_checkable
 class Conversation(Protocol):
     """Made by `Workspace.chat`. `provider` is the provider's name, `messages` the number sent."""
@@ -52,7 +65,14 @@ class Conversation(Protocol):
     messages: int
 
     @overload
-    def ask(self, text: str, *, files: Sequence[str] = (), quoting: Sequence[str] = ()) -> str: ...
+    def ask(
+        self,
+        text: str,
+        *,
+        files: Sequence[str] = (),
+        quoting: Sequence[str] = (),
+        change: OwnChanges | Operation | None = None,
+    ) -> str: ...
 
     @overload
     def ask(
@@ -62,6 +82,7 @@ class Conversation(Protocol):
         schema: type[Model],
         files: Sequence[str] = (),
         quoting: Sequence[str] = (),
+        change: OwnChanges | Operation | None = None,
     ) -> Model: ...
 
     def ask(
@@ -71,13 +92,16 @@ class Conversation(Protocol):
         schema: type[Model] | None = None,
         files: Sequence[str] = (),
         quoting: Sequence[str] = (),
+        change: OwnChanges | Operation | None = None,
     ) -> object:
         """Send `text` and return the reply, with masked values put back.
 
         `files` (`path` or `path:A-B`) go along. `quoting` names the files that `text` takes lines
-        from, so that each is checked whole. With a `schema` the reply is validated, and corrected
-        three times at most. Asking the same again after a pause or a kill collects the reply
-        rather than spend another message, where the provider can.
+        from, so that each is checked whole. A `change` goes as a diff, with the whole definitions
+        around it as far as the message has room.
+
+        With a `schema` the reply is validated, and corrected three times at most. Asking the same
+        again after a pause or a kill goes on where it stopped, if the provider can.
         """
 
     def close(self) -> None:
@@ -106,6 +130,13 @@ class Workspace(Protocol):
 
     def read(self, path: str) -> str | None:
         """A visible file's text with LF line ends, or None if there is no such file."""
+
+    def own_changes(self, *, staged: bool = False, base: str | None = None) -> OwnChanges:
+        """All that is uncommitted, untracked visible files included, or only what is `staged`.
+
+        With `base`, the tracked files' changes since the branch left it, committed or not. A range
+        such as `main..feature` gives that branch's commits alone.
+        """
 
     def find_secrets(self, text: str, path: str | None = None) -> list[Finding]:
         """What the project's detectors find in `text`."""
@@ -138,9 +169,18 @@ class Workspace(Protocol):
         """The providers that reach a real model and that the policy allows."""
 
     def chat(
-        self, label: str, *, provider: str | None = None, model: str | None = None
+        self,
+        label: str,
+        *,
+        provider: str | None = None,
+        model: str | None = None,
+        may_read: bool = False,
     ) -> Conversation:
-        """A fresh chat. `label` names the work in `nova usage` and `nova sent`."""
+        """A fresh chat. `label` names the work in `nova usage` and `nova sent`.
+
+        With `may_read` it opens with the project's instructions and tree, and the model may read
+        and search before each answer.
+        """
 
     def run_task(
         self,
@@ -156,6 +196,7 @@ class Workspace(Protocol):
         apply: bool = True,
         only_read_files: bool = False,
         objections: Mapping[str, str] | None = None,
+        resources: Path | None = None,
     ) -> TaskResult:
         """Run an ordinary task. The answer is returned, not shown.
 
@@ -163,7 +204,8 @@ class Workspace(Protocol):
         an error. `commands` are patterns such as `git *`: any other command is declined unasked.
         Without `apply` a patch stays PREPARED. Each patch starts with `objections`. Calling again
         with the same `key` resumes the task, or returns its result; with a new `text`, that is a
-        follow-up in the same chat.
+        follow-up in the same chat. `resources` is a folder of yours, whose files the model may read
+        and whose scripts it may ask to run.
         """
 
     def render(self, patch: str) -> str:

@@ -4,14 +4,19 @@ Git only says which files may differ. Nova compares the contents, since without 
 Git would take every file that `core.autocrlf` has converted for a changed one.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nova_core.contracts.workspace import OwnChanges
 from nova_core.errors import NovaError
 from nova_core.history.setup import is_from_setup
+from nova_core.history.shown import as_shown
 from nova_core.patching.changes import FileChange
+from nova_core.patching.render import render_diff
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
+from nova_core.project.paths import locate, read_regular
 from nova_core.project.repository import find_top
 from nova_core.system.display import one_line
 from nova_core.system.git import read_blobs, run_git
@@ -22,15 +27,13 @@ _LFS_POINTER = b"version https://git-lfs."
 
 
 @dataclass
-class OwnChanges:
-    changes: list[FileChange] = field(default_factory=list)
-    """A renamed file is one change, whose `before` is the old file's content."""
-    hidden: int = 0
-    """How many more files may have changed, which a model can't be shown."""
-
-    @property
-    def count(self) -> int:
-        return len(self.changes) + self.hidden
+class Found(OwnChanges):
+    diff: str = ""
+    paths: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    visible: list[FileChange] = field(default_factory=list)
+    """The changes that a model may be shown."""
 
 
 @dataclass(frozen=True)
@@ -43,68 +46,101 @@ class _Entry:
     renamed_from: str | None = None
 
 
-def own_changes(files: ProjectFiles, base: str | None = None, *, staged: bool) -> OwnChanges:
-    """What is staged, or else all that is uncommitted, untracked visible files included.
+def own_changes(
+    files: ProjectFiles, base: str | None = None, *, staged: bool, untracked: bool
+) -> Found:
+    """What is staged, or else all that is uncommitted.
 
-    With `base`, it is all since the branch left that commit, committed or not.
+    With `base`, it is all since the branch left that commit, committed or not. A range, such as
+    `main..feature`, gives that branch's commits alone.
     """
     if (top := find_top(files.root)) is None:
         raise NovaError(f"{files.root} is in no Git repository, so there are no changes to read.")
-    folder = files.root.relative_to(top).as_posix()
-    entries = {each.path: each for each in _tracked(top, folder, _start(top, base), staged)}
-    if not staged:
+    folder, (start, end) = files.root.relative_to(top).as_posix(), _ends(top, base)
+    entries = {each.path: each for each in _tracked(top, folder, start, end, staged)}
+    in_git = staged or end is not None
+    if untracked and not in_git:
         entries = {path: _Entry(path) for path in _untracked(top, folder, files)} | entries
-    visible = [each for _, each in sorted(entries.items()) if _is_visible(files, each)]
-    ids = {each.old_id for each in visible} | {each.new_id for each in visible if staged}
-    blobs = read_blobs(top, [each for each in ids if each])
-    found = OwnChanges(hidden=len(entries) - len(visible))
-    for entry in visible:
-        before = blobs[entry.old_id] if entry.old_id else None
-        try:
-            after = blobs.get(entry.new_id or "") if staged else files.read(entry.path)
-        except NovaError:  # too large, or a link
-            found.hidden += 1
+    ids = [(each.old_id, each.new_id if in_git else None) for each in entries.values()]
+    blobs = read_blobs(top, list({each for pair in ids for each in pair if each}))
+    found, readable = Found(), list[FileChange]()
+    for path, entry in sorted(entries.items()):
+        changes = _changes(entry, blobs, None if in_git else files.root)
+        if changes == []:
             continue
-        if max(len(before or b""), len(after or b"")) > MAX_FILE_BYTES:
-            found.hidden += 1
-        elif entry.renamed_from or _differ(before, after, staged):
-            found.changes.append(FileChange(entry.path, before, after, entry.renamed_from))
-    found.changes = [each for each in found.changes if staged or not is_from_setup(each)]
+        found.paths.append(path)
+        if changes is None or not all(_is_text(files, each) for each in changes):
+            found.unread.append(path)
+        readable += changes or []
+        if any(files.why(each.path) for each in changes or ()):
+            found.hidden.append(path)
+        else:
+            found.visible += changes or []
+    found.diff = render_diff(as_shown(files.forms, readable))
     return found
 
 
-def _differ(before: bytes | None, after: bytes | None, staged: bool) -> bool:
+def _changes(entry: _Entry, blobs: dict[str, bytes], root: Path | None) -> list[FileChange] | None:
+    """With `root`, the new version is the file there. None if it is too large, or a link."""
+    before, after = blobs.get(entry.old_id or ""), blobs.get(entry.new_id or "")
+    if root and (entry.new_id or not entry.old_id):
+        try:
+            after = read_regular(locate(root, entry.path), MAX_FILE_BYTES, entry.path)
+        except NovaError:
+            return None
+    if max(len(before or b""), len(after or b"")) > MAX_FILE_BYTES:
+        return None
+    if old_path := entry.renamed_from:
+        return [FileChange(old_path, before, None), FileChange(entry.path, None, after, old_path)]
+    change = FileChange(entry.path, before, after)
+    return [change] * (_differ(before, after, not root) and not (root and is_from_setup(change)))
+
+
+def _is_text(files: ProjectFiles, change: FileChange) -> bool:
+    return not change.after or bool(files.forms.to_scan(change.path, change.after))
+
+
+def _differ(before: bytes | None, after: bytes | None, in_git: bool) -> bool:
     if before is None or after is None:
         return before != after
-    if before.startswith(_LFS_POINTER) and not staged:
+    if before.startswith(_LFS_POINTER) and not in_git:
         return f"oid sha256:{sha256(after)}".encode() not in before and before != after
     return before.replace(b"\r\n", b"\n") != after.replace(b"\r\n", b"\n")
 
 
-def _is_visible(files: ProjectFiles, entry: _Entry) -> bool:
-    return not any(files.why(path) for path in (entry.path, entry.renamed_from) if path)
-
-
-def _start(top: Path, base: str | None) -> str | None:
-    """The commit to compare with. A new repository has none."""
+def _ends(top: Path, base: str | None) -> tuple[str | None, str | None]:
+    """The commit to compare with, which a new repository lacks, and a range's last commit."""
     if base is None:
-        return run_git(["rev-parse", "--verify", "-q", "HEAD"], top).stdout.strip() or None
-    found = run_git(["merge-base", "--end-of-options", base.removesuffix("...HEAD"), "HEAD"], top)
+        return run_git(["rev-parse", "--verify", "-q", "HEAD"], top).stdout.strip() or None, None
+    left, *right = re.split(r"\.{2,3}", base.removesuffix("...HEAD"), maxsplit=1)
+    first, last = (_commit(top, name or "HEAD") for name in (left, *(right or ["HEAD"])))
+    found = run_git(["merge-base", first, last], top)
     if found.status != 0:
-        raise NovaError(f"{base!r} is no branch or commit that shares history with this one.")
+        raise NovaError(
+            f"{base!r} shares no history with this branch. In a shallow clone, fetch more of it."
+        )
+    return found.stdout.strip(), last if right else None
+
+
+def _commit(top: Path, name: str) -> str:
+    found = run_git(["rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}"], top)
+    if found.status != 0:
+        raise NovaError(f"{name!r} is no branch or commit of this repository.")
     return found.stdout.strip()
 
 
-def _tracked(top: Path, folder: str, start: str | None, staged: bool) -> Iterator[_Entry]:
+def _tracked(
+    top: Path, folder: str, start: str | None, end: str | None, staged: bool
+) -> Iterator[_Entry]:
     if start is None:
         for line in _listed(top, "ls-files", "--stage", *_only(folder)):
             facts, path = line.split("\t", 1)
             if facts.startswith(_FILE_MODES):
                 yield _Entry(path.removeprefix(f"{folder}/"), None, facts.split()[1])
         return
-    options = ["--raw", "--no-abbrev", "--find-renames", *["--cached"] * staged]
+    options = ["--raw", "--no-abbrev", "--find-renames", *["--cached"] * (staged and not end)]
     relative = [] if folder == "." else [f"--relative={folder}/"]
-    words = iter(_listed(top, "diff", *options, *relative, start, "--"))
+    words = iter(_listed(top, "diff", *options, *relative, *filter(None, (start, end)), "--"))
     for facts in words:
         old_mode, new_mode, old_id, new_id, status = facts.lstrip(":").split()
         renamed_from = next(words) if status.startswith("R") else None

@@ -1,5 +1,6 @@
 """The result of a patch: the bytes of each file before and after."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nova_core.errors import Kept
@@ -18,6 +19,17 @@ class FileChange:
     after: bytes | None
     renamed_from: str | None = None
     executable: bool | None = None
+
+
+def by_file(changes: Sequence[FileChange]) -> dict[str, list[FileChange]]:
+    """Each file's change by its last path. A renamed file's comes with that of its old path."""
+    moved = {each.renamed_from for each in changes}
+    left = {each.path: each for each in changes if each.after is None and each.path in moved}
+    return {
+        each.path: [left[each.renamed_from], each] if each.renamed_from in left else [each]
+        for each in changes
+        if left.get(each.path) is not each
+    }
 
 
 @dataclass(frozen=True)

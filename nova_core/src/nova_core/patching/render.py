@@ -1,7 +1,7 @@
 """Writing changes as a clean unified diff. This, not the model's text, is shown and stored."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal
@@ -15,6 +15,9 @@ _CONTEXT = 3
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SECTION = re.compile(r"^(?=diff --git )", re.MULTILINE)
 _RENAME = re.compile(r"^rename from (.*)\nrename to (.*)$", re.MULTILINE)
+
+Context = Callable[[str, str, Difference], tuple[int, int]]
+"""From a path, its new text and a difference, to a slice of the new lines that is to be shown."""
 
 
 @dataclass(frozen=True)
@@ -34,19 +37,22 @@ def diff_text(data: bytes) -> str:
         return f"(binary file, {len(data)} bytes, SHA-256 {sha256(data).hexdigest()[:12]})\n"
 
 
-def render_diff(changes: Sequence[FileChange]) -> str:
+def render_diff(changes: Sequence[FileChange], more: Context | None = None) -> str:
+    """Each difference gets three lines of context, and whatever `more` asks for."""
     deleted = {change.path: change.before for change in changes if change.after is None}
     moved = {change.renamed_from for change in changes}
     parts: list[str] = []
     for change in changes:
         if change.renamed_from is not None and change.renamed_from in deleted:
-            parts += _file(change, change.renamed_from, deleted[change.renamed_from])
+            parts += _file(change, change.renamed_from, deleted[change.renamed_from], more)
         elif change.after is not None or change.path not in moved:
-            parts += _file(change, change.path, change.before)
+            parts += _file(change, change.path, change.before, more)
     return "".join(parts)
 
 
-def _file(change: FileChange, old_path: str, before: bytes | None) -> list[str]:
+def _file(
+    change: FileChange, old_path: str, before: bytes | None, more: Context | None
+) -> list[str]:
     if before is None and change.after is None:
         return []
     old_name, new_name = quote(f"a/{old_path}"), quote(f"b/{change.path}")
@@ -64,7 +70,12 @@ def _file(change: FileChange, old_path: str, before: bytes | None) -> list[str]:
     if old != new:
         lines.append(_name_line("---", "/dev/null" if before is None else old_name))
         lines.append(_name_line("+++", "/dev/null" if change.after is None else new_name))
-        for group in _groups(differences(old, new)):
+        text, groups = "".join(new), []
+        for each in differences(old, new):
+            start, end = more(change.path, text, each) if more else (len(new), 0)
+            start, end = min(start, each.new_start - _CONTEXT), max(end, each.new_end + _CONTEXT)
+            groups.append(_Group(max(start, 0), min(end, len(new)), [each]))
+        for group in _joined(groups):
             lines += _hunk(old, new, group)
     return [f"diff --git {old_name} {new_name}\n", *lines] if lines else []
 
@@ -73,22 +84,34 @@ def _name_line(mark: str, name: str) -> str:
     return f"{mark} {name}\t\n" if " " in name else f"{mark} {name}\n"
 
 
-def _groups(found: list[Difference]) -> list[list[Difference]]:
-    groups: list[list[Difference]] = []
-    for difference in found:
-        if not groups or difference.start - groups[-1][-1].end > 2 * _CONTEXT:
-            groups.append([])
-        groups[-1].append(difference)
-    return groups
+@dataclass
+class _Group:
+    """The differences of one hunk, which shows `new[start:end]`."""
+
+    start: int
+    end: int
+    differences: list[Difference]
 
 
-def _hunk(old: list[str], new: list[str], group: list[Difference]) -> Iterator[str]:
-    first, last = group[0], group[-1]
-    lead, trail = min(_CONTEXT, first.start), min(_CONTEXT, len(old) - last.end)
+def _joined(groups: list[_Group]) -> list[_Group]:
+    joined: list[_Group] = []
+    for group in sorted(groups, key=lambda each: each.start):
+        if joined and group.start <= joined[-1].end:
+            joined[-1].end = max(joined[-1].end, group.end)
+            joined[-1].differences += group.differences
+        else:
+            joined.append(group)
+    return joined
+
+
+def _hunk(old: list[str], new: list[str], group: _Group) -> Iterator[str]:
+    found = sorted(group.differences)
+    first, last = found[0], found[-1]
+    lead, trail = first.new_start - group.start, group.end - last.new_end
     old_range = _range(first.start - lead, last.end + trail)
-    yield f"@@ -{old_range} +{_range(first.new_start - lead, last.new_end + trail)} @@\n"
+    yield f"@@ -{old_range} +{_range(group.start, group.end)} @@\n"
     done = first.start - lead
-    for difference in group:
+    for difference in found:
         yield from _marked(" ", old[done : difference.start])
         yield from _marked("-", old[difference.start : difference.end])
         yield from _marked("+", new[difference.new_start : difference.new_end])

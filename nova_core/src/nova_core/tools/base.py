@@ -23,6 +23,8 @@ class Limits(Stored):
     only_read_files: bool = False
     objections: dict[str, str] = {}
     """Each patch starts with these."""
+    resources: str | None = None
+    """A folder of the plugin's own, whose files the model may read and whose scripts it may run."""
 
 
 @dataclass(frozen=True)

@@ -39,9 +39,11 @@ class Toolbox:
     def __init__(self, build: Callable[[type[Tool[Any]]], Tool[Any]]) -> None:
         self.tools = [build(tool) for tool in TOOLS]
 
+    def described(self, states: Collection[str]) -> list[str]:
+        return [tool.prompt() for tool in self.tools if tool.status in states]
+
     def protocol(self, states: Collection[str]) -> str:
-        texts = [tool.prompt() for tool in self.tools if tool.status in states]
-        return prompts.opening(texts, done="DONE" in states)
+        return prompts.opening(self.described(states), done="DONE" in states)
 
     def handlers(self, request: ModelReply, states: Collection[str]) -> list[Tool[Any]]:
         """A schema that extends another's carries that request too, which is handled first."""

@@ -1,0 +1,163 @@
+"""A plugin's own chat with a model: gated, counted and recorded like any other."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel
+
+from nova_core.agent.lookups import Lookups
+from nova_core.chat.asking import Asked, Asking
+from nova_core.chat.bookmark import Bookmark
+from nova_core.chat.items import AnyItem, Note
+from nova_core.chat.packing import Framing
+from nova_core.chat.progress import Progress
+from nova_core.chat.sender import NewSender, Received
+from nova_core.chat.thread import ChatState, Thread
+from nova_core.contracts import events
+from nova_core.contracts.providers import Provider
+from nova_core.contracts.workspace import Conversation, Operation, OwnChanges
+from nova_core.errors import ChatLost
+from nova_core.history.setup import Setup
+from nova_core.protocol import prompts
+from nova_core.protocol.parsing import BadReply, is_answer, parse_as, readable_text
+from nova_core.protocol.replies import ModelReply
+from nova_core.system.records import fingerprint
+
+Parse = Callable[[str, str], object]
+
+
+class PluginConversation(Conversation):
+    def __init__(
+        self,
+        new_sender: NewSender,
+        setup: Setup,
+        asking: Asking,
+        lookups: Lookups | None,
+        provider: Provider,
+        label: str,
+        model: str | None,
+    ) -> None:
+        self.provider, self.messages = provider.name, 0
+        self._setup, self._asking, self._lookups = setup, asking, lookups
+        self._thread = Thread(provider=provider.name, model=model)
+        self._sender = new_sender(self._thread, provider, label, self._save)
+        self._storage = self._sender.storage
+        self._bookmark = Bookmark(self._storage.state, "")
+        self._parse: Parse = _plain
+
+    def ask(
+        self,
+        text: str,
+        *,
+        schema: type[BaseModel] | None = None,
+        files: Sequence[str] = (),
+        quoting: Sequence[str] = (),
+        change: OwnChanges | Operation | None = None,
+    ) -> Any:
+        self._setup.ensure()
+        asked, progress = Asked(text, schema, files, quoting, change), Progress()
+        self._parse = partial(parse_as, schema=schema) if schema else _plain
+        self._bookmark.name = fingerprint([self._sender.label, self.provider, *asked.identity])[:24]
+        received = self._resumed() or self._send(self._question(asked))
+        limit = self._storage.settings.config.protocol.max_response_bytes
+        while True:
+            self._bookmark.remove()
+            try:
+                reply = self._read(readable_text(received.reply, limit), received.message_id)
+            except BadReply as error:
+                self._sender.ui.report(events.ReplyUnusable(str(error)))
+                progress.unreadable(str(error))
+                items: list[AnyItem] = [
+                    Note(text=prompts.correction(str(error), as_json=bool(schema)))
+                ]
+            else:
+                if not (self._lookups and isinstance(reply, ModelReply)):
+                    return self._unmasked(reply)
+                items = self._lookups.handle(reply, self._sender, progress)
+            received = self._send(items)
+
+    def close(self) -> None:
+        self._sender.close()
+
+    def _question(self, asked: Asked) -> list[AnyItem]:
+        chat, sender, opening = self._thread.chat, self._sender, 0
+        if not chat.started:
+            chat.limit = sender.provider.expected_limit(self._storage.settings)
+            opening = self._lookups.least_opening(sender) if self._lookups and asked.change else 0
+        return self._asking.items(asked, sender, opening)
+
+    def _read(self, text: str, message_id: str) -> object:
+        request = self._lookups and self._lookups.request_in(text, message_id)
+        return request or self._parse(text, message_id)
+
+    def _send(self, items: list[AnyItem]) -> Received:
+        self._thread.chat.outbox, self._thread.in_flight = [], None
+        self._sender.outbox.add(*items)
+        return self._deliver()
+
+    def _deliver(self) -> Received:
+        """Send all that is in the outbox, and give the reply to the last part of it."""
+        framing = Framing(prompts.MORE_OF_MESSAGE)
+        if self._lookups:
+            framing = replace(framing, opening=partial(self._lookups.opening, self._sender))
+        while True:
+            self._save()  # a pause before sending must not cost the reply that asked for this
+            is_last = not self._sender.pack(framing).once_delivered.outbox
+            self._save()
+            received = self._sender.receive(self._is_whole)
+            self.messages += received is not None
+            if received and is_last:
+                return received
+
+    def _resumed(self) -> Received | None:
+        """The reply to the same question, if an earlier process asked it."""
+        thread, received = self._thread, None
+        if thread.messages or thread.saved or not self._bookmark.restore(thread):
+            return None
+        try:
+            received = self._sender.receive(self._is_whole)
+            received = self._deliver() if thread.chat.outbox else received
+        except ChatLost:
+            received = None
+        if received is None:
+            self.close()
+            thread.saved, thread.chat = {}, ChatState()
+        return received
+
+    def _is_whole(self, text: str, message_id: str) -> bool:
+        """Plain text gives no proof of being whole, so the provider must find that itself."""
+        return is_answer(text, message_id, self._read_object)
+
+    def _read_object(self, text: str, message_id: str) -> object:
+        if isinstance(reply := self._read(text, message_id), str):
+            raise BadReply("it is plain text")
+        return reply
+
+    def _save(self) -> None:
+        if self._sender.was_sent is False:
+            self._bookmark.remove()
+        self._bookmark.save(self._thread)
+
+    def _unmasked(self, value: object) -> object:
+        match value:
+            case str():
+                return self._storage.secrets.restore(value)
+            case BaseModel():
+                given = {k: self._unmasked(v) for k, v in value if k in value.model_fields_set}
+                return value.model_copy(update=given)
+            case list():
+                return [self._unmasked(each) for each in value]
+            case tuple():
+                return tuple(self._unmasked(each) for each in value)
+            case dict():
+                return {key: self._unmasked(each) for key, each in value.items()}
+        return value
+
+
+def _plain(text: str, message_id: str) -> str:
+    answer = text.rstrip().removesuffix(prompts.footer(message_id)).rstrip()
+    if not answer:
+        raise BadReply("it is empty")
+    return answer if message_id in text else text
