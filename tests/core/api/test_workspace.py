@@ -4,10 +4,6 @@ import pytest
 from pydantic import BaseModel
 
 from nova_core.api import NovaError, Paused, QuotaReached, Untrusted
-from nova_core.app.parts import App
-from nova_core.terminal.console import Terminal
-from nova_core.terminal.dialogue import Dialogue
-from nova_core.testing import ScriptedProvider
 from tests.core.driver import command, create, edit, need, patch, token
 
 FIX = edit("app.py", "    return 41", "    return 42")
@@ -16,18 +12,6 @@ FIX = edit("app.py", "    return 41", "    return 42")
 class Verdict(BaseModel):
     fine: bool
     notes: list[str] = []
-
-
-@pytest.fixture
-def open_workspace(nova):
-    def open_(*replies, approve=()):
-        terminal, model = Terminal(), ScriptedProvider(replies)
-        app = App(nova.root, Dialogue(terminal), terminal)
-        app.providers.stand_ins, app.providers.for_this_run = {model.name: model}, model.name
-        app.approvals.grant(approve)
-        return app.workspace, model.sent
-
-    return open_
 
 
 def test_a_chat_is_gated_validated_corrected_and_counted(nova, open_workspace):
