@@ -1,11 +1,15 @@
 """`trust` and `allowed`: what the user has granted to a project."""
 
+from collections.abc import Callable, Iterator
+
 import click
 
 from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option, show_json, show_table, yes_option
 from nova_core.errors import NovaError, Paused, UsageError
+from nova_core.lazy import load
+from nova_core.plugins import describe
 from nova_core.system.nesting import refuse_inside_command
 
 
@@ -26,7 +30,9 @@ def ask_for_trust(app: App, yes: bool = False) -> None:
     ui = app.person
     refuse_inside_command("trust")
     waiting = app.trusting.describe_claims(app.settings.untrusted)
-    if not (waiting := waiting + app.trusting.describe_foreign_state()):
+    waiting += app.trusting.describe_foreign_state()
+    offers = list(_plugins_offers(app))
+    if not (waiting := waiting + [description for description, _ in offers]):
         ui.show("Nothing here needs your trust.")
         return
     ui.show("\n  ".join(["These take effect only with your trust:", *waiting]))
@@ -35,7 +41,17 @@ def ask_for_trust(app: App, yes: bool = False) -> None:
         raise Paused("Nothing was trusted. Confirm in a terminal, or with `nova trust --yes`.")
     if answer == "yes":
         app.trusting.grant_all()
+        for _, accept in offers:
+            accept()
     ui.show("Trusted." if answer == "yes" else "Nothing was trusted.")
+
+
+def _plugins_offers(app: App) -> Iterator[tuple[str, Callable[[], None]]]:
+    for name, command in app.plugins.commands().items():
+        try:
+            yield from load(command.to_trust)(app.workspace) if command.to_trust else ()
+        except Exception as error:
+            app.person.warn(f"What waits in `nova {name}` can't be listed: {describe(error)}.")
 
 
 @click.group()

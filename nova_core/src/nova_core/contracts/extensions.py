@@ -26,6 +26,8 @@ class Command:
     """A function, as `module:name`, that takes the `Workspace` and yields `Work`."""
     diagnose: str = ""
     """The same, yielding a `Diagnosis` for each line that it adds to `nova doctor`."""
+    to_trust: str = ""
+    """The same, yielding for `nova trust` a description and what to call after the person's yes."""
 
 
 @dataclass(frozen=True)
