@@ -4,6 +4,7 @@ import pytest
 
 from nova_core.testing import Sandbox
 from tests.spec.rig import ARCHITECTURE, FRAMING, REQUEST, SPECIFICATION, Project
+from tests.spec.team import Member
 
 
 def copy(source, target):
@@ -47,3 +48,19 @@ def validated(nova, reach):
         nova("approve")
 
     return reach(nova, "validated", steps)
+
+
+@pytest.fixture
+def ann(tmp_path, monkeypatch):
+    return Member(tmp_path, "ann", monkeypatch)
+
+
+@pytest.fixture
+def bob(tmp_path, monkeypatch):
+    return Member(tmp_path, "bob", monkeypatch)
+
+
+@pytest.fixture
+def specified(ann, reach):
+    """Ann, with the example through both checkpoints."""
+    return reach(ann, "specified", ann.specify)

@@ -7,5 +7,13 @@ NOVA_API = 1
 
 @hookimpl
 def nova_commands() -> list[Command]:
-    summary = "Turn a request into approved requirements, specifications and architecture."
-    return [Command("spec", summary, "nova_spec.cli:spec")]
+    spec = Command(
+        "spec",
+        "Specify a feature, approve it, and implement it task by task.",
+        "nova_spec.cli:spec",
+        group="Specifications and skills",
+        in_shell="status",
+        unfinished="nova_spec.unfinished:unfinished",
+        to_trust="nova_spec.features:to_trust",
+    )
+    return [spec]

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 
-from nova_core.api import Paused, write_atomic
-from nova_spec import guards, prompts
+from nova_core.api import Conversation, Paused, write_atomic
+from nova_spec import guards, prompts, questions
 from nova_spec.contracts import Agent
 from nova_spec.registry.registry import NOVA, Registry
 from nova_spec.registry.rows import Artifact
-from nova_spec.registry.seal import PLUGIN
 from nova_spec.registry.states import State
 from nova_spec.registry.store import sha256
-from nova_spec.replies import BEGIN, END, documents_in
+from nova_spec.replies import BEGIN, END, documents_in, questions_in
 
-_REPLY = "reply"
+_REPLY, _WANTED_FILES, USAGE = "reply", "wanted-files", "usage"
 _NOT_DELIVERED = f"The reply did not hold it whole, between `{BEGIN} {{0}}` and `{END} {{0}}`."
 _DOCUMENT_SIZE, _ENTRY_SIZE = 4000, 300
 
@@ -40,6 +39,7 @@ class AgentLoop:
         self._agent = agent
         self._workspace = registry.workspace
         self._author = f"agent:{agent.name}"
+        self._chat: Conversation | None = None
 
     def run(self) -> None:
         """Bring each of the agent's drafts into review, or escalate."""
@@ -48,17 +48,33 @@ class AgentLoop:
             for artifact in self._agent.ids:
                 registry.create(artifact, self._author)
             self._self_check()
-        while drafts := self._drafts():
-            if stuck := [each for each in drafts if is_escalated(registry, each)]:
-                raise self._escalation(stuck)
-            batch, prompt = self._plan(drafts)
-            reply, provider = self._generate(batch, prompt)
-            with registry.store.change():
-                if (drafts := self._drafts()) and self._plan(drafts)[1] == prompt:
-                    self._publish(batch, documents_in(reply, registry.contracts), provider)
-                else:
-                    self._workspace.person.warn("The documents changed while the model wrote.")
-            self._workspace.storage(PLUGIN, "records", f"{_REPLY}.json").unlink(missing_ok=True)
+        try:
+            while drafts := self._drafts():
+                if stuck := [each for each in drafts if is_escalated(registry, each)]:
+                    raise self._escalation(stuck)
+                questions.settle(registry)
+                self._turn(drafts)
+        finally:
+            self._close_chat()
+
+    def _turn(self, drafts: list[Artifact]) -> None:
+        registry = self._registry
+        batch, prompt = self._plan(drafts)
+        reply, provider = self._generate(batch, prompt)
+        found, (asked, files) = documents_in(reply, registry.contracts), questions_in(reply)
+        with registry.store.change():
+            if not (drafts := self._drafts()) or self._plan(drafts)[1] != prompt:
+                self._workspace.person.warn("The documents changed while the model wrote.")
+            elif asked and not found and questions.may_ask(registry, self._agent):
+                registry.place.save(_WANTED_FILES, {"files": files})
+                questions.record(registry, self._agent, asked)
+            else:
+                registry.place.drop(_WANTED_FILES)
+                self._publish(batch, found, provider)
+        registry.place.drop(_REPLY)
+        # Answers given on the spot go to the chat that asked, which has read the code.
+        if not questions.waiting(registry):
+            self._close_chat()
 
     def _drafts(self) -> list[Artifact]:
         return self._registry.among(self._agent.ids, State.DRAFT)
@@ -82,16 +98,41 @@ class AgentLoop:
 
     def _generate(self, batch: list[Artifact], prompt: str) -> tuple[str, str]:
         """The reply and its provider. It is stored at once, so a kill doesn't cost the message."""
-        workspace, key = self._workspace, sha256(prompt)
-        kept = workspace.load(PLUGIN, _REPLY) or {}
-        if kept.get("prompt") != key:
+        place, key = self._registry.place, sha256(prompt)
+        if (kept := place.load(_REPLY)).get("prompt") != key:
             names = ", ".join(each.id for each in batch)
-            workspace.person.tell(f"The {self._agent.name} agent writes {names}.")
-            with workspace.chat(f"spec: {self._agent.name}") as chat:
-                kept = {"prompt": key, "text": chat.ask(prompt), "provider": chat.provider}
-                workspace.save(PLUGIN, _REPLY, kept)
-                self.messages += chat.messages
+            self._workspace.person.tell(f"The {self._agent.name} agent writes {names}.")
+            if self._chat:
+                place.drop(_WANTED_FILES)
+            chat = self._chat = self._chat or self._open_chat()
+            text = chat.ask(prompt, files=self._wanted_files())
+            place.save(_REPLY, kept := {"prompt": key, "text": text, "provider": chat.provider})
         return kept["text"], kept["provider"]
+
+    def _open_chat(self) -> Conversation:
+        label, provider = f"spec: {self._agent.name}", self._registry.provider
+        chat = self._workspace.chat(label, provider=provider, may_read=True)
+        self._note_usage(chat)  # so that `nova resume` finds the provider after a kill too
+        return chat
+
+    def _close_chat(self) -> None:
+        if not (chat := self._chat):
+            return
+        self._chat = None
+        chat.close()
+        self.messages += chat.messages
+        self._note_usage(chat)
+
+    def _note_usage(self, chat: Conversation) -> None:
+        place = self._registry.place
+        total = place.load(USAGE).get("messages", 0) + chat.messages
+        place.save(USAGE, {"provider": chat.provider, "messages": total})
+
+    def _wanted_files(self) -> list[str]:
+        """What the agent named with its questions, so that a new chat need not ask for it."""
+        wanted = self._registry.place.load(_WANTED_FILES).get("files", [])
+        visible = set(self._workspace.files()) if wanted else set()
+        return [each for each in dict.fromkeys(wanted) if each.partition(":")[0] in visible]
 
     def _publish(
         self, batch: list[Artifact], found: Mapping[str, str | None], provider: str
@@ -161,7 +202,7 @@ class AgentLoop:
             lines += [f"- {finding}" for finding in self._registry.findings(each.id)]
             if each.version:
                 lines += ["", f"The draft: `{self._registry.store.file(each.id)}`"]
-        report, path = "\n".join(lines), self._workspace.storage(PLUGIN, "escalation.md")
+        report, path = "\n".join(lines), self._registry.place.path("escalation.md")
         write_atomic(path, report + "\n")
         self._workspace.person.show(report, markdown=True)
         return Paused(

@@ -5,11 +5,12 @@ import re
 import sys
 from collections import Counter
 
-from nova_spec import checkpoints
+from nova_spec import checkpoints, questions
 from nova_spec.agent import is_escalated
 from nova_spec.contracts import ESTIMATE, REQUEST, REQUIREMENTS, Checkpoint
 from nova_spec.documents import Document, gist
-from nova_spec.registry.registry import Registry
+from nova_spec.exports import news
+from nova_spec.registry.registry import HOW_TO_START, Registry
 from nova_spec.registry.rows import Artifact
 from nova_spec.registry.states import State
 from nova_spec.trace import Trace
@@ -20,8 +21,12 @@ _LEVELS = {"low": 1, "medium": 2, "high": 3}
 
 
 def next_step(registry: Registry) -> str:
+    return registry.aimed(news.notice(registry) or _next_step(registry))
+
+
+def _next_step(registry: Registry) -> str:
     if not registry.find(REQUEST):
-        return "Start with `nova spec run REQUEST.yaml`."
+        return HOW_TO_START
     if not registry.store.trusted:
         return "This registry is not yours. Nova acts on it only after `nova trust`."
     if edits := registry.store.edits():
@@ -30,7 +35,12 @@ def next_step(registry: Registry) -> str:
             " amendment, and `nova spec restore ID` sets it aside."
         )
     if not (checkpoint := checkpoints.current(registry)):
-        return "All is validated. Next: `nova spec export DIR`, or `nova spec implement REQ-001`."
+        return (
+            "All is validated. `nova spec tasks` lists the work, `nova spec implement next` takes"
+            " it on, and `nova spec export DIR` shares it."
+        )
+    if questions.waiting(registry):
+        return f"Questions wait for you. {questions.HOW_TO_ANSWER}"
     drafts = registry.among(registry.contracts.outputs, State.DRAFT)
     if any(is_escalated(registry, each) for each in drafts):
         return "A document is escalated: `nova spec run` gives the report and the ways out."
@@ -70,7 +80,10 @@ def brief(registry: Registry, artifact: Artifact) -> str:
         parts.append("\n".join([f"{name}:", *_bullets(points)]) if points else f"{name}: none.")
     parts += [_change(registry, artifact), guard_report(registry, artifact.id)]
     path = registry.store.file(artifact.id).as_posix().rpartition("/.nova_agents/")[2]
-    return "\n\n".join([*parts, f"Read it: `.nova_agents/{path}`"])
+    path = f".nova_agents/{path}"
+    if registry.is_preview:
+        path = registry.exports[0].documents[artifact.id].path
+    return "\n\n".join([*parts, f"Read it: `{path}`"])
 
 
 def guard_report(registry: Registry, artifact: str) -> str:
@@ -97,7 +110,9 @@ def _change(registry: Registry, artifact: Artifact) -> str:
         return f"Unchanged since v{artifact.seen}."
     lines = diff.split("\n")
     if len(lines) > MAX_DIFF_LINES:
-        lines[MAX_DIFF_LINES:] = [f"... the rest: nova spec show {artifact.id} --diff"]
+        lines[MAX_DIFF_LINES:] = [
+            registry.aimed(f"... the rest: nova spec show {artifact.id} --diff")
+        ]
     fence = "`" * max([2, *map(len, re.findall("`+", diff))]) + "`"
     return "\n".join([f"Changes since v{artifact.seen}:", "", f"{fence}diff", *lines, fence])
 

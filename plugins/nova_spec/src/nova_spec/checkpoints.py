@@ -8,6 +8,7 @@ from nova_spec.registry.states import State
 from nova_spec.registry.store import sha256
 
 APPROVE, REJECT, AMEND = "approve", "reject", "amend"
+ASK, ANSWER = "ask", "answer"
 
 
 def status(registry: Registry, checkpoint: Checkpoint) -> str:
@@ -46,11 +47,18 @@ def valid_approval(registry: Registry, checkpoint: Checkpoint) -> Decision | Non
 
 
 def log_decision(
-    registry: Registry, action: str, subject: str, checkpoint: Checkpoint | None, comment: str
+    registry: Registry,
+    action: str,
+    subject: str,
+    checkpoint: Checkpoint | None,
+    comment: str,
+    *,
+    who: str = "",
+    at: str = "",
 ) -> None:
     name = checkpoint.name if checkpoint else None
     facts = {"action": action, "subject": subject, "checkpoint": name, "comment": comment}
-    stamp = {"at": now(), "who": user(), **_baseline(registry)}
+    stamp = {"at": at or now(), "who": who or user(), **_baseline(registry)}
     registry.db.put(Decision.model_validate(facts | stamp))
 
 

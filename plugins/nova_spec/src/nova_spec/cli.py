@@ -1,98 +1,177 @@
 """`nova spec`."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
-from nova_core.api import Workspace, json_option, pass_workspace, show_json
-from nova_spec import briefing, checkpoints, decisions, delivery, reports, workflow
+from nova_core.api import UsageError, Workspace, json_option, pass_workspace, show_json
+from nova_spec import (
+    briefing,
+    checkpoints,
+    decisions,
+    implementing,
+    overview,
+    questions,
+    reports,
+    workflow,
+)
+from nova_spec.exports import news, writing
+from nova_spec.features import Features, advice_aimed_at
 from nova_spec.matrix import FORMATS
 from nova_spec.registry.registry import Registry
+from nova_spec.request import file_meant
 from nova_spec.trace import Trace
 
+_Function = Callable[..., None]
 _PATH = click.Path(path_type=Path)
 _comment = click.option("--comment", default="", metavar="TEXT", help="Logged with who and when.")
 _optional_id = click.argument("name", metavar="[ID]", required=False)
+_feature = click.option("--feature", metavar="NAME", help="Default: the chosen one.")
 _checkpoint = click.argument("checkpoint", required=False)
+
+
+def _pass_feature(*, model: bool = False) -> Callable[[_Function], _Function]:
+    """Give a command `--feature`, and that feature's registry as its first argument."""
+
+    def decorate(function: _Function) -> _Function:
+        @wraps(function)
+        def command(workspace: Workspace, feature: str | None, **options: Any) -> None:
+            with advice_aimed_at(registry := Features(workspace).open(feature)):
+                function(registry, **options)
+
+        return _feature(pass_workspace(model=model)(command))
+
+    return decorate
 
 
 @click.group()
 def spec() -> None:
-    """Turn a request into approved requirements, specifications and architecture.
+    """Specify a feature, approve it, and implement it task by task.
+
+    Start with: nova spec new "What you want, in a sentence"
 
     An ID is a document, such as `requirements` or `spec.technical`, or an entry, such as REQ-001.
     """
 
 
 @spec.command()
-@click.argument("request", type=_PATH, required=False)
+@click.argument("words", metavar="SENTENCE|FILE", nargs=-1, required=True)
+@click.option("--name", metavar="NAME", help="What to call it. Default: a few of its words.")
 @pass_workspace(model=True)
-def run(workspace: Workspace, request: Path | None) -> None:
+def new(workspace: Workspace, words: tuple[str, ...], name: str | None) -> None:
+    """Start a feature, and run it up to its first checkpoint."""
+    workflow.run(workflow.start(Features(workspace), _joined(words), name), None)
+
+
+@spec.command()
+@click.argument("words", metavar="[REQUEST]", nargs=-1)
+@_feature
+@pass_workspace(model=True)
+def run(workspace: Workspace, words: tuple[str, ...], feature: str | None) -> None:
     """Run the agents up to the next checkpoint.
 
-    REQUEST is a YAML or JSON file, needed the first time. Exits 3 when a person must decide.
+    A REQUEST file starts the first feature, or amends the chosen one. A sentence is taken as by
+    `new`. Exits 3 when a person must decide.
     """
-    if request and not request.exists() and (workspace.root / request).exists():
-        request = workspace.root / request
-    workflow.run(Registry(workspace), request)
+    features = Features(workspace)
+    path = file_meant(_joined(words), workspace.root) if words else None
+    if words and (not path or not features.all or workflow.is_known(features, path, feature)):
+        workflow.run(workflow.start(features, _joined(words), feature), None)
+        return
+    with advice_aimed_at(registry := features.open(feature)):
+        workflow.run(registry, path)
+
+
+@spec.command("list")
+@json_option
+@pass_workspace()
+def list_(workspace: Workspace, as_json: bool) -> None:
+    """List the features. A star marks the chosen one."""
+    _print(workspace, overview.features(Features(workspace)), as_json)
 
 
 @spec.command()
-@pass_workspace(model=True)
-def regenerate(workspace: Workspace) -> None:
+@click.argument("name")
+@pass_workspace()
+def use(workspace: Workspace, name: str) -> None:
+    """Choose the feature that the other commands act on."""
+    workspace.refuse_inside_command("spec use")  # the person's next `approve` would land on it
+    features = Features(workspace)
+    features.choose(registry := features.open(name))
+    workspace.person.show(f"The chosen feature is {registry.name}.")
+    workspace.person.tell(briefing.next_step(registry))
+
+
+@spec.command()
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@_pass_feature()
+def answer(registry: Registry, words: tuple[str, ...]) -> None:
+    """Answer an agent's questions, all in one text."""
+    quoted = any(" " in each for each in words)
+    questions.answer(registry, ("\n" if quoted else " ").join(words))
+    registry.workspace.person.tell(briefing.next_step(registry))
+
+
+@spec.command()
+@_pass_feature(model=True)
+def regenerate(registry: Registry) -> None:
     """Redo only what was amended, impacted, rejected or escalated."""
-    workflow.regenerate(Registry(workspace))
+    workflow.regenerate(registry)
 
 
 @spec.command()
 @_checkpoint
 @_comment
-@pass_workspace()
-def approve(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
+@_pass_feature()
+def approve(registry: Registry, checkpoint: str | None, comment: str) -> None:
     """Validate the documents at the open checkpoint."""
-    decisions.decide(registry := Registry(workspace), checkpoints.APPROVE, checkpoint, comment)
-    workspace.person.tell(briefing.next_step(registry))
+    decisions.decide(registry, checkpoints.APPROVE, checkpoint, comment)
+    registry.workspace.person.tell(briefing.next_step(registry))
 
 
 @spec.command()
 @_checkpoint
 @_comment
-@pass_workspace()
-def reject(workspace: Workspace, checkpoint: str | None, comment: str) -> None:
+@_pass_feature()
+def reject(registry: Registry, checkpoint: str | None, comment: str) -> None:
     """Turn down the documents at the open checkpoint."""
-    decisions.decide(registry := Registry(workspace), checkpoints.REJECT, checkpoint, comment)
-    workspace.person.tell(briefing.next_step(registry))
+    decisions.decide(registry, checkpoints.REJECT, checkpoint, comment)
+    registry.workspace.person.tell(briefing.next_step(registry))
 
 
 @spec.command()
 @_optional_id
 @_comment
 @click.option("--file", type=_PATH, help="Your own text for the document.")
-@pass_workspace()
-def amend(workspace: Workspace, name: str | None, comment: str, file: Path | None) -> None:
+@_pass_feature()
+def amend(registry: Registry, name: str | None, comment: str, file: Path | None) -> None:
     """Return a document, and all that depends on it, to draft.
 
     The comment tells the model what to change. If you have edited the document's file, or give
     --file, your text becomes the new version instead. Without ID: the open checkpoint.
     """
-    decisions.amend(registry := Registry(workspace), name, comment, file)
-    workspace.person.tell(briefing.next_step(registry))
+    decisions.amend(registry, name, comment, file)
+    registry.workspace.person.tell(briefing.next_step(registry))
 
 
 @spec.command()
 @_optional_id
-@pass_workspace()
-def restore(workspace: Workspace, name: str | None) -> None:
+@_pass_feature()
+def restore(registry: Registry, name: str | None) -> None:
     """Set aside an edit that was made outside Nova."""
-    decisions.restore(Registry(workspace), name)
+    decisions.restore(registry, name)
 
 
 @spec.command()
 @json_option
-@pass_workspace()
-def status(workspace: Workspace, as_json: bool) -> None:
+@_pass_feature()
+def status(registry: Registry, as_json: bool) -> None:
     """List the documents, the checkpoints and the next step."""
-    _print(workspace, reports.status(Registry(workspace)), as_json)
+    news.warn_of_edits(registry)
+    _print(registry.workspace, reports.status(registry), as_json)
 
 
 @spec.command()
@@ -100,65 +179,78 @@ def status(workspace: Workspace, as_json: bool) -> None:
 @click.option("--version", type=click.IntRange(min=1), metavar="N", help="An earlier version.")
 @click.option("--diff", is_flag=True, help="Show the last change, or an edit made outside Nova.")
 @json_option
-@pass_workspace()
+@_pass_feature()
 def show(
-    workspace: Workspace, name: str | None, version: int | None, diff: bool, as_json: bool
+    registry: Registry, name: str | None, version: int | None, diff: bool, as_json: bool
 ) -> None:
     """Show a document, an entry, or the open checkpoint."""
-    _print(workspace, reports.show(_registry_to_read(workspace), name, version, diff=diff), as_json)
+    _print(registry.workspace, reports.show(_to_read(registry), name, version, diff=diff), as_json)
 
 
 @spec.command()
 @_optional_id
 @json_option
-@pass_workspace()
-def log(workspace: Workspace, name: str | None, as_json: bool) -> None:
+@_pass_feature()
+def log(registry: Registry, name: str | None, as_json: bool) -> None:
     """List who decided what, or a document's transitions."""
-    _print(workspace, reports.log(_registry_to_read(workspace), name), as_json)
+    _print(registry.workspace, reports.log(_to_read(registry), name), as_json)
 
 
 @spec.command()
 @click.argument("name", metavar="ID")
 @json_option
-@pass_workspace()
-def impact(workspace: Workspace, name: str, as_json: bool) -> None:
+@_pass_feature()
+def impact(registry: Registry, name: str, as_json: bool) -> None:
     """List all that depends on a document or an entry."""
-    _print(workspace, reports.impact(_registry_to_read(workspace), name), as_json)
+    _print(registry.workspace, reports.impact(_to_read(registry), name), as_json)
 
 
 @spec.command()
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), default="markdown")
 @json_option
-@pass_workspace()
-def matrix(workspace: Workspace, form: str, as_json: bool) -> None:
+@_pass_feature()
+def matrix(registry: Registry, form: str, as_json: bool) -> None:
     """Trace each requirement to its specification, architecture and patch."""
-    text = FORMATS["json" if as_json else form](Trace(_registry_to_read(workspace)))
-    workspace.person.show(text.removesuffix("\n"))
+    text = FORMATS["json" if as_json else form](Trace(_to_read(registry)))
+    registry.workspace.person.show(text.removesuffix("\n"))
 
 
 @spec.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
 @click.option("--yes", is_flag=True, help="Apply the patch without being asked.")
-@pass_workspace()
-def export(workspace: Workspace, folder: Path, yes: bool) -> None:
+@_pass_feature()
+def export(registry: Registry, folder: Path, yes: bool) -> None:
     """Put the validated documents into the project, as a patch."""
-    delivery.export(Registry(workspace), folder, confirmed=yes)
+    writing.export(registry, folder, confirmed=yes)
 
 
 @spec.command()
-@click.argument("requirement", metavar="REQ")
+@json_option
+@_pass_feature()
+def tasks(registry: Registry, as_json: bool) -> None:
+    """List the requirements in the order in which to build them."""
+    _print(registry.workspace, overview.tasks(_to_read(registry)), as_json)
+
+
+@spec.command()
+@click.argument("requirement", metavar="REQ|next|all")
 @click.option("--no-apply", is_flag=True, help="Leave the patch PREPARED.")
-@pass_workspace(model=True)
-def implement(workspace: Workspace, requirement: str, no_apply: bool) -> None:
-    """Start a task from a requirement's validated chain."""
-    delivery.implement(Registry(workspace), requirement, apply=not no_apply)
+@_pass_feature(model=True)
+def implement(registry: Registry, requirement: str, no_apply: bool) -> None:
+    """Build one requirement, the next in the task list, or all that are left."""
+    implementing.implement(registry, requirement, apply=not no_apply)
 
 
-def _registry_to_read(workspace: Workspace) -> Registry:
-    registry = Registry(workspace)
+def _joined(words: tuple[str, ...]) -> str:
+    if not (text := " ".join(words).strip()):
+        raise UsageError("The request is empty. Say in a sentence what you want.")
+    return text
+
+
+def _to_read(registry: Registry) -> Registry:
     registry.require_started()
-    if not registry.store.trusted or registry.store.edits():
-        workspace.person.warn(briefing.next_step(registry))
+    if not registry.store.trusted or registry.store.edits() or news.untaken(registry):
+        registry.workspace.person.warn(briefing.next_step(registry))
     return registry
 
 

@@ -7,6 +7,9 @@ from nova_core.api import NovaError, Paused, UsageError, read_text
 from nova_spec import checkpoints, matrix
 from nova_spec.contracts import REQUEST, Checkpoint
 from nova_spec.documents import tidy
+from nova_spec.exports import news
+from nova_spec.exports.reading import unstamped
+from nova_spec.registry.place import places
 from nova_spec.registry.registry import Registry, user
 from nova_spec.registry.states import State
 from nova_spec.request import read_request
@@ -14,10 +17,15 @@ from nova_spec.request import read_request
 _EDIT_CHOICES = ("amend", "restore", "later")
 
 
+def require_current(registry: Registry) -> None:
+    news.require_none(registry)
+    registry.require_own()
+
+
 def decide(registry: Registry, action: str, name: str | None, comment: str) -> None:
     """Approve or reject all that is in review at the open checkpoint."""
     registry.workspace.refuse_inside_command(f"spec {action}")
-    registry.require_own()
+    require_current(registry)
     if action == checkpoints.APPROVE:
         settle_edits(registry, ask=False)
     comment = _loggable(registry, comment)
@@ -30,19 +38,23 @@ def decide(registry: Registry, action: str, name: str | None, comment: str) -> N
         subject = ", ".join(f"{each.id} v{each.version}" for each in decided)
         checkpoints.log_decision(registry, action, subject, checkpoint, comment)
         matrix.record(registry)
-    registry.workspace.person.show(f"{checkpoint.name}: {user()} {target.label} {subject}.")
+    of = f" of {registry.name}" if len(places(registry.workspace)) > 1 else ""
+    registry.workspace.person.show(f"{checkpoint.name}{of}: {user()} {target.label} {subject}.")
 
 
 def amend(registry: Registry, name: str | None, comment: str, file: Path | None) -> None:
     """Return documents to draft, with a comment for the model or with the person's own text."""
     registry.workspace.refuse_inside_command("spec amend")
-    registry.require_own()
+    require_current(registry)
     comment = _loggable(registry, comment)
     with registry.store.change():
         targets, entry = _targets(registry, name, file)
         texts = _new_texts(registry, targets, file)
         if not texts and REQUEST in targets:
-            raise UsageError("Edit your request file, then: nova spec amend request --file FILE")
+            raise UsageError(
+                "Edit your request file, or write the request anew in a .txt file, then:"
+                " nova spec amend request --file FILE"
+            )
         if not texts and not comment:
             raise UsageError("Say what should change with `--comment TEXT`, or edit the file.")
         note = f"About {entry}: {comment}" if entry and comment else comment
@@ -56,7 +68,7 @@ def amend(registry: Registry, name: str | None, comment: str, file: Path | None)
 def restore(registry: Registry, name: str | None) -> None:
     """Put the registry's version back in place of an edit, which is kept aside."""
     registry.workspace.refuse_inside_command("spec restore")
-    registry.require_own()
+    require_current(registry)
     with registry.store.change():
         wanted = registry.resolve(name)[0] if name else None
         edited = [each for each in registry.store.edits() if wanted in (None, each)]
@@ -68,7 +80,7 @@ def restore(registry: Registry, name: str | None) -> None:
 
 def settle_edits(registry: Registry, *, ask: bool = True) -> None:
     """Nothing goes on while a file differs from the registry. Offer each edit as an amendment."""
-    registry.require_own()
+    require_current(registry)
     person, store = registry.workspace.person, registry.store
     for artifact in store.edits():
         if not store.file(artifact).exists() or not _is_amendable(registry, artifact):
@@ -138,7 +150,7 @@ def _new_texts(registry: Registry, targets: Sequence[str], file: Path | None) ->
     texts = {}
     for artifact, path in ({targets[0]: file} if file else paths).items():
         is_request_file = artifact == REQUEST and path.suffix.lower() != ".md"
-        text = tidy(read_request(path) if is_request_file else read_text(path))
+        text = tidy(read_request(path)) if is_request_file else unstamped(read_text(path))[1]
         if not text.strip():
             raise NovaError(f"{path} is empty. Write the document, or run `nova spec restore`.")
         if text == registry.document(artifact).text:

@@ -90,6 +90,18 @@ def gist(text: str) -> str:
     return " ".join(re.findall(r"\d+(?:[.,]\d+)+|[^\W_]+[+#]*|[$%<>\xa3\xa5\u20ac]", words))
 
 
+def points_in(lines: Iterable[str]) -> list[str]:
+    """The items of a list, each on one line and without its marker. Empty if there is no list."""
+    lines = [line for line in lines if gist(line)]
+    points: list[str] = []
+    for line in lines if any(map(_BULLET.match, lines)) else ():
+        if points and not _BULLET.match(line):
+            points[-1] += f" {line.strip()}"
+        else:
+            points.append(_BULLET.sub("", line).strip())
+    return points
+
+
 def tidy(text: str) -> str:
     """Text as the registry stores it."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip("\ufeff")
@@ -133,18 +145,9 @@ class Document:
 
     def points(self, name: str) -> list[str]:
         """A section's bullets, or else its sentences, as they are written."""
-        text = self.section(name) or ""
-        lines = [line for line in text.split("\n") if gist(line)]
-        if not any(map(_BULLET.match, lines)):
-            sentences = re.split(r"(?<=[.!?])\s+", " ".join(map(str.strip, lines)))
-            return [each for each in sentences if each]
-        points: list[str] = []
-        for line in lines:
-            if points and not _BULLET.match(line):
-                points[-1] += f" {line.strip()}"
-            else:
-                points.append(_BULLET.sub("", line).strip())
-        return points
+        lines = (self.section(name) or "").split("\n")
+        prose = " ".join(line.strip() for line in lines if gist(line))
+        return points_in(lines) or [each for each in re.split(r"(?<=[.!?])\s+", prose) if each]
 
     @cached_property
     def entries(self) -> list[Entry]:

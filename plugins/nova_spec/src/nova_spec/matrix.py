@@ -83,27 +83,31 @@ FORMATS: dict[str, Callable[[Trace], str]] = {
 
 
 def _delivery(delivery: Delivery) -> dict[str, Any]:
-    operation = delivery.operation
+    patch = delivery.patch
     return {
-        "operation": operation.id if operation else None,
+        "operation": patch.id if patch else None,
         "status": _status(delivery),
-        "files": list(operation.paths) if operation else [],
+        "files": patch.paths if patch else [],
         "tests": _tests(delivery),
         "outdated": delivery.outdated,
+        "changedFiles": delivery.drift.paths,
     }
 
 
 def _status(delivery: Delivery) -> str:
-    if delivery.operation:
-        return delivery.operation.status
+    if delivery.drift.paths:
+        return delivery.drift.verdict.upper()
+    if delivery.patch:
+        return delivery.patch.status
     return "no patch" if delivery.finished else "under way"
 
 
 def _tests(delivery: Delivery) -> str:
-    if not delivery.operation:
+    """A result says nothing of code that has changed since, or was taken back."""
+    if not (patch := delivery.patch):
         return ""
-    statuses: list[str] = [test.status for test in delivery.operation.tests] or ["not run"]
-    return next((each for each in statuses if each != "passed"), "passed")
+    is_stale = delivery.drift.paths or patch.status == "UNDONE"
+    return "stale" if is_stale and patch.tests != "not run" else patch.tests
 
 
 def _gaps(row: Row) -> str:
@@ -112,11 +116,13 @@ def _gaps(row: Row) -> str:
 
 def _patch_cells(deliveries: list[Delivery], state: State) -> list[str]:
     def describe(each: Delivery) -> str:
-        name = f"{each.operation.id} " if each.operation else ""
+        name = f"{each.patch.id} " if each.patch else ""
+        where = f" in {' and '.join(each.drift.paths)}" if each.drift.paths else ""
         pending = "" if state is State.VALIDATED else " (amendment pending)"
-        return name + _status(each) + (" (outdated: amended since)" if each.outdated else pending)
+        remark = " (outdated: amended since)" if each.outdated else pending
+        return name + _status(each) + where + remark
 
-    paths = (path for each in deliveries if each.operation for path in each.operation.paths)
+    paths = (path for each in deliveries if each.patch for path in each.patch.paths)
     tests = filter(None, map(_tests, deliveries))
     return [", ".join(each) for each in (map(describe, deliveries), dict.fromkeys(paths), tests)]
 

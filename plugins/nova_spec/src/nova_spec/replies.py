@@ -1,16 +1,47 @@
-"""Taking documents out of a reply. They lie between marker lines, so nothing is escaped."""
+"""Taking documents or questions out of a reply. Marker lines spare the model all escaping."""
 
 import re
+from typing import NamedTuple
 
+from nova_core.api import find_envelope
 from nova_spec.contracts import Contracts
-from nova_spec.documents import gist, tidy
+from nova_spec.documents import gist, points_in, tidy
 
 BEGIN, END, UNCHANGED = "BEGIN DOCUMENT", "END DOCUMENT", "UNCHANGED"
 _MARKER = re.compile(
     r"[^\w\n]*(BEGIN|END|UNCHANGED)[ _\xa0]+DOCUMENT\b[^\w\n]*([\w.\\\u2010\u2011-]*)[^\w\n]*",
     re.IGNORECASE,
 )
+BEGIN_QUESTIONS, END_QUESTIONS = "BEGIN QUESTIONS", "END QUESTIONS"
+_QUESTIONS = re.compile(
+    r"^[^\w\n]*BEGIN[ _\xa0]+QUESTIONS[^\w\n]*$(.*?)^[^\w\n]*END[ _\xa0]+QUESTIONS\b",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
+_FILES = re.compile(r"^[^\w\n]*Files\**:(.*)", re.IGNORECASE | re.MULTILINE)
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*(\w*)\s*")
+
+
+class Questions(NamedTuple):
+    asked: list[str]
+    files: list[str]
+    """Those that the agent wants beside the answers."""
+
+
+def questions_in(reply: str) -> Questions:
+    """Between their markers, or as the NEED_INFO that a task would send."""
+    text = block[1] if (block := _QUESTIONS.search(tidy(reply))) else _need_info(reply)
+    files = [each.strip(" `*") for line in _FILES.findall(text) for each in line.split(",")]
+    lines = [line for line in _FILES.sub("", text).split("\n") if not _FENCE.fullmatch(line)]
+    asked = points_in(lines) or [line.strip() for line in lines if gist(line)]
+    return Questions([each for each in asked if gist(each) != "none"], files)
+
+
+def _need_info(reply: str) -> str:
+    envelope, _ = find_envelope(reply) or ({}, "")
+    if envelope.get("status") != "NEED_INFO":
+        return ""
+    asked = envelope.get("questions") or envelope.get("question") or ""
+    return "\n".join(map(str, asked)) if isinstance(asked, list) else str(asked)
 
 
 def documents_in(reply: str, contracts: Contracts) -> dict[str, str | None]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from nova_core.api import NovaError, read_text
-from nova_spec import briefing, checkpoints
+from nova_spec import briefing, checkpoints, questions
 from nova_spec.agent import is_escalated
+from nova_spec.contracts import REQUEST
 from nova_spec.documents import tidy
 from nova_spec.registry.registry import Registry
 from nova_spec.registry.rows import Artifact, Decision, Transition, Version
@@ -23,12 +24,14 @@ def status(registry: Registry) -> Report:
     edits, contracts = registry.store.edits(), registry.contracts
     artifacts = [_facts(registry, each, edits) for each in registry.among(contracts.kinds)]
     statuses = {each.name: checkpoints.status(registry, each) for each in contracts.checkpoints}
-    at = checkpoints.current(registry)
+    at, asked = checkpoints.current(registry), questions.waiting(registry)
     data = {
+        "feature": registry.name if artifacts else None,
         "trusted": registry.store.trusted,
         "openCheckpoint": at.name if at and statuses[at.name] == "open" else None,
         "checkpoints": statuses,
         "artifacts": artifacts,
+        "questions": asked.comment.split("\n") if asked else [],
         "next": (step := briefing.next_step(registry)),
     }
     rows = [
@@ -36,7 +39,10 @@ def status(registry: Registry) -> Report:
         for each in artifacts
     ]
     line = ", ".join(f"{name} {state}" for name, state in statuses.items())
-    parts = [_table(rows), f"Checkpoints: {line}."] if rows else ["There is no request yet."]
+    if not rows:
+        return Report(data, f"There is no request yet.\n{step}")
+    parts = [f"{registry.name}: {registry.document(REQUEST).title}", table(rows)]
+    parts += [f"Checkpoints: {line}.", *([questions.as_text(asked)] if asked else [])]
     return Report(data, "\n".join([*parts, step]))
 
 
@@ -71,14 +77,17 @@ def log(registry: Registry, name: str | None) -> Report:
     if name is None:
         decisions = registry.db.select(Decision)
         data = [each.model_dump(exclude={"scope", "budget"}) for each in decisions]
-        rows = [(d.at, d.who, d.action, d.checkpoint or d.subject, d.comment) for d in decisions]
-        return Report(data, _table(rows) or "Nothing has been decided yet.")
+        rows = [
+            (d.at, d.who, d.action, d.checkpoint or d.subject, " ".join(d.comment.split()))
+            for d in decisions
+        ]
+        return Report(data, table(rows) or "Nothing has been decided yet.")
     moves = registry.db.select(Transition, artifact=registry.get(registry.resolve(name)[0]).id)
     rows = [
         (m.at, m.who, f"v{m.version}", f"{m.source or 'nothing'} -> {m.target}", m.comment)
         for m in moves
     ]
-    return Report([each.model_dump() for each in moves], _table(rows))
+    return Report([each.model_dump() for each in moves], table(rows))
 
 
 def impact(registry: Registry, name: str) -> Report:
@@ -111,11 +120,13 @@ def impact(registry: Registry, name: str) -> Report:
         f"Entries that serve {entry}:": [(node.id, node.title) for node in entries],
         "Implementations that may be outdated:": [(e, trace.nodes[e].title) for e in implemented],
     }
-    parts = [f"{title}\n{_table(rows, '  ')}" for title, rows in listings.items() if rows]
+    parts = [f"{title}\n{table(rows, '  ')}" for title, rows in listings.items() if rows]
     return Report(data, "\n".join(parts) or f"Nothing depends on {entry or artifact}.")
 
 
 def _show_checkpoint(registry: Registry) -> Report:
+    if asked := questions.waiting(registry):
+        return Report({"checkpoint": None, "content": asked.comment}, questions.as_text(asked))
     checkpoint = checkpoints.current(registry)
     if not checkpoint or checkpoints.status(registry, checkpoint) != "open":
         raise NovaError("No checkpoint is open. Name a document: nova spec show requirements")
@@ -166,6 +177,6 @@ def _remarks(facts: dict[str, Any]) -> Iterable[str]:
         yield f"fails: {', '.join(failed)}"
 
 
-def _table(rows: Sequence[Sequence[str]], indent: str = "") -> str:
+def table(rows: Sequence[Sequence[str]], indent: str = "") -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,7 +1,8 @@
-"""From a request file, YAML or JSON, to the Markdown that the registry keeps."""
+"""From a sentence or a request file to the Markdown that the registry keeps."""
 
 import difflib
 import json
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -14,6 +15,10 @@ from nova_core.api import NovaError, read_text
 
 MAX_BYTES = 1024 * 1024
 _MAX_REFERENCES = 20
+_LONGEST_TITLE = 80
+_PROSE = (".md", ".txt")
+_SUFFIXES = (".yaml", ".yml", ".json", *_PROSE)
+_NAMES_A_FIELD = re.compile(r"""(?im)(?:^|[{,])\s*["']?description["']?\s*:""")
 _LISTS = {"users": "Users", "out_of_scope": "Out of scope", "constraints": "Constraints"}
 _LINES = {"budget": "Budget", "deadline": "Deadline", "language": "Language"}
 _FIELDS = ("title", "description", "goals", *_LISTS, *_LINES, "glossary", "version")
@@ -53,10 +58,34 @@ class _Loader(yaml.BaseLoader):
 
 def read_request(path: Path) -> str:
     text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES)).strip("\ufeff\x1a")
+    if path.suffix.lower() in _PROSE and text.strip() and not _NAMES_A_FIELD.search(text):
+        return from_words(text)
     try:
         return _render(_fields(_parse(text, path)))
     except _Invalid as error:
         raise NovaError(f"{path}: {error}") from error
+
+
+def from_words(text: str) -> str:
+    """A sentence or a page of prose. Its start becomes the title."""
+    first = re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n", text.strip().lstrip("# "), maxsplit=1)[0]
+    title = " ".join(first.split()).rstrip(".")
+    if len(title) > _LONGEST_TITLE:
+        title = title[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "..."
+    return _render({"title": title or "Request", "description": text})
+
+
+def file_meant(words: str, root: Path) -> Path | None:
+    """The file that a person named, even if it is missing. None if they wrote a sentence."""
+    for path in (Path(words), root / words):
+        if os.path.isfile(path):
+            return path
+    first, *rest = words.split()
+    if not rest:
+        return Path(words) if words.isascii() or Path(words).suffix else None
+    # "my request.yaml" is a file, and "Read the limits from config.yaml" is not.
+    like_a_path = len(rest) == 1 or re.search(r"[/\\]", first)
+    return Path(words) if like_a_path and Path(words).suffix.lower() in _SUFFIXES else None
 
 
 def _parse(text: str, path: Path) -> object:

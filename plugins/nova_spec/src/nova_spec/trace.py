@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from nova_core.api import Operation
 from nova_spec.contracts import REQUIREMENTS
+from nova_spec.exports.contents import Patch
+from nova_spec.patches import Drift, Patches
 from nova_spec.registry.registry import Registry
 from nova_spec.registry.rows import Implementation
 from nova_spec.registry.states import State
@@ -35,9 +36,10 @@ class Node(NamedTuple):
 class Delivery:
     """One patch of an implementation, or the task alone while it has none."""
 
-    operation: Operation | None
+    patch: Patch | None
     finished: bool
     outdated: bool
+    drift: Drift
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Row:
 class Trace:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
+        self.patches = Patches(registry)
         self._states = {each.id: each.state for each in registry.among(registry.contracts.kinds)}
         # A stranger's database may hold anything.
         columns = ", ".join(f"CAST(coalesce({name}, '') AS TEXT)" for name in Node._fields)
@@ -107,17 +110,20 @@ class Trace:
         return [each for each in self.implementations if each not in self.nodes]
 
     def deliveries(self, requirement: str) -> list[Delivery]:
-        found = []
-        for task in self.implementations.get(requirement, ()):
-            outdated = requirement not in self.nodes or task.chain != self.chain_digest(requirement)
-            patches: list[Operation | None] = [*self.operations(task)]
-            found += [Delivery(each, bool(task.session), outdated) for each in patches or [None]]
+        tasks, found = self.implementations.get(requirement, ()), []
+        later = [each for task in tasks for each in self.patches.of(task)]
+        for task in tasks:
+            finished, outdated = bool(task.session), self.is_outdated(task)
+            if not self.patches.of(task):
+                found.append(Delivery(None, finished, outdated, Drift()))
+            for each in self.patches.of(task):
+                later.pop(0)
+                found.append(Delivery(each, finished, outdated, self.patches.drift(each, later)))
         return found
 
-    def operations(self, task: Implementation) -> list[Operation]:
-        if not task.session:  # it was paused, and `nova resume` may have taken it further
-            return self._registry.workspace.operations(task.key)
-        return [each for each in self._operations if each.session == task.session]
+    def is_outdated(self, task: Implementation) -> bool:
+        name = task.requirement
+        return name not in self.nodes or task.chain != self.chain_digest(name)
 
     @cached_property
     def implementations(self) -> dict[str, list[Implementation]]:
@@ -125,10 +131,6 @@ class Trace:
         for each in self._registry.db.select(Implementation):
             found.setdefault(each.requirement, []).append(each)
         return found
-
-    @cached_property
-    def _operations(self) -> list[Operation]:
-        return self._registry.workspace.operations()
 
     @cached_property
     def _texts(self) -> dict[str, str]:

@@ -1,19 +1,27 @@
 """The artifacts: their versions, states, dependencies and guard results."""
 
 import getpass
+import re
 from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
 
 from nova_core.api import NovaError, UsageError, Workspace
+from nova_spec import names
 from nova_spec.contracts import CONTRACTS, REQUEST, Contracts, Options
 from nova_spec.documents import Document, ids_in, prefix_of, tidy
+from nova_spec.exports.contents import Export
 from nova_spec.registry.database import Database
-from nova_spec.registry.rows import Artifact, Dependency, GuardResult, Transition, Version
+from nova_spec.registry.place import Place
+from nova_spec.registry.rows import SHARED, Artifact, Dependency, GuardResult, Transition, Version
 from nova_spec.registry.states import State, check_move
 from nova_spec.registry.store import Store, sha256
 
 NOVA = "nova"
 DERIVES, CONFORMS = "derives_from", "conforms_to"
+HOW_TO_START = 'Start with `nova spec new "A SENTENCE"`, or `nova spec new REQUEST.yaml`.'
+_ADVICE = re.compile(r"\bnova spec (?!new|list|use)[a-z]+\b(?! --feature)")
 
 
 def now() -> str:
@@ -28,21 +36,54 @@ def user() -> str:
 
 
 class Registry:
-    """Opening it creates nothing. Whatever changes it runs inside `store.change()`."""
+    """One feature's. Opening it creates nothing, and all changes run inside `store.change()`."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, place: Place | None = None) -> None:
         self.workspace = workspace
+        self.place = place or Place(workspace)
         self.contracts = Contracts(workspace.settings.parse("plugins.spec", Options))
-        self.store = Store(workspace, self.contracts.kinds.keys())
+        self.store = Store(self.place, self.contracts.kinds.keys())
+        self.exports: list[Export] = []
+        """The feature's exports among the project's files, newest first."""
+        self.is_preview = False
+        """It was filled from an export that is not trusted, and is stored nowhere."""
+        self.must_be_named = False
+        """It is not the chosen feature, so a command reaches it only with `--feature`."""
+        self.provider: str | None = None
+        """Where resumed work goes on. None for `--provider`, or else the project's."""
         self._parsed: dict[str, Document] = {}
 
     @property
     def db(self) -> Database:
         return self.store.db
 
+    @cached_property
+    def name(self) -> str:
+        if name := self.place.name or names.recall(self.workspace, "first"):
+            return name
+        first = self.db.select(Version, artifact=REQUEST)
+        title = Document(self.contracts.kinds[REQUEST], first[0].content).title if first else ""
+        return names.name_for(title)
+
+    @cached_property
+    def shared(self) -> dict[str, Any]:
+        """The patches of each task that came with an export."""
+        return self.place.load(SHARED)
+
+    def aimed(self, advice: str) -> str:
+        """The advice, with each command in it aimed at this feature."""
+        return (
+            _ADVICE.sub(rf"\g<0> --feature {self.name}", advice) if self.must_be_named else advice
+        )
+
+    def has_had(self, artifact: str, digest: str) -> bool:
+        """Whether any version of the artifact has this hash."""
+        sql = "SELECT 1 FROM versions WHERE artifact = ? AND sha256 = ?"
+        return bool(self.db.query(sql, artifact, digest))
+
     def require_started(self) -> None:
         if not self.find(REQUEST):
-            raise NovaError("There is no request yet. Start with `nova spec run REQUEST.yaml`.")
+            raise NovaError(f"There is no request yet. {HOW_TO_START}")
 
     def require_own(self) -> None:
         self.require_started()
@@ -90,7 +131,7 @@ class Registry:
         if self.find(artifact):
             return
         self.db.put(Artifact(id=artifact, created_at=now(), modified_at=now()))
-        self._log(self.get(artifact), None, who, "Created")
+        self._log(self.get(artifact), None, who, "Created", now())
         links = dict.fromkeys(self.contracts.kinds[artifact].sources, DERIVES)
         for target, link in (links | {CONTRACTS: CONFORMS} if links else {}).items():
             self.db.put(Dependency(artifact=artifact, link=link, target=target, sha256=""))
@@ -100,23 +141,23 @@ class Registry:
         if (changed := found.model_copy(update=values)) != found:
             self.db.put(changed, replace=True)
 
-    def move(self, artifact: str, target: State, who: str, comment: str) -> None:
-        found = self.get(artifact)
+    def move(self, artifact: str, target: State, who: str, comment: str, at: str = "") -> None:
+        found, at = self.get(artifact), at or now()
         check_move(artifact, found.state, target)
         values: dict[str, object] = {"validated_at": None, "validated_by": None}
         if target is State.VALIDATED:
-            values = {"validated_at": now(), "validated_by": who, "attempts": 0, "impacted_by": ""}
+            values = {"validated_at": at, "validated_by": who, "attempts": 0, "impacted_by": ""}
         self.update(artifact, state=target, modified_at=now(), **values)
-        self._log(self.get(artifact), found.state, who, comment)
+        self._log(self.get(artifact), found.state, who, comment, at)
 
-    def write(self, artifact: str, text: str, author: str) -> None:
+    def write(self, artifact: str, text: str, author: str, *, at_least: int = 1) -> None:
         """Give a draft a new version, unless that is its text already."""
         found, text = self.get(artifact), tidy(text).encode(errors="replace").decode()
         if found.state is not State.DRAFT:
             raise NovaError(f"{artifact} is {found.state.label}. Amend it to change it.")
         if (digest := sha256(text)) == found.sha256:
             return
-        stamp = {"version": found.version + 1, "sha256": digest, "author": author}
+        stamp = {"version": max(found.version + 1, at_least), "sha256": digest, "author": author}
         self.db.put(
             Version.model_validate({"artifact": artifact, "at": now(), "content": text, **stamp})
         )
@@ -170,6 +211,11 @@ class Registry:
             artifact,
         )
 
+    def mark_written_from(self, artifact: str, digests: Mapping[str, str]) -> None:
+        for target, digest in digests.items():
+            link = Dependency(artifact=artifact, link=DERIVES, target=target, sha256=digest)
+            self.db.put(link, replace=True)
+
     def results(self, artifact: str) -> dict[str, list[str]]:
         """The findings of each guard on the latest version."""
         rows = self.db.select(GuardResult, artifact=artifact, version=self.get(artifact).version)
@@ -189,9 +235,11 @@ class Registry:
             text = "\n".join(findings)
             self.db.put(GuardResult(artifact=artifact, version=version, guard=guard, findings=text))
 
-    def _log(self, artifact: Artifact, source: State | None, who: str, comment: str) -> None:
+    def _log(
+        self, artifact: Artifact, source: State | None, who: str, comment: str, at: str
+    ) -> None:
         move = {"source": source, "target": artifact.state, "who": who, "comment": comment}
-        row = {"artifact": artifact.id, "version": artifact.version, "at": now(), **move}
+        row = {"artifact": artifact.id, "version": artifact.version, "at": at, **move}
         self.db.put(Transition.model_validate(row))
 
     def _index(self, artifact: str) -> None:

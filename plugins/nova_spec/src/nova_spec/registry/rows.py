@@ -7,6 +7,8 @@ from pydantic import BaseModel
 from nova_spec.registry.states import State
 
 FORMAT = 1
+SHARED = "shared"
+"""The session of a task that came with an export, and the record that holds such tasks' patches."""
 _TABLES = """
 CREATE TABLE artifacts (id TEXT PRIMARY KEY, state TEXT, version INTEGER, sha256 TEXT,
     author TEXT, created_at TEXT, modified_at TEXT, validated_at TEXT, validated_by TEXT,
@@ -125,3 +127,7 @@ class Implementation(Row):
     """The hash of what the task was told to build."""
     session: str | None = None
     """Known once the task has ended."""
+
+    @property
+    def is_shared(self) -> bool:
+        return self.session == SHARED

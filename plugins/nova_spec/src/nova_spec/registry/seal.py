@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from nova_core.api import Untrusted, Workspace, write_atomic
+from nova_core.api import Untrusted, write_atomic
+from nova_spec.registry.place import PLUGIN, Place
 
-PLUGIN = "spec"
 _SEAL, _FOUND = "registry", "found"
 
 
@@ -18,31 +18,26 @@ class Seal:
     """During a write, the artifacts whose files may lag behind the database."""
 
 
-def read_seal(workspace: Workspace) -> Seal:
-    """The database hashes that this user has signed. A record signed by another counts as empty."""
-    records = {}
-    for key in (_SEAL, _FOUND):
-        try:
-            records[key] = workspace.load(PLUGIN, key) or {}
-        except Untrusted:
-            records[key] = {}
+def read_seal(place: Place) -> Seal:
+    """The database hashes that this user has signed."""
+    records = {key: place.load(key) for key in (_SEAL, _FOUND)}
     digests = [digest for record in records.values() for digest in record.get("digests", ())]
     unfinished = records[_SEAL].get("unfinished")
     return Seal(tuple(digests), None if unfinished is None else tuple(unfinished))
 
 
 def write_seal(
-    workspace: Workspace, digests: Iterable[str], unfinished: Iterable[str] | None = None
+    place: Place, digests: Iterable[str], unfinished: Iterable[str] | None = None
 ) -> None:
     pending = None if unfinished is None else list(unfinished)
-    workspace.save(PLUGIN, _SEAL, {"digests": list(digests), "unfinished": pending})
-    workspace.storage(PLUGIN, "records", f"{_FOUND}.json").unlink(missing_ok=True)
+    place.save(_SEAL, {"digests": list(digests), "unfinished": pending})
+    place.drop(_FOUND)
 
 
-def ask_for_trust(workspace: Workspace, digest: str) -> Untrusted:
+def ask_for_trust(place: Place, digest: str) -> Untrusted:
     """Leave an unsigned record for `nova trust` to sign: a clone may have brought none."""
-    record = {"version": 1, "key": f"{PLUGIN}/{_FOUND}", "data": {"digests": [digest]}}
-    write_atomic(workspace.storage(PLUGIN, "records", f"{_FOUND}.json"), json.dumps(record))
+    record = {"version": 1, "key": f"{PLUGIN}/{place.key(_FOUND)}", "data": {"digests": [digest]}}
+    write_atomic(place.record_file(_FOUND), json.dumps(record))
     return Untrusted(
         "The registry in .nova_agents/spec was not written by your Nova: it came with the project,"
         " or its database was edited. Look it over with `nova spec status` and `nova spec log`,"

@@ -10,12 +10,13 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nova_core.api import NovaError, Workspace, find_program, read_text, write_atomic
+from nova_core.api import NovaError, find_program, read_text, write_atomic
 from nova_spec.documents import tidy
 from nova_spec.registry.database import Database
+from nova_spec.registry.place import Place
 from nova_spec.registry.repository import Repository, relative_path, subject
 from nova_spec.registry.rows import Artifact, Version
-from nova_spec.registry.seal import PLUGIN, Seal, ask_for_trust, read_seal, write_seal
+from nova_spec.registry.seal import Seal, ask_for_trust, read_seal, write_seal
 
 _NO_GIT = (
     "Git is not installed, so the documents have no Git history for now. Every version is in"
@@ -31,21 +32,22 @@ class Store:
     db: Database
     trusted: bool
 
-    def __init__(self, workspace: Workspace, known: Collection[str]) -> None:
-        self._workspace = workspace
+    def __init__(self, place: Place, known: Collection[str]) -> None:
+        self._place = place
+        self._workspace = place.workspace
         self._known = known
         self._warned: set[str] = set()
-        self._path = workspace.storage(PLUGIN, "registry.db")
+        self._path = place.path("registry.db")
         seal = self._load()
         # A mismatch may only mean that another Nova wrote between our two reads.
         if seal.unfinished is not None or (seal.digests and not self.trusted):
-            with workspace.lock():
+            with self._workspace.lock():
                 self._recover()
 
     def require_trust(self) -> None:
         if not self.trusted:
             with self._workspace.lock():
-                raise ask_for_trust(self._workspace, self._digest)
+                raise ask_for_trust(self._place, self._digest)
 
     @contextmanager
     def change(self) -> Iterator[None]:
@@ -63,11 +65,11 @@ class Store:
                 self._commit([k for k, v in self._versions().items() if before.get(k, 0) != v])
 
     def file(self, artifact: str) -> Path:
-        return self._workspace.storage(PLUGIN, "artifacts", relative_path(artifact))
+        return self._place.path("artifacts", relative_path(artifact))
 
     def edits(self) -> list[str]:
         """The artifacts whose file was changed or deleted behind the registry's back."""
-        written = [each for each in self.db.select(Artifact) if each.version]
+        written = [each for each in self.db.select(Artifact) if each.version and self._digest]
         return [each.id for each in written if self._file_digest(each.id) != each.sha256]
 
     def content(self, artifact: str, version: int) -> str:
@@ -80,7 +82,7 @@ class Store:
         known = self.db.query("SELECT sha256 FROM versions WHERE artifact = ?", artifact)
         if path.is_file() and (self._file_digest(artifact),) not in known:
             data = path.read_bytes()
-            kept = self._workspace.storage(PLUGIN, "set-aside", f"{artifact}-{sha256(data)[:8]}.md")
+            kept = self._place.path("set-aside", f"{artifact}-{sha256(data)[:8]}.md")
             write_atomic(kept, data)
             self._workspace.person.warn(f"Your edit of {artifact} is kept in {kept}")
         write_atomic(path, self.content(artifact, self._versions()[artifact]))
@@ -91,7 +93,7 @@ class Store:
             self._warn(_NO_GIT)
             return
         try:
-            folder = self._workspace.storage(PLUGIN, "artifacts", ".git").parent
+            folder = self._place.path("artifacts", ".git").parent
             repository = Repository(folder)
             present = repository.subjects(after_a_kill=after_a_kill)
             rows = self.db.query("SELECT artifact, version, sha256 FROM versions ORDER BY rowid")
@@ -106,17 +108,17 @@ class Store:
         except (NovaError, OSError, ValueError) as error:
             self._warn(
                 f"The documents' Git history is behind ({error}). Nothing is lost: move"
-                " .nova_agents/spec/artifacts/.git away, and `nova spec run` rebuilds it."
+                f" {self._place.path('artifacts') / '.git'} away, and `nova spec run` rebuilds it."
             )
 
     def _load(self) -> Seal:
-        seal = read_seal(self._workspace)
+        seal = read_seal(self._place)
         image = self._path.read_bytes() if self._path.exists() else None
         self._digest = "" if image is None else sha256(image)
         self.db = Database(self._path, image)
         if image is None:
             # Documents and their repository may have come without a database.
-            has_files = self._workspace.storage(PLUGIN, "artifacts").exists()
+            has_files = self._place.path("artifacts").exists()
             self.trusted = bool(seal.digests) or not has_files
         else:
             self.trusted = self._digest in seal.digests
@@ -135,7 +137,7 @@ class Store:
         for artifact in rewritten:
             self.file(artifact)  # refuses a link while nothing is written yet
         image = self.db.image()
-        write_seal(self._workspace, [self._digest, sha256(image)], rewritten)
+        write_seal(self._place, [self._digest, sha256(image)], rewritten)
         write_atomic(self._path, image)
         self._digest = sha256(image)
         self._finish(rewritten, after_a_kill=False)
@@ -149,7 +151,7 @@ class Store:
             self.write_file(artifact)
         if written:
             self.update_git(after_a_kill=after_a_kill)
-        write_seal(self._workspace, [self._digest])
+        write_seal(self._place, [self._digest])
 
     def _versions(self) -> dict[str, int]:
         return dict(self.db.query("SELECT id, version FROM artifacts"))

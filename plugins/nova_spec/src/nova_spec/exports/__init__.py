@@ -1,0 +1,1 @@
+"""Sharing a feature through the project's own files."""

@@ -1,0 +1,86 @@
+"""Reading the code, asking once, and what the person says reaching every later message."""
+
+import json
+
+import pytest
+
+from nova_spec.replies import questions_in
+from tests.core.driver import need, reply
+from tests.spec.rig import ARCHITECTURE, FRAMING, REQUEST, SPECIFICATION
+from tests.spec.team import module
+
+ASKED = ["Which bank comes first?", "12.5 days: is that too long?"]
+QUESTIONS = (
+    f"BEGIN QUESTIONS\n1. {ASKED[0]}\n2. {ASKED[1]}\nFiles: bank.py, .env, no.py\nEND QUESTIONS"
+)
+
+
+@pytest.fixture(autouse=True)
+def code(ann):
+    ann.write({"bank.py": "LAYOUTS = ['ing']\n", ".env": "COLOUR=mauve\n", "AGENTS.md": "Cents.\n"})
+
+
+def test_an_agent_sees_the_project_and_reads_its_code(ann):
+    first, second = ann.spec("new", REQUEST, replies=[need("bank.py"), FRAMING], expect=3).sent
+    assert all(each in first for each in ("bank.py", "Cents.", "Specify against what exists"))
+    assert ("LAYOUTS" in first, "LAYOUTS" in second) == (False, True)
+
+
+def test_without_a_terminal_questions_pause_and_the_answers_reach_everyone(ann):
+    paused = ann.spec("new", REQUEST, replies=[QUESTIONS], expect=3)
+    assert all(each in paused.out for each in ASKED)
+    assert "nova spec answer" in paused.err
+    assert not ann.spec("run", expect=3).sent
+    assert len(ann.json("status")["questions"]) == 2
+    assert "waits for nova spec answer" in ann.run("sessions").out
+    ann.spec("answer", expect=2)
+    ann.spec("answer", "1. Rabobank 2. No")
+    [framing] = ann.spec("run", replies=[FRAMING], expect=3).sent
+    assert ("LAYOUTS" in framing, "mauve" in framing) == (True, False)
+    assert "BEGIN QUESTIONS" not in framing
+    ann.spec("approve", "--comment", "Semicolons, as in the second layout")
+    later = ann.spec("run", replies=[SPECIFICATION, ARCHITECTURE], expect=3).sent
+    ann.spec("approve")
+    later += ann.build("next", module(1)).sent
+    said = ("Rabobank", ASKED[1], "Semicolons", "Which bank's CSV layout comes first?")
+    assert [all(each in prompt for each in said) for prompt in later] == [True] * 3
+    assert "No question waits" in ann.spec("answer", "More", expect=1).err
+
+
+def test_at_a_terminal_the_answers_go_to_the_chat_that_asked(ann):
+    replies = [need("bank.py"), QUESTIONS, FRAMING]
+    done = ann.spec("new", REQUEST, replies=replies, answers=["Rabobank", ""], expect=3)
+    assert "1. Rabobank\n2. You choose." in done.sent[2]
+    assert ("Cents." in done.sent[2], "LAYOUTS" in done.sent[2]) == (False, False)
+    assert "Messages used in this run: 3." in done.err
+
+
+def test_an_agent_asks_only_once(ann):
+    replies = [QUESTIONS, QUESTIONS, FRAMING]
+    done = ann.spec("new", REQUEST, replies=replies, answers=["a", "b"], expect=3)
+    assert "did not hold it whole" in done.sent[2]
+    assert [each["action"] for each in ann.json("log")] == ["ask", "answer"]
+
+
+def test_a_model_cannot_answer_through_a_command(ann, monkeypatch):
+    ann.spec("new", REQUEST, replies=[QUESTIONS], expect=3)
+    monkeypatch.setenv("NOVA_INSIDE_COMMAND", "1")
+    assert "inside a command" in ann.spec("answer", "Yes", expect=1).err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Sure.\r\n```\r\n**BEGIN QUESTIONS**\r\n- {ASKED[0]}\r\n- {ASKED[1]}\r\n**END QUESTIONS**",
+        f"BEGIN QUESTIONS\n{ASKED[0]}\n\n{ASKED[1]}\nEND QUESTIONS",
+        json.dumps(reply("NEED_INFO", question=f"1. {ASKED[0]}\n2. {ASKED[1]}")),
+        json.dumps(reply("NEED_INFO", questions=ASKED)),
+    ],
+)
+def test_questions_are_read_as_models_write_them(text):
+    assert questions_in(text).asked == ASKED
+
+
+def test_questions_that_are_cut_off_or_empty_are_none():
+    for text in (QUESTIONS.removesuffix("END QUESTIONS"), "BEGIN QUESTIONS\nNone.\nEND QUESTIONS"):
+        assert not questions_in(text).asked
