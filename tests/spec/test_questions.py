@@ -10,9 +10,7 @@ from tests.spec.rig import ARCHITECTURE, FRAMING, REQUEST, SPECIFICATION
 from tests.spec.team import module
 
 ASKED = ["Which bank comes first?", "12.5 days: is that too long?"]
-QUESTIONS = (
-    f"BEGIN QUESTIONS\n1. {ASKED[0]}\n2. {ASKED[1]}\nFiles: bank.py, .env, no.py\nEND QUESTIONS"
-)
+QUESTIONS = f"BEGIN QUESTIONS\n1. {ASKED[0]}\n2. {ASKED[1]}\nFILES NEEDED: bank.py, .env, no.py\nEND QUESTIONS"
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +22,16 @@ def test_an_agent_sees_the_project_and_reads_its_code(ann):
     first, second = ann.spec("new", REQUEST, replies=[need("bank.py"), FRAMING], expect=3).sent
     assert all(each in first for each in ("bank.py", "Cents.", "Specify against what exists"))
     assert ("LAYOUTS" in first, "LAYOUTS" in second) == (False, True)
+
+
+def test_files_that_an_agent_hands_on_cost_the_next_no_message(ann):
+    ann.write({"big.py": "".join(f"figure_{n} = {n}\n" for n in range(3000))})
+    names = "**FILES NEEDED:** big.py, `bank.py`, big.py:5-6, .env, ../x, big.py:9-2, a:b"
+    ann.spec("new", REQUEST, replies=[f"{FRAMING}\n{names}"], expect=3)
+    ann.spec("approve")
+    sent = ann.spec("run", replies=[SPECIFICATION, ARCHITECTURE], expect=3).sent
+    parts = ("LAYOUTS", "figure_4 ", "figure_99 ", "mauve")
+    assert [[part in each for part in parts] for each in sent] == [[True, True, False, False]] * 2
 
 
 def test_without_a_terminal_questions_pause_and_the_answers_reach_everyone(ann):
@@ -78,9 +86,9 @@ def test_a_model_cannot_answer_through_a_command(ann, monkeypatch):
     ],
 )
 def test_questions_are_read_as_models_write_them(text):
-    assert questions_in(text).asked == ASKED
+    assert questions_in(text) == ASKED
 
 
 def test_questions_that_are_cut_off_or_empty_are_none():
     for text in (QUESTIONS.removesuffix("END QUESTIONS"), "BEGIN QUESTIONS\nNone.\nEND QUESTIONS"):
-        assert not questions_in(text).asked
+        assert not questions_in(text)

@@ -107,6 +107,7 @@ def test_a_clone_notices_changed_code_too(specified, bob):
     specified.build("next", module(1))
     share(specified, bob)
     assert bob.progress()["REQ-001"] == "done"
+    assert not bob.run("secrets", "scan", "docs", "--json").out
     bob.edit("step_1.py", "value = 1", "value = 2")
     assert bob.progress()["REQ-001"] == "changed"
 

@@ -237,7 +237,7 @@ def tasks(registry: Registry, as_json: bool) -> None:
 @click.option("--no-apply", is_flag=True, help="Leave the patch PREPARED.")
 @_pass_feature(model=True)
 def implement(registry: Registry, requirement: str, no_apply: bool) -> None:
-    """Build one requirement, the next in the task list, or all that are left."""
+    """Build one requirement, the next one, or all that are left."""
     implementing.implement(registry, requirement, apply=not no_apply)
 
 

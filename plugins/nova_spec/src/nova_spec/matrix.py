@@ -9,7 +9,6 @@ from typing import Any
 
 from nova_spec.contracts import MATRIX
 from nova_spec.registry.registry import NOVA, Registry
-from nova_spec.registry.states import State
 from nova_spec.trace import Delivery, Row, Trace
 
 _COLUMNS = ("Requirement", "Title", "Priority", "State", "Specification", "Architecture", "Gaps")
@@ -47,7 +46,7 @@ def as_mermaid(trace: Trace) -> str:
         if row.gaps:
             extras.append(f'  {_key(name)} -.-> {_key(name)}_gap["{_gaps(row)}"]:::gap')
         for number, each in enumerate(row.deliveries):
-            label = _label(" / ".join(filter(None, _patch_cells([each], row.state))))
+            label = _label(" / ".join(filter(None, _patch_cells([each]))))
             extras.append(f'  {_key(name)} ==> {_key(name)}_patch{number}["{label}"]')
     nodes = [trace.nodes[name] for name in shown]
     lines = ["flowchart LR", "  classDef gap stroke:#c00,stroke-dasharray:4"]
@@ -114,11 +113,11 @@ def _gaps(row: Row) -> str:
     return f"GAP: no {', no '.join(row.gaps)}" if row.gaps else ""
 
 
-def _patch_cells(deliveries: list[Delivery], state: State) -> list[str]:
+def _patch_cells(deliveries: list[Delivery]) -> list[str]:
     def describe(each: Delivery) -> str:
         name = f"{each.patch.id} " if each.patch else ""
         where = f" in {' and '.join(each.drift.paths)}" if each.drift.paths else ""
-        pending = "" if state is State.VALIDATED else " (amendment pending)"
+        pending = " (amendment pending)" if each.unsettled else ""
         remark = " (outdated: amended since)" if each.outdated else pending
         return name + _status(each) + where + remark
 
@@ -130,14 +129,14 @@ def _patch_cells(deliveries: list[Delivery], state: State) -> list[str]:
 def _cells(row: Row) -> list[str]:
     node, links = row.requirement, (row.specifications, row.architecture)
     known = [node.id, node.title, node.priority, row.state.label, *map(", ".join, links)]
-    patches = _patch_cells(row.deliveries, row.state) if row.deliveries else ["", "", ""]
+    patches = _patch_cells(row.deliveries) if row.deliveries else ["", "", ""]
     return [*known, _gaps(row), *patches]
 
 
 def _all_cells(trace: Trace) -> list[list[str]]:
     rows = [_cells(row) for row in trace.rows()]
     for name in trace.dropped():
-        patches = _patch_cells(trace.deliveries(name), State.VALIDATED)
+        patches = _patch_cells(trace.deliveries(name))
         rows.append([name, "", "", "removed", "", "", "GAP: no requirement", *patches])
     return rows
 

@@ -11,7 +11,7 @@ from nova_spec.contracts import COVERS, DEPENDS_ON, REQUEST, Agent, Contracts, I
 from nova_spec.documents import prefix_of
 from nova_spec.registry.registry import Registry
 from nova_spec.registry.rows import Artifact
-from nova_spec.replies import BEGIN, BEGIN_QUESTIONS, END, END_QUESTIONS, UNCHANGED
+from nova_spec.replies import BEGIN, BEGIN_QUESTIONS, END, END_QUESTIONS, FILES_NEEDED, UNCHANGED
 
 _OPENING = """\
 You are the {name} agent of a software project, reached through Nova, a program on the user's \
@@ -34,8 +34,12 @@ at most. Give this in place of the documents:
 
 {BEGIN_QUESTIONS}
 1. One question on each line, with the answer that you suggest?
-Files: the project's files that you will need again to write, with commas between them
 {END_QUESTIONS}"""
+
+_HANDING_ON = f"""\
+The next step starts in a new chat. If you have read code, save it a message by ending your reply, \
+outside any block, with this line. Name only what matters, with ranges for long files:
+{FILES_NEEDED} a/b.py, a/big.py:120-180"""
 
 _RULES = """\
 # Rules that a program checks
@@ -91,6 +95,7 @@ def message(registry: Registry, agent: Agent, batch: Sequence[Artifact], size: i
         *(part for each in batch for part in _assignment(registry, each, ids)),
         rules,
         form,
+        _HANDING_ON,
     ]
     return "\n\n".join(parts)
 

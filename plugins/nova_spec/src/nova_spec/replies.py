@@ -1,7 +1,6 @@
 """Taking documents or questions out of a reply. Marker lines spare the model all escaping."""
 
 import re
-from typing import NamedTuple
 
 from nova_core.api import find_envelope
 from nova_spec.contracts import Contracts
@@ -17,23 +16,22 @@ _QUESTIONS = re.compile(
     r"^[^\w\n]*BEGIN[ _\xa0]+QUESTIONS[^\w\n]*$(.*?)^[^\w\n]*END[ _\xa0]+QUESTIONS\b",
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
-_FILES = re.compile(r"^[^\w\n]*Files\**:(.*)", re.IGNORECASE | re.MULTILINE)
+FILES_NEEDED = "FILES NEEDED:"
+_FILES = re.compile(r"^[^\w\n]*FILES[ _\xa0]NEEDED\**:(.*)", re.MULTILINE)
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*(\w*)\s*")
 
 
-class Questions(NamedTuple):
-    asked: list[str]
-    files: list[str]
-    """Those that the agent wants beside the answers."""
+def files_in(reply: str) -> list[str]:
+    """The project's files that the agent asks to be sent along with the next message."""
+    return [each.strip(" `*\r") for line in _FILES.findall(reply) for each in line.split(",")]
 
 
-def questions_in(reply: str) -> Questions:
+def questions_in(reply: str) -> list[str]:
     """Between their markers, or as the NEED_INFO that a task would send."""
     text = block[1] if (block := _QUESTIONS.search(tidy(reply))) else _need_info(reply)
-    files = [each.strip(" `*") for line in _FILES.findall(text) for each in line.split(",")]
     lines = [line for line in _FILES.sub("", text).split("\n") if not _FENCE.fullmatch(line)]
     asked = points_in(lines) or [line.strip() for line in lines if gist(line)]
-    return Questions([each for each in asked if gist(each) != "none"], files)
+    return [each for each in asked if gist(each) != "none"]
 
 
 def _need_info(reply: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -40,6 +40,8 @@ class Delivery:
     finished: bool
     outdated: bool
     drift: Drift
+    unsettled: bool = False
+    """A document in the chain is no longer validated."""
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,16 @@ class Trace:
     def row(self, requirement: str, *, with_patches: bool = True) -> Row:
         chain = self.chain(requirement)
         reached = {node.artifact for node in chain}
+        state = min({self._states[each] for each in reached}, key=_PROGRESS.index)
+        unsettled = state is not State.VALIDATED and not self._registry.is_preview
+        deliveries = self.deliveries(requirement) if with_patches else []
         return Row(
             requirement=chain[0],
-            state=min({self._states[each] for each in reached}, key=_PROGRESS.index),
+            state=state,
             specifications=[n.id for n in chain if n.artifact.startswith("spec.")],
             architecture=[n.id for n in chain if n.artifact.startswith("architecture.")],
             gaps=[name for level, name in LEVELS.items() if level not in reached],
-            deliveries=self.deliveries(requirement) if with_patches else [],
+            deliveries=[replace(each, unsettled=unsettled) for each in deliveries],
         )
 
     def dropped(self) -> list[str]:

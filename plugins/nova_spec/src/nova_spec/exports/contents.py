@@ -53,7 +53,7 @@ class Patch(BaseModel, defer_build=True):
 class Built(BaseModel, defer_build=True):
     """A finished task."""
 
-    key: str
+    task: str
     requirement: str
     chain: str
     """Empty if it is not known, and the task is taken to fit the exported documents."""

@@ -58,11 +58,11 @@ def _is_new(registry: Registry, name: str, document: Exported, *, among_decision
 def _unknown_tasks(registry: Registry, export: Export) -> Iterator[Built]:
     tasks, patches = {e.key: e for e in registry.db.select(Implementation)}, Patches(registry)
     for each in export.built:
-        if each.key in tasks and not tasks[each.key].is_shared:
+        if each.task in tasks and not tasks[each.task].is_shared:
             continue
         own = (task for task in tasks.values() if task.requirement == each.requirement)
         known = {patch.id for task in own for patch in patches.of(task)}
-        if {patch.id for patch in each.patches} - known or not (each.patches or each.key in tasks):
+        if {patch.id for patch in each.patches} - known or not (each.patches or each.task in tasks):
             yield each
 
 

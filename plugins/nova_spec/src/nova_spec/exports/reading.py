@@ -133,4 +133,4 @@ def _built_by_matrix(workspace: Workspace, folder: str) -> Iterator[Built]:
         tests = row.get("Tests", "").rpartition(", ")[2]
         footprints = [Footprint(path=each) for each in present]
         patch = Patch(id=ids[-1], paths=paths, tests=tests, footprints=footprints)
-        yield Built(key=ids[-1], requirement=row.get("Requirement", ""), chain="", patches=[patch])
+        yield Built(task=ids[-1], requirement=row.get("Requirement", ""), chain="", patches=[patch])

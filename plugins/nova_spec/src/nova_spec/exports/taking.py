@@ -123,6 +123,8 @@ def _settle_checkpoints(registry: Registry, export: Export, new: News) -> None:
 
 
 def _take_task(registry: Registry, built: Built, chain: str) -> None:
-    task = Implementation(key=built.key, requirement=built.requirement, chain=chain, session=SHARED)
+    task = Implementation(
+        key=built.task, requirement=built.requirement, chain=chain, session=SHARED
+    )
     registry.db.put(task, replace=True)
-    registry.shared[built.key] = [each.model_dump() for each in built.patches]
+    registry.shared[built.task] = [each.model_dump() for each in built.patches]

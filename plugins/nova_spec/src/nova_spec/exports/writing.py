@@ -87,5 +87,5 @@ def _built(trace: Trace) -> Iterator[Built]:
         applied = [each for each in patches if each.status == "APPLIED"]
         if applied or (task.session and not patches):
             yield Built(
-                key=task.key, requirement=task.requirement, chain=task.chain, patches=applied
+                task=task.key, requirement=task.requirement, chain=task.chain, patches=applied
             )
