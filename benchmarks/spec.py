@@ -1,4 +1,4 @@
-"""`nova spec impact` and `matrix` on 5,000 requirements, as whole commands.
+"""`nova spec impact`, `matrix` and `tasks` on 5,000 requirements, as whole commands.
 
 The baseline is the same command on 5 requirements, which is nearly all start-up.
 """
@@ -19,6 +19,7 @@ COMMANDS = (
     "matrix",
     "matrix --format csv",
     "matrix --format mermaid",
+    "tasks",
 )
 _RUN = "run request.yaml --provider mock --max-messages 0"
 _SENTENCE = "The program keeps this figure exact, and says so plainly when it cannot."

@@ -32,8 +32,10 @@ def test_a_projects_one_request_is_its_first_feature(stored):
     assert "spec-personal-budget" in stored.run("sessions").out
     stored.spec("new", "Add a yearly report", replies=[GOALLESS], expect=3)
     assert [each["name"] for each in stored.json("list")] == ["personal-budget", "yearly-report"]
-    assert not stored.spec("run", "request.yaml", expect=3).sent
+    stored.spec("use", "personal-budget")
     assert (database.read_bytes(), stored.json("status")) == (before, status)
+    again = stored.spec("run", "request.yaml", expect=3)
+    assert (again.out[:5], again.sent) == ("# PC1", [])
     stored.spec("approve")
     design = stored.run("resume", "spec-pers", replies=[SPECIFICATION, ARCHITECTURE], expect=3)
     assert len(design.sent) == 2

@@ -10,7 +10,11 @@ from tests.spec.rig import ARCHITECTURE, FRAMING, REQUEST, SPECIFICATION
 from tests.spec.team import module
 
 ASKED = ["Which bank comes first?", "12.5 days: is that too long?"]
-QUESTIONS = f"BEGIN QUESTIONS\n1. {ASKED[0]}\n2. {ASKED[1]}\nFILES NEEDED: bank.py, .env, no.py\nEND QUESTIONS"
+QUESTIONS = f"""BEGIN QUESTIONS
+1. {ASKED[0]}
+2. {ASKED[1]}
+FILES NEEDED: bank.py, .env, no.py
+END QUESTIONS"""
 
 
 @pytest.fixture(autouse=True)

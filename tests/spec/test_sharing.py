@@ -74,6 +74,13 @@ def test_before_trust_it_can_be_read_and_nothing_counts(specified, bob, monkeypa
     assert validated(bob) == []
 
 
+def test_an_export_that_is_not_trusted_does_not_hold_up_another_feature(specified, bob):
+    share(specified, bob, trust=False)
+    bob.write({"mine.yaml": "title: Mine\ndescription: Something else.\n"})
+    assert bob.spec("run", "mine.yaml", replies=[GOALLESS], expect=3).out.startswith("# PC1")
+    assert [each["name"] for each in bob.json("list")] == ["mine", "personal-budget"]
+
+
 def test_trust_takes_what_it_showed(specified, bob):
     share(specified, bob, trust=False)
 

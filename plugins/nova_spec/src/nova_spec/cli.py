@@ -78,7 +78,7 @@ def run(workspace: Workspace, words: tuple[str, ...], feature: str | None) -> No
     """
     features = Features(workspace)
     path = file_meant(_joined(words), workspace.root) if words else None
-    if words and (not path or not features.all or workflow.is_known(features, path, feature)):
+    if words and (not path or not features.own or workflow.is_known(features, path, feature)):
         workflow.run(workflow.start(features, _joined(words), feature), None)
         return
     with advice_aimed_at(registry := features.open(feature)):

@@ -14,6 +14,7 @@ _IDS = re.compile(_ID)
 _RANGE = re.compile(_ID + r"\s*(?:\.{2,3}|to|through|[-\u2013\u2014\u2026])\s*(?:\1\W)?(\d{1,6})\b")
 _ENTRY = re.compile(_ID + r"[\s:.)\]\u2013\u2014-]*(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_CLOSING_HASHES = re.compile(r"\s#{1,6}$")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})(.*)")
 _BULLET = re.compile(r"^\s*(?:[-*+\u2022]|\d{1,9}[.)])\s+")
 # Only a heading or a label loses this. In a sentence, `12.5` is a figure.
@@ -129,7 +130,7 @@ class Document:
         self.prose = ["" if is_code else line for line, is_code in marked]
         """The lines, with code blocks blanked."""
         self._headings = [
-            (number, len(match[1]), _without_markup(match[2].rstrip("# ")))
+            (number, len(match[1]), _without_markup(_CLOSING_HASHES.sub("", match[2].rstrip())))
             for number, line in enumerate(self.prose)
             if (match := _HEADING.match(line))
         ]

@@ -66,7 +66,10 @@ def _free_folder(registry: Registry, folder: Path) -> Path:
 
 
 def _stamped(registry: Registry, artifact: Artifact) -> str:
-    return Stamp.model_validate(artifact.model_dump()).above(registry.document(artifact.id).text)
+    # A database that was edited by hand, and then trusted, may lack these two.
+    facts = {"validated_at": artifact.modified_at, "validated_by": "unknown"}
+    stamp = Stamp.model_validate(facts | artifact.model_dump(exclude_none=True))
+    return stamp.above(registry.document(artifact.id).text)
 
 
 def _manifest(registry: Registry, trace: Trace, validated: list[Artifact]) -> str:

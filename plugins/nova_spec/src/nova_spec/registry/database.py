@@ -15,7 +15,10 @@ Chosen = TypeVar("Chosen", bound=Row)
 class Database:
     def __init__(self, path: Path, image: bytes | None) -> None:
         self._path = path
-        self._connection = sqlite3.connect(":memory:", isolation_level=None)
+        # The garbage collector may close it from any thread.
+        self._connection = sqlite3.connect(
+            ":memory:", isolation_level=None, check_same_thread=False
+        )
         self._connection.executescript(f"{SCHEMA} PRAGMA user_version = {FORMAT};")
         if image is not None:
             self._load(image)
