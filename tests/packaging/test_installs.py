@@ -99,7 +99,9 @@ def test_the_umbrella_installs_from_a_git_url_and_does_the_main_job(
     source, nova, tmp_path, monkeypatch
 ):
     environment = Environment(tmp_path / "env")
-    environment.install(f"git+{source.as_uri()}")
+    # One build environment for all. The next test builds each distribution in its own.
+    environment.install("hatchling")
+    environment.install("--no-build-isolation", f"git+{source.as_uri()}")
     plugins = json.loads(environment.nova("plugins", "list", "--json"))
     expected = {
         path.name.replace("_", "-") for path in (*source.glob("nova_*"), *source.glob("plugins/*"))

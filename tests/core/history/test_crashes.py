@@ -51,15 +51,14 @@ def sides(nova):
     return before, snapshot(nova.root)
 
 
-def arrange(nova, direction):
-    """Put the project where `direction` starts."""
-    status = nova.statuses()[-1]
-    if direction == "apply" and status == "APPLIED":
-        assert nova.run("undo", "--yes").status == 0
-    if status == "UNDONE" or (direction, status) == ("apply", "APPLIED"):
-        nova.land(*PATCH, flags=())
-    if direction == "undo" and status != "APPLIED":
-        assert nova.run("apply", "--yes").status == 0
+def from_the_same_start(nova):
+    """Counts the steps, and puts the project and its history back before each."""
+    start = shutil.copytree(nova.root, nova.root.with_name("start"))
+    for step in itertools.count():
+        yield step
+        for each in nova.root.iterdir():
+            shutil.rmtree(each) if each.is_dir() else each.unlink()
+        shutil.copytree(start, nova.root, dirs_exist_ok=True)
 
 
 every_fault = pytest.mark.parametrize(
@@ -81,8 +80,10 @@ def test_a_fault_at_any_step_leaves_one_side_whole(
 ):
     before, after = sides
     seen = set()
-    for step in itertools.count():
-        arrange(nova, direction)
+    if direction == "apply":
+        assert nova.run("undo", "--yes").status == 0
+        nova.land(*PATCH, flags=())
+    for step in from_the_same_start(nova):
         with monkeypatch.context() as patcher:
             faults = Faults(patcher, step, error, lasting)
             nova.run(direction, "--yes")
@@ -110,10 +111,10 @@ def test_a_fault_at_any_step_of_a_rewind_leaves_one_side_whole(
         nova.write({"z": "now a file", "a.txt/inner.txt": "now in a folder"})
     before, after = sides[0], snapshot(nova.root)
     commands = {"rewind": ("rewind", "2", "--yes"), "redo": ("redo", "--yes")}
-    seen, applied = set(), True
-    for step in itertools.count():
-        if applied != (action == "rewind"):
-            assert nova.run(*commands["rewind" if applied else "redo"]).status == 0
+    seen = set()
+    if action == "redo":
+        assert nova.run(*commands["rewind"]).status == 0
+    for step in from_the_same_start(nova):
         with monkeypatch.context() as patcher:
             faults = Faults(patcher, step, error, lasting)
             nova.run(*commands[action])
