@@ -10,7 +10,8 @@ from nova_core.errors import NovaError
 from tests.fuzz import oracle
 from tests.fuzz.mutation import mutate
 
-INPUTS = {"replies": 600, "patches": 100, "paths": 400, "skills": 600, "requests": 300}
+INPUTS = {"replies": 400, "patches": 60, "paths": 300, "skills": 400, "requests": 200}
+INPUTS |= {"notebooks": 200, "rules": 100, "sources": 100}
 
 
 @pytest.fixture(autouse=True)

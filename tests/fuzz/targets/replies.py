@@ -9,6 +9,7 @@ from nova_core.contracts.providers import Reply
 from nova_core.protocol import parsing
 from nova_core.tools.patch import patch_in_reply
 from nova_core.tools.table import parse_request, statuses
+from nova_provider_paste.recognising import recognise
 from tests.core.driver import command, edit, need, patch, reply
 
 DIFF = edit("app.py", "x = {'a': 1}", 'x = {"status": "DONE"}')
@@ -20,6 +21,7 @@ OBJECTS = [
     reply("done", summary="Nothing to do.", reason=None),
     command("python -m pytest"),
     patch(DIFF, tests=[{"command": "pytest"}]),
+    patch(replace=[{"find": "a", "with": "b", "paths": ["*.py"], "wholeWord": True}]),
     {"verdict": "pass", "notes": [{"line": 3}], "acknowledgedMessageId": "m1"},
 ]
 HEAD = json.dumps(reply("PATCH_READY", summary="a change"))
@@ -57,4 +59,5 @@ def check(data, folder):
     with suppress(parsing.BadReply):
         parsing.parse_as(text, "m1", Verdict).model_dump_json()
     parsing.is_answer(text, "m1", parse_request)
+    recognise(text, "m1", SEEDS[0])
     patch_in_reply(text)

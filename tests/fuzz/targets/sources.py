@@ -1,0 +1,50 @@
+"""A project's file or a task's words: searched for secrets, checked for syntax, and outlined."""
+
+from nova_code.finding.clues import clues
+from nova_code.finding.outlines import outline
+from nova_code.parsing.dialects import simplified
+from nova_code.parsing.faults import faults
+from nova_core.builtin.secrets.detector import BuiltinDetector
+from nova_core.system.text import decode_text
+from tests.core.driver import token
+
+NAMES = ("a.py", "a.json", "a.yml", "a.toml", "a.csv", "a.sql", "a.xml", "a.php", "a.md", None)
+WORD = "pass" + "word"
+SEEDS = [
+    f"class A:\n    def f(self):\n        return dict({WORD}='h4x-Lq9!', key=\"{token()}\")\n",
+    f'{{"db": {{"{WORD}": "h4x-Lq9!", "url": "postgres://u:h4x-Lq9@host/db"}}}}\n',
+    f"env:\n  - name: DB_{WORD}\n    value: |\n      h4x-Lq9!\n[server]\n{WORD} = 'h4x-Lq9!'\n",
+    f"user,{WORD}\nann,h4x-Lq9!\n\n| user | {WORD} |\n|---|---|\n| ann | h4x-Lq9! |\n",
+    f"INSERT INTO users (name, {WORD}) VALUES ('ann', 'h4x-Lq9!');\n",
+    f'<add key="{WORD}" value="h4x-Lq9!"/>\n<?php define("DB_{WORD}", "h4x-Lq9!");\n',
+    "#if A\nint f(void) {\n#else\nint f(int x) {\n#endif\n}\n",
+    'Crash in `Basket.total()`\n\n  File "src/a.py", line 3, in total\nKeyError: "x"\n',
+]
+TOKENS = [
+    WORD,
+    "secret",
+    "token",
+    " = ",
+    " => ",
+    ": ",
+    "://",
+    "(",
+    ")",
+    "'''",
+    "${",
+    "#if ",
+    "def ",
+]
+
+
+def check(data, folder):
+    text = decode_text(data)
+    for name in NAMES:
+        for found in BuiltinDetector().find(text, name, folder):
+            assert 0 <= found.start < found.end <= len(text)
+    # The grammars run in C, in a process that is ended if they hang, so they are left out here.
+    for name in NAMES[:4]:
+        faults(name, None, text)
+    assert simplified("c", text).count("\n") == text.count("\n")
+    assert all(each.first <= each.last for each in outline(None, "a.unknown", text))
+    clues(text, ["src/a.py"])
