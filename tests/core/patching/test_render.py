@@ -67,3 +67,18 @@ def test_a_large_repetitive_file_gets_a_small_diff():
     old = ["a", "b"] * 10_000
     new = ["x" if row % 100 == 0 else line for row, line in enumerate(old)]
     assert sum(d.end - d.start + d.new_end - d.new_start for d in differences(old, new)) <= 800
+
+
+def test_any_amount_of_context_gives_a_diff_that_lands():
+    chance = random.Random(1)
+
+    def more(path, text, at):
+        return at.new_start - chance.randrange(30), at.new_end + chance.randrange(30)
+
+    for _ in range(50):
+        old = [f"line {n}\n" for n in range(120)]
+        new = [chance.choices([line, "", f"{line}new\n"], [40, 1, 1])[0] for line in old[1:]]
+        before, after = ("".join(lines).encode() for lines in (old, new))
+        diff = render_diff([FileChange("a.txt", before, after)], more)
+        assert len(PatchSet(diff)) == 1
+        assert landed({"a.txt": before}, diff) == {"a.txt": after}

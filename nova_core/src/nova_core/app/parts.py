@@ -25,6 +25,7 @@ from nova_core.changes.commands import Commands
 from nova_core.changes.faults import Faults
 from nova_core.changes.formatting import Formatter
 from nova_core.changes.objections import Objections
+from nova_core.changes.planning import Planner
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.rewinding import Rewinder
 from nova_core.changes.steps import Steps
@@ -119,6 +120,7 @@ class App:
         self.rewinder = self._part(Rewinder)
         self.formatter = self._part(Formatter)
         self.suite = self._part(Suite)
+        self.planner = self._part(Planner)
         self.preparer = self._part(Preparer)
         self.objections = self._part(Objections, workspace=lambda: self.workspace)
         self.applier = self._part(Applier)

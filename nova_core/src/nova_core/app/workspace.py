@@ -14,7 +14,8 @@ from nova_core.agent.tasks import Tasks, named_session
 from nova_core.app.trusting import Trusting
 from nova_core.changes.applying import Applier
 from nova_core.changes.objections import stored_objections
-from nova_core.changes.preparing import PatchTarget, Preparer
+from nova_core.changes.planning import PatchTarget, Planner
+from nova_core.changes.preparing import Preparer
 from nova_core.changes.suite import Suite
 from nova_core.chat.asking import Asking
 from nova_core.chat.sender import NewSender
@@ -51,6 +52,7 @@ class ProjectWorkspace(Workspace):
     _state: StateFolder
     _setup: Setup
     _history: History
+    _planner: Planner
     _preparer: Preparer
     _applier: Applier
     _suite: Suite
@@ -172,7 +174,7 @@ class ProjectWorkspace(Workspace):
         return TaskResult(task.session.id, self._tasks.answer(task), patches, task.session.messages)
 
     def render(self, patch: str) -> str:
-        plan = self._preparer.plan(patch, PatchTarget(self._files))
+        plan = self._planner.plan(patch, PatchTarget(self._files))
         return render_diff(as_shown(self._files.forms, plan.changes))
 
     def prepare(

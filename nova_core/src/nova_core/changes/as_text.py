@@ -10,7 +10,6 @@ from nova_core.patching.plan import FileChange, Files, Plan, reverse, rewrite
 from nova_core.project.forms import Form, Forms, Original
 from nova_core.project.notebook.showing import HEADING
 from nova_core.project.paths import is_notebook
-from nova_core.system.text import NotText, decode
 
 _NOTEBOOK_JSON = re.compile(r'\\n",\r?$|"(?:cell_type|source|nbformat|outputs)":', re.MULTILINE)
 
@@ -26,15 +25,6 @@ def plan_as_text(forms: Forms, files: Files, patch: str, land: Callable[[Files],
         texts.chosen |= dict.fromkeys(failure.args, meant)
         plan = _naming_damage(texts, failure.args, land)
     return texts.saved(plan)
-
-
-def code_of(forms: Forms, path: str, data: bytes) -> str | None:
-    """A file's text with LF, or a notebook's cells without their outputs. None if it is binary."""
-    try:
-        text = decode(forms.to_edit(path, data, Form.CODE_ONLY)).text
-    except NotText:
-        return None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def rewrite_as_text(

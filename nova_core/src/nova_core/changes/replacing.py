@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from nova_core.changes.as_text import code_of, rewrite_as_text
+from nova_core.changes.as_text import rewrite_as_text
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.patching.changes import FileChange, Plan
 from nova_core.patching.line_diff import differences
@@ -97,12 +97,12 @@ class Replacer:
         path, data, forms = change.path, change.after, self.files.forms
         if not data or not any(self.replacements[n].may_be_in(before) for n in numbers):
             return None
-        if (text := code_of(forms, path, data)) is None:
+        if (text := forms.code(path, data)) is None:
             return None
         # At one place the longest wins, so that `User` leaves `UserId` to its own replacement.
         numbers.sort(key=lambda number: -len(self.replacements[number].find))
         pattern = re.compile("|".join(f"({self.replacements[n].pattern})" for n in numbers))
-        old = text if data == before else code_of(forms, path, before) or ""
+        old = text if data == before else forms.code(path, before) or ""
         if old != text:
             self._found.update(numbers[(m.lastindex or 1) - 1] for m in pattern.finditer(old))
         if not pattern.search(text):

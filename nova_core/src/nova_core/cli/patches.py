@@ -11,7 +11,7 @@ import click
 from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.changes.applying import Decision
-from nova_core.changes.preparing import PatchTarget
+from nova_core.changes.planning import PatchTarget
 from nova_core.cli.reporting import json_option, show_json, show_table, yes_option
 from nova_core.errors import NovaError, PatchRefused, Paused, UsageError
 from nova_core.history.operations import OperationRecord
@@ -103,7 +103,7 @@ def _from_file(app: App, source: str) -> OperationRecord:
         raise NovaError(f"There is no patch to apply: {name} is empty.")
     patch, summary, replacements = patch_in_reply(text) if len(text) <= limit else (text, "", [])
     try:
-        plan = app.preparer.plan(patch, target := PatchTarget(files), replacements)
+        plan = app.planner.plan(patch, target := PatchTarget(files), replacements)
         return app.preparer.store_plan(plan, summary or f"Patch from {Path(name).name}", target)
     except PatchRefused as refusal:
         raise PatchRefused(

@@ -81,6 +81,13 @@ class Forms:
                 return stated.read(path, data).text.encode()
         return data
 
+    def code(self, path: str, data: bytes) -> str | None:
+        """The text with LF, or a notebook's cells without their outputs. None if it is binary."""
+        try:
+            return _with_lf(decode(self.to_edit(path, data, Form.CODE_ONLY)).text)
+        except NotText:
+            return None
+
     def to_save(self, path: str, edited: bytes, original: Original) -> tuple[bytes, list[str]]:
         """The reverse of `to_edit`: the bytes for `path`, and notes for the person."""
         stated = self.encodings.of(path)

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from nova_core.changes.preparing import PatchTarget, Preparer
+from nova_core.changes.planning import PatchTarget, Planner
+from nova_core.changes.preparing import Preparer
 from nova_core.changes.replacing import Replacement
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Output
@@ -105,6 +106,7 @@ def patch_in_reply(text: str) -> tuple[str, str, list[Replacement]]:
 class Patch(Tool[PatchRequest]):
     schema = PatchRequest
 
+    planner: Planner
     preparer: Preparer
     kept_files: KeptFiles
     attachments: Attachments
@@ -138,7 +140,7 @@ class Patch(Tool[PatchRequest]):
         if earlier and not _starts_afresh(request):
             target.kept = earlier
         try:
-            plan = self.preparer.plan(request.patch, target, request.replace)
+            plan = self.planner.plan(request.patch, target, request.replace)
             dropped = {path for each in earlier for path in each.good if not target.kept}
             dropped -= {change.path for change in plan.changes}
             operation = self.preparer.store_plan(
