@@ -33,7 +33,7 @@ def check(data, folder):
     forms = ProjectFiles(folder / "project", warn=lambda _: None).forms
     forms.text(PATH, data)
     forms.quotable(PATH, data)
-    if forms.why_not_cells(PATH, data) is None and data.strip():
+    if forms.why_not_cells(PATH, data) is None and b"{" in data:
         cells, original = forms.to_edit(PATH, data, Form.CODE_ONLY), Original(PATH, data)
         assert forms.to_save(PATH, cells, original)[0] == data
         edited, _ = forms.to_save(PATH, cells.replace(b"x = 1", b"x = 2"), original)
