@@ -132,3 +132,40 @@ def test_export_removes_a_role_that_is_gone_and_refuses_broken_marks(nova):
     assert not (nova.root / ".gemini/agents/a11y.md").exists()
     nova.write({"GEMINI.md": nova.read("GEMINI.md").replace("<!-- nova-roles:end -->", "Mine.")})
     assert "don't pair up" in export(nova, "gemini", "--yes").err
+
+
+def test_a_reviewer_is_called_by_its_job(nova):
+    result = run(nova, answer(42), APPROVE, APPROVE, flags=["--secure"])
+    assert "review: reviewer on scripted" in result.err
+    assert "challenge: challenger on scripted" in result.err
+    shown = result.text + result.all_sent + nova.stored_text("review")
+    shown += nova.run("roles", "list").out + export(nova, "claude").out
+    assert "codex-" not in shown
+
+
+@pytest.mark.parametrize("name", ["reviewer", "codex-reviewer"])
+def test_settings_and_flags_take_either_name_of_the_reviewer(nova, name):
+    nova.providers["second"] = ScriptedProvider([reply("DONE"), APPROVE], "second")
+    nova.configure(plugins={"review": {"providers": {name: "second"}}})
+    assert run(nova, command="team", flags=["--roles", name]).status == 0
+    assert run(nova, answer(42)).status == 0
+    assert len(nova.providers["second"].sent) == 2
+
+
+def test_a_teams_own_reviewer_keeps_its_name_and_does_not_replace_novas(nova):
+    nova.write({".nova/roles/reviewer.md": OWN})
+    heard = run(nova, reply("DONE"), command="team", flags=["--roles", "reviewer"])
+    assert "screen readers" in heard.sent[0]
+    result = run(nova, answer(42), APPROVE)
+    assert "review: independent-reviewer on" in result.err
+    assert "screen readers" not in result.sent[1]
+
+
+def test_an_agent_exported_under_the_old_name_moves_with_the_users_text(nova):
+    export(nova, "claude", "--yes")
+    new, old = (f".claude/agents/{name}.md" for name in ("reviewer", "codex-reviewer"))
+    expected = nova.read(new) + "And mine.\n"
+    nova.write({old: expected.replace('"reviewer"', '"codex-reviewer"')})
+    (nova.root / new).unlink()
+    export(nova, "claude", "--yes")
+    assert (nova.read(new), (nova.root / old).exists()) == (expected, False)

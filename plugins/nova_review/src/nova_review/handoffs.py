@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from nova_review.records import Handoff
+from nova_review.roles.definitions import with_current_names
 
 FIELDS = ("decided", "rejected", "risks", "files", "remaining")
 _NUMBERS = {
@@ -36,14 +37,14 @@ def markdown(name: str, handoff: Handoff) -> str:
         items = getattr(handoff, field)
         lines = _fitted([", ".join(items)] if field == "files" and items else items)
         blocks.append(f"**{field.title()}**: " + "  \n".join(lines or ["none"]))
-    return "\n\n".join([f"# Handoff: {name}", *blocks]) + "\n"
+    return "\n\n".join([f"# Handoff: {with_current_names(name)}", *blocks]) + "\n"
 
 
 def in_full(handoffs: Mapping[str, Handoff]) -> str:
     """The handoffs for a model, with the items that the Markdown leaves out."""
     lines = []
     for name, handoff in handoffs.items():
-        lines.append(f"Handoff {name}")
+        lines.append(f"Handoff {with_current_names(name)}")
         for field in FIELDS:
             if items := getattr(handoff, field):
                 lines.append(f"  {field.title()}: {clipped(' | '.join(items), 4 * _WIDTH)}")

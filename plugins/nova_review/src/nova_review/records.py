@@ -68,7 +68,9 @@ class Decision(Stored):
     """What stood against the patch then. An approval covers these and nothing later."""
 
 
-class Run(Stored):
+class Job(Stored):
+    """What a run and a review of a person's own changes have in common."""
+
     version: int = FORMAT
     id: str
     revision: int = 0
@@ -81,6 +83,9 @@ class Run(Stored):
     economy: bool = False
     writer: str | None = None
     reviewer: str | None = None
+
+
+class Run(Job):
     follow_ups: list[str] = []
     request: str | None = None
     """What the writer has been asked, until it answers."""

@@ -7,6 +7,7 @@ from nova_review import lookup, memory, store
 from nova_review.case import Case
 from nova_review.cli import views
 from nova_review.handoffs import clipped
+from nova_review.roles.definitions import with_current_names
 
 
 @click.command()
@@ -27,7 +28,7 @@ def reviews(
     elif audit:
         entries = store.audit_entries(workspace)
         data = entries = [x for x in entries if not case or x.get("run") == case.run.id]
-        lines = [_line(each) for each in entries]
+        lines = [with_current_names(_line(each)) for each in entries]
     elif case:
         data, lines = views.as_json(case), [views.describe(case)]
     else:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from nova_core.api import NovaError, Provider, Workspace
 from nova_review import policy
-from nova_review.records import Run
+from nova_review.records import Job
 from nova_review.roles.definitions import Role, catalog
 
 SIZES = ("opus", "sonnet", "haiku")
@@ -13,35 +13,42 @@ _CRITICAL_LEVEL = 3
 
 
 class Cast:
-    def __init__(self, workspace: Workspace, run: Run) -> None:
+    def __init__(self, workspace: Workspace, job: Job) -> None:
         self._workspace = workspace
-        self._run = run
+        self._job = job
         self._options = policy.options(workspace.settings)
         self._roles = catalog(workspace)
 
     @property
     def economy(self) -> bool:
-        return self._run.economy or self._options.economy
+        return self._job.economy or self._options.economy
 
     def role(self, name: str) -> Role:
-        """By its name, or by a start that only one name has, such as `security`."""
-        close = [each for each in self._roles if each.startswith(name)]
-        if name not in self._roles and len(close) != 1:
-            raise NovaError(f"There is no role {name!r}. Choose from: {', '.join(self._roles)}.")
-        return self._roles.get(name) or self._roles[close[0]]
+        """By its name or id, or by a start that only one of them has, such as `security`."""
+        by_id = {role.id: role for role in self._roles.values()}
+        if exact := self._roles.get(name) or by_id.get(name):
+            return exact
+        for known in (by_id, self._roles):
+            if len(close := [each for each in known if each.startswith(name)]) == 1:
+                return known[close[0]]
+        raise NovaError(f"There is no role {name!r}. Choose from: {', '.join(self._roles)}.")
 
     def roles(self, names: Iterable[str]) -> list[Role]:
         return list({role.name: role for role in map(self.role, names)}.values())
 
     def provider(self, role: Role) -> str:
-        chosen = self._options.providers.get(role.name)
-        if role.provider == "other":
-            chosen = self._run.reviewer or chosen or self._options.reviewer
-        if chosen:
+        if chosen := self.chosen(role):
             return self._workspace.provider(chosen).name
         if role.provider == "other":
             return self._other_than_writer.name
         return self._writer.name if role.provider == "auto" else self._wanted(role)
+
+    def chosen(self, role: Role) -> str | None:
+        """The provider that a flag or a setting gives the role."""
+        named = self._options.providers.get(role.name) or self._options.providers.get(role.id)
+        if role.provider == "other":
+            return self._job.reviewer or named or self._options.reviewer
+        return named
 
     def model(self, role: Role, provider: str) -> str | None:
         """A size applies to Claude alone, and yields to a model that the user has set."""
@@ -58,7 +65,7 @@ class Cast:
 
     @cached_property
     def _writer(self) -> Provider:
-        return self._workspace.provider(self._run.writer)
+        return self._workspace.provider(self._job.writer)
 
     @cached_property
     def _configured(self) -> list[Provider]:

@@ -12,6 +12,9 @@ from nova_review.stored import Stored
 
 TEAM_FOLDER = ".nova/roles"
 WRITER = "executor"
+REVIEWER, CHALLENGER = "codex-reviewer", "codex-challenger"
+"""The lasting ids of two roles. Settings may still use them, but people see the names below."""
+_NAMES = {REVIEWER: "reviewer", CHALLENGER: "challenger"}
 _PLAIN_DESCRIPTION = re.compile(r"^(description:[ \t]*)([^\s\"'>|].*: .*)$", re.MULTILINE)
 _MOST_CHARACTERS = 32 * 1024
 
@@ -30,6 +33,12 @@ class Role(Stored):
     brief: str
     shipped: bool
 
+    @property
+    def id(self) -> str:
+        """Unlike the name, it is the same in every release and every project."""
+        name = self.name.removeprefix("independent-")
+        return next((k for k, v in _NAMES.items() if self.shipped and v == name), self.name)
+
     def may(self, tool: str) -> bool:
         """Whatever its file says, no role but the executor writes or runs anything."""
         if tool in ("Write", "Edit", "Bash") and self.name != WRITER:
@@ -44,6 +53,11 @@ class Role(Stored):
         return [state for state, tool in needs.items() if self.may(tool)]
 
 
+def with_current_names(text: str) -> str:
+    """Stored text, with each role called by its name rather than its id."""
+    return re.sub("|".join(_NAMES), lambda match: _NAMES[match[0]], text)
+
+
 def catalog(workspace: Workspace) -> dict[str, Role]:
     shipped = sorted(files(__package__).joinpath("catalog").iterdir(), key=lambda each: each.name)
     roles = [_read(each.name, each.read_text("utf-8"), shipped=True) for each in shipped]
@@ -52,8 +66,12 @@ def catalog(workspace: Workspace) -> dict[str, Role]:
         if file.stem.lower() == "readme":
             continue
         role = _read(path, workspace.read(path) or "", shipped=False)
+        for each in roles:
+            # A team could use this name before Nova did, so Nova's role makes way.
+            if each.name == role.name and each.name in _NAMES.values() and each.shipped:
+                each.name = f"independent-{each.name}"
         # Otherwise a clone, or a patch, could swap the reviewer for one that always approves.
-        if any(each.name == role.name for each in roles):
+        if any(role.name in (each.name, each.id) for each in roles):
             raise ConfigError(f"{path}: there is a role {role.name} already. Give it a new name.")
         roles.append(role)
     return {role.name: role for role in roles}

@@ -65,8 +65,8 @@ def changes(workspace: Workspace, name: str, roles: Sequence[Role]) -> dict[str,
     tool, folder = TOOLS[name], f".{name}/agents"
     wanted = {f"{folder}/{role.name}{tool.suffix}": _agent(tool, role) for role in roles}
     present = [f"{folder}/{x.name}" for x in (workspace.root / folder).glob(f"*{tool.suffix}")]
-    found: dict[str, str | None] = {}
-    for path in sorted({*wanted, *present}):
+    found = _renamed(workspace, f"{folder}/{{}}{tool.suffix}", roles, wanted)
+    for path in sorted({*wanted, *present} - found.keys()):
         old, new = workspace.read(path), wanted.get(path)
         if old is not None and _START not in old:
             if new:
@@ -79,6 +79,19 @@ def changes(workspace: Workspace, name: str, roles: Sequence[Role]) -> dict[str,
             workspace.person.warn(f"{path} is of a role that is gone. It holds text of yours.")
     found[tool.instructions] = _instructions(workspace, tool.instructions, roles)
     return {path: text for path, text in found.items() if text != workspace.read(path)}
+
+
+def _renamed(
+    workspace: Workspace, pattern: str, roles: Sequence[Role], wanted: dict[str, str]
+) -> dict[str, str | None]:
+    """An agent that was exported under a role's id moves to its name, with the person's text."""
+    found: dict[str, str | None] = {}
+    for role in (each for each in roles if each.id != each.name):
+        was, now = pattern.format(role.id), pattern.format(role.name)
+        old, occupant = workspace.read(was) or "", workspace.read(now)
+        if _START in old and occupant is None:
+            found |= {was: None, now: _refreshed(was, old, wanted[now])}
+    return found
 
 
 def _marked(text: str, comment: str) -> str:

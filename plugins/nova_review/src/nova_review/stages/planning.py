@@ -84,7 +84,8 @@ def team_roles(case: Case, names: Sequence[str]) -> list[Role]:
 
 
 def not_yet_asked(case: Case, roles: Sequence[Role]) -> list[Role]:
-    return [x for x in roles if handoffs.name_of("team", x.name) not in case.run.handoffs]
+    asked = {each.role for each in case.run.handoffs.values() if each.stage == "team"}
+    return [role for role in roles if asked.isdisjoint((role.name, role.id))]
 
 
 def team(case: Case, roles: Sequence[Role]) -> None:
@@ -111,7 +112,7 @@ def _consult(case: Case, stage: str, role: Role, context: str) -> tuple[Handoff,
     with case.calling(stage, role.name, provider):
         result = case.workspace.run_task(
             run.task,
-            key=case.task_key(f"{stage}/{role.name}"),
+            key=case.task_key(f"{stage}/{role.id}"),
             context=context,
             files=run.attached if role.may("Read") else (),
             states=role.states,

@@ -10,14 +10,10 @@ from nova_review.check.rules import unspaced
 from nova_review.judgement import LAST_ROUND
 from nova_review.records import Handoff, ReviewStage, TestRun
 from nova_review.replies import Review
-from nova_review.roles.definitions import WRITER, Role
+from nova_review.roles.definitions import CHALLENGER, REVIEWER, WRITER, Role
 from nova_review.stages import writing
 
-_ROLES = {
-    "self-review": "code-reviewer",
-    "review": "codex-reviewer",
-    "challenge": "codex-challenger",
-}
+_ROLES = {"self-review": "code-reviewer", "review": REVIEWER, "challenge": CHALLENGER}
 _MOST_TEST_OUTPUT = 3000
 _SHORTEST_QUOTE = 8
 
