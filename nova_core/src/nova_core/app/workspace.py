@@ -70,8 +70,10 @@ class ProjectWorkspace(Workspace):
         except NotText as error:
             raise NovaError(f"Can't read {path}: {error}.") from error
 
-    def own_changes(self, *, staged: bool = False, base: str | None = None) -> OwnChanges:
-        return own_changes(self._files, base, staged=staged, untracked=base is None)
+    def own_changes(
+        self, *, staged: bool = False, base: str | None = None, only: Collection[str] | None = None
+    ) -> OwnChanges:
+        return own_changes(self._files, base, staged=staged, untracked=base is None, only=only)
 
     def find_secrets(self, text: str, path: str | None = None) -> list[Finding]:
         return [Finding(hit.kind, hit.start, hit.end) for hit in self._secrets.detect(text, path)]

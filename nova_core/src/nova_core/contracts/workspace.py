@@ -131,11 +131,13 @@ class Workspace(Protocol):
     def read(self, path: str) -> str | None:
         """A visible file's text with LF line ends, or None if there is no such file."""
 
-    def own_changes(self, *, staged: bool = False, base: str | None = None) -> OwnChanges:
+    def own_changes(
+        self, *, staged: bool = False, base: str | None = None, only: Collection[str] | None = None
+    ) -> OwnChanges:
         """All that is uncommitted, untracked visible files included, or only what is `staged`.
 
         With `base`, the tracked files' changes since the branch left it, committed or not. A range
-        such as `main..feature` gives that branch's commits alone.
+        such as `main..feature` gives that branch's commits alone. `only` names the files to keep.
         """
 
     def find_secrets(self, text: str, path: str | None = None) -> list[Finding]:

@@ -5,7 +5,7 @@ Git would take every file that `core.autocrlf` has converted for a changed one.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -47,7 +47,12 @@ class _Entry:
 
 
 def own_changes(
-    files: ProjectFiles, base: str | None = None, *, staged: bool, untracked: bool
+    files: ProjectFiles,
+    base: str | None = None,
+    *,
+    staged: bool,
+    untracked: bool,
+    only: Collection[str] | None = None,
 ) -> Found:
     """What is staged, or else all that is uncommitted.
 
@@ -61,6 +66,8 @@ def own_changes(
     in_git = staged or end is not None
     if untracked and not in_git:
         entries = {path: _Entry(path) for path in _untracked(top, folder, files)} | entries
+    if only is not None:
+        entries = {path: entries[path] for path in entries.keys() & set(only)}
     ids = [(each.old_id, each.new_id if in_git else None) for each in entries.values()]
     blobs = read_blobs(top, list({each for pair in ids for each in pair if each}))
     found, readable = Found(), list[FileChange]()
