@@ -1,5 +1,6 @@
 """Scripted replies and short ways to run the review commands."""
 
+import subprocess
 import sys
 
 from tests.core.driver import edit, patch
@@ -53,3 +54,20 @@ def configure_tests(nova):
     """A real test, which passes only where the answer is 42."""
     nova.write({"check.py": "import app\nassert app.answer() == 42, 'not forty-two'\n"})
     nova.configure(tests=[{"command": sys.executable, "args": ["check.py"]}])
+
+
+def git(nova, *arguments):
+    who = ("-c", "user.name=T", "-c", "user.email=t@example.org")
+    subprocess.run(["git", *who, *arguments], cwd=nova.root, check=True, capture_output=True)
+
+
+def commit(nova, files=()):
+    nova.write(dict(files))
+    if not (nova.root / ".git").exists():
+        git(nova, "init", "-b", "main")
+    git(nova, "add", "-A")
+    git(nova, "commit", "-m", "work")
+
+
+def unfinished(nova):
+    return [each for each in nova.run("sessions", "--json").json() if each["kind"] != "task"]

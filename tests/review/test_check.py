@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.core.driver import create, edit, patch, token
+from tests.review.script import answer, commit, git
 
 DROP = "DROP TABLE users;"
 GIT = (
@@ -80,7 +81,7 @@ def test_a_prepared_patch_is_checked_by_default_or_by_id(nova):
     assert "No patch is prepared" in nova.run("check").err
     nova.fix(patch(create("m.sql", DROP)))
     nova.fix(patch(create("b.py", "x = 1")))
-    assert nova.run("check").out == "Verdict: allow\n"
+    assert nova.run("check").out.endswith("(prepared): b.py\nVerdict: allow\n")
     result = nova.run("check", nova.history()[0]["id"])
     assert (result.status, "m.sql:1" in result.out) == (3, True)
 
@@ -97,3 +98,42 @@ def test_a_diff_in_colour_reads_like_a_plain_one(nova):
     nova.write({"c.diff": "".join(f"\x1b[{colour}m{row}\x1b[m\n" for colour, row in rows)})
     [found] = nova.run("check", "--patch", "c.diff", "--json").json()["findings"]
     assert (found["tag"], found["file"], found["line"]) == ("auto-push", "a.sh", 2)
+
+
+def test_each_flag_checks_its_own_changes_and_names_the_rest(nova):
+    commit(nova)
+    git(nova, "switch", "-c", "feature")
+    commit(nova, {"m.sql": DROP})
+    nova.write({".env": f"KEY={token()}\n", "new.sh": "git push\n", "logo.png": b"\x89PNG\0\0"})
+    git(nova, "add", ".env")
+    for flags, found, left_out in [
+        (["--uncommitted"], {".env", "new.sh"}, {"logo.png"}),
+        (["--staged"], {".env"}, {"new.sh", "logo.png"}),
+        (["--base", "main"], {".env", "m.sql"}, {"new.sh", "logo.png"}),
+        (["main..feature"], {"m.sql"}, {".env", "new.sh", "logo.png"}),
+    ]:
+        facts = nova.run("check", *flags, "--json").json()
+        assert {each["file"] for each in facts["findings"]} == found
+        assert set(facts["checked"]["files"]) == found
+        assert {each["file"] for each in facts["notChecked"]} == left_out
+    assert nova.run("check", "--staged").out.startswith("Checked your staged changes: .env\n")
+    assert nova.run("check", "--staged", "--patch", "x.diff").status == 2
+    assert not nova.state.exists()
+
+
+def test_bare_check_tells_a_persons_changes_from_novas_own(nova):
+    def left_out():
+        return {x["file"]: x["why"] for x in nova.run("check", "--json").json()["notChecked"]}
+
+    commit(nova, {"old.py": "x = 1\n"})
+    nova.fix(answer(42), flags=["--approve", "write"])
+    assert left_out() == {}
+    commit(nova)
+    nova.land(edit("app.py", "    return 42", "    return 43"), create("b.py", "y = 1"))
+    assert left_out() == {}
+    nova.land("diff --git a/old.py b/new.py\nrename from old.py\nrename to new.py\n")
+    assert left_out() == dict.fromkeys(["app.py", "b.py"], "earlier patches of Nova's")
+    nova.write({"app.py": nova.read("app.py") + f'key = "{token()}"\n'})
+    result = nova.run("check")
+    assert "Not checked (uncommitted changes): app.py\n" in result.out
+    assert "nova check --uncommitted" in result.out

@@ -18,6 +18,7 @@ from tests.review.script import (
     run,
     stage,
     standing,
+    unfinished,
     untouched,
     verdict,
 )
@@ -235,6 +236,40 @@ def test_a_review_out_of_quota_goes_on_with_another_reviewer(nova):
     assert run(nova, answer(42), QuotaReached("No messages left.", delivered=False)).status == 3
     nova.providers["second"] = ScriptedProvider([APPROVE], "second")
     assert nova.run("run", "--reviewer", "second").status == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "flags", "script", "state"),
+    [
+        ("review", ["--apply"], [PLAN, answer(42), APPROVE], "applied"),
+        ("plan", [], [PLAN], "no patch yet"),
+        ("team", ["--roles", "debugger,research"], [PLAN, PLAN], "no patch yet"),
+        ("work", [], [answer(42)], "not reviewed"),
+    ],
+)
+def test_resume_does_the_rest_of_what_was_asked_and_no_more(nova, command, flags, script, state):
+    run(nova, QuotaReached("None left.", delivered=False), command=command, flags=flags)
+    assert len(nova.run("sessions").out.splitlines()) == len(unfinished(nova)) == 1
+    result = nova.run("resume", replies=script)
+    assert (result.status, len(result.sent), standing(nova)["state"]) == (0, len(script), state)
+
+
+def test_resume_moves_a_stalled_reviewer_to_another_provider(nova):
+    run(nova, answer(42), QuotaReached("None left.", delivered=False))
+    nova.providers["second"] = ScriptedProvider([APPROVE], "second")
+    assert (nova.run("resume", "--provider", "second").status, unfinished(nova)) == (0, [])
+
+
+def test_the_reviewer_and_the_challenger_know_the_project_and_may_read_it(nova):
+    steps = "".join(f"    step_{n} = {n}\n" for n in range(9))
+    nova.finders = None
+    nova.write({"app.py": f"def answer():\n{steps}    return 41\n", "b.py": "caller = 1\n"})
+    nova.write({"AGENTS.md": "Be exact.\n"})
+    search = reply("SEARCH", patterns=["caller"])
+    sent = run(nova, answer(42), need("b.py"), APPROVE, search, APPROVE, flags=["--secure"]).sent
+    for opening, lookup in (sent[1:3], sent[3:5]):
+        assert all(each in opening for each in ("Be exact.", " def answer():"))
+        assert "caller = 1" in lookup
 
 
 def test_a_writer_that_sends_nothing_can_be_asked_again(nova):

@@ -1,19 +1,18 @@
 """A `Case` is a stored run together with its workspace. Every stage works on one."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from nova_core.api import NovaError, Operation, Workspace, write_atomic
+from nova_core.api import NovaError, Operation, Paused, Workspace, write_atomic
 from nova_review import handoffs, policy, store
 from nova_review.guard import judge, repeated
 from nova_review.judgement import Judgement
 from nova_review.records import Handoff, Run
 from nova_review.roles.casting import Cast
-from nova_review.stored import FORMAT, NAME
+from nova_review.stored import FORMAT, GATE_CHECK, NAME
 
 
 class Case:
@@ -21,6 +20,7 @@ class Case:
         self.workspace = workspace
         self.person = workspace.person
         self.run = run
+        self.allow(None)
 
     @cached_property
     def cast(self) -> Cast:
@@ -78,7 +78,14 @@ class Case:
         with self.workspace.lock():
             store.save(self.workspace, self.run)
             if self.run.rounds and is_pending(patch := self.patch()):
-                self.workspace.set_objection(patch.id, NAME, self.judgement.objection)
+                judgement = self.judgement
+                self.object_to(patch.id, judgement.objection, gated=judgement.is_held_at_gate)
+
+    def object_to(self, patch: str, reason: str | None, *, gated: bool = False) -> None:
+        self.workspace.set_objection(patch, NAME, reason)
+        self.workspace.set_objection(
+            patch, GATE_CHECK, "only a person lifts this" if gated else None
+        )
 
     def task_key(self, part: str) -> str:
         """The key for `run_task`. Its date keeps a reused run name from resuming old chats."""
@@ -93,20 +100,18 @@ class Case:
     def audit(self, event: str, **facts: object) -> None:
         store.audit(self.workspace, self.run, event, **facts)
 
-    @contextmanager
-    def calling(self, stage: str, role: str, provider: str) -> Iterator[None]:
-        """Log a call to a model, and say how to go on if it stops."""
-        self.person.tell(f"{stage}: {role} on {provider}")
-        self.audit("call", stage=stage, role=role, provider=provider)
-        try:
-            yield
-        except NovaError as error:
-            # The core's `nova resume` would finish the writer's turn alone, outside the run.
-            error.saved_task = None
-            self.audit("stopped", stage=stage, why=self.workspace.redact(error.reason))
-            advice = f"Run {self.run.id} is saved: repeat the command to go on."
-            error.args = (f"{error.reason} {advice}",)
-            raise
+    def allow(self, messages: int | None) -> None:
+        """Start no further call once this many more messages have been sent."""
+        self._allowed, self._sent_before = messages, sum(self.run.messages.values())
+
+    def calling(self, stage: str, role: str, provider: str) -> AbstractContextManager[None]:
+        sent = sum(self.run.messages.values()) - self._sent_before
+        if self._allowed is not None and sent >= self._allowed:
+            raise Paused(
+                f"Paused after {sent} messages. --max-messages sets another cap."
+                f" The run is saved: nova resume {self.run.id}"
+            )
+        return store.calling(self.workspace, self.run, stage, role, provider)
 
     def hand_off(self, handoff: Handoff, suffix: str = "", **details: object) -> None:
         """Write a stage's handoff and save the run. `details` go in the JSON alone."""

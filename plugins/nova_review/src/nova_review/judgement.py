@@ -89,13 +89,30 @@ class Judgement:
 
     @property
     def gate_reasons(self) -> list[str]:
+        return self._gate_reasons(with_mendable=True)
+
+    @property
+    def awaits_person(self) -> bool:
+        """Whether the gate is open for more than a finding that the next round is to mend."""
+        return bool(self._not_approved(self._gate_reasons(with_mendable=False)))
+
+    @property
+    def is_held_at_gate(self) -> bool:
+        return self.gate in ("open", "blocked")
+
+    @property
+    def is_last_round(self) -> bool:
+        """A patch that was sent back without a review doesn't count."""
+        return sum(not each.sent_back for each in self.run.rounds) >= LAST_ROUND
+
+    def _gate_reasons(self, *, with_mendable: bool) -> list[str]:
         run, reasons = self.run, []
         latest: dict[str, Review] = {}
         for number, each in enumerate(run.rounds, 1):
             latest |= each.reviews.items()
             found = [issue for review in each.reviews.values() for issue in review.at("critical")]
             reasons += [f"found in round {number}: {issue}" for issue in found]
-        for stage, review in latest.items():
+        for stage, review in latest.items() if with_mendable else ():
             if stage in self.stages or stage in self.round.reviews or self.missing:
                 reasons += [f"unresolved: {issue}" for issue in review.at("high")]
         reasons += [str(risk) for risk in self.round.check.at("needs_human")]
@@ -105,7 +122,9 @@ class Judgement:
             for each in run.decisions
             if each.action == "block" and each.hash != self.round.hash
         ]
-        if len(run.rounds) >= LAST_ROUND:
+        if self.is_last_round and any(each.sent_back for each in run.rounds):
+            reasons.append(f"the work has reached review {LAST_ROUND}")
+        elif self.is_last_round:
             reasons.append(f"the work has reached round {LAST_ROUND}")
         if self.policy.human_always:
             reasons.append("a person is always asked (--human-always)")
@@ -166,16 +185,16 @@ class Judgement:
                 issues = review.at("critical", "high", "medium", "low") or review.issues
                 faults += map(str, issues) if issues else [f"the {stage} says {review.verdict}"]
         faults += [
-            f"`{test.command}` ended with: {test.status}"
-            for test in self.round.tests or ()
-            if test.status not in ("passed", "no_tests")
+            f"`{test.command}` ended with: {test.status}" for test in self.round.failed_tests
         ]
         failed = [each for each in self.criteria if each.status == "failed"]
         return faults + [f"criterion {each.id} is not met: {each.evidence}" for each in failed]
 
     @property
     def _unproven(self) -> list[str]:
-        if not self.policy.strict_quality or "review" not in self.round.reviews:
+        # Where no criterion was stated, passing tests and an approval are green enough.
+        for_green = self.run.green_within and (self.run.criteria or self.untested)
+        if not (self.policy.strict_quality or for_green) or "review" not in self.round.reviews:
             return []
         unproven = [each for each in self.criteria if each.status == INSUFFICIENT]
         return [f"criterion {each.id} has {INSUFFICIENT}: {each.evidence}" for each in unproven]

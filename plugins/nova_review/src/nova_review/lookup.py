@@ -1,15 +1,14 @@
 """Which run a command means."""
 
-import os
 import re
 
 from nova_core.api import NovaError, Operation, UsageError, Workspace
 from nova_review import store
 from nova_review.case import Case, is_pending
-from nova_review.records import Run, now
+from nova_review.records import Run, new_id
 from nova_review.stages import writing
 
-_ID = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
+NAME = re.compile(r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,63}")
 _PART_OF_AN_ID = re.compile(r"(?=.*\d)[0-9a-f-]{4,}")
 
 
@@ -22,7 +21,10 @@ def existing(workspace: Workspace, name: str | None, *, adopt: bool = False) -> 
         return case
     if name:
         raise NovaError(f"There is no run {name!r}. `nova reviews` lists them.")
-    raise NovaError("There is no run yet. Start one: nova run TASK")
+    raise NovaError(
+        "There is no run yet. Start one: nova run TASK. To have your own changes reviewed:"
+        " nova review --uncommitted"
+    )
 
 
 def for_task(workspace: Workspace, text: str | None, name: str | None, *, fresh: bool) -> Case:
@@ -41,13 +43,13 @@ def for_task(workspace: Workspace, text: str | None, name: str | None, *, fresh:
     for run in reversed([] if fresh else store.all_runs(workspace)):
         if run.task == task and (not run.rounds or is_pending(Case(workspace, run).patch())):
             return Case(workspace, run)
-    return Case(workspace, Run(id=_new_id(), task=task))
+    return Case(workspace, Run(id=new_id("r"), task=task))
 
 
 def _named(workspace: Workspace, task: str, name: str, *, fresh: bool) -> Case:
-    if not _ID.fullmatch(name := name.lower()):
+    if not NAME.fullmatch(name := name.lower()):
         raise UsageError(f"{name!r} can't name a run. Use up to 64 letters, digits, - and _.")
-    if (run := store.load(workspace, name)) is None:
+    if (run := store.load(workspace, Run, name)) is None:
         return Case(workspace, Run(id=name, task=task))
     if fresh:
         raise UsageError(f"There is a run {name} already. Choose another name, or drop --new.")
@@ -61,7 +63,7 @@ def _named(workspace: Workspace, task: str, name: str, *, fresh: bool) -> Case:
 
 
 def _find(workspace: Workspace, name: str | None, *, adopt: bool) -> Case | None:
-    if name and _ID.fullmatch(name.lower()) and (run := store.load(workspace, name.lower())):
+    if name and NAME.fullmatch(name.lower()) and (run := store.load(workspace, Run, name.lower())):
         return Case(workspace, run)
     if name and not _PART_OF_AN_ID.fullmatch(name):
         return None
@@ -89,10 +91,6 @@ def _newer_patch(workspace: Workspace, runs: list[Run]) -> Operation | None:
 def _adopted(workspace: Workspace, patch: Operation) -> Case:
     if not is_pending(patch):
         raise NovaError(f"The patch {patch.id} is {patch.status}. Name a prepared one.")
-    run = Run(id=_new_id(), task=patch.summary, verifying=True)
+    run = Run(id=new_id("r"), task=patch.summary, verifying=True)
     writing.take(case := Case(workspace, run), patch)
     return case
-
-
-def _new_id() -> str:
-    return f"r{now():%m%d}-{os.urandom(3).hex()}"

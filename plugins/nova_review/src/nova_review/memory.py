@@ -55,14 +55,14 @@ def _lines(workspace: Workspace) -> list[str]:
 
 def _met(run: Run, summary: str) -> bool:
     reviews = (review for each in run.rounds for review in each.reviews.values())
-    return any(_similar(issue.summary, summary) for review in reviews for issue in review.issues)
+    return any(similar(issue.summary, summary) for review in reviews for issue in review.issues)
 
 
 def _says(line: str, summary: str) -> bool:
     learned = _LEARNED.match(line)
-    return learned is not None and _similar(learned[1], summary)
+    return learned is not None and similar(learned[1], summary)
 
 
-def _similar(one: str, other: str) -> bool:
+def similar(one: str, other: str) -> bool:
     first, second = (words_of(text) or {text} for text in (one, other))
     return len(first & second) >= 0.6 * len(first | second)

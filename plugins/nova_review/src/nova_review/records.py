@@ -1,20 +1,26 @@
 """A run: one task, with each patch written for it and all that was said of them."""
 
+import os
 from datetime import UTC, datetime
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
 from nova_review.check.report import Report
 from nova_review.policy import Strictness
 from nova_review.replies import Review
-from nova_review.stored import FORMAT, Stored
+from nova_review.stored import NAME, Stored
 
 ReviewStage = Literal["self-review", "review", "challenge"]
+Stage = Literal["ideate", "plan", "work", "verify", "ship", "apply"]
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def new_id(letter: str) -> str:
+    return f"{letter}{now():%m%d}-{os.urandom(3).hex()}"
 
 
 class Handoff(Stored):
@@ -51,6 +57,12 @@ class Round(Stored):
     reviews: dict[ReviewStage, Review] = {}
     evidence: dict[int, str] = {}
     """By criterion, the reviewer's evidence, if it was found in the patch."""
+    sent_back: bool = False
+    """It failed its tests under `--until-green`, and so was not worth a review."""
+
+    @property
+    def failed_tests(self) -> list[TestRun]:
+        return [each for each in self.tests or () if each.status not in ("passed", "no_tests")]
 
     @property
     def tests_pass(self) -> bool:
@@ -68,10 +80,23 @@ class Decision(Stored):
     """What stood against the patch then. An approval covers these and nothing later."""
 
 
+class Order(Stored):
+    """What a command was asked to do."""
+
+    stages: list[Stage]
+    roles: list[str] = []
+    """Those whose opinions are wanted."""
+    fix: bool = True
+    until_green: bool = False
+
+
 class Job(Stored):
     """What a run and a review of a person's own changes have in common."""
 
-    version: int = FORMAT
+    folder: ClassVar[str]
+    noun: ClassVar[str]
+    format: ClassVar[int]
+
     id: str
     revision: int = 0
     created: datetime = Field(default_factory=now)
@@ -83,9 +108,21 @@ class Job(Stored):
     economy: bool = False
     writer: str | None = None
     reviewer: str | None = None
+    messages: dict[str, int] = {}
+    """The messages answered so far, by chat."""
+
+    def to_json(self) -> dict[str, object]:
+        return {"version": self.format, **super().to_json()}
 
 
 class Run(Job):
+    # Format 2 only adds fields, so the first is read with their defaults.
+    folder, noun, format = NAME, "run", 2
+
+    order: Order | None = None
+    """Kept until it is carried out, for `nova resume`."""
+    green_within: int | None = None
+    """The cap on rounds, once `--until-green` was given."""
     follow_ups: list[str] = []
     request: str | None = None
     """What the writer has been asked, until it answers."""

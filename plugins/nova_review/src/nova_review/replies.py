@@ -4,6 +4,7 @@ import re
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
+from pydantic.json_schema import SkipJsonSchema
 
 _SYNONYMS = {
     "approved": "approve",
@@ -17,6 +18,7 @@ _SYNONYMS = {
     "minor": "low",
     "nit": "low",
 }
+Severity = Literal["critical", "high", "medium", "low", "info"]
 Category = Literal["security", "correctness", "performance", "style", "test", "docs"]
 _LABEL = re.compile(
     r"(?:^[ \t#>*_-]*|(?<=[.;!] )\**)(?:acceptance )?"
@@ -51,6 +53,10 @@ def _text(value: object) -> str:
     return " ".join(map(str, value)) if isinstance(value, list) else str(value or "")
 
 
+def _rows(value: object) -> str:
+    return "\n".join(map(str, value)) if isinstance(value, list) else str(value or "")
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, dict) else value or []
 
@@ -70,15 +76,16 @@ Number = Annotated[int | None, BeforeValidator(_number)]
 
 
 class Issue(BaseModel):
-    severity: Annotated[
-        Literal["critical", "high", "medium", "low", "info"], BeforeValidator(_word)
-    ]
+    severity: Annotated[Severity, BeforeValidator(_word)]
     category: Annotated[Category, BeforeValidator(_category)] = "correctness"
     file: Text = ""
     line: Number = None
+    quote: Annotated[str, BeforeValidator(_rows)] = Field(default="", exclude=True)
     summary: Text = Field("", validation_alias=AliasChoices("summary", "title", "description"))
     why: Text = ""
     suggested_fix: Annotated[str | None, BeforeValidator(lambda each: _text(each) or None)] = None
+    # Set by Nova: whether the line was borne out, or None if there was nothing to check it by.
+    located: SkipJsonSchema[Annotated[bool | None, BeforeValidator(_met)]] = None
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.file and self.line else self.file
@@ -86,7 +93,8 @@ class Issue(BaseModel):
 
     def in_full(self) -> str:
         details = {"Why": self.why, "Fix": self.suggested_fix}
-        return "\n    ".join([str(self), *(f"{k}: {v}" for k, v in details.items() if v)])
+        title = str(self) + " (Nova could not confirm the line.)" * (self.located is False)
+        return "\n    ".join([title, *(f"{k}: {v}" for k, v in details.items() if v)])
 
 
 class Claim(BaseModel):
@@ -106,6 +114,10 @@ class Review(BaseModel):
 
     def at(self, *severities: str) -> list[Issue]:
         return [each for each in self.issues if each.severity in severities]
+
+
+class ReviewWithPatch(Review):
+    patch: Annotated[str, BeforeValidator(_rows)] = ""
 
 
 def sections(text: str) -> dict[str, list[str]]:

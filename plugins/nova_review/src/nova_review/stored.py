@@ -7,7 +7,10 @@ from pydantic.alias_generators import to_camel
 
 NAME = "review"
 """The plugin, its settings section, its storage folder and its patch check."""
+GATE_CHECK = "review-gate"
+"""A second objection, by which a gated patch is known even if its run is lost."""
 FORMAT = 1
+"""Of handoffs and the audit log. Each kind of `Job` has its own."""
 
 
 class Stored(BaseModel):

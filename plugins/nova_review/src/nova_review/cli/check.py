@@ -2,14 +2,18 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import click
 
 from nova_core.api import (
     FileDiff,
     NovaError,
+    Operation,
     UsageError,
     Workspace,
     decode_text,
@@ -19,7 +23,10 @@ from nova_core.api import (
     read_text,
     show_json,
 )
-from nova_review.check.report import assess
+from nova_review.check.report import Report, assess
+from nova_review.cli import selected, selection_options
+from nova_review.own import unchecked
+from nova_review.own.selection import Selection, is_range
 
 _EXIT = {"allow": 0, "warn": 0, "needs_human": 3, "block": 1}
 _MOST_BYTES = 16 * 1024 * 1024
@@ -28,37 +35,82 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _COLOURED_HUNK = re.compile(rf"^{_COLOUR.pattern}@@ -", re.MULTILINE)
 
 
+@dataclass
+class _Checked:
+    kind: str
+    name: str | None
+    title: str
+    files: list[FileDiff]
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def paths(self) -> list[str]:
+        return [x.path for x in self.files if self.left_out.get(x.path) != unchecked.UNREAD]
+
+
 @click.command()
 @click.argument("patch_id", metavar="[ID]", required=False)
+@selection_options
 @click.option("--patch", "source", metavar="FILE", help="A diff or a chat reply; - for stdin.")
 @json_option
 @pass_workspace()
-def check(workspace: Workspace, patch_id: str | None, source: str | None, as_json: bool) -> None:
-    """Read a patch for risks, with no model: by default the latest prepared or applied one.
+def check(workspace: Workspace, /, **flags: Any) -> None:
+    """Look for secrets and risky changes, with no model.
 
+    With no option it reads Nova's latest prepared or applied patch, or the one with this ID.
     Exit status: 0 for allow and warn, 3 for needs_human, 1 for block.
     """
-    if patch_id and source:
-        raise UsageError("Give a patch's ID or --patch FILE, not both.")
-    if source:
-        files = _from_file(workspace, source)
+    checked = _read(
+        workspace, selected(flags, flags["patch_id"]), flags["patch_id"], flags["source"]
+    )
+    report = assess(checked.files, workspace.find_secrets)
+    if flags["as_json"]:
+        what = {"kind": checked.kind, "name": checked.name, "files": checked.paths}
+        added = {"checked": what, "notChecked": unchecked.as_json(checked.left_out)}
+        show_json(workspace.person, report.to_json() | added)
     else:
-        files = read_patch(workspace.diff(patch_id or _latest(workspace)))
-    report = assess(files, workspace.find_secrets)
-    if as_json:
-        show_json(workspace.person, report.to_json())
-    else:
-        for risk in report.findings:
-            workspace.person.show(f"{risk.level:<12}{risk} [{risk.tag}]")
-        workspace.person.show(f"Verdict: {report.verdict}")
+        workspace.person.show("\n".join(_lines(checked, report)))
     raise click.exceptions.Exit(_EXIT[report.verdict])
 
 
-def _latest(workspace: Workspace) -> str:
+def _lines(checked: _Checked, report: Report) -> Iterator[str]:
+    yield f"Checked {checked.title}: {unchecked.named(checked.paths) or 'no files'}"
+    yield from (f"{risk.level:<12}{risk} [{risk.tag}]" for risk in report.findings)
+    yield from unchecked.described(checked.left_out, "checked")
+    if set(checked.left_out.values()) - {unchecked.UNREAD}:
+        yield "To check those too: nova check --uncommitted"
+    yield f"Verdict: {report.verdict}"
+
+
+def _read(
+    workspace: Workspace, selection: Selection | None, patch_id: str | None, source: str | None
+) -> _Checked:
+    if sum(map(bool, (selection, source, patch_id and not is_range(patch_id)))) > 1:
+        raise UsageError(
+            "Give only one of a patch's ID, --patch FILE, --uncommitted, --staged and --base REF."
+        )
+    if selection:
+        change = selection.read(workspace)
+        left_out = unchecked.beside_selection(workspace, selection, change)
+        files = read_patch(change.diff)
+        return _Checked(selection.kind, selection.base, f"your {selection}", files, left_out)
+    if source:
+        title = "standard input" if source == "-" else source
+        return _Checked("file", source, title, _from_file(workspace, source))
+    patch = workspace.operation(patch_id) if patch_id else _latest(workspace)
+    title = f"Nova's patch {patch.id} ({patch.status.lower()})"
+    files = read_patch(workspace.diff(patch.id))
+    return _Checked("patch", patch.id, title, files, unchecked.beside_patch(workspace, patch))
+
+
+def _latest(workspace: Workspace) -> Operation:
     live = [each for each in workspace.operations() if each.status not in ("REJECTED", "UNDONE")]
     if not live:
-        raise NovaError("No patch is prepared or applied. Name a file with --patch FILE.")
-    return live[-1].id
+        raise NovaError(
+            "No patch is prepared or applied, so nothing was checked. For your own changes:"
+            " nova check --uncommitted, --staged or --base REF. For a diff: --patch FILE."
+        )
+    return live[-1]
 
 
 def _from_file(workspace: Workspace, source: str) -> list[FileDiff]:

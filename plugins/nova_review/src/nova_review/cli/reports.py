@@ -5,8 +5,10 @@ import click
 from nova_core.api import Workspace, json_option, pass_workspace, show_json
 from nova_review import lookup, memory, store
 from nova_review.case import Case
-from nova_review.cli import views
+from nova_review.cli import own, views
 from nova_review.handoffs import clipped
+from nova_review.own import views as own_views
+from nova_review.own.records import OwnReview
 from nova_review.roles.definitions import with_current_names
 
 
@@ -19,26 +21,37 @@ from nova_review.roles.definitions import with_current_names
 def reviews(
     workspace: Workspace, name: str | None, audit: bool, recall: bool, as_json: bool
 ) -> None:
-    """List the review runs, or show one."""
-    case = lookup.existing(workspace, name) if name else None
+    """List the runs and the reviews of your own changes, or show one."""
+    mine = own.stored(workspace, name)
+    case = lookup.existing(workspace, name) if name and not mine else None
     data: object
     if recall:
         path, text = str(memory.path(workspace)), memory.recall(workspace)
         data, lines = {"path": path, "text": text}, [text or "Nothing yet.", f"File: {path}"]
     elif audit:
-        entries = store.audit_entries(workspace)
-        data = entries = [x for x in entries if not case or x.get("run") == case.run.id]
+        entries, wanted = store.audit_entries(workspace), case.run.id if case else name
+        data = entries = [x for x in entries if not name or x.get("run") == wanted]
         lines = [with_current_names(_line(each)) for each in entries]
     elif case:
         data, lines = views.as_json(case), [views.describe(case)]
+    elif mine:
+        data = own_views.as_json(workspace, mine)
+        lines = [own_views.describe(mine), *filter(None, [own_views.next_step(workspace, mine)])]
     else:
-        cases = [Case(workspace, run) for run in store.all_runs(workspace, workspace.person.warn)]
-        data = [views.as_json(each) for each in cases]
-        lines = [f"{x.run.id}  {views.state(x):<12}  {clipped(x.run.task, 60)}" for x in cases]
+        data = rows = _everything(workspace)
+        lines = [f"{x['id']}  {x['state']:<18}  {clipped(str(x['task']), 60)}" for x in rows]
     if as_json:
         show_json(workspace.person, data)
     else:
         workspace.person.show("\n".join(lines) or "No runs yet.")
+
+
+def _everything(workspace: Workspace) -> list[dict[str, object]]:
+    warn = workspace.person.warn
+    rows = [(x.updated, views.as_json(Case(workspace, x))) for x in store.all_runs(workspace, warn)]
+    for each in store.every(workspace, OwnReview, warn):
+        rows.append((each.updated, own_views.as_json(workspace, each)))
+    return [row for _, row in sorted(rows, key=lambda each: each[0])]
 
 
 def _line(entry: dict[str, object]) -> str:

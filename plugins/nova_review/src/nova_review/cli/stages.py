@@ -1,22 +1,29 @@
 """The stages as commands, alone and together."""
 
-import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from contextlib import suppress
 from typing import Any, get_args
 
 import click
 
-from nova_core.api import UsageError, Workspace, json_option, pass_workspace, show_json
+from nova_core.api import NovaError, UsageError, Workspace, json_option, pass_workspace, show_json
 from nova_review import handoffs, lookup, policy
 from nova_review.case import Case
-from nova_review.cli import Function, together, views
-from nova_review.stages import planning, shipping, verifying, writing
+from nova_review.cli import (
+    flag,
+    given,
+    given_provider,
+    own,
+    quiet,
+    selection_options,
+    together,
+    views,
+)
+from nova_review.own.selection import is_range
+from nova_review.records import Order, Stage
+from nova_review.stages import orders, planning, shipping
 
-
-def _flag(name: str, summary: str) -> Function:
-    return click.option(name, is_flag=True, help=summary)
-
+GREEN_ROUNDS = 5
+GREEN_MESSAGES = 20
 
 _common = together(
     click.option("--session", metavar="ID", help="The run to go on with, or a name for a new one."),
@@ -25,27 +32,27 @@ _common = together(
         type=click.Choice(get_args(policy.Profile)),
         help="Roles and strictness. The patch is then applied only once it is found ready.",
     ),
-    _flag("--human-always", "Open the human gate whatever is found."),
+    flag("--human-always", "Open the human gate whatever is found."),
     json_option,
 )
 _with_task = together(
     click.argument("task", required=False),
     click.option("--file", multiple=True, metavar="PATH", help="Send a file along with the task."),
     click.option("--criterion", multiple=True, metavar="TEXT", help="An acceptance criterion."),
-    _flag("--new", "Start a new run, though one with this task is unfinished."),
+    flag("--new", "Start a new run, though one with this task is unfinished."),
     _common,
 )
 _with_id = together(click.argument("name", metavar="[ID]", required=False), _common)
-_economy = _flag("--economy", "Smaller models where there is a choice, and a team of one.")
-_strict = _flag("--strict-quality", "Make missing evidence a required fix.")
+_economy = flag("--economy", "Smaller models where there is a choice, and a team of one.")
+_strict = flag("--strict-quality", "Make missing evidence a required fix.")
 _reviewing = together(
     click.option("--reviewer", metavar="NAME", help="The provider that reviews."),
-    _flag("--secure", "Add an adversarial challenge."),
+    flag("--secure", "Add an adversarial challenge."),
     _strict,
-    _flag("--no-fix", "Stop at the findings, and spend no message on a fix."),
+    flag("--no-fix", "Stop at the findings, and spend no message on a fix."),
     _economy,
 )
-_apply = _flag("--apply", "Apply the patch if it is ready.")
+_apply = flag("--apply", "Apply the patch if it is ready.")
 
 
 @click.command()
@@ -55,7 +62,7 @@ def ask(workspace: Workspace, /, **flags: Any) -> None:
     """State a task's goal, scope, risk and success criteria, with no model."""
     case = _task_case(workspace, flags)
     planning.ask(case)
-    _show_handoffs(case, flags, "ask")
+    _show_handoffs(case, "ask", flags["as_json"])
 
 
 @click.command()
@@ -64,10 +71,7 @@ def ask(workspace: Workspace, /, **flags: Any) -> None:
 @pass_workspace(model=True)
 def plan(workspace: Workspace, /, **flags: Any) -> None:
     """Get acceptance criteria for TASK, or for the latest run."""
-    case = _task_case(workspace, flags)
-    with _announced(case, flags, int(not planning.is_planned(case))):
-        planning.plan(case)
-    _show_handoffs(case, flags, "plan")
+    _do(_task_case(workspace, flags), Order(stages=["plan"]), flags)
 
 
 @click.command()
@@ -81,9 +85,7 @@ def team(workspace: Workspace, /, **flags: Any) -> None:
     """Get read-only opinions on TASK, or on the latest run: one message a role."""
     case = _task_case(workspace, flags)
     roles = planning.team_roles(case, " ".join(flags["roles"]).replace(",", " ").split())
-    with _announced(case, flags, len(planning.not_yet_asked(case, roles))):
-        planning.team(case, roles)
-    _show_handoffs(case, flags, "team")
+    _do(case, Order(stages=[], roles=[role.id for role in roles]), flags)
 
 
 @click.command()
@@ -92,10 +94,7 @@ def team(workspace: Workspace, /, **flags: Any) -> None:
 @pass_workspace(model=True)
 def work(workspace: Workspace, /, **flags: Any) -> None:
     """Have the single writer prepare a patch. With --session, a new TASK is a follow-up."""
-    case = _task_case(workspace, flags)
-    with _announced(case, flags, int(writing.is_due(case))):
-        writing.work(case)
-    _show_status(case, flags)
+    _do(_task_case(workspace, flags), Order(stages=["work"]), flags)
 
 
 @click.command()
@@ -109,11 +108,9 @@ def verify(workspace: Workspace, /, **flags: Any) -> None:
     """
     case = lookup.existing(workspace, flags["session"] or flags["name"], adopt=True)
     case.pending_patch()
-    case.run.reviewer = _given_provider() or case.run.reviewer
+    case.run.reviewer = given_provider(workspace) or case.run.reviewer
     _take_flags(case, flags)
-    with _announced(case, flags, verifying.least_messages(case, fix=not flags["no_fix"])):
-        verifying.verify(case, fix=not flags["no_fix"])
-    _conclude(case, flags)
+    _do(case, Order(stages=["verify"], fix=not flags["no_fix"]), flags)
 
 
 @click.command()
@@ -125,13 +122,23 @@ def ship(workspace: Workspace, /, **flags: Any) -> None:
     """Say whether a patch is ready, and draft its pull request. It sends no message."""
     case = lookup.existing(workspace, flags["session"] or flags["name"])
     _take_flags(case, flags)
-    with _quiet(flags):
-        _ship(case, flags)
-    _conclude(case, flags)
+    with quiet(flags["as_json"]):
+        shipping.ship(case)
+        if flags["apply"] and case.judgement.ready:
+            shipping.apply(case)
+    _show_status(case, flags["as_json"])
+    raise click.exceptions.Exit(views.exit_status(case.judgement))
 
 
 @click.command()
 @_with_task
+@flag("--until-green", "Go on until the tests and criteria pass, or a gate or a cap stops it.")
+@click.option(
+    "--max-rounds",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help=f"With --until-green, the most patches to try. Default: {GREEN_ROUNDS}.",
+)
 @_reviewing
 @_apply
 @pass_workspace(model=True)
@@ -141,51 +148,106 @@ def run(workspace: Workspace, /, **flags: Any) -> None:
     With no TASK it goes on with the latest run; with an ID, with that run or patch.
     Exit status: 0 ready, 1 not ready, 3 waiting for a person.
     """
-    _cycle(_task_case(workspace, flags), flags, planned=False)
+    if flags["until_green"] and flags["no_fix"]:
+        raise UsageError("Give --until-green or --no-fix, not both.")
+    case = _task_case(workspace, flags)
+    if flags["until_green"] or case.run.green_within:
+        case.run.green_within = flags["max_rounds"] or case.run.green_within or GREEN_ROUNDS
+    elif flags["max_rounds"]:
+        raise UsageError("--max-rounds goes with --until-green.")
+    _cycle(case, flags, [])
 
 
 @click.command()
+@selection_options
+@flag("--fix", "For your changes: if the review brought no patch, spend a message on one.")
 @_with_task
 @_reviewing
-@_flag("--fast", "Skip the ideas and the plan.")
-@_flag("--no-ship", "Stop after the review.")
+@flag("--fast", "Skip the ideas and the plan.")
+@flag("--no-ship", "Stop after the review.")
 @_apply
 @pass_workspace(model=True)
 def review(workspace: Workspace, /, **flags: Any) -> None:
-    """The whole cycle: ideas and a plan in one message, then work, verify and ship."""
+    """Have your own changes reviewed, in one message. Or have TASK built and reviewed.
+
+    \b
+    nova review --uncommitted   all that you haven't committed
+    nova review --base main     your branch
+    nova review main..feature   another branch
+    nova review "Add a search"  ideas and a plan, then as nova run
+
+    With your changes, TASK tells the reviewer what they are for.
+    Exit status: 0 approved, 1 something must change, 3 waiting for a person.
+    """
+    if mine := own.meant(workspace, flags):
+        status = own.finish(workspace, mine, as_json=flags["as_json"], fix=flags["fix"])
+        raise click.exceptions.Exit(status)
     if flags["no_ship"] and flags["apply"]:
         raise UsageError("Only a patch that ship found ready is applied. Drop one of the flags.")
-    _cycle(_task_case(workspace, flags), flags, planned=not flags["fast"])
+    case = _task_case(workspace, flags)
+    if not case.run.revision:
+        _refuse_a_name(workspace, case.run.task)
+    _cycle(case, flags, [] if flags["fast"] else ["ideate"])
 
 
-def _cycle(case: Case, flags: dict[str, Any], *, planned: bool) -> None:
-    must_plan = planned and not planning.is_planned(case) and not case.run.rounds
-    case.run.verifying = True
-    least = must_plan + verifying.least_messages(case, fix=not flags["no_fix"])
-    with _announced(case, flags, least):
-        if must_plan:
-            planning.plan(case, ideas=True)
-        verifying.verify(case, fix=not flags["no_fix"])
-        if not flags.get("no_ship"):
-            _ship(case, flags)
-    _conclude(case, flags)
+def carry_out(case: Case, order: Order) -> None:
+    capped = order.until_green and given("max_messages") is None
+    orders.carry_out(case, order, GREEN_MESSAGES if capped else None)
 
 
-def _ship(case: Case, flags: dict[str, Any]) -> None:
-    shipping.ship(case)
-    if flags["apply"] and case.judgement.ready:
-        shipping.apply(case)
+def show_result(case: Case, order: Order, as_json: bool = False) -> None:
+    if order.roles or order.stages == ["plan"]:
+        _show_handoffs(case, "team" if order.roles else "plan", as_json)
+    else:
+        _show_status(case, as_json)
+
+
+def _do(case: Case, order: Order, flags: dict[str, Any]) -> None:
+    with quiet(flags["as_json"]):
+        carry_out(case, order)
+    show_result(case, order, flags["as_json"])
+    if "verify" in order.stages:
+        raise click.exceptions.Exit(views.exit_status(case.judgement))
+
+
+def _cycle(case: Case, flags: dict[str, Any], first: list[Stage]) -> None:
+    wanted: dict[Stage, bool] = {"ship": not flags.get("no_ship"), "apply": flags["apply"]}
+    stages: list[Stage] = [*first, "verify", *(each for each in wanted if wanted[each])]
+    until_green = case.run.green_within is not None
+    _do(case, Order(stages=stages, fix=not flags["no_fix"], until_green=until_green), flags)
+
+
+def _refuse_a_name(workspace: Workspace, task: str) -> None:
+    """Whoever types `nova review main` or `nova review app.py` wants nothing built."""
+    if len(task.split()) > 1:
+        return
+    what = None
+    with suppress(NovaError, OSError, ValueError):
+        what = "a file or a folder" if (workspace.root / task).exists() else None
+        workspace.own_changes(base=task, only=())
+        what = "a branch or a commit"
+    if what:
+        since = task if "branch" in what else "main"
+        raise UsageError(
+            f"{task!r} is {what}, not a task to build. To review changes, use --uncommitted,"
+            f" --base {since} or a range such as main..feature."
+        )
 
 
 def _task_case(workspace: Workspace, flags: dict[str, Any]) -> Case:
+    if is_range(text := flags["task"] or ""):
+        raise UsageError(
+            f"{text} is a range of commits, not a task. To review it: nova review {text}"
+        )
+    if own.stored(workspace, text):
+        raise UsageError(f"{text} is a review of your own changes: nova review {text}")
     case = lookup.for_task(workspace, flags["task"], flags["session"], fresh=flags["new"])
     run = case.run
     if run.rounds:
         case.pending_patch()
     run.add_criteria([workspace.redact(x.strip()) for x in flags["criterion"] if x.strip()])
     run.attached = list(flags["file"]) or run.attached
-    if provider := _given_provider():
-        run.writer = workspace.provider(provider).name
+    run.writer = given_provider(workspace) or run.writer
     _take_flags(case, flags)
     return case
 
@@ -201,48 +263,19 @@ def _take_flags(case: Case, flags: dict[str, Any]) -> None:
         run.reviewer = case.workspace.provider(reviewer).name
 
 
-def _given_provider() -> str | None:
-    context = click.get_current_context()
-    name: str | None = context.params.get("provider") or context.find_root().params.get("provider")
-    return name
-
-
-def _quiet(flags: dict[str, Any]) -> AbstractContextManager[object]:
-    """The core shows each patch on stdout, where only the JSON may be."""
-    return redirect_stdout(sys.stderr) if flags["as_json"] else nullcontext()
-
-
-@contextmanager
-def _announced(case: Case, flags: dict[str, Any], least: int) -> Iterator[None]:
-    """Say how many messages the work needs, and save the run before any is sent."""
-    case.cast.roles(case.policy.lenses)  # a wrong name must fail before any message is spent
-    need = f"at least {least} message{'s' * (least != 1)}" if least else "no further message"
-    case.person.tell(f"Run {case.run.id} needs {need}.")
-    if least and "reviewer" in flags:
-        case.person.tell(verifying.pairing(case))
-    case.save()
-    with _quiet(flags):
-        yield
-
-
-def _show_handoffs(case: Case, flags: dict[str, Any], stage: str) -> None:
-    if not flags["as_json"]:
+def _show_handoffs(case: Case, stage: str, as_json: bool) -> None:
+    if not as_json:
         for name, handoff in case.run.handoffs.items():
             if handoff.stage == stage:
                 case.person.show(handoffs.markdown(name, handoff), markdown=True)
                 case.person.show("")
         for number, criterion in enumerate(case.run.criteria if stage == "plan" else (), 1):
             case.person.show(f"Criterion {number}: {criterion}")
-    _show_status(case, flags)
+    _show_status(case, as_json)
 
 
-def _show_status(case: Case, flags: dict[str, Any]) -> None:
-    if flags["as_json"]:
+def _show_status(case: Case, as_json: bool) -> None:
+    if as_json:
         show_json(case.person, views.as_json(case))
     else:
         case.person.show(views.describe(case))
-
-
-def _conclude(case: Case, flags: dict[str, Any]) -> None:
-    _show_status(case, flags)
-    raise click.exceptions.Exit(views.exit_status(case.judgement))

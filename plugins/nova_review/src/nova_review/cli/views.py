@@ -99,6 +99,10 @@ def _next_step(case: Case) -> str:
     instruct = f'nova work "WHAT TO CHANGE" --session {run_id}'
     if judgement.gate == "blocked" or (judgement.secrets and not judgement.missing):
         return instruct
+    rounds, cap = len(case.run.rounds), case.run.green_within
+    if cap and rounds >= cap and judgement.writer_can_fix and not judgement.awaits_person:
+        more = f"nova run {run_id} --max-rounds {rounds + 2}"
+        return f"it is not green, and has used all its rounds. For more: {more}"
     if judgement.missing:
         return f"nova verify {run_id}"
     decide = f'nova gate approve {run_id} --reason "WHY"'

@@ -120,6 +120,7 @@ def _consult(case: Case, stage: str, role: Role, context: str) -> tuple[Handoff,
             model=case.cast.model(role, provider),
             apply=False,
         )
+    run.messages[f"{stage}/{role.id}"] = result.messages
     answer = case.workspace.redact(result.answer)
     found = sections(answer)
     fields = {field: found.get(field, []) for field in handoffs.FIELDS}

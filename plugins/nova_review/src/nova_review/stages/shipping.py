@@ -2,11 +2,12 @@
 
 from pathlib import PurePosixPath
 
-from nova_core.api import NovaError, Paused, write_atomic
+from nova_core.api import NovaError, Paused, read_patch, write_atomic
 from nova_review.case import Case
 from nova_review.handoffs import clipped
 from nova_review.judgement import Judgement
 from nova_review.records import Handoff
+from nova_review.stages import pull_request
 
 PULL_REQUEST = "pull-request.md"
 CHANGELOG = "changelog.md"
@@ -21,7 +22,9 @@ def ship(case: Case) -> None:
     obstacles = judgement.obstacles
     run.shipping, run.shipped = True, None if obstacles else patch.hash
     changelog = f"- {clipped(judgement.round.summary)}\n"
-    drafts = {PULL_REQUEST: pull_request(judgement), CHANGELOG: changelog}
+    files = read_patch(case.workspace.diff(patch.id))
+    description = pull_request.draft(judgement, files, evidence(judgement))
+    drafts = {PULL_REQUEST: description, CHANGELOG: changelog}
     handoff = Handoff(
         stage="ship",
         decided=["not ready" if obstacles else "ready", *evidence(judgement)],
@@ -77,17 +80,3 @@ def risks(judgement: Judgement) -> list[str]:
     current = judgement.round
     issues = [issue for review in current.reviews.values() for issue in review.issues]
     return [*map(str, issues), *map(str, current.check.findings)]
-
-
-def pull_request(judgement: Judgement) -> str:
-    current = judgement.round
-    lists = {
-        "Files": [f"`{path}`" for path in current.paths],
-        f"Evidence (round {len(judgement.run.rounds)})": evidence(judgement),
-        "Known risks": risks(judgement),
-        "Not ready": judgement.obstacles,
-    }
-    parts = [f"# {clipped(current.summary, 72).removesuffix('.')}", judgement.run.task]
-    for title, items in lists.items():
-        parts += [f"## {title}", "\n".join(f"- {each}" for each in items)] if items else []
-    return "\n\n".join(parts) + "\n"

@@ -1,66 +1,83 @@
 """Tests, the independent review, the challenge, and the fix rounds that they lead to."""
 
-import json
-
-from nova_core.api import NovaError, Paused, ProviderError, TestResult, read_patch
+from nova_core.api import Paused, TestResult, read_patch
 from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
-from nova_review.check.report import SENSITIVE
 from nova_review.check.rules import unspaced
-from nova_review.judgement import LAST_ROUND
-from nova_review.records import Handoff, ReviewStage, TestRun
+from nova_review.records import Handoff, Order, ReviewStage, TestRun
 from nova_review.replies import Review
-from nova_review.roles.definitions import CHALLENGER, REVIEWER, WRITER, Role
+from nova_review.reviewer import Reviewer, for_storing, roles_for
+from nova_review.roles.definitions import REVIEWER, WRITER, Role
 from nova_review.stages import writing
 
-_ROLES = {"self-review": "code-reviewer", "review": REVIEWER, "challenge": CHALLENGER}
 _MOST_TEST_OUTPUT = 3000
 _SHORTEST_QUOTE = 8
 
 
-def least_messages(case: Case, *, fix: bool) -> int:
+def least_messages(case: Case, order: Order) -> int:
     if writing.is_due(case):
         return 2 + case.policy.secure + case.policy.self_review
     judgement = case.judgement
     if judgement.gate == "blocked":
         return 0
-    return len(judgement.missing) or 2 * (fix and _will_fix(case))
+    reviews = 0 if order.until_green and judgement.round.sent_back else len(judgement.missing)
+    return reviews or 2 * (order.fix and _will_fix(case, order))
 
 
 def pairing(case: Case) -> str:
     """Which providers write and review. It is shown first, since the code goes to both."""
-    writer, reviewer = map(case.cast.provider, case.cast.roles([WRITER, _ROLES["review"]]))
+    writer, reviewer = map(case.cast.provider, case.cast.roles([WRITER, REVIEWER]))
     if writer == reviewer:
         return f"{writer} writes, and reviews in a fresh chat. --reviewer names another provider."
     return f"{writer} writes, and {reviewer} reviews."
 
 
-def verify(case: Case, *, fix: bool = True) -> None:
+def verify(case: Case, order: Order) -> None:
     """The writer first finishes whatever it has been asked."""
-    case.run.verifying = True
-    case.save()
     writing.work(case)
     while case.judgement.gate != "blocked":
-        _examine(case)
-        if not (fix and _will_fix(case)):
+        _examine(case, order)
+        if not (order.fix and _will_fix(case, order)):
             return
         if (answer := writing.write(case, prompts.fix(case.judgement))) is not None:
             case.person.warn(f"The writer sent no new patch, and said: {answer}")
             return
 
 
-def _will_fix(case: Case) -> bool:
-    return case.judgement.writer_can_fix and len(case.run.rounds) < LAST_ROUND
+def _will_fix(case: Case, order: Order) -> bool:
+    judgement, cap = case.judgement, case.run.green_within
+    if order.until_green and (judgement.awaits_person or len(case.run.rounds) >= (cap or 0)):
+        return False
+    return judgement.writer_can_fix and not judgement.is_last_round
 
 
-def _examine(case: Case) -> None:
+def _examine(case: Case, order: Order) -> None:
     case.refuse_if_stale()
     _test(case)
+    if _send_back(case, order):
+        return
     while missing := case.judgement.missing:
         # A patch that is about to be rewritten isn't worth a challenge.
-        if missing[0] == "challenge" and _will_fix(case):
+        if missing[0] == "challenge" and _will_fix(case, order):
             return
         _review(case, missing[0])
+
+
+def _send_back(case: Case, order: Order) -> bool:
+    """Whether the patch can't be green, so that a review would waste a message."""
+    run, current = case.run, case.run.rounds[-1]
+    if order.until_green and current.tests is None and case.judgement.untested:
+        raise Paused(
+            "--until-green needs the tests to run. The run is saved:"
+            f" nova resume {run.id} --approve command"
+        )
+    current.sent_back = bool(order.until_green and current.failed_tests and not current.reviews)
+    if current.sent_back and (case.judgement.awaits_person or case.judgement.decision):
+        current.sent_back = False  # whoever decides should have the review
+    case.save()
+    if current.sent_back:
+        case.person.tell(f"Round {len(run.rounds)} of {run.green_within}: the tests don't pass.")
+    return current.sent_back
 
 
 def _test(case: Case) -> None:
@@ -85,45 +102,23 @@ def _test_run(case: Case, result: TestResult) -> TestRun:
     return TestRun(command=command, status=result.status, details=details[-_MOST_TEST_OUTPUT:])
 
 
-def _roles(case: Case, stage: ReviewStage) -> list[Role]:
-    tags = case.run.rounds[-1].check.tags
-    lenses = case.policy.lenses + ["code-reviewer"] * ("size" in tags) if stage == "review" else []
-    sensitive = stage == "challenge" or not SENSITIVE.isdisjoint(tags)
-    return case.cast.roles([_ROLES[stage], *lenses, *["security-reviewer"] * sensitive])
-
-
 def _review(case: Case, stage: ReviewStage) -> None:
     run, workspace, current = case.run, case.workspace, case.run.rounds[-1]
-    roles, diff = _roles(case, stage), writing.shown_diff(case)
-    provider = case.cast.provider(roles[0])
-    text = prompts.review(case.judgement, roles, memory.recall(workspace), diff)
-    label, model = f"{stage} of run {run.id}", case.cast.model(roles[0], provider)
-    with (
-        case.calling(stage, roles[0].name, provider),
-        workspace.chat(label, provider=provider, model=model) as chat,
-    ):
-        try:
-            reply = chat.ask(text, schema=Review, quoting=current.paths)
-        except (Paused, ProviderError):
-            raise
-        except NovaError as error:
-            raise NovaError(f"{error} An unreadable {stage} is no approval.") from error
-    review = current.reviews[stage] = _redacted(case, reply)
+    roles = roles_for(case.cast, stage, case.policy.lenses, current.check.tags)
+    role, provider = roles[0], case.cast.provider(roles[0])
+    model = case.cast.model(role, provider)
+    reviewer = Reviewer(workspace, role, provider, model, f"{stage} of run {run.id}")
+    text = prompts.review(case.judgement, roles, memory.recall(workspace))
+    with case.calling(stage, role.name, provider):
+        reply = reviewer.ask(text, case.patch(), Review)
+    review = current.reviews[stage] = for_storing(workspace, reply)
     review.round = len(run.rounds)
+    run.messages[f"{stage}/{review.round}"] = reviewer.messages
     if stage == "review":
-        current.evidence = _evidence_in_patch(review, diff)
-    _report(case, stage, roles[0], provider, review)
-    case.audit("verdict", stage=stage, verdict=review.verdict, messages=chat.messages)
+        current.evidence = _evidence_in_patch(review, writing.shown_diff(case))
+    _report(case, stage, role, provider, review)
+    case.audit("verdict", stage=stage, verdict=review.verdict, messages=reviewer.messages)
     memory.learn(workspace, review.issues)
-
-
-def _redacted(case: Case, review: Review) -> Review:
-    """The core unmasks secrets in a reply, so they are removed before it is stored."""
-
-    def clean(fields: dict[str, object]) -> dict[str, object]:
-        return {k: case.workspace.redact(v) if isinstance(v, str) else v for k, v in fields.items()}
-
-    return Review.model_validate(json.loads(review.model_dump_json(), object_hook=clean))
 
 
 def _evidence_in_patch(review: Review, diff: str) -> dict[int, str]:

@@ -1,16 +1,20 @@
 """The single writer, and taking its patch into the run."""
 
+import re
+
 from nova_core.api import NovaError, Operation, read_patch
 from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
 from nova_review.check.report import assess, without_secrets
 from nova_review.check.rules import kind_of
-from nova_review.judgement import GATE
 from nova_review.records import Handoff, Round
 from nova_review.replies import sections
 from nova_review.roles.definitions import WRITER
 from nova_review.stages.planning import named_files
-from nova_review.stored import NAME
+from nova_review.stored import GATE_CHECK, NAME
+
+# How a gated patch was known before it had `GATE_CHECK`. These words are stored, and so are fixed.
+_OLD_GATE_OBJECTION = re.compile(r"the human gate is open: |blocked it at the human gate: ")
 
 
 def is_due(case: Case) -> bool:
@@ -45,8 +49,9 @@ def write(case: Case, request: str) -> str | None:
             model=case.cast.model(role, provider),
             apply=False,
             only_read_files=True,
-            objections={NAME: f"it has yet to be reviewed: nova verify {run.id}"},
+            objections={NAME: f"it has yet to be reviewed: nova verify {run.id}", GATE_CHECK: ""},
         )
+    run.messages[WRITER] = result.messages
     run.request = None
     taken = {each.patch for each in run.rounds}
     if new := [each for each in result.operations if each.id not in taken]:
@@ -63,11 +68,12 @@ def take(case: Case, patch: Operation) -> None:
     kinds = {kind_of(file.path) for file in files}
     said = sections(patch.summary)
     # Saving the run overwrites the patch's objection, so an earlier run's gate is carried over.
-    # That run may be gone, and then the stored text is the only record of its gate.
-    inherited = ["an earlier run"] if GATE in patch.objections.get(NAME, "") else []
+    # That run may be gone, and then the objection is the only record of its gate.
+    held = patch.objections
+    was_gated = GATE_CHECK in held or _OLD_GATE_OBJECTION.search(held.get(NAME, ""))
     if run.rounds:
         replaced = run.rounds[-1].patch
-        workspace.set_objection(replaced, NAME, f"a later patch of run {run.id} replaced it")
+        case.object_to(replaced, f"a later patch of run {run.id} replaced it")
         workspace.reject(replaced)
     current = Round(
         patch=patch.id,
@@ -78,7 +84,7 @@ def take(case: Case, patch: Operation) -> None:
         check=assess(files, workspace.find_secrets),
         changes_code=bool(kinds - {"docs"}),
         changes_tests="tests" in kinds,
-        repeats=case.repeats(patch) or inherited,
+        repeats=case.repeats(patch) or (["an earlier run"] if was_gated else []),
     )
     run.rounds.append(current)
     run.writer = patch.provider or run.writer
