@@ -1,5 +1,6 @@
 """`nova review` on a person's own changes."""
 
+import io
 import json
 import re
 
@@ -18,7 +19,8 @@ BLOCK = verdict("block", FLAW)
 
 
 @pytest.fixture
-def nova(nova):
+def nova(nova, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO()))
     commit(nova, {"shop.py": BEFORE, "AGENTS.md": "Prices are in cents.\n"})
     nova.write({"shop.py": AFTER})
     return nova

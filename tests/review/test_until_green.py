@@ -4,6 +4,7 @@ import pytest
 
 from nova_core.api import QuotaReached
 from nova_review.cli import stages
+from tests.core.driver import need
 from tests.review.script import (
     APPROVE,
     answer,
@@ -53,8 +54,9 @@ def test_the_cap_on_messages_pauses_it_and_resume_goes_on_to_green(nova, monkeyp
     assert (result.status, len(result.sent)) == (3, 2)
     stopped = [answer(40), QuotaReached("None left.", delivered=False)]
     assert nova.run("resume", "--approve", "command", replies=stopped).status == 3
-    result = nova.run("resume", "--approve", "command", replies=[answer(42), APPROVE])
-    assert (result.status, len(result.sent), unfinished(nova)) == (0, 2, [])
+    in_a_new_chat = [need("app.py"), answer(42), APPROVE]
+    result = nova.run("resume", "--approve", "command", replies=in_a_new_chat)
+    assert (result.status, len(result.sent), unfinished(nova)) == (0, 3, [])
 
 
 def test_it_stops_at_the_gate_and_resume_does_not_pass_it(nova):

@@ -109,7 +109,7 @@ class Job(Stored):
     writer: str | None = None
     reviewer: str | None = None
     messages: dict[str, int] = {}
-    """The messages answered so far, by chat."""
+    """The messages so far, by chat."""
 
     def to_json(self) -> dict[str, object]:
         return {"version": self.format, **super().to_json()}

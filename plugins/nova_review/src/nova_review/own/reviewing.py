@@ -15,8 +15,6 @@ from nova_review.replies import Review, ReviewWithPatch
 from nova_review.reviewer import Reviewer, for_storing, roles_for
 from nova_review.roles.casting import Cast
 
-_HIDDEN = "hidden from models, so only checked locally"
-_GENERATED = "generated and long, so only checked locally"
 _LATE = "changed after the review was sent"
 _BY_A_TOOL = re.compile(r"(?:\.lock|[-.]lock\.json|-lock\.yaml|\bgo\.sum|\.min\.\w+|\.map)$")
 _LONGEST_BY_A_TOOL = 4000
@@ -47,8 +45,8 @@ def _survey(workspace: Workspace, own: OwnReview) -> bool:
     change = own.selection.read(workspace)
     files = read_patch(change.diff)
     own.check = assess(files, workspace.find_secrets)
-    left_out = {file.path: _GENERATED for file in files if _is_long_and_generated(file)}
-    left_out |= dict.fromkeys(change.hidden, _HIDDEN)
+    left_out = {file.path: unchecked.GENERATED for file in files if _is_long_and_generated(file)}
+    left_out |= dict.fromkeys(change.hidden, unchecked.HIDDEN)
     left_out |= dict.fromkeys(change.unread, unchecked.UNREAD)
     now = {x.path: sha256(repr(x).encode()).hexdigest() for x in files if x.path not in left_out}
     if (own.prompt or own.reviews) and own.files.items() <= now.items():
@@ -73,7 +71,7 @@ def _ask(workspace: Workspace, own: OwnReview, stage: ReviewStage, lenses: Seque
     reviewer = Reviewer(workspace, role, provider, cast.model(role, provider), f"{stage} {own.id}")
     on_disk = all(is_on_disk(workspace, each) for each in read_patch(change.diff))
     was_sent, visible = own.prompt is not None, set(workspace.files())
-    unshown = [x for x, why in own.left_out.items() if why in (_GENERATED, unchecked.UNREAD)]
+    unshown = [x for x, why in own.left_out.items() if why in (unchecked.GENERATED, unchecked.UNREAD)]
     unshown = [path for path in unshown if path in visible]
     # The core knows a paused chat by its question, so that is asked again word for word.
     text = own.prompt or workspace.redact(
@@ -87,11 +85,12 @@ def _ask(workspace: Workspace, own: OwnReview, stage: ReviewStage, lenses: Seque
     except NovaError as error:
         waits = isinstance(error, ProviderError) and error.delivered
         own.prompt = text if was_sent or waits or reviewer.messages else None
-        own.messages[stage] = own.messages.get(stage, 0) + reviewer.messages
+        unanswered = waits and (reviewer.messages > 0 or not was_sent)
+        own.messages[stage] = own.messages.get(stage, 0) + reviewer.messages + unanswered
         store.save(workspace, own)
         raise
-    # A reply that was collected after a pause answers a message of the earlier process.
-    own.messages[stage] = own.messages.get(stage, 0) + max(reviewer.messages, 1)
+    # After Ctrl+C the message that this reply answers has not been counted.
+    own.messages[stage] = max(own.messages.get(stage, 0) + reviewer.messages, 1)
     own.reviews[stage], own.prompt = for_storing(workspace, reply), None
     own.reviewed = stage == "challenge"
     store.save(workspace, own)

@@ -11,6 +11,8 @@ LeftOut = dict[str, str]
 
 UNCOMMITTED = "uncommitted changes"
 UNREAD = "binary or too large"
+HIDDEN = "hidden from models, so only checked locally"
+GENERATED = "generated and long, so only checked locally"
 _BY_NOVA = "earlier patches of Nova's"
 _MOST_NAMED = 10
 

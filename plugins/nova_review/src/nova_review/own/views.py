@@ -82,5 +82,6 @@ def _heading(own: OwnReview) -> str:
         return f"Reviewed your {own.selection}: {unchecked.named(list(own.files))}"
     if own.files:
         return f"{own.title}: no answer yet."
-    which = " that a model may see" if own.left_out else ""
+    unsent = {unchecked.HIDDEN, unchecked.GENERATED, unchecked.UNREAD} & {*own.left_out.values()}
+    which = " that a model can review" if unsent else ""
     return f"There are no {own.selection}{which}, so no message was sent."
