@@ -39,6 +39,14 @@ def test_the_example_plays():
     assert "instr(title, ?)" in done.stdout.partition("notes.py is now")[2]
 
 
+def test_the_example_of_a_branch_plays():
+    script = Path(__file__).parents[2] / "examples" / "review" / "branch.py"
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "[critical] notes.py:15: remove() ignores the owner" in done.stdout
+    assert "owner = ? AND" in done.stdout.partition("notes.py is now")[2]
+
+
 def test_installing_changes_nothing_about_fix(nova):
     nova.fix(patch(create("m.sql", "DROP TABLE users;")), flags=["--approve", "write"])
     assert nova.statuses() == ["APPLIED"]

@@ -35,6 +35,8 @@ def meant(workspace: Workspace, flags: dict[str, Any]) -> OwnReview | None:
         raise UsageError("Give --fix or --no-fix, not both.")
     asked = policy.Options(profile=flags["profile"], secure=flags["secure"]).strictness()
     own.strictness = policy.strictest([own.strictness, asked])
+    if flags["secure"] and own.verdict == "approve" and "challenge" not in own.reviews:
+        own.reviewed = False
     own.economy = own.economy or flags["economy"]
     own.reviewer = flags["reviewer"] or given_provider(workspace) or own.reviewer
     return own

@@ -71,7 +71,7 @@ def ask(workspace: Workspace, /, **flags: Any) -> None:
 @pass_workspace(model=True)
 def plan(workspace: Workspace, /, **flags: Any) -> None:
     """Get acceptance criteria for TASK, or for the latest run."""
-    _do(_task_case(workspace, flags), Order(stages=["plan"]), flags)
+    carry_out(_task_case(workspace, flags), Order(stages=["plan"]), flags["as_json"])
 
 
 @click.command()
@@ -85,7 +85,7 @@ def team(workspace: Workspace, /, **flags: Any) -> None:
     """Get read-only opinions on TASK, or on the latest run: one message a role."""
     case = _task_case(workspace, flags)
     roles = planning.team_roles(case, " ".join(flags["roles"]).replace(",", " ").split())
-    _do(case, Order(stages=[], roles=[role.id for role in roles]), flags)
+    carry_out(case, Order(stages=[], roles=[role.id for role in roles]), flags["as_json"])
 
 
 @click.command()
@@ -94,7 +94,7 @@ def team(workspace: Workspace, /, **flags: Any) -> None:
 @pass_workspace(model=True)
 def work(workspace: Workspace, /, **flags: Any) -> None:
     """Have the single writer prepare a patch. With --session, a new TASK is a follow-up."""
-    _do(_task_case(workspace, flags), Order(stages=["work"]), flags)
+    carry_out(_task_case(workspace, flags), Order(stages=["work"]), flags["as_json"])
 
 
 @click.command()
@@ -110,7 +110,7 @@ def verify(workspace: Workspace, /, **flags: Any) -> None:
     case.pending_patch()
     case.run.reviewer = given_provider(workspace) or case.run.reviewer
     _take_flags(case, flags)
-    _do(case, Order(stages=["verify"], fix=not flags["no_fix"]), flags)
+    carry_out(case, Order(stages=["verify"], fix=not flags["no_fix"]), flags["as_json"])
 
 
 @click.command()
@@ -177,6 +177,7 @@ def review(workspace: Workspace, /, **flags: Any) -> None:
     nova review "Add a search"  ideas and a plan, then as nova run
 
     With your changes, TASK tells the reviewer what they are for.
+
     Exit status: 0 approved, 1 something must change, 3 waiting for a person.
     """
     if mine := own.meant(workspace, flags):
@@ -190,22 +191,15 @@ def review(workspace: Workspace, /, **flags: Any) -> None:
     _cycle(case, flags, [] if flags["fast"] else ["ideate"])
 
 
-def carry_out(case: Case, order: Order) -> None:
+def carry_out(case: Case, order: Order, as_json: bool) -> None:
+    """Do what is ordered, show the result, and after a review exit with its status."""
     capped = order.until_green and given("max_messages") is None
-    orders.carry_out(case, order, GREEN_MESSAGES if capped else None)
-
-
-def show_result(case: Case, order: Order, as_json: bool = False) -> None:
+    with quiet(as_json):
+        orders.carry_out(case, order, GREEN_MESSAGES if capped else None)
     if order.roles or order.stages == ["plan"]:
         _show_handoffs(case, "team" if order.roles else "plan", as_json)
     else:
         _show_status(case, as_json)
-
-
-def _do(case: Case, order: Order, flags: dict[str, Any]) -> None:
-    with quiet(flags["as_json"]):
-        carry_out(case, order)
-    show_result(case, order, flags["as_json"])
     if "verify" in order.stages:
         raise click.exceptions.Exit(views.exit_status(case.judgement))
 
@@ -214,7 +208,11 @@ def _cycle(case: Case, flags: dict[str, Any], first: list[Stage]) -> None:
     wanted: dict[Stage, bool] = {"ship": not flags.get("no_ship"), "apply": flags["apply"]}
     stages: list[Stage] = [*first, "verify", *(each for each in wanted if wanted[each])]
     until_green = case.run.green_within is not None
-    _do(case, Order(stages=stages, fix=not flags["no_fix"], until_green=until_green), flags)
+    carry_out(
+        case,
+        Order(stages=stages, fix=not flags["no_fix"], until_green=until_green),
+        flags["as_json"],
+    )
 
 
 def _refuse_a_name(workspace: Workspace, task: str) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from nova_core.api import NovaError, Paused, Work, Workspace
+import click
+
+from nova_core.api import NovaError, Work, Workspace
 from nova_review import store
 from nova_review.case import Case, is_pending
-from nova_review.cli import given_provider, own, stages, views
+from nova_review.cli import given_provider, own, stages
 from nova_review.own.records import OwnReview
 from nova_review.roles.definitions import REVIEWER, WRITER
 from nova_review.stages import orders, writing
@@ -65,19 +67,14 @@ def _as_work(case: Case) -> Work:
 
 def _resume_review(workspace: Workspace, review: OwnReview) -> None:
     review.reviewer = given_provider(workspace) or review.reviewer
-    _end(own.finish(workspace, review), f"The verdict of review {review.id} is {review.verdict}.")
+    raise click.exceptions.Exit(own.finish(workspace, review))
 
 
 def _resume_run(case: Case) -> None:
     order = orders.to_resume(case)
     if provider := given_provider(case.workspace):
         _move(case, provider)
-    stages.carry_out(case, order)
-    if "verify" in order.stages:
-        case.person.show(views.describe(case))
-        _end(views.exit_status(case.judgement), f"Run {case.run.id} is not ready.")
-    else:
-        stages.show_result(case, order)
+    stages.carry_out(case, order, as_json=False)
 
 
 def _move(case: Case, provider: str) -> None:
@@ -88,8 +85,3 @@ def _move(case: Case, provider: str) -> None:
         case.run.writer = provider if writer == stopped else writer
         case.run.reviewer = provider if reviewer == stopped else reviewer
         del case.cast  # it remembers the writer
-
-
-def _end(status: int, reason: str) -> None:
-    if status:
-        raise (Paused if status == Paused.exit_status else NovaError)(reason)

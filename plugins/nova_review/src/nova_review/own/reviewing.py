@@ -71,7 +71,9 @@ def _ask(workspace: Workspace, own: OwnReview, stage: ReviewStage, lenses: Seque
     reviewer = Reviewer(workspace, role, provider, cast.model(role, provider), f"{stage} {own.id}")
     on_disk = all(is_on_disk(workspace, each) for each in read_patch(change.diff))
     was_sent, visible = own.prompt is not None, set(workspace.files())
-    unshown = [x for x, why in own.left_out.items() if why in (unchecked.GENERATED, unchecked.UNREAD)]
+    unshown = [
+        x for x, why in own.left_out.items() if why in (unchecked.GENERATED, unchecked.UNREAD)
+    ]
     unshown = [path for path in unshown if path in visible]
     # The core knows a paused chat by its question, so that is asked again word for word.
     text = own.prompt or workspace.redact(
