@@ -61,7 +61,7 @@ def test_a_gate_of_the_first_format_holds_though_its_run_is_lost(nova, private_h
     recording.unpack(FIXTURES / "0.2.json", nova.root, private_home)
     for record in nova.state.glob("review/records/*.json"):
         record.unlink()
-    result = stage(nova, "run", "--apply", replies=[APPROVE])
+    result = stage(nova, "run", nova.history()[1]["id"], "--apply", replies=[APPROVE])
     assert (result.status, "an earlier run" in result.out) == (3, True)
 
 

@@ -55,7 +55,7 @@ def test_the_cap_on_messages_pauses_it_and_resume_goes_on_to_green(nova, monkeyp
     stopped = [answer(40), QuotaReached("None left.", delivered=False)]
     assert nova.run("resume", "--approve", "command", replies=stopped).status == 3
     in_a_new_chat = [need("app.py"), answer(42), APPROVE]
-    result = nova.run("resume", "--approve", "command", replies=in_a_new_chat)
+    result = nova.run("resume", "--approve", "command", "--max-messages", 3, replies=in_a_new_chat)
     assert (result.status, len(result.sent), unfinished(nova)) == (0, 3, [])
 
 

@@ -12,7 +12,7 @@ from nova_review.guard import judge, repeated
 from nova_review.judgement import Judgement
 from nova_review.records import Handoff, Run
 from nova_review.roles.casting import Cast
-from nova_review.stored import FORMAT, GATE_CHECK, NAME
+from nova_review.stored import GATE_CHECK, NAME, NOTES_FORMAT
 
 
 class Case:
@@ -118,7 +118,7 @@ class Case:
         name = handoffs.name_of(handoff.stage, suffix)
         self.run.handoffs[name] = handoff
         self.save()
-        record = {"version": FORMAT, "run": self.run.id, **handoff.to_json(), **details}
+        record = {"version": NOTES_FORMAT, "run": self.run.id, **handoff.to_json(), **details}
         with self.workspace.lock():
             write_atomic(self.path("handoffs", f"{name}.md"), handoffs.markdown(name, handoff))
             write_atomic(self.path("handoffs", f"{name}.json"), json.dumps(record, indent=2) + "\n")

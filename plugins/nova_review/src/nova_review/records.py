@@ -9,7 +9,7 @@ from pydantic import Field
 from nova_review.check.report import Report
 from nova_review.policy import Strictness
 from nova_review.replies import Review
-from nova_review.stored import NAME, Stored
+from nova_review.stored import FORMAT, NAME, Stored
 
 ReviewStage = Literal["self-review", "review", "challenge"]
 Stage = Literal["ideate", "plan", "work", "verify", "ship", "apply"]
@@ -95,7 +95,6 @@ class Job(Stored):
 
     folder: ClassVar[str]
     noun: ClassVar[str]
-    format: ClassVar[int]
 
     id: str
     revision: int = 0
@@ -112,12 +111,11 @@ class Job(Stored):
     """The messages so far, by chat."""
 
     def to_json(self) -> dict[str, object]:
-        return {"version": self.format, **super().to_json()}
+        return {"version": FORMAT, **super().to_json()}
 
 
 class Run(Job):
-    # Format 2 only adds fields, so the first is read with their defaults.
-    folder, noun, format = NAME, "run", 2
+    folder, noun = NAME, "run"
 
     order: Order | None = None
     """Kept until it is carried out, for `nova resume`."""

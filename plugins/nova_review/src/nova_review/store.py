@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from nova_core.api import NovaError, Workspace, append_line, check_version
 from nova_review.records import Job, Run, now
-from nova_review.stored import FORMAT, NAME
+from nova_review.stored import FORMAT, NAME, NOTES_FORMAT
 
 AnyJob = TypeVar("AnyJob", bound=Job)
 Warn = Callable[[str], None]
@@ -20,7 +20,7 @@ _AUDIT = "audit.jsonl"
 def load(workspace: Workspace, kind: type[AnyJob], name: str) -> AnyJob | None:
     if (data := workspace.load(kind.folder, name)) is None:
         return None
-    check_version(data, f"The {kind.noun} {name}", kind.format)
+    check_version(data, f"The {kind.noun} {name}", FORMAT)
     try:
         return kind.model_validate(data)
     except ValidationError as error:
@@ -56,9 +56,9 @@ def save(workspace: Workspace, job: Job) -> None:
 
 
 def audit(workspace: Workspace, job: Job, event: str, **facts: object) -> None:
-    entry = {"version": FORMAT, "time": now().isoformat(), "run": job.id, "event": event, **facts}
+    entry = {"version": NOTES_FORMAT, "time": now().isoformat(), "run": job.id, "event": event}
     with workspace.lock():
-        append_line(workspace.storage(NAME, _AUDIT), json.dumps(entry))
+        append_line(workspace.storage(NAME, _AUDIT), json.dumps(entry | facts))
 
 
 @contextmanager

@@ -9,8 +9,10 @@ NAME = "review"
 """The plugin, its settings section, its storage folder and its patch check."""
 GATE_CHECK = "review-gate"
 """A second objection, by which a gated patch is known even if its run is lost."""
-FORMAT = 1
-"""Of handoffs and the audit log. Each kind of `Job` has its own."""
+FORMAT = 2
+"""Of runs and reviews. It only adds fields to the first, which is read with their defaults."""
+NOTES_FORMAT = 1
+"""Of handoffs and the audit log."""
 
 
 class Stored(BaseModel):

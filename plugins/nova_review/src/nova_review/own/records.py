@@ -12,7 +12,7 @@ from nova_review.stored import NAME
 class OwnReview(Job):
     """Its `task` is what the person said of the changes, if anything. It holds none of them."""
 
-    folder, noun, format = f"{NAME}-changes", "review", 1
+    folder, noun = f"{NAME}-changes", "review"
 
     selection: Selection
     fix: bool = True
