@@ -106,8 +106,8 @@ def _refuse_other_branch(workspace: Workspace, own: OwnReview) -> None:
 
 
 def _summary(own: OwnReview) -> str:
-    points = "; ".join(each.summary for each in to_mend(own))
-    return clipped(f"Mend what review {own.id} found: {points}".removesuffix(": "))
+    """It lists no finding, since the patch may mend only some of them."""
+    return f"Fixes from review {own.id} of your {own.selection}"
 
 
 def _keep(workspace: Workspace, own: OwnReview, patch: Operation) -> None:
