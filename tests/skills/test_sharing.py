@@ -205,7 +205,6 @@ def test_importing_again_is_harmless_and_a_namesake_needs_another_name(nova):
         ([("job/a", "x"), ("job/a/b", "x")], "file and a folder"),
         ([("job/big", bytes(archives.MAX_BYTES))], "at most"),
         ([(f"job/{number}", "") for number in range(archives.MAX_FILES)], "at most"),
-        ([("other/SKILL.md", "x")], "2 skills"),
     ],
 )
 def test_a_bad_zip_is_refused_with_nothing_written(nova, members, cause):

@@ -1,11 +1,15 @@
-"""Zips, read and written in memory. Nothing is unpacked until all of it has passed."""
+"""Zips, read and written in memory. No skill is unpacked until all of it has passed."""
 
 import io
+import re
 import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from nova_core.api import NovaError
@@ -18,6 +22,20 @@ _MAX_PATH = 200
 _UNIX = 3
 _UTF8_NAME = 0x800
 _FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file in a zip or a folder, not read yet. A `fault` refuses the skill that holds it."""
+
+    name: str
+    size: int
+    read: Callable[[], Content]
+    fault: str = ""
+
+
+def escapes(name: str) -> bool:
+    return bool(re.match("/|[A-Za-z]:", name)) or ".." in name.split("/")
 
 
 def check_size(count: int, size: int) -> None:
@@ -40,13 +58,13 @@ def check_names(names: Collection[str]) -> None:
         raise NovaError(f"it holds {min(both)} as both a file and a folder")
 
 
-def unpack(path: Path) -> dict[str, Content]:
-    check_size(1, path.stat().st_size)
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return {name: _content(archive, member) for name, member in _members(archive)}
-    except _FAULTS as error:
-        raise NovaError(f"the zip is damaged or encrypted ({error})") from error
+@contextmanager
+def opened(path: Path) -> Iterator[list[Member]]:
+    with _damage_named():
+        archive = zipfile.ZipFile(path)
+    with archive:
+        members = (_member(archive, each) for each in archive.infolist())
+        yield [each for each in members if _is_wanted(each.name)]
 
 
 def pack(folder: str, files: Files) -> bytes:
@@ -60,22 +78,27 @@ def pack(folder: str, files: Files) -> bytes:
     return buffer.getvalue()
 
 
-def _members(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
-    found = []
-    for member in archive.infolist():
-        name = _name(member)
-        if stat.S_IFMT(member.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR):
-            raise NovaError(f"{name} is a link or a device")
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            # The other decompressors can't be stopped at a size.
-            raise NovaError(f"{name} is packed by an unusual method; zip it with the default one")
-        if name:
-            check_names([name.removesuffix("/")])
-        if name and not name.endswith("/") and not folders.CLUTTER & set(name.split("/")):
-            found.append((name, member))
-    check_size(len(found), sum(member.file_size for member in archive.infolist()))
-    check_names([name for name, _ in found])
-    return found
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    try:
+        yield
+    except _FAULTS as error:
+        raise NovaError(f"the zip is damaged or encrypted ({error})") from error
+
+
+def _is_wanted(name: str) -> bool:
+    is_file = bool(name) and not name.endswith("/")
+    return escapes(name) or (is_file and not folders.CLUTTER & set(name.split("/")))
+
+
+def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
+    name, fault = _name(info), ""
+    if stat.S_IFMT(info.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR):
+        fault = f"{name} is a link or a device"
+    elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # The other decompressors can't be stopped at a size.
+        fault = f"{name} is packed by an unusual method; zip it with the default one"
+    return Member(name, info.file_size, partial(_content, archive, info), fault)
 
 
 def _name(member: zipfile.ZipInfo) -> str:
@@ -87,6 +110,6 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 
 def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Content:
-    with archive.open(member) as file:
+    with _damage_named(), archive.open(member) as file:
         # Read to the declared size only: a header may lie, and then the checksum fails.
         return Content(file.read(member.file_size + 1), bool(member.external_attr >> 16 & 0o100))

@@ -28,30 +28,29 @@ def pages(folder: Path, *, follow_links: bool = False) -> Iterator[str]:
     pending = [""]
     while pending:
         prefix = pending.pop()
-        entries = [
+        listed = [
             entry
-            for entry in _entries(f"{folder}/{prefix}")
+            for entry in entries(f"{folder}/{prefix}")
             if not entry.name.startswith(".") and (follow_links or not is_link(entry))
         ]
-        found = [entry.name for entry in entries if is_page(entry.name) and entry.is_file()]
+        found = [entry.name for entry in listed if is_page(entry.name) and entry.is_file()]
         if prefix and (own := next(filter(is_skill_file, found), None)):
             yield prefix + own
             continue
         yield from (prefix + name for name in found if not name.lower().startswith("readme."))
         if prefix.count("/") < _MAX_DEPTH:
-            pending += [f"{prefix}{entry.name}/" for entry in entries if entry.is_dir()]
+            pending += [f"{prefix}{entry.name}/" for entry in listed if entry.is_dir()]
 
 
-def files(folder: Path, *, refuse_links: bool = False) -> Iterator[str]:
+def files(folder: Path) -> Iterator[str]:
     """Every regular file under a folder, by relative path."""
     pending = [""]
     while pending:
         prefix = pending.pop()
-        for entry in _entries(f"{folder}/{prefix}"):
+        for entry in entries(f"{folder}/{prefix}"):
             if is_link(entry):
-                if refuse_links:
-                    raise NovaError(f"{entry.path} is a link. Replace it with what it points to.")
-            elif entry.is_dir():
+                continue
+            if entry.is_dir():
                 pending.append(f"{prefix}{entry.name}/")
             elif entry.is_file():
                 yield prefix + entry.name
@@ -67,7 +66,7 @@ def project_path(root: Path, typed: str) -> str:
     return next(filter(os.path.lexists, inside), inside[0]).relative_to(root).as_posix()
 
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
+def entries(folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as found:
             return sorted((e for e in found if e.name not in CLUTTER), key=lambda e: e.name)

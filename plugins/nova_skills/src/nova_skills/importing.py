@@ -1,16 +1,18 @@
-"""From a page, a folder, a zip or a JSON object to the files of one private skill."""
+"""From a page, a folder, a zip or a JSON object to the files of private skills."""
 
 import json
 import os
 import posixpath
 import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nova_core.api import NovaError, UsageError, check_version, decode_text
-from nova_skills import archives, folders, frontmatter, replies
+from nova_skills import archives, folders, frontmatter, replies, sources
 from nova_skills.frontmatter import plain_key
 from nova_skills.page import SKILL_FILE, Page, is_page, is_skill_file, name_by_place, slug
 from nova_skills.private import Content, Files
@@ -26,14 +28,24 @@ _JSON_KEYS = {
 }
 
 
-def read(path: Path, name: str | None = None) -> tuple[str, Files]:
-    """The skill's name and files. Nothing is written."""
+Reader = Callable[[], tuple[Page, Files]]
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[dict[str, Reader]]:
+    """For each skill at `path`, by its page's place there, a function that reads it."""
     if not path.exists():
         raise NovaError(f"{path} does not exist. Name a SKILL.md, a folder, a zip or a JSON file.")
-    name = name if name is None else valid_name(name)
+    with ExitStack() as stack:
+        with refusing(path):
+            readers = _readers(path, stack)
+        yield readers
+
+
+@contextmanager
+def refusing(path: Path) -> Iterator[None]:
     try:
-        page, files = _source(path)
-        return as_files(page, files, name)
+        yield
     except NovaError as error:
         cause = str(error).rstrip(".")
         raise NovaError(f"Can't import {path}: {cause}. Nothing was written.") from error
@@ -59,16 +71,24 @@ def as_files(page: Page, files: Files, name: str | None = None) -> tuple[str, Fi
     return name, {SKILL_FILE: Content(data), **files}
 
 
-def _source(path: Path) -> tuple[Page, Files]:
+def _readers(path: Path, stack: ExitStack) -> dict[str, Reader]:
     if path.is_dir():
-        names = list(islice(folders.files(path, refuse_links=True), archives.MAX_FILES + 1))
-        return _bundle(_contents(path, names), path.resolve().name)
-    if not path.is_file():
+        members, default_name = sources.in_folder(path), path.resolve().name
+    elif not path.is_file():
         raise NovaError("it is not a file")
+    elif _is_zip(path):
+        members, default_name = stack.enter_context(archives.opened(path)), path.stem
+    else:
+        return {path.name: partial(_single_file, path)}
+    return {each.page: partial(_bundle, each, default_name) for each in sources.skills(members)}
+
+
+def _is_zip(path: Path) -> bool:
     with path.open("rb") as file:
-        start = file.read(4)
-    if start == b"PK\x03\x04" or path.suffix.lower() == ".zip":
-        return _bundle(archives.unpack(path), path.stem)
+        return file.read(4) == b"PK\x03\x04" or path.suffix.lower() == ".zip"
+
+
+def _single_file(path: Path) -> tuple[Page, Files]:
     archives.check_size(1, path.stat().st_size)
     data = path.read_bytes()
     text = replies.bare(decode_text(data).strip())  # one copied from a chat may keep its fence
@@ -102,18 +122,10 @@ def _contents(folder: Path, names: list[str]) -> dict[str, Content]:
     return {name: Content.of(folder / name) for name in names}
 
 
-def _bundle(files: dict[str, Content], default_name: str) -> tuple[Page, Files]:
-    found = [name for name in files if is_skill_file(posixpath.basename(name))]
-    found = found or [name for name in files if is_page(name) and len(files) == 1]
-    if not found:
-        raise NovaError(f"it holds no {SKILL_FILE}")
-    main = min(found, key=lambda name: name.count("/"))
-    prefix = main[: main.rfind("/") + 1]
-    if any(not name.startswith(prefix) for name in found):
-        raise NovaError(f"it holds {len(found)} skills; import their folders one at a time")
-    page = parse_page(files[main].data, name_by_place(Path(default_name, main)))
-    inside = (name for name in files if name.startswith(prefix) and name != main)
-    return page, {name.removeprefix(prefix): files[name] for name in inside}
+def _bundle(found: sources.Found, default_name: str) -> tuple[Page, Files]:
+    files = found.contents()
+    page = files.pop(posixpath.basename(found.page))
+    return parse_page(page.data, name_by_place(Path(default_name, found.page))), files
 
 
 def _from_json(text: str, default_name: str) -> Page:

@@ -33,24 +33,32 @@ class NameTaken(NovaError):
     """The private base holds another skill of this name."""
 
 
+class Base:
+    """The private base. It is listed once, however many skills are then stored."""
+
+    def __init__(self, root: Path) -> None:
+        self._pages = {s.name: s.path for s in Catalog(root).skills if s.origin == "private"}
+
+    def store(self, name: str, files: Files, *, enabled: bool = True) -> str:
+        """Gives the key. The same again changes nothing, and an edited page is never replaced."""
+        if not folders.is_portable(name):
+            raise NameTaken(f"Windows can't have a folder named {name}.")
+        folder, key = records.private_base() / name, f"private:{name}/{SKILL_FILE}"
+        with choices.editing(None) as stored:
+            if not _holds(folder, files):
+                if name in self._pages or os.path.lexists(folder):
+                    place = self._pages.get(name, folder)
+                    raise NameTaken(f"You already have a different skill {name}, at {place}.")
+                _create(folder, files)
+                stored.skills.pop(key, None)
+                stored.of(key).enabled = False
+            choice = stored.of(key)
+            choice.enabled, choice.name = enabled or choice.enabled, name
+        return key
+
+
 def store(workspace: Workspace, name: str, files: Files, *, enabled: bool = True) -> Skill:
-    """Storing the same again changes nothing. An edited page is never overwritten."""
-    if not folders.is_portable(name):
-        raise NameTaken(f"Windows can't have a folder named {name}.")
-    folder, key = records.private_base() / name, f"private:{name}/{SKILL_FILE}"
-    others = [
-        s.path for s in Catalog(workspace.root).skills if s.origin == "private" and s.name == name
-    ]
-    with choices.editing(None) as stored:
-        if not _holds(folder, files):
-            if others or os.path.lexists(folder):
-                place = others[0] if others else folder
-                raise NameTaken(f"You already have a different skill {name}, at {place}.")
-            _create(folder, files)
-            stored.skills.pop(key, None)
-            stored.of(key).enabled = False
-        choice = stored.of(key)
-        choice.enabled, choice.name = enabled or choice.enabled, name
+    key = Base(workspace.root).store(name, files, enabled=enabled)
     return Catalog(workspace.root).at(key)
 
 

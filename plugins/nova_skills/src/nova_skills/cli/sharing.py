@@ -1,6 +1,7 @@
 """Skills that come and go: the gallery, drafts, imports and exports."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,6 +10,9 @@ from nova_skills import catalog, consent
 from nova_skills.cli import views
 from nova_skills.cli.library import skill_or_preset
 from nova_skills.page import slug
+
+if TYPE_CHECKING:
+    from nova_skills.importing import Reader
 
 _name_option = click.option("--name", help="Keep it under this name.")
 
@@ -68,15 +72,44 @@ def new(workspace: Workspace, idea: tuple[str, ...], name: str | None, yes: bool
 @_name_option
 @pass_workspace()
 def import_(workspace: Workspace, path: Path, name: str | None) -> None:
-    """Take in a SKILL.md, a folder, a zip or a JSON object."""
+    """Take in a SKILL.md, a JSON object, or all the skills in a folder or a zip."""
     from nova_skills import importing, private
 
     workspace.refuse_inside_command("skill import")
+    path, name = path.expanduser(), name if name is None else importing.valid_name(name)
+    with importing.opened(path) as readers:
+        if len(readers) > 1:
+            if name:
+                raise UsageError(f"--name is for one skill, and {path} holds {len(readers)}.")
+            _import_collection(workspace, readers)
+            return
+        with importing.refusing(path):
+            name, files = importing.as_files(*readers.popitem()[1](), name)
     try:
-        skill = private.store(workspace, *importing.read(path.expanduser(), name))
+        skill = private.store(workspace, name, files)
     except private.NameTaken as error:
         raise NovaError(f"{error} Nothing was written. Choose another with --name.") from error
     views.show_enabled(workspace, skill, "Imported")
+
+
+def _import_collection(workspace: Workspace, readers: "dict[str, Reader]") -> None:
+    from nova_skills import importing, private
+
+    base, keys, refused = private.Base(workspace.root), [], 0
+    for place, read in readers.items():
+        try:
+            keys.append(base.store(*importing.as_files(*read())))
+        except (NovaError, OSError) as error:
+            taken = isinstance(error, private.NameTaken)
+            advice = " Import its folder alone, with --name." if taken else ""
+            workspace.person.warn(f"Not imported: {place}: {str(error).rstrip('.')}.{advice}")
+            refused += 1
+    found, keys = catalog.Catalog(workspace.root), list(dict.fromkeys(keys))
+    for key in keys:
+        views.show_enabled(workspace, found.at(key), "Imported", found)
+    if refused:
+        raise NovaError(f"Imported {len(keys)} of {len(keys) + refused} skills.")
+    workspace.person.show(f"Imported {len(keys)} of {len(keys)} skills.")
 
 
 @click.command()

@@ -95,11 +95,13 @@ def local_time(moment: datetime | None) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment else "never"
 
 
-def show_enabled(workspace: Workspace, skill: Skill, verb: str) -> None:
+def show_enabled(
+    workspace: Workspace, skill: Skill, verb: str, found: Catalog | None = None
+) -> None:
     """Say what the user has agreed to, and whether the name now means this page."""
     may = ", ".join(tools.rights(skill.page).names) or "only answer"
     workspace.person.show(f"{verb} {skill.name} ({skill.place}). Within your policy it may: {may}.")
-    for other in Catalog(workspace.root).mine():
+    for other in (found or Catalog(workspace.root)).mine():
         if other.name == skill.name and other.key != skill.key:
             workspace.person.warn(
                 f"{other.place} is also named {skill.name}. A project's page answers before a"
