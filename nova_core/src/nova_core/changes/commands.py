@@ -30,7 +30,7 @@ class Commands:
     def shell(self) -> Shell:
         return Shell(self.settings.config.commands.shell)
 
-    def run(self, command: str, ms: int) -> tuple[str, CommandResult]:
+    def run(self, command: str, ms: int, known_as: str = "") -> tuple[str, CommandResult]:
         """Run a command line from start to finish. Gives its output's title for a model, too."""
         self.ui.report(events.Activity("run", one_line(command)))
         self.log.write("run", self.secrets.redact(command))
@@ -40,7 +40,7 @@ class Commands:
         ending = f"exit status {result.status}"
         if result.status is None:
             ending = f"timed out and was stopped after {ms / 1000:g} s"
-        return f"OUTPUT of `{one_line(command, 200)}` ({ending})", result
+        return f"OUTPUT of `{one_line(known_as or command, 200)}` ({ending})", result
 
     def execute(self, command: str | Sequence[str], folder: Path, ms: int) -> CommandResult:
         try:

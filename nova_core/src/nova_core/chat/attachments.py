@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from nova_core.chat.items import AnyItem, FileLines, Note, Output
+from nova_core.chat.items import AnyItem, Context, FileLines, Note, Output
 from nova_core.chat.packing import room_in
 from nova_core.chat.thread import Thread
 from nova_core.config.approvals import Approvals
@@ -17,6 +17,7 @@ from nova_core.outbound.door import Outbound
 from nova_core.project.files import ProjectFiles
 from nova_core.project.nearby import near_matches
 from nova_core.project.places import files_in
+from nova_core.project.resources import PROJECT, Resources, served
 from nova_core.project.secrets import DetectorFailed
 from nova_core.project.tree import render_tree
 from nova_core.protocol import prompts
@@ -26,6 +27,7 @@ from nova_core.system.records import sha256
 from nova_core.system.text import NotText
 
 MAX_UNASKED_MESSAGES = 3
+_RESOURCES_LISTED = 3000  # characters
 
 
 @dataclass
@@ -34,11 +36,13 @@ class _Wanted:
     ranges: list[tuple[int, int]]
     lines: int
     characters: int
+    folder: str | None
 
 
 @dataclass
 class _Request:
     thread: Thread
+    resources: Resources | None = None
     wanted: list[_Wanted] = field(default_factory=list)
     listings: list[Output] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -69,11 +73,13 @@ class Attachments:
                 self.ui.report(events.Trouble(problem, once=False))
         return self._items(request)
 
-    def for_model(self, thread: Thread, names: Sequence[str]) -> list[AnyItem]:
+    def for_model(
+        self, thread: Thread, names: Sequence[str], resources: Resources | None = None
+    ) -> list[AnyItem]:
         """What the model asked for, and a note on each thing that it won't get."""
-        request, most = _Request(thread), self.settings.config.protocol.max_files_per_request
-        expanded = (each for name in names for each in self._expanded(name, request.notes))
-        names = list(dict.fromkeys(expanded))
+        request = _Request(thread, resources)
+        most = self.settings.config.protocol.max_files_per_request
+        names = list(dict.fromkeys(each for name in names for each in self._meant(name, request)))
         for name in names[:most]:
             if problem := self._try(name, request):
                 self.ui.report(events.NotSent(problem))
@@ -82,6 +88,36 @@ class Attachments:
             listed = one_line(", ".join(over), 1000)
             request.notes.append(f"Not sent, being over the limit of {most} files: {listed}")
         return self._items(request)
+
+    def introducing(self, thread: Thread, own: Resources, names: Sequence[str]) -> list[AnyItem]:
+        """The named files of a plugin's folder, and a list of the rest with how to get them."""
+        request = _Request(thread, own)
+        for name in names:
+            if problem := self._try(own.full_name(name), request):
+                self.ui.report(events.Trouble(problem, once=False))
+        items = self._items(request)
+        sent = {each.path for each in request.wanted}
+        unsent = [path for path in own.paths if own.full_name(path) not in sent]
+        text = prompts.resources(own.label, PROJECT, alone=own.alone)
+        if unsent:
+            text += f"\nNot sent, so ask for those that you need:\n"
+            text += render_tree(unsent, _RESOURCES_LISTED)
+        listing = self.outbound.gate(thread.provider).output("listing", text)
+        return [Context.of(f"The folder {own.label}", listing), *items]
+
+    def _meant(self, name: str, request: _Request) -> list[str]:
+        if (own := request.resources) is None:
+            return self._expanded(name, request.notes)
+        raw = split_range(name := name.strip())[0]
+        try:
+            found = [each + name[len(raw) :] for each in own.meant_by(raw)]
+        except NovaError as error:
+            self.ui.report(events.NotSent(problem := f"Not sent: {error}"))
+            request.notes.append(problem)
+            return []
+        labelled = [each for each in found if each.startswith(own.label)]
+        others = (each for each in found if each not in labelled)
+        return labelled + [path for each in others for path in self._expanded(each, request.notes)]
 
     def _expanded(self, name: str, notes: list[str]) -> list[str]:
         """The files that a glob stands for. Brackets and braces occur in real names too."""
@@ -100,19 +136,18 @@ class Attachments:
         return None
 
     def _consider(self, name: str, request: _Request) -> None:
-        files, limits = self.files, self.settings.config.protocol
+        limits, own = self.settings.config.protocol, request.resources
+        files, label, inner = served(name, self.files, own)
         gate = self.outbound.gate(request.thread.provider)
-        if files.is_folder(name):
-            folder = "" if name.strip("./\\") == "" else files.resolve(name)
+        if files.is_folder(inner):
+            folder = "" if inner.strip("./\\") == "" else files.resolve(inner)
             listing = gate.output("listing", render_tree(files.paths(), MAX_BYTES, folder))
-            request.listings.append(Output.of(f"FOLDER {folder}/", listing))
+            title = f"FOLDER {label}{folder}".removesuffix("/") + "/"
+            request.listings.append(Output.of(title, listing))
             return
-        raw, first, last = split_range(name.strip())
-        path = files.resolve(raw)
-        data = files.read(path, limits.max_file_size_bytes)
-        if data is None or not self._listed(path):
-            close = ", ".join(near_matches(files.paths(), path))
-            raise NovaError(f"{path} does not exist.{close and ' Near matches: '}{close}")
+        raw, first, last = split_range(inner.strip())
+        path, data = _read(files, raw, limits.max_file_size_bytes)
+        path = label + path
         try:
             cleared = gate.file(path, data)
         except NotText as error:
@@ -135,13 +170,8 @@ class Attachments:
             raise NovaError(f"{name} would take this request over its limit of {total}.")
         else:
             request.size += len(text.encode())
-            request.wanted.append(_Wanted(path, ranges, len(lines), len(text)))
-
-    def _listed(self, path: str) -> bool:
-        """A scanner may leave out files that no rule hides."""
-        if path not in self.files.paths():
-            self.files.refresh()
-        return path in self.files.paths()
+            home = str(files.root) if label else None
+            request.wanted.append(_Wanted(path, ranges, len(lines), len(text), home))
 
     def _limit_cost(self, request: _Request) -> None:
         cheap = request.messages <= MAX_UNASKED_MESSAGES
@@ -166,5 +196,16 @@ class Attachments:
         for each in request.wanted:
             for first, last in each.ranges:
                 end = None if last >= each.lines else last
-                items.append(FileLines(path=each.path, first=first, last=end))
+                items.append(FileLines(path=each.path, first=first, last=end, folder=each.folder))
         return items
+
+
+def _read(files: ProjectFiles, raw: str, limit: int) -> tuple[str, bytes]:
+    path = files.resolve(raw)
+    data = files.read(path, limit)
+    if data is not None and path not in files.paths():
+        files.refresh()
+    if data is None or path not in files.paths():  # a scanner may leave out what no rule hides
+        close = ", ".join(near_matches(files.paths(), path))
+        raise NovaError(f"{path} does not exist.{close and ' Near matches: '}{close}")
+    return path, data

@@ -8,6 +8,7 @@ import os
 from abc import abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
@@ -19,6 +20,7 @@ from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.encodings import WrongEncoding
 from nova_core.project.files import ProjectFiles
 from nova_core.project.known import Versions
+from nova_core.project.resources import LABEL_END
 from nova_core.project.secrets import Secrets, without_placeholders
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES
@@ -40,8 +42,13 @@ class Storage:
     settings: LayeredSettings
     versions: Versions
 
-    def read(self, path: str) -> bytes | None:
-        data = self.files.read(path, self.settings.config.protocol.max_file_size_bytes)
+    def read(self, path: str, folder: str | None = None) -> bytes | None:
+        """`folder` is where a plugin's file lies, whose `path` starts with a label."""
+        limit = self.settings.config.protocol.max_file_size_bytes
+        if folder:
+            files = self.files.seen_from(Path(folder)).with_vendored()
+            return files.read(path.partition(LABEL_END)[2], limit)
+        data = self.files.read(path, limit)
         self.versions.keep(data)
         return data
 
@@ -130,12 +137,14 @@ class Said(_Words):
 
 
 class FileLines(Item):
-    """A project file, from line `first` to `last`, or to its end."""
+    """A file, from line `first` to `last`, or to its end."""
 
     kind: Literal["file"] = "file"
     path: str
     first: int = 1
     last: int | None = None
+    folder: str | None = None
+    """The plugin's folder that holds it, if it is not the project's."""
     guessed: bool = Field(default=False, exclude=True)
     """Nobody asked for it: it is likely code, cut to fit the first message."""
     is_transfer = True
@@ -150,7 +159,7 @@ class FileLines(Item):
 
     def content(self, storage: Storage, gate: Gate) -> Cleared | str:
         try:
-            data = storage.read(self.path)
+            data = storage.read(self.path, self.folder)
         except NovaError as error:
             return f"Not sent: {error}"
         if data is None:

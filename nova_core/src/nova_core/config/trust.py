@@ -15,6 +15,8 @@ class _Grants(BaseModel, defer_build=True):
     settings: dict[str, list[str]] = {}
     """For each layer, the hash of every trusted key with its value."""
     commands: list[list[str]] = []
+    scripts: dict[str, str] = {}
+    """For a command that uses a plugin's files, by its hash: the version that was allowed."""
 
 
 class Trust:
@@ -34,11 +36,18 @@ class Trust:
     def commands(self) -> list[tuple[str, ...]]:
         return [tuple(argv) for argv in self._read().commands]
 
-    def set_command(self, argv: Sequence[str], *, allowed: bool) -> None:
+    def allows(self, argv: Sequence[str], version: str = "") -> bool:
+        grants, command = self._read(), list(argv)
+        return command in grants.commands and grants.scripts.get(fingerprint(command), "") == version
+
+    def set_command(self, argv: Sequence[str], *, allowed: bool, version: str = "") -> None:
         with home_locked():
             grants = self._read()
             others = [each for each in grants.commands if each != list(argv)]
             grants.commands = [*others, list(argv)] if allowed else others
+            grants.scripts.pop(fingerprint(list(argv)), None)
+            if allowed and version:
+                grants.scripts[fingerprint(list(argv))] = version
             write_record(self._path, grants.model_dump())
 
     def revoke(self) -> None:
@@ -46,7 +55,7 @@ class Trust:
 
     def _read(self) -> _Grants:
         if (record := read_record(self._path)) is None:
-            return _Grants.model_construct(project=str(self._root), settings={}, commands=[])
+            return _Grants.model_construct(project=str(self._root), settings={}, commands=[], scripts={})
         try:
             return _Grants.model_validate(record)
         except ValidationError as error:

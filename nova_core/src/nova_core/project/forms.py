@@ -43,7 +43,8 @@ class Forms:
     encodings: StatedEncodings
 
     def decoded(self, path: str, data: bytes) -> Decoded:
-        stated = self.encodings.of(path)
+        # A colon marks a plugin's file, of whose encoding the project's settings say nothing.
+        stated = None if ":" in path else self.encodings.of(path)
         return stated.read(path, data) if stated else decode(data)
 
     def plain(self, path: str, data: bytes) -> str:

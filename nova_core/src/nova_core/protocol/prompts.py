@@ -94,6 +94,17 @@ def only_commands(patterns: Collection[str]) -> str:
     return f"Only single commands that match one of these can run: {', '.join(patterns)}"
 
 
+def resources(label: str, project: str, *, alone: bool) -> str:
+    text = (
+        "These files come with your instructions. Use their relative names to read them, in ranges"
+        " too, or in a command, if you may run any: Nova puts in their real place, and the command"
+        f" still runs in the project folder. {label}NAME always means one of them"
+    )
+    if alone:
+        return f"{text}. You can read no other files."
+    return f"{text}, and {project}NAME the project's file."
+
+
 def large_files(sizes: list[tuple[int, str]]) -> str:
     listed = ", ".join(f"{path} ({size // 1000} KB)" for size, path in sizes)
     return f"Huge files, better searched or read by range: {listed}"

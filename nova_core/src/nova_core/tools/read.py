@@ -11,6 +11,7 @@ from nova_core.chat.items import AnyItem, Note, Output, Storage
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError
 from nova_core.outbound.gate import Gate
+from nova_core.project.resources import PROJECT, Resources, served
 from nova_core.project.secrets import DetectorFailed
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Fields, Names, first_given
@@ -78,21 +79,26 @@ class Read(Tool[ReadRequest]):
     def handle(self, request: ReadRequest, turn: Turn) -> Result:
         most = self.settings.config.protocol.max_files_per_request
         outlined = [name for name in request.files if name.endswith(_OUTLINE)][:most]
-        items = [self._outline(name.removesuffix(_OUTLINE), turn.gate) for name in outlined]
+        own = turn.limits.resources_in(self.storage.files)
+        items = [self._outline(name.removesuffix(_OUTLINE), own, turn.gate) for name in outlined]
         names = [name for name in request.files if name not in outlined]
         for name in dict.fromkeys(request.definitions):
-            places = [f"{at.path}:{at.first}-{at.last}" for at in self.finders.definitions(name)]
-            names += places[:_MOST_NAMESAKES]
+            found = [] if own and own.alone else self.finders.definitions(name)
+            places = [f"{at.path}:{at.first}-{at.last}" for at in found]
+            names += [PROJECT * bool(own) + place for place in places[:_MOST_NAMESAKES]]
             if more := one_line(", ".join(places[_MOST_NAMESAKES:]), 1000):
                 items.append(Note(text=f"{name} is also defined at: {more}"))
             if not places:
                 items.append(Note(text=f"No definition of {name} was found. Try SEARCH."))
-        return Result("looked up", [*items, *self.attachments.for_model(turn.thread, names)])
+        return Result("looked up", [*items, *self.attachments.for_model(turn.thread, names, own)])
 
-    def _outline(self, name: str, gate: Gate) -> AnyItem:
+    def _outline(self, name: str, own: Resources | None, gate: Gate) -> AnyItem:
         try:
-            path = self.storage.files.resolve(name)
-            if path not in self.storage.files.paths() or (data := self.storage.read(path)) is None:
+            name = own.meant_by(name)[-1] if own else name
+            files, label, inner = served(name, self.storage.files, own)
+            path = label + (inner := files.resolve(inner))
+            folder = str(files.root) if label else None
+            if inner not in files.paths() or (data := self.storage.read(path, folder)) is None:
                 return Note(text=f"Not sent: {path} does not exist.")
             if (cleared := gate.file_to_quote(path, data)) is None:
                 return Note(text=prompts.withheld(path))

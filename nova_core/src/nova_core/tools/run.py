@@ -17,12 +17,14 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import CommandChoice, RunAgain, RunCommand
 from nova_core.errors import NovaError
+from nova_core.project.resources import Resources
 from nova_core.project.secrets import PLACEHOLDER
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Flag, ModelReply, Text
 from nova_core.system.display import one_line
 from nova_core.system.process import find_program
 from nova_core.tools.base import Result, Tool, Turn
+from nova_core.tools.scripts import Scripts
 
 _MOST_WORDS = 200
 
@@ -66,21 +68,40 @@ class Run(Tool[RunRequest]):
 
     def handle(self, request: RunRequest, turn: Turn) -> Result:
         command, patterns = request.command.strip(), turn.limits.commands
-        name = f"`{one_line(command, 200)}`"
-        if patterns is not None and not _matches(self.commands.shell.split(command), patterns):
-            self.ui.report(events.CommandSkipped(command, "not allowed"))
-            return Result("ran", [Note(text=prompts.only_commands(patterns))])
+        own, shell = turn.limits.resources_in(self.commands.files), self.commands.shell
+        spellings, version, allowed = [command], "", patterns
+        if own:
+            scripts = Scripts(own, shell)
+            try:
+                placed = scripts.place(command)
+            except NovaError as error:
+                self.ui.report(events.Trouble(text := f"Not run: {error}", once=False))
+                return Result("ran", [Note(text=text)])
+            command, spellings = placed.command, placed.spellings
+            version = scripts.version() if placed.uses_folder else ""
+            allowed = patterns and scripts.patterns(patterns)
+        if allowed is not None and not any(_matches(shell.split(x), allowed) for x in spellings):
+            self.ui.report(events.CommandSkipped(spellings[0], "not allowed"))
+            return Result("ran", [Note(text=prompts.only_commands(patterns or ()))])
+        return self._offer(request, command, version, own, turn)
+
+    def _offer(
+        self, request: RunRequest, command: str, version: str, own: Resources | None, turn: Turn
+    ) -> Result:
+        """The person sees `command` as it will run. The model hears of it as it wrote it."""
+        name = f"`{one_line(request.command.strip(), 200)}`"
         if PLACEHOLDER.search(command):
             self.ui.report(events.CommandSkipped(command, "placeholder"))
             text = "Not run: Nova puts a hidden value back in a patch, never in a command."
             return Result("ran", [Note(text=text)])
         reason = request.command_reason or request.reason
-        self.ui.report(events.CommandProposed(command, reason, self._project_programs(command)))
+        programs = self._project_programs(own.shortened(command) if own else command)
+        self.ui.report(events.CommandProposed(command, reason, programs))
         # No standing approval covers running something twice.
         if turn.interrupted and not self.ui.ask(RunAgain()):
             text = f"The command {name} was interrupted, and may have run in part. No output."
             return Result("ran", [Note(text=text, lasting=True)])
-        if not turn.interrupted and not self._approved(command):
+        if not turn.interrupted and not self._approved(command, version):
             self.ui.report(
                 events.CommandSkipped(command, "declined" if self.ui.interactive else "unattended")
             )
@@ -88,18 +109,21 @@ class Run(Tool[RunRequest]):
             return Result("finished" if request.last else "ran", [Note(text=text, lasting=True)])
         turn.before_acting()
         with self.steps.recording(command):
-            return self._run(request, name, turn)
+            return self._run(request, command, own, turn)
 
-    def _run(self, request: RunRequest, name: str, turn: Turn) -> Result:
-        limit = self.settings.config.commands.timeout_ms
+    def _run(self, request: RunRequest, command: str, own: Resources | None, turn: Turn) -> Result:
+        limit, written = self.settings.config.commands.timeout_ms, request.command.strip()
+        name, shortened = f"`{one_line(written, 200)}`", own.shortened if own else str
         try:
-            title, result = self.commands.run(request.command.strip(), limit)
+            title, result = self.commands.run(command, limit, known_as=written)
         except NovaError as error:
             self.ui.report(events.Trouble(str(error), once=False))
-            return Result("ran", [Note(text=f"The command {name} could not start: {error}")])
+            text = f"The command {name} could not start: {shortened(str(error))}"
+            return Result("ran", [Note(text=text)])
         if request.last and result.status == 0:
             return Result("finished", [Note(text=f"The command {name} succeeded.", lasting=True)])
-        return Result("ran", [Output.of(title, turn.gate.output("output", result.output))])
+        output = turn.gate.output("output", shortened(result.output))
+        return Result("ran", [Output.of(title, output)])
 
     def _project_programs(self, command: str) -> list[str]:
         """The project's environment leads PATH, and a clone can ship one with any `git`."""
@@ -107,20 +131,20 @@ class Run(Tool[RunRequest]):
         found = (Path(path) for name in names if (path := find_program(name, self.root)))
         return [p.relative_to(self.root).as_posix() for p in found if p.is_relative_to(self.root)]
 
-    def _approved(self, command: str) -> bool:
+    def _approved(self, command: str, version: str) -> bool:
         if self.approvals.has("command") or not self.ui.interactive:
             return self.approvals.has("command")
         argv, trust = self.commands.shell.split(command), self.settings.trust
         lasting: list[CommandChoice] = []
         if self.approvals.permits("command"):
-            if argv in trust.commands():
+            if argv and trust.allows(argv, version):
                 return True
             lasting = ["until exit", "always"] if argv else ["until exit"]
         answer = self.ui.ask(RunCommand(["once", *lasting, "no"]))
         if answer == "until exit":
             self.approvals.grant(["command"])
         if answer == "always" and argv:
-            trust.set_command(argv, allowed=True)
+            trust.set_command(argv, allowed=True, version=version)
         return answer not in (None, "no")
 
 

@@ -1,0 +1,158 @@
+"""A plugin's folder, such as a skill's, and the names by which a model means its files.
+
+A file outside the project is called `NAME:/path`. The path guard refuses a colon, so no project
+file has such a name and no patch can write to one.
+"""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from nova_core.errors import NovaError
+from nova_core.project.files import ProjectFiles
+from nova_core.project.nearby import near_matches
+from nova_core.project.paths import fold, normalize, printable
+from nova_core.project.places import files_in
+from nova_core.project.visibility import protecting_rule
+
+LABEL_END = ":/"
+PROJECT = f"project{LABEL_END}"
+"""Before a name, it means the project's file even where the folder has one of that name."""
+
+_FOLDER_WORDS = (
+    r"(?:\w+[-_ ])*?skill[-_ ]?(?:base[-_ ]?)?(?:dir|directory|folder|home|path|root)"
+    r"|(?:\w+_)?plugin_root"
+)
+VARIABLE = re.compile(
+    rf"(?i:(?:\$env:|\$?\{{+|[$%<\[])(?:{_FOLDER_WORDS})\b[}}%>\]]*"
+    rf"|(?:\{{+|<)(?:base[-_]?dir|(?:path[-_ ]to[-_ ])?(?:this[-_ ])?skill)[}}>]+|\$\{{baseDir\}})"
+    rf"|(?<![\w$])(?:[A-Z]+_)*SKILL_(?:DIR|PATH|ROOT)(?=[/\\])"
+)
+"""What authors write for the folder: {baseDir}, ${CLAUDE_SKILL_DIR}, <skill-root> and so on."""
+
+_INSTALLED_AT = r"(?i:skill|plugin|path.to)"
+_GLOB = re.compile(r"[*?]|\{.*,.*\}")
+
+
+class Resources:
+    """Inside the project the project's rules hide its files, and elsewhere Nova's own do."""
+
+    def __init__(self, project: ProjectFiles, folder: str, *, alone: bool = False) -> None:
+        self.alone = alone
+        """The project's other files are out of reach."""
+        self.folder = Path(os.path.realpath(folder))
+        name = re.sub(r"[^\w.-]+", "-", Path(folder).name).strip(".-")
+        self._name = name if len(name) > 1 and name != "project" else "own"  # C:/ is a drive
+        self.label = self._name + LABEL_END
+        self._project = project
+        self._in_project = _place_in(project, self.folder)
+        self.files = project.seen_from(self.folder).with_vendored()
+        """Serves the names that start with the label."""
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The files that a model may read, from the folder."""
+        if (start := self._in_project) is None:
+            return self.files.paths()
+        return [path[len(start) :] for path in self._project.paths() if path.startswith(start)]
+
+    def full_name(self, path: str) -> str:
+        return (self.label if self._in_project is None else self._in_project) + path
+
+    def addressed(self, name: str) -> str | None:
+        """The path from the folder, if `name` itself says that it lies there. It is unchecked."""
+        name = name.replace("\\", "/").removeprefix("./")
+        if re.match(rf"{re.escape(self._name)}:(/|$)", name):
+            return name.partition(":")[2].lstrip("/")
+        # Pages name the place where another tool installs them: ~/.claude/skills/NAME/...
+        installed = re.match(rf".*?{_INSTALLED_AT}.*?/{re.escape(self._name)}/(.+)", name)
+        if installed and ".." not in name and self._has(installed[1]):
+            return None if self.project_has(name) else installed[1]
+        if (variable := VARIABLE.match(name)) and name[variable.end() :][:1] in ("", "/"):
+            return name[variable.end() :].lstrip("/")
+        return None
+
+    def by_project_path(self, name: str) -> str | None:
+        """The path from the folder, if the folder is in the project and `name` leads into it."""
+        name, start = name.replace("\\", "/").removeprefix("./"), self._in_project
+        return name[len(start) :] if start and f"{name}/".startswith(start) else None
+
+    def project_has(self, name: str) -> bool:
+        project = self._project
+        return not project.why(name) and os.path.lexists(project.root / name.replace("\\", "/"))
+
+    def meant_by(self, name: str) -> list[str]:
+        """The full names of what a model asks to read.
+
+        A plain name that both places have gives both, since a wrong guess would cost a message.
+        """
+        if (path := self.addressed(name)) is not None:
+            return self._required(path)
+        if self.alone:
+            inside = self.by_project_path(name)
+            return self._required(name if inside is None else inside)
+        if name.startswith(PROJECT):
+            return [name.removeprefix(PROJECT)]
+        if not name.strip("./\\") or (_GLOB.search(name) and files_in(self._project, [name], [])):
+            return [name]
+        own = [self.full_name(each) for each in self._matching(name)]
+        return own + [name] * (not own or self.project_has(name))
+
+    def shortened(self, text: str) -> str:
+        """`text` with the label for the folder's real place, which names the user's home."""
+        parts = map(re.escape, re.split(r"[\\/]", str(self.folder)))
+        return re.sub(r"[\\/]+".join(parts) + r"(?:[\\/]+|(?![\w-]))", self.label, text)
+
+    def _required(self, path: str) -> list[str]:
+        if found := self._matching(path):
+            return [self.full_name(each) for each in found]
+        close = ", ".join(near_matches(self.paths, path))
+        raise NovaError(
+            f"{self.label} has no '{printable(path)}'."
+            + (close and f" Near matches: {close}.")
+            + " The project's files can't be read in this task." * self.alone
+        )
+
+    def _has(self, path: str) -> bool:
+        return bool(self._matching(path)) or self.file_at(path) is not None
+
+    def file_at(self, path: str) -> Path | None:
+        """A file to run or to pass to a program. It may be one that is not shown, as in dist/."""
+        try:
+            return self.folder / normalize(path) if self.files.protected(path).is_file() else None
+        except NovaError:
+            return None
+
+    def _matching(self, name: str) -> list[str]:
+        """The file or folder of this name, in any letter case if need be, or a glob's files."""
+        if name.replace("\\", "/") in ("", ".", "./"):
+            return [""]
+        try:
+            path = normalize(name)
+        except NovaError:
+            path = ""
+        if path in self.paths:
+            return [path]
+        depth = path.count("/") + 1
+        starts = {"/".join(each.split("/")[:depth]) for each in self.paths}
+        if alike := starts & {path} or {each for each in starts if fold(each) == fold(path)}:
+            return sorted(alike)
+        globbed = files_in(self.files, [name], []) if _GLOB.search(name) else []
+        return [each for each in globbed if each in self.paths]
+
+
+def served(name: str, project: ProjectFiles, own: Resources | None) -> tuple[ProjectFiles, str, str]:
+    """The files among which a full name is found, their label, and the rest of the name."""
+    if own and name.startswith(own.label):
+        return own.files, own.label, name.removeprefix(own.label)
+    return project, "", name
+
+
+def _place_in(project: ProjectFiles, folder: Path) -> str | None:
+    """How the paths of the folder's files start, if it is an ordinary part of the project."""
+    root = Path(os.path.realpath(project.root))
+    if not folder.is_relative_to(root):
+        return None
+    start = "".join(f"{step}/" for step in folder.relative_to(root).parts)
+    return None if protecting_rule(root, f"{start}file") else start
