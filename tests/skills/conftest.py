@@ -27,6 +27,7 @@ class Nova:
     def __init__(self, folder, monkeypatch, capture):
         self.folder, self.project = folder, folder / "project"
         self._patch, self._capture = monkeypatch, capture
+        self.provider = ("--provider", "mock")
         self.project.mkdir()
         monkeypatch.chdir(self.project)
         self.become("first")
@@ -64,7 +65,7 @@ class Nova:
             if typed is not None:
                 patch.setattr(Terminal, "interactive", True)
                 patch.setattr(Terminal, "ask", lambda _, question: typed.pop(0))
-            found = run(["--provider", "mock", *map(str, arguments)])
+            found = run([*self.provider, *map(str, arguments)])
         out, err = self._capture.readouterr()
         prompts = [json.loads(line)["prompt"] for line in log.read_text().splitlines()]
         result = Result(found, out, err.decode(), prompts)

@@ -83,10 +83,14 @@ class PluginConversation(Conversation):
 
     def _question(self, asked: Asked) -> list[AnyItem]:
         chat, sender, opening = self._thread.chat, self._sender, 0
+        introduction: list[AnyItem] = []
         if not chat.started:
             chat.limit = sender.provider.expected_limit(self._storage.settings)
-            opening = self._lookups.least_opening(sender) if self._lookups and asked.change else 0
-        return self._asking.items(asked, sender, opening)
+            if self._lookups:
+                opening = self._lookups.least_opening(sender) if asked.change else 0
+                introduction, files = self._lookups.introducing(sender, asked.files)
+                asked = replace(asked, files=files)
+        return [*introduction, *self._asking.items(asked, sender, opening)]
 
     def _read(self, text: str, message_id: str) -> object:
         request = self._lookups and self._lookups.request_in(text, message_id)
@@ -118,6 +122,7 @@ class PluginConversation(Conversation):
             return None
         try:
             received = self._sender.receive(self._is_whole)
+            self.messages += received is not None
             received = self._deliver() if thread.chat.outbox else received
         except ChatLost:
             received = None

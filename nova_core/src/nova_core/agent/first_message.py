@@ -101,7 +101,8 @@ class FirstMessage:
         return sections
 
     def _opening(self, task: Task, budget: int) -> list[Cleared]:
-        gate, may_read = task.sender.gate, "NEED_FILES" in task.session.rules.states
+        gate, rules = task.sender.gate, task.session.rules
+        may_read = "NEED_FILES" in rules.states and not rules.only_resources
         attached = [item for item in task.outbox.items if isinstance(item, FileLines)]
         sections = self.sections(gate, self.protocol(task), budget, attached, with_tree=may_read)
         kept = Section(0, partial(self.kept_files.for_new_chat, task.session.id, gate))

@@ -1,9 +1,11 @@
 """Letting the model of a plugin's conversation read and search before it answers."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from nova_core.agent.first_message import FirstMessage, fit
+from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import AnyItem, Note
 from nova_core.chat.packing import room_in
 from nova_core.chat.progress import Progress
@@ -23,6 +25,14 @@ _MEANT = re.compile(r"status\W+(NEED\W?_FILES|SEARCH)\b")
 class Lookups:
     toolbox: Toolbox
     first_message: FirstMessage
+    attachments: Attachments
+    limits: Limits = field(default_factory=Limits)
+
+    def introducing(
+        self, sender: Sender, names: Sequence[str]
+    ) -> tuple[list[AnyItem], Sequence[str]]:
+        own = self.limits.resources_in(self.attachments.files)
+        return self.attachments.introducing(sender.thread, own, names)
 
     def least_opening(self, sender: Sender) -> int:
         room = room_in(sender.thread.chat.limit)
@@ -30,6 +40,8 @@ class Lookups:
 
     def opening(self, sender: Sender, budget: int) -> list[Cleared]:
         """The tree takes only room that the question leaves, so that it costs no message."""
+        if self.limits.only_resources:
+            return [sender.gate.words(self._protocol())]
         limit = sender.limit
         free = room_in(limit) - sender.weigh(sender.outbox.items, limit)
         budget = max(min(budget, free, limit // 3), self.least_opening(sender))
@@ -47,11 +59,15 @@ class Lookups:
 
     def handle(self, request: ModelReply, sender: Sender, progress: Progress) -> list[AnyItem]:
         progress.readable(request)
-        turn = Turn(sender.thread, sender.gate, Limits(), sender.label, sender.label)
-        tools = self.toolbox.handlers(request, _STATES)
+        turn = Turn(sender.thread, sender.gate, self.limits, sender.label, sender.label)
+        tools = self.toolbox.handlers(request, self._states)
         items = [item for tool in tools for item in tool.handle(request, turn).items]
         progress.answered(with_news=any(item.is_transfer for item in items))
         return [*items, Note(text=prompts.NOW_ANSWER)]
 
     def _protocol(self) -> str:
-        return prompts.opening_to_read(self.toolbox.described(_STATES))
+        return prompts.opening_to_read(self.toolbox.described(self._states))
+
+    @property
+    def _states(self) -> Sequence[str]:
+        return ("NEED_FILES",) if self.limits.only_resources else _STATES

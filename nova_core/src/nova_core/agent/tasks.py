@@ -10,6 +10,7 @@ from nova_core.agent.loop import Loop, advance, stop_waiting_in_vain
 from nova_core.agent.sessions import Rules, Session, Sessions
 from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
+from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Context, FileLines, Note, Said
 from nova_core.chat.mentions import Mentions
 from nova_core.chat.progress import Progress
@@ -21,6 +22,7 @@ from nova_core.contracts.providers import Provider
 from nova_core.errors import NovaError, UsageError
 from nova_core.history.setup import Setup
 from nova_core.outbound.providers import Providers
+from nova_core.project.files import ProjectFiles
 from nova_core.project.secrets import Secrets
 from nova_core.protocol import prompts
 from nova_core.system.display import one_line
@@ -44,6 +46,8 @@ class Tasks:
     first_message: FirstMessage
     likely_code: LikelyCode
     mentions: Mentions
+    attachments: Attachments
+    files: ProjectFiles
     updates: Updates
     providers: Providers
     secrets: Secrets
@@ -84,6 +88,9 @@ class Tasks:
             task.outbox.add(
                 Context.of("Context for the task", gate.output("context", cleared.text))
             )
+        own = session.rules.resources_in(self.files)
+        introduction, files = self.attachments.introducing(session, own, files)
+        task.outbox.add(*introduction)
         self._instruct(task, "TASK", text, files)
         return task
 
@@ -106,12 +113,15 @@ class Tasks:
         """The task that a plugin knows by `key`: started, resumed, or followed up with `text`."""
         instruction, task = self.setup.state.signer.digest(text), self._named.get(key)
         if named_session(key) not in self.sessions.ids():
+            require_words(text)
             task = start()
         else:
             stored = self.sessions.load(named_session(key))
             if task is None or task.session.updated_at != stored.updated_at:
                 task = self.resume(stored, other)
-            if task.session.instruction != instruction:
+            if not text:
+                instruction = task.session.instruction
+            elif task.session.instruction != instruction:
                 self.follow_up(task, text, files)
         task.session.instruction, self._named[key] = instruction, task
         return task

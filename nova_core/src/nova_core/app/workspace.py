@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,12 @@ from nova_core.state.stored import foreign
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import fingerprint, read_record, write_record
 from nova_core.system.text import NotText
+from nova_core.tools.base import Limits
 from nova_core.tools.table import statuses
+
+
+def _stored(folder: Path | None) -> str | None:
+    return str(folder.absolute()) if folder else None
 
 
 @dataclass(eq=False, repr=False)
@@ -107,8 +112,8 @@ class ProjectWorkspace(Workspace):
     def keys(self, plugin: str) -> list[str]:
         return sorted(path.stem for path in self.storage(plugin, "records").glob("*.json"))
 
-    def provider(self, name: str | None = None) -> Provider:
-        return self._providers.choose(name)
+    def provider(self, name: str | None = None, *, default: str | None = None) -> Provider:
+        return self._providers.asked_for(name) or self._providers.choose(default)
 
     def providers(self) -> list[Provider]:
         return self._providers.usable()
@@ -120,13 +125,15 @@ class ProjectWorkspace(Workspace):
         provider: str | None = None,
         model: str | None = None,
         may_read: bool = False,
+        resources: Path | None = None,
     ) -> Conversation:
         chosen = self.provider(provider)
+        limits = Limits(resources=_stored(resources), only_resources=not may_read)
         return PluginConversation(
             self._new_sender,
             self._setup,
             self._asking,
-            self._lookups if may_read else None,
+            replace(self._lookups, limits=limits) if may_read or resources else None,
             chosen,
             self.redact(label),
             model,
@@ -148,14 +155,16 @@ class ProjectWorkspace(Workspace):
         objections: Mapping[str, str] | None = None,
         resources: Path | None = None,
     ) -> TaskResult:
+        allowed = statuses(states)
         rules = Rules(
-            states=statuses(states),
+            states=statuses([*allowed, "NEED_FILES"]) if resources else allowed,
             commands=None if commands is None else list(commands),
             apply=apply,
             standalone=False,
             only_read_files=only_read_files,
             objections=dict(objections or {}),
-            resources=str(resources) if resources else None,
+            resources=_stored(resources),
+            only_resources=bool(resources) and "NEED_FILES" not in allowed,
         )
 
         def start() -> Task:

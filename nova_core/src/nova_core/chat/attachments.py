@@ -89,21 +89,29 @@ class Attachments:
             request.notes.append(f"Not sent, being over the limit of {most} files: {listed}")
         return self._items(request)
 
-    def introducing(self, thread: Thread, own: Resources, names: Sequence[str]) -> list[AnyItem]:
-        """The named files of a plugin's folder, and a list of the rest with how to get them."""
-        request = _Request(thread, own)
-        for name in names:
-            if problem := self._try(own.full_name(name), request):
+    def introducing(
+        self, thread: Thread, own: Resources | None, names: Sequence[str]
+    ) -> tuple[list[AnyItem], Sequence[str]]:
+        """A plugin's folder: those of `names` that lie in it, and a list of its other files.
+
+        Also gives the remaining names, which are the project's.
+        """
+        if own is None:
+            return [], names
+        request, paths = _Request(thread, own), {name: own.by_real_path(name) for name in names}
+        for path in filter(None, paths.values()):
+            if problem := self._try(own.full_name(path), request):
                 self.ui.report(events.Trouble(problem, once=False))
         items = self._items(request)
         sent = {each.path for each in request.wanted}
         unsent = [path for path in own.paths if own.full_name(path) not in sent]
         text = prompts.resources(own.label, PROJECT, alone=own.alone)
         if unsent:
-            text += f"\nNot sent, so ask for those that you need:\n"
+            text += "\nNot sent, so ask for those that you need:\n"
             text += render_tree(unsent, _RESOURCES_LISTED)
         listing = self.outbound.gate(thread.provider).output("listing", text)
-        return [Context.of(f"The folder {own.label}", listing), *items]
+        others = [name for name, path in paths.items() if not path]
+        return [Context.of(f"The folder {own.label}", listing), *items], others
 
     def _meant(self, name: str, request: _Request) -> list[str]:
         if (own := request.resources) is None:

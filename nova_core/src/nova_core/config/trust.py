@@ -38,7 +38,9 @@ class Trust:
 
     def allows(self, argv: Sequence[str], version: str = "") -> bool:
         grants, command = self._read(), list(argv)
-        return command in grants.commands and grants.scripts.get(fingerprint(command), "") == version
+        return (
+            command in grants.commands and grants.scripts.get(fingerprint(command), "") == version
+        )
 
     def set_command(self, argv: Sequence[str], *, allowed: bool, version: str = "") -> None:
         with home_locked():
@@ -55,7 +57,9 @@ class Trust:
 
     def _read(self) -> _Grants:
         if (record := read_record(self._path)) is None:
-            return _Grants.model_construct(project=str(self._root), settings={}, commands=[], scripts={})
+            return _Grants.model_construct(
+                project=str(self._root), settings={}, commands=[], scripts={}
+            )
         try:
             return _Grants.model_validate(record)
         except ValidationError as error:

@@ -162,8 +162,8 @@ class Workspace(Protocol):
     def keys(self, plugin: str) -> list[str]:
         """The keys that `save` has been given, sorted."""
 
-    def provider(self, name: str | None = None) -> Provider:
-        """The provider with this name or alias. By default `--provider`, else the project's."""
+    def provider(self, name: str | None = None, *, default: str | None = None) -> Provider:
+        """By this name or alias, else `--provider`, else `default`, else the project's."""
 
     def providers(self) -> list[Provider]:
         """The providers that reach a real model and that the policy allows."""
@@ -175,11 +175,12 @@ class Workspace(Protocol):
         provider: str | None = None,
         model: str | None = None,
         may_read: bool = False,
+        resources: Path | None = None,
     ) -> Conversation:
         """A fresh chat. `label` names the work in `nova usage` and `nova sent`.
 
         With `may_read` it opens with the project's instructions and tree, and the model may read
-        and search before each answer.
+        and search before each answer. With `resources` it may read that folder, as in a task.
         """
 
     def run_task(
@@ -204,8 +205,10 @@ class Workspace(Protocol):
         an error. `commands` are patterns such as `git *`: any other command is declined unasked.
         Without `apply` a patch stays PREPARED. Each patch starts with `objections`. Calling again
         with the same `key` resumes the task, or returns its result; with a new `text`, that is a
-        follow-up in the same chat. `resources` is a folder of yours, whose files the model may read
-        and whose scripts it may ask to run.
+        follow-up in the same chat, and an empty `text` only resumes.
+
+        `resources` is a folder of yours, whose scripts the model may ask to run, and whose files it
+        may read whatever the `states`. `files` may name some of them, by absolute path.
         """
 
     def render(self, patch: str) -> str:

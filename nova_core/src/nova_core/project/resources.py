@@ -6,6 +6,7 @@ file has such a name and no patch can write to one.
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -41,7 +42,7 @@ class Resources:
     def __init__(self, project: ProjectFiles, folder: str, *, alone: bool = False) -> None:
         self.alone = alone
         """The project's other files are out of reach."""
-        self.folder = Path(os.path.realpath(folder))
+        self._given, self.folder = Path(folder), Path(os.path.realpath(folder))
         name = re.sub(r"[^\w.-]+", "-", Path(folder).name).strip(".-")
         self._name = name if len(name) > 1 and name != "project" else "own"  # C:/ is a drive
         self.label = self._name + LABEL_END
@@ -78,6 +79,11 @@ class Resources:
         name, start = name.replace("\\", "/").removeprefix("./"), self._in_project
         return name[len(start) :] if start and f"{name}/".startswith(start) else None
 
+    def by_real_path(self, name: str) -> str | None:
+        """The path from the folder, if `name` is absolute and starts as the plugin gave it."""
+        path = Path(name)
+        return path.relative_to(self._given).as_posix() if self._given in path.parents else None
+
     def project_has(self, name: str) -> bool:
         project = self._project
         return not project.why(name) and os.path.lexists(project.root / name.replace("\\", "/"))
@@ -87,11 +93,20 @@ class Resources:
 
         A plain name that both places have gives both, since a wrong guess would cost a message.
         """
+        if not self.alone or self.addressed(name) is not None:
+            return self._in_either_place(name)
+        inside = self.by_project_path(name)
+        return self._required(name if inside is None else inside)
+
+    def sorted_places(self, places: Sequence[str]) -> tuple[list[str], list[str]]:
+        """The places to search in the project, and those to search among `files`."""
+        names = [name for place in places for name in self._in_either_place(place, strict=False)]
+        own = [name.removeprefix(self.label) for name in names if name.startswith(self.label)]
+        return [name for name in names if not name.startswith(self.label)], own
+
+    def _in_either_place(self, name: str, *, strict: bool = True) -> list[str]:
         if (path := self.addressed(name)) is not None:
-            return self._required(path)
-        if self.alone:
-            inside = self.by_project_path(name)
-            return self._required(name if inside is None else inside)
+            return self._required(path) if strict else [self.full_name(path)]
         if name.startswith(PROJECT):
             return [name.removeprefix(PROJECT)]
         if not name.strip("./\\") or (_GLOB.search(name) and files_in(self._project, [name], [])):
@@ -142,7 +157,9 @@ class Resources:
         return [each for each in globbed if each in self.paths]
 
 
-def served(name: str, project: ProjectFiles, own: Resources | None) -> tuple[ProjectFiles, str, str]:
+def served(
+    name: str, project: ProjectFiles, own: Resources | None
+) -> tuple[ProjectFiles, str, str]:
     """The files among which a full name is found, their label, and the rest of the name."""
     if own and name.startswith(own.label):
         return own.files, own.label, name.removeprefix(own.label)

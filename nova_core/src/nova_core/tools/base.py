@@ -9,6 +9,8 @@ from nova_core.chat.items import AnyItem
 from nova_core.chat.thread import Thread
 from nova_core.history.operations import OperationRecord
 from nova_core.outbound.gate import Gate
+from nova_core.project.files import ProjectFiles
+from nova_core.project.resources import Resources
 from nova_core.protocol.replies import ModelReply
 from nova_core.state.stored import Stored
 
@@ -25,6 +27,13 @@ class Limits(Stored):
     """Each patch starts with these."""
     resources: str | None = None
     """A folder of the plugin's own, whose files the model may read and whose scripts it may run."""
+    only_resources: bool = False
+    """NEED_FILES reaches that folder, and not the project."""
+
+    def resources_in(self, project: ProjectFiles) -> Resources | None:
+        if not self.resources:
+            return None
+        return Resources(project, self.resources, alone=self.only_resources)
 
 
 @dataclass(frozen=True)

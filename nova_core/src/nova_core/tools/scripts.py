@@ -137,7 +137,9 @@ class Scripts:
             return None
         if is_script:  # `make` is a program on PATH, even beside a file of that name
             return path if word.before or re.search(r"[./\\]", name) else None
-        return path if path != name or ("/" in normalize(path) and not own.project_has(name)) else None
+        return (
+            path if path != name or ("/" in normalize(path) and not own.project_has(name)) else None
+        )
 
     def _module(self, word: _Word) -> str | None:
         module = word.text.removeprefix("-m ")

@@ -1,7 +1,8 @@
 """SEARCH: the lines of the project that match."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from pydantic import model_validator
@@ -13,6 +14,7 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.excerpts import WIDTH, excerpt
 from nova_core.project.files import ProjectFiles
+from nova_core.project.resources import Resources
 from nova_core.project.search import SearchResult, search
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import ModelReply, Names
@@ -60,8 +62,7 @@ class Search(Tool[SearchRequest]):
             return Result("looked up")
         listed = ", ".join(request.patterns)
         self.ui.report(events.Activity("search", one_line(listed)))
-        limit = self.settings.config.protocol.max_file_size_bytes
-        found = search(self.files, request.patterns, request.paths, max_file_bytes=limit)
+        found = self._search(request, turn.limits.resources_in(self.files))
         # Every file is masked before any line is cut: one may show what is secret in another.
         masked = [turn.gate.file_to_quote(each.path, each.data) for each in found.files]
         blocks = list(_blocks(turn.gate, found, masked, _AROUND_A_HIT, _MATCHES_IN_A_LONG_LINE))
@@ -72,6 +73,20 @@ class Search(Tool[SearchRequest]):
         if blocks:
             items.append(Output.of(title, turn.gate.output("search", "\n\n".join(blocks))))
         return Result("looked up", items or [Note(text=f"{title}: no match.")])
+
+    def _search(self, request: SearchRequest, own: Resources | None) -> SearchResult:
+        """A plugin's folder is searched only where `paths` name it."""
+        limit = self.settings.config.protocol.max_file_size_bytes
+        look = partial(search, patterns=request.patterns, max_file_bytes=limit)
+        if not (own and request.paths):
+            return look(self.files, paths=request.paths)
+        theirs, ours = own.sorted_places(request.paths)
+        found = look(self.files, paths=theirs) if theirs else SearchResult([], [])
+        if not ours:
+            return found
+        more = look(own.files, paths=ours)
+        hits = [replace(each, path=own.label + each.path) for each in more.files]
+        return SearchResult(found.files + hits, found.notes + more.notes, more.expressions)
 
 
 def _blocks(

@@ -12,9 +12,14 @@ NOVA_API = 1
 
 @hookimpl
 def nova_commands() -> list[Command]:
-    return [
-        Command("skill", "Run Markdown pages as skills, and share them.", "nova_skills.cli:skill")
-    ]
+    skill = Command(
+        "skill",
+        "Run Markdown pages as skills, and share them.",
+        "nova_skills.cli:skill",
+        group="Specifications and skills",
+        unfinished="nova_skills.resuming:works",
+    )
+    return [skill]
 
 
 @hookimpl

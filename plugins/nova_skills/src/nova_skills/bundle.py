@@ -1,6 +1,7 @@
 """The files that belong with a page: finding them, and choosing those to send."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -16,7 +17,11 @@ from nova_skills.skill import Skill
 _MAX_BYTES_PER_CHARACTER = 4
 _HEADER_CHARACTERS = 100
 _NAMED_IN_A_NOTICE = 10
-_KEY_FILES = (".pem", ".key", ".p12", ".pfx", ".ppk")
+_PRIVATE = re.compile(
+    r"(?i)(^|/)(\.|id_|_netrc|ssh_host_)"
+    r"|\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup)$"
+)
+"""Names that never go unasked."""
 
 
 class Options(records.Model):
@@ -41,10 +46,13 @@ class Bundle:
 @dataclass
 class Attachments:
     paths: list[str] = field(default_factory=list)
-    """Project files, which the core reads and gates one by one."""
+    """Files that the core reads and gates one by one. Those in `folder` are absolute."""
     texts: dict[str, str] = field(default_factory=dict)
-    """Files from outside the project, which pass the gate as part of the prompt."""
+    """Other files from outside the project, which pass the gate as part of the prompt."""
     left_out: list[str] = field(default_factory=list)
+    """Files that the model is told of here, since they don't lie in `folder`."""
+    folder: Path | None = None
+    """The skill's own folder, if the model may need to read or run something in it."""
 
 
 def find(workspace: Workspace, skill: Skill) -> Bundle:
@@ -69,28 +77,51 @@ def find(workspace: Workspace, skill: Skill) -> Bundle:
     return Bundle(files, [pattern for pattern, found in matches.items() if not found])
 
 
-def attachments(workspace: Workspace, skill: Skill) -> Attachments:
+def attachments(workspace: Workspace, skill: Skill, *, is_task: bool) -> Attachments:
     """Whole text files, as far as the budget goes. Those that the page mentions come first."""
-    bundle, chosen = find(workspace, skill), Attachments()
-    budget = room = workspace.settings.parse("plugins.skills", Options).file_budget
-    for file in sorted(bundle.files, key=lambda each: each.path.name not in skill.page.body):
-        text = _sendable_text(file, room)
-        if text is None or len(text) + _HEADER_CHARACTERS > room:
-            chosen.left_out.append(file.name)
-            continue
-        room -= len(text) + _HEADER_CHARACTERS
-        if skill.in_project:
-            chosen.paths.append(file.path.relative_to(workspace.root).as_posix())
+    bundle, own = find(workspace, skill), skill.folder
+    texts = _within_budget(workspace, skill, bundle.files)
+    inside = {file for file in bundle.files if own in file.path.parents}
+    unsent = sorted(f.name for f in inside - texts.keys() if not _PRIVATE.search(f.name))
+    # A run on text can't use scripts, and is offered a tool only if there is more to read.
+    chosen = Attachments(folder=own if unsent or (is_task and inside) else None)
+    for file in dict.fromkeys([*texts, *bundle.files]):
+        name = file.path.relative_to(workspace.root).as_posix() if skill.in_project else file.name
+        if chosen.folder and file in inside:
+            chosen.paths += [str(file.path)] * (file in texts)
+        elif file not in texts:
+            chosen.left_out.append(name)
+        elif skill.in_project:
+            chosen.paths.append(name)
         else:
-            chosen.texts[file.name] = text
-    if bundle.missing:
-        workspace.person.warn(f"Not sent, being missing or hidden: {name_list(bundle.missing)}")
-    if chosen.left_out:
-        workspace.person.warn(
-            f"Not sent, being binary, private or beyond plugins.skills.fileBudget ({budget:,}"
-            f" characters): {name_list(chosen.left_out)}"
-        )
+            chosen.texts[name] = texts[file]
+    _tell(workspace, bundle.missing, chosen.left_out, unsent)
     return chosen
+
+
+def _within_budget(workspace: Workspace, skill: Skill, files: list[Bundled]) -> dict[Bundled, str]:
+    texts, room = {}, workspace.settings.parse("plugins.skills", Options).file_budget
+    for file in sorted(files, key=lambda each: each.path.name not in skill.page.body):
+        # The project's own rules have already chosen among its files.
+        private = _PRIVATE.search(file.name) and not skill.in_project
+        text = None if private else _text(file.path, room)
+        if text is not None and len(text) + _HEADER_CHARACTERS <= room:
+            room -= len(text) + _HEADER_CHARACTERS
+            texts[file] = text
+    return texts
+
+
+def _tell(workspace: Workspace, missing: list[str], left_out: list[str], unsent: list[str]) -> None:
+    person = workspace.person
+    if missing:
+        person.warn(f"Not sent, being missing or hidden: {name_list(missing)}")
+    if left_out:
+        person.warn(
+            "Not sent, being binary, private or beyond plugins.skills.fileBudget:"
+            f" {name_list(left_out)}"
+        )
+    if unsent:
+        person.tell(f"Not sent unless the model asks: {name_list(unsent)}")
 
 
 def name_list(names: list[str]) -> str:
@@ -98,12 +129,9 @@ def name_list(names: list[str]) -> str:
     return ", ".join(names[:_NAMED_IN_A_NOTICE]) + (f" and {more} more" if more > 0 else "")
 
 
-def _sendable_text(file: Bundled, room: int) -> str | None:
-    name = file.path.name.lower()
-    if name.startswith((".env", "id_")) or name.endswith((*_KEY_FILES, ".env")):
-        return None
+def _text(path: Path, room: int) -> str | None:
     try:
-        return read_text(file.path, room * _MAX_BYTES_PER_CHARACTER)
+        return read_text(path, room * _MAX_BYTES_PER_CHARACTER)
     except NovaError:
         return None
 

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -38,7 +39,12 @@ class Job:
     output: Output
     words: str
     selection: Selection | None
-    passage: Passage
+    given: str
+    """The text to work on, if any."""
+
+    @cached_property
+    def passage(self) -> Passage:
+        return Passage.of(self.given)
 
 
 def plan(workspace: Workspace, skill: Skill, request: Request) -> Job:
@@ -56,7 +62,7 @@ def plan(workspace: Workspace, skill: Skill, request: Request) -> Job:
         place = selection.label if selection else "The input"
         raise NovaError(f"{place} is empty, so nothing was sent. Give the skill some text.")
     output = "task" if is_task else request.output or _text_output(request, rights, declared)
-    return Job(skill, rights, output, request.words, selection, Passage.of(given or ""))
+    return Job(skill, rights, output, request.words, selection, given or "")
 
 
 def _needs_task(

@@ -1,5 +1,7 @@
 """The plugin's own words to a model."""
 
+import os
+
 from nova_skills.bundle import Attachments, name_list
 from nova_skills.replies import fence_for
 from nova_skills.skill import Skill
@@ -50,8 +52,8 @@ def instructions(skill: Skill, attached: Attachments, request: str) -> str:
     body = skill.page.body.replace("$ARGUMENTS", request or "the input")
     parts = [f'The instructions of the skill "{skill.name}":\n{fenced(body)}']
     parts += [f"The skill's file {name}:\n{fenced(text)}" for name, text in attached.texts.items()]
-    if attached.paths:
-        parts.append(f"The skill's files, sent with this: {', '.join(attached.paths)}")
+    if in_project := [path for path in attached.paths if not os.path.isabs(path)]:
+        parts.append(f"The skill's files, sent with this: {', '.join(in_project)}")
     if attached.left_out:
         parts.append(f"The skill's files that are not sent: {name_list(attached.left_out)}")
     return "\n\n".join(parts)

@@ -1,15 +1,17 @@
-"""The log of runs, one a line. It names files, and holds none of their text."""
+"""The log of runs. It names files, and holds none of their text.
+
+A line is added each time that a run stops, and the last one with its id counts.
+"""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from nova_core.api import Paused, append_line
+from nova_core.api import append_line
 from nova_skills import choices, records
-from nova_skills.skill import Skill
+from nova_skills.skill import ORIGINS, Skill
 
 Surface = Literal["shell", "task", "selection", "filter"]
 """How a run was started: by `/name`, with a task, with `--on`, or with `-` for stdin."""
@@ -30,36 +32,35 @@ class Run(records.Record):
     operations: list[str] = []
 
 
-@contextmanager
-def logging(root: Path, skill: Skill, surface: Surface, provider: str) -> Iterator[Run]:
+def new_run(skill: Skill, surface: Surface, provider: str, target: str | None) -> Run:
     now = datetime.now(UTC)
-    run = Run(
+    return Run(
         id=f"{now:%Y%m%d-%H%M%S}-{os.urandom(3).hex()}",
         skill=skill.name,
         page=skill.key,
         surface=surface,
         started_at=now,
         provider=provider,
+        target=target,
     )
-    try:
-        yield run
-    except BaseException as error:
-        run.outcome = "paused" if isinstance(error, Paused | KeyboardInterrupt) else "failed"
-        raise
-    finally:
-        with choices.editing(skill.scope(root)) as stored:
-            choice = stored.of(skill.key)
-            choice.name, choice.last_used = skill.name, now
-            append_line(_path(root), run.model_dump_json(by_alias=True))
+
+
+def append(root: Path, run: Run) -> None:
+    in_project = run.page.partition(":")[0] not in ORIGINS
+    with choices.editing(root if in_project else None) as stored:
+        choice = stored.of(run.page)
+        choice.name, choice.last_used = run.skill, datetime.now(UTC)
+        append_line(_path(root), run.model_dump_json(by_alias=True))
 
 
 def read(root: Path) -> list[Run]:
     """Oldest first. A line that a crash cut short is passed over."""
-    path, runs = _path(root), []
+    path, runs = _path(root), {}
     for line in path.read_bytes().splitlines() if path.exists() else ():
         with suppress(records.Damaged):
-            runs.append(records.parse(line.decode(errors="replace"), Run, path))
-    return runs
+            run = records.parse(line.decode(errors="replace"), Run, path)
+            runs[run.id] = run
+    return list(runs.values())
 
 
 def _path(root: Path) -> Path:

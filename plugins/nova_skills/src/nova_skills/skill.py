@@ -11,7 +11,7 @@ from typing import Literal
 from nova_core.api import NovaError, decode_text
 from nova_skills.choices import Choice
 from nova_skills.marks import Switch
-from nova_skills.page import MAX_PAGE_BYTES, Page, name_by_place
+from nova_skills.page import MAX_PAGE_BYTES, Page, is_skill_file, name_by_place
 
 Origin = Literal["team", "project", "private", "user", "builtin", "gallery"]
 ORIGINS: tuple[Origin, ...] = ("team", "project", "private", "user", "builtin", "gallery")
@@ -39,6 +39,12 @@ class Skill:
     @cached_property
     def path(self) -> Path:
         return Path(self.file)
+
+    @property
+    def folder(self) -> Path | None:
+        """The folder that is the skill's alone. A page that lies among others' files has none."""
+        nested = "/" in self.key.removeprefix(f"user:{self.base}/")
+        return self.path.parent if nested and is_skill_file(self.path.name) else None
 
     @property
     def in_project(self) -> bool:

@@ -1,0 +1,69 @@
+"""How a command that names a plugin's files is rewritten, for each family of shells."""
+
+import pytest
+
+from nova_core.errors import NovaError
+from nova_core.project.files import ProjectFiles
+from nova_core.project.resources import Resources
+from nova_core.system.shell import Shell
+from nova_core.tools.scripts import Scripts
+
+
+@pytest.fixture
+def own(tmp_path):
+    folder = tmp_path.resolve() / "Ann O'Neil & co" / "pdf"
+    for name in ("scripts/fill.py", "assets/form.txt", "README.md", "make", "tool.py"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("")
+    (tmp_path / "project").mkdir()
+    return Resources(ProjectFiles(tmp_path / "project", warn=print), str(folder))
+
+
+@pytest.mark.parametrize("name", ["sh", "cmd", "powershell"])
+@pytest.mark.parametrize(
+    "start",
+    [
+        "python scripts/fill.py",
+        "python .\\scripts\\fill.py",
+        'python "%SKILL_DIR%\\scripts\\fill.py"',
+        'python "$env:CLAUDE_SKILL_DIR"/scripts/fill.py',
+        "python <path-to-skill>/scripts/fill.py",
+        "python /mnt/skills/public/pdf/scripts/fill.py",
+        "./scripts/fill.py",
+    ],
+)
+def test_the_shell_reads_the_true_paths_back(own, name, start):
+    shell = Shell(name)
+    placed = Scripts(own, shell).place(f'{start} "my form.pdf" --from=assets/form.txt')
+    script, form = own.folder / "scripts/fill.py", own.folder / "assets/form.txt"
+    assert shell.split(placed.command) == ("python", str(script), "my form.pdf", f"--from={form}")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "make test",
+        "git checkout -m README.md",
+        "python -m pytest README.md",
+        "python gen.py README.md > assets/form.txt",
+        "mkdir scripts assets",
+        'git commit -m "Mend scripts/fill.py"',
+        "cat $HOME/scripts/fill.py $BASE_DIR/tool.py /tmp/pdf/tool.py",
+        "npm run pdf:build",
+    ],
+)
+def test_other_words_are_left_alone(own, line):
+    placed = Scripts(own, Shell("sh")).place(line)
+    assert (placed.command, placed.uses_folder) == (line, False)
+
+
+@pytest.mark.parametrize("line", ["python {baseDir}/../other/x.py", "cat pdf:/.env"])
+def test_the_label_leads_to_nothing_outside_or_hidden(own, line):
+    with pytest.raises(NovaError, match="refused"):
+        Scripts(own, Shell("sh")).place(line)
+
+
+def test_the_real_place_is_taken_out_of_output_however_it_is_spelled(own):
+    windows = str(own.folder / "a.py").replace("/", "\\")
+    text = f"{own.folder.as_posix()}/a.py {windows} {windows.replace(chr(92), chr(92) * 2)}"
+    assert own.shortened(text) == "pdf:/a.py pdf:/a.py pdf:/a.py"
