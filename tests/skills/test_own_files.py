@@ -140,9 +140,10 @@ def test_a_page_among_others_has_no_folder(nova, page):
 def test_a_run_on_text_reads_the_skills_files_and_no_others(nova, place):
     install(nova, place)
     nova.write("a.txt", "teh\n")
+    nova.write("unseen.txt", "")
     answers = [need("references/api.md:9-9", "in.pdf"), block("the")]
     result = nova.skill("run", "pdf", "--on", "a.txt", "--approve", "write", replies=answers)
-    assert ("in.pdf" in result.prompts[0], "WORD = 'filled'" in result.prompts[0]) == (False, True)
+    assert ("unseen" in result.prompts[0], "WORD = 'filled'" in result.prompts[0]) == (False, True)
     assert ("Rule 9 " in result.prompts[1], "A form." in result.prompts[1]) == (True, False)
     assert (nova.read("a.txt"), nova.json("runs")[0]["messages"]) == ("the\n", 2)
 
@@ -153,7 +154,7 @@ def test_a_script_runs_in_place_from_the_project_after_a_yes(nova, place):
     nova.write("scripts/fill.py", "print('the project has one too')")
     ask = command("python scripts/fill.py in.pdf references/api.md README.md")
     assert "did not run" in run(nova, ask).prompts[1]
-    result = run(nova, ask, command("python project:/scripts/fill.py"), typed=["once", "once"])
+    result = run(nova, ask, command("python project:/scripts/fill.py"), typed=["yes", "yes"])
     assert str(folder / "scripts/fill.py") in result.err
     assert "filled 1 True True False pdf:/scripts" in result.prompts[1]
     assert "the project has one too" in result.prompts[2]

@@ -42,10 +42,16 @@ class Unfinished:
         for name, command in self.plugins.commands().items():
             try:
                 for work in load(command.unfinished)(self.workspace) if command.unfinished else ():
-                    found.append((name, replace(work, updated_at=work.updated_at.astimezone())))
+                    found.append((name, self._completed(work)))
             except Exception as error:
                 self.person.warn(f"The work of `nova {name}` can't be listed: {describe(error)}.")
         return found
+
+    def _completed(self, work: Work) -> Work:
+        """A plugin learns how many messages a task took only when the task ends."""
+        own = tasks_of([work]).keys() & self._sessions.ids() if not work.messages else ()
+        messages = work.messages or sum(self._sessions.look_at(each).messages for each in own)
+        return replace(work, updated_at=work.updated_at.astimezone(), messages=messages)
 
     def find(self, wanted: str | None) -> Session | Work:
         """What has this id, or its start or end. By default the latest that is unfinished."""

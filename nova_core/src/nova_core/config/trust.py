@@ -15,8 +15,8 @@ class _Grants(BaseModel, defer_build=True):
     settings: dict[str, list[str]] = {}
     """For each layer, the hash of every trusted key with its value."""
     commands: list[list[str]] = []
-    scripts: dict[str, str] = {}
-    """For a command that uses a plugin's files, by its hash: the version that was allowed."""
+    scripts: list[tuple[list[str], str]] = []
+    """Those commands that use a plugin's files, each with the version that was allowed."""
 
 
 class Trust:
@@ -38,18 +38,17 @@ class Trust:
 
     def allows(self, argv: Sequence[str], version: str = "") -> bool:
         grants, command = self._read(), list(argv)
-        return (
-            command in grants.commands and grants.scripts.get(fingerprint(command), "") == version
-        )
+        allowed = next((each for named, each in grants.scripts if named == command), "")
+        return command in grants.commands and allowed == version
 
     def set_command(self, argv: Sequence[str], *, allowed: bool, version: str = "") -> None:
         with home_locked():
             grants = self._read()
             others = [each for each in grants.commands if each != list(argv)]
             grants.commands = [*others, list(argv)] if allowed else others
-            grants.scripts.pop(fingerprint(list(argv)), None)
+            grants.scripts = [each for each in grants.scripts if each[0] != list(argv)]
             if allowed and version:
-                grants.scripts[fingerprint(list(argv))] = version
+                grants.scripts.append((list(argv), version))
             write_record(self._path, grants.model_dump())
 
     def revoke(self) -> None:
@@ -58,7 +57,7 @@ class Trust:
     def _read(self) -> _Grants:
         if (record := read_record(self._path)) is None:
             return _Grants.model_construct(
-                project=str(self._root), settings={}, commands=[], scripts={}
+                project=str(self._root), settings={}, commands=[], scripts=[]
             )
         try:
             return _Grants.model_validate(record)

@@ -89,13 +89,14 @@ class Scripts:
 
     def version(self) -> str:
         """Covers the whole folder, since a script may import or read any of its neighbours."""
-        digests = {}
-        for folder, inner, names in os.walk(self.resources.folder):
+        top, digests = self.resources.folder, {}
+        for folder, inner, names in os.walk(top):
             inner[:] = [each for each in inner if each not in _NOT_ITS_OWN]
             for path in (Path(folder, name) for name in names):
                 if path.is_file() and os.access(path, os.R_OK):
                     with path.open("rb") as file:
-                        digests[str(path)] = file_digest(file, "sha256").hexdigest()
+                        digest = file_digest(file, "sha256").hexdigest()
+                    digests[path.relative_to(top).as_posix()] = digest
         return fingerprint(sorted(digests.items()))
 
     def _forms(self, word: _Word, command: str) -> tuple[str, str, str] | None:

@@ -24,16 +24,27 @@ def resume(workspace: Workspace, pending: Pending) -> None:
     provider = workspace.provider(default=log.provider).name
     with unfinished.attempt(workspace.root, pending):
         log.provider = provider
-        if _resumed_task(workspace, pending) or _offered_again(workspace, log):
-            return
-        if pending.redacted:
-            raise NovaError("Its words held a secret, which Nova didn't keep. Run the skill again.")
-        job = plan(workspace, consent.load(workspace, log.page), pending.request(workspace.root))
-        ranged = job.selection and job.selection.label != job.selection.path
-        if ranged and unfinished.digest(job) != pending.digest:
-            raise NovaError(f"{log.target} has changed since the run paused. Run the skill again.")
-        emit = partial(_show_filtered, workspace) if log.surface == "filter" else None
-        _start(workspace, job, _attachments(workspace, job), pending, provider, emit)
+        if not (_resumed_task(workspace, pending) or _offered_again(workspace, log)):
+            _start_again(workspace, pending, provider)
+    if log.outcome == "applied":
+        tests = workspace.operation(log.operations[-1]).tests
+        if any(test.status not in ("passed", "no_tests") for test in tests):
+            raise NovaError(
+                "The patch is applied, but the tests don't pass. `nova undo` takes it back."
+            )
+
+
+def _start_again(workspace: Workspace, pending: Pending, provider: str) -> None:
+    """The core collects the reply to a question that it has been asked before."""
+    log = pending.run
+    if pending.redacted:
+        raise NovaError("Its words held a secret, which Nova didn't keep. Run the skill again.")
+    job = plan(workspace, consent.load(workspace, log.page), pending.request(workspace.root))
+    ranged = job.selection and job.selection.label != job.selection.path
+    if ranged and unfinished.digest(job) != pending.digest:
+        raise NovaError(f"{log.target} has changed since the run paused. Run the skill again.")
+    emit = partial(_show_filtered, workspace) if log.surface == "filter" else None
+    _start(workspace, job, _attachments(workspace, job), pending, provider, emit)
 
 
 def _attachments(workspace: Workspace, job: Job) -> bundle.Attachments:
