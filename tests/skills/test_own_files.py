@@ -56,11 +56,13 @@ def test_every_spelling_of_a_name_gives_the_lines(nova, place, front):
         *(".claude/skills/pdf/", "SKILL_DIR/"),
     ]
     names = [f"{start}references/api.md:{n}-{n}" for n, start in enumerate(starts, 1)]
-    more = need("references\\API.md:500-501", "scripts/", "references/*.md:700-700")
+    more = need("references\\API.md:500-501", "scripts/", "references/*.md:700-700", "api.md:9-20")
     first, second, third = run(nova, need(*names), more).prompts
     assert ("Rule 1 " in first, "api.md" in first.partition("Not sent")[2]) == (False, True)
     assert [n for n in range(1, 20) if f"Rule {n} " in second] == list(range(1, 13))
-    assert all(text in third for text in ("Rule 501 ", "Rule 700 ", "fill.py helper.py"))
+    assert all(
+        text in third for text in ("Rule 20 ", "Rule 501 ", "Rule 700 ", "fill.py helper.py")
+    )
     assert "references/api.md" in nova("sent", "--json").out
     assert str(nova.user) not in first + second + third
 
@@ -94,7 +96,7 @@ def test_nothing_hidden_or_outside_is_sent(nova, place):
 def test_the_projects_rules_hide_the_files_of_its_own_skills(nova):
     install(nova, "project")
     nova.write(".novaignore", "api.md\n")
-    result = run(nova, need("references/api.md:1-1", "pdf:/references/api.md:1-1"))
+    result = run(nova, need(*(f"{x}references/api.md" for x in ("", "pdf:/", "project:/pdf:/"))))
     assert "Rule 1 " not in "".join(result.prompts)
 
 

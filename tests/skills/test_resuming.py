@@ -104,10 +104,11 @@ def test_a_run_stopped_at_its_diff_needs_no_further_message(nova, monkeypatch):
         raise KeyboardInterrupt
 
     nova.write("a.txt", "teh\n")
-    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patched:
         patched.setattr(Terminal, "interactive", True)
         patched.setattr(Terminal, "ask", interrupt)
-        nova.skill("run", "proofread", "--on", "a.txt", replies=["the"])
+        with pytest.raises(KeyboardInterrupt):
+            nova.skill("run", "proofread", "--on", "a.txt", replies=["the"])
     assert nova("resume", *WRITE).prompts == []
     assert (nova.read("a.txt"), nova.json("runs")[0]["outcome"]) == ("the\n", "applied")
 

@@ -48,6 +48,7 @@ class Resources:
         self.label = self._name + LABEL_END
         self._project = project
         self._in_project = _place_in(project, self.folder)
+        self.is_outside = self._in_project is None
         self.files = project.seen_from(self.folder).with_vendored()
         """Serves the names that start with the label."""
 
@@ -112,7 +113,9 @@ class Resources:
         if not name.strip("./\\") or (_GLOB.search(name) and files_in(self._project, [name], [])):
             return [name]
         own = [self.full_name(each) for each in self._matching(name)]
-        return own + [name] * (not own or self.project_has(name))
+        if self.project_has(name):
+            return [*own, name]
+        return own or [*map(self.full_name, self._ending_in(name)), name]
 
     def shortened(self, text: str) -> str:
         """`text` with the label for the folder's real place, which names the user's home."""
@@ -120,7 +123,7 @@ class Resources:
         return re.sub(r"[\\/]+".join(parts) + r"(?:[\\/]+|(?![\w-]))", self.label, text)
 
     def _required(self, path: str) -> list[str]:
-        if found := self._matching(path):
+        if found := self._matching(path) or self._ending_in(path):
             return [self.full_name(each) for each in found]
         close = ", ".join(near_matches(self.paths, path))
         raise NovaError(
@@ -128,6 +131,12 @@ class Resources:
             + (close and f" Near matches: {close}.")
             + " The project's files can't be read in this task." * self.alone
         )
+
+    def _ending_in(self, name: str) -> list[str]:
+        """A page in references/ names its neighbours without their folder."""
+        end = "/" + name.replace("\\", "/").removeprefix("./")
+        found = [path for path in self.paths if path.endswith(end)]
+        return found if len(found) == 1 else []
 
     def _has(self, path: str) -> bool:
         return bool(self._matching(path)) or self.file_at(path) is not None
@@ -161,7 +170,7 @@ def served(
     name: str, project: ProjectFiles, own: Resources | None
 ) -> tuple[ProjectFiles, str, str]:
     """The files among which a full name is found, their label, and the rest of the name."""
-    if own and name.startswith(own.label):
+    if own and own.is_outside and name.startswith(own.label):
         return own.files, own.label, name.removeprefix(own.label)
     return project, "", name
 

@@ -51,6 +51,8 @@ def instructions(skill: Skill, attached: Attachments, request: str) -> str:
     """The skill's page and files, which every kind of run sends."""
     body = skill.page.body.replace("$ARGUMENTS", request or "the input")
     parts = [f'The instructions of the skill "{skill.name}":\n{fenced(body)}']
+    if attached.folder:
+        parts.append(f"Those are its {skill.path.name}, so don't ask for that.")
     parts += [f"The skill's file {name}:\n{fenced(text)}" for name, text in attached.texts.items()]
     if in_project := [path for path in attached.paths if not os.path.isabs(path)]:
         parts.append(f"The skill's files, sent with this: {', '.join(in_project)}")
