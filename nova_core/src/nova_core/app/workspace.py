@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,8 @@ from nova_core.agent.tasks import Tasks, named_session
 from nova_core.app.trusting import Trusting
 from nova_core.changes.applying import Applier
 from nova_core.changes.objections import stored_objections
-from nova_core.changes.preparing import PatchTarget, Preparer
+from nova_core.changes.planning import PatchTarget, Planner
+from nova_core.changes.preparing import Preparer
 from nova_core.changes.suite import Suite
 from nova_core.chat.asking import Asking
 from nova_core.chat.sender import NewSender
@@ -38,7 +39,12 @@ from nova_core.state.stored import foreign
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import fingerprint, read_record, write_record
 from nova_core.system.text import NotText
+from nova_core.tools.base import Limits
 from nova_core.tools.table import statuses
+
+
+def _stored(folder: Path | None) -> str | None:
+    return str(folder.absolute()) if folder else None
 
 
 @dataclass(eq=False, repr=False)
@@ -51,6 +57,7 @@ class ProjectWorkspace(Workspace):
     _state: StateFolder
     _setup: Setup
     _history: History
+    _planner: Planner
     _preparer: Preparer
     _applier: Applier
     _suite: Suite
@@ -70,8 +77,10 @@ class ProjectWorkspace(Workspace):
         except NotText as error:
             raise NovaError(f"Can't read {path}: {error}.") from error
 
-    def own_changes(self, *, staged: bool = False, base: str | None = None) -> OwnChanges:
-        return own_changes(self._files, base, staged=staged, untracked=base is None)
+    def own_changes(
+        self, *, staged: bool = False, base: str | None = None, only: Collection[str] | None = None
+    ) -> OwnChanges:
+        return own_changes(self._files, base, staged=staged, untracked=base is None, only=only)
 
     def find_secrets(self, text: str, path: str | None = None) -> list[Finding]:
         return [Finding(hit.kind, hit.start, hit.end) for hit in self._secrets.detect(text, path)]
@@ -107,8 +116,8 @@ class ProjectWorkspace(Workspace):
     def keys(self, plugin: str) -> list[str]:
         return sorted(path.stem for path in self.storage(plugin, "records").glob("*.json"))
 
-    def provider(self, name: str | None = None) -> Provider:
-        return self._providers.choose(name)
+    def provider(self, name: str | None = None, *, default: str | None = None) -> Provider:
+        return self._providers.asked_for(name) or self._providers.choose(default)
 
     def providers(self) -> list[Provider]:
         return self._providers.usable()
@@ -120,13 +129,15 @@ class ProjectWorkspace(Workspace):
         provider: str | None = None,
         model: str | None = None,
         may_read: bool = False,
+        resources: Path | None = None,
     ) -> Conversation:
         chosen = self.provider(provider)
+        limits = Limits(resources=_stored(resources), only_resources=not may_read)
         return PluginConversation(
             self._new_sender,
             self._setup,
             self._asking,
-            self._lookups if may_read else None,
+            replace(self._lookups, limits=limits) if may_read or resources else None,
             chosen,
             self.redact(label),
             model,
@@ -148,14 +159,16 @@ class ProjectWorkspace(Workspace):
         objections: Mapping[str, str] | None = None,
         resources: Path | None = None,
     ) -> TaskResult:
+        allowed = statuses(states)
         rules = Rules(
-            states=statuses(states),
+            states=statuses([*allowed, "NEED_FILES"]) if resources else allowed,
             commands=None if commands is None else list(commands),
             apply=apply,
             standalone=False,
             only_read_files=only_read_files,
             objections=dict(objections or {}),
-            resources=str(resources) if resources else None,
+            resources=_stored(resources),
+            only_resources=bool(resources) and "NEED_FILES" not in allowed,
         )
 
         def start() -> Task:
@@ -172,7 +185,7 @@ class ProjectWorkspace(Workspace):
         return TaskResult(task.session.id, self._tasks.answer(task), patches, task.session.messages)
 
     def render(self, patch: str) -> str:
-        plan = self._preparer.plan(patch, PatchTarget(self._files))
+        plan = self._planner.plan(patch, PatchTarget(self._files))
         return render_diff(as_shown(self._files.forms, plan.changes))
 
     def prepare(
