@@ -259,3 +259,11 @@ def test_the_saved_state_holds_no_source_text(nova):
         need("app.py", patterns=["return"]), patch(edit("app.py", "    return 40", "x")), patch(FIX)
     )
     assert "return 41" not in nova.stored_text("sessions", "session.json", "logs", "sent.jsonl")
+
+
+def test_what_the_model_writes_before_its_question_is_shown(nova):
+    findings = "Two places round the total: `a.py` rounds up, and `b.py` rounds down."
+    asking = f'{findings}\n\n```json\n{{"status": "NEED_INFO", "question": "Which is right?"}}\n```'
+    shown = nova.fix(asking)
+    assert shown.status == 3
+    assert shown.out.index(findings) < shown.out.index("Which is right?")

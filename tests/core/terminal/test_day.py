@@ -30,7 +30,7 @@ def test_a_long_diff_is_paged_and_no_pasted_line_approves_it(nova, terminal):
     assert "row 30" not in screen.text
     screen.process.send("a")
     screen.wait("row 59").wait("Apply it?").type("y\ryes\r").wait("Type `yes`, `no`")
-    screen.wait("Apply it?").enter("n")
+    screen.wait("Apply it?").enter("n").wait("Rejected")
     assert (screen.end(), nova.statuses()) == (0, ["REJECTED"])
 
 

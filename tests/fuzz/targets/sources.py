@@ -39,12 +39,10 @@ TOKENS = [
 
 def check(data, folder):
     text = decode_text(data)
-    for name in NAMES:
-        for found in BuiltinDetector().find(text, name, folder):
-            assert 0 <= found.start < found.end <= len(text)
+    for found in BuiltinDetector().find(text, NAMES[len(data) % len(NAMES)], folder):
+        assert 0 <= found.start < found.end <= len(text)
     # The grammars run in C, in a process that is ended if they hang, so they are left out here.
-    for name in NAMES[:4]:
-        faults(name, None, text)
+    faults(NAMES[len(data) % 4], None, text)
     assert simplified("c", text).count("\n") == text.count("\n")
     assert all(each.first <= each.last for each in outline(None, "a.unknown", text))
     clues(text, ["src/a.py"])

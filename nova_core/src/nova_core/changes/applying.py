@@ -101,6 +101,7 @@ class Applier:
         files = {stat.path: stat.old_path for stat in diff_stats(render_diff(changes))}
         verdict = self.ui.ask(ApplyPatch(files, takes_feedback, bool(faults))) or Verdict("later")
         if verdict.action == "reject":
+            self.ui.report(events.PatchUpdate(operation.id, "rejected"))
             return Decision(self.reject(operation), verdict.feedback)
         if verdict.action == "mend":
             return Decision(self.reject(operation), faults=faults)

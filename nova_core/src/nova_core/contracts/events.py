@@ -169,6 +169,7 @@ class PatchUpdate(Event):
         "to mend",
         "predates instruction",
         "kept",
+        "rejected",
         "applied",
         "undone",
         "not undone",

@@ -28,6 +28,7 @@ _IGNORE_FILES = {
     ".novaignore": "Created .novaignore, for files that no model may see.",
 }
 _PATCH_UPDATES = {
+    "rejected": "Rejected {}: no file was changed.",
     "needs person": "Such a patch always needs your own answer.",
     "to mend": "Nothing was changed. The faults go back to the model.",
     "kept": "Prepared, not applied. To apply it: nova apply {}",

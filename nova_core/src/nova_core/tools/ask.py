@@ -28,11 +28,15 @@ class AskRequest(ModelReply):
     statuses = ("NEED_INFO",)
 
     question: Required
+    lead_in: str = ""
+    """What the model wrote before it asked, such as findings or the options to choose from."""
 
     @classmethod
     def completed(cls, fields: Fields, prose: str) -> Fields:
         question = first_given(fields, "question", "questions")
-        return fields | {"question": question} if question else fields
+        # Prose that is shorter than the question is only a courtesy.
+        lead_in = prose.strip() if len(prose.strip()) > len(str(question)) else ""
+        return fields | {"leadIn": lead_in} | ({"question": question} if question else {})
 
     def identity(self) -> object:
         return self.question.strip()
@@ -49,6 +53,8 @@ class Ask(Tool[AskRequest]):
         return 'NEED_INFO: "question", only for what the project can\'t tell you.'
 
     def handle(self, request: AskRequest, turn: Turn) -> Result:
+        if request.lead_in:
+            self.ui.report(events.ModelAnswered(request.lead_in))
         self.ui.report(events.ModelAsked(request.question))
         question = one_line(request.question, 300)
         if turn.steered:  # what the person has sent meanwhile, with `nova steer`, is their answer

@@ -17,7 +17,7 @@ _QUOTED = re.compile(
     r'"([^"\n]{8,200})"|(?<!\w)\'([^\'\n]{8,200})\'|`([^`\n]{8,200})`'
     "|[\u201c\u00ab\u300c]([^\u201d\u00bb\u300d\n]{4,200})"
 )
-_FRAME = re.compile(r'^\s*(File ".*", line \d.*(\n {4}.*)?|at \S.*:\d+\)?)$', re.MULTILINE)
+_FRAME = re.compile(r'^[ \t]*(File ".*", line \d.*(\n {4}.*)?|at \S.*:\d+\)?)$', re.MULTILINE)
 
 
 @dataclass(frozen=True)
