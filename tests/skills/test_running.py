@@ -215,7 +215,7 @@ def test_a_read_only_skill_neither_patches_nor_runs_whatever_is_approved(nova):
     nova.mark("look", front="allowed-tools: Read")
     answers = [patch("a.txt", "one", "two"), reply("RUN_COMMAND", command="mkdir made"), done()]
     result = nova.skill("run", "look", "--approve", "all", replies=answers)
-    assert "PATCH_READY" not in result.prompts[0]
+    assert ("PATCH_READY" in result.prompts[0], "- DONE: " in result.prompts[0]) == (False, True)
     assert "two" in nova.skill("run", "look", "--on", "a.txt", *WRITE, replies=["two"]).out
     assert (nova.read("a.txt"), (nova.project / "made").exists()) == ("one\n", False)
 

@@ -32,8 +32,8 @@ class Rights:
 
     @property
     def states(self) -> list[str]:
-        """The replies that a model may give. Every skill may ask the person a question."""
-        return [*(_STATES[power] for power in sorted(self.powers)), "NEED_INFO"]
+        """The replies that a model may give. Every skill may ask a question, and answer."""
+        return [*(_STATES[power] for power in sorted(self.powers)), "NEED_INFO", "DONE"]
 
     @property
     def names(self) -> list[str]:
