@@ -43,7 +43,8 @@ class Forms:
     encodings: StatedEncodings
 
     def decoded(self, path: str, data: bytes) -> Decoded:
-        stated = self.encodings.of(path)
+        # A colon marks a plugin's file, of whose encoding the project's settings say nothing.
+        stated = None if ":" in path else self.encodings.of(path)
         return stated.read(path, data) if stated else decode(data)
 
     def plain(self, path: str, data: bytes) -> str:
@@ -80,6 +81,13 @@ class Forms:
             if stated := self.encodings.of(path):
                 return stated.read(path, data).text.encode()
         return data
+
+    def code(self, path: str, data: bytes) -> str | None:
+        """The text with LF, or a notebook's cells without their outputs. None if it is binary."""
+        try:
+            return _with_lf(decode(self.to_edit(path, data, Form.CODE_ONLY)).text)
+        except NotText:
+            return None
 
     def to_save(self, path: str, edited: bytes, original: Original) -> tuple[bytes, list[str]]:
         """The reverse of `to_edit`: the bytes for `path`, and notes for the person."""
