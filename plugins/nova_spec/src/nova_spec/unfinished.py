@@ -6,8 +6,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-import click
-
 from nova_core.api import Work, Workspace
 from nova_spec import checkpoints, overview, workflow
 from nova_spec.agent import USAGE
@@ -60,7 +58,8 @@ def _implementations(registry: Registry) -> Iterator[Work]:
 def _work(registry: Registry, task: str, action: Callable[[Registry], None], provider: str) -> Work:
     def resume() -> None:
         with advice_aimed_at(feature := Features(registry.workspace).open(registry.name)):
-            feature.provider = None if _names_a_provider() else provider or None
+            if provider:  # unless --provider moves it, the work goes on in the chat where it waits
+                feature.provider = registry.workspace.provider(default=provider).name
             action(feature)
 
     title = registry.document(REQUEST).title
@@ -73,9 +72,3 @@ def _work(registry: Registry, task: str, action: Callable[[Registry], None], pro
         resume=resume,
         provider=provider,
     )
-
-
-def _names_a_provider() -> bool:
-    """Whether `--provider` was given. Otherwise the work goes on in the chat where it waits."""
-    context = click.get_current_context(silent=True)
-    return bool(context and any(c.params.get("provider") for c in (context, context.find_root())))
