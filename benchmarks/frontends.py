@@ -41,13 +41,18 @@ COMMANDS = {
 PLAIN = 'def add(a, b):\n    """__sum__ of `a` & *b* <c>, $x$ \\n"""\n\n    return a - b\n'
 TABS = "func Add(a, b int) int {\n\tif a > 0 {\n\t\treturn a - b\n\t}\n\treturn b\n}\n"
 HTML = '<ul>\n  <li title="a">Salt</li>\n</ul>\n'
-MORE = "    total = a + b\n    return total\n"
+MORE = "    total = a + b if a < b & 1 else b + a\n    return total\n"
+ESCAPE = "def escape(text):\n    return text\n"
+ESCAPED = ESCAPE.replace("return text", 'return text.replace("<", "&lt;")')
+MAKE = "CC = cc\n"
 # The file, its text before and after, and whether the object comes before the patch.
 FIXES = {
     "Markdown's signs": ("calc.py", PLAIN, PLAIN.replace("    return a - b\n", MORE), False),
     "object first": ("calc.py", PLAIN, PLAIN.replace("    return a - b\n", MORE), True),
     "tabs": ("add.go", TABS, TABS.replace("return a - b", "c := a + b\n\t\treturn c"), False),
     "entities": ("list.html", HTML, HTML.replace("Salt", "Salt &amp; pepper &lt;3"), False),
+    "entity in code": ("text.py", ESCAPE, ESCAPED, False),
+    "first tab": ("Makefile", MAKE, f"{MAKE}all:\n\t$(CC) a.c\n", False),
 }
 
 

@@ -1,4 +1,4 @@
-"""The browser driver against the stand-in pages: inserting, picking up, and 200 exchanges."""
+"""The browser driver against the stand-in pages: inserting, redesigns, and 200 exchanges."""
 
 import os
 import random
@@ -9,9 +9,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 from nova_core.api import Message
+from nova_core.testing import Sandbox
 from nova_webchat import composer, worker
+from tests.webchat.fixing import BUGGY, DIFF, FIXED, PATCH, READ, echoing
 from tests.webchat.rig import Rig, echo, message, source_text
-from tests.webchat.stand_in import LAYOUTS, Answer
+from tests.webchat.stand_in import LAYOUTS, Answer, StandIn
 
 EXCHANGES = 200
 FILL_SECONDS = 25
@@ -90,7 +92,35 @@ def series(folder: Path, stale: bool) -> None:
     )
 
 
+def whole_fix(layout: str, *, scrambled: bool, object_first: bool) -> tuple[bool, int]:
+    """Whether `nova fix` lands the exact bytes, and how many messages the site got."""
+    patch_reply = echoing(PATCH, DIFF, object_first=object_first, stalls=(0.1, 3, 0.1))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        StandIn(layout, [echoing(READ), patch_reply], scrambled=scrambled) as site,
+    ):
+        sandbox = Sandbox(Path(folder))
+        sandbox.write({"calc.py": BUGGY})
+        site.write_config(sandbox.home)
+        done = sandbox.run("fix", "add subtracts", "--provider", site.site, "--approve", "write")
+        exact = (sandbox.project / "calc.py").read_bytes() == FIXED.encode()
+        return exact and done.status == 0 and not site.stray_presses, len(site.received)
+
+
+def redesigns() -> None:
+    for layout in ("chatgpt", "claude", "gemini"):
+        for object_first in (False, True):
+            results = []
+            for scrambled in (False, True):
+                exact, messages = whole_fix(layout, scrambled=scrambled, object_first=object_first)
+                name = "scrambled" if scrambled else "plain"
+                results.append(f"{name} {'exact' if exact else 'FAILED'} in {messages} messages")
+            order = "first" if object_first else "last"
+            print(f"nova fix, {layout}, object {order}: {', '.join(results)}", flush=True)
+
+
 def main() -> None:
+    redesigns()
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, NOVA_HOME=folder):
         series(Path(folder), stale=True)
         series(Path(folder), stale=False)

@@ -15,13 +15,14 @@ READ = {"status": "NEED_FILES", "files": ["calc.py"]}
 PATCH = {"status": "PATCH_READY", "summary": "Add."}
 
 
-def written(reply, patch=""):
-    return f"{fenced(reply)}\n\n```diff\n{patch}\n```" if patch else fenced(reply)
+def written(reply, patch="", object_first=True):
+    blocks = [fenced(reply), *([f"```diff\n{patch}\n```"] if patch else [])]
+    return "\n\n".join(blocks if object_first else reversed(blocks))
 
 
-def echoing(reply, patch="", **arrival):
+def echoing(reply, patch="", object_first=True, **arrival):
     def answer(question):
         echo = {"acknowledgedMessageId": question.split()[-1]}
-        return Answer(written(reply | echo, patch), **arrival)
+        return Answer(written(reply | echo, patch, object_first), **arrival)
 
     return answer

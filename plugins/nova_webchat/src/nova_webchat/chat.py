@@ -14,6 +14,7 @@ from nova_core.api import (
     Reply,
 )
 from nova_webchat import composer, copying, images, states, timing
+from nova_webchat.doubts import Doubt, find_doubts
 from nova_webchat.ending import may_hold_patch
 from nova_webchat.look import Look
 from nova_webchat.timing import APPEAR_SECONDS, CONTROL_SECONDS
@@ -198,10 +199,7 @@ class WebChat(BrowserChat):
         if (look.partial or not text) and not cut:
             text = visit.tab.call("readByCopying", message.id)
         elif copying.has_code(text) and may_hold_patch(text) and not cut:
-            copies = visit.tab.call("copies", message.id)
-            text = copying.truest(text, copies, message.id)
-            if not copies and "assistant" in look.guessed and (line := copying.maybe_decoded(text)):
-                self._confirm(line)
+            text = self._exact_patch(message, look)
         if not text and not cut:
             if look.partial:
                 raise states.missing("codeCopy", look, self._site)
@@ -214,13 +212,27 @@ class WebChat(BrowserChat):
         visit.learn(visit.tab.call("findings", message.id))
         return Reply(text, cut)
 
-    def _confirm(self, line: str) -> None:
-        doubt = (
-            f"{self._site.title} may have turned an entity such as &amp; into its character, and "
-            f"has no Copy button to check by: {line}"
-        )
-        if self._visit.person.choose(f"{doubt}\nIs that line right?", ["yes", "no"]) != "yes":
-            raise ProviderBroken(f"{doubt}\nNothing was applied. Go on in another chat.")
+    def _exact_patch(self, message: Message, look: Look) -> str:
+        """A page may alter code as it draws it. A copy settles that, or else the person does."""
+        tab = self._visit.tab
+        copies = tab.call("copies", message.id)
+        if text := copying.original(look.text, copies, message.id):
+            return text
+        decodes = tab.call("decodesEntities", message.id)
+        unchecked = not copies and "assistant" in look.guessed
+        for doubt in find_doubts(look.text, decodes=decodes, unchecked=unchecked):
+            self._confirm(doubt)
+        return look.text
+
+    def _confirm(self, doubt: Doubt) -> None:
+        person = self._visit.person
+        problem = f"{self._site.title} may have {doubt.damage}, and no Copy button shows whether"
+        person.warn("\n  +".join([f"{problem} it did. The patch adds:", *doubt.lines]))
+        if person.choose("Are those lines right as they stand?", ["yes", "no"]) != "yes":
+            raise ProviderBroken(
+                f"Nothing was applied, since {self._site.title} may have altered the patch. If "
+                "the lines are right, `nova resume` in a terminal asks you; or use another chat."
+            )
 
     def _take_note(self, look: Look, *, cut: bool) -> None:
         """Pass on, and keep, what a finished reply shows about the page."""

@@ -35,6 +35,7 @@ class Target:
         try:
             tab = self.provider.browser(self.options).new_tab(self.workspace.person)
             tab.assign("check", self.site, self.options.timeout)
+            tab.retry = "the command again"
             yield tab
         finally:
             self.provider.close()

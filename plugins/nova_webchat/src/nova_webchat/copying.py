@@ -7,21 +7,19 @@ text shows it. A Copy button usually has the model's own text, but may belong to
 import html
 import re
 
-from nova_core.api import NovaError, read_patch
-
 _BLOCK = re.compile(r"^(`{3,})[^\n`]*\n(?P<code>.*?)\n\1$", re.MULTILINE | re.DOTALL)
 _FENCE = re.compile(r"^\s*(```|~~~)", re.MULTILINE)
-_MARKUP = re.compile(r"\.(\w*html?|xml|svg|xaml|resx|\w+proj|vue|svelte)$", re.IGNORECASE)
-_ENTITY = re.compile(r"&#?\w+;")
-_BARE_SIGN = re.compile(r"(?<!&)&(?!&|\w+=)|<(?![A-Za-z/!?%=<])")
 
 
 def has_code(drawn: str) -> bool:
     return bool(_BLOCK.search(drawn))
 
 
-def truest(drawn: str, copies: list[str], message_id: str) -> str:
-    """The drawn reply, unless a copy of it or of one of its blocks has the code otherwise."""
+def original(drawn: str, copies: list[str], message_id: str) -> str | None:
+    """The reply with its code as the model wrote it. None if no copy shows what that was.
+
+    A block's copy that equals the drawn block shows nothing: it may be taken from the drawing.
+    """
     copies = [copy.replace("\r\n", "\n") for copy in copies]
     blocks = [match["code"] for match in _BLOCK.finditer(drawn)]
     for copy in copies:
@@ -35,23 +33,8 @@ def truest(drawn: str, copies: list[str], message_id: str) -> str:
             return block[0]
         return block[0].replace(f"\n{code}\n", f"\n{same[0].removesuffix(chr(10))}\n", 1)
 
-    return _BLOCK.sub(restore, drawn)
-
-
-def maybe_decoded(drawn: str) -> str | None:
-    """An added line of markup with a bare `&` or `<`, which is how a decoded entity looks."""
-    if _ENTITY.search(drawn):
-        return None  # this page leaves them alone
-    try:
-        files = [each for each in read_patch(drawn) if _MARKUP.search(each.path)]
-    except NovaError:
-        return None  # the lander will say what is wrong
-    for file in files:
-        if not any(_BARE_SIGN.search(line.text) for line in file.lines(" -")):
-            added = (line.text for line in file.lines("+"))
-            if found := next(filter(_BARE_SIGN.search, added), None):
-                return found.strip()
-    return None
+    restored = _BLOCK.sub(restore, drawn)
+    return None if restored == drawn else restored
 
 
 def _is_whole(copy: str, blocks: list[str]) -> bool:

@@ -45,6 +45,8 @@ class Tab:
         self.page = page
         self.chat = ""
         self.in_use = False
+        self.retry = "`nova resume`"
+        """What takes up again whatever a failure of this tab has interrupted."""
         self.only_copy = False
         """Whether leaving this page would lose a chat, or a reply on its way."""
         self.holds_files = False
@@ -106,7 +108,7 @@ class Tab:
                 cause = f"The {title} window was closed"
             else:
                 cause = f"The {title} page stopped working ({first_line(error)})"
-            raise ProviderError(f"{cause}. `nova resume` returns to the chat.") from error
+            raise ProviderError(f"{cause}. Run {self.retry} to go on.") from error
 
     async def _go(self, url: str) -> None:
         try:
@@ -118,7 +120,7 @@ class Tab:
                 reason = first_line(error).partition(" at ")[0]
                 raise ProviderError(
                     f"Can't open {url} ({reason}). Check the connection and the address, "
-                    "then run `nova resume`."
+                    f"then run {self.retry}."
                 ) from error
 
     async def _look(self, message_id: str | None) -> Any:

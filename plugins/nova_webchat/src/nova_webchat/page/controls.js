@@ -130,7 +130,8 @@ function guessSends() {
 const usableButtons = () => new Set(buttons().filter((el) => enabled(el) && shown(el)));
 
 function stopButtons() {
-  const saysStop = (el) => (nameOf(el) ? STOP.test(nameOf(el)) : /\bstop\b/.test(hintsOf(el)));
+  const isSquare = (el) => /^[■◼⏹]\ufe0f?$/.test(squeeze(textOf(el))); // Send's button may keep its name
+  const saysStop = (el) => isSquare(el) || (nameOf(el) ? STOP.test(nameOf(el)) : /\bstop\b/.test(hintsOf(el)));
   return buttons().filter((el) => saysStop(el) && enabled(el) && shown(el) && !isVoice(el));
 }
 

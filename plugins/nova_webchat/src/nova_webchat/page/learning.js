@@ -2,7 +2,7 @@
 
 const STEADY = /^(?!.*\d{2})[\w -]{1,40}$/; // generated names have numbers, and change with each load
 const TELLING = ["data-testid", "data-test-id", "role", "name"];
-const STATES = /state|status|last|active|focus|hover|disabled|empty|index|key$/i;
+const STATES = /state|status|stream|last|active|focus|hover|disabled|empty|index|key$/i;
 
 /** Selectors that match an element, the most telling first. A reply's own labels are its alone. */
 function marksOf(el, { isControl = true } = {}) {

@@ -158,6 +158,7 @@ return {
   begin,
   clear,
   copies,
+  decodesEntities,
   draft,
   editorKind,
   expectImages,

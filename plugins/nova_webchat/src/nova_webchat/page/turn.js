@@ -212,6 +212,12 @@ async function copies(id) {
   return texts;
 }
 
+/** markdown2 decodes &amp;, &lt; and &gt; in the blocks that it highlights. This is its markup. */
+function decodesEntities(id) {
+  const blocks = locate(id).replies.flatMap((reply) => findAll(".codehilite > pre > span:empty + code", reply));
+  return blocks.some((code) => /[&<>]/.test(code.textContent));
+}
+
 /** Scroll so that a page which keeps only nearby turns brings in the latest ones. */
 function reveal(edge) {
   const { users, answers } = locate(exchange.id);
