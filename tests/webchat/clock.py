@@ -18,12 +18,12 @@ AT_REST = "document.readyState === 'complete' && !window.pending"
 class Clock:
     def __init__(self, monkeypatch):
         self.skipped = 0
-        self._page = self._look = None
+        self.page = self._look = None
         self._condition, self._steps = None, []
         look = Tab.look
 
         def noting(tab, message_id=None):
-            self._page, self._look = tab.page, look(tab, message_id)
+            self.page, self._look = tab.page, look(tab, message_id)
             return self._look
 
         monkeypatch.setattr(Tab, "look", noting)
@@ -49,6 +49,6 @@ class Clock:
 
     def _at_rest(self):
         try:
-            return worker.run(self._page.evaluate(AT_REST), 60)
+            return worker.run(self.page.evaluate(AT_REST), 60)
         except PlaywrightError:  # it is navigating, or closed
             return False

@@ -13,6 +13,11 @@ AWKWARD = (
     "# not a heading\n- not a list\n\n\n```py\n\tdef __init__(self, *args, **kw):  # two  spaces\n"
     '    return "caf\u00e9 \U0001f600 \\n" <b> &amp; `x` \u00a0|\n```\n  indented \nhttp://a.example'
 )
+CODE = (
+    '--- a/x.py\n+++ b/x.py\n@@ -1,3 +1,3 @@\n ```\n-\tdef __init__(*a):  \n+    "\\n" <b> &amp;'
+    "\n \n\n\n+caf\u00e9 \U0001f600 \u00a0 $x$"
+)
+BLOCK = f"````diff\n{CODE}\n````"
 
 
 def provider_of(site):

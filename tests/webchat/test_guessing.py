@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from nova_core.api import ProviderBroken, ProviderError, ProviderPaused, QuotaReached
+from nova_core.testing import ScriptedPerson
 from nova_webchat import memory
 from tests.webchat.plain_page import Plain, PlainPage
 from tests.webchat.rig import AWKWARD, message
@@ -44,6 +45,11 @@ def test_a_site_whose_every_name_has_changed(rig, layout):
     assert (site.received, site.stray_presses) == ([each.text for each in sent], 0)
     # The current ChatGPT is known by attributes that are neither class, id nor test id.
     assert rig.told.count("its own reading") == (layout != "chatgpt")
+
+
+def test_a_stop_that_is_only_a_square_proves_the_end_of_a_reply_without_an_echo(rig):
+    serve(rig, "OK", stop="<button>■</button>")
+    assert rig.open().send(asking()).text == "OK"
 
 
 ROWS = {
@@ -176,3 +182,19 @@ def test_code_that_the_page_alters_comes_from_copy(rig, known):
     named = {'<button data-testid="action': '<button title="Copy" data-testid="action'}
     rig.serve("claude", reply, tabs_as_spaces=True, renamed=named, scrambled=not known)
     assert rig.open().send(asking()).text == answer()
+
+
+def test_code_that_may_have_been_decoded_needs_the_persons_word(rig):
+    as_markdown2_draws = {
+        "<pre><code": '<div class="codehilite"><pre><span></span><code',
+        "</pre>": "</pre></div>",
+        "&amp;lt;": "&lt;",
+        "action-bar-copy": "other",
+    }
+    reply = answer().replace("@@", "--- a/a.py\n+++ b/a.py\n@@").replace("b & c", "b = '&lt;'")
+    rig.serve("claude", reply, code="plain", renamed=as_markdown2_draws)
+    with pytest.raises(ProviderBroken, match="Nothing was applied"):
+        rig.open().send(asking())
+    assert "+\tb = '<'" in rig.told
+    chat = rig.open(ScriptedPerson(["yes"]), dict(rig.context.saved))
+    assert chat.collect(asking()).text == reply.replace("&lt;", "<")

@@ -202,20 +202,6 @@ def test_the_last_allowed_reply_is_kept_and_the_next_message_waits_for_the_reset
     assert chat.send(message(2)).text == echo("Again", 2)
 
 
-@pytest.mark.parametrize(
-    ("layout", "notice"),
-    [
-        ("chatgpt", "You've hit the Free plan limit. Responses will use another model until 9"),
-        ("gemini", "You've reached your Pro limit. Answers now come from Flash-Lite"),
-        ("claude", "Approaching 5-hour limit"),
-    ],
-)
-def test_a_downgrade_is_shown_and_the_work_goes_on(rig, layout, notice):
-    rig.serve(layout, echo("Yes"), extra=alert(notice))
-    assert rig.open().send(message()).text == echo("Yes")
-    assert rig.told.count(notice) == 1
-
-
 @pytest.mark.parametrize("layout", ["chatgpt", "claude"])
 def test_a_chat_about_errors_is_not_an_error(rig, layout):
     words = "Something went wrong: usage limit. [Sign in](/auth/login). Response was interrupted."

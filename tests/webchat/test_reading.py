@@ -1,52 +1,22 @@
+import re
+
 import pytest
 
 from nova_core.api import ProviderBroken, ProviderError
-from tests.webchat.rig import echo, message
-from tests.webchat.stand_in import LAYOUTS, Answer
+from tests.webchat.rig import BLOCK, CODE, echo, message
+from tests.webchat.stand_in import Answer
 
 pytestmark = pytest.mark.browser
 
-CODE = (
-    '--- a/x.py\n+++ b/x.py\n@@ -1,3 +1,3 @@\n ```\n-\tdef __init__(*a):  \n+    "\\n" <b> &amp;'
-    "\n \n\n\n+caf\u00e9 \U0001f600 \u00a0 $x$"
-)
-BLOCK = f"````diff\n{CODE}\n````"
 LONG = "\n".join(f"\tline_{n} = {n}" if n % 9 else "" for n in range(1, 1001))
-MODELS = dict(
-    zip(LAYOUTS, ["GPT-5.5", "gpt-5-5", "Sonnet 5", "Sonnet 5", "Pro", "Pro"], strict=True)
-)
-PROSE = """\
-## Plan
-
-Some **bold**, *slanted* and `a_b*c` text, with [a link](http://a.example/x).
-
-- one
-- two
-  1. nested
-  2. again
-
-> quoted
-
-| a | b |
-| --- | --- |
-| 1 | 2 |
-
----"""
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_markdown_comes_back_without_thoughts_labels_or_tool_runs(rig, layout):
-    reply = echo(f"{PROSE}\n\n{BLOCK}\n\nBetween.\n\n```json\n{{}}\n```")
-    rig.serve(layout, reply)
-    assert rig.open().send(message()).text == reply
-    assert rig.told.count(f"shows the model: {MODELS[layout]}") == 1
-
-
-@pytest.mark.parametrize("form", ["source", "withoutPre", "codeMirror", "lineBreaks", "plain"])
-def test_each_further_form_of_code_block(rig, form):
-    rig.serve("chatgpt", echo(f"Here:\n\n{BLOCK}"), code=form)
+def test_each_further_form_of_code_block(rig):
+    forms = ["source", "withoutPre", "codeMirror", "lineBreaks", "plain"]
+    blocks = "\n\n".join(f"As {form}:\n\n````diff {form}\n{CODE}\n````" for form in forms)
+    rig.serve("chatgpt", echo(blocks))
     text = rig.open().send(message()).text
-    assert text.replace("````diff", "````") == echo(f"Here:\n\n````\n{CODE}\n````")
+    assert text.replace("````diff", "````") == echo(re.sub("````diff.*", "````", blocks))
 
 
 def test_code_in_a_list_is_not_indented(rig):

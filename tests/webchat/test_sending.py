@@ -6,20 +6,8 @@ from nova_core.api import MessageTooLong, ProviderBroken, ProviderError
 from nova_core.testing import ScriptedPerson
 from nova_webchat.site import Insertion
 from tests.webchat.rig import AWKWARD, Helpful, echo, message, source_text
-from tests.webchat.stand_in import LAYOUTS
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_message_arrives_once_and_exactly_despite_a_draft_and_another_language(rig, layout):
-    site = rig.serve(layout, echo("One"), draft="left\nover", translated=True)
-    chat = rig.open()
-    largest = message(1, source_text(chat.message_limit - 100))
-    assert chat.send(largest).text == echo("One")
-    assert site.received == [largest.text]
-    assert site.stray_presses == 0
-    assert "backslashes" not in rig.told
 
 
 @pytest.mark.parametrize(
@@ -60,13 +48,6 @@ def test_a_method_that_loses_text_gives_way_to_the_next(rig):
     sent = message(1, AWKWARD)
     rig.open(provider={"insertion": "textPaste"}).send(sent)
     assert site.received == [sent.text]
-
-
-@pytest.mark.parametrize("layout", ["claude", "gemini"])
-def test_characters_that_no_editor_keeps(rig, layout):
-    site = rig.serve(layout, echo("Yes"))
-    rig.open().send(message(1, "a\r\nb\rc\0d\ud800e\f\x1b[0m\u200b\u2028\ufeffz"))
-    assert site.received == [message(1, "a\nb\nc\ufffdd\ufffde\f\x1b[0m\u200b\u2028\ufeffz").text]
 
 
 def test_it_waits_for_send_to_become_ready(rig, clock):

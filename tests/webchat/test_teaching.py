@@ -1,19 +1,17 @@
-"""`nova browser teach` and `check`, on pages where Nova's own reading is not enough."""
+"""The commands `nova browser add`, `teach` and `check`, on pages that Nova doesn't know."""
 
 import json
+import sys
+import tomllib
 from dataclasses import replace
 
 import pytest
 
 from nova_core.api import ProviderError
-from nova_core.testing import ScriptedPerson
 from nova_webchat import memory, worker
-from nova_webchat.check import check_page, save_outline
-from nova_webchat.options import BrowserOptions
-from nova_webchat.teach import teach
 from tests.webchat.plain_page import Plain, PlainPage
 from tests.webchat.rig import echo, message
-from tests.webchat.stand_in import StandIn
+from tests.webchat.stand_in import BROWSER, StandIn
 
 pytestmark = pytest.mark.browser
 
@@ -27,27 +25,34 @@ OBSCURE = Plain(
 )
 
 
-def test_a_page_is_taught_by_three_clicks_and_a_button_that_changes_is_forgotten(rig, clock):
-    site = rig.serve_unknown(PlainPage(OBSCURE, ["Hello.", "One.", "Two."]))
-    person, settings = ScriptedPerson(["yes"]), rig.settings()
-    tab = rig.provider.browser(BrowserOptions.read(settings)).new_tab(person)
-    tab.assign("check", rig.provider.site(settings), 30)
-    rig.callback(setattr, tab, "in_use", False)
+@pytest.fixture
+def add(nova, rig):
+    def add(site):
+        rig.serve_unknown(site)
+        nova.configure(browser=BROWSER, providers={"unknown": {"acceptedTerms": True}})
+        assert nova.run("browser", "add", "unknown", site.url).status == 0
+        return site
+
+    return add
+
+
+def test_a_page_is_taught_by_three_clicks_and_a_button_that_changes_is_forgotten(
+    nova, add, rig, clock
+):
+    site = add(PlainPage(OBSCURE, ["Hello.", "One.", "Two."]))
 
     def click(selector):
-        return lambda: worker.run(tab.page.click(selector), 30)
+        return lambda: worker.run(clock.page.click(selector), 30)
 
     clicks = map(click, ["[data-box]", "[data-decoy]", "[data-send]", ".said p"])
-    cues = iter(["1 of 3", "2 of 3", "didn't send", "3 of 3"])
-    waiting = [next(cues)]
+    cues = ["1 of 3", "2 of 3", "didn't send", "3 of 3"]
 
     def is_asked(_):
-        if asked := waiting[0] in person.transcript[-1] if person.transcript else False:
-            waiting[0] = next(cues, "")
-        return asked
+        return cues[0] in sys.stderr.getvalue() and cues.pop(0)
 
     clock.when(is_asked, *clicks)
-    assert teach(tab, person)["assistant"] == {"selector": "div.said", "taught": True}
+    taught = nova.run("browser", "teach", "unknown", answers=["yes"])
+    assert (taught.status, "assistant    div.said" in taught.out) == (0, True), taught.text
     chat = rig.open()
     assert [chat.send(message(number)).text for number in (1, 2)] == ["One.", "Two."]
 
@@ -58,22 +63,36 @@ def test_a_page_is_taught_by_three_clicks_and_a_button_that_changes_is_forgotten
     assert "send" not in json.loads(memory.path_of("unknown").read_text(encoding="utf-8"))
 
 
-def test_check_proposes_what_it_saw_and_its_report_has_none_of_the_chats_text(rig, tmp_path):
-    site = rig.serve_unknown(StandIn("claude", [echo("# Private\n\n```\nprivate\n```")]))
+def test_check_proposes_what_it_saw_and_its_report_has_none_of_the_chats_text(nova, add, rig):
+    reply = echo("# Private\n\n[private](/private) ![private](/private)\n\n```\nprivate\n```")
+    named = {"<h1>": '<h1 id="private" title="private" aria-label="private">'}
+    site = add(StandIn("claude", [reply], renamed=named, draft="private"))
+    empty = nova.run("browser", "check", "unknown")
+    assert (empty.status, "ready" in empty.text) == (0, False), empty.text
+    assert "found the message box and the Send button" in empty.err
+
     rig.open().send(message(1, "Private"))
-    empty = check_page(rig.tab, site.url)
-    assert (empty.seen, empty.problems) == (["composer", "send"], [])
-    assert "ready" not in empty.verdict("It")
-    full = check_page(rig.tab, rig.context.saved["address"])
-    assert full.verdict("It") == "It is ready."
-    assert full.proposed == {
+    address = rig.context.saved["address"]
+    full = nova.run("browser", "check", "unknown", "--url", address, "--report", "page.txt")
+    assert (full.status, "unknown is ready." in full.err) == (0, True), full.text
+    assert tomllib.loads(full.out[full.out.index("[selectors]") :])["selectors"] == {
         "composer": 'div[data-testid="chat-input"]',
         "send": 'button[data-testid="chat-input-send"]',
         "assistant": 'div[data-testid="assistant-message"]',
     }
-    rig.on_page("document.querySelector('h1').id = document.querySelector('b').title = 'private'")
-    save_outline(rig.tab, tmp_path / "page.txt")
-    outline = (tmp_path / "page.txt").read_text(encoding="utf-8")
-    assert 'data-testid="chat-input"' in outline
-    assert "private" not in outline.lower()
+    report = nova.read("page.txt")
+    assert 'data-testid="chat-input"' in report
+    assert "<h1 id title aria-label>" in report
+    assert "private" not in report.lower()
+    assert address.rpartition("/")[2] not in report
     assert len(site.received) == 1
+
+
+def test_a_check_that_fails_is_no_task_to_resume(nova, add):
+    with StandIn("claude") as gone:
+        pass
+    add(StandIn("claude"))
+    own = {"acceptedTerms": True, "url": gone.url}
+    nova.configure(browser=BROWSER, providers={"unknown": own})
+    done = nova.run("browser", "check", "unknown")
+    assert (done.status, "run the command again" in done.err) == (1, True), done.err

@@ -38,12 +38,13 @@ const FORMS = {
      <pre><code data-test-id="code-content">${html}\n</code></pre></div></code-block>`,
 };
 
+/** A block may name another form after its language. */
 export function render(text, form) {
   markdown.renderer.rules.fence = (tokens, index) => {
     const code = tokens[index].content.replace(/\n$/, "");
-    const language = tokens[index].info.trim();
+    const [language, ownForm = form] = tokens[index].info.trim().split(" ");
     const html = hljs.getLanguage(language) ? hljs.highlight(code, { language }).value : escape(code);
-    return FORMS[form]({ code, html, language });
+    return FORMS[ownForm]({ code, html, language });
   };
   return markdown.render(text);
 }
