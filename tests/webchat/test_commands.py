@@ -97,12 +97,13 @@ def test_in_the_shell_ctrl_c_keeps_the_browser_and_the_reply(sandbox):
 def test_a_changed_page_offers_paste_and_the_task_finishes_there(nova, terminal, private_home):
     require_browser()
     nova.write({"calc.py": BUGGY})
-    with StandIn("claude", renamed={"chat-input-send": "go", "Send message": "Go"}) as site:
+    # A box that spoils the text fails at once, where a missing element is waited for.
+    with StandIn("claude", editor="textarea", box_limit=10) as site:
         config = site.config()
         config["providers"]["paste"] = {"clipboard": False}
         nova.configure(**config)
         screen = terminal("fix", "add subtracts", "--provider", "claude", columns=250)
-        screen.wait("the Send button (`send`)").wait("[paste / later]").enter("paste")
+        screen.wait("The message box (`composer`)").wait("[paste / later]").enter("paste")
         screen.wait("Paste the reply here")
         (waiting,) = nova.state.rglob("*-message.txt")
         assert "add subtracts" in waiting.read_text(encoding="utf-8")
