@@ -262,9 +262,10 @@ def test_a_reply_that_cannot_be_found_is_not_asked_for_again(rig):
     assert len(site.received) == 1
 
 
-def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig):
+def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig, clock):
     renamed = {"response-footer": "foot", "message-actions": "new-actions"}
-    rig.serve("gemini", Answer("Yes", silent_stall=0.6), renamed=renamed)
+    site = rig.serve("gemini", Answer("Yes", silent_stall=0.6, held=True), renamed=renamed)
+    clock.when(lambda look: look.busy and look.replied, site.release)  # Stop is back
     assert rig.open(provider={"settleMs": 100}).send(message()).text == "Yes"
     assert "selectors.done" in rig.told
 
