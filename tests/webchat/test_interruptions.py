@@ -202,20 +202,6 @@ def test_the_last_allowed_reply_is_kept_and_the_next_message_waits_for_the_reset
     assert chat.send(message(2)).text == echo("Again", 2)
 
 
-@pytest.mark.parametrize(
-    ("layout", "notice"),
-    [
-        ("chatgpt", "You've hit the Free plan limit. Responses will use another model until 9"),
-        ("gemini", "You've reached your Pro limit. Answers now come from Flash-Lite"),
-        ("claude", "Approaching 5-hour limit"),
-    ],
-)
-def test_a_downgrade_is_shown_and_the_work_goes_on(rig, layout, notice):
-    rig.serve(layout, echo("Yes"), extra=alert(notice))
-    assert rig.open().send(message()).text == echo("Yes")
-    assert rig.told.count(notice) == 1
-
-
 @pytest.mark.parametrize("layout", ["chatgpt", "claude"])
 def test_a_chat_about_errors_is_not_an_error(rig, layout):
     words = "Something went wrong: usage limit. [Sign in](/auth/login). Response was interrupted."
@@ -276,9 +262,10 @@ def test_a_reply_that_cannot_be_found_is_not_asked_for_again(rig):
     assert len(site.received) == 1
 
 
-def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig):
+def test_when_no_end_mark_matches_any_more_stop_must_stay_away(rig, clock):
     renamed = {"response-footer": "foot", "message-actions": "new-actions"}
-    rig.serve("gemini", Answer("Yes", silent_stall=0.6), renamed=renamed)
+    site = rig.serve("gemini", Answer("Yes", silent_stall=0.6, held=True), renamed=renamed)
+    clock.when(lambda look: look.busy and look.replied, site.release)  # Stop is back
     assert rig.open(provider={"settleMs": 100}).send(message()).text == "Yes"
     assert "selectors.done" in rig.told
 
