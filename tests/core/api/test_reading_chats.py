@@ -54,6 +54,16 @@ def test_such_a_chat_runs_no_command_and_has_a_broken_request_corrected(open_wor
     assert not (workspace.root / "x").exists()
 
 
+@pytest.mark.parametrize(("receipts", "messages"), [([], 2), (["OK, go on."], 3)])
+def test_the_model_may_answer_before_all_that_it_asked_for_has_come(
+    nova, open_workspace, receipts, messages
+):
+    nova.write({"big.py": function("big", 4500)})
+    workspace, sent = open_workspace(need("big.py"), *receipts, {"fine": True})
+    assert workspace.chat("x", may_read=True).ask("Well?", schema=Verdict).fine
+    assert (len(sent), "answer now" in sent[1]) == (messages, True)
+
+
 def test_a_model_that_only_ever_asks_is_stopped(open_workspace):
     workspace, sent = open_workspace(*[need("app.py")] * 9)
     with pytest.raises(NovaError, match="keeps"):

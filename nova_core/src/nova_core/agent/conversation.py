@@ -1,6 +1,7 @@
 """A plugin's own chat with a model: gated, counted and recorded like any other."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -26,6 +27,7 @@ from nova_core.protocol.replies import ModelReply
 from nova_core.system.records import fingerprint
 
 Parse = Callable[[str, str], object]
+_LONGEST_RECEIPT = 200  # characters in which a model may say no more than "OK"
 
 
 class PluginConversation(Conversation):
@@ -102,17 +104,15 @@ class PluginConversation(Conversation):
         return self._deliver()
 
     def _deliver(self) -> Received:
-        """Send all that is in the outbox, and give the reply to the last part of it."""
-        framing = Framing(prompts.MORE_OF_MESSAGE)
+        """Send what is in the outbox, until a reply is the one to read."""
+        framing = Framing(prompts.MORE_TO_READ if self._is_reading else prompts.MORE_OF_MESSAGE)
         if self._lookups:
             framing = replace(framing, opening=partial(self._lookups.opening, self._sender))
         while True:
             self._save()  # a pause before sending must not cost the reply that asked for this
-            is_last = not self._sender.pack(framing).once_delivered.outbox
+            self._sender.pack(framing)
             self._save()
-            received = self._sender.receive(self._is_whole)
-            self.messages += received is not None
-            if received and is_last:
+            if received := self._receive():
                 return received
 
     def _resumed(self) -> Received | None:
@@ -120,16 +120,32 @@ class PluginConversation(Conversation):
         thread, received = self._thread, None
         if thread.messages or thread.saved or not self._bookmark.restore(thread):
             return None
-        try:
-            received = self._sender.receive(self._is_whole)
-            self.messages += received is not None
-            received = self._deliver() if thread.chat.outbox else received
-        except ChatLost:
-            received = None
+        with suppress(ChatLost):
+            received = self._receive() or (self._deliver() if thread.chat.outbox else None)
         if received is None:
             self.close()
-            thread.saved, thread.chat = {}, ChatState()
+            thread.saved, thread.chat, thread.messages = {}, ChatState(), 0
         return received
+
+    def _receive(self) -> Received | None:
+        """None if there is no reply, or if it only lets the rest of the outbox follow."""
+        if (received := self._sender.receive(self._is_whole)) is None:
+            return None
+        self.messages += 1
+        if not self._thread.chat.outbox:
+            return received
+        with suppress(BadReply):
+            reply = self._read(received.reply.text, received.message_id)
+            is_receipt = isinstance(reply, str) and len(reply) <= _LONGEST_RECEIPT
+            if self._is_reading and not (is_receipt or isinstance(reply, ModelReply)):
+                return received
+        return None
+
+    @property
+    def _is_reading(self) -> bool:
+        """Whether all that waits is what the model asked to read, which it may do without."""
+        last = self._thread.chat.outbox[-1:]
+        return any(isinstance(item, Note) and item.text == prompts.NOW_ANSWER for item in last)
 
     def _is_whole(self, text: str, message_id: str) -> bool:
         """Plain text gives no proof of being whole, so the provider must find that itself."""

@@ -17,7 +17,8 @@ class Bookmark:
     name: str
 
     def save(self, thread: Thread) -> None:
-        flight, record = thread.in_flight, dict[str, object](saved=thread.saved)
+        flight = thread.in_flight
+        record: dict[str, object] = {"saved": thread.saved, "messages": thread.messages}
         if not thread.saved or _holds_question(flight.once_delivered if flight else thread.chat):
             return
         if not _holds_question(thread.chat):
@@ -36,7 +37,7 @@ class Bookmark:
             for key in ("chat", "onceDelivered")
         )
         thread.saved.update(record["saved"])
-        thread.chat = chat
+        thread.chat, thread.messages = chat, record.get("messages", 1)
         if "messageId" in record:
             thread.in_flight = InFlight(message_id=record["messageId"], once_delivered=after)
         return True

@@ -46,6 +46,7 @@ MORE_FOLLOWS = (
     ' to get the rest, or TRANSFER_STOP with "receivedFile" to skip the rest of that one file.'
 )
 MORE_OF_MESSAGE = "This message continues in the next one. Reply only: OK"
+MORE_TO_READ = "More follows. If you have enough, answer now as was asked. If not, reply only: OK"
 FAULTS = (
     "Nova changed nothing, since your patch would bring in the faults below. Mend them, against"
     " the files as they still are. Where the check is wrong, send that change as it was. {}"

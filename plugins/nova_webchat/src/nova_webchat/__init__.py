@@ -35,4 +35,4 @@ def nova_commands() -> list["Command"]:
     from nova_core.api import Command
 
     summary = "Sign in to a chat site, add one, or check its page."
-    return [Command("browser", summary, "nova_webchat.commands:browser")]
+    return [Command("browser", summary, "nova_webchat.commands:browser", "Chats and models")]
