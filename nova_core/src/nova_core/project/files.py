@@ -14,6 +14,7 @@ from nova_core.project.encodings import StatedEncodings
 from nova_core.project.excluded import Exclusions
 from nova_core.project.forms import Forms
 from nova_core.project.globs import FOLDER
+from nova_core.project.memory import Memory
 from nova_core.project.paths import fold, is_notebook, locate, normalize, read_regular, refusal
 from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
 from nova_core.project.walk import Listing, walk
@@ -58,6 +59,7 @@ class ProjectFiles:
         self._tell = warn
         self._told: set[str] = set()
         self._vendored = False
+        self.memory: Memory | None = None
         self.refresh()
 
     def refresh(self) -> None:
@@ -68,6 +70,16 @@ class ProjectFiles:
         self.forms = Forms(StatedEncodings(self._real_root, self.encodings, self._warn))
         self._scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
+
+    def recall(self) -> None:
+        """Refresh for a Nova that stays running: what is unchanged on the disk isn't read again."""
+        self.refresh()
+        self.memory = self.memory or Memory(self._real_root)
+        if (offered := self._offered()) is None:
+            self._walked = self.memory.listing(self._rules(), self.exclude, self._warn)
+        else:
+            self._walked = self._narrowed(offered)
+        self.memory.expect_decoding(self._walked.paths, self.encodings)
 
     def paths(self) -> list[str]:
         """Every file a model may ask for, sorted. The list is shared: don't change it."""

@@ -30,6 +30,10 @@ class Repository:
         }
         return {shown: file for shown, file in files.items() if file}
 
+    def own_files(self) -> list[Path]:
+        """Those in which a change can hide a path or show it, the ignore files apart."""
+        return [self._own / "index", self.folder / "config"] if self._own and self.folder else []
+
     def tracks(self, path: str) -> bool:
         """Whether the index holds this path or, if it ends with a slash, one beneath it."""
         tracked = self._tracked

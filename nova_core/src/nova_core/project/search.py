@@ -1,5 +1,6 @@
 """A model's SEARCH: local, linear in time, and bounded in what it reads and returns."""
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -122,14 +123,14 @@ def _texts(
     """Each text file that may hold a match, with its bytes and its text as UTF-8."""
     skipped = []
     size = 0
-    for count, (path, glance) in enumerate(skim(files.root, paths, limit)):
+    for count, (path, glance) in enumerate(_glances(files, paths, limit)):
         size += len(glance or b"")
         if size > MAX_BYTES_READ:
             left = len(paths) - count
             notes.append(f"{left:,} files from {path} on were not searched. Name fewer paths.")
             break
         try:
-            if glance is not None and not _is_wanted(queries, _as_utf8(files, path, glance)):
+            if glance is not None and not _is_wanted(queries, glance):
                 continue
             data = files.read(path, limit) or b""
             yield path, data, _as_utf8(files, path, data)
@@ -141,6 +142,25 @@ def _texts(
     if skipped:
         named = ", ".join(skipped[:5]) + (f" and {len(skipped) - 5:,} more" if skipped[5:] else "")
         notes.append(f"Not searched, being over {limit:,} bytes or unreadable: {named}.")
+
+
+def _glances(
+    files: ProjectFiles, paths: Sequence[str], limit: int
+) -> Iterator[tuple[str, bytes | None]]:
+    """Each file's text, to pass it over by. None if only a proper reading can tell."""
+    began, memory = time.time_ns(), files.memory
+    remembered = memory.texts(paths) if memory and len(paths) > 1 else {}
+    skimmed = skim(files.root, (path for path in paths if path not in remembered), limit)
+    for path in paths:
+        text = remembered.get(path)
+        if text is None and (data := next(skimmed)[1]) is not None:
+            try:
+                text = _as_utf8(files, path, data)
+            except NovaError as error:
+                text = b"" if isinstance(error, NotText) and len(paths) > 1 else None
+            if memory and text is not None:
+                memory.keep(path, text, began)
+        yield path, text
 
 
 def _as_utf8(files: ProjectFiles, path: str, data: bytes) -> bytes:

@@ -69,6 +69,8 @@ class Visibility:
     ) -> None:
         self._root = root
         self._warn = warn
+        self.sources: list[Path] = []
+        """The files and hidden folders that have been consulted so far, or looked for."""
         self._top = find_top(root) or root
         steps = root.relative_to(self._top).parts
         self._root_prefix = "".join(f"{step}/" for step in steps)
@@ -158,6 +160,7 @@ class Visibility:
     def _origin(self, scope: Scope, entry: str) -> str:
         folder = f"{scope.folder}{entry.removesuffix(FOLDER)}/"
         inside = folder[len(scope.repository_folder) :]
+        self.sources.append(self._top / folder)
         return origin(
             self._top / folder,
             lambda path: scope.repository.tracks(inside + path),
@@ -170,6 +173,7 @@ class Visibility:
     def _join(self, scope: Scope, repository: Repository) -> Scope:
         """Enter a repository. An outer one's rules stay in force, but its own override them."""
         scope = scope._replace(repository=repository, repository_folder=scope.folder)
+        self.sources += repository.own_files()
         for shown, file in repository.exclude_files().items():
             rules = self._read(scope, Path(os.path.realpath(file)), shown)
             scope = scope._replace(git=scope.git + rules)
@@ -184,6 +188,7 @@ class Visibility:
         return scope._replace(nova=scope.nova + self._read(scope, nova, self._shown(nova)))
 
     def _read(self, scope: Scope, file: Path, shown: str) -> tuple[RuleSet, ...]:
+        self.sources.append(file)
         if not os.path.isfile(long_path(file)) and not os.path.islink(long_path(file)):
             return ()
         try:

@@ -1,0 +1,95 @@
+"""What a long-running Nova remembers of a project, so that a request needn't read all of it again.
+
+As in Git, a file or folder counts as unchanged while its times, size and identity are.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nova_core.project.editorconfig import NAME as EDITORCONFIG
+from nova_core.project.visibility import Visibility
+from nova_core.project.walk import Listing, walk
+from nova_core.system.files import long_path
+
+Stamp = tuple[int, int, int, int]
+
+_SECOND = 10**9
+_TICK = _SECOND // 20
+_COARSE_TICK = 2 * _SECOND  # FAT's
+_LISTING_LIFE = 60 * _SECOND  # on FAT, a new file leaves its folder's times as they were
+_MOST_BYTES = 96 * 1024 * 1024
+
+
+def stamp(path: str) -> Stamp | None:
+    try:
+        status = os.lstat(path)
+    except (OSError, UnicodeError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def _settled(stamp: Stamp | None, moment: int) -> bool:
+    """Whether any write since `moment` must have left another stamp."""
+    if stamp is None:
+        return True
+    tick = _TICK if stamp[0] % _SECOND else _COARSE_TICK
+    return stamp[0] < moment - tick and stamp[1] < moment - _TICK
+
+
+@dataclass
+class Memory:
+    root: Path
+    _listing: Listing | None = None
+    _basis: object = None
+    _stamps: dict[str, Stamp | None] = field(default_factory=dict)
+    _expires: int = 0
+    _texts: dict[str, tuple[Stamp, bytes]] = field(default_factory=dict)
+    _decoding: object = None
+    _size: int = 0
+
+    def __post_init__(self) -> None:
+        self._start = os.path.join(long_path(self.root, always=True), "")
+
+    def listing(self, rules: Visibility, settings: object, warn: Callable[[str], None]) -> Listing:
+        """The last one, if all that it was made from is unchanged. `rules` must be fresh."""
+        basis, now = (settings, [*rules.sources]), time.time_ns()
+        usable = self._listing if basis == self._basis and now < self._expires else None
+        if usable and all(stamp(path) == was for path, was in self._stamps.items()):
+            return usable
+        seen: list[str] = []
+        found = walk(self.root, rules, warn, visit=lambda at, _: seen.append(self._place(at)))
+        self._stamps = {path: stamp(path) for path in (*seen, *map(_spelled, rules.sources))}
+        settled = all(_settled(each, now) for each in self._stamps.values())
+        self._listing, self._basis = found if settled else None, basis
+        self._expires = now + _LISTING_LIFE
+        return found
+
+    def expect_decoding(self, paths: Iterable[str], encodings: object) -> None:
+        """Forget the texts if something that states an encoding has changed."""
+        inside = [self._place(path) for path in paths if path.endswith(EDITORCONFIG)]
+        outer = [_spelled(folder / EDITORCONFIG) for folder in (self.root, *self.root.parents)]
+        decoding = encodings, {path: stamp(path) for path in (*inside, *outer)}
+        if decoding != self._decoding:
+            self._texts, self._size, self._decoding = {}, 0, decoding
+
+    def texts(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """What `keep` was given for those of these files that are unchanged."""
+        kept = ((path, self._texts[path]) for path in paths if path in self._texts)
+        return {path: text for path, (was, text) in kept if stamp(self._place(path)) == was}
+
+    def keep(self, path: str, text: bytes, read_after: int) -> None:
+        self._size -= len(self._texts.pop(path, (None, b""))[1])
+        now = stamp(self._place(path))
+        if now and _settled(now, read_after) and self._size + len(text) <= _MOST_BYTES:
+            self._texts[path] = now, text
+            self._size += len(text)
+
+    def _place(self, path: str) -> str:
+        return self._start + path.replace("/", os.sep)
+
+
+def _spelled(path: Path) -> str:
+    return str(long_path(path))
