@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.extensions import Work as Work
     from nova_core.contracts.finding import CodeFinder as CodeFinder
     from nova_core.contracts.finding import Excerpt as Excerpt
+    from nova_core.contracts.front_end import FrontEnd as FrontEnd
     from nova_core.contracts.host import Courier as Courier
     from nova_core.contracts.host import Person as Person
     from nova_core.contracts.host import Settings as Settings
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
     from nova_core.contracts.running import TestJob as TestJob
     from nova_core.contracts.running import TestResult as TestResult
     from nova_core.contracts.running import TestRunner as TestRunner
+    from nova_core.contracts.serving import ToolResult as ToolResult
+    from nova_core.contracts.serving import Tools as Tools
     from nova_core.contracts.workspace import Conversation as Conversation
     from nova_core.contracts.workspace import Operation as Operation
     from nova_core.contracts.workspace import OwnChanges as OwnChanges
@@ -70,10 +73,12 @@ _HOMES = {
     "api.options": "json_option pass_workspace show_json",
     "contracts.extensions": "Command PatchCheck SlashCommand Work",
     "contracts.finding": "CodeFinder Excerpt",
+    "contracts.front_end": "FrontEnd",
     "contracts.host": "Courier Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
     "contracts.providers": "Chat ChatContext Diagnosis Image Message Provider Reply",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
+    "contracts.serving": "ToolResult Tools",
     "contracts.workspace": "Conversation Operation OwnChanges TaskResult Workspace",
     "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"
     " ProviderPaused QuotaReached Untrusted UsageError",

@@ -45,6 +45,7 @@ from nova_core.contracts.events import Trouble
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Person
 from nova_core.contracts.inspection import Scanner
+from nova_core.contracts.serving import Tools
 from nova_core.errors import NovaError
 from nova_core.history.history import History
 from nova_core.history.setup import Setup
@@ -87,7 +88,9 @@ class App:
         self._build_changes()
         self._build_agent()
         self.trusting = self._part(Trusting, on_granted=self._take_up_settings)
-        self.workspace: ProjectWorkspace = self._part(ProjectWorkspace)
+        self.workspace: ProjectWorkspace = self._part(
+            ProjectWorkspace, front_end=ui, _open_tools=self._open_tools
+        )
         self.unfinished = self._part(Unfinished)
         self._take_up_settings()
         make_private(self.state.path())
@@ -144,12 +147,25 @@ class App:
         self.likely_code = self._part(LikelyCode)
         self.after_patch = self._part(AfterPatch)
         self.own_commands = self._part(OwnCommands)
-        send, reply, patch = self._part(SendStep), self._part(ReplyStep), self._part(PatchStep)
+        self.patch_step = patch = self._part(PatchStep)
+        send, reply = self._part(SendStep), self._part(ReplyStep)
         self.loop = Loop(
             self.sessions,
             {"send": send.pack, "wait": send.wait, "reply": reply.act, "patch": patch.decide},
         )
         self.tasks = self._part(Tasks)
+
+    def _open_tools(self, route: str, to_attend: str) -> Tools:
+        """With parts of their own, since each call brings its own front end."""
+        from nova_core.app.serving.answers import Answers
+        from nova_core.app.serving.tools import ServedTools
+        from nova_core.app.serving.turns import Turns
+
+        app = App(self.root, turns := Turns(), self.person)
+        app.commands.waiting = turns.waiting_for_program
+        app.approvals.grant(self.approvals.standing())
+        answers = app._part(Answers, to_attend=to_attend)
+        return app._part(ServedTools, name=route, turns=turns, answers=answers, refresh=app.refresh)
 
     def _part(self, dataclass: type[Part], **given: Any) -> Part:
         """Build a dataclass. Each field without a default gets the part of the same name."""

@@ -18,10 +18,12 @@ from nova_core.changes.preparing import PatchTarget, Preparer
 from nova_core.changes.suite import Suite
 from nova_core.chat.asking import Asking
 from nova_core.chat.sender import NewSender
+from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Person, Settings
 from nova_core.contracts.inspection import Finding
 from nova_core.contracts.providers import Provider
 from nova_core.contracts.running import TestResult
+from nova_core.contracts.serving import Tools
 from nova_core.contracts.workspace import Conversation, Operation, OwnChanges, TaskResult, Workspace
 from nova_core.errors import NovaError
 from nova_core.history.history import History
@@ -46,6 +48,7 @@ class ProjectWorkspace(Workspace):
     root: Path
     person: Person
     settings: Settings
+    front_end: FrontEnd
     _files: ProjectFiles
     _secrets: Secrets
     _state: StateFolder
@@ -60,6 +63,7 @@ class ProjectWorkspace(Workspace):
     _asking: Asking
     _lookups: Lookups
     _tasks: Tasks
+    _open_tools: Callable[[str, str], Tools]
 
     def files(self) -> list[str]:
         return list(self._files.paths())
@@ -170,6 +174,9 @@ class ProjectWorkspace(Workspace):
         self._tasks.run(task)
         patches = tuple(each for each in self.operations() if each.id in task.session.operations)
         return TaskResult(task.session.id, self._tasks.answer(task), patches, task.session.messages)
+
+    def tools(self, route: str, *, to_attend: str) -> Tools:
+        return self._open_tools(route, to_attend)
 
     def render(self, patch: str) -> str:
         plan = self._preparer.plan(patch, PatchTarget(self._files))

@@ -1,6 +1,7 @@
 """Running a command in the project, with its output shown as it comes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from nova_core.project.secrets import Secrets
 from nova_core.state.log import RunLog
 from nova_core.system.display import one_line
 from nova_core.system.nesting import running_command
+from nova_core.system.process import Watch
 from nova_core.system.shell import Shell
 
 
@@ -25,6 +27,8 @@ class Commands:
     settings: LayeredSettings
     ui: FrontEnd
     log: RunLog
+    waiting: Callable[[Watch], AbstractContextManager[Watch]] = nullcontext
+    """Surrounds the wait for a program, and may wrap the function that is given its output."""
 
     @property
     def shell(self) -> Shell:
@@ -44,14 +48,14 @@ class Commands:
 
     def execute(self, command: str | Sequence[str], folder: Path, ms: int) -> CommandResult:
         try:
-            with running_command():
+            with running_command(), self.waiting(self._show) as watch:
                 done = self.shell.run(
                     command,
                     folder,
                     timeout=ms / 1000,
                     max_bytes=self.settings.config.commands.max_output_bytes,
                     environment_of=self.files.root,
-                    watch=self._show,
+                    watch=watch,
                 )
         finally:
             self._show("", "")

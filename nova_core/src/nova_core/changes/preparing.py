@@ -45,6 +45,8 @@ class PatchTarget:
     """Content to read in place of what is on the disk."""
     kept: Sequence[Kept] = ()
     """The good files of earlier replies, which join the patch."""
+    merges_edits: bool = True
+    """Whether a patch may be fitted around the edits made since the model read a file."""
 
     def resolve(self, raw: str) -> str:
         return self.files.resolve(raw)
@@ -130,7 +132,7 @@ class Preparer:
         """The files as the model read them, and without the .gitignore that only Nova wrote."""
         known = target.known or {}
         as_read = {path: self.versions.get(known[path].sha256) for path in target.stale()}
-        if None in as_read.values():
+        if None in as_read.values() or (as_read and not target.merges_edits):
             return
         if as_read:
             yield as_read

@@ -7,10 +7,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self, overload, runtime_checkable
 
+from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Model, Person, Settings
 from nova_core.contracts.inspection import Finding
 from nova_core.contracts.providers import Provider
 from nova_core.contracts.running import TestResult
+from nova_core.contracts.serving import Tools
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,8 @@ class Workspace(Protocol):
     root: Path
     person: Person
     settings: Settings
+    front_end: FrontEnd
+    """Puts Nova's own events and questions to `person`, in the shell's words."""
 
     def files(self) -> list[str]:
         """Every file that a model may see."""
@@ -206,6 +210,13 @@ class Workspace(Protocol):
         with the same `key` resumes the task, or returns its result; with a new `text`, that is a
         follow-up in the same chat. `resources` is a folder of yours, whose files the model may read
         and whose scripts it may ask to run.
+        """
+
+    def tools(self, route: str, *, to_attend: str) -> Tools:
+        """Nova's tools, for a model that calls them itself. They obey `--approve`.
+
+        `route` is the provider's name in the ledger and in `policy.allowedProviders`. `to_attend`
+        completes "To be asked, ..." in what the person is told when nobody could be asked.
         """
 
     def render(self, patch: str) -> str:

@@ -48,7 +48,7 @@ class Setup:
 
     def ensure(self, leave_alone: Collection[str] = ()) -> None:
         """Make whatever is missing, but for the files that a patch is about to write."""
-        if self._done:
+        if self._done and self.state.path().is_dir():  # `git clean` may have removed it
             return
         state = self.state
         if state.path().is_file():

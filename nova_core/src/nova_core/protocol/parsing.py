@@ -52,7 +52,7 @@ def parse_reply(
     if not (claimant or fields):
         raise NoObject('it holds no JSON object with a "status"')
     schema = claimant or by_status[fields["status"]]
-    return _validated(schema, schema.completed(fields, rest))
+    return validated(schema, schema.completed(fields, rest))
 
 
 def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
@@ -63,7 +63,7 @@ def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
     if value is None:
         raise BadReply(f"it holds no JSON object with the keys {', '.join(keys)}")
     envelope = {ECHO, "protocol"} - set(keys)
-    return _validated(schema, {key: each for key, each in value.items() if key not in envelope})
+    return validated(schema, {key: each for key, each in value.items() if key not in envelope})
 
 
 def is_answer(text: str, message_id: str, parse: Callable[[str, str], object]) -> bool:
@@ -119,7 +119,7 @@ def _one_object(
     return value, _EMPTY_FENCE.sub("", rest).replace("\0", "")
 
 
-def _validated(schema: type[Schema], fields: dict[str, Any]) -> Schema:
+def validated(schema: type[Schema], fields: dict[str, Any]) -> Schema:
     try:
         return schema.model_validate(fields)
     except ValidationError as error:

@@ -40,6 +40,8 @@ class Turn:
     """An instruction from the person waits for the next message."""
     interrupted: bool = False
     """Nova was stopped after `before_acting`, while it handled this very request."""
+    alone: bool = False
+    """Earlier requests may have come from other chats, so a patch must be whole and current."""
     before_acting: Callable[[], None] = lambda: None
     """To call before anything that must not be done twice."""
 

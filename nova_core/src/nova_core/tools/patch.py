@@ -134,7 +134,7 @@ class Patch(Tool[PatchRequest]):
     def handle(self, request: PatchRequest, turn: Turn) -> Result:
         earlier = self.kept_files.of(turn.task_id)
         known, only_read_files = turn.thread.chat.known, turn.limits.only_read_files
-        target = PatchTarget(self.files, known, only_read_files)
+        target = PatchTarget(self.files, known, only_read_files, merges_edits=not turn.alone)
         if earlier and not _starts_afresh(request):
             target.kept = earlier
         try:
@@ -155,14 +155,15 @@ class Patch(Tool[PatchRequest]):
         except PatchRefused as refusal:
             return self._send_back(refusal, target, turn)
         # Until the patch is decided, since faults may yet send some of its files back.
-        self.kept_files.keep(turn.task_id, () if request.replace else plan.kept)
+        self.kept_files.keep(turn.task_id, () if request.replace or turn.alone else plan.kept)
         return Result("prepared", operation=operation)
 
     def _send_back(self, refusal: PatchRefused, target: PatchTarget, turn: Turn) -> Result:
-        self.kept_files.keep(turn.task_id, refusal.kept)
-        title = _REFUSAL.format(what_to_resend(refusal.kept))
+        kept = () if turn.alone else refusal.kept
+        self.kept_files.keep(turn.task_id, kept)
+        title = _REFUSAL.format(what_to_resend(kept))
         told = Output.of(title, _cleared(refusal, target, turn.gate), lasting=False)
-        good = [path for each in refusal.kept for path in each.good]
+        good = [path for each in kept for path in each.good]
         self.ui.report(events.PatchSentBack([each.reason for each in refusal.problems], good))
         self.log.write("refuse", f"{len(refusal.problems)} problem(s)")
         return Result("refused", [told, *self.attachments.for_model(turn.thread, target.stale())])

@@ -1,11 +1,11 @@
 """The tools. To add one, write its file and list it here."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from nova_core.errors import NovaError
 from nova_core.protocol import prompts
-from nova_core.protocol.parsing import parse_reply
+from nova_core.protocol.parsing import BadReply, parse_reply, validated
 from nova_core.protocol.replies import Done, ModelReply, Receipt
 from nova_core.tools.ask import Ask
 from nova_core.tools.base import Tool
@@ -24,6 +24,15 @@ def _schemas() -> list[type[ModelReply]]:
 
 def parse_request(text: str, message_id: str | None) -> ModelReply:
     return parse_reply(text, message_id, _schemas())
+
+
+def request_from(fields: Mapping[str, object], states: Collection[str]) -> ModelReply:
+    """A request that came as data, and so has no prose round it."""
+    for tool in TOOLS:
+        if fields.get("status") in set(tool.schema.statuses) & set(states):
+            given = {name: value for name, value in fields.items() if value is not None}
+            return validated(tool.schema, tool.schema.completed(given, ""))
+    raise BadReply(f'"status" must be one of {", ".join(states)}')
 
 
 def statuses(wanted: Collection[str] | None = None) -> list[str]:

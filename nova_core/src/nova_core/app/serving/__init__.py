@@ -1,0 +1,1 @@
+"""The table of tools, served to a model that calls them itself."""
