@@ -163,6 +163,7 @@ class App:
 
         app = App(self.root, turns := Turns(), self.person)
         app.commands.waiting = turns.waiting_for_program
+        app.secrets.remember_findings()
         app.approvals.grant(self.approvals.standing())
         answers = app._part(Answers, to_attend=to_attend)
         return app._part(ServedTools, name=route, turns=turns, answers=answers, refresh=app.refresh)

@@ -13,13 +13,15 @@ from nova_core.contracts.inspection import Finding, SecretDetector
 from nova_core.errors import NovaError
 from nova_core.plugins import Plugins, describe
 from nova_core.project.readings import in_every_reading
-from nova_core.system.records import Signer
+from nova_core.system.records import Signer, sha256
 
 PLACEHOLDER = re.compile(r"NOVA_SECRET_[0-9a-f]{8}")
 REDACTED = "[secret]"
 _LINE_CONTENT = re.compile(r"\S(?:[^\n]*\S)?")
 _BESIDE_DOTS = re.compile(r"(?<=\.\.\.)[\w+/=-]{6,}|(?<![\w+/-])[\w+/-]{6,}+(?=\.\.\.)")
 _SHORTEST = 6
+_FEW_VALUES = 200  # up to here, looking for each is quicker than a look at every character
+_KEPT_TEXTS = 20_000
 
 
 class DetectorFailed(NovaError):
@@ -71,7 +73,12 @@ class Secrets:
         self._values: dict[str, str] = {}
         self._seen: dict[str, str] = {}
         self._lengths: dict[str, set[int]] = {}
-        """The lengths of the values seen, by their start. A text is then searched in one pass."""
+        """The lengths of the values seen, by their start."""
+        self._found: dict[tuple[str | None, str], list[Finding]] | None = None
+
+    def remember_findings(self) -> None:
+        """For a Nova that stays running, and so checks the same files again and again."""
+        self._found = {}
 
     def _detectors(self) -> list[SecretDetector]:
         settings, installed = self._settings.config.secrets, self._plugins.detectors()
@@ -108,11 +115,22 @@ class Secrets:
     def _find(self, text: str, path: str | None) -> list[Finding]:
         findings = self._learn(text, path)
         findings += self._abbreviations(text) if self._seen and path is None else []
-        for start in range(len(text) if self._seen else 0):
+        for start in self._possible_starts(text):
             for length in self._lengths.get(text[start : start + _SHORTEST], ()):
                 if kind := self._seen.get(value := text[start : start + length]):
                     findings.append(Finding(kind, start, start + len(value)))
         return findings
+
+    def _possible_starts(self, text: str) -> Iterable[int]:
+        """Where a value that has been seen may begin, in order."""
+        if len(self._lengths) > _FEW_VALUES:
+            return range(len(text))
+        starts = []
+        for beginning in self._lengths:
+            at = -1
+            while (at := text.find(beginning, at + 1)) >= 0:
+                starts.append(at)
+        return sorted(starts)
 
     def hide(self, text: str, hits: Iterable[Hit]) -> str:
         """Replace each hit line by line, so that line numbers and indentation hold."""
@@ -169,7 +187,7 @@ class Secrets:
         findings: list[Finding] = []
         for detector in self._detectors():
             try:
-                for finding in detector.find(text, path, self._root):
+                for finding in self._found_by(detector, text, path):
                     if not 0 <= finding.start < finding.end <= len(text):
                         raise ValueError("a finding lies outside the text")
                     if not PLACEHOLDER.fullmatch(text, finding.start, finding.end):
@@ -180,6 +198,16 @@ class Secrets:
                     " is sent. Mend it, or change secrets.detectors."
                 ) from error
         return findings
+
+    def _found_by(self, detector: SecretDetector, text: str, path: str | None) -> Iterable[Finding]:
+        # Another detector may depend on more than the text, such as a baseline file.
+        if self._found is None or detector.name != "builtin":
+            return detector.find(text, path, self._root)
+        if (key := (path, sha256(text.encode(errors="surrogatepass")))) not in self._found:
+            if len(self._found) >= _KEPT_TEXTS:
+                self._found.clear()
+            self._found[key] = list(detector.find(text, path, self._root))
+        return self._found[key]
 
 
 def _is_distinctive(value: str) -> bool:

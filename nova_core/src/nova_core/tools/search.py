@@ -16,7 +16,7 @@ from nova_core.project.files import ProjectFiles
 from nova_core.project.search import SearchResult, search
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import ModelReply, Names
-from nova_core.protocol.segments import MAX_BYTES, split_lines
+from nova_core.protocol.segments import MAX_BYTES
 from nova_core.system.display import counted, one_line
 from nova_core.tools.base import Result, Tool, Turn
 
@@ -81,7 +81,7 @@ def _blocks(
         if cleared is None:
             yield prompts.withheld(hits.path)
             continue
-        lines = [line.removesuffix("\n") for line in split_lines(cleared.text)]
+        lines = cleared.text.removesuffix("\n").split("\n") if cleared.text else []
         near = {n for hit in hits.lines for n in range(hit - around, hit + around + 1)}
         rows = [f"{hits.path} ({counted(len(lines), 'line')})"]
         for number in sorted(n for n in near if 1 <= n <= len(lines)):
