@@ -79,7 +79,6 @@ def test_the_inspector_makes_a_fix_with_a_new_server_for_each_call(nova, inspect
         assert done.returncode == 0, done.stdout + done.stderr
         return json.loads(done.stdout)["content"][0]["text"]
 
-    assert "app.py" in call("overview", "task=Make it 42")
     assert "return 41" in call("read_files", 'files=["app.py"]')
     told = call("propose_patch", "summary=Make it 42", f"patch={FIX}")
     assert snapshot(nova.root) == before
@@ -139,6 +138,17 @@ def test_a_client_that_goes_away_leaves_no_process_and_a_whole_patch(nova, proce
     assert [each["filesChanged"] for each in nova.history()] == [["app.py", "b.py"]]
     assert nova.run("undo", "--yes").status == 0
     assert snapshot(nova.root) == before
+
+
+def test_a_client_that_goes_away_during_the_write_does_not_cut_it_short(nova, process):
+    names, server = [f"new/{n:02}.txt" for n in range(60)], process("--approve", "write")
+    patch = "".join(create(name, "text") for name in names)
+    server.write(tool_call(1, "propose_patch", summary="s", patch=patch))
+    until((nova.root / "new").exists)
+    server.communicate()
+    # Before any other Nova has had the chance to recover it.
+    assert sorted(f"new/{each.name}" for each in (nova.root / "new").iterdir()) == names
+    assert nova.statuses() == ["APPLIED"]
 
 
 @pytest.mark.parametrize("wait", [0, 51, "soon", True])

@@ -158,6 +158,13 @@ def test_a_wrong_argument_is_named(nova, serve, name, arguments, named):
     assert nova.history() == []
 
 
+def test_a_list_may_come_as_one_name_or_as_json_text(serve):
+    client = serve()
+    for files in ("app.py", '["app.py"]'):
+        assert "return 41" in client.call("read_files", files=files)
+    assert "return 41" in client.call("search", patterns="[14]")
+
+
 def test_an_unknown_tool_is_an_error_of_the_protocol(serve):
     with pytest.raises(MCPError, match="read_files"):
         serve().call("apply")

@@ -36,8 +36,9 @@ def test_files_commands_and_patches_are_asked_about_as_in_the_shell(nova, serve,
     screen.enter("mask")
     assert "KEY = 'NOVA_SECRET_" in client.finish(waiting)
 
-    waiting = client.raw("run_command", command=python(nova, "print(6 * 7, 'out')"), reason="sum")
-    screen.wait("Its reason: sum").wait("Run it?").enter("yes").wait("42 out")
+    command = python(nova, "print(6 * 7, 'out'); open('made.txt', 'w')")
+    waiting = client.raw("run_command", command=command, reason="sum")
+    screen.wait("Its reason: sum").wait("Run it?").enter("yes").wait("42 out").wait("made.txt")
     assert "42 out" in client.finish(waiting)
 
     waiting = propose(client)

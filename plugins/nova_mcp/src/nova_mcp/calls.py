@@ -59,8 +59,7 @@ class Calls:
 
     async def answer(self, name: str, given: Mapping[str, Any]) -> Reply:
         offer = OFFERS[name]
-        # Any other key could be a field of the protocol that this tool doesn't offer.
-        arguments = {key: given[key] for key in offer.arguments if given.get(key) is not None}
+        arguments = offer.taken_from(given)
         if not offer.status and not all(isinstance(each, str) for each in arguments.values()):
             return Reply(f"{', '.join(arguments)} must be a string.", failed=True)
         if name == "get_result":

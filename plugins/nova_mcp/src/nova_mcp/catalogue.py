@@ -1,5 +1,8 @@
 """The tools as a client sees them. Nova's own table checks their arguments and does the work."""
 
+import json
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +25,17 @@ class Offer:
     status: str = ""
     """The request of Nova's protocol that it stands for."""
     read_only: bool = True
+
+    def taken_from(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Any other key could be a field of the protocol that this tool doesn't offer."""
+        taken = {key: given[key] for key in self.arguments if given.get(key) is not None}
+        for key, value in taken.items():
+            if self.arguments[key]["type"] == "array" and isinstance(value, str):
+                with suppress(ValueError, RecursionError):  # some clients send a list as JSON text
+                    items = json.loads(value)
+                    if isinstance(items, list) and all(type(x) in (str, dict) for x in items):
+                        taken[key] = items
+        return taken
 
     def as_tool(self, name: str) -> Tool:
         schema = {"type": "object", "properties": self.arguments, "required": [*self.required]}

@@ -118,14 +118,14 @@ class Answers:
         if operation.status == "APPLIED":
             yield f"Its id is {operation.id}. The user's `nova undo` takes it back."
         elif operation.pending:
-            ways = self._ways(None if operation.needs_person else "write")
+            ways = self._ways(None if operation.needs_person else "write", " next time")
             yield (
                 "Tell the user: the patch is prepared. To see and apply it, run"
                 f" `nova apply {operation.id}` in the project's folder."
-                + ("" if self.ui.interactive else f" For later patches: {ways}")
+                + ("" if self.ui.interactive else f" {ways}")
             )
 
-    def _ways(self, kind: Approval | None) -> str:
+    def _ways(self, kind: Approval | None, when: str = "") -> str:
         may_stand = kind and self.approvals.permits(kind) and not self.approvals.has(kind)
         standing = f" To allow it in advance, give the server `--approve {kind}`."
-        return f"To be asked, {self.to_attend}.{standing if may_stand else ''}"
+        return f"To be asked{when}, {self.to_attend}.{standing if may_stand else ''}"
