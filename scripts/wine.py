@@ -34,7 +34,8 @@ PROGRAMS = {
     "micromamba": "see its manual, or: conda install -c conda-forge micromamba",
 }
 # pip judges markers by the host, so what only Windows needs is named here.
-TOOLS = ("colorama", "hypothesis", "pyte", "pytest", "pytest-timeout", "pytest-xdist", "tzdata")
+WINDOWS_ONLY = ("colorama", "pywin32", "tzdata")
+TOOLS = ("hypothesis", "pyte", "pytest", "pytest-timeout", "pytest-xdist", *WINDOWS_ONLY)
 # Rust extensions such as pydantic-core load bcryptprimitives.dll, which Wine 8 lacks.
 RANDOM_DLL = """
 #include <windows.h>
