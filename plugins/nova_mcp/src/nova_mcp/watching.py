@@ -128,4 +128,4 @@ def _drop_typed_keys() -> None:
         import termios
 
         with suppress(termios.error):
-            termios.tcflush(sys.stdin, termios.TCIFLUSH)
+            termios.tcflush(0, termios.TCIFLUSH)
