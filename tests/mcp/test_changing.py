@@ -128,8 +128,9 @@ def test_a_long_command_runs_once_while_reads_and_a_shell_go_on(nova, serve):
     (nova.root.parent / "go").touch()
     until((nova.root / "later.py").exists)
     assert len(ledger(nova)) == 1  # neither result has been asked for yet
-    answer = client.call("run_command", command=command)
-    assert ("all done" in answer, "made earlier" in answer, len(runs(nova))) == (True, True, 1)
+    answer = client.raw("run_command", command=command)
+    assert "made earlier" in answer
+    assert ("all done" in client.finish(answer), len(runs(nova))) == (True, 1)
     assert "was applied" in client.finish(patch)
     client.call("run_command", command=command)
     assert len(runs(nova)) == 2
