@@ -8,6 +8,7 @@ from nova_spec.registry.states import State
 from nova_spec.registry.store import sha256
 
 APPROVE, REJECT, AMEND = "approve", "reject", "amend"
+ASK, ANSWER = "ask", "answer"
 
 
 def status(registry: Registry, checkpoint: Checkpoint) -> str:
@@ -46,11 +47,18 @@ def valid_approval(registry: Registry, checkpoint: Checkpoint) -> Decision | Non
 
 
 def log_decision(
-    registry: Registry, action: str, subject: str, checkpoint: Checkpoint | None, comment: str
+    registry: Registry,
+    action: str,
+    subject: str,
+    checkpoint: Checkpoint | None,
+    comment: str,
+    *,
+    who: str = "",
+    at: str = "",
 ) -> None:
     name = checkpoint.name if checkpoint else None
     facts = {"action": action, "subject": subject, "checkpoint": name, "comment": comment}
-    stamp = {"at": now(), "who": user(), **_baseline(registry)}
+    stamp = {"at": at or now(), "who": who or user(), **_baseline(registry)}
     registry.db.put(Decision.model_validate(facts | stamp))
 
 
@@ -61,7 +69,7 @@ def _baseline(registry: Registry) -> dict[str, str]:
             budget.append(gist(document.total))
             continue
         for name in ("Scope", "Out of scope"):
-            scope += [name, *sorted(map(gist, document.points(name)))]
+            scope += [name, *sorted(gist(f"- {each}") for each in document.points(name))]
         scope += sorted(f"{e.id} {gist(e.title)} {e.choice('Priority')}" for e in document.entries)
         budget.append(gist(document.section("Budget") or ""))
     return {"scope": sha256("\n".join(scope)), "budget": sha256("\n".join(budget))}

@@ -9,7 +9,6 @@ from typing import Any
 
 from nova_spec.contracts import MATRIX
 from nova_spec.registry.registry import NOVA, Registry
-from nova_spec.registry.states import State
 from nova_spec.trace import Delivery, Row, Trace
 
 _COLUMNS = ("Requirement", "Title", "Priority", "State", "Specification", "Architecture", "Gaps")
@@ -47,7 +46,7 @@ def as_mermaid(trace: Trace) -> str:
         if row.gaps:
             extras.append(f'  {_key(name)} -.-> {_key(name)}_gap["{_gaps(row)}"]:::gap')
         for number, each in enumerate(row.deliveries):
-            label = _label(" / ".join(filter(None, _patch_cells([each], row.state))))
+            label = _label(" / ".join(filter(None, _patch_cells([each]))))
             extras.append(f'  {_key(name)} ==> {_key(name)}_patch{number}["{label}"]')
     nodes = [trace.nodes[name] for name in shown]
     lines = ["flowchart LR", "  classDef gap stroke:#c00,stroke-dasharray:4"]
@@ -83,40 +82,46 @@ FORMATS: dict[str, Callable[[Trace], str]] = {
 
 
 def _delivery(delivery: Delivery) -> dict[str, Any]:
-    operation = delivery.operation
+    patch = delivery.patch
     return {
-        "operation": operation.id if operation else None,
+        "operation": patch.id if patch else None,
         "status": _status(delivery),
-        "files": list(operation.paths) if operation else [],
+        "files": patch.paths if patch else [],
         "tests": _tests(delivery),
         "outdated": delivery.outdated,
+        "changedFiles": delivery.drift.paths,
     }
 
 
 def _status(delivery: Delivery) -> str:
-    if delivery.operation:
-        return delivery.operation.status
+    if delivery.drift.paths:
+        return delivery.drift.verdict.upper()
+    if delivery.patch:
+        return delivery.patch.status
     return "no patch" if delivery.finished else "under way"
 
 
 def _tests(delivery: Delivery) -> str:
-    if not delivery.operation:
+    """A result says nothing of code that has changed since, or was taken back."""
+    if not (patch := delivery.patch):
         return ""
-    statuses: list[str] = [test.status for test in delivery.operation.tests] or ["not run"]
-    return next((each for each in statuses if each != "passed"), "passed")
+    is_stale = delivery.drift.paths or patch.status == "UNDONE"
+    return "stale" if is_stale and patch.tests != "not run" else patch.tests
 
 
 def _gaps(row: Row) -> str:
     return f"GAP: no {', no '.join(row.gaps)}" if row.gaps else ""
 
 
-def _patch_cells(deliveries: list[Delivery], state: State) -> list[str]:
+def _patch_cells(deliveries: list[Delivery]) -> list[str]:
     def describe(each: Delivery) -> str:
-        name = f"{each.operation.id} " if each.operation else ""
-        pending = "" if state is State.VALIDATED else " (amendment pending)"
-        return name + _status(each) + (" (outdated: amended since)" if each.outdated else pending)
+        name = f"{each.patch.id} " if each.patch else ""
+        where = f" in {' and '.join(each.drift.paths)}" if each.drift.paths else ""
+        pending = " (amendment pending)" if each.unsettled else ""
+        remark = " (outdated: amended since)" if each.outdated else pending
+        return name + _status(each) + where + remark
 
-    paths = (path for each in deliveries if each.operation for path in each.operation.paths)
+    paths = (path for each in deliveries if each.patch for path in each.patch.paths)
     tests = filter(None, map(_tests, deliveries))
     return [", ".join(each) for each in (map(describe, deliveries), dict.fromkeys(paths), tests)]
 
@@ -124,14 +129,14 @@ def _patch_cells(deliveries: list[Delivery], state: State) -> list[str]:
 def _cells(row: Row) -> list[str]:
     node, links = row.requirement, (row.specifications, row.architecture)
     known = [node.id, node.title, node.priority, row.state.label, *map(", ".join, links)]
-    patches = _patch_cells(row.deliveries, row.state) if row.deliveries else ["", "", ""]
+    patches = _patch_cells(row.deliveries) if row.deliveries else ["", "", ""]
     return [*known, _gaps(row), *patches]
 
 
 def _all_cells(trace: Trace) -> list[list[str]]:
     rows = [_cells(row) for row in trace.rows()]
     for name in trace.dropped():
-        patches = _patch_cells(trace.deliveries(name), State.VALIDATED)
+        patches = _patch_cells(trace.deliveries(name))
         rows.append([name, "", "", "removed", "", "", "GAP: no requirement", *patches])
     return rows
 
