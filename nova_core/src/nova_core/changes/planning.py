@@ -35,6 +35,8 @@ class PatchTarget:
     """Content to read in place of what is on the disk."""
     kept: Sequence[Kept] = ()
     """The good files of earlier replies, which join the patch."""
+    merges_edits: bool = True
+    """Whether a patch may be fitted around the edits made since the model read a file."""
     may_be_empty: bool = False
     """Replacements come with the patch, so it need hold no hunk."""
 
@@ -119,7 +121,7 @@ class Planner:
         """The files as the model read them, and without the .gitignore that only Nova wrote."""
         known = target.known or {}
         as_read = {path: self.versions.get(known[path].sha256) for path in target.stale()}
-        if None in as_read.values():
+        if None in as_read.values() or (as_read and not target.merges_edits):
             return
         if as_read:
             yield as_read

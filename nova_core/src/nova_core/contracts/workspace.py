@@ -7,10 +7,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self, overload, runtime_checkable
 
+from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Model, Person, Settings
 from nova_core.contracts.inspection import Finding
 from nova_core.contracts.providers import Provider
 from nova_core.contracts.running import TestResult
+from nova_core.contracts.serving import Tools
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,8 @@ class Workspace(Protocol):
     root: Path
     person: Person
     settings: Settings
+    front_end: FrontEnd
+    """Puts Nova's own events and questions to `person`, in the shell's words."""
 
     def files(self) -> list[str]:
         """Every file that a model may see."""
@@ -211,6 +215,13 @@ class Workspace(Protocol):
 
         `resources` is a folder of yours, whose scripts the model may ask to run, and whose files it
         may read whatever the `states`. `files` may name some of them, by absolute path.
+        """
+
+    def tools(self, route: str, *, to_attend: str) -> Tools:
+        """Nova's tools, for a model that calls them itself. They obey `--approve`.
+
+        `route` is the provider's name in the ledger and in `policy.allowedProviders`. `to_attend`
+        completes "To be asked, ..." in what the person is told when nobody could be asked.
         """
 
     def render(self, patch: str) -> str:
