@@ -100,3 +100,9 @@ def test_an_option_in_the_shell_ends_with_its_command(nova):
     done = nova.shell(*lines, replies=[FIX])
     assert ("allows 0 messages" in done.err, "Chore done: a" in done.out) == (True, True)
     assert nova.statuses() == ["PREPARED"]
+
+
+@pytest.mark.parametrize(("allowed", "status"), [("chore", 0), ("nothing", 1)])
+def test_a_policy_may_allow_only_a_plugins_own_route(nova, allowed, status):
+    nova.write({"nova.toml": f'policy.allowedProviders = ["{allowed}"]'})
+    assert nova.run("doctor").status == status

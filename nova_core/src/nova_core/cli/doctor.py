@@ -16,7 +16,7 @@ from nova_core.errors import NovaError
 from nova_core.lazy import load
 from nova_core.outbound.providers import NO_PROVIDER
 from nova_core.plugins import describe
-from nova_core.system.display import counted
+from nova_core.system.display import counted, some_of
 from nova_core.system.process import find_program
 from nova_core.terminal.console import Terminal
 
@@ -70,6 +70,11 @@ def _essentials(app: App) -> Iterator[Diagnosis]:
         yield Diagnosis("Secret detectors", ", ".join(app.settings.config.secrets.detectors))
     except NovaError as error:
         yield Diagnosis("Secret detectors", "not working", str(error))
+    # A plugin's command, such as a server, may be the only route that the team allows.
+    allowed = app.settings.config.policy.allowed_providers
+    if allowed and app.plugins.commands().keys() >= set(allowed):
+        yield Diagnosis("Provider", f"none is needed, as the policy allows only {some_of(allowed)}")
+        return
     try:
         provider = app.providers.active()
         if provider is None and not app.providers.usable():
