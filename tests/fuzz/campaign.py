@@ -12,7 +12,7 @@ from pathlib import Path
 
 import atheris
 
-OURS = ["nova_code", "nova_core", "nova_provider_paste", "nova_skills", "nova_spec"]
+OURS = ["nova_code", "nova_core", "nova_mcp", "nova_provider_paste", "nova_skills", "nova_spec"]
 
 
 class Campaign:
