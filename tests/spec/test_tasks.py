@@ -38,7 +38,7 @@ def test_next_and_all_go_down_the_list(specified):
     assert [f"Implement {name}" in each for name, each in zip(ORDER[1:], sent, strict=True)] == [
         True
     ] * 4
-    assert "- REQ-002: step_2.py" in sent[-1]
+    assert ("- REQ-002: step_2.py" in sent[-1], "FILE step_2.py" in sent[-1]) == (True, True)
     assert list(specified.progress().values()) == ["done", "no patch", "done", "done", "done"]
     assert "No task" in specified.build("all").out
     assert "5 of 5 tasks built" in specified.spec("list").out

@@ -1,6 +1,8 @@
 """From validated requirements to code: one ordinary task for each."""
 
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from nova_core.api import NovaError, Paused, UsageError
 from nova_spec import decisions, questions
@@ -10,7 +12,7 @@ from nova_spec.registry.registry import Registry
 from nova_spec.registry.rows import Implementation
 from nova_spec.registry.states import State
 from nova_spec.tasks import Progress, Task, progress, task_list
-from nova_spec.trace import Trace
+from nova_spec.trace import Delivery, Trace
 
 NEXT, ALL = "next", "all"
 ALL_RECORD = "implement-all"
@@ -25,6 +27,8 @@ _TASK = """\
 Implement {id} ({title}), with tests for its acceptance criteria. Follow the validated \
 specification and architecture in the context. Where an entry also serves other requirements, \
 build only what this one needs."""
+_FILES_SIZE = 40_000  # characters, and at most two thirds of a message
+_PROSE = (".md", ".rst", ".txt")
 _AFRESH = (Progress.TO_DO, Progress.OUTDATED, Progress.GONE, Progress.CHANGED, Progress.NO_PATCH)
 
 
@@ -101,7 +105,12 @@ def _implement_one(registry: Registry, requirement: str, *, apply: bool) -> str:
     text = _TASK.format(id=requirement, title=trace.nodes[requirement].title)
     context = _context(registry, trace, requirement)
     result = workspace.run_task(
-        text, key=task.key, context=context, provider=registry.provider, apply=apply
+        text,
+        key=task.key,
+        context=context,
+        files=_files_so_far(registry, trace),
+        provider=registry.provider,
+        apply=apply,
     )
     with registry.store.change():
         registry.db.query(
@@ -167,12 +176,34 @@ def _context(registry: Registry, trace: Trace, requirement: str) -> str:
     return "\n\n".join(parts)
 
 
-def _built_so_far(trace: Trace) -> str:
-    """So that a task looks in the right files, and adds to them rather than start again."""
-    lines = []
+def _standing(trace: Trace) -> Iterator[tuple[str, Delivery, Sequence[str]]]:
+    """Each patch of the feature whose code is still there, with its requirement and its files."""
     for name in (each for each in trace.implementations if each in trace.nodes):
         for each in trace.deliveries(name):
             if each.patch and each.patch.status == "APPLIED" and each.drift.verdict != "gone":
-                since = ", changed since" if each.drift.paths else ""
-                lines.append(f"- {name}: {', '.join(each.patch.paths)}{since}")
-    return "\n".join(lines)
+                yield name, each, each.patch.paths
+
+
+def _built_so_far(trace: Trace) -> str:
+    """So that a task looks in the right files, and adds to them rather than start again."""
+    return "\n".join(
+        f"- {name}: {', '.join(paths)}{', changed since' if delivery.drift.paths else ''}"
+        for name, delivery, paths in _standing(trace)
+    )
+
+
+def _files_so_far(registry: Registry, trace: Trace) -> list[str]:
+    """The files that earlier tasks wrote, as far as they fit. Asking for them costs a message."""
+    workspace, chosen = registry.workspace, []
+    limit = workspace.provider(registry.provider).expected_limit(workspace.settings)
+    room, sizes = min(_FILES_SIZE, limit * 2 // 3), {}
+    for path in (path for *_, paths in _standing(trace) for path in paths):
+        with suppress(NovaError):  # hidden since, or no text
+            text = workspace.read(path) or ""
+            sizes[path] = 0 if workspace.find_secrets(text, path) else len(text)
+    # Documentation last, since a task needs its code first.
+    for path in sorted(sizes, key=lambda each: (each.endswith(_PROSE), sizes[each])):
+        if 0 < sizes[path] <= room:
+            chosen.append(path)
+            room -= sizes[path]
+    return chosen
