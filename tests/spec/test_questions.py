@@ -36,6 +36,8 @@ def test_files_that_an_agent_hands_on_cost_the_next_no_message(ann):
     sent = ann.spec("run", replies=[SPECIFICATION, ARCHITECTURE], expect=3).sent
     parts = ("LAYOUTS", "figure_4 ", "figure_99 ", "mauve")
     assert [[part in each for part in parts] for each in sent] == [[True, True, False, False]] * 2
+    ann.spec("approve")
+    assert "LAYOUTS" in ann.build("next").sent[0]
 
 
 def test_without_a_terminal_questions_pause_and_the_answers_reach_everyone(ann):

@@ -1,11 +1,9 @@
 """The one loop that every agent runs: context, plan, generate, self-check, publish."""
 
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 
-from nova_core.api import Conversation, NovaError, Paused, write_atomic
-from nova_spec import guards, prompts, questions
+from nova_core.api import Conversation, Paused, write_atomic
+from nova_spec import guards, handing_on, prompts, questions
 from nova_spec.contracts import Agent
 from nova_spec.registry.registry import NOVA, Registry
 from nova_spec.registry.rows import Artifact
@@ -13,11 +11,9 @@ from nova_spec.registry.states import State
 from nova_spec.registry.store import sha256
 from nova_spec.replies import BEGIN, END, documents_in, files_in, questions_in
 
-_REPLY, _WANTED_FILES, USAGE = "reply", "wanted-files", "usage"
+_REPLY, USAGE = "reply", "usage"
 _NOT_DELIVERED = f"The reply did not hold it whole, between `{BEGIN} {{0}}` and `{END} {{0}}`."
 _DOCUMENT_SIZE, _ENTRY_SIZE = 4000, 300
-_FILES_SIZE = 20_000
-"""More would split the message, and then it saves none to send them unasked."""
 
 
 def is_escalated(registry: Registry, artifact: Artifact) -> bool:
@@ -74,7 +70,7 @@ class AgentLoop:
             else:
                 self._publish(batch, found, provider)
         if files := files_in(reply):
-            registry.place.save(_WANTED_FILES, {"files": self._sendable(files)})
+            handing_on.keep(registry, files)
         registry.place.drop(_REPLY)
         # Answers given on the spot go to the chat that asked, which has read the code.
         if not questions.waiting(registry):
@@ -107,9 +103,9 @@ class AgentLoop:
             names = ", ".join(each.id for each in batch)
             self._workspace.person.tell(f"The {self._agent.name} agent writes {names}.")
             if self._chat:
-                place.drop(_WANTED_FILES)
+                place.drop(handing_on.RECORD)
             chat = self._chat = self._chat or self._open_chat()
-            text = chat.ask(prompt, files=self._wanted_files())
+            text = chat.ask(prompt, files=handing_on.named(self._registry))
             place.save(_REPLY, kept := {"prompt": key, "text": text, "provider": chat.provider})
         return kept["text"], kept["provider"]
 
@@ -131,25 +127,6 @@ class AgentLoop:
         place = self._registry.place
         total = place.load(USAGE).get("messages", 0) + chat.messages
         place.save(USAGE, {"provider": chat.provider, "messages": total})
-
-    def _wanted_files(self) -> list[str]:
-        """What the last agent asked to have in the next chat, which then need not ask for it."""
-        wanted = self._registry.place.load(_WANTED_FILES).get("files", [])
-        visible = set(self._workspace.files()) if wanted else set()
-        return [each for each in wanted if each.partition(":")[0] in visible]
-
-    def _sendable(self, names: list[str]) -> list[str]:
-        kept, room = [], _FILES_SIZE
-        for name in dict.fromkeys(names):
-            if not (match := re.fullmatch(r"([^:]+)(?::([1-9]\d{0,8})-(\d{1,9}))?", name)):
-                continue
-            with suppress(NovaError):  # hidden, or no text
-                lines = (self._workspace.read(match[1]) or "").split("\n")
-                part = lines[int(match[2]) - 1 : int(match[3])] if match[2] else lines
-                if 0 < (size := sum(map(len, part))) <= room:
-                    kept.append(name)
-                    room -= size
-        return kept
 
     def _publish(
         self, batch: list[Artifact], found: Mapping[str, str | None], provider: str

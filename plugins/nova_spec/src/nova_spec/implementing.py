@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from nova_core.api import NovaError, Paused, UsageError
-from nova_spec import decisions, questions
+from nova_spec import decisions, handing_on, questions
 from nova_spec.contracts import REQUEST, REQUIREMENTS
 from nova_spec.exports import news
 from nova_spec.registry.registry import Registry
@@ -27,8 +26,6 @@ _TASK = """\
 Implement {id} ({title}), with tests for its acceptance criteria. Follow the validated \
 specification and architecture in the context. Where an entry also serves other requirements, \
 build only what this one needs."""
-_FILES_SIZE = 40_000  # characters, and at most two thirds of a message
-_PROSE = (".md", ".rst", ".txt")
 _AFRESH = (Progress.TO_DO, Progress.OUTDATED, Progress.GONE, Progress.CHANGED, Progress.NO_PATCH)
 
 
@@ -104,11 +101,12 @@ def _implement_one(registry: Registry, requirement: str, *, apply: bool) -> str:
         return ""
     text = _TASK.format(id=requirement, title=trace.nodes[requirement].title)
     context = _context(registry, trace, requirement)
+    written = (path for *_, paths in _standing(trace) for path in paths)
     result = workspace.run_task(
         text,
         key=task.key,
         context=context,
-        files=_files_so_far(registry, trace),
+        files=handing_on.for_task(registry, written),
         provider=registry.provider,
         apply=apply,
     )
@@ -190,20 +188,3 @@ def _built_so_far(trace: Trace) -> str:
         f"- {name}: {', '.join(paths)}{', changed since' if delivery.drift.paths else ''}"
         for name, delivery, paths in _standing(trace)
     )
-
-
-def _files_so_far(registry: Registry, trace: Trace) -> list[str]:
-    """The files that earlier tasks wrote, as far as they fit. Asking for them costs a message."""
-    workspace, chosen = registry.workspace, []
-    limit = workspace.provider(registry.provider).expected_limit(workspace.settings)
-    room, sizes = min(_FILES_SIZE, limit * 2 // 3), {}
-    for path in (path for *_, paths in _standing(trace) for path in paths):
-        with suppress(NovaError):  # hidden since, or no text
-            text = workspace.read(path) or ""
-            sizes[path] = 0 if workspace.find_secrets(text, path) else len(text)
-    # Documentation last, since a task needs its code first.
-    for path in sorted(sizes, key=lambda each: (each.endswith(_PROSE), sizes[each])):
-        if 0 < sizes[path] <= room:
-            chosen.append(path)
-            room -= sizes[path]
-    return chosen
