@@ -71,9 +71,9 @@ def test_a_plugins_work_is_listed_and_resumed(nova, named_by):
     assert "OPEN" not in nova.run("sessions").out
 
 
-def test_resume_takes_the_latest_of_either_kind(nova):
-    nova.run("chore", "wait")
+def test_resume_prefers_a_task_to_later_work_that_waits_for_a_person(nova):
     nova.fix(QUOTA)
+    nova.run("chore", "wait")
     assert nova.run("resume", replies=[reply("DONE", summary="Fixed")]).out == "Fixed\n"
     assert nova.run("resume").status == 3
 

@@ -71,11 +71,22 @@ class Unfinished:
     def _latest(self, works: list[Work], owners: dict[str, Work]) -> Session | Work:
         sessions = self.sessions()
         # A work is as recent as the latest of its tasks.
-        candidates: list[tuple[bool, datetime, Session | Work]] = [
-            *((True, work.updated_at, work) for work in works),
-            *((s.phase != "done", s.updated_at, owners.get(s.id, s)) for s in sessions),
+        candidates: list[tuple[Session | Work, datetime]] = [
+            *((work, work.updated_at) for work in works),
+            *((owners.get(each.id, each), each.updated_at) for each in sessions),
         ]
         if not candidates:
             raise NovaError("There is no task to resume. Start one with `nova fix TASK`.")
-        latest = max(candidates, key=lambda each: each[:2])[2]
-        return latest if isinstance(latest, Work) else self._sessions.load(latest.id)
+        latest = max(candidates, key=lambda each: (_readiness(each[0]), each[1]))[0]
+        if isinstance(latest, Session):
+            return self._sessions.load(latest.id)
+        if len(sessions) < len(self._sessions.ids()):
+            raise NovaError("A task can't be read, and may be the latest. Name what to resume.")
+        return latest
+
+
+def _readiness(each: Session | Work) -> int:
+    """What can go on comes before what waits for the person, and that before what is done."""
+    if isinstance(each, Work):
+        return 1 if each.waits_for else 2
+    return 0 if each.phase == "done" else 2

@@ -1,6 +1,7 @@
 """The one loop that every agent runs: context, plan, generate, self-check, publish."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 from nova_core.api import Conversation, Paused, write_atomic
 from nova_spec import guards, handing_on, prompts, questions
@@ -126,7 +127,8 @@ class AgentLoop:
     def _note_usage(self, chat: Conversation) -> None:
         place = self._registry.place
         total = place.load(USAGE).get("messages", 0) + chat.messages
-        place.save(USAGE, {"provider": chat.provider, "messages": total})
+        at = datetime.now(UTC).isoformat()
+        place.save(USAGE, {"provider": chat.provider, "messages": total, "at": at})
 
     def _publish(
         self, batch: list[Artifact], found: Mapping[str, str | None], provider: str

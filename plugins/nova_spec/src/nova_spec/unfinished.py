@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 
 from nova_core.api import Work, Workspace
@@ -13,6 +13,7 @@ from nova_spec.contracts import REQUEST
 from nova_spec.features import Features, advice_aimed_at
 from nova_spec.implementing import ALL, ALL_RECORD, implement
 from nova_spec.registry.registry import Registry
+from nova_spec.registry.rows import Decision, Transition
 from nova_spec.tasks import Progress, progress, task_list
 from nova_spec.trace import Trace
 
@@ -63,12 +64,14 @@ def _work(registry: Registry, task: str, action: Callable[[Registry], None], pro
             action(feature)
 
     title = registry.document(REQUEST).title
-    files = (registry.place.path("registry.db"), registry.place.record_file(USAGE))
-    written = max(path.stat().st_mtime for path in files if path.exists())
+    changes = registry.db.select(Transition), registry.db.select(Decision)
+    times = [each.at for rows in changes for each in rows[-1:]]
+    times += [each.modified_at for each in registry.among([REQUEST])]
+    times += filter(None, [registry.place.load(USAGE).get("at")])
     return Work(
         id=f"spec-{registry.name}-{task}".rstrip("-"),
         title=f"Implement {task} of {title}" if task else f"Specify {title}",
-        updated_at=datetime.fromtimestamp(written, UTC),
+        updated_at=max(map(datetime.fromisoformat, times)),
         resume=resume,
         provider=provider,
     )
