@@ -2,7 +2,7 @@
 
 demo          watch a whole fix and its undo
 nova [ARGS]   run Nova itself
-test [ARGS]   run the tests; ARGS go to pytest
+test [ARGS]   run the tests, but for the slow installs (`-m install`); or give pytest ARGS
 lint          run ruff, mypy and import-linter
 bench [NAME]  run the benchmarks
 """
@@ -79,9 +79,9 @@ def test(arguments: list[str]) -> None:
     if not any("not browser" in each for each in arguments):
         fetch_browser()
     workers = min((os.cpu_count() or 1) + 1, 8)
-    # In folder order, since by size the few slow install tests would come last and run alone.
+    # In folder order, since by size the few slow tests would come last and run alone.
     spread = ("-n", workers, "--dist", "loadfile", "--no-loadscope-reorder")
-    run(PYTHON, "-m", "pytest", "-q", *spread, *arguments)
+    run(PYTHON, "-m", "pytest", "-q", *spread, *(arguments or ("-m", "not install")))
 
 
 def lint() -> None:

@@ -50,3 +50,4 @@ jobs:
       # The demo comes first, so that it runs on a user's install, without the development tools.
       - run: python scripts/dev.py demo
       - run: python scripts/dev.py test
+      - run: python scripts/dev.py test -m install

@@ -77,7 +77,8 @@ def wheels(source, tmp_path_factory):
     out = tmp_path_factory.mktemp("dist")
     projects = [source, *source.glob("nova_*/"), *source.glob("plugins/*/")]
     for project in projects:
-        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", out, project)
+        quick = ("--no-isolation", "--skip-dependency-check")
+        run(sys.executable, "-m", "build", *quick, "--outdir", out, project)
     assert len(list(out.glob("*.tar.gz"))) == len(list(out.glob("*.whl"))) == len(projects)
     return {path.name.partition("-")[0]: path for path in out.glob("*.whl")}
 

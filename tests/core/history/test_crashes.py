@@ -17,6 +17,7 @@ PATCH = (
     create("new/deep/b.txt", "b"),
     edit("z/last.txt", "z", "Z"),
 )
+MKDIR = os.mkdir
 WRITES = [(os, name) for name in ("replace", "fsync", "unlink", "mkdir", "rmdir")]
 WRITES.append((pathlib.Path, "touch"))
 
@@ -30,6 +31,8 @@ class Faults:
 
         def guarded(original):
             def call(*arguments, **options):
+                if original is MKDIR and os.path.isdir(arguments[0]):  # it would write nothing
+                    return original(*arguments, **options)
                 number = next(count)
                 if number == step or (lasting and number > step):
                     self.reached = True
