@@ -45,6 +45,11 @@ def test_one_message_finds_the_flaw_at_its_true_line_and_prepares_the_fix(nova):
     assert unfinished(nova) == []
 
 
+def test_a_fix_in_a_code_block_beside_the_object_costs_no_message(nova):
+    result = review(nova, f"```json\n{json.dumps(BLOCK)}\n```\nThe fix:\n```diff\n{FIX}```")
+    assert (len(result.sent), nova.statuses()) == (1, ["PREPARED"])
+
+
 def test_the_reviewer_may_read_before_it_approves(nova):
     result = review(nova, need("app.py"), APPROVE)
     assert "return 41" in result.sent[1]

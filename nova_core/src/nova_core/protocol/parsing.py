@@ -59,9 +59,14 @@ def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
     """Read a reply in a plugin's own schema."""
     keys = tuple(field.alias or name for name, field in schema.model_fields.items())
     meant = re.compile(rf"[\"'“]({'|'.join(map(re.escape, (*keys, ECHO)))})[\"'”]\s*:")
-    value, _ = _one_object(text, message_id, meant, lambda each: len(each.keys() & {*keys, ECHO}))
+    value, rest = _one_object(
+        text, message_id, meant, lambda each: len(each.keys() & {*keys, ECHO})
+    )
     if value is None:
         raise BadReply(f"it holds no JSON object with the keys {', '.join(keys)}")
+    takes_patch = "patch" in schema.model_fields and schema.model_fields["patch"].annotation is str
+    if takes_patch and not value.get("patch") and PATCH_START.search(rest):
+        value = value | {"patch": rest}  # as in a task, where a code block needs no escaping
     envelope = {ECHO, "protocol"} - set(keys)
     return validated(schema, {key: each for key, each in value.items() if key not in envelope})
 
