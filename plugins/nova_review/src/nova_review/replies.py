@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 _SYNONYMS = {
@@ -12,6 +12,7 @@ _SYNONYMS = {
     "blocked": "block",
     "reject": "block",
     "request_changes": "block",
+    "changes_requested": "block",
     "blocker": "critical",
     "major": "high",
     "moderate": "medium",
@@ -28,8 +29,12 @@ _LABEL = re.compile(
 _BULLET = re.compile(r"^\s*(?:[-*+•]|\d+[.)])\s+(?:\[.\]\s*)?")
 
 
+def _snake(text: str) -> str:
+    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", text.strip()).lower()
+
+
 def _word(value: object) -> str:
-    word = re.sub(r"[\s-]+", "_", str(value).strip().lower())
+    word = _snake(str(value))
     return _SYNONYMS.get(word, word)
 
 
@@ -63,7 +68,7 @@ def _listed(value: object) -> object:
 
 def _claims(value: Any) -> list[Any]:
     entries = value if isinstance(value, list) else []
-    return [each for each in entries if isinstance(each, dict) and "id" in each]
+    return [each for each in entries if isinstance(each, dict) and "id" in map(_word, each)]
 
 
 def _met(value: object) -> bool | None:
@@ -75,15 +80,30 @@ Text = Annotated[str, BeforeValidator(_text)]
 Number = Annotated[int | None, BeforeValidator(_number)]
 
 
-class Issue(BaseModel):
+class _Reply(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        if not isinstance(value, dict):
+            return value
+        return {_snake(str(key)): each for key, each in value.items()}
+
+
+def _also(*names: str, default: object = "") -> Any:
+    return Field(default, validation_alias=AliasChoices(*names))
+
+
+class Issue(_Reply):
     severity: Annotated[Severity, BeforeValidator(_word)]
     category: Annotated[Category, BeforeValidator(_category)] = "correctness"
-    file: Text = ""
-    line: Number = None
+    file: Text = _also("file", "path", "file_path", "filename", "location")
+    line: Number = _also("line", "lines", "line_number", default=None)
     quote: Annotated[str, BeforeValidator(_rows)] = Field(default="", exclude=True)
-    summary: Text = Field("", validation_alias=AliasChoices("summary", "title", "description"))
-    why: Text = ""
-    suggested_fix: Annotated[str | None, BeforeValidator(lambda each: _text(each) or None)] = None
+    summary: Text = _also("summary", "title", "description", "message", "issue", "problem")
+    why: Text = _also("why", "reason", "explanation")
+    suggested_fix: Annotated[str | None, BeforeValidator(lambda each: _text(each) or None)] = _also(
+        "suggested_fix", "fix", "suggestion", default=None
+    )
     # Set by Nova: whether the line was borne out, or None if there was nothing to check it by.
     located: SkipJsonSchema[Annotated[bool | None, BeforeValidator(_met)]] = None
 
@@ -97,15 +117,15 @@ class Issue(BaseModel):
         return "\n    ".join([title, *(f"{k}: {v}" for k, v in details.items() if v)])
 
 
-class Claim(BaseModel):
+class Claim(_Reply):
     id: Number
     met: Annotated[bool | None, BeforeValidator(_met)] = None
     evidence: Text = ""
 
 
-class Review(BaseModel):
-    issues: Annotated[list[Issue], BeforeValidator(_listed)] = Field(
-        [], validation_alias=AliasChoices("issues", "findings")
+class Review(_Reply):
+    issues: Annotated[list[Issue], BeforeValidator(_listed)] = _also(
+        "issues", "findings", default=[]
     )
     verdict: Annotated[Literal["block", "approve_with_fixes", "approve"], BeforeValidator(_word)]
     confidence: Annotated[float | None, BeforeValidator(_fraction)] = None
