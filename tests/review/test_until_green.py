@@ -80,3 +80,20 @@ def test_tests_that_do_not_run_are_not_green(nova):
     nova.configure()
     result = nova.run("resume", replies=[APPROVE])
     assert (result.status, "no `tests` are configured" in result.out) == (1, True)
+
+
+def test_the_same_failing_patch_twice_stops_it_until_it_is_resumed(nova):
+    result = run(nova, answer(39), answer(39), flags=GREEN)
+    assert (result.status, len(result.sent), "Next: nova resume" in result.out) == (1, 2, True)
+    result = nova.run("resume", "--approve", "command", replies=[answer(42), APPROVE])
+    assert (result.status, len(result.sent)) == (0, 2)
+
+
+def test_resume_passes_over_runs_that_it_could_not_take_further(nova):
+    run(nova, QuotaReached("None left.", delivered=False), task="Paused")
+    run(nova, answer(39), flags=[*GREEN, "--max-rounds", 1])
+    nova.configure()
+    run(nova, answer(42), APPROVE, flags=GREEN, task="Untested")
+    waits = [each["waitsFor"] for each in unfinished(nova)]
+    assert waits == ["", "a larger --max-rounds", "tests, or nova gate approve"]
+    assert ": Paused" in nova.run("resume", "--max-messages", 0).err

@@ -105,6 +105,13 @@ class Judgement:
         """A patch that was sent back without a review doesn't count."""
         return sum(not each.sent_back for each in self.run.rounds) >= LAST_ROUND
 
+    @property
+    def is_out_of_rounds(self) -> bool:
+        """Whether only the cap of `--until-green` keeps the writer from another try."""
+        cap = self.run.green_within
+        used_up = cap is not None and len(self.run.rounds) >= cap
+        return used_up and self.writer_can_fix and not self.awaits_person
+
     def _gate_reasons(self, *, with_mendable: bool) -> list[str]:
         run, reasons = self.run, []
         latest: dict[str, Review] = {}

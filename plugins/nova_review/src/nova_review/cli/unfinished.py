@@ -52,17 +52,28 @@ def _is_unfinished(case: Case) -> bool:
 def _as_work(case: Case) -> Work:
     run = case.run
     opinions = [f"team/{role}" for role in orders.to_resume(case).roles]
-    at_gate = not run.order and not writing.is_due(case) and case.judgement.gate == "open"
     return Work(
         run.id,
         run.task,
         run.updated,
         partial(_resume_run, case),
-        waits_for="nova gate approve" if at_gate else "",
+        waits_for=_waits_for(case),
         provider=run.writer or "",
         messages=sum(run.messages.values()),
         task_keys=[case.task_key(x) for x in (WRITER, "plan/planner", *opinions, *run.messages)],
     )
+
+
+def _waits_for(case: Case) -> str:
+    """What the person must do first, where resuming would only repeat how the run stands."""
+    if case.run.order or writing.is_due(case):
+        return ""
+    judgement = case.judgement
+    if judgement.is_out_of_rounds:
+        return "a larger --max-rounds"
+    if judgement.gate == "open":
+        return "nova gate approve"
+    return "" if judgement.missing or judgement.writer_can_fix else "tests, or nova gate approve"
 
 
 def _resume_review(workspace: Workspace, review: OwnReview) -> None:

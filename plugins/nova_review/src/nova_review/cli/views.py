@@ -99,10 +99,11 @@ def _next_step(case: Case) -> str:
     instruct = f'nova work "WHAT TO CHANGE" --session {run_id}'
     if judgement.gate == "blocked" or (judgement.secrets and not judgement.missing):
         return instruct
-    rounds, cap = len(case.run.rounds), case.run.green_within
-    if cap and rounds >= cap and judgement.writer_can_fix and not judgement.awaits_person:
-        more = f"nova run {run_id} --max-rounds {rounds + 2}"
+    if judgement.is_out_of_rounds:
+        more = f"nova run {run_id} --max-rounds {len(case.run.rounds) + 2}"
         return f"it is not green, and has used all its rounds. For more: {more}"
+    if judgement.round.sent_back:  # `nova verify` would spend a message on a patch that fails
+        return f"nova resume {run_id} to try again, or {instruct}"
     if judgement.missing:
         return f"nova verify {run_id}"
     decide = f'nova gate approve {run_id} --reason "WHY"'

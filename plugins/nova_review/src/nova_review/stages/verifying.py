@@ -35,10 +35,16 @@ def pairing(case: Case) -> str:
 def verify(case: Case, order: Order) -> None:
     """The writer first finishes whatever it has been asked."""
     writing.work(case)
+    answered = None
     while case.judgement.gate != "blocked":
         _examine(case, order)
         if not (order.fix and _will_fix(case, order)):
             return
+        current = case.judgement.round
+        if current.sent_back and current.hash == answered:
+            case.person.warn("The writer sent the same failing patch again.")
+            return
+        answered = current.hash
         if (answer := writing.write(case, prompts.fix(case.judgement))) is not None:
             case.person.warn(f"The writer sent no new patch, and said: {answer}")
             return
