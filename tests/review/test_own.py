@@ -176,3 +176,29 @@ def test_after_an_interruption_the_same_command_goes_on_with_the_same_review(nov
 
 def test_the_shell_reviews_what_is_uncommitted(nova):
     assert "shop.py:14" in nova.shell("/review", replies=[BLOCK]).out
+
+
+def test_an_option_does_not_change_what_the_shell_reviews(nova):
+    assert "shop.py:14" in nova.shell("/review --no-fix", replies=[BLOCK]).out
+
+
+def test_a_commits_id_is_not_taken_for_a_patchs(nova):
+    name = (nova.root / ".git/refs/heads/main").read_text()[:20]
+    result = stage(nova, "review", name)
+    assert (result.status, f"--base {name}" in result.err) == (2, True)
+    assert "--base REF" in nova.run("check", name).err
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ("Issues", "Severity", "File", "Line", "Summary", "Suggested Fix"),
+        ("findings", "severity", "filePath", "lineNumber", "message", "suggestedFix"),
+        ("issues", "severity", "path", "lines", "problem", "fix"),
+    ],
+)
+def test_a_finding_is_kept_whatever_its_keys_are_called(nova, keys):
+    found = dict(zip(keys[1:], ["high", "shop.py", 14, "skips a price", "Sum all"], strict=True))
+    result = review(nova, {keys[0]: [found], "verdict": "Approve"})
+    assert "[high] shop.py:14: skips a price\n    Fix: Sum all" in result.out
+    assert (result.status, len(result.sent)) == (1, 1)

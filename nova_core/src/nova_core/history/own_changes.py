@@ -4,10 +4,13 @@ Git only says which files may differ. Nova compares the contents, since without 
 Git would take every file that `core.autocrlf` has converted for a changed one.
 """
 
+import os
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from nova_core.contracts.workspace import OwnChanges
 from nova_core.errors import NovaError
@@ -23,6 +26,7 @@ from nova_core.system.git import read_blobs, run_git
 from nova_core.system.records import sha256
 
 _FILE_MODES = ("100644", "100755")
+_LINK = "120000"
 _LFS_POINTER = b"version https://git-lfs."
 
 
@@ -44,6 +48,9 @@ class _Entry:
     old_id: str | None = None
     new_id: str | None = None
     renamed_from: str | None = None
+    is_link: bool = False
+    is_closed: bool = False
+    """It has changed, but is only named: a submodule, or something new that no model is shown."""
 
 
 def own_changes(
@@ -65,7 +72,10 @@ def own_changes(
     entries = {each.path: each for each in _tracked(top, folder, start, end, staged)}
     in_git = staged or end is not None
     if untracked and not in_git:
-        entries = {path: _Entry(path) for path in _untracked(top, folder, files)} | entries
+        entries = {each.path: each for each in _untracked(top, folder, files)} | entries
+        for move in _moves(top, files.root, entries.values()):
+            del entries[move.renamed_from or ""]
+            entries[move.path] = move
     if only is not None:
         entries = {path: entries[path] for path in entries.keys() & set(only)}
     ids = [(each.old_id, each.new_id if in_git else None) for each in entries.values()]
@@ -79,7 +89,8 @@ def own_changes(
         if changes is None or not all(_is_text(files, each) for each in changes):
             found.unread.append(path)
         readable += changes or []
-        if any(files.why(each.path) for each in changes or ()):
+        names = [path] if entry.is_closed else [each.path for each in changes or ()]
+        if any(map(files.why, names)):
             found.hidden.append(path)
         else:
             found.visible += changes or []
@@ -88,19 +99,61 @@ def own_changes(
 
 
 def _changes(entry: _Entry, blobs: dict[str, bytes], root: Path | None) -> list[FileChange] | None:
-    """With `root`, the new version is the file there. None if it is too large, or a link."""
+    """With `root`, the new version is the file there. None if it can only be named."""
+    if entry.is_closed:
+        return None
     before, after = blobs.get(entry.old_id or ""), blobs.get(entry.new_id or "")
-    if root and (entry.new_id or not entry.old_id):
+    if root and entry.is_link and os.path.islink(root / entry.path):
+        after = os.fsencode(os.readlink(root / entry.path).replace(os.sep, "/"))
+    elif root and (entry.new_id or not entry.old_id):
         try:
-            after = read_regular(locate(root, entry.path), MAX_FILE_BYTES, entry.path)
+            after = _on_disk(root, entry.path)
         except NovaError:
             return None
+    if entry.is_link:
+        return None if before != after or entry.renamed_from else []
     if max(len(before or b""), len(after or b"")) > MAX_FILE_BYTES:
         return None
     if old_path := entry.renamed_from:
         return [FileChange(old_path, before, None), FileChange(entry.path, None, after, old_path)]
     change = FileChange(entry.path, before, after)
     return [change] * (_differ(before, after, not root) and not (root and is_from_setup(change)))
+
+
+def _on_disk(root: Path, path: str) -> bytes | None:
+    return read_regular(locate(root, path), MAX_FILE_BYTES, path)
+
+
+def _moves(top: Path, root: Path, entries: Collection[_Entry]) -> list[_Entry]:
+    """Git finds no rename that isn't staged, and would show such a file twice, whole."""
+    gone = {x.path: x.old_id for x in entries if x.old_id and not x.new_id and not x.is_link}
+    new = dict[str, bytes]()
+    for each in (x for x in entries if gone and x == _Entry(x.path)):
+        with suppress(NovaError):
+            new[each.path] = _on_disk(root, each.path) or b""
+    blobs = read_blobs(top, list(gone.values())) if new else {}
+    pairs = _alike({path: blobs.get(blob, b"") for path, blob in gone.items()}, new)
+    return [_Entry(path, gone[old], gone[old], old) for old, path in pairs]
+
+
+def _alike(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+    """The pairs of paths that share over half of their lines, each path in its best pair."""
+    holders, sizes, pairs = defaultdict(list), Counter[str](), []
+    for path, data in old.items():
+        for line in set(data.splitlines()):
+            holders[line].append(path)
+            sizes[path] += 1
+    for path, data in new.items():
+        lines = set(data.splitlines())
+        for other, shared in Counter(x for line in lines for x in holders.get(line, ())).items():
+            if (share := shared / max(len(lines), sizes[other])) > 1 / 2:
+                same_name = PurePosixPath(path).name == PurePosixPath(other).name
+                pairs.append((share, same_name, other, path))
+    taken = set[str]()
+    for _, _, other, path in sorted(pairs, reverse=True):
+        if taken.isdisjoint((other, path)):
+            taken |= {other, path}
+            yield other, path
 
 
 def _is_text(files: ProjectFiles, change: FileChange) -> bool:
@@ -118,22 +171,33 @@ def _differ(before: bytes | None, after: bytes | None, in_git: bool) -> bool:
 def _ends(top: Path, base: str | None) -> tuple[str | None, str | None]:
     """The commit to compare with, which a new repository lacks, and a range's last commit."""
     if base is None:
-        return run_git(["rev-parse", "--verify", "-q", "HEAD"], top).stdout.strip() or None, None
+        return _commit_id(top, "HEAD"), None
     left, *right = re.split(r"\.{2,3}", base.removesuffix("...HEAD"), maxsplit=1)
     first, last = (_commit(top, name or "HEAD") for name in (left, *(right or ["HEAD"])))
-    found = run_git(["merge-base", first, last], top)
+    # What a merge in progress brings in from the base is not the branch's own.
+    merged = None if right else _commit_id(top, "MERGE_HEAD")
+    found = run_git(["merge-base", first, last, *filter(None, [merged])], top)
     if found.status != 0:
-        raise NovaError(
-            f"{base!r} shares no history with this branch. In a shallow clone, fetch more of it."
-        )
+        raise NovaError(f"{base!r} shares no history with this branch.{_if_shallow(top)}")
     return found.stdout.strip(), last if right else None
 
 
 def _commit(top: Path, name: str) -> str:
+    if found := _commit_id(top, name):
+        return found
+    hint = f" There is origin/{name}." if _commit_id(top, f"origin/{name}") else ""
+    raise NovaError(f"{name!r} is no branch or commit of this repository.{hint}{_if_shallow(top)}")
+
+
+def _commit_id(top: Path, name: str) -> str | None:
     found = run_git(["rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}"], top)
-    if found.status != 0:
-        raise NovaError(f"{name!r} is no branch or commit of this repository.")
-    return found.stdout.strip()
+    return found.stdout.strip() if found.status == 0 else None
+
+
+def _if_shallow(top: Path) -> str:
+    if run_git(["rev-parse", "--is-shallow-repository"], top).stdout.strip() != "true":
+        return ""
+    return " The clone is shallow: fetch that branch, with its history."
 
 
 def _tracked(
@@ -142,8 +206,8 @@ def _tracked(
     if start is None:
         for line in _listed(top, "ls-files", "--stage", *_only(folder)):
             facts, path = line.split("\t", 1)
-            if facts.startswith(_FILE_MODES):
-                yield _Entry(path.removeprefix(f"{folder}/"), None, facts.split()[1])
+            mode, new_id, _ = facts.split()
+            yield _entry(path.removeprefix(f"{folder}/"), ("", ""), (mode, new_id))
         return
     options = ["--raw", "--no-abbrev", "--find-renames", *["--cached"] * (staged and not end)]
     relative = [] if folder == "." else [f"--relative={folder}/"]
@@ -151,15 +215,32 @@ def _tracked(
     for facts in words:
         old_mode, new_mode, old_id, new_id, status = facts.lstrip(":").split()
         renamed_from = next(words) if status.startswith("R") else None
-        old, new = old_mode in _FILE_MODES, new_mode in _FILE_MODES
-        entry = _Entry(next(words), old_id if old else None, new_id if new else None, renamed_from)
-        if old or new:
-            yield entry
+        path = next(words)
+        if status == "U":
+            raise NovaError(f"{path} has a conflict, so it isn't staged. Resolve it, and add it.")
+        yield _entry(path, (old_mode, old_id), (new_mode, new_id), renamed_from)
 
 
-def _untracked(top: Path, folder: str, files: ProjectFiles) -> set[str]:
-    listed = _listed(top, "ls-files", "--others", "--exclude-standard", *_only(folder))
-    return {path.removeprefix(f"{folder}/") for path in listed}.intersection(files.paths())
+def _entry(
+    path: str, old: tuple[str, str], new: tuple[str, str], renamed_from: str | None = None
+) -> _Entry:
+    """`old` and `new` are each a mode and an id. Of a file that became a link, the file counts."""
+    for modes in (_FILE_MODES, [_LINK]):
+        old_id, new_id = (blob if mode in modes else None for mode, blob in (old, new))
+        if old_id or new_id:
+            return _Entry(path, old_id, new_id, renamed_from, is_link=_LINK in modes)
+    return _Entry(path, is_closed=True)
+
+
+def _untracked(top: Path, folder: str, files: ProjectFiles) -> Iterator[_Entry]:
+    """A folder with nothing visible in it, such as `node_modules`, is one entry."""
+    visible = set(files.paths())
+    folders = {path[: each.end()] for path in visible for each in re.finditer("/", path)}
+    for listed in _listed(top, "ls-files", "--others", "--exclude-standard", *_only(folder)):
+        path = listed.removeprefix(f"{folder}/")
+        above = (path[: each.end()] for each in re.finditer("/", path))
+        name = next((each for each in above if each not in folders), path)
+        yield _Entry(name, is_closed=path not in visible)
 
 
 def _only(folder: str) -> list[str]:

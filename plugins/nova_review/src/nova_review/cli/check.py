@@ -29,6 +29,10 @@ from nova_review.own import unchecked
 from nova_review.own.selection import Selection, is_range
 
 _EXIT = {"allow": 0, "warn": 0, "needs_human": 3, "block": 1}
+_OTHER_WAYS = (
+    "For your own changes: nova check --uncommitted, --staged or --base REF."
+    " For a diff: --patch FILE."
+)
 _MOST_BYTES = 16 * 1024 * 1024
 _NUMBERED_HUNK = re.compile(r"^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -45,7 +49,7 @@ class _Checked:
 
     @property
     def paths(self) -> list[str]:
-        return [x.path for x in self.files if self.left_out.get(x.path) != unchecked.UNREAD]
+        return [x.path for x in self.files if self.left_out.get(x.path) not in unchecked.NEVER_READ]
 
 
 @click.command()
@@ -77,7 +81,7 @@ def _lines(checked: _Checked, report: Report) -> Iterator[str]:
     yield f"Checked {checked.title}: {unchecked.named(checked.paths) or 'no files'}"
     yield from (f"{risk.level:<12}{risk} [{risk.tag}]" for risk in report.findings)
     yield from unchecked.described(checked.left_out, "checked")
-    if set(checked.left_out.values()) - {unchecked.UNREAD}:
+    if set(checked.left_out.values()) - unchecked.NEVER_READ:
         yield "To check those too: nova check --uncommitted"
     yield f"Verdict: {report.verdict}"
 
@@ -92,24 +96,29 @@ def _read(
     if selection:
         change = selection.read(workspace)
         left_out = unchecked.beside_selection(workspace, selection, change)
+        unchecked.tell_of_other_folders(workspace)
         files = read_patch(change.diff)
         return _Checked(selection.kind, selection.base, f"your {selection}", files, left_out)
     if source:
         title = "standard input" if source == "-" else source
         return _Checked("file", source, title, _from_file(workspace, source))
-    patch = workspace.operation(patch_id) if patch_id else _latest(workspace)
+    patch = _patch(workspace, patch_id)
     title = f"Nova's patch {patch.id} ({patch.status.lower()})"
     files = read_patch(workspace.diff(patch.id))
     return _Checked("patch", patch.id, title, files, unchecked.beside_patch(workspace, patch))
 
 
-def _latest(workspace: Workspace) -> Operation:
+def _patch(workspace: Workspace, patch_id: str | None) -> Operation:
+    if patch_id:
+        try:
+            return workspace.operation(patch_id)
+        except NovaError as error:
+            raise NovaError(f"{error} {_OTHER_WAYS}") from error
     live = [each for each in workspace.operations() if each.status not in ("REJECTED", "UNDONE")]
     if not live:
-        raise NovaError(
-            "No patch is prepared or applied, so nothing was checked. For your own changes:"
-            " nova check --uncommitted, --staged or --base REF. For a diff: --patch FILE."
-        )
+        problem = f"No patch is prepared or applied, so nothing was checked. {_OTHER_WAYS}"
+        left_out = unchecked.described(unchecked.beside_patch(workspace, None), "checked")
+        raise NovaError("\n".join([problem, *left_out]))
     return live[-1]
 
 

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import click
+
 from nova_core.api import UsageError, Workspace, show_json
 from nova_review import lookup, policy, store
 from nova_review.cli import given_provider, quiet, selected
-from nova_review.own import fixing, reviewing, views
+from nova_review.own import fixing, reviewing, unchecked, views
 from nova_review.own.records import OwnReview
 from nova_review.own.selection import Selection, is_range
 from nova_review.records import new_id
@@ -23,6 +25,9 @@ def stored(workspace: Workspace, name: str | None) -> OwnReview | None:
 def meant(workspace: Workspace, flags: dict[str, Any]) -> OwnReview | None:
     """The review that the command line asks for. None if it asks for a task to be built."""
     selection = selected(flags, flags["task"])
+    in_shell = click.get_current_context().find_root().invoked_subcommand is None
+    if in_shell and not (selection or flags["task"] or flags["session"]):
+        selection = Selection()  # `/review --secure` is `/review`, with an option
     own = _for(workspace, selection, flags) if selection else stored(workspace, flags["task"])
     if own is None:
         if flags["fix"]:
@@ -52,6 +57,7 @@ def finish(
         own.reviewer = workspace.provider(cast.chosen(cast.role(REVIEWER))).name
         with quiet(as_json):
             reviewing.review(workspace, own)
+        unchecked.tell_of_other_folders(workspace)
     if not as_json:
         workspace.person.show(views.describe(own))
     try:

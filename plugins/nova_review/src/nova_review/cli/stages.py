@@ -185,7 +185,11 @@ def review(workspace: Workspace, /, **flags: Any) -> None:
         raise click.exceptions.Exit(status)
     if flags["no_ship"] and flags["apply"]:
         raise UsageError("Only a patch that ship found ready is applied. Drop one of the flags.")
-    case = _task_case(workspace, flags)
+    try:
+        case = _task_case(workspace, flags)
+    except NovaError:  # a commit's id has the form of a patch's
+        _refuse_a_name(workspace, flags["task"] or "")
+        raise
     if not case.run.revision:
         _refuse_a_name(workspace, case.run.task)
     _cycle(case, flags, [] if flags["fast"] else ["ideate"])
@@ -217,7 +221,7 @@ def _cycle(case: Case, flags: dict[str, Any], first: list[Stage]) -> None:
 
 def _refuse_a_name(workspace: Workspace, task: str) -> None:
     """Whoever types `nova review main` or `nova review app.py` wants nothing built."""
-    if len(task.split()) > 1:
+    if len(task.split()) != 1:
         return
     what = None
     with suppress(NovaError, OSError, ValueError):

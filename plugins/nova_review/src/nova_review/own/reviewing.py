@@ -47,7 +47,7 @@ def _survey(workspace: Workspace, own: OwnReview) -> bool:
     own.check = assess(files, workspace.find_secrets)
     left_out = {file.path: unchecked.GENERATED for file in files if _is_long_and_generated(file)}
     left_out |= dict.fromkeys(change.hidden, unchecked.HIDDEN)
-    left_out |= dict.fromkeys(change.unread, unchecked.UNREAD)
+    left_out |= unchecked.unread(change)
     now = {x.path: sha256(repr(x).encode()).hexdigest() for x in files if x.path not in left_out}
     if (own.prompt or own.reviews) and own.files.items() <= now.items():
         left_out |= {path: _LATE for path in now if path not in own.files}

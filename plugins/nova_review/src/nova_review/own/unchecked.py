@@ -10,15 +10,28 @@ from nova_review.own.selection import Selection
 LeftOut = dict[str, str]
 
 UNCOMMITTED = "uncommitted changes"
-UNREAD = "binary or too large"
+UNREAD = "binary, too large or a link"
+CLOSED = "hidden from models, and not read"
+NEVER_READ = {UNREAD, CLOSED}
 HIDDEN = "hidden from models, so only checked locally"
 GENERATED = "generated and long, so only checked locally"
 _BY_NOVA = "earlier patches of Nova's"
 _MOST_NAMED = 10
 
 
+def unread(change: OwnChanges) -> LeftOut:
+    return {path: CLOSED if path in change.hidden else UNREAD for path in change.unread}
+
+
+def tell_of_other_folders(workspace: Workspace) -> None:
+    if not (workspace.root / ".git").exists():
+        workspace.person.tell(
+            f"Only changes in {workspace.root} were read, not the rest of the repository."
+        )
+
+
 def beside_selection(workspace: Workspace, selection: Selection, change: OwnChanges) -> LeftOut:
-    left_out = dict.fromkeys(change.unread, UNREAD)
+    left_out = unread(change)
     if selection.kind == "uncommitted":
         return left_out
     uncommitted = workspace.own_changes()
@@ -35,7 +48,7 @@ def beside_selection(workspace: Workspace, selection: Selection, change: OwnChan
     return left_out | {path: reason for path in uncommitted.paths if path not in seen}
 
 
-def beside_patch(workspace: Workspace, checked: Operation) -> LeftOut:
+def beside_patch(workspace: Workspace, checked: Operation | None) -> LeftOut:
     """What is uncommitted, apart from this patch if it is applied."""
     try:
         uncommitted = workspace.own_changes()
@@ -46,7 +59,7 @@ def beside_patch(workspace: Workspace, checked: Operation) -> LeftOut:
     for path in uncommitted.paths:
         names = _names_of(path, [*files, *(x for each in applied.values() for x in each)])
         makers = _made_by(_net(files, names), names, applied)
-        if makers != [checked.id]:
+        if not checked or makers != [checked.id]:
             left_out[path] = _BY_NOVA if makers else UNCOMMITTED
     return left_out
 

@@ -82,6 +82,6 @@ def _heading(own: OwnReview) -> str:
         return f"Reviewed your {own.selection}: {unchecked.named(list(own.files))}"
     if own.files:
         return f"{own.title}: no answer yet."
-    unsent = {unchecked.HIDDEN, unchecked.GENERATED, unchecked.UNREAD} & {*own.left_out.values()}
-    which = " that a model can review" if unsent else ""
+    unsent = {unchecked.HIDDEN, unchecked.GENERATED, *unchecked.NEVER_READ}
+    which = " that a model can review" if unsent & {*own.left_out.values()} else ""
     return f"There are no {own.selection}{which}, so no message was sent."
