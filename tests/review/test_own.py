@@ -73,6 +73,14 @@ def test_a_person_is_offered_a_fix_when_the_reply_has_none(nova):
     assert nova.statuses() == ["APPLIED"]
 
 
+def test_a_person_is_asked_before_a_change_takes_many_messages(nova):
+    nova.write({"big.py": "".join(f"value_{n} = {n}\n" for n in range(20_000))})
+    declined = review(nova, answers=["no"])
+    assert (declined.status, declined.sent) == (1, [])
+    assert "Nothing was sent" in declined.err
+    assert len(review(nova, *[APPROVE] * 12, answers=["yes"]).sent) > 3
+
+
 def test_a_risky_fix_is_not_applied_by_a_standing_approval(nova):
     risky = BLOCK | {"patch": create("m.sql", "DROP TABLE users;")}
     review(nova, risky, flags=["--approve", "write"])

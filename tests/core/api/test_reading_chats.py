@@ -118,6 +118,24 @@ def test_definitions_give_way_before_a_second_message_is_spent(nova, open_worksp
     assert [each.count("+    return 1") for each in sent] == [12]
 
 
+@pytest.mark.parametrize(("lines", "whole"), [(100, True), (9000, False)])
+def test_a_deleted_file_is_cut_short_to_save_a_message(nova, open_workspace, git, lines, whole):
+    nova.write({"old.py": function("old", lines), "z.py": function("near", 90)})
+    commit(git)
+    git("rm", "old.py")
+    nova.write({"z.py": function("near", 90, "1")})
+    workspace, sent = open_workspace("Fine.")
+    workspace.chat("x").ask("Review", change=workspace.own_changes())
+    (message,) = sent
+    assert all(each in message for each in ("-def old():", " def near():", "+    return 1"))
+    assert ("old_99 " in message, "lines of this deleted file" in message) == (whole, not whole)
+
+
+def test_a_key_in_another_case_costs_no_correction(open_workspace):
+    workspace, sent = open_workspace('Here it is: {"Fine": true}')
+    assert (workspace.chat("x").ask("Well?", schema=Verdict).fine, len(sent)) == (True, 1)
+
+
 def test_a_prepared_patch_is_a_change_too(nova, open_workspace):
     nova.write({"a.py": function("near", 20)})
     workspace, sent = open_workspace("Fine.")

@@ -6,10 +6,12 @@ from itertools import filterfalse
 
 from pydantic import BaseModel
 
+from nova_core.chat.attachments import MAX_UNASKED_MESSAGES
 from nova_core.chat.diffs import WideDiff
 from nova_core.chat.items import AnyItem, FileLines, Note, Output, Said, Storage
 from nova_core.chat.packing import room_in
 from nova_core.chat.sender import Sender
+from nova_core.contracts.questions import SendLargeChange
 from nova_core.contracts.workspace import Operation, OwnChanges
 from nova_core.errors import NovaError
 from nova_core.history.history import History
@@ -61,6 +63,7 @@ class Asking:
             limit = sender.thread.chat.limit
             room = room_in(limit) - opening - sender.weigh([*items, *closing], limit)
             items += self._diff(asked.change, sender.gate, int(room * _DIFF_SHARE))
+            _confirm_cost(sender, opening + sender.weigh([*items, *closing], limit))
         return [*items, *closing]
 
     def _prompt(self, asked: Asked, gate: Gate) -> AnyItem:
@@ -105,3 +108,10 @@ class Asking:
                 raise NovaError(
                     f"Nothing was sent, since the prompt quotes {path}, which is withheld."
                 )
+
+
+def _confirm_cost(sender: Sender, characters: int) -> None:
+    """With nobody there to ask, `--max-messages` is the only limit."""
+    messages = -(-characters // room_in(sender.thread.chat.limit))
+    if messages > MAX_UNASKED_MESSAGES and sender.ui.ask(SendLargeChange(messages)) is False:
+        raise NovaError("Nothing was sent. A part of the change would take fewer messages.")

@@ -1,5 +1,6 @@
 """A change as a diff for a model: masked, and with the definitions around it where they fit."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -13,9 +14,14 @@ from nova_core.patching.line_diff import Difference
 from nova_core.patching.render import Context, render_diff
 from nova_core.project.files import ProjectFiles
 from nova_core.project.forms import Forms
+from nova_core.system.display import counted
 
 _LONGEST_DEFINITIONS = (2000, 200, 50, 0)  # in lines; each is tried until the diff fits
 _SMALL_HOLDER = 60  # lines of a class or function that is shown for a change to one of its parts
+_LONG_DELETION = re.compile(
+    r"^(?P<start>deleted file mode .*\n---.*\n\+\+\+.*\n@@.*\n(?:-.*\n){40})(?P<rest>(?:-.*\n)+)",
+    re.MULTILINE,
+)
 
 
 def masked_diff(
@@ -33,7 +39,7 @@ class WideDiff:
     finders: Finders
 
     def text(self, gate: Gate, changes: Sequence[FileChange], room: int) -> str:
-        """Context gives way to `room`, but no changed line does."""
+        """The bodies of deleted files give way to `room`, then context. No other line does."""
         outline, forms = cache(self.finders.outline), self.files.forms
 
         def definitions(longest: int, path: str, text: str, at: Difference) -> tuple[int, int]:
@@ -41,9 +47,19 @@ class WideDiff:
 
         shown = as_shown(forms, changes)
         for longest in _LONGEST_DEFINITIONS:
-            if len(render_diff(shown, more := partial(definitions, longest))) <= room:
+            whole = render_diff(shown, more := partial(definitions, longest))
+            if len(_with_short_deletions(whole)) <= room:
                 break
-        return "".join(masked_diff(forms, gate, each, more) for each in by_file(changes).values())
+        text = "".join(masked_diff(forms, gate, each, more) for each in by_file(changes).values())
+        return text if len(whole) <= room else _with_short_deletions(text)
+
+
+def _with_short_deletions(diff: str) -> str:
+    def shortened(match: re.Match[str]) -> str:
+        rest = counted(match["rest"].count("\n"), "more line")
+        return f"{match['start']}[not shown: {rest} of this deleted file]\n"
+
+    return _LONG_DELETION.sub(shortened, diff)
 
 
 def _around(outline: list[Excerpt], at: Difference, longest: int) -> tuple[int, int]:

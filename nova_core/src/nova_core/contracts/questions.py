@@ -36,6 +36,10 @@ class SendLargeRequest(Question[bool]):
     messages: int
 
 
+class SendLargeChange(Question[bool]):
+    messages: int
+
+
 class WasSent(Question[bool]):
     """Whether the person has sent the message that they were carrying when they stopped Nova."""
 

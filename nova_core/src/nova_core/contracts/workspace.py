@@ -54,9 +54,9 @@ class OwnChanges(Protocol):
     diff: str
     """Unmasked, and with the hidden files: for local checks. To send it, use `ask(change=)`."""
     hidden: list[str]
-    """The files that are in `diff`, but that no model is shown."""
+    """The files that no model is shown. Those that Git tracks are in `diff`."""
     unread: list[str]
-    """The files whose lines are not in `diff`, since they are binary or too large."""
+    """What has no lines in `diff`: binary, too large, a link, a submodule, or new and hidden."""
 
 
 @runtime_checkable

@@ -59,11 +59,13 @@ def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
     """Read a reply in a plugin's own schema."""
     keys = tuple(field.alias or name for name, field in schema.model_fields.items())
     meant = re.compile(rf"[\"'“]({'|'.join(map(re.escape, (*keys, ECHO)))})[\"'”]\s*:")
+    spelling = {key.lower(): key for key in (*keys, ECHO)}
     value, rest = _one_object(
-        text, message_id, meant, lambda each: len(each.keys() & {*keys, ECHO})
+        text, message_id, meant, lambda each: sum(key.lower() in spelling for key in each)
     )
     if value is None:
         raise BadReply(f"it holds no JSON object with the keys {', '.join(keys)}")
+    value = {key if key in keys else spelling.get(key.lower(), key): value[key] for key in value}
     takes_patch = "patch" in schema.model_fields and schema.model_fields["patch"].annotation is str
     if takes_patch and not value.get("patch") and PATCH_START.search(rest):
         value = value | {"patch": rest}  # as in a task, where a code block needs no escaping

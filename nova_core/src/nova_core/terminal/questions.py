@@ -54,6 +54,8 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
         case q.SendLargeRequest(messages):
             text = f"The files asked for would take about {messages} messages. Send them all?"
             return f"{text} If not, the model is asked to narrow its request.", _YES_OR_NO
+        case q.SendLargeChange(messages):
+            return f"The change would take about {messages} messages. Send it?", _YES_OR_NO
         case q.SendLikelyCode(provider):
             text = f"Send it to {provider} with the task? That often saves a message."
             return text, _as_typed("yes", "no", "always", "never")
