@@ -89,12 +89,44 @@ def test_a_model_cannot_answer_through_a_command(ann, monkeypatch):
         f"BEGIN QUESTIONS\n{ASKED[0]}\n\n{ASKED[1]}\nEND QUESTIONS",
         json.dumps(reply("NEED_INFO", question=f"1. {ASKED[0]}\n2. {ASKED[1]}")),
         json.dumps(reply("NEED_INFO", questions=ASKED)),
+        QUESTIONS.removesuffix("END QUESTIONS"),
+        f"### 1. {ASKED[0]}\n\n### 2. {ASKED[1]}\n\nFILES NEEDED: bank.py",
     ],
 )
 def test_questions_are_read_as_models_write_them(text):
     assert questions_in(text) == ASKED
 
 
-def test_questions_that_are_cut_off_or_empty_are_none():
-    for text in (QUESTIONS.removesuffix("END QUESTIONS"), "BEGIN QUESTIONS\nNone.\nEND QUESTIONS"):
-        assert not questions_in(text)
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("1. Bank?\n   - Suggested: ING\n2. Year?", ["Bank? - Suggested: ING", "Year?"]),
+        ("1. Bank?\n- ING\n2. Year?", ["Bank? - ING", "Year?"]),
+        ("- Bank?\n  1. ING\n  2. KBC\n- Year?", ["Bank? 1. ING 2. KBC", "Year?"]),
+        ("First:\n**1. Bank**\nWhich?\n**2. Year?**", ["First: **Bank** Which?", "**Year?**"]),
+        ("Which bank?\n1. ING\n2. KBC", ["Which bank? 1. ING 2. KBC"]),
+        ("I see two layouts.\n\nWhich one?", ["I see two layouts. Which one?"]),
+    ],
+)
+def test_what_belongs_to_a_question_stays_with_it(text, asked):
+    assert questions_in(text) == questions_in(f"BEGIN QUESTIONS\n{text}\nEND QUESTIONS") == asked
+
+
+def test_questions_in_plain_prose_go_to_the_person(ann):
+    prose = f'{{"acknowledgedMessageId": "nova-0"}}\n\n1. {ASKED[0]}\n2. {ASKED[1]}'
+    assert questions_in(prose) == ASKED
+    assert len(ann.spec("new", REQUEST, replies=[ASKED[0]], expect=3).sent) == 1
+    assert "waits for nova spec answer" in ann.run("sessions").out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "BEGIN QUESTIONS\nNone.\nEND QUESTIONS",
+        "See https://example.org/?page=2",
+        "BEGIN DOCUMENT framing.risks\n# Which risks?",
+        "# Risks\n## Summary\n- Few.\n## Open points\n- Which bank?",
+    ],
+)
+def test_other_replies_hold_no_questions(text):
+    assert not questions_in(text)
