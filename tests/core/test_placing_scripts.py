@@ -1,5 +1,7 @@
 """How a command that names a plugin's files is rewritten, for each family of shells."""
 
+from pathlib import PurePosixPath
+
 import pytest
 
 from nova_core.errors import NovaError
@@ -50,11 +52,59 @@ def test_the_shell_reads_the_true_paths_back(own, name, start):
         'git commit -m "Mend scripts/fill.py"',
         "cat $HOME/scripts/fill.py $BASE_DIR/tool.py /tmp/pdf/tool.py",
         "npm run pdf:build",
+        "uv run -q pytest tool.py",
+        "cp mine.txt assets/form.txt",
+        "cp -f mine.txt assets/form.txt 2>/dev/null && echo done",
+        "xcopy mine.txt assets/form.txt /Y",
+        "Copy-Item -Destination assets/form.txt -Path mine.txt",
+        "python gen.py -o assets/form.txt --output=assets/form.txt",
+        "echo x | tee assets/form.txt",
+        "rm assets/form.txt",
+        "python gen.py assets/",
     ],
 )
 def test_other_words_are_left_alone(own, line):
     placed = Scripts(own, Shell("sh")).place(line)
     assert (placed.command, placed.uses_folder) == (line, False)
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "python -X utf8",
+        "timeout 60 python",
+        "env A=1 python -W ignore",
+        "poetry run python",
+        "uv run --with pypdf --python 3.12",
+        "powershell -ExecutionPolicy Bypass -File",
+    ],
+)
+def test_options_and_launchers_do_not_hide_which_word_is_the_script(own, tmp_path, start):
+    (tmp_path / "project/tool.py").write_text("")
+    shell = Shell("sh")
+    placed = Scripts(own, shell).place(f"{start} tool.py tool.py")
+    assert shell.split(placed.command)[-2:] == (str(own.folder / "tool.py"), "tool.py")
+
+
+@pytest.mark.parametrize("name", ["sh", "cmd", "powershell"])
+@pytest.mark.parametrize("path", ["assets/form.txt", "assets/", "assets/."])
+def test_a_copy_goes_from_the_folder_to_the_project(own, name, path):
+    shell = Shell(name)
+    placed = Scripts(own, shell).place(f"rsync -r {path} {path}")
+    source = str(own.folder / path) + path.removeprefix(PurePosixPath(path).as_posix())
+    assert shell.split(placed.command) == ("rsync", "-r", source, path)
+
+
+@pytest.mark.parametrize("name", ["sh", "cmd", "powershell"])
+def test_a_glob_is_the_folders_unless_it_fits_the_project(own, tmp_path, name):
+    shell, line = Shell(name), "cp assets/*.txt ."
+    whole = shell.join(["cp", str(own.folder / "assets/*.txt"), "."])
+    open_ended = shell.join(["cp", str(own.folder)]) + "/assets/*.txt ."
+    assert Scripts(own, shell).place(line).command == (open_ended if name == "sh" else whole)
+    (tmp_path / "project/assets").mkdir()
+    (tmp_path / "project/assets/ours.txt").write_text("")
+    own = Resources(ProjectFiles(tmp_path / "project", warn=print), str(own.folder))
+    assert Scripts(own, shell).place(line).command == line
 
 
 @pytest.mark.parametrize("line", ["python {baseDir}/../other/x.py", "cat pdf:/.env"])

@@ -36,9 +36,9 @@ def test_a_repository_is_imported_whole_and_again_harmlessly(nova, zipped):
             nova.write(f"repo/{name.replace('?', '')}", text)
         nova.write("repo/.venv/pyvenv.cfg", "")
         nova.write("repo/.venv/lib/package/SKILL.md", "A package's.")
-    for _ in range(2):
-        lines = nova.skill("import", source).out.splitlines()
-        assert [line.split()[1] for line in lines] == ["sheets", "pdf", "notes", "3"]
+    lines = nova.skill("import", source).out.splitlines()
+    assert [line.split()[1] for line in lines] == ["sheets", "pdf", "notes", "3"]
+    assert "0 of 3 skills. You already had 3." in nova.skill("import", source).out
     assert installed(nova) == ["notes", "pdf", "sheets"]
     files = {"SKILL.md", "scripts/fill.py", "examples/tiny/SKILL.md"}
     assert set(tree(nova.home / "skills/pdf")) == files
@@ -67,6 +67,16 @@ def test_a_bad_skill_stops_no_other_and_leaves_nothing(nova, monkeypatch, page, 
     assert all(each in result.err for each in ("bad/SKILL.md", cause, "2 of 3"))
     assert installed(nova) == ["a", "z"]
     assert not list(nova.folder.rglob("escaped"))
+
+
+@pytest.mark.parametrize("source", ["repo", "repo/a"])
+def test_importing_again_leaves_a_disabled_skill_disabled(nova, source):
+    for name in "ab":
+        nova.write(f"repo/{name}/SKILL.md", "Go.")
+    nova.skill("import", "repo")
+    nova.skill("disable", "a")
+    assert "Unchanged a" in nova.skill("import", source).out
+    assert "a" not in nova.named("list")
 
 
 def test_damage_in_a_zip_costs_only_its_skill(nova):

@@ -53,13 +53,13 @@ def test_every_spelling_of_a_name_gives_the_lines(nova, place, front):
     starts = [
         *("", "./", "pdf:/", "{baseDir}/", "${CLAUDE_SKILL_DIR}/", "$SKILL_DIR/", "%SKILL_DIR%\\"),
         *("<skill-root>/", "${CLAUDE_PLUGIN_ROOT}/skills/pdf/", "~/.claude/skills/pdf/"),
-        *(".claude/skills/pdf/", "SKILL_DIR/"),
+        *(".claude/skills/pdf/", "SKILL_DIR/", "pdf/", "pdf:"),
     ]
     names = [f"{start}references/api.md:{n}-{n}" for n, start in enumerate(starts, 1)]
     more = need("references\\API.md:500-501", "scripts/", "references/*.md:700-700", "api.md:9-20")
     first, second, third = run(nova, need(*names), more).prompts
     assert ("Rule 1 " in first, "api.md" in first.partition("Not sent")[2]) == (False, True)
-    assert [n for n in range(1, 20) if f"Rule {n} " in second] == list(range(1, 13))
+    assert [n for n in range(1, 20) if f"Rule {n} " in second] == list(range(1, 15))
     assert all(
         text in third for text in ("Rule 20 ", "Rule 501 ", "Rule 700 ", "fill.py helper.py")
     )
@@ -106,6 +106,19 @@ def test_a_name_that_both_places_have_gives_both_unless_it_says_which(nova):
     for name, wanted in [("", [1, 1]), ("pdf:/", [1, 0]), ("project:/", [0, 1])]:
         sent = run(nova, need(f"{name}README.md")).prompts[1]
         assert [f"The {whose}'s readme" in sent for whose in ("skill", "project")] == wanted
+
+
+def test_a_folder_of_the_project_named_like_the_skill_stays_the_projects(nova):
+    install(nova)
+    nova.write("pdf/README.md", "The project's readme.")
+    sent = run(nova, need("pdf/README.md")).prompts[1]
+    assert ("project's readme" in sent, "skill's readme" in sent) == (True, False)
+
+
+def test_a_file_that_the_page_mentions_in_another_case_goes_first(nova):
+    page = "---\nname: pdf\n---\nSee REFERENCE.md."
+    install(nova, **{"SKILL.md": page, "a.txt": "Other. " * 2000, "reference.md": "Meant. " * 2000})
+    assert "Meant." in run(nova).prompts[0]
 
 
 def test_a_search_looks_in_the_skill_where_it_is_named(nova):

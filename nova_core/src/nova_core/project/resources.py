@@ -89,11 +89,18 @@ class Resources:
         project = self._project
         return not project.why(name) and os.path.lexists(project.root / name.replace("\\", "/"))
 
+    def only_here(self, name: str) -> bool:
+        """Whether the file, folder or glob is found here and not in the project."""
+        return bool(self._matching(name)) and not (self.project_has(name) or self._globs(name))
+
     def meant_by(self, name: str) -> list[str]:
         """The full names of what a model asks to read.
 
         A plain name that both places have gives both, since a wrong guess would cost a message.
         """
+        loosely = re.fullmatch(rf"{re.escape(self._name)}[:/\\]([^/\\].*)", name)
+        if loosely and self._matching(loosely[1]) and not self._is_taken(name):
+            name = self.label + loosely[1]
         if not self.alone or self.addressed(name) is not None:
             return self._in_either_place(name)
         inside = self.by_project_path(name)
@@ -110,12 +117,19 @@ class Resources:
             return self._required(path) if strict else [self.full_name(path)]
         if name.startswith(PROJECT):
             return [name.removeprefix(PROJECT)]
-        if not name.strip("./\\") or (_GLOB.search(name) and files_in(self._project, [name], [])):
+        if not name.strip("./\\") or self._globs(name):
             return [name]
         own = [self.full_name(each) for each in self._matching(name)]
         if self.project_has(name):
             return [*own, name]
         return own or [*map(self.full_name, self._ending_in(name)), name]
+
+    def _globs(self, name: str) -> bool:
+        """Whether it is a glob that fits files of the project."""
+        return bool(_GLOB.search(name) and files_in(self._project, [name], []))
+
+    def _is_taken(self, name: str) -> bool:
+        return self.project_has(name) or self._globs(name) or bool(self._matching(name))
 
     def shortened(self, text: str) -> str:
         """`text` with the label for the folder's real place, which names the user's home."""

@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 from dataclasses import dataclass, field
 from hashlib import file_digest
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from nova_core.project.paths import normalize
@@ -22,6 +24,19 @@ _INTERPRETER = re.compile(
     r"(?i)(?:python[\d.]*|py|uv|pipx|node|npx|tsx|ts-node|deno|bun|[bd]?a?sh|zsh|ruby|perl|php"
     r"|rscript|pwsh|powershell|source|call|\.)(?:\.exe)?"
 )
+# What may stand before an interpreter, or between it and its script.
+_LAUNCHER = re.compile(r"run|exec|env|time|timeout|nohup|poetry|pipenv|pdm|\d+[smh]?|\w+=.*")
+_TAKES_A_VALUE = re.compile(
+    r"-[XWr]|--(?:with(?:-\w+)?|python|project|extra|require|import|loader)"
+    r"|(?i:-ep|-ExecutionPolicy)"
+)
+_COPIES = re.compile(r"(?i)cp|[xs]?copy|copy-item|robocopy|rsync|ln")
+_READS = re.compile(r"(?i)ls|dir|tree|cat|type|head|tail|wc|get-childitem|get-content")
+_WRITES = re.compile(
+    r"(?i)mkdir|md|touch|tee|rm|del|mv|move|out-file|(?:new|remove|move)-item|(?:set|add)-content"
+)
+_OUTPUT_OPTION = re.compile(r"(?i)(?:-o|--?(?:out|dest)[\w-]*)(?:=.*)?")
+_NO_OPERAND = re.compile(r"-.*|/\w+|\d")  # an option, one of cmd's, or the 2 of 2>
 _BY_SUFFIX = {
     ".py": ["python"],
     ".sh": ["bash"],
@@ -56,11 +71,19 @@ class _Word:
     """The earlier words of the same simple command."""
     is_output: bool = False
 
+    def follows(self, programs: re.Pattern[str]) -> bool:
+        return bool(self.before and programs.fullmatch(self.before[0]))
+
     @property
     def is_script(self) -> bool:
         """Whether it is the program, or the first thing that an interpreter is given."""
-        rest = [each for each in self.before if not each.startswith("-") and each != "run"]
-        return all(_INTERPRETER.fullmatch(re.split(r"[/\\]", each)[-1]) for each in rest)
+        return all(
+            each.startswith("-")
+            or _TAKES_A_VALUE.fullmatch(previous)
+            or _LAUNCHER.fullmatch(each)
+            or _INTERPRETER.fullmatch(re.split(r"[/\\]", each)[-1])
+            for previous, each in pairwise(["", *self.before])
+        )
 
 
 @dataclass
@@ -113,12 +136,13 @@ class Scripts:
             return None
         if re.fullmatch(r"[\w./-]*[*?][\w./*?-]*", path):
             normalize(re.sub(r"[*?]", "x", path))
-            true = f"{self._quoted(str(own.folder))}/{path}"
+            true = self._glob(path)
         else:
             path = normalize(path) if path.strip("/") not in ("", ".") else ""
             if path:
                 own.files.protected(path)
-            true = self._quoted(str(own.folder / path))
+            contents = re.search(r"/\.?$", name)  # cp and rsync then copy what is inside
+            true = self._quoted(str(own.folder / path) + (contents[0] if contents else ""))
             if not word.before and not lead and not word.is_output:
                 true = self.shell.join(_starting(own.folder / path))
                 called = re.search(r"(?<!&)&\s*$", command[: word.start])
@@ -134,7 +158,14 @@ class Scripts:
         if (path := own.addressed(name)) is not None:
             return path
         path = own.by_project_path(name) or name
-        if word.is_output or not own.file_at(path):
+        if word.is_output:
+            return None
+        # To any other program, a folder may be where it writes.
+        is_read = word.follows(_COPIES) or word.follows(_READS)
+        plain = name.replace("\\", "/").removeprefix("./")
+        if is_read and "/" in plain and own.only_here(plain):
+            return plain
+        if not own.file_at(path):
             return None
         if is_script:  # `make` is a program on PATH, even beside a file of that name
             return path if word.before or re.search(r"[./\\]", name) else None
@@ -148,6 +179,13 @@ class Scripts:
             return None
         path, own = module.replace(".", "/"), self.resources
         return module if own.file_at(f"{path}.py") or own.file_at(f"{path}/__main__.py") else None
+
+    def _glob(self, pattern: str) -> str:
+        """A POSIX shell expands what is outside quotes. The others leave that to the program."""
+        folder = self.resources.folder
+        if self.shell.join(["echo", "it's"]) == shlex.join(["echo", "it's"]):
+            return f"{self._quoted(str(folder))}/{pattern}"
+        return self._quoted(str(folder / pattern))
 
     def _quoted(self, *arguments: str) -> str:
         return self.shell.join(["program", *arguments]).removeprefix("program ")
@@ -172,7 +210,22 @@ def _words(command: str) -> list[_Word]:
         if before or not _ASSIGNMENT.match(text):
             before = [*before, text]
         is_output = False
+    _mark_outputs(words)
     return words
+
+
+def _mark_outputs(words: list[_Word]) -> None:
+    """What a command plainly writes to, besides the targets of `>`."""
+    has_target = False
+    for word in reversed(words):
+        if not word.before:
+            has_target = False
+        elif _OUTPUT_OPTION.fullmatch(word.text if "=" in word.text else word.before[-1]):
+            word.is_output = has_target = True
+        elif word.follows(_WRITES):
+            word.is_output = True
+        elif word.follows(_COPIES) and not (word.is_output or _NO_OPERAND.fullmatch(word.text)):
+            word.is_output, has_target = not has_target, True
 
 
 def _starting(script: Path) -> list[str]:

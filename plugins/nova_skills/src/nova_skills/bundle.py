@@ -101,7 +101,8 @@ def attachments(workspace: Workspace, skill: Skill, *, is_task: bool) -> Attachm
 
 def _within_budget(workspace: Workspace, skill: Skill, files: list[Bundled]) -> dict[Bundled, str]:
     texts, room = {}, workspace.settings.parse("plugins.skills", Options).file_budget
-    for file in sorted(files, key=lambda each: each.path.name not in skill.page.body):
+    body = skill.page.body.casefold()
+    for file in sorted(files, key=lambda each: each.path.name.casefold() not in body):
         # The project's own rules have already chosen among its files.
         private = _PRIVATE.search(file.name) and not skill.in_project
         text = None if private else _text(file.path, room)

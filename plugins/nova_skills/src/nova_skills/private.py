@@ -39,6 +39,10 @@ class Base:
     def __init__(self, root: Path) -> None:
         self._pages = {s.name: s.path for s in Catalog(root).skills if s.origin == "private"}
 
+    def holds(self, name: str, files: Files) -> bool:
+        """Whether it already holds this very skill."""
+        return name in self._pages and _holds(records.private_base() / name, files)
+
     def store(self, name: str, files: Files, *, enabled: bool = True) -> str:
         """Gives the key. The same again changes nothing, and an edited page is never replaced."""
         if not folders.is_portable(name):

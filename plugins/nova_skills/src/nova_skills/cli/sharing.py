@@ -85,6 +85,9 @@ def import_(workspace: Workspace, path: Path, name: str | None) -> None:
             return
         with importing.refusing(path):
             name, files = importing.as_files(*readers.popitem()[1](), name)
+    if private.Base(workspace.root).holds(name, files):
+        _show_unchanged(workspace, name)
+        return
     try:
         skill = private.store(workspace, name, files)
     except private.NameTaken as error:
@@ -96,9 +99,14 @@ def _import_collection(workspace: Workspace, readers: "dict[str, Reader]") -> No
     from nova_skills import importing, private
 
     base, keys, refused = private.Base(workspace.root), [], 0
+    unchanged: set[str] = set()
     for place, read in readers.items():
         try:
-            keys.append(base.store(*importing.as_files(*read())))
+            name, files = importing.as_files(*read())
+            if base.holds(name, files):
+                unchanged.add(name)
+            else:
+                keys.append(base.store(name, files))
         except (NovaError, OSError) as error:
             taken = isinstance(error, private.NameTaken)
             advice = " Import its folder alone, with --name." if taken else ""
@@ -107,9 +115,17 @@ def _import_collection(workspace: Workspace, readers: "dict[str, Reader]") -> No
     found, keys = catalog.Catalog(workspace.root), list(dict.fromkeys(keys))
     for key in keys:
         views.show_enabled(workspace, found.at(key), "Imported", found)
+    for name in sorted(unchanged):
+        _show_unchanged(workspace, name)
+    total = f"Imported {len(keys)} of {len(keys) + len(unchanged) + refused} skills."
+    total += f" You already had {len(unchanged)}." if unchanged else ""
     if refused:
-        raise NovaError(f"Imported {len(keys)} of {len(keys) + refused} skills.")
-    workspace.person.show(f"Imported {len(keys)} of {len(keys)} skills.")
+        raise NovaError(total)
+    workspace.person.show(total)
+
+
+def _show_unchanged(workspace: Workspace, name: str) -> None:
+    workspace.person.show(f"Unchanged {name}: you already have it.")
 
 
 @click.command()
