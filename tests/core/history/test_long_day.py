@@ -60,6 +60,13 @@ def test_the_ledger_survives_a_power_cut(nova):
     assert nova.run("usage", "--json").json()["messages"] == 2
 
 
+def test_a_ledger_over_its_limit_is_refused_by_name(nova, monkeypatch):
+    nova.fix()
+    monkeypatch.setattr("nova_core.outbound.ledger.MAX_RECORD_BYTES", 10)
+    refused = nova.run("sent")
+    assert (refused.status, "sent.jsonl: it is larger than 10 bytes" in refused.err) == (1, True)
+
+
 @pytest.mark.posix
 @pytest.mark.parametrize(
     ("words", "status"), [("apply --patch - <&-", 1), ("--provider mock <&-", 0), ("status >&-", 0)]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Stored
-from nova_core.system.files import append_line
-from nova_core.system.records import FORMAT, check_version
+from nova_core.system.files import append_line, read_bytes
+from nova_core.system.records import FORMAT, MAX_RECORD_BYTES, check_version
 
 
 class Source(Stored):
@@ -49,7 +49,7 @@ class Ledger:
         """The messages that went out, or may have, oldest first."""
         path = self._path
         entries: dict[str, Entry] = {}
-        for line in path.read_bytes().splitlines() if path.is_file() else ():
+        for line in read_bytes(path, MAX_RECORD_BYTES).splitlines() if path.is_file() else ():
             with suppress(ValueError, AttributeError):  # torn, or zeroed by a power cut
                 record = json.loads(line.strip(b"\0"))
                 check_version(record, path)

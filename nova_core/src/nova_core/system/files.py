@@ -120,16 +120,22 @@ def read_bounded(file: BinaryIO, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """Read a text file as people save it, with LF line ends, or say why that fails."""
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Read a whole file of at most `limit` bytes, or say why that fails."""
     try:
         with open_to_read(path) as file:
             data = read_bounded(file, limit)
-        if len(data) > limit:
-            raise NovaError(f"Can't read {path}: it is larger than {limit:,} bytes.")
-        return decode_text(data)
     except OSError as error:
         raise NovaError(f"Can't read {path}: {error.strerror}.") from error
+    if len(data) > limit:
+        raise NovaError(f"Can't read {path}: it is larger than {limit:,} bytes.")
+    return data
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """Read a text file as people save it, with LF line ends, or say why that fails."""
+    try:
+        return decode_text(read_bytes(path, limit))
     except NotText as error:
         raise NovaError(f"Can't read {path}: {error}.") from error
 
