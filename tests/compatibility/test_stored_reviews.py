@@ -34,12 +34,14 @@ def stored(request, nova, private_home):
     return nova
 
 
+@pytest.mark.git
 def test_the_review_needs_only_its_challenge(stored):
     result = stored.run("resume", replies=[APPROVE])
     assert (result.status, len(result.sent), "a stored remark" in result.out) == (0, 1, True)
     assert [each["id"] for each in unfinished(stored)] == ["green"]
 
 
+@pytest.mark.git
 def test_the_run_still_wants_to_be_green(stored):
     result = stored.run("resume", "green", replies=[APPROVE])
     assert (result.status, len(result.sent)) == (1, 1)

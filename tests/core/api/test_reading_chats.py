@@ -97,6 +97,7 @@ def test_reading_goes_on_across_pauses_with_no_message_repeated(nova, open_works
     assert "Well?" not in nova.stored_text("sessions")
 
 
+@pytest.mark.git
 def test_a_change_comes_with_its_whole_definitions(nova, open_workspace, git):
     nova.write({"a.py": function("far", 30) + function("near", 90) + function("after", 30)})
     commit(git)
@@ -109,6 +110,7 @@ def test_a_change_comes_with_its_whole_definitions(nova, open_workspace, git):
     assert [line.number for line in hunk if line.mark == "+"] == [126]
 
 
+@pytest.mark.git
 def test_definitions_give_way_before_a_second_message_is_spent(nova, open_workspace, git):
     nova.write({f"m{n}.py": function(f"f{n}", 400) for n in range(12)})
     commit(git)
@@ -119,6 +121,7 @@ def test_definitions_give_way_before_a_second_message_is_spent(nova, open_worksp
 
 
 @pytest.mark.parametrize(("lines", "whole"), [(100, True), (9000, False)])
+@pytest.mark.git
 def test_a_deleted_file_is_cut_short_to_save_a_message(nova, open_workspace, git, lines, whole):
     nova.write({"old.py": function("old", lines), "z.py": function("near", 90)})
     commit(git)
@@ -144,6 +147,7 @@ def test_a_prepared_patch_is_a_change_too(nova, open_workspace):
     assert " def near():" in sent[0]
 
 
+@pytest.mark.git
 def test_hidden_files_and_secrets_are_checked_but_not_sent(nova, open_workspace, git):
     nova.write({"old.py": f"KEY = '{token('b')}'\nx = 1\n"})
     commit(git)
@@ -158,6 +162,7 @@ def test_hidden_files_and_secrets_are_checked_but_not_sent(nova, open_workspace,
     assert "1 hidden file" in sent[0]
 
 
+@pytest.mark.git
 def test_each_choice_of_changes(nova, open_workspace, git):
     commit(git)
     git("switch", "-c", "feature")
