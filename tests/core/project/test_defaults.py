@@ -49,6 +49,7 @@ def test_a_vendored_or_built_tree_is_hidden(project, names):
     assert "Nova's defaults" in files.why(names.split()[0])
 
 
+@pytest.mark.git
 def test_what_git_tracks_is_source_unless_a_tool_s_traces_are_committed_too(project, tmp_path):
     own, vendored = ["build/icons/app.svg", "dist/notes.txt"], ["vendor/modules.txt", "vendor/a/a"]
     project(" ".join([*own, *vendored, "dist/app.whl"]))

@@ -35,8 +35,10 @@ def test_a_typed_rule_hides_what_was_meant_and_no_more(project, tmp_path, warnin
 
 
 @pytest.mark.parametrize("rule", MISREAD_BY_GIT, ids=ascii)
-def test_gitignore_stays_as_git_reads_it(project, rule):
-    assert PRIVATE in project(NAMES, {".gitignore": rule}).paths()
+def test_gitignore_stays_as_git_reads_it(project, tmp_path, rule):
+    paths = project(NAMES, {".gitignore": rule}).paths()
+    # Git ignores letter case where the disk does.
+    assert (PRIVATE not in paths) == (rule == "Data/PRIVATE" and (tmp_path / rule).exists())
 
 
 def test_a_path_copied_from_the_file_manager(project, tmp_path):
