@@ -67,10 +67,12 @@ def test_another_spelling_patches_the_same_file_under_its_own_name(nova):
     assert nova.read("Src/Café.py") == "b\r\n"
 
 
-def test_two_spellings_of_a_new_folder_are_undone(nova):
+@pytest.mark.parametrize("command", [("undo",), ("rewind", "1")])
+def test_two_spellings_of_a_new_folder_are_undone(nova, command):
     before = snapshot(nova.root)
-    if nova.land(create("New/a.py", "a"), create("new/b.py", "b")).status == 0:
-        assert nova.run("undo", "--yes").status == 0
+    assert nova.land(create("New/a.py", "a"), create("new/b.py", "b")).status == 0
+    assert sorted(os.listdir(nova.root / "New")) == ["a.py", "b.py"]
+    assert nova.run(*command, "--yes").status == 0
     assert snapshot(nova.root) == before
 
 

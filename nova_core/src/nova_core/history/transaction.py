@@ -100,6 +100,8 @@ class Places:
     def _if_there(self, path: str, place: Path | None) -> Path | None:
         if place is None or not os.path.lexists(place):
             return None
+        if path not in self._twins:  # `new/b` is itself even where its folder is spelt `New`
+            return place
         steps = zip([path, *folders_of(path)[::-1]], [place, *place.parents], strict=False)
         exact = (at.name in os.listdir(at.parent) for name, at in steps if name in self._twins)
         return place if all(exact) else None
@@ -113,7 +115,7 @@ class Transaction:
         self._move = move
         self._places = Places(files, [*move.paths, *move.folders["old"], *move.folders["new"]])
         self._indexes = range(len(move.paths))
-        self._shifting = {*move.folders["old"], *move.folders["new"]}
+        self._shifting = set(map(fold, [*move.folders["old"], *move.folders["new"]]))
         self._journal = journal
         self._staged_mark = journal.with_suffix(".staged")
 
@@ -149,13 +151,13 @@ class Transaction:
         path, version = self._move.paths[index], self._move.versions[age][index]
         place = self._places.existing(path)
         if place is None or (data := entry_bytes(place)) is None:
-            return version is None and (place is None or path in self._shifting)
+            return version is None and (place is None or fold(path) in self._shifting)
         return version is not None and version.sha256 == sha256(data)
 
     def _staged(self, index: int, age: Age) -> Path:
         folders = folders_of(self._move.paths[index])
         if self._move.stages_outside_folders:
-            folders = [each for each in folders if each not in self._shifting]
+            folders = [each for each in folders if fold(each) not in self._shifting]
         name = f".nova-{self._move.id}-{index}{'-old' * (age == 'old')}.tmp"
         return self._places.for_file("/".join([*folders[-1:], name]))
 
