@@ -100,6 +100,7 @@ def test_a_diff_in_colour_reads_like_a_plain_one(nova):
     assert (found["tag"], found["file"], found["line"]) == ("auto-push", "a.sh", 2)
 
 
+@pytest.mark.git
 def test_each_flag_checks_its_own_changes_and_names_the_rest(nova):
     commit(nova)
     git(nova, "switch", "-c", "feature")
@@ -121,6 +122,7 @@ def test_each_flag_checks_its_own_changes_and_names_the_rest(nova):
     assert not nova.state.exists()
 
 
+@pytest.mark.git
 def test_bare_check_tells_a_persons_changes_from_novas_own(nova):
     def left_out():
         return {x["file"]: x["why"] for x in nova.run("check", "--json").json()["notChecked"]}

@@ -10,6 +10,8 @@ from nova_core.api import QuotaReached
 from tests.core.driver import create, edit, need, patch, token
 from tests.review.script import APPROVE, commit, git, issue, stage, unfinished, verdict
 
+pytestmark = pytest.mark.git
+
 STEPS = "".join(f"    step_{n} = {n}\n" for n in range(12))
 BEFORE = f"def total(prices):\n{STEPS}    return sum(prices)\n"
 AFTER = BEFORE.replace("sum(prices)", "sum(prices[1:])")

@@ -8,6 +8,8 @@ import pytest
 from tests.core.driver import token
 from tests.review.script import APPROVE, commit, git, stage
 
+pytestmark = pytest.mark.git
+
 LONG = "".join(f"step_{n} = {n}\n" for n in range(40))
 
 

@@ -39,6 +39,7 @@ def test_the_example_plays():
     assert "instr(title, ?)" in done.stdout.partition("notes.py is now")[2]
 
 
+@pytest.mark.git
 def test_the_example_of_a_branch_plays():
     script = Path(__file__).parents[2] / "examples" / "review" / "branch.py"
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)
