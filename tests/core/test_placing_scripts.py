@@ -107,6 +107,13 @@ def test_a_glob_is_the_folders_unless_it_fits_the_project(own, tmp_path, name):
     assert Scripts(own, shell).place(line).command == line
 
 
+def test_an_endless_command_is_refused_but_its_inline_text_is_not(own):
+    scripts, words = Scripts(own, Shell("sh")), "uv run -m x " * 8000
+    with pytest.raises(NovaError, match="more than 1,000 words"):
+        scripts.place(words)
+    assert scripts.place(f"cat <<EOF\n{words}\nEOF").command.count("uv") == 8000
+
+
 @pytest.mark.parametrize("line", ["python {baseDir}/../other/x.py", "cat pdf:/.env"])
 def test_the_label_leads_to_nothing_outside_or_hidden(own, line):
     with pytest.raises(NovaError, match="refused"):

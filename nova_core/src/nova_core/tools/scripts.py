@@ -8,6 +8,7 @@ from hashlib import file_digest
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
+from nova_core.errors import NovaError
 from nova_core.project.paths import normalize
 from nova_core.project.resources import PROJECT, VARIABLE, Resources
 from nova_core.system.programs import search
@@ -37,6 +38,7 @@ _WRITES = re.compile(
 )
 _OUTPUT_OPTION = re.compile(r"(?i)(?:-o|--?(?:out|dest)[\w-]*)(?:=.*)?")
 _NO_OPERAND = re.compile(r"-.*|/\w+|\d")  # an option, one of cmd's, or the 2 of 2>
+_MOST_WORDS = 1000  # each is compared with those before it, and looked up on the disk
 _BY_SUFFIX = {
     ".py": ["python"],
     ".sh": ["bash"],
@@ -196,7 +198,10 @@ def _words(command: str) -> list[_Word]:
     inline = _INLINE_TEXT.search(command)
     words: list[_Word] = []
     before, is_output = list[str](), False
-    for token in _TOKEN.finditer(command, 0, inline.start() if inline else len(command)):
+    tokens = list(_TOKEN.finditer(command, 0, inline.start() if inline else len(command)))
+    if len(tokens) > _MOST_WORDS:
+        raise NovaError(f"The command has more than {_MOST_WORDS:,} words. Split it.")
+    for token in tokens:
         if not token["word"]:
             is_output = ">" in token[0]
             before = before if is_output or token[0] == "<" else []
