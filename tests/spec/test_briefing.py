@@ -53,6 +53,7 @@ def test_a_point_loses_its_list_marker_and_nothing_else(marker):
     assert Document(kind, text).points("Summary") == ODD_STARTS
 
 
+@pytest.mark.posix
 def test_a_screen_shows_each_point_whole(nova, monkeypatch):
     points = "".join(f"- {each}\n" for each in ODD_STARTS)
     nova(

@@ -312,3 +312,8 @@ def test_prose_in_any_language_may_stand_between_files():
 
 def test_a_last_patch_that_holds_all_before_it_lands():
     assert changed(FILES, f"{fence(COUNT)}Kokonaan:\n{fence(COUNT + TOTAL)}") == BOTH
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u2028", "\u3000"], ids=ascii)
+def test_prose_may_be_lined_up_with_wide_spaces(space):
+    assert changed(FILES, f"Total{space * 80}rounded\n{fence(TOTAL)}") == ROUNDED
