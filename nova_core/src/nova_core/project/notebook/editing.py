@@ -96,7 +96,7 @@ class _Writer:
 
     def with_cells(self, pieces: list[str]) -> str:
         text, cells, (start, end) = self._text, self._notebook.cells, self._notebook.cells_span
-        if cells and len(pieces) == len(cells):
+        if len(pieces) == len(cells):
             edges = [0, *(edge for cell in cells for edge in cell.span), len(text)]
             between = [text[first:last] for first, last in pairwise(edges)][::2]
             return "".join(map(str.__add__, between, [*pieces, ""]))
