@@ -61,6 +61,7 @@ def test_the_shell_reads_the_true_paths_back(own, name, start):
         "echo x | tee assets/form.txt",
         "rm assets/form.txt",
         "python gen.py assets/",
+        "echo $" + "a_" * 40,
     ],
 )
 def test_other_words_are_left_alone(own, line):

@@ -22,7 +22,7 @@ PROJECT = f"project{LABEL_END}"
 """Before a name, it means the project's file even where the folder has one of that name."""
 
 _FOLDER_WORDS = (
-    r"(?:\w+[-_ ])*?skill[-_ ]?(?:base[-_ ]?)?(?:dir|directory|folder|home|path|root)"
+    r"(?:[^\W_]*[-_ ])*?skill[-_ ]?(?:base[-_ ]?)?(?:dir|directory|folder|home|path|root)"
     r"|(?:\w+_)?plugin_root"
 )
 VARIABLE = re.compile(
@@ -33,7 +33,7 @@ VARIABLE = re.compile(
 """What authors write for the folder: {baseDir}, ${CLAUDE_SKILL_DIR}, <skill-root> and so on."""
 
 _INSTALLED_AT = r"(?i:skill|plugin|path.to)"
-_GLOB = re.compile(r"[*?]|\{.*,.*\}")
+_GLOB = re.compile(r"[*?]|^[^{]*\{[^,]*,.*\}")
 
 
 class Resources:
@@ -68,7 +68,7 @@ class Resources:
         if re.match(rf"{re.escape(self._name)}:(/|$)", name):
             return name.partition(":")[2].lstrip("/")
         # Pages name the place where another tool installs them: ~/.claude/skills/NAME/...
-        installed = re.match(rf".*?{_INSTALLED_AT}.*?/{re.escape(self._name)}/(.+)", name)
+        installed = re.match(rf"(?>.*?{_INSTALLED_AT}).*?/{re.escape(self._name)}/(.+)", name)
         if installed and ".." not in name and self._has(installed[1]):
             return None if self.project_has(name) else installed[1]
         if (variable := VARIABLE.match(name)) and name[variable.end() :][:1] in ("", "/"):
