@@ -195,7 +195,7 @@ class Scripts:
 
 def _words(command: str) -> list[_Word]:
     """Text that follows on further lines, as a here-document's does, is data and is left alone."""
-    inline = _INLINE_TEXT.search(command)
+    inline = _INLINE_TEXT.search(command, 0, command.rfind("\n") + 1)
     words: list[_Word] = []
     before, is_output = list[str](), False
     tokens = list(_TOKEN.finditer(command, 0, inline.start() if inline else len(command)))
