@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from nova_core.chat.attachments import MAX_UNASKED_MESSAGES
 from nova_core.chat.diffs import WideDiff
 from nova_core.chat.items import AnyItem, FileLines, Note, Output, Said, Storage
-from nova_core.chat.packing import room_in
+from nova_core.chat.packing import messages_for, room_in
 from nova_core.chat.sender import Sender
 from nova_core.contracts.questions import SendLargeChange
 from nova_core.contracts.workspace import Operation, OwnChanges
@@ -112,6 +112,6 @@ class Asking:
 
 def _confirm_cost(sender: Sender, characters: int) -> None:
     """With nobody there to ask, `--max-messages` is the only limit."""
-    messages = -(-characters // room_in(sender.thread.chat.limit))
+    messages = messages_for(characters, sender.thread.chat.limit)
     if messages > MAX_UNASKED_MESSAGES and sender.ui.ask(SendLargeChange(messages)) is False:
         raise NovaError("Nothing was sent. A part of the change would take fewer messages.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from nova_core.chat.items import AnyItem, Context, FileLines, Note, Output
-from nova_core.chat.packing import room_in
+from nova_core.chat.packing import messages_for
 from nova_core.chat.thread import Thread
 from nova_core.config.approvals import Approvals
 from nova_core.config.settings import LayeredSettings
@@ -50,7 +50,7 @@ class _Request:
 
     @property
     def messages(self) -> int:
-        return -(-sum(each.characters for each in self.wanted) // room_in(self.thread.chat.limit))
+        return messages_for(sum(each.characters for each in self.wanted), self.thread.chat.limit)
 
 
 @dataclass

@@ -39,6 +39,11 @@ def room_in(limit: int) -> int:
     return limit - _CLOSING_WORDS
 
 
+def messages_for(characters: int, limit: int) -> int:
+    """About how many messages so much text takes."""
+    return -(-characters // room_in(limit))
+
+
 def weight(parts: list[Cleared]) -> int:
     return sum(len(part.text) + 2 for part in parts)
 
