@@ -85,14 +85,16 @@ def import_(workspace: Workspace, path: Path, name: str | None) -> None:
             return
         with importing.refusing(path):
             name, files = importing.as_files(*readers.popitem()[1](), name)
-    if private.Base(workspace.root).holds(name, files):
+    base = private.Base(workspace.root)
+    if base.holds(name, files):
         _show_unchanged(workspace, name)
         return
     try:
-        skill = private.store(workspace, name, files)
+        key = base.store(name, files)
     except private.NameTaken as error:
         raise NovaError(f"{error} Nothing was written. Choose another with --name.") from error
-    views.show_enabled(workspace, skill, "Imported")
+    found = catalog.Catalog(workspace.root)
+    views.show_enabled(workspace, found.at(key), "Imported", found)
 
 
 def _import_collection(workspace: Workspace, readers: "dict[str, Reader]") -> None:
