@@ -91,7 +91,7 @@ class Resources:
 
     def only_here(self, name: str) -> bool:
         """Whether the file, folder or glob is found here and not in the project."""
-        return bool(self._matching(name)) and not (self.project_has(name) or self._globs(name))
+        return bool(self._matching(name)) and not self._is_projects(name)
 
     def meant_by(self, name: str) -> list[str]:
         """The full names of what a model asks to read.
@@ -128,8 +128,11 @@ class Resources:
         """Whether it is a glob that fits files of the project."""
         return bool(_GLOB.search(name) and files_in(self._project, [name], []))
 
+    def _is_projects(self, name: str) -> bool:
+        return self.project_has(name) or self._globs(name)
+
     def _is_taken(self, name: str) -> bool:
-        return self.project_has(name) or self._globs(name) or bool(self._matching(name))
+        return self._is_projects(name) or bool(self._matching(name))
 
     def shortened(self, text: str) -> str:
         """`text` with the label for the folder's real place, which names the user's home."""

@@ -30,6 +30,10 @@ class Shell:
         self._name = PureWindowsPath(self._program).stem.lower()
         self._dialect = _DIALECTS.get(self._name, Posix())
 
+    @property
+    def is_posix(self) -> bool:
+        return isinstance(self._dialect, Posix)
+
     def describe(self) -> str:
         """One line that tells the model how to write commands."""
         system = _SYSTEMS.get(sys.platform, sys.platform)

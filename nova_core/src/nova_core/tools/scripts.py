@@ -2,43 +2,17 @@
 
 import os
 import re
-import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import file_digest
-from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
-from nova_core.errors import NovaError
 from nova_core.project.paths import normalize
 from nova_core.project.resources import PROJECT, VARIABLE, Resources
 from nova_core.system.programs import search
 from nova_core.system.records import fingerprint
 from nova_core.system.shell import Shell
+from nova_core.tools.command_words import Word, words_in
 
-_QUOTED = r"\"([^\"\n]*)\"|'([^'\n]*)'"
-_TOKEN = re.compile(
-    rf"(?P<word>(?:{_QUOTED}|<[\w -]+>(?=[/\\])|\\ |[^\s\"'|&;<>()])+)|\d?>+&?|<|[|&;(\n]"
-)
-_INLINE_TEXT = re.compile(r"(?:<<.*|@[\"'])\r?\n")
-_ASSIGNMENT = re.compile(r"-{0,2}\w[\w-]*=")
-_INTERPRETER = re.compile(
-    r"(?i)(?:python[\d.]*|py|uv|pipx|node|npx|tsx|ts-node|deno|bun|[bd]?a?sh|zsh|ruby|perl|php"
-    r"|rscript|pwsh|powershell|source|call|\.)(?:\.exe)?"
-)
-# What may stand before an interpreter, or between it and its script.
-_LAUNCHER = re.compile(r"run|exec|env|time|timeout|nohup|poetry|pipenv|pdm|\d+[smh]?|\w+=.*")
-_TAKES_A_VALUE = re.compile(
-    r"-[XWr]|--(?:with(?:-\w+)?|python|project|extra|require|import|loader)"
-    r"|(?i:-ep|-ExecutionPolicy)"
-)
-_COPIES = re.compile(r"(?i)cp|[xs]?copy|copy-item|robocopy|rsync|ln")
-_READS = re.compile(r"(?i)ls|dir|tree|cat|type|head|tail|wc|get-childitem|get-content")
-_WRITES = re.compile(
-    r"(?i)mkdir|md|touch|tee|rm|del|mv|move|out-file|(?:new|remove|move)-item|(?:set|add)-content"
-)
-_OUTPUT_OPTION = re.compile(r"(?i)(?:-o|--?(?:out|dest)[\w-]*)(?:=.*)?")
-_NO_OPERAND = re.compile(r"-.*|/\w+|\d")  # an option, one of cmd's, or the 2 of 2>
-_MOST_WORDS = 1000  # each is compared with those before it, and looked up on the disk
 _BY_SUFFIX = {
     ".py": ["python"],
     ".sh": ["bash"],
@@ -64,31 +38,6 @@ class Placed:
 
 
 @dataclass
-class _Word:
-    start: int
-    end: int
-    text: str
-    """Without its quotes."""
-    before: list[str] = field(default_factory=list)
-    """The earlier words of the same simple command."""
-    is_output: bool = False
-
-    def follows(self, programs: re.Pattern[str]) -> bool:
-        return bool(self.before and programs.fullmatch(self.before[0]))
-
-    @property
-    def is_script(self) -> bool:
-        """Whether it is the program, or the first thing that an interpreter is given."""
-        return all(
-            each.startswith("-")
-            or _TAKES_A_VALUE.fullmatch(previous)
-            or _LAUNCHER.fullmatch(each)
-            or _INTERPRETER.fullmatch(re.split(r"[/\\]", each)[-1])
-            for previous, each in pairwise(["", *self.before])
-        )
-
-
-@dataclass
 class Scripts:
     resources: Resources
     shell: Shell
@@ -97,7 +46,7 @@ class Scripts:
         """Raises if the command names a place in the folder that the path guard refuses."""
         true = plain = labelled = command
         uses_folder = False
-        for word in reversed(_words(command)):
+        for word in reversed(words_in(command)):
             if (forms := self._forms(word, command)) is None:
                 continue
             uses_folder = uses_folder or PROJECT not in word.text
@@ -124,10 +73,9 @@ class Scripts:
                     digests[path.relative_to(top).as_posix()] = digest
         return fingerprint(sorted(digests.items()))
 
-    def _forms(self, word: _Word, command: str) -> tuple[str, str, str] | None:
+    def _forms(self, word: Word, command: str) -> tuple[str, str, str] | None:
         """What takes the word's place: in truth, by its plain name, and by the label."""
-        own, option = self.resources, _ASSIGNMENT.match(word.text)
-        lead = option[0] if option else ""
+        own, lead = self.resources, word.lead
         name = word.text.removeprefix(lead)
         if name.startswith(PROJECT):
             plain = lead + self._quoted(f"./{name.removeprefix(PROJECT)}")
@@ -151,7 +99,7 @@ class Scripts:
                 true = true.removeprefix("& ") if called else true
         return lead + true, lead + self._quoted(path), lead + self._quoted(own.label + path)
 
-    def _own_path(self, name: str, word: _Word, *, is_script: bool) -> str | None:
+    def _own_path(self, name: str, word: Word, *, is_script: bool) -> str | None:
         """A plain name is the folder's if it is run, or lies in a subfolder and not in the project.
 
         So a README.md that the command is to write never lands on the folder's own.
@@ -162,10 +110,8 @@ class Scripts:
         path = own.by_project_path(name) or name
         if word.is_output:
             return None
-        # To any other program, a folder may be where it writes.
-        is_read = word.follows(_COPIES) or word.follows(_READS)
         plain = name.replace("\\", "/").removeprefix("./")
-        if is_read and "/" in plain and own.only_here(plain):
+        if word.is_read and "/" in plain and own.only_here(plain):
             return plain
         if not own.file_at(path):
             return None
@@ -175,7 +121,7 @@ class Scripts:
             path if path != name or ("/" in normalize(path) and not own.project_has(name)) else None
         )
 
-    def _module(self, word: _Word) -> str | None:
+    def _module(self, word: Word) -> str | None:
         module = word.text.removeprefix("-m ")
         if module == word.text or not word.is_script:
             return None
@@ -185,52 +131,12 @@ class Scripts:
     def _glob(self, pattern: str) -> str:
         """A POSIX shell expands what is outside quotes. The others leave that to the program."""
         folder = self.resources.folder
-        if self.shell.join(["echo", "it's"]) == shlex.join(["echo", "it's"]):
+        if self.shell.is_posix:
             return f"{self._quoted(str(folder))}/{pattern}"
         return self._quoted(str(folder / pattern))
 
     def _quoted(self, *arguments: str) -> str:
         return self.shell.join(["program", *arguments]).removeprefix("program ")
-
-
-def _words(command: str) -> list[_Word]:
-    """Text that follows on further lines, as a here-document's does, is data and is left alone."""
-    inline = _INLINE_TEXT.search(command, 0, command.rfind("\n") + 1)
-    words: list[_Word] = []
-    before, is_output = list[str](), False
-    tokens = list(_TOKEN.finditer(command, 0, inline.start() if inline else len(command)))
-    if len(tokens) > _MOST_WORDS:
-        raise NovaError(f"The command has more than {_MOST_WORDS:,} words. Split it.")
-    for token in tokens:
-        if not token["word"]:
-            is_output = ">" in token[0]
-            before = before if is_output or token[0] == "<" else []
-            continue
-        text = re.sub(_QUOTED, lambda each: each[1] or each[2] or "", token[0]).replace("\\ ", " ")
-        word = _Word(token.start(), token.end(), text, before, is_output)
-        if before[-1:] == ["-m"] and word.is_script:
-            words[-1].end, words[-1].text = word.end, f"-m {text}"
-        else:
-            words.append(word)
-        if before or not _ASSIGNMENT.match(text):
-            before = [*before, text]
-        is_output = False
-    _mark_outputs(words)
-    return words
-
-
-def _mark_outputs(words: list[_Word]) -> None:
-    """What a command plainly writes to, besides the targets of `>`."""
-    has_target = False
-    for word in reversed(words):
-        if not word.before:
-            has_target = False
-        elif _OUTPUT_OPTION.fullmatch(word.text if "=" in word.text else word.before[-1]):
-            word.is_output = has_target = True
-        elif word.follows(_WRITES):
-            word.is_output = True
-        elif word.follows(_COPIES) and not (word.is_output or _NO_OPERAND.fullmatch(word.text)):
-            word.is_output, has_target = not has_target, True
 
 
 def _starting(script: Path) -> list[str]:
