@@ -131,7 +131,7 @@ def test_no_number_of_other_passwords_pushes_one_out(nova):
 
 
 def test_files_that_there_was_no_time_for_are_not_passed_over_silently(nova, monkeypatch):
-    monkeypatch.setattr("nova_core.project.printable_secrets._SECONDS", -1)
+    monkeypatch.setattr("nova_core.masking.printable_secrets._SECONDS", -1)
     assert "could not be searched" in nova.fix(command("echo x"), flags=COMMANDS).err
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from nova_core.contracts.inspection import Scanner
 from nova_core.errors import NovaError, PathRefused
-from nova_core.project.paths import normalize
+from nova_core.visibility.paths import normalize
 
 
 @pytest.mark.parametrize(

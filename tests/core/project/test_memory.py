@@ -17,7 +17,7 @@ def found(app):
 
 def recalled(app):
     app.refresh()
-    app.files.recall()
+    app.files.refresh_what_changed()
     return found(app)
 
 

@@ -8,9 +8,9 @@ import pytest
 
 from nova_core.errors import PathRefused
 from nova_core.project.files import ProjectFiles
-from nova_core.project.paths import MAX_PATH, printable
-from nova_core.project.visibility import MAX_IGNORE_BYTES
 from nova_core.system.files import long_path
+from nova_core.visibility.layers import MAX_IGNORE_BYTES
+from nova_core.visibility.paths import MAX_PATH, printable
 from tests.core.driver import create, edit
 
 DEEP = "/".join(["a-folder-with-a-rather-long-name"] * 9)

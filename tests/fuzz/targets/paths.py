@@ -9,7 +9,7 @@ from pathlib import Path
 from nova_core.errors import PathRefused
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.project.nearby import near_matches
-from nova_core.project.paths import normalize
+from nova_core.visibility.paths import normalize
 
 OPEN = ["app.py", "src/a.py", "src/deep/b c.txt", "build/out.js", "\xe9/B.c", "log/keep"]
 CLOSED = [".env", "src/id_rsa", "src/.git/config", "node_modules/x.js", ".nova_agents/log"]

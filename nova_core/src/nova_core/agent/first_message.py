@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
+from nova_core.agent.instructions import instructions
 from nova_core.agent.task import Task
 from nova_core.chat.items import FileLines
 from nova_core.chat.packing import Framing, weight
@@ -15,7 +16,6 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.history.setup import CONTEXT, CONTEXT_TEMPLATE
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.files import ProjectFiles
-from nova_core.project.instructions import instructions
 from nova_core.project.tree import TREE_LEGEND, render_tree
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment

@@ -14,7 +14,7 @@ from nova_core.contracts.finding import Excerpt
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import SendLikelyCode
 from nova_core.errors import NovaError
-from nova_core.project.secrets import DetectorFailed
+from nova_core.masking.secrets import DetectorFailed
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES, Segment, cut, joined_ranges, split_lines
 

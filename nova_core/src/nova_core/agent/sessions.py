@@ -15,7 +15,7 @@ from nova_core.chat.sender import Received
 from nova_core.chat.thread import Thread
 from nova_core.contracts.providers import Reply
 from nova_core.errors import NovaError
-from nova_core.project.secrets import Secrets
+from nova_core.masking.secrets import Secrets
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Id, Stored, foreign
 from nova_core.system.files import read_text, write_atomic

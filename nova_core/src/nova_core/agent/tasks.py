@@ -21,9 +21,9 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.providers import Provider
 from nova_core.errors import NovaError, UsageError
 from nova_core.history.setup import Setup
+from nova_core.masking.secrets import Secrets
 from nova_core.outbound.providers import Providers
 from nova_core.project.files import ProjectFiles
-from nova_core.project.secrets import Secrets
 from nova_core.protocol import prompts
 from nova_core.system.display import one_line
 from nova_core.system.records import fingerprint, new_id

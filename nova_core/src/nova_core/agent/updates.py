@@ -4,12 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from nova_core.agent.task import Task
+from nova_core.changes.known import Known
 from nova_core.chat.items import EarlierPatch, Note
 from nova_core.errors import NovaError
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord, Operations
 from nova_core.project.files import ProjectFiles
-from nova_core.project.known import Known
 from nova_core.system.display import counted
 from nova_core.system.records import sha256
 

@@ -24,6 +24,7 @@ from nova_core.changes.applying import Applier
 from nova_core.changes.commands import Commands
 from nova_core.changes.faults import Faults
 from nova_core.changes.formatting import Formatter
+from nova_core.changes.known import Versions
 from nova_core.changes.objections import Objections
 from nova_core.changes.planning import Planner
 from nova_core.changes.preparing import Preparer
@@ -50,13 +51,12 @@ from nova_core.contracts.serving import Tools
 from nova_core.errors import NovaError
 from nova_core.history.history import History
 from nova_core.history.setup import Setup
+from nova_core.masking.printable_secrets import PrintableSecrets
+from nova_core.masking.secrets import Secrets
 from nova_core.outbound.door import Outbound
 from nova_core.outbound.providers import Providers
 from nova_core.plugins import Plugins
 from nova_core.project.files import ProjectFiles
-from nova_core.project.known import Versions
-from nova_core.project.printable_secrets import PrintableSecrets
-from nova_core.project.secrets import Secrets
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.state.log import RunLog
 from nova_core.system.files import make_private

@@ -32,10 +32,10 @@ from nova_core.history.operations import OperationRecord
 from nova_core.history.own_changes import own_changes
 from nova_core.history.setup import Setup
 from nova_core.history.shown import as_shown
+from nova_core.masking.secrets import Secrets
 from nova_core.outbound.providers import Providers
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
-from nova_core.project.secrets import Secrets
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import foreign
 from nova_core.system.nesting import refuse_inside_command
@@ -77,7 +77,7 @@ class ProjectWorkspace(Workspace):
 
     def read(self, path: str) -> str | None:
         try:
-            return self._files.plain(path)
+            return self._files.source_text(path)
         except NotText as error:
             raise NovaError(f"Can't read {path}: {error}.") from error
 

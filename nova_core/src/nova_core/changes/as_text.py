@@ -9,7 +9,7 @@ from nova_core.patching.kept import failing
 from nova_core.patching.plan import FileChange, Files, Plan, reverse, rewrite
 from nova_core.project.forms import Form, Forms, Original
 from nova_core.project.notebook.showing import HEADING
-from nova_core.project.paths import is_notebook
+from nova_core.visibility.paths import is_notebook
 
 _NOTEBOOK_JSON = re.compile(r'\\n",\r?$|"(?:cell_type|source|nbformat|outputs)":', re.MULTILINE)
 

@@ -9,9 +9,9 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.running import CommandResult
+from nova_core.masking.printable_secrets import PrintableSecrets
+from nova_core.masking.secrets import Secrets
 from nova_core.project.files import ProjectFiles
-from nova_core.project.printable_secrets import PrintableSecrets
-from nova_core.project.secrets import Secrets
 from nova_core.state.log import RunLog
 from nova_core.system.display import one_line
 from nova_core.system.nesting import running_command

@@ -45,7 +45,7 @@ class Faults:
     def _in_file(self, path: str, old: bytes | None, new: bytes | None) -> list[Fault]:
         if new is None or new == old:
             return []
-        text = self.files.forms.plain
+        text = self.files.forms.source_text
         before, after, found = None if old is None else text(path, old), text(path, new), []
         for name, check in self.plugins.checks().items():
             try:

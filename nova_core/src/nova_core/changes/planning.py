@@ -6,17 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from nova_core.changes.as_text import plan_as_text
+from nova_core.changes.known import Known, Versions
 from nova_core.changes.refitting import refit
 from nova_core.changes.replacing import Replacement, Replacer
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import Kept, PatchRefused, Problem
 from nova_core.history.setup import OWN_GITIGNORE
+from nova_core.masking.secrets import PLACEHOLDER, Secrets
 from nova_core.patching.changes import FileChange
 from nova_core.patching.kept import failing
 from nova_core.patching.plan import Plan, named_paths, plan_patch
 from nova_core.project.files import ProjectFiles
-from nova_core.project.known import Known, Versions
-from nova_core.project.secrets import PLACEHOLDER, Secrets
 from nova_core.system.records import sha256
 from nova_core.system.text import NotText, decode_text
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from nova_core.changes.as_text import rewrite_as_text
 from nova_core.changes.faults import Faults
+from nova_core.changes.known import Versions
 from nova_core.changes.planning import PatchTarget, Planner, stray_placeholders, text_of
 from nova_core.errors import PatchRefused
 from nova_core.history.history import History
@@ -15,11 +16,10 @@ from nova_core.history.remarks import Remarks
 from nova_core.history.setup import Setup
 from nova_core.history.shown import as_shown, guessed_encodings, unseen_losses
 from nova_core.history.transaction import current_mode
+from nova_core.masking.secrets import PLACEHOLDER, REDACTED, Secrets
 from nova_core.patching.changes import FileChange
 from nova_core.patching.plan import Plan
 from nova_core.project.files import ProjectFiles, governs_nova
-from nova_core.project.known import Versions
-from nova_core.project.secrets import PLACEHOLDER, REDACTED, Secrets
 from nova_core.state.log import RunLog
 from nova_core.system.display import one_line
 

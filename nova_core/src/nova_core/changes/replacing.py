@@ -10,15 +10,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from nova_core.changes.as_text import rewrite_as_text
 from nova_core.errors import NovaError, PatchRefused
+from nova_core.masking.secrets import Secrets
 from nova_core.patching.changes import FileChange, Plan
 from nova_core.patching.line_diff import differences
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.project.notebook.showing import HEADING, MARKER
-from nova_core.project.paths import is_notebook, printable
 from nova_core.project.places import files_in
-from nova_core.project.secrets import Secrets
 from nova_core.protocol.replies import Flag, Names
 from nova_core.system.display import counted
+from nova_core.visibility.paths import is_notebook, printable
 
 Span = tuple[int, int]
 

@@ -18,8 +18,8 @@ from nova_core.history.snapshot import Camera, Differences, Snapshot
 from nova_core.history.store import open_store
 from nova_core.history.timeline import Step
 from nova_core.history.transaction import cause_of
+from nova_core.masking.secrets import Secrets
 from nova_core.project.files import ProjectFiles
-from nova_core.project.secrets import Secrets
 from nova_core.state.folder import StateFolder
 from nova_core.system.display import one_line
 from nova_core.system.nesting import refuse_inside_command

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from nova_core.changes.commands import Commands
+from nova_core.changes.test_command import usual_test_command
 from nova_core.config.approvals import Approvals
 from nova_core.config.schema import TestCommand
 from nova_core.config.settings import LayeredSettings
@@ -18,12 +19,11 @@ from nova_core.contracts.questions import TestInScratch, UseTestCommand
 from nova_core.contracts.running import TestJob, TestResult, TestRunner
 from nova_core.errors import NovaError
 from nova_core.history.operations import TestRecord
+from nova_core.masking.printable_secrets import PrintableSecrets
+from nova_core.masking.secrets import DetectorFailed, Secrets
 from nova_core.patching.changes import FileChange
 from nova_core.plugins import Plugins, describe
 from nova_core.project.files import ProjectFiles
-from nova_core.project.printable_secrets import PrintableSecrets
-from nova_core.project.secrets import DetectorFailed, Secrets
-from nova_core.project.test_command import usual_test_command
 from nova_core.state.log import RunLog
 from nova_core.system.display import shortened
 from nova_core.system.files import long_path, scratch_folder

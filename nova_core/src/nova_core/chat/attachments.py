@@ -13,12 +13,12 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import SendLargeRequest
 from nova_core.errors import NovaError
+from nova_core.masking.secrets import DetectorFailed
 from nova_core.outbound.door import Outbound
 from nova_core.project.files import ProjectFiles
 from nova_core.project.nearby import near_matches
 from nova_core.project.places import files_in
 from nova_core.project.resources import PROJECT, Resources, served
-from nova_core.project.secrets import DetectorFailed
 from nova_core.project.tree import render_tree
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES, missing_ranges, split_lines, split_range

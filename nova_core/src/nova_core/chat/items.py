@@ -13,15 +13,15 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
 
+from nova_core.changes.known import Versions
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError
 from nova_core.history.operations import Operations
+from nova_core.masking.secrets import Secrets, without_placeholders
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.encodings import WrongEncoding
 from nova_core.project.files import ProjectFiles
-from nova_core.project.known import Versions
 from nova_core.project.resources import LABEL_END
-from nova_core.project.secrets import Secrets, without_placeholders
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES
 from nova_core.state.folder import StateFolder

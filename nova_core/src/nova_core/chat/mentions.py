@@ -16,9 +16,9 @@ from nova_core.chat.thread import Thread
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import NovaError
+from nova_core.masking.secrets import DetectorFailed
 from nova_core.project.files import ProjectFiles
 from nova_core.project.nearby import near_matches
-from nova_core.project.secrets import DetectorFailed
 from nova_core.project.tree import is_minor
 from nova_core.protocol.segments import split_range
 from nova_core.system.display import one_line

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from nova_core.changes.known import Known
 from nova_core.chat.items import AnyItem, FileLines, Storage
 from nova_core.chat.thread import ChatState
+from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.outbound.gate import Cleared, Gate
-from nova_core.project.known import Known
-from nova_core.project.secrets import PLACEHOLDER
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES, Segment, cut, missing_ranges, split_lines
 from nova_core.system.records import sha256

@@ -14,8 +14,8 @@ from nova_core.errors import NovaError
 from nova_core.outbound.door import Outbound
 from nova_core.outbound.providers import Providers
 from nova_core.project.files import ProjectFiles
-from nova_core.project.paths import read_regular
-from nova_core.project.repository import find_top
+from nova_core.visibility.paths import read_regular
+from nova_core.visibility.repository import find_top
 
 MAX_IMAGE_BYTES = 10 * 1024 * 1024
 _FORMATS = re.compile(

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from nova_core.changes.known import Known
 from nova_core.chat.items import AnyItem, FileLines
-from nova_core.project.known import Known
 from nova_core.state.stored import Stored
 
 _END_OF_FILE = 10**9

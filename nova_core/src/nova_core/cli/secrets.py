@@ -12,9 +12,9 @@ from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option
 from nova_core.errors import NovaError
 from nova_core.project.files import MAX_FILE_BYTES
-from nova_core.project.paths import read_regular
 from nova_core.system.display import counted
 from nova_core.system.files import is_link
+from nova_core.visibility.paths import read_regular
 
 
 @click.group()

@@ -31,10 +31,10 @@ from nova_core.history.transaction import (
     current_bytes,
     current_hash,
 )
+from nova_core.masking.secrets import Secrets
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
-from nova_core.project.secrets import Secrets
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import foreign
 from nova_core.system.display import one_line

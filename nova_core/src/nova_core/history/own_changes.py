@@ -19,11 +19,11 @@ from nova_core.history.shown import as_shown
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import render_diff
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
-from nova_core.project.paths import locate, read_regular
-from nova_core.project.repository import find_top
 from nova_core.system.display import one_line
 from nova_core.system.git import read_blobs, run_git
 from nova_core.system.records import sha256
+from nova_core.visibility.paths import locate, read_regular
+from nova_core.visibility.repository import find_top
 
 _FILE_MODES = ("100644", "100755")
 _LINK = "120000"

@@ -11,13 +11,13 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import NovaError
 from nova_core.history.history import History
 from nova_core.patching.changes import FileChange
-from nova_core.project.exclusions import DEFAULT_NOVAIGNORE
 from nova_core.project.files import ProjectFiles
 from nova_core.project.tree import render_tree
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.system.files import is_link, read_text, write_atomic
 from nova_core.system.records import Record, write_record
 from nova_core.system.text import NotText, decode
+from nova_core.visibility.built_in_rules import DEFAULT_NOVAIGNORE
 
 CONTEXT = "project-context.md"
 CONTEXT_TEMPLATE = """\

@@ -8,8 +8,8 @@ from nova_core.errors import NovaError
 from nova_core.patching.changes import FileChange
 from nova_core.project.forms import Form, Forms, Original
 from nova_core.project.notebook.editing import Edited
-from nova_core.project.paths import is_notebook
 from nova_core.system.display import counted
+from nova_core.visibility.paths import is_notebook
 
 _UNSEEN = ("outputs", "attachments", "metadata")
 

@@ -16,8 +16,8 @@ from nova_core.errors import NovaError
 from nova_core.history.store import Folder, Store
 from nova_core.history.transaction import Version, entry_bytes
 from nova_core.project.files import ProjectFiles
-from nova_core.project.paths import printable, read_regular
 from nova_core.system.files import is_link, long_path, statuses
+from nova_core.visibility.paths import printable, read_regular
 
 MAX_COVERED_BYTES = 10 * 1024 * 1024
 _COARSEST_CLOCK_NS = 2 * 10**9  # FAT's

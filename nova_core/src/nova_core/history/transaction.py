@@ -18,10 +18,10 @@ from typing import Literal, NamedTuple
 
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
-from nova_core.project.paths import fold, refusal
 from nova_core.state.folder import StateFolder
 from nova_core.system.files import patiently, removable, sync_folder, write_durably
 from nova_core.system.records import Record, sha256, write_record
+from nova_core.visibility.paths import fold, refusal
 
 Age = Literal["old", "new"]
 NOT_A_FILE = "not a file"

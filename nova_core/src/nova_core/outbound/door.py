@@ -9,11 +9,11 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Person
 from nova_core.contracts.providers import ChatContext, Provider
+from nova_core.masking.secrets import Secrets
 from nova_core.outbound.channel import Budget, Channel
 from nova_core.outbound.gate import Gate
 from nova_core.outbound.ledger import Ledger
 from nova_core.project.files import ProjectFiles
-from nova_core.project.secrets import Secrets
 from nova_core.state.folder import StateFolder
 
 

@@ -8,9 +8,9 @@ from nova_core.contracts import events, questions
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.providers import Image
 from nova_core.contracts.questions import GateChoice as Choice
+from nova_core.masking.secrets import Secrets
 from nova_core.outbound.ledger import Source
 from nova_core.project.files import ProjectFiles
-from nova_core.project.secrets import Secrets
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
 from nova_core.state.folder import StateFolder

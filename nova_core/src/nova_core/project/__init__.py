@@ -1,1 +1,1 @@
-"""What may be seen of a project: the path guard, ignore rules, the tree and search."""
+"""Reading what is visible: a file's text, the tree and search."""

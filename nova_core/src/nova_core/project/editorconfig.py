@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nova_core.errors import NovaError
-from nova_core.project.paths import read_regular
 from nova_core.system.text import decode_text
+from nova_core.visibility.paths import read_regular
 
 NAME = ".editorconfig"
 _MOST_BYTES = 1024 * 1024

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from nova_core.errors import ConfigError, NovaError
 from nova_core.project.editorconfig import EditorConfig
-from nova_core.project.globs import BadGlob, GlobSet, translate
 from nova_core.system.encodings import codec_named, is_wide
 from nova_core.system.text import Decoded, decode
+from nova_core.visibility.globs import BadGlob, GlobSet, translate
 
 _SURELY_UTF_8 = 6
 """This many characters beyond ASCII are hardly ever valid UTF-8 by chance."""

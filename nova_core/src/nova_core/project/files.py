@@ -11,14 +11,14 @@ from pathlib import Path
 from nova_core.contracts.inspection import Scanner
 from nova_core.errors import NovaError, PathRefused
 from nova_core.project.encodings import StatedEncodings
-from nova_core.project.excluded import Exclusions
 from nova_core.project.forms import Forms
-from nova_core.project.globs import FOLDER
 from nova_core.project.memory import Memory
-from nova_core.project.paths import fold, is_notebook, locate, normalize, read_regular, refusal
-from nova_core.project.visibility import Hidden, Scope, Visibility, protecting_rule
-from nova_core.project.walk import Listing, walk
 from nova_core.system.files import long_path
+from nova_core.visibility.exclude_setting import ExcludeLists
+from nova_core.visibility.globs import FOLDER
+from nova_core.visibility.layers import Hidden, Scope, Visibility, protecting_rule
+from nova_core.visibility.paths import fold, is_notebook, locate, normalize, read_regular, refusal
+from nova_core.visibility.walk import Listing, walk
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 """The largest file that Nova patches or scans."""
@@ -47,7 +47,7 @@ class ProjectFiles:
         self,
         root: Path,
         *,
-        exclude: Exclusions = (),
+        exclude: ExcludeLists = (),
         scanner: Callable[[], Scanner | None] = lambda: None,
         warn: Callable[[str], None],
     ) -> None:
@@ -71,7 +71,7 @@ class ProjectFiles:
         self._scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
 
-    def recall(self) -> None:
+    def refresh_what_changed(self) -> None:
         """Refresh for a Nova that stays running: what is unchanged on the disk isn't read again."""
         self.refresh()
         self.memory = self.memory or Memory(self._real_root)
@@ -162,11 +162,11 @@ class ProjectFiles:
                 return data
         return read_regular(self.root / path, limit, path)
 
-    def plain(self, raw: str) -> str | None:
+    def source_text(self, raw: str) -> str | None:
         """A visible file as an editor of plain text shows it, or None if there is no such file."""
         path = self.resolve(raw)
         data = read_regular(self.root / path, MAX_FILE_BYTES, path)
-        return None if data is None else self.forms.plain(path, data)
+        return None if data is None else self.forms.source_text(path, data)
 
     def encoding(self, raw: str) -> str:
         path = self.resolve(raw)

@@ -16,8 +16,8 @@ from nova_core.project.notebook import showing
 from nova_core.project.notebook.editing import Edited, edit
 from nova_core.project.notebook.images import images_in, with_images, without_images
 from nova_core.project.notebook.parsing import NotCells, parse
-from nova_core.project.paths import is_notebook
 from nova_core.system.text import Decoded, NotText, decode
+from nova_core.visibility.paths import is_notebook
 
 _JSON = re.compile(r'\A\s*[{\[]|"(?:nbformat|cell_type)"\s*:')
 
@@ -47,20 +47,20 @@ class Forms:
         stated = None if ":" in path else self.encodings.of(path)
         return stated.read(path, data) if stated else decode(data)
 
-    def plain(self, path: str, data: bytes) -> str:
+    def source_text(self, path: str, data: bytes) -> str:
         """The file as an editor of plain text shows it, with LF."""
         return _with_lf(self.decoded(path, data).text)
 
     def text(self, path: str, data: bytes) -> str:
         """What a model reads. A notebook that can't be taken apart is its JSON, less its images."""
-        text = self.plain(path, data)
+        text = self.source_text(path, data)
         return _shown(path, text, Form.CELLS) if is_notebook(path) else text
 
     def to_scan(self, path: str, data: bytes) -> str:
         """All of the file's own lines, even if its stated encoding is wrong. Binary has none."""
         with suppress(NotText):
             try:
-                text = self.plain(path, data)
+                text = self.source_text(path, data)
             except WrongEncoding:
                 text = _with_lf(decode(data).text)
             return without_images(text) if is_notebook(path) else text

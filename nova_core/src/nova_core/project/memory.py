@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nova_core.project.editorconfig import NAME as EDITORCONFIG
-from nova_core.project.visibility import Visibility
-from nova_core.project.walk import Listing, walk
 from nova_core.system.files import long_path
+from nova_core.visibility.layers import Visibility
+from nova_core.visibility.walk import Listing, walk
 
 Stamp = tuple[int, int, int, int]
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import islice
 
 from nova_core.project.files import ProjectFiles
-from nova_core.project.globs import BadGlob, GlobSet, expand_braces, translate
 from nova_core.project.nearby import near_matches
-from nova_core.project.paths import printable
 from nova_core.system.display import counted
+from nova_core.visibility.globs import BadGlob, GlobSet, expand_braces, translate
+from nova_core.visibility.paths import printable
 
 _MAX_GLOB_LENGTH = 1000
 _MAX_CHOICES = 20

@@ -13,9 +13,9 @@ from pathlib import Path
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
 from nova_core.project.nearby import near_matches
-from nova_core.project.paths import fold, normalize, printable
 from nova_core.project.places import files_in
-from nova_core.project.visibility import protecting_rule
+from nova_core.visibility.layers import protecting_rule
+from nova_core.visibility.paths import fold, normalize, printable
 
 LABEL_END = ":/"
 PROJECT = f"project{LABEL_END}"

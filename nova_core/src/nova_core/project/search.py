@@ -10,10 +10,10 @@ import re2
 
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
-from nova_core.project.paths import is_notebook, printable
 from nova_core.project.places import files_in, hidden_folders_note
 from nova_core.project.skim import skim
 from nova_core.system.text import NotText
+from nova_core.visibility.paths import is_notebook, printable
 
 MAX_PATTERNS = 20
 MAX_PLACES = 50

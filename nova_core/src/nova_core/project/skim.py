@@ -7,8 +7,8 @@ from itertools import groupby
 from pathlib import Path
 
 from nova_core.errors import PathRefused
-from nova_core.project.paths import NO_LINK_OR_WAIT, locate
 from nova_core.system.files import is_link, long_path
+from nova_core.visibility.paths import NO_LINK_OR_WAIT, locate
 
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | NO_LINK_OR_WAIT
 

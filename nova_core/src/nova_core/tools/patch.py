@@ -15,11 +15,11 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import NovaError, PatchRefused
+from nova_core.masking.secrets import Secrets
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.patching.drafts import starts_afresh
 from nova_core.patching.read.reply import read_reply
 from nova_core.project.files import ProjectFiles
-from nova_core.project.secrets import Secrets
 from nova_core.protocol.extraction import PATCH_START
 from nova_core.protocol.parsing import ECHO, BadReply, parse_reply
 from nova_core.protocol.patch_text import patch_text

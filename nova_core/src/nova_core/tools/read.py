@@ -10,9 +10,9 @@ from nova_core.chat.finders import Finders
 from nova_core.chat.items import AnyItem, Note, Output, Storage
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError
+from nova_core.masking.secrets import DetectorFailed
 from nova_core.outbound.gate import Gate
 from nova_core.project.resources import PROJECT, Resources, served
-from nova_core.project.secrets import DetectorFailed
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Fields, Names, first_given
 from nova_core.protocol.segments import split_lines

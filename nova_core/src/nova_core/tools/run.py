@@ -17,8 +17,8 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import CommandChoice, RunAgain, RunCommand
 from nova_core.errors import NovaError
+from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.project.resources import Resources
-from nova_core.project.secrets import PLACEHOLDER
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Flag, ModelReply, Text
 from nova_core.system.display import one_line

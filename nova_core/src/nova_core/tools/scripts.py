@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import Path, PurePosixPath
 
-from nova_core.project.paths import normalize
 from nova_core.project.resources import PROJECT, VARIABLE, Resources
 from nova_core.system.programs import search
 from nova_core.system.records import fingerprint
 from nova_core.system.shell import Shell
 from nova_core.tools.command_words import Word, words_in
+from nova_core.visibility.paths import normalize
 
 _BY_SUFFIX = {
     ".py": ["python"],

@@ -9,7 +9,7 @@ from nova_core.chat.items import Note
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.project.secrets import Secrets
+from nova_core.masking.secrets import Secrets
 from nova_core.protocol import prompts
 from nova_core.protocol.parsing import BadReply, NoObject, readable_text
 from nova_core.protocol.replies import Done, ModelReply, Receipt

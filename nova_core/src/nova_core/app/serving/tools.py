@@ -15,6 +15,7 @@ from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
 from nova_core.app.serving.answers import LOOKING, STATES, Answers
 from nova_core.app.serving.turns import Turns
+from nova_core.changes.known import Known
 from nova_core.changes.steps import Steps
 from nova_core.chat.items import Note
 from nova_core.chat.packing import Framing
@@ -31,7 +32,6 @@ from nova_core.outbound.gate import Cleared
 from nova_core.outbound.providers import Providers
 from nova_core.plugins import describe
 from nova_core.project.files import ProjectFiles
-from nova_core.project.known import Known
 from nova_core.system.records import new_id
 from nova_core.tools.table import request_from
 
@@ -146,7 +146,7 @@ class ServedTools(Tools):
         self._check_policy()
         self.setup.ensure()
         self.steps.recover()
-        self.files.recall()
+        self.files.refresh_what_changed()
         if self._approved_at and not (self._approved_at == front_end and front_end.interactive):
             self.approvals.keep_only(self._in_advance)
             self._approved_at = None

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Any
 
+from nova_core.masking.readings import COLOUR, Abridged, Abridger
 from nova_core.project.notebook.images import without_images
 from nova_core.project.notebook.parsing import Cell, Notebook, joined
-from nova_core.project.readings import COLOUR, Abridged, Abridger
 from nova_core.system.display import counted
 
 OUTPUT = "#out>"

@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nova_core.errors import NovaError
-from nova_core.project import exclusions
-from nova_core.project.excluded import Excluded, Exclusions
-from nova_core.project.generated import DOUBTFUL_NAMES, origin
-from nova_core.project.globs import FOLDER
-from nova_core.project.paths import fold, printable, read_regular
-from nova_core.project.repository import Repository, find_top
-from nova_core.project.rules import Rule, RuleSet, lines_of
 from nova_core.system.files import long_path
 from nova_core.system.home import nova_home
+from nova_core.visibility import built_in_rules
+from nova_core.visibility.exclude_setting import ExcludeLists, ExcludeSetting
+from nova_core.visibility.generated import DOUBTFUL_NAMES, origin
+from nova_core.visibility.globs import FOLDER
+from nova_core.visibility.paths import fold, printable, read_regular
+from nova_core.visibility.repository import Repository, find_top
+from nova_core.visibility.rules import IgnoreRule, RuleSet, lines_of
 
 MAX_IGNORE_BYTES = 1024 * 1024
-MARKS = (".git", ".gitignore", ".novaignore", *exclusions.GENERATED_MARKS)
+MARKS = (".git", ".gitignore", ".novaignore", *built_in_rules.GENERATED_MARKS)
 """A folder that holds none of these names has the rules of its parent."""
 
 _SAFETY = "a safety exclusion, which nothing overrides"
@@ -28,7 +28,7 @@ _DEFAULT = "one of Nova's defaults; a '!' rule in .novaignore overrides it"
 class Hidden(NamedTuple):
     """The rule that hides an entry, and whether Git's index or a `!` rule can override it."""
 
-    rule: Rule
+    rule: IgnoreRule
     unless_tracked: bool = False
     unless_negated: bool = False
 
@@ -36,8 +36,8 @@ class Hidden(NamedTuple):
     def may_hold_code(self) -> bool:
         """False for a cache, and for what is hidden for safety's sake."""
         if self.rule.origin == _SAFETY:
-            return self.rule.text in exclusions.DEPENDENCIES
-        return self.rule.text not in exclusions.CACHES and "CACHEDIR" not in self.rule.text
+            return self.rule.text in built_in_rules.DEPENDENCIES
+        return self.rule.text not in built_in_rules.CACHES and "CACHEDIR" not in self.rule.text
 
     @property
     def built_in(self) -> bool:
@@ -62,7 +62,7 @@ class Visibility:
     def __init__(
         self,
         root: Path,
-        exclude: Exclusions,
+        exclude: ExcludeLists,
         warn: Callable[[str], None],
         *,
         vendored: bool = False,
@@ -76,9 +76,9 @@ class Visibility:
         self._root_prefix = "".join(f"{step}/" for step in steps)
         repository = Repository(self._top)
         self._private = _private_folders(root, repository.folder)
-        self._safety = _built_in(_SAFETY, *exclusions.DEPENDENCIES, safety=True)
-        self._defaults = _built_in(_DEFAULT, *exclusions.DEFAULTS, *["!vendor/"] * vendored)
-        self._excluded = Excluded(root, exclude, warn)
+        self._safety = _built_in(_SAFETY, *built_in_rules.DEPENDENCIES, safety=True)
+        self._defaults = _built_in(_DEFAULT, *built_in_rules.DEFAULTS, *["!vendor/"] * vendored)
+        self._exclude_setting = ExcludeSetting(root, exclude, warn)
         scope = self._load(self._join(Scope("", (), (), repository), repository))
         for step in steps:
             # Whoever opens an ignored folder as the project means to work in it.
@@ -104,7 +104,9 @@ class Visibility:
                     hidden[entry] = Hidden(rule)
                 elif rule.anchored or not scope.inherited:
                     hidden.pop(entry, None)
-        hidden.update(_hiding(self._excluded.among(folder[len(self._root_prefix) :], entries)))
+        hidden.update(
+            _hiding(self._exclude_setting.among(folder[len(self._root_prefix) :], entries))
+        )
         hidden.update(_unsafe(self._safety, entries))
         if self._private:
             hidden.update(self._private_entries(folder[len(self._root_prefix) :], entries))
@@ -129,9 +131,9 @@ class Visibility:
             return scope
         if self._exists(folder + ".git"):
             scope = self._join(scope, Repository(self._top / folder))
-        mark = next((m for m in exclusions.GENERATED_MARKS if self._exists(folder + m)), None)
+        mark = next((m for m in built_in_rules.GENERATED_MARKS if self._exists(folder + m)), None)
         if mark and not _decide(parent.nova, parent.folder, [name + FOLDER]):
-            rule = Rule(f"any folder that holds {mark}", _DEFAULT)
+            rule = IgnoreRule(f"any folder that holds {mark}", _DEFAULT)
             scope = scope._replace(inherited=Hidden(rule, unless_negated=True))
         return self._load(scope)
 
@@ -213,7 +215,7 @@ class Visibility:
         return printable(Path(os.path.relpath(file, self._root)).as_posix())
 
 
-def protecting_rule(root: Path, path: str) -> Rule | None:
+def protecting_rule(root: Path, path: str) -> IgnoreRule | None:
     """The safety exclusion that covers a file, if any. Even undo never touches such a file."""
     *folders, name = path.split("/")
     entries = [folder + FOLDER for folder in folders] + [name]
@@ -222,36 +224,38 @@ def protecting_rule(root: Path, path: str) -> Rule | None:
     return _private_rule(_private_folders(root, None), path)
 
 
-def _private_rule(private: dict[str, Rule], path: str) -> Rule | None:
+def _private_rule(private: dict[str, IgnoreRule], path: str) -> IgnoreRule | None:
     return next((private[f] for f in private if f"/{fold(path)}/".startswith(f)), None)
 
 
-def _private_folders(root: Path, git_folder: Path | None) -> dict[str, Rule]:
+def _private_folders(root: Path, git_folder: Path | None) -> dict[str, IgnoreRule]:
     """Rules for Nova's home and Git's folder, if they lie in the project under any other name."""
     private = {}
     for folder in filter(None, (nova_home(), git_folder)):
         real = Path(os.path.realpath(folder))
         if real.is_relative_to(root) and real.name != ".git":
             inside = "".join(f"/{step}" for step in real.relative_to(root).parts) + "/"
-            private[fold(inside)] = Rule(inside, _SAFETY)
+            private[fold(inside)] = IgnoreRule(inside, _SAFETY)
     return private
 
 
 @cache
 def _built_in(source: str, *lines: str, safety: bool = False) -> RuleSet:
     if safety:
-        lines = (*exclusions.KEY_FILES, *exclusions.PROTECTED, *lines)
+        lines = (*built_in_rules.KEY_FILES, *built_in_rules.PROTECTED, *lines)
     return RuleSet(lines, source, lambda _: None, ignore_case=True)
 
 
-def _decide(layers: Sequence[RuleSet], folder: str, entries: Sequence[str]) -> dict[str, Rule]:
-    decided: dict[str, Rule] = {}
+def _decide(
+    layers: Sequence[RuleSet], folder: str, entries: Sequence[str]
+) -> dict[str, IgnoreRule]:
+    decided: dict[str, IgnoreRule] = {}
     for rules in layers:
         decided.update(rules.decide(folder, entries))
     return decided
 
 
-def _hiding(decided: dict[str, Rule]) -> dict[str, Hidden]:
+def _hiding(decided: dict[str, IgnoreRule]) -> dict[str, Hidden]:
     return {entry: Hidden(rule) for entry, rule in decided.items() if not rule.negated}
 
 

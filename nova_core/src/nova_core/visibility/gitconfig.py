@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nova_core.errors import NovaError
-from nova_core.project.globs import BadGlob, GlobSet, translate
-from nova_core.project.paths import read_regular
 from nova_core.system.programs import find_program
+from nova_core.visibility.globs import BadGlob, GlobSet, translate
+from nova_core.visibility.paths import read_regular
 
 _MAX_CONFIG_BYTES = 1024 * 1024
 _MAX_INCLUDES = 20

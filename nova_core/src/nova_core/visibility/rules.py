@@ -9,17 +9,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from nova_core.project.globs import BadGlob, GlobSet, translate
-from nova_core.project.intent import readings
-from nova_core.project.paths import printable
 from nova_core.system.text import NotText, decode
+from nova_core.visibility.globs import BadGlob, GlobSet, translate
+from nova_core.visibility.intent import readings
+from nova_core.visibility.paths import printable
 
 MAX_RULE_LENGTH = 1024
 _MAX_WARNINGS = 10
 _MAX_SET_SIZE = 30_000  # bytes of expressions in one set, well within RE2's limit on memory
 
 
-class Rule(NamedTuple):
+class IgnoreRule(NamedTuple):
     text: str
     origin: str
     anchored: bool = False
@@ -58,7 +58,7 @@ class RuleSet:
     def __bool__(self) -> bool:
         return bool(self._rules)
 
-    def _compile(self, rules: list[tuple[Rule, bytes]]) -> None:
+    def _compile(self, rules: list[tuple[IgnoreRule, bytes]]) -> None:
         self._rules = rules
         self._anchored = any(rule.anchored for rule, _ in rules)
         self._sets = [
@@ -67,7 +67,7 @@ class RuleSet:
         ]
         self._reached = {self._cased(path) for rule, _ in rules for path in _folders_named(rule)}
 
-    def decide(self, folder: str, entries: Sequence[str]) -> dict[str, Rule]:
+    def decide(self, folder: str, entries: Sequence[str]) -> dict[str, IgnoreRule]:
         """The last matching rule for each of a folder's entries that has one."""
         inside = self._composed(folder[len(self._base) :]) if self._anchored else ""
         names = entries if "".join(entries).isascii() else [*map(self._composed, entries)]
@@ -141,7 +141,7 @@ def _parse(
     warn: Callable[[str], None],
     ignore_case: bool,
     typed_in: Path | None,
-) -> Iterator[tuple[Rule, bytes]]:
+) -> Iterator[tuple[IgnoreRule, bytes]]:
     faults = 0
     before, numbered, after = source.rpartition("{}")
     # The last rule that matches decides, so of equal lines only the last counts.
@@ -161,7 +161,9 @@ def _parse(
             warn(f"{origin}: this rule {fault}.")
 
 
-def _meant(text: str, origin: str, ignore_case: bool, folder: Path) -> Iterator[tuple[Rule, bytes]]:
+def _meant(
+    text: str, origin: str, ignore_case: bool, folder: Path
+) -> Iterator[tuple[IgnoreRule, bytes]]:
     """Further rules for a line. They only ever hide, so a wrong guess can't show a file."""
     if text.startswith("!") or len(text) > MAX_RULE_LENGTH:
         return
@@ -191,25 +193,25 @@ def _trim(line: str) -> str:
     return line[: len(text) + escapes % 2]
 
 
-def _rule(text: str, origin: str, ignore_case: bool) -> tuple[Rule, bytes]:
+def _rule(text: str, origin: str, ignore_case: bool) -> tuple[IgnoreRule, bytes]:
     if len(text) > MAX_RULE_LENGTH:
         raise BadGlob(f"it is longer than {MAX_RULE_LENGTH:,} characters")
     glob = text.removeprefix("!").removesuffix("/")
     if not glob.strip("/"):
         raise BadGlob("it has no pattern")
-    rule = Rule(text, origin, anchored="/" in glob, negated=text.startswith("!"))
+    rule = IgnoreRule(text, origin, anchored="/" in glob, negated=text.startswith("!"))
     glob = glob.removeprefix("/") if rule.anchored else f"**/{glob}"
     return rule, translate(glob, ignore_case, folders_only=text.endswith("/"))
 
 
-def _folders_named(rule: Rule) -> Iterator[str]:
+def _folders_named(rule: IgnoreRule) -> Iterator[str]:
     """The folders that a negation names before its first wildcard: `a/` for `!a/b*/c`."""
     if rule.negated and rule.anchored:
         literal = re.split(r"[*?\[\\]", rule.text[1:].strip("/"))[0]
         yield from (literal[: slash.end()] for slash in re.finditer("/", literal))
 
 
-def _groups(rules: list[tuple[Rule, bytes]]) -> Iterator[list[tuple[Rule, bytes]]]:
+def _groups(rules: list[tuple[IgnoreRule, bytes]]) -> Iterator[list[tuple[IgnoreRule, bytes]]]:
     start = size = 0
     for end, (_, expression) in enumerate(rules, 1):
         size += len(expression)

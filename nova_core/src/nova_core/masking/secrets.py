@@ -11,8 +11,8 @@ from pathlib import Path
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts.inspection import Finding, SecretDetector
 from nova_core.errors import NovaError
+from nova_core.masking.readings import in_every_reading
 from nova_core.plugins import Plugins, describe
-from nova_core.project.readings import in_every_reading
 from nova_core.system.records import Signer, sha256
 
 PLACEHOLDER = re.compile(r"NOVA_SECRET_[0-9a-f]{8}")

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from functools import cached_property
 from pathlib import Path
 
-from nova_core.project.gitconfig import GitSettings, follow, small_text, xdg_folder
-from nova_core.project.gitindex import tracked_paths
+from nova_core.visibility.gitconfig import GitSettings, follow, small_text, xdg_folder
+from nova_core.visibility.gitindex import tracked_paths
 
 
 class Repository:

@@ -45,7 +45,7 @@ def _read(view: ProjectFiles, whole: ProjectFiles, page: Path, limit: int) -> tu
             raise NovaError("it links to a file outside the project.")
         if (data := reader.read(_relative(file, reader.root), limit)) is None:
             raise NovaError("it links to a file that does not exist.")
-        return reader.forms.plain(_relative(file, reader.root), data)
+        return reader.forms.source_text(_relative(file, reader.root), data)
 
     text = text_of(source := Path(os.path.realpath(page)))
     # Where Git can't make links, as is usual on Windows, it writes the target's path instead.

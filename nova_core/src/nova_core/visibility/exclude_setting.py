@@ -3,19 +3,19 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from nova_core.project.globs import FOLDER
-from nova_core.project.rules import Rule, RuleSet
+from nova_core.visibility.globs import FOLDER
+from nova_core.visibility.rules import IgnoreRule, RuleSet
 
-Exclusions = Sequence[tuple[Path, Sequence[str]]]
+ExcludeLists = Sequence[tuple[Path, Sequence[str]]]
 """Lists of rules, each with the folder that its paths start from, which may be above the root."""
 
 
-class Excluded:
-    def __init__(self, root: Path, exclusions: Exclusions, warn: Callable[[str], None]) -> None:
+class ExcludeSetting:
+    def __init__(self, root: Path, lists: ExcludeLists, warn: Callable[[str], None]) -> None:
         self._root = _as_folder(root)
         self._lists: list[tuple[str, RuleSet]] = []
-        self._whole_project: Rule | None = None
-        for start, lines in exclusions:
+        self._whole_project: IgnoreRule | None = None
+        for start, lines in lists:
             steps = root.relative_to(start).parts if root.is_relative_to(start) else ()
             place = f" of {'../' * len(steps)}nova.toml" if steps else ""
             source = f"the exclude setting{place}, entry {{}}"
@@ -26,7 +26,7 @@ class Excluded:
                 rule = rules.decide(above, [step + FOLDER]).get(step + FOLDER)
                 self._whole_project = rule if rule and not rule.negated else self._whole_project
 
-    def among(self, folder: str, entries: Sequence[str]) -> dict[str, Rule]:
+    def among(self, folder: str, entries: Sequence[str]) -> dict[str, IgnoreRule]:
         """Those entries of a folder of the project that are excluded, each with its rule."""
         if self._whole_project:
             return dict.fromkeys(entries, self._whole_project)

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from nova_core.config.outer import outer_folders
 from nova_core.errors import NovaError
-from nova_core.project import exclusions
+from nova_core.masking.secrets import DetectorFailed, Secrets
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
-from nova_core.project.paths import is_notebook, read_regular
-from nova_core.project.secrets import DetectorFailed, Secrets
 from nova_core.system.display import counted
 from nova_core.system.files import is_link
+from nova_core.visibility import built_in_rules
+from nova_core.visibility.paths import is_notebook, read_regular
 
 _SECONDS = 3
 _LARGEST_BYTES = 1024 * 1024
@@ -26,8 +26,8 @@ _SETTINGS = re.compile(
     r"\.(json|ya?ml|toml|ini|cfg|xml|properties|tfvars|pem|key)$"
 )
 _NOT_THE_PROJECTS = [
-    *(".git", ".hg", ".svn", ".nova_agents", *exclusions.DEPENDENCIES),
-    *(rule.removesuffix("/") for rule in exclusions.DEFAULTS if rule.endswith("/")),
+    *(".git", ".hg", ".svn", ".nova_agents", *built_in_rules.DEPENDENCIES),
+    *(rule.removesuffix("/") for rule in built_in_rules.DEFAULTS if rule.endswith("/")),
 ]
 
 
@@ -87,7 +87,7 @@ class PrintableSecrets:
                 yield from ("../" * depth + file.name for file in folder.glob(".env*"))
         for parent, folders, names in os.walk(root):
             inside = Path(parent).relative_to(root)
-            if inside.parts and not set(names + folders).isdisjoint(exclusions.GENERATED_MARKS):
+            if inside.parts and not set(names + folders).isdisjoint(built_in_rules.GENERATED_MARKS):
                 folders[:], names = [], []
             folders[:] = [
                 name

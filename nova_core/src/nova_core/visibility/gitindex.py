@@ -6,7 +6,7 @@ from itertools import repeat
 from pathlib import Path
 
 from nova_core.errors import NovaError
-from nova_core.project.paths import read_regular
+from nova_core.visibility.paths import read_regular
 
 _MAX_INDEX_BYTES = 512 * 1024 * 1024
 _HEADER = struct.Struct(">4sII")

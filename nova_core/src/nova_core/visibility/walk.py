@@ -7,10 +7,10 @@ from collections.abc import Callable, Container
 from pathlib import Path
 from typing import NamedTuple
 
-from nova_core.project.globs import FOLDER
-from nova_core.project.paths import MAX_PATH, name_fault, printable, surely_portable
-from nova_core.project.visibility import MARKS, Hidden, Scope, Visibility
 from nova_core.system.files import is_link, long_path
+from nova_core.visibility.globs import FOLDER
+from nova_core.visibility.layers import MARKS, Hidden, Scope, Visibility
+from nova_core.visibility.paths import MAX_PATH, name_fault, printable, surely_portable
 
 _MARKED = re.compile(f"/(?:{'|'.join(re.escape(mark.lower()) for mark in MARKS)})/")
 

@@ -5,7 +5,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from nova_core.project.globs import expand_braces
+from nova_core.visibility.globs import expand_braces
 
 _MAX_READINGS = 50
 _INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2060\ufeff]")  # they come along with a paste

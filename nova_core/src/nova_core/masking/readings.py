@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nova_core.contracts.inspection import Finding
-from nova_core.project.paths import is_notebook
+from nova_core.visibility.paths import is_notebook
 
 COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # The closing quote may be missing, as in a file that was cut off.

@@ -47,5 +47,5 @@ def usual_test_command(files: ProjectFiles) -> str | None:
 
 def _text(files: ProjectFiles, path: str) -> str:
     with suppress(NovaError):
-        return files.forms.plain(path, files.read(path) or b"")
+        return files.forms.source_text(path, files.read(path) or b"")
     return ""

@@ -1,0 +1,1 @@
+"""Finding secrets with the chosen detectors, and hiding them behind placeholders."""
