@@ -9,6 +9,7 @@ from unittest.mock import Mock
 import pytest
 
 from nova_core.agent.first_message import Section, fit
+from nova_core.app import parts
 from nova_core.chat.items import Note
 from nova_core.contracts.events import Event, StepEvent, Waiting
 from nova_core.contracts.questions import Question
@@ -44,6 +45,9 @@ class Count(Tool[CountRequest]):
 
 def test_a_row_in_the_table_is_all_that_a_new_tool_needs(nova, monkeypatch):
     monkeypatch.setattr(table, "TOOLS", (*table.TOOLS, Count))
+    monkeypatch.setattr(
+        parts, "Toolbox", lambda *tools: table.Toolbox(*tools, Count(ProjectFiles(nova.root)))
+    )
     first, second = nova.fix(reply("COUNT", ending=".py")).sent
     assert ("- COUNT:" in first, "Counted 1." in second) == (True, True)
 

@@ -1,9 +1,7 @@
 """The one place where a project's parts are built. Each receives only those that it uses."""
 
-from dataclasses import MISSING, fields
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
 
 from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.likely_code import LikelyCode
@@ -60,10 +58,13 @@ from nova_core.project.files import ProjectFiles
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.state.log import RunLog
 from nova_core.system.files import make_private
+from nova_core.tools.ask import Ask
 from nova_core.tools.kept_files import KeptFiles
+from nova_core.tools.patch import Patch
+from nova_core.tools.read import Read
+from nova_core.tools.run import Run
+from nova_core.tools.search import Search
 from nova_core.tools.table import Toolbox
-
-Part = TypeVar("Part")
 
 
 def project_root(folder: Path) -> Path:
@@ -87,12 +88,10 @@ class App:
         self.root, self.ui, self.person = project_root(folder), ui, person
         self._build_project()
         self._build_changes()
+        self._build_chat()
+        self._build_tools()
         self._build_agent()
-        self.trusting = self._part(Trusting, on_granted=self._take_up_settings)
-        self.workspace: ProjectWorkspace = self._part(
-            ProjectWorkspace, front_end=ui, _open_tools=self._open_tools
-        )
-        self.unfinished = self._part(Unfinished)
+        self._build_workspace()
         self._take_up_settings()
         make_private(self.state.path())
         self.steps.recover()
@@ -113,49 +112,151 @@ class App:
         self.history = History(self.state, self.files, self.secrets, self.settings, self._warn)
         self.operations = self.history.operations
         self.versions = Versions()
-        self.setup = self._part(Setup)
+        self.setup = Setup(self.state, self.files, self.history, self.ui)
 
     def _build_changes(self) -> None:
-        self.printable_secrets = self._part(PrintableSecrets, warn=self._warn)
-        self.faults = self._part(Faults)
-        self.commands = self._part(Commands)
-        self.steps = self._part(Steps)
-        self.rewinder = self._part(Rewinder)
-        self.formatter = self._part(Formatter)
-        self.suite = self._part(Suite)
-        self.planner = self._part(Planner)
-        self.preparer = self._part(Preparer)
-        self.objections = self._part(Objections, workspace=lambda: self.workspace)
-        self.applier = self._part(Applier)
-        self.undoer = self._part(Undoer)
+        files, secrets, settings, ui, log = (
+            self.files,
+            self.secrets,
+            self.settings,
+            self.ui,
+            self.log,
+        )
+        state, history, plugins, approvals = self.state, self.history, self.plugins, self.approvals
+        self.printable_secrets = printable = PrintableSecrets(files, secrets, self._warn)
+        self.faults = faults = Faults(files, plugins, ui)
+        self.commands = commands = Commands(files, secrets, printable, settings, ui, log)
+        self.steps = steps = Steps(history, state, files, secrets, self.setup, settings, ui)
+        self.rewinder = Rewinder(history, steps, state, files, ui, log)
+        self.formatter = formatter = Formatter(history, steps, commands, state, files, settings, ui)
+        self.suite = suite = Suite(
+            commands, files, secrets, printable, plugins, settings, approvals, ui, log
+        )
+        self.planner = planner = Planner(files, secrets, self.versions, settings)
+        self.preparer = preparer = Preparer(
+            files, secrets, planner, history, self.setup, faults, self.versions, log
+        )
+        self.objections = objections = Objections(
+            self.operations, plugins, settings, lambda: self.workspace
+        )
+        self.applier = Applier(
+            history,
+            files,
+            state,
+            preparer,
+            objections,
+            faults,
+            formatter,
+            suite,
+            approvals,
+            ui,
+            log,
+        )
+        self.undoer = Undoer(history, files, preparer, self.applier, ui, log)
+
+    def _build_chat(self) -> None:
+        files, secrets, settings, ui = self.files, self.secrets, self.settings, self.ui
+        state, approvals = self.state, self.approvals
+        self.providers = Providers(self.plugins, settings, self.setup, ui)
+        self.outbound = outbound = Outbound(
+            files, secrets, state, settings, approvals, ui, self.person
+        )
+        self.storage = Storage(files, self.operations, state, secrets, settings, self.versions)
+        self.new_sender = partial(Sender, self.storage, outbound, ui, self.log)
+        self.attachments = Attachments(files, outbound, settings, approvals, ui)
+        pictures = Pictures(files, self.providers, outbound, ui)
+        self.mentions = Mentions(
+            self.attachments, OwnDiff(files, outbound, ui), pictures, files, ui
+        )
+        self.finders = Finders(self.plugins, ui, lambda: self.workspace)
+        self.asking = Asking(self.storage, self.history, WideDiff(files, self.finders))
+
+    def _build_tools(self) -> None:
+        files, secrets, settings, ui, log = (
+            self.files,
+            self.secrets,
+            self.settings,
+            self.ui,
+            self.log,
+        )
+        attachments, planner, preparer = self.attachments, self.planner, self.preparer
+        self.kept_files = kept = KeptFiles(self.state, files)
+        self.toolbox = Toolbox(
+            Read(attachments, self.finders, self.storage, settings),
+            Search(files, settings, ui),
+            Run(self.root, self.commands, self.steps, settings, self.approvals, ui),
+            Ask(self.mentions, ui),
+            Patch(planner, preparer, kept, attachments, files, secrets, settings, ui, log),
+        )
 
     def _build_agent(self) -> None:
-        self.providers = self._part(Providers)
-        self.outbound = self._part(Outbound)
-        self.storage = self._part(Storage)
-        self.new_sender = partial(Sender, self.storage, self.outbound, self.ui, self.log)
-        self.attachments = self._part(Attachments)
-        self.mentions = self._part(
-            Mentions, own_diff=self._part(OwnDiff), pictures=self._part(Pictures)
+        files, secrets, settings, ui = self.files, self.secrets, self.settings, self.ui
+        history, applier, suite, steps = self.history, self.applier, self.suite, self.steps
+        attachments, mentions, approvals = self.attachments, self.mentions, self.approvals
+        toolbox, kept, providers = self.toolbox, self.kept_files, self.providers
+        self.sessions = sessions = Sessions(self.state, secrets)
+        self.updates = updates = Updates(self.operations, history, files)
+        self.first_message = first = FirstMessage(toolbox, kept, files, self.state, settings, ui)
+        self.lookups = Lookups(toolbox, first, attachments)
+        self.likely_code = likely = LikelyCode(self.finders, first, self.storage, settings, ui)
+        self.own_commands = OwnCommands(self.commands, suite, steps, approvals, settings, ui)
+        after = AfterPatch(
+            self.operations, applier, suite, self.undoer, steps, toolbox, approvals, settings, ui
         )
-        self.finders = self._part(Finders, workspace=lambda: self.workspace)
-        self.kept_files = self._part(KeptFiles)
-        self.toolbox = Toolbox(self._part)
-        self.sessions = self._part(Sessions)
-        self.updates = self._part(Updates)
-        self.first_message = self._part(FirstMessage)
-        self.lookups = self._part(Lookups)
-        self.asking = self._part(Asking, wide_diff=self._part(WideDiff))
-        self.likely_code = self._part(LikelyCode)
-        self.after_patch = self._part(AfterPatch)
-        self.own_commands = self._part(OwnCommands)
-        self.patch_step = patch = self._part(PatchStep)
-        send, reply = self._part(SendStep), self._part(ReplyStep)
+        self.patch_step = patch = PatchStep(
+            history, applier, after, kept, attachments, mentions, sessions, updates, ui
+        )
+        send = SendStep(sessions, first, likely, mentions, updates, providers, ui)
+        reply = ReplyStep(toolbox, sessions, updates, kept, secrets, settings, ui, self.log)
         self.loop = Loop(
-            self.sessions,
+            sessions,
             {"send": send.pack, "wait": send.wait, "reply": reply.act, "patch": patch.decide},
         )
-        self.tasks = self._part(Tasks)
+        self.tasks = Tasks(
+            self.loop,
+            sessions,
+            self.new_sender,
+            first,
+            likely,
+            mentions,
+            attachments,
+            files,
+            updates,
+            providers,
+            secrets,
+            settings,
+            self.setup,
+            ui,
+        )
+
+    def _build_workspace(self) -> None:
+        settings, state, history, ui = self.settings, self.state, self.history, self.ui
+        self.trusting = Trusting(
+            settings, state, history, self.providers, ui, self._take_up_settings
+        )
+        self.workspace: ProjectWorkspace = ProjectWorkspace(
+            self.root,
+            self.person,
+            settings,
+            ui,
+            self.files,
+            self.secrets,
+            state,
+            self.setup,
+            history,
+            self.planner,
+            self.preparer,
+            self.applier,
+            self.suite,
+            self.trusting,
+            self.providers,
+            self.new_sender,
+            self.asking,
+            self.lookups,
+            self.tasks,
+            self._open_tools,
+        )
+        self.unfinished = Unfinished(self.sessions, self.plugins, self.workspace, self.person)
 
     def _open_tools(self, route: str, to_attend: str) -> Tools:
         """With parts of their own, since each call brings its own front end."""
@@ -167,15 +268,33 @@ class App:
         app.commands.waiting = turns.waiting_for_program
         app.secrets.remember_findings()
         app.approvals.grant(self.approvals.standing())
-        answers = app._part(Answers, to_attend=to_attend)
-        return app._part(ServedTools, name=route, turns=turns, answers=answers, refresh=app.refresh)
-
-    def _part(self, dataclass: type[Part], **given: Any) -> Part:
-        """Build a dataclass. Each field without a default gets the part of the same name."""
-        for each in fields(dataclass):  # type: ignore[arg-type]
-            if each.name not in given and each.default is each.default_factory is MISSING:
-                given[each.name] = getattr(self, each.name.lstrip("_"))
-        return dataclass(**given)
+        answers = Answers(
+            to_attend,
+            app.toolbox,
+            app.patch_step,
+            app.first_message,
+            app.likely_code,
+            app.operations,
+            app.commands,
+            app.trusting,
+            app.approvals,
+            app.settings,
+            turns,
+        )
+        return ServedTools(
+            route,
+            turns,
+            answers,
+            app.refresh,
+            app.files,
+            app.setup,
+            app.steps,
+            app.updates,
+            app.providers,
+            app.approvals,
+            app.outbound,
+            app.new_sender,
+        )
 
     def _take_up_settings(self) -> None:
         self.files.exclude = self.settings.exclusions()

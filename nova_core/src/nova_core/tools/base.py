@@ -64,8 +64,6 @@ class Result:
 
 
 class Tool(ABC, Generic[Request]):
-    """A dataclass, whose fields are filled with the parts of the same names in `App`."""
-
     schema: type[Request]
 
     @property

@@ -1,6 +1,6 @@
 """The tools. To add one, write its file and list it here."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from nova_core.errors import NovaError
@@ -45,8 +45,8 @@ def statuses(wanted: Collection[str] | None = None) -> list[str]:
 
 
 class Toolbox:
-    def __init__(self, build: Callable[[type[Tool[Any]]], Tool[Any]]) -> None:
-        self.tools = [build(tool) for tool in TOOLS]
+    def __init__(self, *tools: Tool[Any]) -> None:
+        self.tools = list(tools)
 
     def described(self, states: Collection[str]) -> list[str]:
         return [tool.prompt() for tool in self.tools if tool.status in states]
