@@ -14,6 +14,7 @@ from nova_core.agent.tasks import Tasks, named_session
 from nova_core.app.trusting import Trusting
 from nova_core.changes.applying import Applier
 from nova_core.changes.objections import stored_objections
+from nova_core.changes.own_changes import own_changes
 from nova_core.changes.planning import PatchTarget, Planner
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.suite import Suite
@@ -29,7 +30,6 @@ from nova_core.contracts.workspace import Conversation, Operation, OwnChanges, T
 from nova_core.errors import NovaError
 from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
-from nova_core.history.own_changes import own_changes
 from nova_core.history.setup import Setup
 from nova_core.history.shown import as_shown
 from nova_core.masking.secrets import Secrets

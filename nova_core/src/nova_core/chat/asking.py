@@ -6,6 +6,7 @@ from itertools import filterfalse
 
 from pydantic import BaseModel
 
+from nova_core.changes.own_changes import Found
 from nova_core.chat.attachments import MAX_UNASKED_MESSAGES
 from nova_core.chat.diffs import WideDiff
 from nova_core.chat.items import AnyItem, FileLines, Note, Output, Said, Storage
@@ -15,7 +16,6 @@ from nova_core.contracts.questions import SendLargeChange
 from nova_core.contracts.workspace import Operation, OwnChanges
 from nova_core.errors import NovaError
 from nova_core.history.history import History
-from nova_core.history.own_changes import Found
 from nova_core.outbound.gate import Gate
 from nova_core.patching.changes import FileChange
 from nova_core.protocol import prompts

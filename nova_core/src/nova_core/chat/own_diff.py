@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from nova_core.changes.own_changes import own_changes
 from nova_core.chat.attachments import MAX_UNASKED_MESSAGES
 from nova_core.chat.diffs import masked_diff
 from nova_core.chat.items import AnyItem, Note, Output
@@ -10,7 +11,6 @@ from nova_core.chat.thread import Thread
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import NovaError
-from nova_core.history.own_changes import own_changes
 from nova_core.outbound.door import Outbound
 from nova_core.patching.changes import by_file
 from nova_core.project.files import ProjectFiles
