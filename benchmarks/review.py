@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from nova_core.api import read_patch
-from nova_core.builtin.secrets.detector import BuiltinDetector
 from nova_review.check.report import assess
+from nova_secrets_builtin.detector import BuiltinDetector
 
 CASES = Path(__file__).resolve().parents[2] / "shared" / "bench" / "patches"
 RUNS = 7

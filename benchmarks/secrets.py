@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from nova_core.api import SecretDetector, decode_text
-from nova_core.builtin.secrets.detector import BuiltinDetector
+from nova_secrets_builtin.detector import BuiltinDetector
 
 CORPUS_TOOLS = Path(__file__).resolve().parents[2] / "shared" / "bench" / "secrets"
 CLEAN_PACKAGES = [

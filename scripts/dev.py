@@ -24,7 +24,7 @@ VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = BIN / ("python.exe" if os.name == "nt" else "python")
 PROJECTS = sorted([*ROOT.glob("nova_*/pyproject.toml"), *ROOT.glob("plugins/*/pyproject.toml")])
-OPTIONAL = "nova_secrets_"
+OPTIONAL = ("nova_secrets_detect", "nova_secrets_kingfisher")
 FIND_BROWSER = """
 from nova_webchat.options import BrowserOptions
 from nova_webchat.programs import find_browser
@@ -48,7 +48,7 @@ def set_up(*, for_development: bool) -> None:
     if not (BIN / "pip").exists() and not (BIN / "pip.exe").exists():
         run(sys.executable, "-m", "venv", VENV)
     folders = [path.parent for path in PROJECTS]
-    folders = [each for each in folders if for_development or not each.name.startswith(OPTIONAL)]
+    folders = [each for each in folders if for_development or each.name not in OPTIONAL]
     tools = tomllib.loads(texts[0].decode())["dependency-groups"]["dev"] if for_development else []
     install = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     # One build environment for all, since one each would take a minute longer.

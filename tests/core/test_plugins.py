@@ -57,11 +57,7 @@ def test_a_faulty_plugin_is_named_once_and_skipped(nova, install, source, cause)
     assert (result.status, result.err.count("Skipped the plugin faulty")) == (0, 1)
     listed = {each["name"]: each for each in nova.run("plugins", "list", "--json").json()}
     assert cause in listed["faulty"]["error"]
-    assert listed["builtin"]["hooks"] == [
-        "nova_scanners",
-        "nova_secret_detectors",
-        "nova_test_runners",
-    ]
+    assert listed["builtin"]["hooks"] == ["nova_scanners", "nova_test_runners"]
 
 
 @pytest.mark.parametrize(

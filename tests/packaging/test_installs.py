@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import secrets
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from tests.webchat.stand_in import StandIn, require_browser
 pytestmark = [pytest.mark.install, pytest.mark.git]
 
 ROOT = Path(__file__).parents[2]
+OPTIONAL = {"nova-secrets-detect", "nova-secrets-kingfisher"}
 REPLIES = [need("app.py"), patch(edit("app.py", "    return 41", "    return 42"))]
 
 
@@ -91,9 +93,24 @@ def test_no_wheel_holds_a_local_path(wheels, source):
         assert os.fsencode(source) not in content, path
 
 
-def test_the_sites_share_one_backend():
-    backends = [path.read_bytes() for path in ROOT.glob("nova_provider_*/build_backend.py")]
-    assert (len(backends), len(set(backends))) == (3, 1)
+def test_the_core_and_the_sites_share_one_backend():
+    backends = [path.read_bytes() for path in ROOT.glob("nova_*/build_backend.py")]
+    assert (len(backends), len(set(backends))) == (4, 1)
+
+
+@pytest.mark.parametrize("sites", [[], ["nova_provider_claude"]])
+def test_the_cores_folder_brings_the_secret_detector(source, nova, tmp_path, sites):
+    environment = Environment(tmp_path / "env")
+    environment.install(*(source / folder for folder in ("nova_core", *sites)))
+    assert environment.providers() == (["claude-web", "paste"] if sites else [])
+    nova.write({"settings.py": f'password = "{secrets.token_hex(8)}"'})
+    with pytest.raises(AssertionError, match=r"settings\.py:1: password"):
+        environment.nova("secrets", "scan")
+    assert "scripted" in environment.nova("demo")
+
+    environment.pip("uninstall", "--yes", "nova-secrets-builtin")
+    with pytest.raises(AssertionError, match="'builtin' is missing, off or broken"):
+        environment.nova("secrets", "scan")
 
 
 def test_the_umbrella_installs_from_a_git_url_and_does_the_main_job(
@@ -107,9 +124,7 @@ def test_the_umbrella_installs_from_a_git_url_and_does_the_main_job(
     expected = {
         path.name.replace("_", "-") for path in (*source.glob("nova_*"), *source.glob("plugins/*"))
     }
-    assert {each["distribution"] for each in plugins} == {
-        name for name in expected if "secrets" not in name
-    }
+    assert {each["distribution"] for each in plugins} == expected - OPTIONAL
     assert not [each for each in plugins if "error" in each]
     (tmp_path / "scenario.json").write_text(json.dumps(REPLIES))
     monkeypatch.setenv("NOVA_MOCK_SCENARIO", str(tmp_path / "scenario.json"))
@@ -123,7 +138,7 @@ def test_core_alone_then_with_a_sites_folder_then_without_it(
 ):
     require_browser()
     environment = Environment(tmp_path / "env")
-    environment.install(wheels["nova_core"])
+    environment.install(wheels["nova_core"], wheels["nova_secrets_builtin"])
     assert "playwright" not in environment.pip("list").lower()
     assert "scripted" in environment.nova("demo")
     assert "pip install" in environment.nova("model", "list")

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from nova_core.api import read_patch
-from nova_core.builtin.secrets.detector import BuiltinDetector
 from nova_review.check.report import assess
+from nova_secrets_builtin.detector import BuiltinDetector
 from tests.core.driver import token
 
 DETECTOR = BuiltinDetector()

@@ -9,7 +9,7 @@ import pytest
 from nova_core.api import ConfigError
 from nova_core.testing import DetectorConformance
 from nova_secrets_detect import nova_secret_detectors
-from tests.core.builtin.secrets.fakes import fill, planted, private_key
+from tests.secrets_builtin.fakes import fill, planted, private_key
 
 TOKEN = fill("ghp_<<alnum:36>>")
 PASSWORD = fill("<<alnum:14>>")

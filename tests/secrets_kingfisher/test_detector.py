@@ -4,7 +4,7 @@ import pytest
 
 from nova_core.testing import DetectorConformance
 from nova_secrets_kingfisher import nova_secret_detectors
-from tests.core.builtin.secrets.fakes import fill, planted, private_key
+from tests.secrets_builtin.fakes import fill, planted, private_key
 
 TOKEN = fill("glpat-<<alnum:20>>")
 

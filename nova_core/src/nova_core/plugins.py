@@ -83,8 +83,9 @@ class Plugins:
         found = sorted(map(Plugin, entry_points(group=GROUP)), key=lambda plugin: plugin.name)
         active: dict[str, Plugin] = {}
         for plugin in found:
-            named = self._off and not self._off.isdisjoint({plugin.name, plugin.distribution})
-            plugin.disabled = bool(named) and plugin.name not in self._kept
+            names = {plugin.name, plugin.name.partition(".")[0]}  # `a` also stands for `a.b`
+            named = self._off and not self._off.isdisjoint({*names, plugin.distribution})
+            plugin.disabled = bool(named) and self._kept.isdisjoint(names)
             if not plugin.disabled and active.setdefault(plugin.name, plugin) is not plugin:
                 raise _clash("plugin", plugin.name, active[plugin.name], plugin)
         self._manager = pluggy.PluginManager("nova")

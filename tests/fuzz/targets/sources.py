@@ -4,8 +4,8 @@ from nova_code.finding.clues import clues
 from nova_code.finding.outlines import outline
 from nova_code.parsing.dialects import simplified
 from nova_code.parsing.faults import faults
-from nova_core.builtin.secrets.detector import BuiltinDetector
 from nova_core.system.text import decode_text
+from nova_secrets_builtin.detector import BuiltinDetector
 from tests.core.driver import token
 
 NAMES = ("a.py", "a.json", "a.yml", "a.toml", "a.csv", "a.sql", "a.xml", "a.php", "a.md", None)

@@ -1,11 +1,11 @@
-"""The default scanner, secret detector and test runner, registered like any plugin."""
+"""The default scanner and test runner, registered like any plugin."""
 
 from typing import TYPE_CHECKING
 
 from nova_core.api import hookimpl
 
 if TYPE_CHECKING:
-    from nova_core.api import Scanner, SecretDetector, TestRunner
+    from nova_core.api import Scanner, TestRunner
 
 NOVA_API = 1
 
@@ -15,13 +15,6 @@ def nova_scanners() -> list["Scanner"]:
     from nova_core.builtin.scanner import BuiltinScanner
 
     return [BuiltinScanner()]
-
-
-@hookimpl
-def nova_secret_detectors() -> list["SecretDetector"]:
-    from nova_core.builtin.secrets.detector import BuiltinDetector
-
-    return [BuiltinDetector()]
 
 
 @hookimpl(trylast=True)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets import syntax
-from nova_core.builtin.secrets.languages import in_english
-from nova_core.builtin.secrets.names import Holds, held_by
-from nova_core.builtin.secrets.rules import compiled
-from nova_core.builtin.secrets.sources import Source
-from nova_core.builtin.secrets.values import (
+from nova_secrets_builtin import syntax
+from nova_secrets_builtin.languages import in_english
+from nova_secrets_builtin.names import Holds, held_by
+from nova_secrets_builtin.rules import compiled
+from nova_secrets_builtin.sources import Source
+from nova_secrets_builtin.values import (
     JUDGED,
     is_chosen,
     is_own_words,

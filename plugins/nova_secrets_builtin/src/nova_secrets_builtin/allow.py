@@ -4,7 +4,7 @@ from bisect import bisect_right
 from itertools import accumulate
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets.rules import compiled
+from nova_secrets_builtin.rules import compiled
 
 _COMMENT = (
     r"(?i)(?:nova|gitleaks|betterleaks):allow|(?:kingfisher|trufflehog):ignore|\bggignore\b"

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets import syntax
-from nova_core.builtin.secrets.brackets import Span
-from nova_core.builtin.secrets.names import Holds, held_by_any
-from nova_core.builtin.secrets.sources import Source
-from nova_core.builtin.secrets.values import is_chosen, is_own_words, is_plain, is_strong
+from nova_secrets_builtin import syntax
+from nova_secrets_builtin.brackets import Span
+from nova_secrets_builtin.names import Holds, held_by_any
+from nova_secrets_builtin.sources import Source
+from nova_secrets_builtin.values import is_chosen, is_own_words, is_plain, is_strong
 
 _LONGEST_HEADER = 4000
 _SEPARATORS = ("|", "\t", ";", ",", "  ", " ", ":")

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets.names import is_harmless
-from nova_core.builtin.secrets.rules import compiled
-from nova_core.builtin.secrets.values import is_password, is_random, is_token
+from nova_secrets_builtin.names import is_harmless
+from nova_secrets_builtin.rules import compiled
+from nova_secrets_builtin.values import is_password, is_random, is_token
 
 _MARKER = r"(?:BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-Lines: \d+"
 _HEADER = r"(?:(?:Proc-Type|DEK-Info): ?[\w,-]{1,80}+|(?:Version|Comment):[^\n\\]{0,120}+)"

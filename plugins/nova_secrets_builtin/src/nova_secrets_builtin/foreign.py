@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets import syntax
-from nova_core.builtin.secrets.languages import folded, foreign_words
-from nova_core.builtin.secrets.names import Holds, held_by_any
-from nova_core.builtin.secrets.settings import LOOK_BACK, Setting
-from nova_core.builtin.secrets.sources import Source
-from nova_core.builtin.secrets.values import is_chosen, is_password, is_random, is_strong, is_token
+from nova_secrets_builtin import syntax
+from nova_secrets_builtin.languages import folded, foreign_words
+from nova_secrets_builtin.names import Holds, held_by_any
+from nova_secrets_builtin.settings import LOOK_BACK, Setting
+from nova_secrets_builtin.sources import Source
+from nova_secrets_builtin.values import is_chosen, is_password, is_random, is_strong, is_token
 
 _NAME = re.compile(r"[\w.\u0300-\u036f-]{0,40}+")
 _LATIN = "!#-&(-_a-~\xc0-\u024f"

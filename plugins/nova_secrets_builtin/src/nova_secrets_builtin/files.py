@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets.brackets import Span
-from nova_core.builtin.secrets.groups import entries, lines_in
-from nova_core.builtin.secrets.names import Holds, held_by_any, is_harmless, is_public
-from nova_core.builtin.secrets.rules import words
-from nova_core.builtin.secrets.sources import suffix_of
-from nova_core.builtin.secrets.values import (
+from nova_secrets_builtin.brackets import Span
+from nova_secrets_builtin.groups import entries, lines_in
+from nova_secrets_builtin.names import Holds, held_by_any, is_harmless, is_public
+from nova_secrets_builtin.rules import words
+from nova_secrets_builtin.sources import suffix_of
+from nova_secrets_builtin.values import (
     is_chosen,
     is_own_words,
     is_password,

@@ -2,8 +2,8 @@
 
 import re
 
-from nova_core.builtin.secrets.rules import words
-from nova_core.builtin.secrets.values import JUDGED, is_random, pieces
+from nova_secrets_builtin.rules import words
+from nova_secrets_builtin.values import JUDGED, is_random, pieces
 
 # For RE2: a telling word in a name, then what may be a link. It spares Python most of the text.
 CANDIDATE = (

@@ -4,9 +4,9 @@ import re
 from enum import Enum
 from functools import lru_cache
 
-from nova_core.builtin.secrets.languages import foreign_words, in_english
-from nova_core.builtin.secrets.rules import words
-from nova_core.builtin.secrets.values import is_chosen, is_password, is_strong, is_token, pieces
+from nova_secrets_builtin.languages import foreign_words, in_english
+from nova_secrets_builtin.rules import words
+from nova_secrets_builtin.values import is_chosen, is_password, is_strong, is_token, pieces
 
 _CHOSEN_TOKEN = re.compile(r"[A-Za-z][\w-]*+[!@#$%&*][\w!@#$%&*-]*+")
 # Under a vague name, a PGP fingerprint, a UUID or a key that starts with words only identifies.

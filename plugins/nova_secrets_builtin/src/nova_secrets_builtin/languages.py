@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from nova_core.builtin.secrets.rules import compiled, read
+from nova_secrets_builtin.rules import compiled, read
 
 # Chinese, Japanese, Korean and Thai put no space round a word, and Arabic and Hebrew join small
 # words to it.

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from operator import add
 
-from nova_core.builtin.secrets.languages import foreign_words, in_english
-from nova_core.builtin.secrets.rules import words
+from nova_secrets_builtin.languages import foreign_words, in_english
+from nova_secrets_builtin.rules import words
 
 JUDGED = 200
 """A value is judged by this many characters, so that a long one costs no more than a short one."""

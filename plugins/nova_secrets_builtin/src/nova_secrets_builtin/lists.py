@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets.rows import Tuples
-from nova_core.builtin.secrets.rules import compiled
-from nova_core.builtin.secrets.sources import Source
-from nova_core.builtin.secrets.tables import Tables
+from nova_secrets_builtin.rows import Tuples
+from nova_secrets_builtin.rules import compiled
+from nova_secrets_builtin.sources import Source
+from nova_secrets_builtin.tables import Tables
 
 _LABEL = (
     r"(?:pass(?:words?|wd|phrase|code)?|ps?wd?|psk|secret|token"

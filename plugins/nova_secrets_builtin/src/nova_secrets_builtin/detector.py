@@ -1,22 +1,22 @@
-"""The detector that Nova uses unless a team chooses another."""
+"""Runs every finder that a text gives a hint for, and joins what they find."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from nova_core.api import Finding, SecretDetector
-from nova_core.builtin.secrets import values
-from nova_core.builtin.secrets.allow import without_allowed
-from nova_core.builtin.secrets.blocks import find_kubernetes_secrets, find_private_keys
-from nova_core.builtin.secrets.files import find_in_named_file
-from nova_core.builtin.secrets.foreign import find_foreign_settings
-from nova_core.builtin.secrets.groups import find_in_groups
-from nova_core.builtin.secrets.languages import find_labels, with_labels_unescaped
-from nova_core.builtin.secrets.lists import find_in_lists
-from nova_core.builtin.secrets.rows import find_in_sql
-from nova_core.builtin.secrets.rules import Rule, hinted
-from nova_core.builtin.secrets.settings import find_settings
-from nova_core.builtin.secrets.sources import Source, source_of, suffix_of
+from nova_secrets_builtin import values
+from nova_secrets_builtin.allow import without_allowed
+from nova_secrets_builtin.blocks import find_kubernetes_secrets, find_private_keys
+from nova_secrets_builtin.files import find_in_named_file
+from nova_secrets_builtin.foreign import find_foreign_settings
+from nova_secrets_builtin.groups import find_in_groups
+from nova_secrets_builtin.languages import find_labels, with_labels_unescaped
+from nova_secrets_builtin.lists import find_in_lists
+from nova_secrets_builtin.rows import find_in_sql
+from nova_secrets_builtin.rules import Rule, hinted
+from nova_secrets_builtin.settings import find_settings
+from nova_secrets_builtin.sources import Source, source_of, suffix_of
 
 _JUDGES: dict[str, Callable[[str], bool]] = {
     "vendor": values.is_vendor_token,

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from nova_core.builtin.secrets.rules import words
+from nova_secrets_builtin.rules import words
 
 _LOCK_FILE = re.compile(
     r"(?:\.|(?:package|pnpm|conda)-)lock(?:file|ed)?(?:\.\w+)?$"

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nova_core.builtin.secrets import rules
-from nova_core.builtin.secrets.detector import BuiltinDetector
-from nova_core.builtin.secrets.languages import folded
 from nova_core.testing import DetectorConformance
-from tests.core.builtin.secrets.fakes import fill, planted, private_key
+from nova_secrets_builtin import rules
+from nova_secrets_builtin.detector import BuiltinDetector
+from nova_secrets_builtin.languages import folded
+from tests.secrets_builtin.fakes import fill, planted, private_key
 
 HERE = Path(__file__).parent
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets import brackets, syntax
-from nova_core.builtin.secrets.brackets import Span
-from nova_core.builtin.secrets.names import Holds, held_by_any, is_harmless, is_public
-from nova_core.builtin.secrets.rules import compiled, words
-from nova_core.builtin.secrets.sources import Source
-from nova_core.builtin.secrets.values import is_chosen, is_strong
+from nova_secrets_builtin import brackets, syntax
+from nova_secrets_builtin.brackets import Span
+from nova_secrets_builtin.names import Holds, held_by_any, is_harmless, is_public
+from nova_secrets_builtin.rules import compiled, words
+from nova_secrets_builtin.sources import Source
+from nova_secrets_builtin.values import is_chosen, is_strong
 
 _PLURAL = r"(?:password|secret|token|api[_-]?key|credential)s"
 # For RE2: a name that opens a list in brackets, an indented block or a section.

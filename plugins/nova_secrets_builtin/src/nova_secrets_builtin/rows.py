@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from nova_core.api import Finding
-from nova_core.builtin.secrets import brackets
-from nova_core.builtin.secrets.brackets import Span
-from nova_core.builtin.secrets.names import Holds, held_by_any
-from nova_core.builtin.secrets.rules import compiled
-from nova_core.builtin.secrets.values import is_chosen
+from nova_secrets_builtin import brackets
+from nova_secrets_builtin.brackets import Span
+from nova_secrets_builtin.names import Holds, held_by_any
+from nova_secrets_builtin.rules import compiled
+from nova_secrets_builtin.values import is_chosen
 
 _REACH = 600
 """How far a list of names may run to either side of its label."""
