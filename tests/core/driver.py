@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nova_core.app.parts import App
 from nova_core.cli.app import run
-from nova_core.cli.shell import Shell
+from nova_core.cli.shell import InteractiveShell
 from nova_core.plugins import Plugins
 from nova_core.terminal.console import Terminal
 from nova_core.terminal.dialogue import Dialogue
@@ -134,7 +134,7 @@ class Nova:
     def shell(self, *lines, replies=(), answers=None):
         typed = iter([*lines, None])
         with self._monkeypatch.context() as patcher:
-            patcher.setattr(Shell, "_reader", lambda _: lambda _: next(typed))
+            patcher.setattr(InteractiveShell, "_reader", lambda _: lambda _: next(typed))
             return self.run("--provider", "scripted", replies=replies, answers=answers)
 
     def land(self, *diffs, flags=("--yes",), answers=None):

@@ -46,7 +46,9 @@ class Count(Tool[CountRequest]):
 def test_a_row_in_the_table_is_all_that_a_new_tool_needs(nova, monkeypatch):
     monkeypatch.setattr(table, "TOOLS", (*table.TOOLS, Count))
     monkeypatch.setattr(
-        parts, "Toolbox", lambda *tools: table.Toolbox(*tools, Count(ProjectFiles(nova.root)))
+        parts,
+        "Toolbox",
+        lambda *tools: table.Toolbox(*tools, Count(ProjectFiles(nova.root, warn=print))),
     )
     first, second = nova.fix(reply("COUNT", ending=".py")).sent
     assert ("- COUNT:" in first, "Counted 1." in second) == (True, True)

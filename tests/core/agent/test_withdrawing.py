@@ -2,7 +2,7 @@
 
 import pytest
 
-from nova_core.cli.shell import Shell
+from nova_core.cli.shell import InteractiveShell
 from nova_core.errors import Cancelled
 from nova_core.testing import ScriptedPerson, ScriptedProvider
 from tests.core.agent.test_likely_code import Finder
@@ -30,7 +30,7 @@ def test_a_replaced_task_takes_its_likely_code_with_it(nova, monkeypatch):
     nova.finders = {"fixed": ByName(("app.py", 1, 2), ("old.py", 1, 1))}
     nova.providers["hand"] = hand = ByHand([Cancelled()], name="hand")
     lines = iter(["delete old", "explain app", None])
-    monkeypatch.setattr(Shell, "_reader", lambda _: lambda _: next(lines))
+    monkeypatch.setattr(InteractiveShell, "_reader", lambda _: lambda _: next(lines))
     nova.run("--provider", "hand", answers=["yes", "no", "yes"])
     held = [["OLD = 1" in text, "return 41" in text] for text in hand.sent]
     assert held == [[True, False], [False, True]]

@@ -73,7 +73,7 @@ class _Commands(click.Group):
 def nova(context: click.Context, /, **options: Any) -> None:
     """A local coding agent for a chat account. With no command, it opens the shell."""
     if context.invoked_subcommand is None:
-        load("nova_core.cli.shell:Shell")(open_app(options, model=True)).run()
+        load("nova_core.cli.shell:InteractiveShell")(open_app(options, model=True)).run()
 
 
 def run(arguments: Sequence[str]) -> int:

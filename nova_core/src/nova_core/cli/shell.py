@@ -44,7 +44,7 @@ _APPROVALS = {
 }
 
 
-class Shell:
+class InteractiveShell:
     def __init__(self, app: App) -> None:
         self._app = app
         self._ui = cast(Terminal, app.person)

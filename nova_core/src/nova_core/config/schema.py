@@ -40,10 +40,10 @@ def _own_folder(path: str) -> str:
     return path
 
 
-StateFolder = Annotated[str, AfterValidator(_own_folder)]
+InStateFolder = Annotated[str, AfterValidator(_own_folder)]
 
 
-class Section(BaseModel):
+class SettingsTable(BaseModel):
     model_config = ConfigDict(
         alias_generator=to_camel, extra="forbid", frozen=True, defer_build=True
     )
@@ -63,7 +63,7 @@ def _browser_table() -> Any:
 Browser: Any = _browser_table()
 
 
-class Protocol(Section):
+class ProtocolTable(SettingsTable):
     version: Literal["nova-agent/1"] = "nova-agent/1"
     max_files_per_request: Annotated[PositiveInt, Rule.LOWER_IS_SAFER] = 15
     max_file_size_bytes: Annotated[ByteLimit, Rule.LOWER_IS_SAFER] = MIB
@@ -74,33 +74,33 @@ class Protocol(Section):
     segments_per_message: Annotated[PositiveInt | None, Rule.HARMLESS] = None
 
 
-class Patches(Section):
+class PatchesTable(SettingsTable):
     require_confirmation: Annotated[bool, Rule.TRUE_IS_SAFER] = True
     backup_before_apply: Annotated[bool, Rule.HARMLESS] = True
     max_patch_bytes: Annotated[ByteLimit, Rule.LOWER_IS_SAFER] = 2 * MIB
     required_checks: Annotated[list[Word], Rule.ADDS_UP] = []
 
 
-class History(Section):
+class HistoryTable(SettingsTable):
     enabled: Annotated[bool, Rule.TRUE_IS_SAFER] = True
-    directory: StateFolder = ".nova_agents/history.git"
-    reports_directory: StateFolder = ".nova_agents/diff"
+    directory: InStateFolder = ".nova_agents/history.git"
+    reports_directory: InStateFolder = ".nova_agents/diff"
     max_store_bytes: PositiveInt = 1024 * MIB
 
 
-class Commands(Section):
+class CommandsTable(SettingsTable):
     shell: Word | None = None
     timeout_ms: Annotated[Milliseconds, Rule.LOWER_IS_SAFER] = 120_000
     test_timeout_ms: Annotated[Milliseconds, Rule.LOWER_IS_SAFER] = 600_000
     max_output_bytes: Annotated[ByteLimit, Rule.LOWER_IS_SAFER] = 256 * KIB
 
 
-class TestCommand(Section):
+class TestCommand(SettingsTable):
     command: Word
     args: list[str] = []
 
 
-class FormatCommand(Section):
+class FormatCommand(SettingsTable):
     command: Word
     paths: list[Word] = []
 
@@ -124,17 +124,17 @@ def _is_encoding(name: str) -> str:
     return name
 
 
-class Secrets(Section):
+class SecretsTable(SettingsTable):
     detectors: Annotated[list[Word], Field(min_length=1)] = ["builtin"]
     patterns: Annotated[list[Annotated[Word, AfterValidator(_compiles)]], Rule.ADDS_UP] = []
 
 
-class Policy(Section):
+class PolicyTable(SettingsTable):
     allowed_providers: Annotated[list[Word] | None, Rule.NARROWS] = None
     allowed_approvals: Annotated[list[Approval], Rule.NARROWS] = ["read", "command", "write"]
 
 
-class Plugins(Section):
+class PluginsTable(SettingsTable):
     """Beside `disabled`, one table for each plugin, which that plugin validates."""
 
     model_config = ConfigDict(extra="allow")
@@ -143,16 +143,16 @@ class Plugins(Section):
     disabled: list[Word] = []
 
 
-class Config(Section):
+class Config(SettingsTable):
     version: Literal[1] = 1
     default_provider: Word = DEFAULT_PROVIDER
     project_root: Literal["."] = "."
     auto_context: Annotated[bool | None, Rule.FALSE_IS_SAFER] = None
     browser: Browser = Field(default_factory=Browser)
-    protocol: Protocol = Field(default_factory=Protocol)
-    patches: Patches = Field(default_factory=Patches)
-    history: History = Field(default_factory=History)
-    commands: Commands = Field(default_factory=Commands)
+    protocol: ProtocolTable = Field(default_factory=ProtocolTable)
+    patches: PatchesTable = Field(default_factory=PatchesTable)
+    history: HistoryTable = Field(default_factory=HistoryTable)
+    commands: CommandsTable = Field(default_factory=CommandsTable)
     tests: list[Word | TestCommand] = []
     formatters: list[Word | FormatCommand] = []
     repair_rounds: Annotated[int, Field(ge=0), Rule.LOWER_IS_SAFER] = 3
@@ -162,7 +162,7 @@ class Config(Section):
     encodings: Annotated[
         dict[Word, Annotated[str, AfterValidator(_is_encoding)]], Rule.HARMLESS
     ] = {}
-    secrets: Secrets = Field(default_factory=Secrets)
-    policy: Policy = Field(default_factory=Policy)
+    secrets: SecretsTable = Field(default_factory=SecretsTable)
+    policy: PolicyTable = Field(default_factory=PolicyTable)
     providers: dict[str, dict[str, Any]] = {}
-    plugins: Plugins = Field(default_factory=Plugins)
+    plugins: PluginsTable = Field(default_factory=PluginsTable)

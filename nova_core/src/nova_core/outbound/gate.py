@@ -9,7 +9,7 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.providers import Image
 from nova_core.contracts.questions import GateChoice as Choice
 from nova_core.masking.secrets import Secrets
-from nova_core.outbound.ledger import Source
+from nova_core.outbound.ledger import TextSource
 from nova_core.project.files import ProjectFiles
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
@@ -26,7 +26,7 @@ class Cleared:
     """Text that may leave. `source` is its entry in the ledger; Nova's own words have none."""
 
     text: str
-    source: Source | None = None
+    source: TextSource | None = None
     image: Image | None = None
 
     def excerpt(self, segment: Segment) -> "Cleared":
@@ -189,4 +189,4 @@ class Gate:
 
 def _cleared(text: str, kind: str, path: str | None, data: bytes) -> Cleared:
     digest = sha256(data if path else text.encode(errors="replace"))
-    return Cleared(text, Source(kind=kind, path=path, sha256=digest, characters=len(text)))
+    return Cleared(text, TextSource(kind=kind, path=path, sha256=digest, characters=len(text)))

@@ -11,7 +11,7 @@ from nova_core.system.files import append_line, read_bytes
 from nova_core.system.records import FORMAT, MAX_RECORD_BYTES, check_version
 
 
-class Source(Stored):
+class TextSource(Stored):
     kind: str
     path: str | None = None
     lines: tuple[int, int] | None = None
@@ -26,7 +26,7 @@ class Entry(Stored):
     message_id: str
     characters: int
     sha256: str
-    sources: list[Source]
+    sources: list[TextSource]
     delivered: bool = True
 
 
