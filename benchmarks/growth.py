@@ -44,6 +44,26 @@ def task(messages: int, lines: int = 50) -> float:
         return time.process_time() - start
 
 
+def moved(files: int) -> float:
+    """Reading the uncommitted changes, after files with one licence were moved and half edited."""
+    licence = "".join(f"# licence line {n}\n" for n in range(12))
+    with project() as root, quiet_app(root) as app:
+        (root / "old").mkdir()
+        for n in range(files):
+            (root / f"old/f{n}.py").write_text(f"{licence}def f{n}():\n    return {n}\n")
+        git = ["git", "-c", "user.name=Nova", "-c", "user.email=nova@localhost", "-c", "gc.auto=0"]
+        for words in (["init"], ["add", "."], ["commit", "-m", "first"]):
+            subprocess.run([*git, *words], cwd=root, check=True, capture_output=True)
+        (root / "old").rename(root / "new")
+        for n in range(0, files, 2):
+            with (root / f"new/f{n}.py").open("a") as file:
+                file.write("# moved\n")
+        app.files.refresh()
+        start = time.process_time()
+        assert len(app.workspace.own_changes().paths) == files
+        return time.process_time() - start
+
+
 def compare(what: str, measure: Callable[[int], float], usual: int) -> None:
     small, large = (min(measure(size) for _ in range(2)) for size in (usual, usual * 10))
     print(
@@ -77,6 +97,7 @@ def main() -> None:
     compare("Operations in history", history, 100)
     compare("Messages in a task", task, 20)
     compare("Lines in a file", lambda lines: task(2, lines), 3000)
+    compare("Moved files, not staged", moved, 1000)
     if sys.platform == "linux":
         fix = ("fix", "x", "--provider", "mock")
         request = {"status": "NEED_FILES", "files": ["big.txt"]}

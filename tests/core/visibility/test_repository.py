@@ -1,6 +1,8 @@
 """Git's less common layouts and settings. Real Git says what each one shows."""
 
 import os
+import re
+import shutil
 import subprocess
 
 import pytest
@@ -16,6 +18,11 @@ def git(folder, *words):
     done = subprocess.run(["git", *IDENTITY, *words], cwd=folder, capture_output=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.decode()
+
+
+def needs_git(*version):
+    if tuple(map(int, re.findall(r"\d+", git(".", "version"))[:2])) < version:
+        pytest.skip(f"needs Git {version[0]}.{version[1]}")
 
 
 def write(folder, files):
@@ -72,10 +79,11 @@ def test_a_sparse_index(repo):
 
 
 @pytest.mark.parametrize("damage", [b"", b"DIRC\0\0\0\2\xff\xff\xff\xff", b"DIRC\0\0\0\x09" * 9])
-def test_a_damaged_index_only_hides_more(repo, damage):
+def test_a_damaged_index_only_hides_more(repo, damage, warnings):
     write(repo, {".gitignore": "*.log"})
     (repo / ".git" / "index").write_bytes(damage)
-    assert ProjectFiles(repo, warn=pytest.fail).paths() == [".gitignore", "a.py"]
+    assert ProjectFiles(repo, warn=warnings.append).paths() == [".gitignore", "a.py"]
+    assert ["can't read the index" in each for each in warnings] == [True]
 
 
 def test_a_worktree_shares_the_rules_and_has_its_own_index_and_settings(repo, tmp_path):
@@ -102,9 +110,12 @@ def test_a_submodule_has_its_own_rules(repo, tmp_path):
     assert inside == [f"lib/{path}" for path in shown(repo / "lib")] == ["lib/a.py", "lib/b.log"]
 
 
-def test_a_git_folder_under_another_name_is_hidden(tmp_path):
+@pytest.mark.parametrize("has_git", [True, False])
+def test_a_git_folder_under_another_name_is_hidden(tmp_path, monkeypatch, warnings, has_git):
     repo = repository(tmp_path, "--separate-git-dir", tmp_path / "store")
-    files = ProjectFiles(repo, warn=pytest.fail)
+    if not has_git:
+        monkeypatch.setenv("PATH", str(tmp_path))
+    files = ProjectFiles(repo, warn=warnings.append)
     assert files.paths() == ["a.py", "b.log", "logs/c.log", "logs/d.log"]
     assert "safety" in files.why("store/hooks/pre-commit")
 
@@ -180,7 +191,118 @@ def test_every_place_that_names_the_users_rules(repo, private_home, monkeypatch,
     assert shown(repo) == ["a.py"]
 
 
-def test_settings_that_include_themselves_come_to_an_end(repo, private_home):
-    write(private_home, {".gitconfig": "[include]\npath = .gitconfig\npath = .gitconfig"})
-    write(repo, {".git/info/exclude": "*.log"})
-    assert ProjectFiles(repo, warn=pytest.fail).paths() == ["a.py"]
+@pytest.mark.parametrize(
+    ("version", "options", "text"),
+    [
+        ((2, 53), (), "[core]\nexcludesFile = :(optional)~/rules"),
+        ((2, 56), (), '[includeIf "worktree:~/Work/"]\npath = more'),
+        ((2, 45), ("--ref-format=reftable",), '[includeIf "onbranch:work/"]\npath = more'),
+    ],
+    ids=["optional", "worktree", "reftable"],
+)
+def test_the_forms_of_a_newer_git(private_home, version, options, text):
+    needs_git(*version)
+    more = "[core]\nexcludesFile = ~/rules"
+    write(private_home, {".gitconfig": text, "more": more, "rules": "*.log"})
+    assert shown(repository(private_home / "Work" / "repo", *options)) == ["a.py"]
+
+
+def test_an_optional_file_that_is_absent_leaves_the_usual_one(repo, private_home):
+    needs_git(2, 53)
+    text = "[core]\nexcludesFile = :(optional)~/absent"
+    write(private_home, {".gitconfig": text, ".config/git/ignore": "*.log"})
+    assert shown(repo) == ["a.py"]
+
+
+@pytest.mark.parametrize("value", ["", " = yes", " = 0"])
+def test_letter_case_counts_as_git_is_told(repo, value):
+    write(repo, {".gitignore": "*.LOG"})
+    with (repo / ".git/config").open("a") as file:
+        file.write(f"[core]\nignoreCase{value}\n")
+    assert (shown(repo) == ["a.py"]) == (value != " = 0")
+
+
+@pytest.fixture
+def ruled(repo, private_home):
+    """Each of Git's three kinds of ignore file hides one file, and one ignored file is tracked."""
+    write(private_home, {".gitconfig": "[core]\nexcludesFile = ~/rules", "rules": "b.log"})
+    write(repo, {".git/info/exclude": "c.log", ".gitignore": "d.log\n.gitignore\na.py"})
+    git(repo, "add", "--force", "a.py")
+    return repo
+
+
+def listed_twice(folder):
+    """The visible files, and all that was said about them."""
+    said = []
+    files = ProjectFiles(folder, warn=said.append)
+    files.paths()
+    files.refresh()
+    return files.paths(), said
+
+
+def test_a_subfolder_has_the_whole_repositorys_rules(ruled):
+    write(ruled, {"logs/b.log": "", "logs/e.log": ""})
+    git(ruled, "add", "--force", "logs/d.log")
+    assert shown(ruled / "logs") == ["d.log", "e.log"]
+
+
+def test_without_git_the_ignore_files_apply_and_the_rest_is_said_once(ruled, monkeypatch, tmp_path):
+    repository(ruled / "logs" / "inner")
+    write(ruled, {"logs/inner/.gitignore": "*"})
+    monkeypatch.setenv("PATH", str(tmp_path))
+    paths, said = listed_twice(ruled)
+    assert paths == ["b.log"]
+    assert ["core.excludesFile" in each for each in said] == [True]
+
+
+@pytest.mark.parametrize("name", ["config", "HEAD"])
+def test_a_broken_repository_is_named_and_the_persons_rules_still_apply(ruled, name):
+    write(ruled, {f".git/{name}": "[broken"})
+    paths, said = listed_twice(ruled)
+    assert paths == []
+    assert [f"can't read the repository for {ruled}" in each for each in said] == [True]
+
+
+@pytest.mark.parametrize("text", ["[broken", "[include]\npath = .gitconfig"])
+def test_broken_personal_settings_are_named(ruled, private_home, text):
+    write(private_home, {".gitconfig": text})
+    paths, said = listed_twice(ruled)
+    assert paths == ["b.log"]
+    assert any("core.excludesFile ignores are visible" in x and ".gitconfig" in x for x in said)
+
+
+@pytest.mark.posix
+def test_a_git_that_never_answers_is_given_up_on(ruled, monkeypatch, tmp_path):
+    write(tmp_path, {"bin/git": f"#!/bin/sh\nexec {shutil.which('sleep')} 600\n"})
+    (tmp_path / "bin/git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setattr("nova_core.visibility.repository._SECONDS_TO_ANSWER", 0.05)
+    paths, said = listed_twice(ruled)
+    assert paths == ["b.log"]
+    assert any("are visible (no answer" in each for each in said)
+
+
+@pytest.mark.posix
+def test_a_repository_that_another_user_owns(ruled):
+    if os.geteuid() != 0:
+        pytest.skip("only root can give a folder away")
+    for folder in (ruled, ruled / ".git"):
+        os.chown(folder, 12345, 12345)
+    assert b"dubious" in subprocess.run(["git", "status"], cwd=ruled, capture_output=True).stderr
+    assert listed_twice(ruled) == (["a.py"], [])
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("scope", ["--local", "--global"])
+def test_listing_runs_no_file_monitor_and_ignores_inherited_variables(
+    ruled, tmp_path, monkeypatch, scope
+):
+    write(tmp_path, {"monitor": f"#!/bin/sh\ntouch {tmp_path}/ran\n"})
+    (tmp_path / "monitor").chmod(0o755)
+    git(ruled, "config", scope, "core.fsmonitor", tmp_path / "monitor")
+    with monkeypatch.context() as patcher:
+        patcher.setenv("GIT_INDEX_FILE", str(tmp_path / "other"))
+        assert listed_twice(ruled) == (["a.py"], [])
+    assert not (tmp_path / "ran").exists()
+    git(ruled, "ls-files")
+    assert (tmp_path / "ran").exists(), "plain Git runs it, or this test proves nothing"

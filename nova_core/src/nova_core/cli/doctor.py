@@ -43,7 +43,7 @@ def doctor(context: click.Context, as_json: bool, project: Path | None) -> None:
     terminal = context.ensure_object(Terminal)
     project_root(project or Path())
     git = find_program("git")
-    without_git = "Install Git to get history.git and a second check of each patch."
+    without_git = "Install Git for its ignore settings, history.git and a second check of patches."
     advice = [
         Diagnosis("Python", platform.python_version()),
         Diagnosis("Git", git or "not found", "" if git else without_git),

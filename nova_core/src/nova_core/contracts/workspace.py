@@ -56,7 +56,8 @@ class OwnChanges(Protocol):
     hidden: list[str]
     """The files that no model is shown. Those that Git tracks are in `diff`."""
     unread: list[str]
-    """What has no lines in `diff`: binary, too large, a link, a submodule, or new and hidden."""
+    """What has no lines in `diff`: binary, too large, a link, a submodule, new and hidden, or
+    comparable only by one of Git's filters."""
 
 
 @runtime_checkable

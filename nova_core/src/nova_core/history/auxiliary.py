@@ -4,20 +4,16 @@ Objects are written from bytes, with no work tree, so no attribute, filter, hook
 project or the user has a say in them.
 """
 
-import os
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 
 from nova_core.errors import NovaError
 from nova_core.patching.quoting import quote
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import adopt
-from nova_core.system.display import one_line
 from nova_core.system.files import patiently, write_atomic
-from nova_core.system.git import SETTINGS, git_environment
+from nova_core.system.git import Git, GitFailed
 from nova_core.system.process import find_program
 from nova_core.system.records import now, read_record, write_record
 
@@ -72,24 +68,19 @@ class AuxiliaryGit:
         self.create()
         # The project is locked, so a lock here was left by a Git that was killed.
         self._state.path(self._name, f"{_BRANCH}.lock").unlink(missing_ok=True)
-        with _isolated_environment(), tempfile.TemporaryFile() as stream:
-            from git import Git, GitCommandError
+        from nova_core.system.gitpython import GitCommands  # slow to load
 
-            git = Git(self.path)
-            git.update_environment(GIT_DIR=".")
-            git.set_persistent_git_options(c=SETTINGS)
-            try:
-                parent = git.for_each_ref("--format=%(objectname)", _BRANCH)
-                stream.writelines(_commit(f"Before: {message}", before, parent))
-                stream.writelines([*_commit(message, after, ""), b"get-mark :1\ndone\n"])
-                stream.seek(0)
-                return str(git.fast_import("--quiet", "--done", istream=stream))
-            except GitCommandError as error:
-                cause = one_line(error.stderr.strip().removeprefix("stderr: "), 150)
-                raise NovaError(
-                    f"{self.path} could not be written ({cause}); if it is damaged, move it away"
-                    " and Nova starts a new one"
-                ) from error
+        git = GitCommands(Git(self.path, store="."))
+        try:
+            parent = git.for_each_ref(_BRANCH, format="%(objectname)")
+            commits = [*_commit(f"Before: {message}", before, parent), *_commit(message, after, "")]
+            stream = b"".join([*commits, b"get-mark :1\ndone\n"])
+            return str(git.fast_import(quiet=True, done=True, istream=stream))
+        except GitFailed as error:
+            raise NovaError(
+                f"{self.path} could not be written ({error}); if it is damaged, move it away"
+                " and Nova starts a new one"
+            ) from error
 
 
 def _commit(message: str, files: Snapshot, parent: str) -> Iterator[bytes]:
@@ -106,21 +97,3 @@ def _commit(message: str, files: Snapshot, parent: str) -> Iterator[bytes]:
             yield f"D {quote(path)}\n".encode()
         else:
             yield f"M 100644 inline {quote(path)}\n".encode() + data(content)
-
-
-@contextmanager
-def _isolated_environment() -> Iterator[None]:
-    """GitPython passes on this process's `GIT_*`, so the user's are set aside meanwhile."""
-    original = dict(os.environ)
-    program = {"GIT_PYTHON_GIT_EXECUTABLE": find_program("git") or ""}
-    _set_environment(git_environment() | program | {"GIT_PYTHON_REFRESH": "quiet"})
-    try:
-        yield
-    finally:
-        _set_environment(original)
-
-
-def _set_environment(wanted: Mapping[str, str]) -> None:
-    for name in os.environ.keys() - wanted.keys():
-        del os.environ[name]
-    os.environ.update(wanted.items() - os.environ.items())

@@ -1,19 +1,24 @@
-"""Running Git so that it starts no program that a repository or the environment names."""
+"""The one way to Git. It starts no program that a repository or the environment names."""
 
 import io
 import os
 import re
 import subprocess
-import sys
 from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from nova_core.errors import NovaError
-from nova_core.system.process import Completed, run_program
-from nova_core.system.programs import path_entries, search
+from nova_core.system.display import one_line
+from nova_core.system.output import decode_output
+from nova_core.system.process import Completed
+from nova_core.system.process_tree import ProcessTree
+from nova_core.system.programs import find_program
 
-SETTINGS = (
-    f"core.attributesFile={os.devnull}",
+_SETTINGS = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
     "core.longpaths=true",
@@ -22,7 +27,7 @@ SETTINGS = (
     "init.defaultBranch=main",
 )
 # Other commands have further ways to start a program: an alias, an editor, a merge driver.
-_COMMANDS = (
+_FOR_PLUGINS = (
     *("apply", "cat-file", "diff", "fast-import", "init", "ls-files", "ls-tree", "merge-base"),
     *("read-tree", "rev-list", "rev-parse"),
 )
@@ -30,16 +35,116 @@ _COMMANDS = (
 _DIFF_OPTIONS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short")
 _NAMES_A_PROGRAM = re.compile(r"(?:filter|hook)\..+\.\w+|diff\..+\.textconv|gpg\.(?:.+\.)?program")
 _PLAIN_KEY = re.compile(r"[\w ./+-]+", re.ASCII)
+_WHERE_SETTINGS_ARE = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 
 
-def git_environment() -> dict[str, str]:
-    """This process's environment without its `GIT_*`, the user's settings or the network."""
-    kept = {key: value for key, value in os.environ.items() if not key.upper().startswith("GIT_")}
-    return kept | {
-        "GIT_ALLOW_PROTOCOL": "none",
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-    }
+class GitFailed(NovaError):
+    """Git refused, or did not answer in time. The message is the cause."""
+
+
+class GitResult(NamedTuple):
+    """`status` is None after a timeout."""
+
+    status: int | None
+    stdout: bytes
+    stderr: bytes
+
+
+@dataclass(frozen=True)
+class Git:
+    """Git for the repository in `store`, whose working tree is `folder`: never for one above it.
+
+    No hook, filter, diff driver, file monitor or signing program runs, and nothing is fetched. So
+    it needn't matter who owns the repository, which Git doesn't check of one that is named.
+    """
+
+    folder: Path
+    store: str = ".git"
+    personal: bool = False
+    """Whether the person's global and system settings apply, but for the programs in them."""
+    timeout: float = 120
+
+    def run(self, command: str, *arguments: str, stdin: bytes = b"") -> GitResult:
+        settings = [*_SETTINGS, *[f"core.attributesFile={os.devnull}"] * (not self.personal)]
+        if command not in ("config", "rev-parse"):
+            settings += self._blanked_programs
+        words = [word for setting in settings for word in ("-c", setting)]
+        words += [command, *(_DIFF_OPTIONS if command == "diff" else ()), *arguments]
+        return self._start(words, self._environment(command), stdin)
+
+    def ask(self, command: str, *arguments: str, stdin: bytes = b"") -> bytes:
+        """The exact output of a command that must succeed."""
+        status, stdout, stderr = self.run(command, *arguments, stdin=stdin)
+        if status is None:
+            raise GitFailed(f"no answer in {self.timeout:.0f} s")
+        if status != 0:
+            raise GitFailed(one_line(decode_output(stderr), 300) or f"exit status {status}")
+        return stdout
+
+    def entries(self, command: str, *arguments: str, stdin: bytes = b"") -> list[str]:
+        """What a command that has the option `-z` lists."""
+        listed = self.ask(command, "-z", *arguments, stdin=stdin)
+        return listed.decode(errors="replace").split("\0")[:-1]
+
+    def setting(self, key: str, kind: str, default: str) -> str:
+        """A value as Git reads it for that kind, such as `path` or `bool`."""
+        asked = ("-z", f"--type={kind}", f"--default={default}", "--get", key)
+        return os.fsdecode(self.ask("config", *asked).removesuffix(b"\0"))
+
+    def blobs(self, ids: Sequence[str]) -> dict[str, bytes]:
+        asked = "".join(f"{each}\n" for each in ids).encode()
+        stream, blobs = io.BytesIO(self.ask("cat-file", "--batch", stdin=asked)), {}
+        for each in ids:
+            if not (size := stream.readline().rpartition(b" ")[2].strip()).isdigit():
+                raise GitFailed(f"the object {each} is missing")
+            blobs[each] = stream.read(int(size) + 1)[:-1]
+        return blobs
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The names of all the settings that are made."""
+        return self.entries("config", "--list", "--name-only")
+
+    @cached_property
+    def _blanked_programs(self) -> list[str]:
+        """A repository chooses the names of its filters, and Git has no switch for all of them."""
+        programs = [key for key in self.keys if _NAMES_A_PROGRAM.fullmatch(key)]
+        for key in programs:
+            if not _PLAIN_KEY.fullmatch(key):  # `-c` might set another key, and leave this one on
+                raise NovaError(
+                    f"Nova can't turn off the Git setting {key!r} in {self.folder}. Rename it."
+                )
+        return [f"{key}=" for key in programs]
+
+    def _environment(self, command: str) -> dict[str, str]:
+        env = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.upper().startswith("GIT_") or name.upper() in _WHERE_SETTINGS_ARE
+        }
+        if not self.personal:
+            env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        if command != "init":  # which would write the folder's path into the new repository
+            env |= {"GIT_DIR": self.store, "GIT_WORK_TREE": "."}
+        return env | {"GIT_ALLOW_PROTOCOL": "none"}
+
+    def _start(self, words: list[str], env: dict[str, str], stdin: bytes) -> GitResult:
+        if not (program := find_program("git")):
+            raise NovaError("Can't run 'git': it is not on PATH. Install it.")
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        try:
+            tree = ProcessTree([program, *words], env, cwd=self.folder, **pipes)
+        except (OSError, ValueError) as error:
+            raise NovaError(f"Can't run {program} in {self.folder}: {error}.") from error
+        with closing(tree), tree.root as process:
+            try:
+                stdout, stderr = process.communicate(stdin, self.timeout)
+                return GitResult(process.returncode, stdout, stderr)
+            except subprocess.TimeoutExpired:
+                return GitResult(None, b"", b"")
+            finally:
+                if process.returncode is None:
+                    tree.kill()
 
 
 def run_git(
@@ -52,46 +157,10 @@ def run_git(
     command that can't be run this way.
     """
     command, *rest = arguments or [""]
-    if command not in _COMMANDS:
-        raise NovaError(f"Nova doesn't run `git {command}`, only: {', '.join(_COMMANDS)}.")
-    env = git_environment()
-    if command != "init":  # which would write the folder's path into the new repository
-        env |= {"GIT_DIR": ".git", "GIT_WORK_TREE": "."}
-
-    def git(*words: str, stdin: bytes = b"") -> Completed:
-        argv = ["git", *words]
-        return run_program(
-            argv, folder, timeout=timeout, stdin=stdin, env=env, max_bytes=sys.maxsize
-        )
-
-    keys = git("config", "--list", "--name-only")
-    if keys.status != 0:
-        return keys
-    settings = [*SETTINGS, *_blanked_programs(keys.stdout.split("\n"), folder)]
-    overrides = [word for setting in settings for word in ("-c", setting)]
-    options = _DIFF_OPTIONS if command == "diff" else ()
-    return git(*overrides, command, *options, *rest, stdin=stdin)
-
-
-def read_blobs(folder: Path, ids: Sequence[str]) -> dict[str, bytes]:
-    """These blobs' exact bytes, which the decoded output of `run_git` can't give."""
-    env = git_environment() | {"GIT_DIR": ".git"}
-    program = search("git", path_entries(env.get("PATH", os.defpath))) or "git"
-    asked = "".join(f"{each}\n" for each in ids).encode()
-    argv = [program, "cat-file", "--batch"]
-    done = subprocess.run(argv, cwd=folder, env=env, input=asked, capture_output=True, check=False)
-    stream, blobs = io.BytesIO(done.stdout), {}
-    for each in ids:
-        if not (size := stream.readline().rpartition(b" ")[2].strip()).isdigit():
-            raise NovaError(f"The repository in {folder} lacks the object {each}. Fetch it first.")
-        blobs[each] = stream.read(int(size) + 1)[:-1]
-    return blobs
-
-
-def _blanked_programs(keys: Sequence[str], folder: Path) -> list[str]:
-    """A repository chooses the names of its filters, and Git has no switch for all of them."""
-    programs = [key for key in keys if _NAMES_A_PROGRAM.fullmatch(key)]
-    for key in programs:
-        if not _PLAIN_KEY.fullmatch(key):  # `-c` might set a different key, and leave this one on
-            raise NovaError(f"Nova can't turn off the Git setting {key!r} in {folder}. Rename it.")
-    return [f"{key}=" for key in programs]
+    if command not in _FOR_PLUGINS:
+        raise NovaError(f"Nova doesn't run `git {command}`, only: {', '.join(_FOR_PLUGINS)}.")
+    try:
+        status, stdout, stderr = Git(folder, timeout=timeout).run(command, *rest, stdin=stdin)
+    except GitFailed as error:  # its settings can't be read
+        return Completed(128, "", str(error))
+    return Completed(status, decode_output(stdout), decode_output(stderr))

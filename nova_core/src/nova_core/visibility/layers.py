@@ -74,7 +74,7 @@ class Visibility:
         self._top = find_top(root) or root
         steps = root.relative_to(self._top).parts
         self._root_prefix = "".join(f"{step}/" for step in steps)
-        repository = Repository(self._top)
+        repository = Repository(self._top, warn)
         self._private = _private_folders(root, repository.folder)
         self._safety = _built_in(_SAFETY, *built_in_rules.DEPENDENCIES, safety=True)
         self._defaults = _built_in(_DEFAULT, *built_in_rules.DEFAULTS, *["!vendor/"] * vendored)
@@ -130,7 +130,7 @@ class Visibility:
         if not marked:
             return scope
         if self._exists(folder + ".git"):
-            scope = self._join(scope, Repository(self._top / folder))
+            scope = self._join(scope, Repository(self._top / folder, self._warn))
         mark = next((m for m in built_in_rules.GENERATED_MARKS if self._exists(folder + m)), None)
         if mark and not _decide(parent.nova, parent.folder, [name + FOLDER]):
             rule = IgnoreRule(f"any folder that holds {mark}", _DEFAULT)

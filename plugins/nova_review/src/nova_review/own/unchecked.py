@@ -10,7 +10,7 @@ from nova_review.own.selection import Selection
 LeftOut = dict[str, str]
 
 UNCOMMITTED = "uncommitted changes"
-UNREAD = "binary, too large or a link"
+UNREAD = "binary, too large, a link or filtered by Git"
 CLOSED = "hidden from models, and not read"
 NEVER_READ = {UNREAD, CLOSED}
 HIDDEN = "hidden from models, so only checked locally"
