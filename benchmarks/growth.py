@@ -64,6 +64,21 @@ def moved(files: int) -> float:
         return time.process_time() - start
 
 
+def notebook(cells: int) -> float:
+    """One `replace` that changes every other cell."""
+    sources = [f"v{n} = {'load' if n % 2 else 'make'}({n})" for n in range(cells)]
+    fields = {"cell_type": "code", "metadata": {}, "outputs": []}
+    book = {"cells": [fields | {"source": [each]} for each in sources], "nbformat": 4}
+    rename = {"status": "PATCH_READY", "replace": [{"find": "load", "with": "fetch"}]}
+    with project() as root, quiet_app(root) as app:
+        # The time makes each run's text its own, so that no cache serves the second.
+        (root / "n.ipynb").write_text(json.dumps(book | {"made": time.time()}, indent=1))
+        start = time.process_time()
+        app.tasks.run(app.tasks.start(ScriptedProvider([rename]), "Rename it."))
+        assert "load" not in (root / "n.ipynb").read_text()
+        return time.process_time() - start
+
+
 def compare(what: str, measure: Callable[[int], float], usual: int) -> None:
     small, large = (min(measure(size) for _ in range(2)) for size in (usual, usual * 10))
     print(
@@ -98,6 +113,7 @@ def main() -> None:
     compare("Messages in a task", task, 20)
     compare("Lines in a file", lambda lines: task(2, lines), 3000)
     compare("Moved files, not staged", moved, 1000)
+    compare("Cells under a `replace`", notebook, 1000)
     if sys.platform == "linux":
         fix = ("fix", "x", "--provider", "mock")
         request = {"status": "NEED_FILES", "files": ["big.txt"]}

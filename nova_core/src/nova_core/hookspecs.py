@@ -12,6 +12,7 @@ import pluggy
 if TYPE_CHECKING:
     from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
     from nova_core.contracts.finding import CodeFinder
+    from nova_core.contracts.forms import FileForm
     from nova_core.contracts.inspection import Scanner, SecretDetector
     from nova_core.contracts.providers import Provider
     from nova_core.contracts.running import TestRunner
@@ -69,4 +70,10 @@ def nova_patch_checks() -> Iterable["PatchCheck"]:
 @hookspec
 def nova_code_finders() -> Iterable["CodeFinder"]:
     """Offer ways to find a task's likely code, a file's outline and a definition by name."""
+    return ()
+
+
+@hookspec
+def nova_file_forms() -> Iterable["FileForm"]:
+    """Offer texts in which to read and patch kinds of files, in place of what they store."""
     return ()

@@ -16,6 +16,7 @@ from nova_core.lazy import load
 if TYPE_CHECKING:
     from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
     from nova_core.contracts.finding import CodeFinder
+    from nova_core.contracts.forms import FileForm
     from nova_core.contracts.inspection import Scanner, SecretDetector
     from nova_core.contracts.providers import Provider
     from nova_core.contracts.running import TestRunner
@@ -32,6 +33,7 @@ _OFFERS = {
     "nova_slash_commands": "extensions:SlashCommand",
     "nova_patch_checks": "extensions:PatchCheck",
     "nova_code_finders": "finding:CodeFinder",
+    "nova_file_forms": "forms:FileForm",
 }
 
 
@@ -114,6 +116,9 @@ class Plugins:
 
     def finders(self) -> dict[str, "CodeFinder"]:
         return self._cached("nova_code_finders")
+
+    def forms(self) -> dict[str, "FileForm"]:
+        return self._cached("nova_file_forms")
 
     def slash_commands(self, workspace: "Workspace") -> dict[str, "SlashCommand"]:
         return self._gather("nova_slash_commands", workspace=workspace)

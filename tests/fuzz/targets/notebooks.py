@@ -3,7 +3,8 @@
 import json
 
 from nova_core.project.files import ProjectFiles
-from nova_core.project.forms import Form, Original
+from nova_core.project.forms import Original, View
+from nova_notebooks.form import NotebookForm
 
 PATH = "a.ipynb"
 OUTPUTS = [
@@ -30,11 +31,13 @@ TOKENS = [
 
 
 def check(data, folder):
-    forms = ProjectFiles(folder / "project", warn=lambda _: None).forms
+    warnings, offered = [], {"notebook": NotebookForm()}
+    forms = ProjectFiles(folder / "project", forms=lambda: offered, warn=warnings.append).forms
     forms.text(PATH, data)
     forms.quotable(PATH, data)
-    if forms.why_not_cells(PATH, data) is None and b"{" in data:
-        cells, original = forms.to_edit(PATH, data, Form.CODE_ONLY), Original(PATH, data)
+    if forms.why_no_source(PATH, data) is None and b"{" in data:
+        cells, original = forms.to_edit(PATH, data, View.SOURCE), Original(PATH, data)
         assert forms.to_save(PATH, cells, original)[0] == data
         edited, _ = forms.to_save(PATH, cells.replace(b"x = 1", b"x = 2"), original)
-        assert forms.why_not_cells(PATH, edited) is None
+        assert forms.why_no_source(PATH, edited) is None
+    assert not warnings, "the form failed, or would alter the file"

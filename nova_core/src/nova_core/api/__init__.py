@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from nova_core.contracts.extensions import Work as Work
     from nova_core.contracts.finding import CodeFinder as CodeFinder
     from nova_core.contracts.finding import Excerpt as Excerpt
+    from nova_core.contracts.forms import FileForm as FileForm
+    from nova_core.contracts.forms import Saved as Saved
+    from nova_core.contracts.forms import StandIn as StandIn
     from nova_core.contracts.front_end import FrontEnd as FrontEnd
     from nova_core.contracts.host import Courier as Courier
     from nova_core.contracts.host import Person as Person
@@ -73,6 +76,7 @@ _HOMES = {
     "api.options": "json_option pass_workspace show_json",
     "contracts.extensions": "Command PatchCheck SlashCommand Work",
     "contracts.finding": "CodeFinder Excerpt",
+    "contracts.forms": "FileForm Saved StandIn",
     "contracts.front_end": "FrontEnd",
     "contracts.host": "Courier Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",

@@ -107,7 +107,9 @@ class App:
         self.state, self.settings = StateFolder(root), LayeredSettings(root)
         self.log, self.plugins = RunLog(self.state), Plugins(self._warn)
         self.approvals = Approvals(self.settings, self.ui)
-        self.files = ProjectFiles(root, scanner=self._scanner, warn=self._warn)
+        self.files = ProjectFiles(
+            root, scanner=self._scanner, forms=self.plugins.forms, warn=self._warn
+        )
         self.secrets = Secrets(root, self.settings, self.plugins, self.state.signer)
         self.history = History(self.state, self.files, self.secrets, self.settings, self._warn)
         self.operations = self.history.operations

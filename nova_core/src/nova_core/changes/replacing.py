@@ -14,13 +14,14 @@ from nova_core.masking.secrets import Secrets
 from nova_core.patching.changes import FileChange, Plan
 from nova_core.patching.line_diff import differences
 from nova_core.project.files import ProjectFiles, governs_nova
-from nova_core.project.notebook.showing import HEADING, MARKER
+from nova_core.project.forms import View
 from nova_core.project.places import files_in
 from nova_core.protocol.replies import Flag, Names
 from nova_core.system.display import counted
-from nova_core.visibility.paths import is_notebook, printable
+from nova_core.visibility.paths import printable
 
-Span = tuple[int, int]
+_STRUCTURE, _SECRET, _WRITTEN = 1, 2, 3
+_WORTH_A_WARNING = {_SECRET: "a suspected secret", _WRITTEN: "the lines that the diff writes"}
 
 
 class Replacement(BaseModel):
@@ -110,32 +111,30 @@ class Replacer:
         staying = self._what_stays(path, old, text)
 
         def new_text(match: re.Match[str]) -> str:
-            for (start, end), why in staying.items():
-                if start < match.end() and match.start() < end:
-                    self._warnings += [f"{path}: nothing is replaced in {why}."] if why else []
-                    return match[0]
+            if mark := max(staying[match.start() : match.end()]):
+                why = _WORTH_A_WARNING.get(mark)
+                self._warnings += [f"{path}: nothing is replaced in {why}."] if why else []
+                return match[0]
             self._found[number := numbers[(match.lastindex or 1) - 1]] += 1
             self.room -= len(new := self.replacements[number].new.replace("\r\n", "\n"))
             if self.room < 0:
                 raise PatchRefused('"replace" would write more than maxPatchBytes. Narrow it.')
             return new
 
-        saved = rewrite_as_text(forms, path, data, pattern.sub(new_text, text), as_cells=True)
+        saved = rewrite_as_text(forms, path, data, pattern.sub(new_text, text), view=View.SOURCE)
         return replace(change, after=saved.after)
 
-    def _what_stays(self, path: str, old: str, text: str) -> dict[Span, str]:
-        """The parts of the text that no replacement touches, each with its name for a warning."""
-        lines = text.split("\n")
+    def _what_stays(self, path: str, old: str, text: str) -> bytearray:
+        """For each character of the text, the reason why no replacement touches it, or 0."""
+        lines, form = text.split("\n"), self.files.forms.of(path)
         starts = [0, *accumulate(len(line) + 1 for line in lines)]
-        staying = {
-            (starts[each.new_start], starts[each.new_end]): "the lines that the diff writes"
-            for each in differences(old.split("\n"), lines)
-            if each.new_start < each.new_end
-        }
+        own = [number for number, line in enumerate(lines) if form and form.is_structure(line)]
+        spans = [(starts[number], starts[number + 1], _STRUCTURE) for number in own]
         # The model has not seen a secret, and one that it altered would no longer be masked.
-        for hit in self.secrets.detect(text, path):
-            staying[hit.start, hit.end] = "a suspected secret"
-        for number, line in enumerate(lines if is_notebook(path) else ()):
-            if HEADING.fullmatch(line) or MARKER.fullmatch(line):
-                staying[starts[number], starts[number + 1]] = ""
-        return staying
+        spans += [(hit.start, hit.end, _SECRET) for hit in self.secrets.detect(text, path)]
+        written = differences(old.split("\n"), lines)
+        spans += [(starts[each.new_start], starts[each.new_end], _WRITTEN) for each in written]
+        marks = bytearray(starts[-1])
+        for start, end, mark in spans:
+            marks[start:end] = bytes([mark]) * (end - start)
+        return marks

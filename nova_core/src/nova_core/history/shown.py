@@ -1,4 +1,4 @@
-"""Changes as the person reads them: in each file's stated encoding, and notebooks as cells."""
+"""Changes as the person reads them: in each file's stated encoding, and in its form."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -6,26 +6,18 @@ from dataclasses import replace
 
 from nova_core.errors import NovaError
 from nova_core.patching.changes import FileChange
-from nova_core.project.forms import Form, Forms, Original
-from nova_core.project.notebook.editing import Edited
-from nova_core.system.display import counted
-from nova_core.visibility.paths import is_notebook
-
-_UNSEEN = ("outputs", "attachments", "metadata")
+from nova_core.project.forms import Forms, Original, View
 
 
 def as_shown(forms: Forms, changes: Sequence[FileChange]) -> list[FileChange]:
-    """What to make a diff of. A notebook stays JSON if its cells don't tell the whole change."""
-    chosen = {change.path: Form.CODE_ONLY for change in changes if change.after is None}
-    for change, edited in _notebooks(forms, changes):
+    """What to make a diff of. A file stays as it is stored unless its source tells the change."""
+    chosen = {change.path: View.SOURCE for change in changes if change.after is None}
+    for change, losses in _with_losses(forms, changes):
         for path in filter(None, (change.path, change.renamed_from)):
-            chosen[path] = Form.CODE_ONLY if edited else Form.JSON
-    for change in changes:
-        if change.renamed_from and not is_notebook(change.path):
-            chosen[change.renamed_from] = Form.JSON
+            chosen[path] = View.STORED if losses is None else View.SOURCE
 
     def text(path: str, data: bytes | None) -> bytes | None:
-        return data and forms.to_edit(path, data, chosen.get(path, Form.JSON))
+        return data and forms.to_edit(path, data, chosen[path])
 
     return [
         replace(each, before=text(each.path, each.before), after=text(each.path, each.after))
@@ -34,13 +26,9 @@ def as_shown(forms: Forms, changes: Sequence[FileChange]) -> list[FileChange]:
 
 
 def unseen_losses(forms: Forms, changes: Sequence[FileChange]) -> Iterator[str]:
-    """A warning for what goes with a removed cell, since the diff has only its source."""
-    for change, edited in _notebooks(forms, changes):
-        removed = edited.removed if edited else []
-        lost = [name for name in _UNSEEN if any(cell.fields.get(name) for cell in removed)]
-        if lost:
-            cells = counted(len(removed), "cell")
-            yield f"{change.path} loses {cells}, with {' and '.join(lost)} not shown here."
+    """A warning for what goes with a change, though its diff doesn't show that."""
+    for change, losses in _with_losses(forms, changes):
+        yield from (f"{change.path} {loss}." for loss in losses or ())
 
 
 def guessed_encodings(forms: Forms, changes: Sequence[FileChange]) -> Iterator[str]:
@@ -61,12 +49,12 @@ def guessed_encodings(forms: Forms, changes: Sequence[FileChange]) -> Iterator[s
                 )
 
 
-def _notebooks(
+def _with_losses(
     forms: Forms, changes: Sequence[FileChange]
-) -> Iterator[tuple[FileChange, Edited | None]]:
+) -> Iterator[tuple[FileChange, Sequence[str] | None]]:
     before = {change.path: change.before for change in changes}
     for change in changes:
-        if change.after is not None and is_notebook(change.path):
+        if change.after is not None:
             source = change.renamed_from or change.path
             original = Original(source, before.get(source) or b"")
-            yield change, forms.cell_edit(change.path, change.after, original)
+            yield change, forms.losses(change.path, change.after, original)

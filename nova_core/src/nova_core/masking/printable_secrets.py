@@ -16,7 +16,7 @@ from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
 from nova_core.system.display import counted
 from nova_core.system.files import is_link
 from nova_core.visibility import built_in_rules
-from nova_core.visibility.paths import is_notebook, read_regular
+from nova_core.visibility.paths import read_regular
 
 _SECONDS = 3
 _LARGEST_BYTES = 1024 * 1024
@@ -70,7 +70,7 @@ class PrintableSecrets:
         try:
             status = file.stat()  # a program follows a link such as .env -> ../shared/.env too
             if self._learnt.get(path) != (stamp := (status.st_size, status.st_mtime_ns)):
-                limit = MAX_FILE_BYTES if is_notebook(path) else _LARGEST_BYTES
+                limit = MAX_FILE_BYTES if self.files.forms.of(path) else _LARGEST_BYTES
                 data = read_regular(file.resolve() if hidden else file, limit, path)
                 self.secrets.learn(self.files.forms.to_scan(path, data or b""), path, hidden=hidden)
                 self._learnt[path] = stamp

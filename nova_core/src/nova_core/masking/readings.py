@@ -13,9 +13,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nova_core.contracts.inspection import Finding
-from nova_core.visibility.paths import is_notebook
+from nova_core.project.checked_form import Shown
 
-COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_JSON_OBJECT = re.compile(r'(?:<{7}.*\n)?\s*\{\s*(?:"|<{7})')  # a merge may have left its marks
+_QUOTED_JSON = re.compile(r'\\(?:"|n"|u[0-9a-fA-F]{4})')
 # The closing quote may be missing, as in a file that was cut off.
 _STRING = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?')
 _STRING_PART = re.compile(
@@ -60,34 +61,6 @@ class _Reading:
         return found
 
 
-class Abridged(str):
-    """Text that remembers what it was cut from, so that no caller can forget to check that."""
-
-    uncut: _Reading
-
-
-class Abridger:
-    """Builds an `Abridged` text, part by part."""
-
-    def __init__(self) -> None:
-        self._shown, self._uncut = _Reading(), _Reading()
-
-    def keep(self, part: str) -> None:
-        self._uncut.append(part, (self._shown.size, self._shown.size + len(part)))
-        self._shown.append(part)
-
-    def drop(self, part: str) -> None:
-        self._uncut.append(part)
-
-    def add(self, own_words: str) -> None:
-        self._shown.append(own_words)
-
-    def result(self) -> Abridged:
-        text = Abridged("".join(self._shown.parts))
-        text.uncut = self._uncut
-        return text
-
-
 def in_every_reading(
     text: str, path: str | None, find: Callable[[str, str | None], list[Finding]]
 ) -> list[Finding]:
@@ -102,11 +75,31 @@ def in_every_reading(
 
 
 def _other_readings(text: str, path: str | None) -> Iterator[_Reading]:
-    if isinstance(text, Abridged):
-        yield text.uncut
-    # Text with no path, such as a command's output or a diff, may quote a notebook's JSON.
-    elif is_notebook(path) or (path is None and re.search(r'\\(?:"|n"|u[0-9a-fA-F]{4})', text)):
+    if isinstance(text, Shown):
+        # These lead nowhere in the text, but make a value known however the form has placed it.
+        yield _Reading([text.stored])
+        yield from (_Reading(each.parts) for each in _other_readings(text.stored, path))
+        yield _uncut(text)
+    if _may_hide_in_json(text, path):
         yield _unescaped(text)
+
+
+def _may_hide_in_json(text: str, path: str | None) -> bool:
+    if path is None:  # such as a command's output or a diff
+        return bool(_QUOTED_JSON.search(text))
+    # JSON under a suffix of its own wraps other text. That holds whether or not it has a form.
+    return "\\" in text and ".json" not in path.lower()[-6:] and bool(_JSON_OBJECT.match(text))
+
+
+def _uncut(text: Shown) -> _Reading:
+    reading, at = _Reading(), 0
+    for part in text.parts:
+        if isinstance(part, str):
+            reading.append(part, (at, at := at + len(part)))
+        else:
+            reading.append(part.left_out)
+            at += len(part.words)
+    return reading
 
 
 @lru_cache(maxsize=4)

@@ -8,6 +8,7 @@ from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
+from nova_core.contracts.forms import FileForm
 from nova_core.contracts.inspection import Scanner
 from nova_core.errors import NovaError, PathRefused
 from nova_core.project.encodings import StatedEncodings
@@ -17,7 +18,7 @@ from nova_core.system.files import long_path
 from nova_core.visibility.exclude_setting import ExcludeLists
 from nova_core.visibility.globs import FOLDER
 from nova_core.visibility.layers import Hidden, Scope, Visibility, protecting_rule
-from nova_core.visibility.paths import fold, is_notebook, locate, normalize, read_regular, refusal
+from nova_core.visibility.paths import fold, locate, normalize, read_regular, refusal
 from nova_core.visibility.walk import Listing, walk
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
@@ -49,6 +50,7 @@ class ProjectFiles:
         *,
         exclude: ExcludeLists = (),
         scanner: Callable[[], Scanner | None] = lambda: None,
+        forms: Callable[[], Mapping[str, FileForm]] = dict,
         warn: Callable[[str], None],
     ) -> None:
         self.root = root
@@ -56,6 +58,7 @@ class ProjectFiles:
         self.encodings: Mapping[str, str] = {}
         self._real_root = Path(os.path.realpath(root))
         self._scanner = scanner
+        self._offered_forms = forms
         self._tell = warn
         self._told: set[str] = set()
         self._vendored = False
@@ -67,7 +70,8 @@ class ProjectFiles:
         self._walked: Listing | None = None
         self._visibility: Visibility | None = None
         self._with_vendored: ProjectFiles | None = None
-        self.forms = Forms(StatedEncodings(self._real_root, self.encodings, self._warn))
+        encodings = StatedEncodings(self._real_root, self.encodings, self._warn)
+        self.forms = Forms(encodings, self._offered_forms, self._warn)
         self._scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
 
@@ -108,7 +112,7 @@ class ProjectFiles:
 
     def seen_from(self, top: Path) -> "ProjectFiles":
         """The whole repository that this project is a folder of, under the same rules."""
-        return ProjectFiles(top, exclude=self.exclude, warn=self._warn)
+        return ProjectFiles(top, exclude=self.exclude, forms=self._offered_forms, warn=self._warn)
 
     def with_vendored(self) -> "ProjectFiles":
         """For a patch that a person brings: the default on `vendor/` only spares a model noise."""
@@ -155,8 +159,8 @@ class ProjectFiles:
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """A visible file's bytes, or None if there is no such file."""
         path = self.resolve(path)
-        if is_notebook(path) and limit < MAX_FILE_BYTES:
-            # Most of its bytes may be images, so the limit is on the text that a model would get.
+        if limit < MAX_FILE_BYTES and self.forms.of(path):
+            # A form may leave out most of the bytes, so the limit is on what a model gets.
             data = self.read(path)
             if data is None or len(data) <= limit or len(self.forms.text(path, data)) <= limit:
                 return data
@@ -173,7 +177,7 @@ class ProjectFiles:
         return self.forms.decoded(path, self.read(path) or b"").encoding
 
     def texts(self, paths: Iterable[str], limit: int = MAX_FILE_BYTES) -> Iterator[tuple[str, str]]:
-        """The texts in which to look for these files' secrets. A notebook has two."""
+        """The texts in which to look for these files' secrets. One with a form has several."""
         for path in paths:
             with suppress(NovaError):
                 if (data := self.read(path, limit)) is not None:

@@ -1,33 +1,28 @@
 """How a project file's bytes become text, and how edited text becomes its bytes again.
 
-There are two layers: the file's encoding, and for a notebook its JSON. Whatever shows, searches or
-patches a file goes through here, so all agree on its lines.
+There are two layers: the file's encoding, and the form that a plugin may give its kind of file.
+Whatever shows, searches or patches a file goes through here, so all agree on its lines.
 """
 
-import re
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property
 
+from nova_core.contracts.forms import FileForm
 from nova_core.errors import NovaError, PatchRefused
+from nova_core.project.checked_form import CheckedForm, FormRefused, without_images
 from nova_core.project.encodings import StatedEncodings, WrongEncoding
-from nova_core.project.notebook import showing
-from nova_core.project.notebook.editing import Edited, edit
-from nova_core.project.notebook.images import images_in, with_images, without_images
-from nova_core.project.notebook.parsing import NotCells, parse
 from nova_core.system.text import Decoded, NotText, decode
-from nova_core.visibility.paths import is_notebook
-
-_JSON = re.compile(r'\A\s*[{\[]|"(?:nbformat|cell_type)"\s*:')
 
 
-class Form(Enum):
-    """What a notebook is taken as. Any other file is the same text in all three."""
+class View(Enum):
+    """The texts of a file that has a form. Any other file is the same text in all three."""
 
-    CELLS = auto()
-    CODE_ONLY = auto()
-    JSON = auto()
+    SHOWN = auto()
+    SOURCE = auto()
+    STORED = auto()
 
 
 @dataclass(frozen=True)
@@ -41,9 +36,19 @@ class Original:
 @dataclass
 class Forms:
     encodings: StatedEncodings
+    offered: Callable[[], Mapping[str, FileForm]]
+    warn: Callable[[str], None]
+
+    @cached_property
+    def _by_suffix(self) -> dict[str, CheckedForm]:
+        forms = [(each, CheckedForm(each, self.warn)) for each in self.offered().values()]
+        return {suffix: checked for each, checked in reversed(forms) for suffix in each.suffixes}
+
+    def of(self, path: str) -> CheckedForm | None:
+        return self._by_suffix.get(path[path.rfind(".") :].lower())
 
     def decoded(self, path: str, data: bytes) -> Decoded:
-        # A colon marks a plugin's file, of whose encoding the project's settings say nothing.
+        # A colon marks a lent file, of whose encoding the project's settings say nothing.
         stated = None if ":" in path else self.encodings.of(path)
         return stated.read(path, data) if stated else decode(data)
 
@@ -52,9 +57,9 @@ class Forms:
         return _with_lf(self.decoded(path, data).text)
 
     def text(self, path: str, data: bytes) -> str:
-        """What a model reads. A notebook that can't be taken apart is its JSON, less its images."""
+        """What a model reads."""
         text = self.source_text(path, data)
-        return _shown(path, text, Form.CELLS) if is_notebook(path) else text
+        return form.show(path, text) if (form := self.of(path)) else text
 
     def to_scan(self, path: str, data: bytes) -> str:
         """All of the file's own lines, even if its stated encoding is wrong. Binary has none."""
@@ -63,48 +68,55 @@ class Forms:
                 text = self.source_text(path, data)
             except WrongEncoding:
                 text = _with_lf(decode(data).text)
-            return without_images(text) if is_notebook(path) else text
+            return without_images(text) if self.of(path) else text
         return ""
 
     def quotable(self, path: str, data: bytes) -> list[tuple[str, str]]:
         """Each text of the file whose lines a diff or a refusal may hold, with the path."""
         texts = [self.to_scan(path, data)]
         with suppress(NovaError):
-            texts += [self.text(path, data)] if is_notebook(path) else []
+            if form := self.of(path):
+                texts.append(self.text(path, data))
+                texts.append(form.source(self.source_text(path, data)))
         return [(path, text) for text in texts if text]
 
-    def to_edit(self, path: str, data: bytes, form: Form) -> bytes:
+    def to_edit(self, path: str, data: bytes, view: View) -> bytes:
         """The text as UTF-8, where the bytes alone would not tell the lander how to read it."""
         with suppress(NovaError):
-            if is_notebook(path) and form is not Form.JSON:
-                return _shown(path, self.decoded(path, data).text, form).encode()
+            form = None if view is View.STORED else self.of(path)
+            if form and form.fits(stored := self.decoded(path, data).text):
+                with suppress(FormRefused):
+                    if view is View.SOURCE:
+                        return form.source(stored).encode(errors="replace")
+                return form.show(path, stored).encode(errors="replace")
             if stated := self.encodings.of(path):
                 return stated.read(path, data).text.encode()
         return data
 
     def code(self, path: str, data: bytes) -> str | None:
-        """The text with LF, or a notebook's cells without their outputs. None if it is binary."""
+        """The part that can be edited, with LF. None if the file is binary."""
         try:
-            return _with_lf(decode(self.to_edit(path, data, Form.CODE_ONLY)).text)
+            return _with_lf(decode(self.to_edit(path, data, View.SOURCE)).text)
         except NotText:
             return None
 
     def to_save(self, path: str, edited: bytes, original: Original) -> tuple[bytes, list[str]]:
         """The reverse of `to_edit`: the bytes for `path`, and notes for the person."""
-        stated = self.encodings.of(path)
-        if not (stated or self.encodings.of(original.path) or is_notebook(path)):
+        stated, form = self.encodings.of(path), self.of(path)
+        if not (stated or self.encodings.of(original.path) or form):
             return edited, []
         try:
-            source, new = self.decoded(original.path, original.data), decode(edited)
+            source, text = self.decoded(original.path, original.data), decode(edited).text
+            saved = form.save(text, source.text) if form and form.fits(source.text) else None
+        except FormRefused as error:
+            raise PatchRefused(f"{path} {error}.") from error
         except NovaError as error:
             raise PatchRefused(f"{path} can't be edited: {error}") from error
-        text, notes = new.text, list[str]()
-        if is_notebook(path):
-            text, notes = _as_notebook(path, text, source.text)
+        text, notes = (saved.stored, saved.notes) if saved else (text, ())
         if stated and stated != self.encodings.of(original.path):
             source = stated.read(path, b"")
         try:
-            return source.encode(text), notes
+            return source.encode(text), [f"{path}: {note}." for note in notes]
         except UnicodeEncodeError as error:
             raise PatchRefused(
                 f"{path} is saved as {source.encoding}, which can't hold the character"
@@ -112,53 +124,23 @@ class Forms:
                 " character."
             ) from error
 
-    def why_not_cells(self, path: str, data: bytes) -> str | None:
+    def why_no_source(self, path: str, data: bytes) -> str | None:
+        """A sentence on a file that its form can't take apart."""
         try:
-            parse(self.decoded(path, data).text)
-        except (NotCells, NovaError) as error:
-            return str(error).rstrip(".")
+            if form := self.of(path):
+                form.source(self.decoded(path, data).text)
+        except NovaError as error:
+            return f"{path} {error}." if isinstance(error, FormRefused) else str(error)
         return None
 
-    def cell_edit(self, path: str, after: bytes, original: Original) -> Edited | None:
-        """The change as an edit of cells, if that accounts for every byte of it."""
-        with suppress(NovaError, NotCells, UnicodeError):
-            if is_notebook(path) and is_notebook(original.path):
-                source = self.decoded(original.path, original.data)
-                cells = showing.code_only(parse(self.decoded(path, after).text))
-                edited = edit(parse(source.text), cells)
-                return edited if source.encode(edited.text) == after else None
+    def losses(self, path: str, after: bytes, original: Original) -> Sequence[str] | None:
+        """What a diff of the sources doesn't show. None if it can't account for every byte."""
+        with suppress(NovaError, UnicodeError):
+            if (form := self.of(path)) and form is self.of(original.path):
+                old, new = self.decoded(original.path, original.data), self.decoded(path, after)
+                if form.fits(old.text) and form.fits(new.text) and old.encode(new.text) == after:
+                    return form.losses(old.text, new.text)
         return None
-
-
-@lru_cache(maxsize=4)
-def _shown(path: str, text: str, form: Form) -> str:
-    try:
-        notebook = parse(text)
-    except NotCells:
-        return without_images(text)
-    if form is Form.CELLS:
-        return showing.with_outputs(notebook, path)
-    return showing.code_only(notebook)
-
-
-def _as_notebook(path: str, text: str, old_text: str) -> tuple[str, list[str]]:
-    """The JSON for a notebook's new text, which is cells or is JSON already."""
-    try:
-        old = parse(old_text)
-    except NotCells:
-        old = None
-    first = text.lstrip().partition("\n")[0].rstrip()
-    marked = showing.HEADING.fullmatch(first) or showing.MARKER.fullmatch(first)
-    try:
-        if not marked and (old is None or _JSON.search(text)):
-            if old is not None:  # one that is damaged already may be mended step by step
-                parse(text)
-            return with_images(text, images_in(old_text)), []
-        edited = edit(old or parse(""), text)
-    except NotCells as error:
-        raise PatchRefused(f"{path} would not be a valid notebook: {error}.") from error
-    ignored = f"{path}: changes to its outputs were left out. Only running a cell changes those."
-    return edited.text, [ignored] if edited.outputs_ignored else []
 
 
 def _with_lf(text: str) -> str:

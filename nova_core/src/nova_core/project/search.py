@@ -13,7 +13,7 @@ from nova_core.project.files import ProjectFiles
 from nova_core.project.places import files_in, hidden_folders_note
 from nova_core.project.skim import skim
 from nova_core.system.text import NotText
-from nova_core.visibility.paths import is_notebook, printable
+from nova_core.visibility.paths import printable
 
 MAX_PATTERNS = 20
 MAX_PLACES = 50
@@ -165,7 +165,7 @@ def _glances(
 
 def _as_utf8(files: ProjectFiles, path: str, data: bytes) -> bytes:
     # Most files are ASCII, which needs no decoding. ISO-2022 looks like it, but for its escapes.
-    if data.isascii() and 0 not in data and _ESCAPE not in data and not is_notebook(path):
+    if data.isascii() and 0 not in data and _ESCAPE not in data and not files.forms.of(path):
         return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if _CR in data else data
     return files.forms.text(path, data).encode(errors="replace")
 

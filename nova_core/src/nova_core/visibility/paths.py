@@ -79,10 +79,6 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", shown.upper().casefold())
 
 
-def is_notebook(path: str | None) -> bool:
-    return path is not None and path.lower().endswith(".ipynb")
-
-
 def printable(text: str) -> str:
     """Untrusted text for a message: one short line, with control characters made visible."""
     short = text if len(text) <= 200 else f"{text[:200]}..."

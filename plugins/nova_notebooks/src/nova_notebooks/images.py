@@ -1,9 +1,9 @@
 """Leaving out the images that are written into a text, and putting them back."""
 
 import re
+from hashlib import sha256
 
-from nova_core.project.notebook.parsing import NotCells
-from nova_core.system.records import sha256
+from nova_notebooks.parsing import NotCells
 
 # After a `data:` address or a JSON key. In JSON, the data may be broken up by `\n`.
 _IMAGE = re.compile(
@@ -34,4 +34,4 @@ def images_in(text: str) -> dict[str, str]:
 
 
 def _stand_in(data: str) -> str:
-    return f"[image {sha256(data.encode())[:8]} left out]"
+    return f"[image {sha256(data.encode()).hexdigest()[:8]} left out]"

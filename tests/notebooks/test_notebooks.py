@@ -7,7 +7,8 @@ import pytest
 
 from nova_core.errors import ChatLost
 from nova_core.project.files import ProjectFiles
-from nova_core.project.forms import Form, Original
+from nova_core.project.forms import Original, View
+from nova_notebooks.form import NotebookForm
 from tests.core.driver import command, create, edit, need, patch, reply, token
 
 DONE = reply("DONE")
@@ -326,11 +327,11 @@ def test_a_scan_names_the_line_of_the_file(nova, name):
 
 
 def test_real_notebooks_keep_all_but_the_edited_cell(shared, tmp_path):
-    forms = ProjectFiles(tmp_path, warn=print).forms
+    forms = ProjectFiles(tmp_path, forms=lambda: {"notebook": NotebookForm()}, warn=print).forms
     edited = 0
     for file in (shared / "bench" / "notebooks").glob("*/*.ipynb"):
         data = file.read_bytes()
-        for form in (Form.CELLS, Form.CODE_ONLY):
+        for form in (View.SHOWN, View.SOURCE):
             text, original = forms.to_edit("n.ipynb", data, form), Original("n.ipynb", data)
             assert forms.to_save("n.ipynb", text, original) == (data, []), file
             if b"# %%\n" not in text or "cells" not in (before := json.loads(data)):
@@ -361,3 +362,36 @@ def test_a_notebook_that_was_run_meanwhile_costs_no_message(nova):
     result = nova.fix(need("n.ipynb"), change, answers=[after_a_run, "approve"])
     assert len(result.sent) == 2
     assert nova.read("n.ipynb") == book(rerun, C).replace("a = 1", "a = 2")
+
+
+@pytest.mark.parametrize("name", HIDDEN)
+@pytest.mark.parametrize("mark", ["", "<<<<<<< HEAD\n"])
+def test_without_the_plugin_a_notebook_is_json_and_keeps_its_secrets(nova, monkeypatch, name, mark):
+    monkeypatch.setenv("NOVA_DISABLE_PLUGINS", "notebooks")
+    cell, secret = HIDDEN[name]
+    nova.write({"n.ipynb": mark + book(cell)})
+    result = nova.fix(need("n.ipynb"), DONE, answers=["mask"])
+    assert '"cell_type": "code"' in result.sent[1]
+    assert secret not in result.all_sent
+
+
+def test_a_patch_of_cells_applies_and_is_undone_after_the_plugin_is_gone(nova, monkeypatch):
+    nova.write({"n.ipynb": book(A, C)})
+    nova.fix(patch(diff("-a = 1", "+a = 2")))
+    monkeypatch.setenv("NOVA_DISABLE_PLUGINS", "notebooks")
+    nova.run("apply", "--yes")
+    assert nova.read("n.ipynb") == book(A, C).replace("a = 1", "a = 2")
+    nova.run("undo", "--yes")
+    assert nova.read("n.ipynb") == book(A, C)
+
+
+@pytest.mark.parametrize("step", [1, 2])
+@pytest.mark.parametrize("hunk", [[], [diff("+# %%", "+first()", " # %%", " v0 = load(0)")]])
+def test_many_cells_keep_their_outputs_through_a_rename(nova, step, hunk):
+    cells = [
+        code(f"v{n} = {'make' if n % step else 'load'}({n})", printed(f"{n}")) for n in range(99)
+    ]
+    nova.write({"n.ipynb": book(*cells)})
+    nova.fix(patch(*hunk, replace=[{"find": "load", "with": "get"}]), flags=("--approve", "write"))
+    expected = book(*[code("first()")] * len(hunk), *cells)
+    assert nova.read("n.ipynb") == expected.replace("load", "get")

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Any
 
-from nova_core.masking.readings import COLOUR, Abridged, Abridger
-from nova_core.project.notebook.images import without_images
-from nova_core.project.notebook.parsing import Cell, Notebook, joined
-from nova_core.system.display import counted
+from nova_core.api import StandIn
+from nova_notebooks.images import without_images
+from nova_notebooks.parsing import Cell, Notebook, joined
 
 OUTPUT = "#out>"
 MARKER = re.compile(r"# %%(?: +\[(?P<kind>[a-z]+)\])?(?:\s+(?P<title>.*))?")
@@ -19,6 +18,7 @@ _HOW_TO_PATCH = (
     'Patch this text, not its JSON. "# %%" starts a code cell, "# %% [markdown]" a text cell.'
     f' "{OUTPUT}" lines are outputs, which a patch can\'t change.'
 )
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 _MOST_LINES = 10
 _MOST_CHARACTERS = 600
@@ -26,14 +26,12 @@ _MOST_CHARACTERS = 600
 _WIDEST = 300
 
 
-def with_outputs(notebook: Notebook, path: str) -> Abridged:
+def with_outputs(notebook: Notebook, path: str) -> Iterator[str | StandIn]:
     """What a model reads."""
-    text = Abridger()
-    text.add(f"# Notebook {path}, shown as cells. {_HOW_TO_PATCH}\n")
+    yield StandIn(f"# Notebook {path}, shown as cells. {_HOW_TO_PATCH}\n")
     for cell in notebook.cells:
-        text.keep(_source(cell))
-        _add_outputs(text, cell)
-    return text.result()
+        yield _source(cell)
+        yield from _short_outputs(cell)
 
 
 def code_only(notebook: Notebook) -> str:
@@ -47,9 +45,8 @@ def source_lines(cell: Cell) -> list[str]:
 
 
 def output_lines(cell: Cell) -> list[str]:
-    text = Abridger()
-    _add_outputs(text, cell)
-    return text.result().split("\n")[:-1]
+    parts = (each if isinstance(each, str) else each.words for each in _short_outputs(cell))
+    return "".join(parts).split("\n")[:-1]
 
 
 def shown_line(line: str) -> str:
@@ -63,25 +60,29 @@ def looks_like_ours(line: str) -> bool:
     return bare.startswith(OUTPUT) or bool(MARKER.fullmatch(bare) or HEADING.fullmatch(bare))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def _source(cell: Cell) -> str:
     marker = "# %%" if cell.kind == "code" else f"# %% [{cell.kind}]"
     return "\n".join([marker, *source_lines(cell), ""])
 
 
-def _add_outputs(text: Abridger, cell: Cell) -> None:
+def _short_outputs(cell: Cell) -> Iterator[str | StandIn]:
     for output in _outputs(cell):
-        plain = _UNWRITABLE.sub("\ufffd", COLOUR.sub("", output)).rstrip()
+        plain = _UNWRITABLE.sub("\ufffd", _COLOUR.sub("", output)).rstrip()
         # A progress bar draws over its own line, and only the last state is seen.
         lines = [line.rstrip("\r").rpartition("\r")[2] for line in plain.split("\n") if plain]
         head = _how_many_fit(lines)
         tail = _how_many_fit(lines[head:][::-1])
         for line in lines[:head]:
-            _add_line(text, line)
+            yield from _short_line(line)
         if middle := lines[head : len(lines) - tail]:
-            text.drop("\n".join([*middle, ""]))
-            text.add(f"{OUTPUT} [{counted(len(middle), 'line')} left out]\n")
+            note = f"{OUTPUT} [{counted(len(middle), 'line')} left out]\n"
+            yield StandIn(note, "\n".join([*middle, ""]))
         for line in lines[len(lines) - tail :]:
-            _add_line(text, line)
+            yield from _short_line(line)
 
 
 def _how_many_fit(lines: list[str]) -> int:
@@ -89,13 +90,12 @@ def _how_many_fit(lines: list[str]) -> int:
     return sum(size <= _MOST_CHARACTERS for size in sizes)
 
 
-def _add_line(text: Abridger, line: str) -> None:
-    text.add(f"{OUTPUT} ")
-    text.keep(line[:_WIDEST])
+def _short_line(line: str) -> Iterator[str | StandIn]:
+    yield StandIn(f"{OUTPUT} ")
+    yield line[:_WIDEST]
     if rest := line[_WIDEST:]:
-        text.drop(rest)
-        text.add(f" [{counted(len(rest), 'character')} left out]")
-    text.keep("\n")
+        yield StandIn(f" [{counted(len(rest), 'character')} left out]", rest)
+    yield "\n"
 
 
 def _outputs(cell: Cell) -> Iterator[str]:

@@ -3,14 +3,14 @@
 import json
 import re
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import count, pairwise
 from typing import Any
 
-from nova_core.project.notebook import showing
-from nova_core.project.notebook.images import images_in, with_images
-from nova_core.project.notebook.matching import ShownCell, origins
-from nova_core.project.notebook.parsing import Cell, NotCells, Notebook
-from nova_core.system.records import sha256
+from nova_notebooks import showing
+from nova_notebooks.images import images_in, with_images
+from nova_notebooks.matching import ShownCell, origins
+from nova_notebooks.parsing import Cell, NotCells, Notebook
 
 _KINDS = ("code", "markdown", "raw")
 _JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
@@ -150,7 +150,7 @@ class _Writer:
 
     def _new_id(self, source: str) -> str:
         """Not random, so that the same patch always gives the same bytes."""
-        names = (sha256(f"{number} {source}".encode())[:8] for number in count())
+        names = (sha256(f"{number} {source}".encode()).hexdigest()[:8] for number in count())
         self._ids.add(name := next(each for each in names if each not in self._ids))
         return name
 

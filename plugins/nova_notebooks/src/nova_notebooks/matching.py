@@ -1,12 +1,16 @@
 """Telling which cell of a notebook became which, so that each keeps its outputs and metadata."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import NamedTuple
 
 _ALIKE = 0.6
 """The share of words by which a cell is known again after it was both moved and edited."""
+_FEW = 12
+"""A changed cell is compared with this many to each side, and those that share a word this rare."""
 
 
 class ShownCell(NamedTuple):
@@ -20,9 +24,8 @@ def origins(old: Sequence[ShownCell], new: Sequence[ShownCell]) -> dict[int, int
     found: dict[int, int] = {}
     old_runs: dict[int, range] = {}
     new_runs: dict[int, range] = {}
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
-        before, after = range(start, end), range(new_start, new_end)
-        if tag == "equal":
+    for equal, before, after in _runs(old, new):
+        if equal:
             found.update(zip(after, before, strict=True))
         else:
             old_runs |= dict.fromkeys(before, after)
@@ -33,6 +36,21 @@ def origins(old: Sequence[ShownCell], new: Sequence[ShownCell]) -> dict[int, int
             found[now] = was
             taken.add(was)
     return found
+
+
+def _runs(
+    old: Sequence[ShownCell], new: Sequence[ShownCell]
+) -> Iterator[tuple[bool, range, range]]:
+    """The stretches that stand in each other's place, each after whether the two are equal."""
+    changed = [(was, now) for was, now in zip(old, new, strict=False) if was != now]
+    if len(old) == len(new) and {was for was, _ in changed}.isdisjoint(now for _, now in changed):
+        # No cell has shifted, as after a rename. difflib would take quadratic time to find that.
+        for equal, run in groupby(range(len(old)), lambda index: old[index] == new[index]):
+            start, *rest = run
+            yield equal, (places := range(start, start + 1 + len(rest))), places
+        return
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
+        yield tag == "equal", range(start, end), range(new_start, new_end)
 
 
 def _candidates(
@@ -46,11 +64,21 @@ def _candidates(
     The runs give, for a changed cell, the cells that stand in its place on the other side.
     """
     old_words = {index: _words(old[index]) for index in old_runs}
+    having: defaultdict[object, list[int]] = defaultdict(list)
+    for index, words in old_words.items():
+        for sign in (old[index], old[index].outputs, *words):
+            having[sign].append(index)
+    # A new cell may have been put between a cell's source and its outputs.
+    next_outputs = [cell.outputs for cell in new]
+    for index in reversed(range(len(new) - 1)):
+        next_outputs[index] = next_outputs[index] or next_outputs[index + 1]
     for now, replaced in new_runs.items():
-        cell, words = new[now], _words(new[now])
-        # A new cell may have been put between this one's source and its outputs.
-        below = next((each.outputs for each in new[now:] if each.outputs), ())
-        for was, replacing in old_runs.items():
+        cell, words, below = new[now], _words(new[now]), next_outputs[now]
+        place = now - old_runs[replaced.start].start if replaced else 0
+        near = replaced[max(place - _FEW, 0) : place + _FEW]
+        rare = (having[sign] for sign in (below, *words) if len(having[sign]) <= _FEW)
+        for was in set(near).union(having[cell][:_FEW], *rare):
+            replacing = old_runs[was]
             here, same, outputs = was in replaced, old[was] == cell, old[was].outputs
             shared = len(words & old_words[was]) / max(len(words | old_words[was]), 1)
             agree = here and (outputs == cell.outputs or (outputs == below and shared > 0))

@@ -1,0 +1,55 @@
+"""Plugins that let a model read and patch a kind of file as other text than it stores."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """A form's own words, in place of some of the file's text or of none."""
+
+    words: str
+    left_out: str = ""
+    """Nova looks for secrets with this put back, so that no half of one is sent."""
+
+
+@dataclass(frozen=True)
+class Saved:
+    """Notes and losses are for the person, who reads each after the file's path."""
+
+    stored: str
+    notes: Sequence[str] = ()
+    losses: Sequence[str] | None = None
+    """What goes with the edit though `source` doesn't show it. With None, Nova finds that out."""
+
+
+class FileForm(ABC):
+    """Text in and text out. Nova reads, decodes, checks for secrets, asks and writes.
+
+    To turn a text down, raise `NovaError` with words that can follow the file's path.
+    """
+
+    name: str
+    suffixes: tuple[str, ...] = ()
+    """In lower case, with the dot."""
+
+    @abstractmethod
+    def source(self, stored: str) -> str:
+        """The part of the file that can be edited. Diffs are made of it."""
+
+    @abstractmethod
+    def save(self, edited: str, stored: str) -> Saved:
+        """Put in an edit of the source, the shown or the stored text. A new file stores ""."""
+
+    def show(self, path: str, stored: str) -> Iterable[str | StandIn]:
+        """What a model reads and searches, in parts. A first line with `path` traces a copy."""
+        return [self.source(stored)]
+
+    def is_structure(self, line: str) -> bool:
+        """Whether a line of the source is the form's own, which `replace` must leave alone."""
+        return False
+
+    def quotes_stored_text(self, patch: str) -> bool:
+        """Whether a patch that fits nothing was meant for the stored text, which is then quoted."""
+        return False
