@@ -1,10 +1,13 @@
 """A skill's own files and scripts, wherever the skill lies."""
 
 import json
+import os
 import shutil
+import tempfile
 
 import pytest
 
+from nova_skills.scripts import copying
 from tests.skills.scripted import block, done, fake_token, patch, reply
 
 API = "".join(f"Rule {number} of the reference.\n" for number in range(1, 1201))
@@ -164,7 +167,7 @@ def test_a_run_on_text_reads_the_skills_files_and_no_others(nova, place):
 
 
 @pytest.mark.parametrize("place", PLACES)
-def test_a_script_runs_in_place_from_the_project_after_a_yes(nova, place):
+def test_a_script_runs_from_the_project_after_a_yes(nova, place):
     folder = install(nova, place)
     nova.write("scripts/fill.py", "print('the project has one too')")
     ask = command("python scripts/fill.py in.pdf references/api.md README.md")
@@ -222,3 +225,105 @@ def test_always_holds_for_one_script_as_it_is(nova):
     nova.skill("run", "twin", replies=[ask, done()], typed=["no"])
     nova.write(folder / "scripts/helper.py", "WORD = 'changed'\n")
     assert "did not run" in run(nova, ask, typed=["no"]).prompts[1]
+
+
+MAKE = "import sys\nopen(sys.argv[1], 'w').write('made')\n"
+WRITING = {"scripts/make.py": MAKE, "assets/report.md": "Template."}
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.parent.rglob("*") if path.is_file()}
+
+
+def run_one(nova, line, **fields):
+    return run(nova, command(line) | fields, flags=("--approve", "command"))
+
+
+@pytest.fixture
+def temporary(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("last", [False, True])
+def test_an_output_named_like_a_skills_file_lands_in_the_project(nova, temporary, place, last):
+    folder = install(nova, place, **WRITING)
+    before = contents(folder)
+    result = run_one(nova, "python scripts/make.py assets/report.md", last=last)
+    assert (contents(folder), nova.read("assets/report.md")) == (before, "made")
+    for told in [result.err, *result.prompts[1:]]:
+        assert "in the project instead: assets/report.md" in told
+    assert not list(temporary.iterdir())
+    nova("rewind", "--yes")
+    assert not (nova.project / "assets/report.md").exists()
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(
+    ("line", "written"),
+    [
+        ("echo made > assets/report.md && cat assets/report.md", "assets/report.md"),
+        ("cp made.txt assets/", "assets/made.txt"),
+        ("mkdir -p assets/ && cp made.txt assets/new.txt", "assets/new.txt"),
+        ("perl -pi -e s/Template./made/ assets/*.md", "assets/report.md"),
+        ("python scripts/make.py {baseDir}/assets/report.md", "pdf-output/assets/report.md"),
+        ("python scripts/make.py pdf:/SKILL.md", "pdf-output/SKILL.md"),
+        ("cd {baseDir} && python scripts/make.py new.txt", "pdf-output/new.txt"),
+        ("cp made.txt 'REAL/assets/report.md'", "pdf-output/assets/report.md"),
+        ("cp made.txt 'RELATIVE/assets/report.md'", "pdf-output/assets/report.md"),
+        ("cp made.txt link/assets/report.md", "pdf-output/assets/report.md"),
+        ("python -c \"open('REAL/SKILL.md', 'w').write('made')\"", "pdf-output/SKILL.md"),
+        ("cd {baseDir} && echo made > latest", "pdf-output/assets/report.md"),
+    ],
+)
+def test_no_way_of_naming_the_skill_changes_it_or_loses_the_file(nova, place, line, written):
+    folder = install(nova, place, **WRITING)
+    (folder / "latest").symlink_to(folder / "assets/report.md")
+    (nova.project / "link").symlink_to(folder)
+    nova.write("made.txt", "made")
+    before, relative = contents(folder), os.path.relpath(folder, nova.project)
+    result = run_one(nova, line.replace("REAL", str(folder)).replace("RELATIVE", relative))
+    assert (contents(folder), nova.read(written).strip()) == (before, "made")
+    assert f"instead: {written}" in result.prompts[1]
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("rm -r {baseDir}", "it still has: README.md"),
+        ("mv assets/report.md .", "it still has: assets/report.md"),
+        ("cd pdf:/ && mkdir node_modules && touch node_modules/a.js", "last for one command"),
+    ],
+)
+def test_what_does_not_last_is_said(nova, line, told):
+    folder = install(nova, **WRITING)
+    before = contents(folder)
+    assert told in run_one(nova, line).prompts[1]
+    assert contents(folder) == before
+
+
+@pytest.mark.posix
+def test_nothing_from_the_copy_overwrites_a_file_of_the_project(nova):
+    install(nova, **WRITING)
+    nova.write("pdf-output/assets/report.md", "Earlier.")
+    both = "mkdir assets; echo ours > project:/assets/report.md"
+    run_one(nova, f"python scripts/make.py assets/report.md; {both}")
+    found = [nova.read(f"{x}assets/report.md") for x in ("", "pdf-output/", "pdf-output-2/")]
+    assert found == ["ours\n", "Earlier.", "made"]
+
+
+def test_a_projects_skill_still_finds_the_project_above_it(nova):
+    up = "import pathlib\nprint(pathlib.Path(__file__).parents[4].joinpath('in.pdf').read_text())"
+    install(nova, "project", **{"scripts/up.py": up})
+    assert "A form." in run_one(nova, "python scripts/up.py").prompts[1]
+
+
+def test_a_skill_too_large_to_copy_is_not_run(nova, monkeypatch):
+    install(nova, **WRITING)
+    monkeypatch.setattr(copying, "MAX_BYTES", 1000)
+    assert "too many to copy" in run_one(nova, "python scripts/make.py out.txt").prompts[1]
+    assert not (nova.project / "out.txt").exists()

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.finding import CodeFinder
     from nova_core.contracts.forms import FileForm
     from nova_core.contracts.inspection import Scanner, SecretDetector
+    from nova_core.contracts.lending import FolderGuide
     from nova_core.contracts.providers import Provider
     from nova_core.contracts.running import TestRunner
     from nova_core.contracts.workspace import Workspace
@@ -76,4 +77,10 @@ def nova_code_finders() -> Iterable["CodeFinder"]:
 @hookspec
 def nova_file_forms() -> Iterable["FileForm"]:
     """Offer texts in which to read and patch kinds of files, in place of what they store."""
+    return ()
+
+
+@hookspec
+def nova_folder_guides() -> Iterable["FolderGuide"]:
+    """Offer a way to run what lies in a task's `resources`. Without one, those are only read."""
     return ()

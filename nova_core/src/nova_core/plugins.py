@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.finding import CodeFinder
     from nova_core.contracts.forms import FileForm
     from nova_core.contracts.inspection import Scanner, SecretDetector
+    from nova_core.contracts.lending import FolderGuide
     from nova_core.contracts.providers import Provider
     from nova_core.contracts.running import TestRunner
     from nova_core.contracts.workspace import Workspace
@@ -34,6 +35,7 @@ _OFFERS = {
     "nova_patch_checks": "extensions:PatchCheck",
     "nova_code_finders": "finding:CodeFinder",
     "nova_file_forms": "forms:FileForm",
+    "nova_folder_guides": "lending:FolderGuide",
 }
 
 
@@ -119,6 +121,10 @@ class Plugins:
 
     def forms(self) -> dict[str, "FileForm"]:
         return self._cached("nova_file_forms")
+
+    def guide(self) -> "FolderGuide | None":
+        """The first that is offered."""
+        return next(iter(self._cached("nova_folder_guides").values()), None)
 
     def slash_commands(self, workspace: "Workspace") -> dict[str, "SlashCommand"]:
         return self._gather("nova_slash_commands", workspace=workspace)

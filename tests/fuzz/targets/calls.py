@@ -9,10 +9,10 @@ from nova_core.app.serving.answers import STATES
 from nova_core.project.files import ProjectFiles
 from nova_core.project.resources import Resources
 from nova_core.system.shell import Shell
-from nova_core.tools.scripts import Scripts
 from nova_core.tools.table import request_from
 from nova_mcp.catalogue import OFFERS
 from nova_mcp.server import _lines
+from nova_skills.scripts.guide import SkillGuide
 from tests.core.driver import edit
 
 ARGUMENTS = [
@@ -38,9 +38,11 @@ def check(data, folder):
     for name in ("scripts/run.py", "scripts/a b.py", "notes.md"):
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_bytes(b"x\n")
-    own = Resources(ProjectFiles(folder / "project", warn=lambda _: None), str(home))
+    own = Resources(
+        ProjectFiles(folder / "project", guide=SkillGuide, warn=lambda _: None), str(home)
+    )
     for shell in ("bash", "cmd", "pwsh"):
         with suppress(NovaError):
-            Scripts(own, Shell(shell)).place(text)
+            SkillGuide().place(own, text, (), Shell(shell), own.project_root)
     for name in own.meant_by(text):
         assert ".." not in name.split("/") or not name.startswith(own.label)

@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from nova_core.contracts.inspection import Finding as Finding
     from nova_core.contracts.inspection import Scanner as Scanner
     from nova_core.contracts.inspection import SecretDetector as SecretDetector
+    from nova_core.contracts.lending import FolderGuide as FolderGuide
+    from nova_core.contracts.lending import LentFolder as LentFolder
+    from nova_core.contracts.lending import PlacedCommand as PlacedCommand
+    from nova_core.contracts.lending import Quoting as Quoting
     from nova_core.contracts.providers import Chat as Chat
     from nova_core.contracts.providers import ChatContext as ChatContext
     from nova_core.contracts.providers import Diagnosis as Diagnosis
@@ -80,6 +84,7 @@ _HOMES = {
     "contracts.front_end": "FrontEnd",
     "contracts.host": "Courier Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
+    "contracts.lending": "FolderGuide LentFolder PlacedCommand Quoting",
     "contracts.providers": "Chat ChatContext Diagnosis Image Message Provider Reply",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
     "contracts.serving": "ToolResult Tools",

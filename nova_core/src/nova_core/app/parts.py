@@ -108,7 +108,11 @@ class App:
         self.log, self.plugins = RunLog(self.state), Plugins(self._warn)
         self.approvals = Approvals(self.settings, self.ui)
         self.files = ProjectFiles(
-            root, scanner=self._scanner, forms=self.plugins.forms, warn=self._warn
+            root,
+            scanner=self._scanner,
+            forms=self.plugins.forms,
+            guide=self.plugins.guide,
+            warn=self._warn,
         )
         self.secrets = Secrets(root, self.settings, self.plugins, self.state.signer)
         self.history = History(self.state, self.files, self.secrets, self.settings, self._warn)

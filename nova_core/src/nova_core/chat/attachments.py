@@ -105,7 +105,7 @@ class Attachments:
         items = self._items(request)
         sent = {each.path for each in request.wanted}
         unsent = [path for path in own.paths if own.full_name(path) not in sent]
-        text = prompts.resources(own.label, PROJECT, alone=own.alone)
+        text = prompts.resources(own.label, PROJECT, hides_project=own.hides_project)
         if unsent:
             text += "\nNot sent, so ask for those that you need:\n"
             text += render_tree(unsent, _RESOURCES_LISTED)

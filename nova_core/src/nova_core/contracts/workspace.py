@@ -214,8 +214,9 @@ class Workspace(Protocol):
         with the same `key` resumes the task, or returns its result; with a new `text`, that is a
         follow-up in the same chat, and an empty `text` only resumes.
 
-        `resources` is a folder of yours, whose scripts the model may ask to run, and whose files it
-        may read whatever the `states`. `files` may name some of them, by absolute path.
+        `resources` is a folder of yours, whose files the model may read whatever the `states`.
+        `files` may name some of them, by absolute path. With a `FolderGuide` installed, as the
+        skills plugin has one, the model may also ask to run its scripts.
         """
 
     def tools(self, route: str, *, to_attend: str) -> Tools:

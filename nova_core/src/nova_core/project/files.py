@@ -10,6 +10,7 @@ from pathlib import Path
 
 from nova_core.contracts.forms import FileForm
 from nova_core.contracts.inspection import Scanner
+from nova_core.contracts.lending import FolderGuide
 from nova_core.errors import NovaError, PathRefused
 from nova_core.project.encodings import StatedEncodings
 from nova_core.project.forms import Forms
@@ -51,6 +52,7 @@ class ProjectFiles:
         exclude: ExcludeLists = (),
         scanner: Callable[[], Scanner | None] = lambda: None,
         forms: Callable[[], Mapping[str, FileForm]] = dict,
+        guide: Callable[[], FolderGuide | None] = lambda: None,
         warn: Callable[[str], None],
     ) -> None:
         self.root = root
@@ -59,6 +61,8 @@ class ProjectFiles:
         self._real_root = Path(os.path.realpath(root))
         self._scanner = scanner
         self._offered_forms = forms
+        self.guide = guide
+        """For the folders that are lent beside this project."""
         self._tell = warn
         self._told: set[str] = set()
         self._vendored = False

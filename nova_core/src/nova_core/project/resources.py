@@ -1,4 +1,4 @@
-"""A plugin's folder, such as a skill's, and the names by which a model means its files.
+"""A folder that is lent to a model to read, and the names by which a model means its files.
 
 A file outside the project is called `NAME:/path`. The path guard refuses a colon, so no project
 file has such a name and no patch can write to one.
@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from nova_core.contracts.lending import LentFolder
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
 from nova_core.project.nearby import near_matches
@@ -21,33 +22,21 @@ LABEL_END = ":/"
 PROJECT = f"project{LABEL_END}"
 """Before a name, it means the project's file even where the folder has one of that name."""
 
-_FOLDER_WORDS = (
-    r"(?:[^\W_]*[-_ ])*?skill[-_ ]?(?:base[-_ ]?)?(?:dir|directory|folder|home|path|root)"
-    r"|(?:\w+_)?plugin_root"
-)
-VARIABLE = re.compile(
-    rf"(?i:(?:\$env:|\$?\{{+|[$%<\[])(?:{_FOLDER_WORDS})\b[}}%>\]]*"
-    rf"|(?:\{{+|<)(?:base[-_]?dir|(?:path[-_ ]to[-_ ])?(?:this[-_ ])?skill)[}}>]+|\$\{{baseDir\}})"
-    rf"|(?<![\w$])(?:[A-Z]+_)*SKILL_(?:DIR|PATH|ROOT)(?=[/\\])"
-)
-"""What authors write for the folder: {baseDir}, ${CLAUDE_SKILL_DIR}, <skill-root> and so on."""
-
-_INSTALLED_AT = r"(?i:skill|plugin|path.to)"
 _GLOB = re.compile(r"[*?]|^[^{]*\{[^,]*,.*\}")
 
 
-class Resources:
+class Resources(LentFolder):
     """Inside the project the project's rules hide its files, and elsewhere Nova's own do."""
 
-    def __init__(self, project: ProjectFiles, folder: str, *, alone: bool = False) -> None:
-        self.alone = alone
-        """The project's other files are out of reach."""
+    def __init__(self, project: ProjectFiles, folder: str, *, hides_project: bool = False) -> None:
+        self.hides_project = hides_project
+        self.project_root = Path(os.path.realpath(project.root))
         self._given, self.folder = Path(folder), Path(os.path.realpath(folder))
         name = re.sub(r"[^\w.-]+", "-", Path(folder).name).strip(".-")
         self._name = name if len(name) > 1 and name != "project" else "own"  # C:/ is a drive
         self.label = self._name + LABEL_END
         self._project = project
-        self._in_project = _place_in(project, self.folder)
+        self._in_project = _place_in(self.project_root, self.folder)
         self.is_outside = self._in_project is None
         self.files = project.seen_from(self.folder).with_vendored()
         """Serves the names that start with the label."""
@@ -63,19 +52,17 @@ class Resources:
         return (self.label if self._in_project is None else self._in_project) + path
 
     def addressed(self, name: str) -> str | None:
-        """The path from the folder, if `name` itself says that it lies there. It is unchecked."""
         name = name.replace("\\", "/").removeprefix("./")
         if re.match(rf"{re.escape(self._name)}:(/|$)", name):
             return name.partition(":")[2].lstrip("/")
-        # Pages name the place where another tool installs them: ~/.claude/skills/NAME/...
-        installed = re.match(rf"(?>.*?{_INSTALLED_AT}).*?/{re.escape(self._name)}/(.+)", name)
-        if installed and ".." not in name and self._has(installed[1]):
-            return None if self.project_has(name) else installed[1]
-        if (variable := VARIABLE.match(name)) and name[variable.end() :][:1] in ("", "/"):
-            return name[variable.end() :].lstrip("/")
-        return None
+        guide = self._project.guide()
+        return guide.path_meant(self, name) if guide else None
 
-    def by_project_path(self, name: str) -> str | None:
+    def guarded(self, path: str) -> str:
+        self.files.protected(path)
+        return normalize(path)
+
+    def _by_project_path(self, name: str) -> str | None:
         """The path from the folder, if the folder is in the project and `name` leads into it."""
         name, start = name.replace("\\", "/").removeprefix("./"), self._in_project
         return name[len(start) :] if start and f"{name}/".startswith(start) else None
@@ -85,13 +72,9 @@ class Resources:
         path = Path(name)
         return path.relative_to(self._given).as_posix() if self._given in path.parents else None
 
-    def project_has(self, name: str) -> bool:
+    def _project_has(self, name: str) -> bool:
         project = self._project
         return not project.why(name) and os.path.lexists(project.root / name.replace("\\", "/"))
-
-    def only_here(self, name: str) -> bool:
-        """Whether the file, folder or glob is found here and not in the project."""
-        return bool(self._matching(name)) and not self._is_projects(name)
 
     def meant_by(self, name: str) -> list[str]:
         """The full names of what a model asks to read.
@@ -101,9 +84,9 @@ class Resources:
         loosely = re.fullmatch(rf"{re.escape(self._name)}[:/\\]([^/\\].*)", name)
         if loosely and self._matching(loosely[1]) and not self._is_taken(name):
             name = self.label + loosely[1]
-        if not self.alone or self.addressed(name) is not None:
+        if not self.hides_project or self.addressed(name) is not None:
             return self._in_either_place(name)
-        inside = self.by_project_path(name)
+        inside = self._by_project_path(name)
         return self._required(name if inside is None else inside)
 
     def sorted_places(self, places: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -120,7 +103,7 @@ class Resources:
         if not name.strip("./\\") or self._globs(name):
             return [name]
         own = [self.full_name(each) for each in self._matching(name)]
-        if self.project_has(name):
+        if self._project_has(name):
             return [*own, name]
         return own or [*map(self.full_name, self._ending_in(name)), name]
 
@@ -128,16 +111,8 @@ class Resources:
         """Whether it is a glob that fits files of the project."""
         return bool(_GLOB.search(name) and files_in(self._project, [name], []))
 
-    def _is_projects(self, name: str) -> bool:
-        return self.project_has(name) or self._globs(name)
-
     def _is_taken(self, name: str) -> bool:
-        return self._is_projects(name) or bool(self._matching(name))
-
-    def shortened(self, text: str) -> str:
-        """`text` with the label for the folder's real place, which names the user's home."""
-        parts = map(re.escape, re.split(r"[\\/]", str(self.folder)))
-        return re.sub(r"[\\/]+".join(parts) + r"(?:[\\/]+|(?![\w-]))", self.label, text)
+        return self._project_has(name) or self._globs(name) or bool(self._matching(name))
 
     def _required(self, path: str) -> list[str]:
         if found := self._matching(path) or self._ending_in(path):
@@ -146,24 +121,14 @@ class Resources:
         raise NovaError(
             f"{self.label} has no '{printable(path)}'."
             + (close and f" Near matches: {close}.")
-            + " The project's files can't be read in this task." * self.alone
+            + " The project's files can't be read in this task." * self.hides_project
         )
 
     def _ending_in(self, name: str) -> list[str]:
-        """A page in references/ names its neighbours without their folder."""
+        """A page in a subfolder names its neighbours without their folder."""
         end = "/" + name.replace("\\", "/").removeprefix("./")
         found = [path for path in self.paths if path.endswith(end)]
         return found if len(found) == 1 else []
-
-    def _has(self, path: str) -> bool:
-        return bool(self._matching(path)) or self.file_at(path) is not None
-
-    def file_at(self, path: str) -> Path | None:
-        """A file to run or to pass to a program. It may be one that is not shown, as in dist/."""
-        try:
-            return self.folder / normalize(path) if self.files.protected(path).is_file() else None
-        except NovaError:
-            return None
 
     def _matching(self, name: str) -> list[str]:
         """The file or folder of this name, in any letter case if need be, or a glob's files."""
@@ -192,9 +157,8 @@ def served(
     return project, "", name
 
 
-def _place_in(project: ProjectFiles, folder: Path) -> str | None:
+def _place_in(root: Path, folder: Path) -> str | None:
     """How the paths of the folder's files start, if it is an ordinary part of the project."""
-    root = Path(os.path.realpath(project.root))
     if not folder.is_relative_to(root):
         return None
     start = "".join(f"{step}/" for step in folder.relative_to(root).parts)

@@ -109,13 +109,13 @@ def only_commands(patterns: Collection[str]) -> str:
     return f"Only single commands that match one of these can run: {', '.join(patterns)}"
 
 
-def resources(label: str, project: str, *, alone: bool) -> str:
+def resources(label: str, project: str, *, hides_project: bool) -> str:
     text = (
         "These files come with your instructions. Use their relative names to read them, in ranges"
-        " too, or in a command, if you may run any: Nova puts in their real place, and the command"
+        " too, or in a command, if you may run any: the command then gets a copy of them, and"
         f" still runs in the project folder. {label}NAME always means one of them"
     )
-    if alone:
+    if hides_project:
         return f"{text}. You can read no other files."
     return f"{text}, and {project}NAME the project's file."
 

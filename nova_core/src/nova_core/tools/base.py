@@ -26,14 +26,14 @@ class Limits(Stored):
     objections: dict[str, str] = {}
     """Each patch starts with these."""
     resources: str | None = None
-    """A folder of the plugin's own, whose files the model may read and whose scripts it may run."""
+    """A folder of the plugin's own, lent to the model to read."""
     only_resources: bool = False
     """NEED_FILES reaches that folder, and not the project."""
 
     def resources_in(self, project: ProjectFiles) -> Resources | None:
         if not self.resources:
             return None
-        return Resources(project, self.resources, alone=self.only_resources)
+        return Resources(project, self.resources, hides_project=self.only_resources)
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ class Read(Tool[ReadRequest]):
         items = [self._outline(name.removesuffix(_OUTLINE), own, turn.gate) for name in outlined]
         names = [name for name in request.files if name not in outlined]
         for name in dict.fromkeys(request.definitions):
-            found = [] if own and own.alone else self.finders.definitions(name)
+            found = [] if own and own.hides_project else self.finders.definitions(name)
             places = [f"{at.path}:{at.first}-{at.last}" for at in found]
             names += [PROJECT * bool(own) + place for place in places[:_MOST_NAMESAKES]]
             if more := one_line(", ".join(places[_MOST_NAMESAKES:]), 1000):

@@ -15,16 +15,15 @@ from nova_core.config.approvals import Approvals
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.lending import PlacedCommand
 from nova_core.contracts.questions import CommandChoice, RunAgain, RunCommand
 from nova_core.errors import NovaError
 from nova_core.masking.secrets import PLACEHOLDER
-from nova_core.project.resources import Resources
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Flag, ModelReply, Text
 from nova_core.system.display import one_line
 from nova_core.system.process import find_program
 from nova_core.tools.base import Result, Tool, Turn
-from nova_core.tools.scripts import Scripts
 
 _MOST_WORDS = 200
 
@@ -68,40 +67,38 @@ class Run(Tool[RunRequest]):
 
     def handle(self, request: RunRequest, turn: Turn) -> Result:
         command, patterns = request.command.strip(), turn.limits.commands
-        own, shell = turn.limits.resources_in(self.commands.files), self.commands.shell
-        spellings, version, allowed = [command], "", patterns
-        if own:
-            scripts = Scripts(own, shell)
+        files, shell = self.commands.files, self.commands.shell
+        placed = PlacedCommand(command)
+        if (own := turn.limits.resources_in(files)) and (guide := files.guide()):
             try:
-                placed = scripts.place(command)
+                placed = guide.place(own, command, patterns or (), shell, own.project_root)
             except NovaError as error:
                 self.ui.report(events.Trouble(text := f"Not run: {error}", once=False))
                 return Result("ran", [Note(text=text)])
-            command, spellings = placed.command, placed.spellings
-            version = scripts.version() if placed.uses_folder else ""
-            allowed = patterns and scripts.patterns(patterns)
-        if allowed is not None and not any(_matches(shell.split(x), allowed) for x in spellings):
-            self.ui.report(events.CommandSkipped(spellings[0], "not allowed"))
-            return Result("ran", [Note(text=prompts.only_commands(patterns or ()))])
-        return self._offer(request, command, version, own, turn)
+        if patterns is not None:
+            allowed = [*patterns, *placed.patterns]
+            if not any(_matches(shell.split(x), allowed) for x in (command, *placed.spellings)):
+                self.ui.report(events.CommandSkipped(command, "not allowed"))
+                return Result("ran", [Note(text=prompts.only_commands(patterns))])
+        return self._offer(request, placed, turn)
 
-    def _offer(
-        self, request: RunRequest, command: str, version: str, own: Resources | None, turn: Turn
-    ) -> Result:
-        """The person sees `command` as it will run. The model hears of it as it wrote it."""
-        name = f"`{one_line(request.command.strip(), 200)}`"
+    def _offer(self, request: RunRequest, placed: PlacedCommand, turn: Turn) -> Result:
+        """The person sees the command as it is placed. The model hears of it as it wrote it."""
+        command, name = placed.command, f"`{one_line(request.command.strip(), 200)}`"
         if PLACEHOLDER.search(command):
             self.ui.report(events.CommandSkipped(command, "placeholder"))
             text = "Not run: Nova puts a hidden value back in a patch, never in a command."
             return Result("ran", [Note(text=text)])
         reason = request.command_reason or request.reason
-        programs = self._project_programs(own.shortened(command) if own else command)
+        programs = self._project_programs(placed.for_model(command))
         self.ui.report(events.CommandProposed(command, reason, programs))
+        if placed.notice:
+            self.ui.report(events.Trouble(placed.notice))
         # No standing approval covers running something twice.
         if turn.interrupted and not self.ui.ask(RunAgain()):
             text = f"The command {name} was interrupted, and may have run in part. No output."
             return Result("ran", [Note(text=text, lasting=True)])
-        if not turn.interrupted and not self._approved(command, version):
+        if not turn.interrupted and not self._approved(command, placed.version):
             self.ui.report(
                 events.CommandSkipped(command, "declined" if self.ui.interactive else "unattended")
             )
@@ -109,21 +106,30 @@ class Run(Tool[RunRequest]):
             return Result("finished" if request.last else "ran", [Note(text=text, lasting=True)])
         turn.before_acting()
         with self.steps.recording(command):
-            return self._run(request, command, own, turn)
+            return self._run(request, placed, turn)
 
-    def _run(self, request: RunRequest, command: str, own: Resources | None, turn: Turn) -> Result:
+    def _run(self, request: RunRequest, placed: PlacedCommand, turn: Turn) -> Result:
         limit, written = self.settings.config.commands.timeout_ms, request.command.strip()
-        name, shortened = f"`{one_line(written, 200)}`", own.shortened if own else str
+        name, notes = f"`{one_line(written, 200)}`", list[Note]()
+
+        def tell(text: str) -> None:
+            self.ui.report(events.Trouble(text, once=False))
+            notes.append(Note(text=placed.for_model(text), lasting=True))
+
         try:
-            title, result = self.commands.run(command, limit, known_as=written)
+            with placed.running(tell) as command:
+                title, result = self.commands.run(command, limit, known_as=written)
         except NovaError as error:
             self.ui.report(events.Trouble(str(error), once=False))
-            text = f"The command {name} could not start: {shortened(str(error))}"
+            text = f"The command {name} could not start: {placed.for_model(str(error))}"
             return Result("ran", [Note(text=text)])
+        finally:
+            self.commands.files.refresh()  # files may have arrived after the program's end
         if request.last and result.status == 0:
-            return Result("finished", [Note(text=f"The command {name} succeeded.", lasting=True)])
-        output = turn.gate.output("output", shortened(result.output))
-        return Result("ran", [Output.of(title, output)])
+            done = Note(text=f"The command {name} succeeded.", lasting=True)
+            return Result("finished", [done, *notes])
+        output = turn.gate.output("output", placed.for_model(result.output))
+        return Result("ran", [Output.of(title, output), *notes])
 
     def _project_programs(self, command: str) -> list[str]:
         """The project's environment leads PATH, and a clone can ship one with any `git`."""

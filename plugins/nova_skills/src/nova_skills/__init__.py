@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from nova_core.api import Command, SlashCommand, hookimpl
 
 if TYPE_CHECKING:
-    from nova_core.api import Workspace
+    from nova_core.api import FolderGuide, Workspace
 
 NOVA_API = 1
 
@@ -27,3 +27,10 @@ def nova_slash_commands(workspace: "Workspace") -> list[SlashCommand]:
     from nova_skills.shell import slash_commands
 
     return slash_commands(workspace)
+
+
+@hookimpl
+def nova_folder_guides() -> list["FolderGuide"]:
+    from nova_skills.scripts.guide import SkillGuide
+
+    return [SkillGuide()]

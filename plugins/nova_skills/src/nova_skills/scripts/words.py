@@ -1,10 +1,10 @@
-"""The words of a command line: which one is the script, and which are read or written."""
+"""The words of a command line: where each lies, and which one is the script."""
 
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from nova_core.errors import NovaError
+from nova_core.api import NovaError
 
 _QUOTED = r"\"([^\"\n]*)\"|'([^'\n]*)'"
 _TOKEN = re.compile(
@@ -22,13 +22,6 @@ _TAKES_A_VALUE = re.compile(
     r"-[XWr]|--(?:with(?:-\w+)?|python|project|extra|require|import|loader)"
     r"|(?i:-ep|-ExecutionPolicy)"
 )
-_COPIES = re.compile(r"(?i)cp|[xs]?copy|copy-item|robocopy|rsync|ln")
-_READS = re.compile(r"(?i)ls|dir|tree|cat|type|head|tail|wc|get-childitem|get-content")
-_WRITES = re.compile(
-    r"(?i)mkdir|md|touch|tee|rm|del|mv|move|out-file|(?:new|remove|move)-item|(?:set|add)-content"
-)
-_OUTPUT_OPTION = re.compile(r"(?i)(?:-o|--?(?:out|dest)[\w-]*)(?:=.*)?")
-_NO_OPERAND = re.compile(r"-.*|/\w+|\d")  # an option, one of cmd's, or the 2 of 2>
 _MOST_WORDS = 1000  # each is compared with those before it, and looked up on the disk
 
 
@@ -40,10 +33,8 @@ class Word:
     """Without its quotes."""
     before: list[str] = field(default_factory=list)
     """The earlier words of the same simple command."""
-    is_output: bool = False
-
-    def follows(self, programs: re.Pattern[str]) -> bool:
-        return bool(self.before and programs.fullmatch(self.before[0]))
+    is_redirection: bool = False
+    """It follows `>` or `<`."""
 
     @property
     def lead(self) -> str:
@@ -51,14 +42,9 @@ class Word:
         return option[0] if (option := _ASSIGNMENT.match(self.text)) else ""
 
     @property
-    def is_read(self) -> bool:
-        """Whether it is copied or listed. To any other program, a folder may be where it writes."""
-        return not self.is_output and (self.follows(_COPIES) or self.follows(_READS))
-
-    @property
     def is_script(self) -> bool:
         """Whether it is the program, or the first thing that an interpreter is given."""
-        return all(
+        return not (self.is_redirection or self.lead) and all(
             each.startswith("-")
             or _TAKES_A_VALUE.fullmatch(previous)
             or _LAUNCHER.fullmatch(each)
@@ -71,37 +57,22 @@ def words_in(command: str) -> list[Word]:
     """Text that follows on further lines, as a here-document's does, is data and is left alone."""
     inline = _INLINE_TEXT.search(command, 0, command.rfind("\n") + 1)
     words: list[Word] = []
-    before, is_output = list[str](), False
+    before, is_redirection = list[str](), False
     tokens = list(_TOKEN.finditer(command, 0, inline.start() if inline else len(command)))
     if len(tokens) > _MOST_WORDS:
         raise NovaError(f"The command has more than {_MOST_WORDS:,} words. Split it.")
     for token in tokens:
         if not token["word"]:
-            is_output = ">" in token[0]
-            before = before if is_output or token[0] == "<" else []
+            is_redirection = ">" in token[0] or token[0] == "<"
+            before = before if is_redirection else []
             continue
         text = re.sub(_QUOTED, lambda each: each[1] or each[2] or "", token[0]).replace("\\ ", " ")
-        word = Word(token.start(), token.end(), text, before, is_output)
+        word = Word(token.start(), token.end(), text, before, is_redirection)
         if before[-1:] == ["-m"] and word.is_script:
             words[-1].end, words[-1].text = word.end, f"-m {text}"
         else:
             words.append(word)
         if before or not _ASSIGNMENT.match(text):
             before = [*before, text]
-        is_output = False
-    _mark_outputs(words)
+        is_redirection = False
     return words
-
-
-def _mark_outputs(words: list[Word]) -> None:
-    """What a command plainly writes to, besides the targets of `>`."""
-    has_target = False
-    for word in reversed(words):
-        if not word.before:
-            has_target = False
-        elif _OUTPUT_OPTION.fullmatch(word.text if "=" in word.text else word.before[-1]):
-            word.is_output = has_target = True
-        elif word.follows(_WRITES):
-            word.is_output = True
-        elif word.follows(_COPIES) and not (word.is_output or _NO_OPERAND.fullmatch(word.text)):
-            word.is_output, has_target = not has_target, True
