@@ -224,6 +224,14 @@ def test_the_whole_cycle_leaves_its_handoffs_drafts_and_audit_log(nova):
     assert (events.count("call"), events[-1]) == (3, "ship")
 
 
+def test_an_oversized_audit_log_is_refused_by_name(nova):
+    run(nova, answer(42), APPROVE, command="review", flags=["--fast", "--no-ship"])
+    with next(nova.root.rglob("audit.jsonl")).open("r+b") as log:
+        log.truncate(129 * 1024 * 1024)
+    result = nova.run("reviews", "--audit")
+    assert (result.status, "audit.jsonl: it is larger than" in result.err) == (1, True)
+
+
 def test_fast_and_no_ship(nova):
     result = run(nova, answer(42), APPROVE, command="review", flags=["--fast", "--no-ship"])
     assert (result.status, len(result.sent), standing(nova)["state"]) == (0, 2, "verified")

@@ -310,6 +310,14 @@ def test_a_line_of_the_log_that_a_crash_cut_spoils_no_other(nova):
     assert "translate" not in nova.skill("runs", "proofread").out
 
 
+def test_an_oversized_log_is_refused_by_name_and_stops_no_run(nova):
+    nova.skill("run", "proofread", "a")
+    with next(nova.home.rglob("runs.jsonl")).open("r+b") as log:
+        log.truncate(129 * 1024 * 1024)
+    assert "runs.jsonl: it is larger than" in nova.skill("runs", status=1).err
+    nova.skill("run", "proofread", "b")
+
+
 def test_a_result_that_the_files_encoding_cant_hold_is_printed(nova):
     path = nova.write("a.txt", "café\n".encode("cp1252"))
     result = nova.skill("run", "translate", "--on", "a.txt", *WRITE, replies=["кафе"], status=1)

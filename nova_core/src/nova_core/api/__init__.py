@@ -65,6 +65,7 @@ if TYPE_CHECKING:
     from nova_core.hookspecs import hookimpl as hookimpl
     from nova_core.system.files import append_line as append_line
     from nova_core.system.files import is_link as is_link
+    from nova_core.system.files import read_log as read_log
     from nova_core.system.files import read_text as read_text
     from nova_core.system.files import write_atomic as write_atomic
     from nova_core.system.front_matter import split_front_matter as split_front_matter
@@ -93,7 +94,7 @@ _HOMES = {
     " ProviderPaused QuotaReached Untrusted UsageError",
     "hookspecs": "hookimpl",
     "api.envelope": "find_envelope",
-    "system.files": "append_line is_link read_text write_atomic",
+    "system.files": "append_line is_link read_log read_text write_atomic",
     "system.front_matter": "split_front_matter",
     "system.git": "run_git",
     "system.home": "nova_home",

@@ -215,8 +215,8 @@ class Workspace(Protocol):
         follow-up in the same chat, and an empty `text` only resumes.
 
         `resources` is a folder of yours, whose files the model may read whatever the `states`.
-        `files` may name some of them, by absolute path. With a `FolderGuide` installed, as the
-        skills plugin has one, the model may also ask to run its scripts.
+        `files` may name some of them, by absolute path. With a `FolderGuide` installed, the model
+        may also ask to run its scripts.
         """
 
     def tools(self, route: str, *, to_attend: str) -> Tools:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Stored
-from nova_core.system.files import append_line, read_bytes
-from nova_core.system.records import FORMAT, MAX_RECORD_BYTES, check_version
+from nova_core.system.files import append_line, read_log
+from nova_core.system.records import FORMAT, check_version
 
 
 class TextSource(Stored):
@@ -49,9 +49,9 @@ class Ledger:
         """The messages that went out, or may have, oldest first."""
         path = self._path
         entries: dict[str, Entry] = {}
-        for line in read_bytes(path, MAX_RECORD_BYTES).splitlines() if path.is_file() else ():
+        for line in read_log(path):
             with suppress(ValueError, AttributeError):  # torn, or zeroed by a power cut
-                record = json.loads(line.strip(b"\0"))
+                record = json.loads(line.strip(b"\0\r\n"))
                 check_version(record, path)
                 entry = Entry.model_validate(record)
                 entries[entry.message_id] = entry

@@ -5,8 +5,9 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -16,6 +17,7 @@ from nova_core.system.text import NotText, decode_text
 Result = TypeVar("Result")
 
 MAX_TEXT_BYTES = 16 * 1024 * 1024
+MAX_LOG_BYTES = 128 * 1024 * 1024
 _RETRY_DELAYS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
 _LINK_TAG_BIT = 0x20000000  # set for junctions and symlinks, clear for cloud placeholders
 
@@ -174,6 +176,14 @@ def append_line(path: Path, line: str) -> None:
         file.write(b"\n" * cut_short + line.encode(errors="backslashreplace") + b"\n")
         file.flush()
         os.fsync(file.fileno())
+
+
+def read_log(path: Path) -> Iterable[bytes]:
+    """The lines of a log, of which a missing one has none. One that is too large is refused."""
+    try:
+        return BytesIO(read_bytes(path, MAX_LOG_BYTES)) if path.is_file() else ()
+    except NovaError as error:
+        raise NovaError(f"{error} Move it aside to start a new log.") from error
 
 
 def sync_folder(folder: Path) -> None:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from nova_core.api import NovaError, Workspace, append_line, check_version
+from nova_core.api import NovaError, Workspace, append_line, check_version, read_log
 from nova_review.records import Job, Run, now
 from nova_review.stored import FORMAT, NAME, NOTES_FORMAT
 
@@ -76,9 +76,8 @@ def calling(workspace: Workspace, job: Job, stage: str, role: str, provider: str
 
 
 def audit_entries(workspace: Workspace) -> list[dict[str, Any]]:
-    path = workspace.storage(NAME, _AUDIT)
     entries = []
-    for line in path.read_bytes().splitlines() if path.is_file() else ():
+    for line in read_log(workspace.storage(NAME, _AUDIT)):
         with suppress(ValueError):  # a line cut short by a crash
             entries.append(json.loads(line))
     return [each for each in entries if isinstance(each, dict)]

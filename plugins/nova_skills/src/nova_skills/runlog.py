@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from nova_core.api import append_line
+from nova_core.api import append_line, read_log
 from nova_skills import choices, records
 from nova_skills.skill import ORIGINS, Skill
 
@@ -56,7 +56,7 @@ def append(root: Path, run: Run) -> None:
 def read(root: Path) -> list[Run]:
     """Oldest first. A line that a crash cut short is passed over."""
     path, runs = _path(root), {}
-    for line in path.read_bytes().splitlines() if path.exists() else ():
+    for line in read_log(path):
         with suppress(records.Damaged):
             run = records.parse(line.decode(errors="replace"), Run, path)
             runs[run.id] = run
