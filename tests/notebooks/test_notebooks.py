@@ -389,7 +389,7 @@ def test_a_patch_of_cells_applies_and_is_undone_after_the_plugin_is_gone(nova, m
 @pytest.mark.parametrize("hunk", [[], [diff("+# %%", "+first()", " # %%", " v0 = load(0)")]])
 def test_many_cells_keep_their_outputs_through_a_rename(nova, step, hunk):
     cells = [
-        code(f"v{n} = {'make' if n % step else 'load'}({n})", printed(f"{n}")) for n in range(99)
+        code(f"v{n} = {'make' if n % step else 'load'}({n})", printed(f"{n}")) for n in range(250)
     ]
     nova.write({"n.ipynb": book(*cells)})
     nova.fix(patch(*hunk, replace=[{"find": "load", "with": "get"}]), flags=("--approve", "write"))

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
 from typing import NamedTuple
 
 _ALIKE = 0.6
 """The share of words by which a cell is known again after it was both moved and edited."""
+_BETWEEN_ANCHORS = 100
 _FEW = 12
 """A changed cell is compared with this many to each side, and those that share a word this rare."""
 
@@ -42,15 +42,29 @@ def _runs(
     old: Sequence[ShownCell], new: Sequence[ShownCell]
 ) -> Iterator[tuple[bool, range, range]]:
     """The stretches that stand in each other's place, each after whether the two are equal."""
-    changed = [(was, now) for was, now in zip(old, new, strict=False) if was != now]
-    if len(old) == len(new) and {was for was, _ in changed}.isdisjoint(now for _, now in changed):
-        # No cell has shifted, as after a rename. difflib would take quadratic time to find that.
-        for equal, run in groupby(range(len(old)), lambda index: old[index] == new[index]):
-            start, *rest = run
-            yield equal, (places := range(start, start + 1 + len(rest))), places
-        return
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
-        yield tag == "equal", range(start, end), range(new_start, new_end)
+    start = new_start = 0
+    # difflib is quadratic when every other cell has changed, so it gets what lies between anchors.
+    for end, new_end in [*_anchors(old, new), (len(old), len(new))]:
+        matcher = SequenceMatcher(None, old[start:end], new[new_start:new_end], False)
+        for tag, first, last, new_first, new_last in matcher.get_opcodes():
+            after = range(new_start + new_first, new_start + new_last)
+            yield tag == "equal", range(start + first, start + last), after
+        start, new_start = end, new_end
+
+
+def _anchors(old: Sequence[ShownCell], new: Sequence[ShownCell]) -> Iterator[tuple[int, int]]:
+    """Now and then, the two places of a cell that has stayed among its neighbours."""
+    places: defaultdict[ShownCell, list[int]] = defaultdict(list)
+    for index, cell in enumerate(new):
+        places[cell].append(index)
+    last = shift = 0
+    for was, cell in enumerate(old):
+        if was - last >= _BETWEEN_ANCHORS and (equal := places.get(cell)):
+            in_place = len(old) == len(new) and new[was] == cell
+            now = was if in_place else equal[0]
+            if (in_place or len(equal) == 1) and abs(now - was - shift) < _BETWEEN_ANCHORS:
+                yield was, now
+                last, shift = was, now - was
 
 
 def _candidates(
