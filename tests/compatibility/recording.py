@@ -60,8 +60,8 @@ def use_steps(nova, home, monkeypatch):
     nova.fix(half_good, QuotaReached("None left."))
 
 
-def record(target):
-    use = use_steps if target.parent.name == "steps" else use_everything
+def record(target, use=None):
+    use = use or (use_steps if target.parent.name == "steps" else use_everything)
     with tempfile.TemporaryDirectory() as name, pytest.MonkeyPatch.context() as monkeypatch:
         top = Path(name).resolve()
         monkeypatch.setenv("NOVA_HOME", str(top / "home"))

@@ -85,7 +85,7 @@ def test_the_specification_waits_at_its_checkpoint(stored):
 def test_a_newer_format_is_refused_untouched(stored, private_home, pattern, command):
     folder = private_home if pattern.startswith("~") else stored.root
     newer = {
-        path: re.sub(rb'"version": ?1\b', b'"version": 2', path.read_bytes())
+        path: re.sub(rb'"version": ?\d+\b', b'"version": 99', path.read_bytes())
         for path in folder.glob(pattern.removeprefix("~"))
     }
     for path, data in newer.items():

@@ -6,7 +6,7 @@ import pytest
 
 from nova_core.errors import NovaError
 from nova_core.protocol.extraction import extract
-from nova_core.tools.table import parse_request
+from nova_core.tools.table import parse_requests
 from nova_skills import exporting, tools
 from nova_skills.skill import parse_page
 from nova_spec.request import read_request
@@ -30,7 +30,7 @@ def test_nested_broken_objects_are_not_read_again_and_again():
 
 def test_a_reply_is_found_after_any_number_of_samples_that_are_not_json():
     text = "It returns {'a': 1} here.\n" * 200 + json.dumps(need("app.py"))
-    assert parse_request(text, None).files == ["app.py"]
+    assert parse_requests(text, None)[0].files == ["app.py"]
 
 
 @pytest.mark.parametrize("escape", NO_CHARACTER)

@@ -9,6 +9,8 @@ def test_unapproved_a_patch_waits_for_nova_apply_whatever_the_client_says(nova, 
     client, before = serve(), snapshot(nova.root)
     client.read("app.py")
     answer = client.call("propose_patch", summary="approved", patch=FIX, approve="write", yes=True)
+    assert (answer.failed, '"approve", "yes"' in answer, nova.history()) == (True, True, [])
+    answer = client.call("propose_patch", summary="approved", patch=FIX)
     (operation,) = nova.history()
     assert (answer.failed, operation["status"], snapshot(nova.root)) == (False, "PREPARED", before)
     assert f"`nova apply {operation['id']}`" in answer

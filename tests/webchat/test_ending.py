@@ -1,12 +1,10 @@
 """A stall is never taken for the end. The looks are made up, so no browser starts."""
 
-from functools import partial
-
 import pytest
 
 from nova_core.api import Message, ProviderBroken
-from nova_core.protocol.parsing import is_answer, parse_reply
-from nova_core.tools.table import TOOLS
+from nova_core.protocol.parsing import is_answer
+from nova_core.tools.table import parse_requests
 from nova_webchat.look import Look
 from nova_webchat.site import Site
 from nova_webchat.watch import Watch
@@ -14,8 +12,7 @@ from tests.webchat.fixing import DIFF, PATCH, READ
 from tests.webchat.stand_in import fenced
 
 ID = "nova-1"
-PARSE = partial(parse_reply, schemas=[tool.schema for tool in TOOLS])
-MESSAGE = Message(ID, "", lambda text: is_answer(text, ID, PARSE))
+MESSAGE = Message(ID, "", lambda text: is_answer(text, ID, parse_requests))
 OBJECT = fenced(PATCH | {"acknowledgedMessageId": ID})
 BLOCK = f"```diff\n{DIFF}\n```"
 HALF = f"```diff\n{DIFF[:-20]}\n```"

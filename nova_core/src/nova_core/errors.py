@@ -33,8 +33,15 @@ class Paused(NovaError):
     exit_status = 3
 
 
-class Cancelled(KeyboardInterrupt):
+class InterruptedAtPrompt(KeyboardInterrupt):
     """Ctrl+C at a prompt. Unlike a closed terminal, it leaves someone there to ask."""
+
+
+class Cancelled(BaseException):
+    """A front end has stopped the work. Like Ctrl+C, it passes every handler of errors."""
+
+    saved_task: str | None = None
+    """The id of the task that it interrupted."""
 
 
 class ConfigError(NovaError):

@@ -15,16 +15,18 @@ from nova_core.contracts.events import Event, StepEvent, Waiting
 from nova_core.contracts.questions import Question
 from nova_core.outbound.gate import Cleared
 from nova_core.project.files import ProjectFiles
-from nova_core.protocol.replies import ModelReply
+from nova_core.protocol.replies import Request
 from nova_core.terminal.console import Terminal
 from nova_core.terminal.dialogue import Dialogue
 from nova_core.tools import table
 from nova_core.tools.base import Result, Tool
+from nova_core.tools.dispatch import Dispatcher
 from tests.core.driver import reply
 
 
-class CountRequest(ModelReply):
+class CountRequest(Request):
     statuses = ("COUNT",)
+    only_looks = True
 
     ending: str
 
@@ -38,18 +40,15 @@ class Count(Tool[CountRequest]):
     def prompt(self):
         return 'COUNT: "ending" counts files.'
 
-    def handle(self, request, turn):
+    def handle(self, request, job):
         found = sum(path.endswith(request.ending) for path in self.files.paths())
-        return Result("asked", [Note(text=f"Counted {found}.")])
+        return Result("looked up", [Note(text=f"Counted {found}.")])
 
 
-def test_a_row_in_the_table_is_all_that_a_new_tool_needs(nova, monkeypatch):
-    monkeypatch.setattr(table, "TOOLS", (*table.TOOLS, Count))
-    monkeypatch.setattr(
-        parts,
-        "Toolbox",
-        lambda *tools: table.Toolbox(*tools, Count(ProjectFiles(nova.root, warn=print))),
-    )
+def test_a_schema_in_the_table_and_a_part_are_all_that_a_new_tool_needs(nova, monkeypatch):
+    count = Count(ProjectFiles(nova.root, warn=print))
+    monkeypatch.setattr(table, "SCHEMAS", (*table.SCHEMAS, CountRequest))
+    monkeypatch.setattr(parts, "Dispatcher", lambda tools, *x: Dispatcher([*tools, count], *x))
     first, second = nova.fix(reply("COUNT", ending=".py")).sent
     assert ("- COUNT:" in first, "Counted 1." in second) == (True, True)
 

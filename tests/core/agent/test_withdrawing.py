@@ -3,7 +3,7 @@
 import pytest
 
 from nova_core.cli.shell import InteractiveShell
-from nova_core.errors import Cancelled
+from nova_core.errors import InterruptedAtPrompt
 from nova_core.testing import ScriptedPerson, ScriptedProvider
 from tests.core.agent.test_likely_code import Finder
 
@@ -28,7 +28,7 @@ class ByName(Finder):
 def test_a_replaced_task_takes_its_likely_code_with_it(nova, monkeypatch):
     nova.write({"old.py": "OLD = 1\n"})
     nova.finders = {"fixed": ByName(("app.py", 1, 2), ("old.py", 1, 1))}
-    nova.providers["hand"] = hand = ByHand([Cancelled()], name="hand")
+    nova.providers["hand"] = hand = ByHand([InterruptedAtPrompt()], name="hand")
     lines = iter(["delete old", "explain app", None])
     monkeypatch.setattr(InteractiveShell, "_reader", lambda _: lambda _: next(lines))
     nova.run("--provider", "hand", answers=["yes", "no", "yes"])
@@ -40,7 +40,10 @@ def test_a_replaced_task_takes_its_likely_code_with_it(nova, monkeypatch):
 
 @pytest.mark.parametrize(("answer", "bookmarks"), [("yes", 1), ("no", 0)])
 def test_a_plugin_waits_only_for_a_question_that_was_sent(nova_sandbox, answer, bookmarks):
-    hand, person = ByHand([Cancelled()]), ScriptedPerson([answer])
-    with nova_sandbox.workspace(hand, person=person) as workspace, pytest.raises(Cancelled):
+    hand, person = ByHand([InterruptedAtPrompt()]), ScriptedPerson([answer])
+    with (
+        nova_sandbox.workspace(hand, person=person) as workspace,
+        pytest.raises(InterruptedAtPrompt),
+    ):
         workspace.chat("test").ask("Why?")
     assert len(list(nova_sandbox.project.rglob("*.chat"))) == bookmarks

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from nova_core.errors import PatchRefused
-from nova_core.tools.table import parse_request
+from nova_core.tools.table import parse_requests
 from tests.core.patching.helpers import (
     block,
     changed,
@@ -42,7 +42,7 @@ def change(line):
 
 
 def as_json(patch):
-    return parse_request(json.dumps({"status": "PATCH_READY", "patch": patch}), None).patch
+    return parse_requests(json.dumps({"status": "PATCH_READY", "patch": patch}), None)[0].patch
 
 
 @pytest.mark.parametrize("marker", MARKERS)
@@ -61,7 +61,7 @@ def test_a_citation_is_not_code(marker, layout):
     reply = layout.replace("§", marker)
     assert changed(FILES, reply) == DONE
     envelope = '```json\n{"status": "PATCH_READY", "summary": "Add one"}\n```'
-    parsed = parse_request(reply + envelope, None)
+    parsed = parse_requests(reply + envelope, None)[0]
     assert (changed(FILES, parsed.patch), parsed.summary) == (DONE, "Add one")
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from nova_core.protocol.parsing import BadReply
-from nova_core.tools.table import parse_request
+from nova_core.tools.table import parse_requests
 from tests.core.patching.helpers import block, changed, diff, fence, new_file, plan, refusal
 
 SHOP = "def total(items):\n    return sum(items)\n\n\ndef count(items):\n    return len(items)\n"
@@ -30,7 +30,7 @@ FORMS = {
 
 
 def through_protocol(reply):
-    return parse_request(reply, None).patch
+    return parse_requests(reply, None)[0].patch
 
 
 def envelope(**fields):

@@ -3,8 +3,9 @@ import json
 import pytest
 from pydantic import BaseModel
 
-from nova_core.protocol.parsing import BadReply, is_answer, parse_as
-from nova_core.tools.table import parse_request
+from nova_core.protocol.parsing import is_answer, parse_as
+from nova_core.protocol.replies import BadReply
+from nova_core.tools.table import parse_requests
 
 ID = "nova-0123456789"
 NEED = '{"protocol": "nova-agent/1", "status": "NEED_FILES", "files": ["a.py"]}'
@@ -34,7 +35,7 @@ DIFF = "--- a/a.py\n+++ b/a.py\n@@\n-x\n+y\n"
     ],
 )
 def test_a_reply_is_read_generously(text):
-    assert parse_request(text, ID).files == ["a.py"]
+    assert parse_requests(text, ID)[0].files == ["a.py"]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,6 @@ def test_a_reply_is_read_generously(text):
         ("", "no JSON object"),
         (NEED[:-3], "closing brace"),
         (f'{NEED}\n{{"protocol": "nova-agent/1", "status": "RUN_COMM', "closing brace"),
-        (f'{NEED}\n{{"status": "DONE"}}', "two JSON objects"),
         (NEED.replace("/1", "/2"), '"protocol" must be'),
         (NEED.replace("NEED_FILES", "GIMME"), '"status" must be one of'),
         (NEED.replace('["a.py"]', "[]"), "at least one"),
@@ -63,11 +63,13 @@ def test_a_reply_is_read_generously(text):
 )
 def test_a_bad_reply_is_refused_with_its_fault(text, problem):
     with pytest.raises(BadReply, match=problem):
-        parse_request(text, ID)
+        parse_requests(text, ID)
 
 
 def test_backslashes_that_were_not_doubled_are_read_where_that_is_certain():
-    assert parse_request(r'{"status": "SEARCH", "patterns": ["\w+\("]}', ID).patterns == [r"\w+\("]
+    assert parse_requests(r'{"status": "SEARCH", "patterns": ["\w+\("]}', ID)[0].patterns == [
+        r"\w+\("
+    ]
 
 
 @pytest.mark.parametrize(
@@ -81,13 +83,13 @@ def test_backslashes_that_were_not_doubled_are_read_where_that_is_certain():
 )
 def test_a_patch_may_lie_outside_the_object_and_hold_objects_of_its_own(form):
     diff = f'--- a/t.md\n+++ b/t.md\n@@\n ```\n {NEED}\n+{{"status": "DONE"\n'
-    reply = parse_request(form.format(ready=READY, diff=diff), ID)
+    reply = parse_requests(form.format(ready=READY, diff=diff), ID)[0]
     assert diff in reply.patch
     assert "PATCH_READY" not in reply.patch
 
 
 def test_a_patch_inside_the_object_is_marked_as_whole():
-    reply = parse_request(json.dumps({"status": "PATCH_READY", "patch": DIFF}), ID)
+    reply = parse_requests(json.dumps({"status": "PATCH_READY", "patch": DIFF}), ID)[0]
     assert reply.patch == f"```diff\n{DIFF}```"
 
 
@@ -103,21 +105,21 @@ def test_a_patch_inside_the_object_is_marked_as_whole():
     ],
 )
 def test_what_has_one_reading_costs_no_correction(fields, name, expected):
-    assert getattr(parse_request(json.dumps(fields), ID), name) == expected
+    assert getattr(parse_requests(json.dumps(fields), ID)[0], name) == expected
 
 
 def test_a_receipt_for_each_file_is_one_receipt():
     text = "".join(json.dumps({"status": "FILE_RECEIVED", "receivedFile": name}) for name in "ab")
-    assert parse_request(text, ID).status == "FILE_RECEIVED"
+    assert parse_requests(text, ID)[0].status == "FILE_RECEIVED"
 
 
 def test_a_bare_patch_needs_no_correction():
-    assert parse_request(f"Here:\n```diff\n{DIFF}```", ID).status == "PATCH_READY"
+    assert parse_requests(f"Here:\n```diff\n{DIFF}```", ID)[0].status == "PATCH_READY"
 
 
 def test_a_long_answer_may_follow_the_object():
     text = '```json\n{"status": "DONE", "summary": "Short."}\n```\n# Longer\nanswer'
-    assert parse_request(text, ID).summary == "Short.\n\n# Longer\nanswer"
+    assert parse_requests(text, ID)[0].summary == "Short.\n\n# Longer\nanswer"
 
 
 @pytest.mark.parametrize(
@@ -132,7 +134,7 @@ def test_a_long_answer_may_follow_the_object():
     ],
 )
 def test_a_reply_that_may_still_grow_is_not_taken_early(text, whole):
-    assert is_answer(text, ID, parse_request) is whole
+    assert is_answer(text, ID, parse_requests) is whole
 
 
 def test_a_plugins_schema_is_found_and_validated():

@@ -5,11 +5,10 @@ import json
 from contextlib import suppress
 
 from nova_core.api import NovaError
-from nova_core.app.serving.answers import STATES
 from nova_core.project.files import ProjectFiles
 from nova_core.project.resources import Resources
 from nova_core.system.shell import Shell
-from nova_core.tools.table import request_from
+from nova_core.tools.table import requests_from
 from nova_mcp.catalogue import OFFERS
 from nova_mcp.server import _lines
 from nova_skills.scripts.guide import SkillGuide
@@ -33,7 +32,7 @@ def check(data, folder):
         given = json.loads(line).get("arguments")
         for offer in OFFERS.values() if isinstance(given, dict) else ():
             with suppress(NovaError):
-                request_from({"status": offer.status, **offer.taken_from(given)}, STATES)
+                requests_from({"status": offer.status, **offer.taken_from(given)})
     home, text = folder / "home" / "pdf", data.decode(errors="replace")
     for name in ("scripts/run.py", "scripts/a b.py", "notes.md"):
         (home / name).parent.mkdir(parents=True, exist_ok=True)

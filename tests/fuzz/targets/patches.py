@@ -12,7 +12,7 @@ from nova_core.patching.plan import named_paths, plan_patch
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
 from nova_core.system.files import long_path
-from nova_core.tools.patch import patch_in_reply
+from nova_core.tools.table import patch_in_reply
 from tests.core.driver import create, edit, snapshot
 
 FILES = {

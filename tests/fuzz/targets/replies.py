@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from nova_core.contracts.providers import Reply
 from nova_core.protocol import parsing
-from nova_core.tools.patch import patch_in_reply
-from nova_core.tools.table import parse_request, statuses
+from nova_core.protocol.replies import BadReply
+from nova_core.tools.table import parse_requests, patch_in_reply, statuses
 from nova_provider_paste.recognising import recognise
 from tests.core.driver import command, edit, need, patch, reply
 
@@ -52,12 +52,12 @@ def check(data, folder):
     except UnicodeDecodeError:
         text = data.decode(errors="replace")
     text = parsing.readable_text(Reply(text), 1_000_000)
-    with suppress(parsing.BadReply):
-        parsed = parse_request(text, "m1")
-        assert parsed.status in statuses()
-        parsed.model_dump_json()
-    with suppress(parsing.BadReply):
+    with suppress(BadReply):
+        for request in parse_requests(text, "m1"):
+            assert request.status in ("", *statuses())
+            request.model_dump_json()
+    with suppress(BadReply):
         parsing.parse_as(text, "m1", Verdict).model_dump_json()
-    parsing.is_answer(text, "m1", parse_request)
+    parsing.is_answer(text, "m1", parse_requests)
     recognise(text, "m1", SEEDS[0])
     patch_in_reply(text)

@@ -22,9 +22,10 @@ from nova_core.contracts.workspace import Conversation, Operation, OwnChanges
 from nova_core.errors import ChatLost
 from nova_core.history.setup import Setup
 from nova_core.protocol import prompts
-from nova_core.protocol.parsing import BadReply, is_answer, parse_as, readable_text
-from nova_core.protocol.replies import ModelReply
+from nova_core.protocol.parsing import is_answer, parse_as, readable_text
+from nova_core.protocol.replies import BadReply, Request
 from nova_core.system.records import fingerprint
+from nova_core.tools.base import Job
 
 Parse = Callable[[str, str], object]
 _LONGEST_RECEIPT = 200  # characters in which a model may say no more than "OK"
@@ -71,14 +72,13 @@ class PluginConversation(Conversation):
             except BadReply as error:
                 self._sender.ui.report(events.ReplyUnusable(str(error)))
                 progress.unreadable(str(error))
-                items: list[AnyItem] = [
-                    Note(text=prompts.correction(str(error), as_json=bool(schema)))
-                ]
-            else:
-                if not (self._lookups and isinstance(reply, ModelReply)):
-                    return self._unmasked(reply)
-                items = self._lookups.handle(reply, self._sender, progress)
-            received = self._send(items)
+                correction = prompts.correction(str(error), as_json=bool(schema))
+                received = self._send([Note(text=correction)])
+                continue
+            if not (self._lookups and isinstance(reply, list)):
+                return self._unmasked(reply)
+            self._look_up(self._lookups, reply, progress)
+            received = self._deliver()
 
     def close(self) -> None:
         self._sender.close()
@@ -95,8 +95,19 @@ class PluginConversation(Conversation):
         return [*introduction, *self._asking.items(asked, sender, opening)]
 
     def _read(self, text: str, message_id: str) -> object:
-        request = self._lookups and self._lookups.request_in(text, message_id)
-        return request or self._parse(text, message_id)
+        """A list of requests, or else the answer."""
+        requests = self._lookups and self._lookups.requests_in(text, message_id)
+        return requests or self._parse(text, message_id)
+
+    def _look_up(self, lookups: Lookups, requests: list[Request], progress: Progress) -> None:
+        """The answers join what is still to be sent."""
+        outbox = self._sender.outbox
+        has_question = self._is_reading or not outbox.items
+        outbox.take_back(outbox.items[-1:] if has_question else ())
+        job = Job(sender=self._sender, rules=lookups.rules, progress=progress)
+        lookups.dispatcher.dispatch(requests, job)
+        if has_question:
+            outbox.add(Note(text=prompts.NOW_ANSWER))
 
     def _send(self, items: list[AnyItem]) -> Received:
         self._thread.chat.outbox, self._thread.in_flight = [], None
@@ -137,7 +148,8 @@ class PluginConversation(Conversation):
         with suppress(BadReply):
             reply = self._read(received.reply.text, received.message_id)
             is_receipt = isinstance(reply, str) and len(reply) <= _LONGEST_RECEIPT
-            if self._is_reading and not (is_receipt or isinstance(reply, ModelReply)):
+            asks_for_more = isinstance(reply, list) and not received.reply.cut
+            if asks_for_more or (self._is_reading and not is_receipt):
                 return received
         return None
 

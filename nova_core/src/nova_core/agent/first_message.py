@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from nova_core.agent.instructions import instructions
-from nova_core.agent.task import Task
 from nova_core.chat.items import FileLines
 from nova_core.chat.packing import Framing, weight
 from nova_core.config.settings import LayeredSettings
@@ -21,8 +20,9 @@ from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.system.files import long_path, read_text
+from nova_core.tools.base import Job
+from nova_core.tools.dispatch import Dispatcher
 from nova_core.tools.kept_files import KeptFiles
-from nova_core.tools.table import Toolbox
 
 _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
 _LEAST_TREE = 300
@@ -57,19 +57,19 @@ def fit(sections: Sequence[Section], budget: int) -> list[Cleared]:
 
 @dataclass
 class FirstMessage:
-    toolbox: Toolbox
+    dispatcher: Dispatcher
     kept_files: KeptFiles
     files: ProjectFiles
     state: StateFolder
     settings: LayeredSettings
     ui: FrontEnd
 
-    def framing(self, task: Task) -> Framing:
+    def framing(self, job: Job) -> Framing:
         most = self.settings.config.protocol.segments_per_message
-        return Framing(prompts.MORE_FOLLOWS, partial(self._opening, task), most)
+        return Framing(prompts.MORE_FOLLOWS, partial(self._opening, job), most)
 
-    def protocol(self, task: Task) -> str:
-        return self.toolbox.protocol(task.session.rules.states)
+    def protocol(self, job: Job) -> str:
+        return prompts.opening(self.dispatcher.described(job.rules))
 
     def least(self, gate: Gate, protocol: str, room: int) -> int:
         """How much of a message's `room` the opening keeps when code fills the rest."""
@@ -100,12 +100,12 @@ class FirstMessage:
             sections.append(Section(2, lambda _: self._large_files(gate)))
         return sections
 
-    def _opening(self, task: Task, budget: int) -> list[Cleared]:
-        gate, rules = task.sender.gate, task.session.rules
-        may_read = "NEED_FILES" in rules.states and not rules.only_resources
-        attached = [item for item in task.outbox.items if isinstance(item, FileLines)]
-        sections = self.sections(gate, self.protocol(task), budget, attached, with_tree=may_read)
-        kept = Section(0, partial(self.kept_files.for_new_chat, task.session.id, gate))
+    def _opening(self, job: Job, budget: int) -> list[Cleared]:
+        gate, rules = job.gate, job.rules
+        may_read = rules.offers("NEED_FILES") and not rules.only_resources
+        attached = job.outbox.files
+        sections = self.sections(gate, self.protocol(job), budget, attached, with_tree=may_read)
+        kept = Section(0, partial(self.kept_files.for_new_chat, job.id, gate))
         return fit([*sections, kept], budget)
 
     def _tree_reserve(self, share: int) -> int:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from nova_core.agent.first_message import FirstMessage
-from nova_core.agent.task import Task
 from nova_core.chat.finders import NO_FINDER, Finders
 from nova_core.chat.items import FileLines, Storage
 from nova_core.chat.packing import room_in
@@ -17,6 +16,7 @@ from nova_core.errors import NovaError
 from nova_core.masking.secrets import DetectorFailed
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES, Segment, cut, joined_ranges, split_lines
+from nova_core.tools.base import Job
 
 SETTING = "autoContext"
 _JOINED_GAP = 3  # lines between two ranges that cost less than a second heading
@@ -80,53 +80,53 @@ class LikelyCode:
         else:
             self._turned_on = True
 
-    def attach(self, task: Task, limit: int, *, may_ask: bool = True) -> None:
+    def attach(self, job: Job, limit: int, *, may_ask: bool = True) -> None:
         """Call it before each packing: a first message that proved too long is filled anew."""
-        if task.session.chat.started:
-            task.wording, task.likely = "", []
-        if task.wording:
-            task.likely = self._agreed(task, limit, may_ask and self.ui.interactive)
-            task.wording = ""
-        if task.likely:
-            owed = task.outbox.items
+        if job.thread.chat.started:
+            job.wording, job.likely = "", []
+        if job.wording:
+            job.likely = self._agreed(job, limit, may_ask and self.ui.interactive)
+            job.wording = ""
+        if job.likely:
+            owed = job.outbox.items
             owed[:] = [each for each in owed if not (isinstance(each, FileLines) and each.guessed)]
-            task.outbox.add(*self._fitted(task, task.likely, limit).items())
+            job.outbox.add(*self._fitted(job, job.likely, limit).items())
 
-    def choose(self, task: Task, limit: int) -> Choice:
-        room = self._room(task, limit)
-        return self._fitted(task, self.finders.likely(task.wording, room) if room else (), limit)
+    def choose(self, job: Job, limit: int) -> Choice:
+        room = self._room(job, limit)
+        return self._fitted(job, self.finders.likely(job.wording, room) if room else (), limit)
 
-    def _agreed(self, task: Task, limit: int, may_ask: bool) -> list[Excerpt]:
+    def _agreed(self, job: Job, limit: int, may_ask: bool) -> list[Excerpt]:
         wanted = self._turned_on or self.settings.config.auto_context
         if wanted and not self.finders.present:
             self.ui.report(events.Trouble(f"{SETTING} has no effect. {NO_FINDER}"))
         if wanted is False or not (wanted or may_ask):
             return []
-        choice = self.choose(task, limit)
+        choice = self.choose(job, limit)
         if choice.flagged:
             self.ui.report(events.LeftOut("guessed", choice.flagged))
         if wanted or not choice.excerpts:
             return choice.excerpts
         self.ui.report(choice.as_event())
-        answer = self.ui.ask(SendLikelyCode(task.session.provider))
+        answer = self.ui.ask(SendLikelyCode(job.thread.provider))
         if answer in ("always", "never"):
             self.settings.choose(SETTING, answer == "always")
         return choice.excerpts if answer in ("yes", "always") else []
 
-    def _room(self, task: Task, limit: int) -> int:
+    def _room(self, job: Job, limit: int) -> int:
         room = room_in(min(limit, self.settings.config.protocol.max_context_chars))
-        owed = task.sender.weigh(task.outbox.items, limit)
-        protocol = self.first_message.protocol(task) + prompts.LIKELY_CODE
-        return max(room - owed - self.first_message.least(task.sender.gate, protocol, room), 0)
+        owed = job.sender.weigh(job.outbox.items, limit)
+        protocol = self.first_message.protocol(job) + prompts.LIKELY_CODE
+        return max(room - owed - self.first_message.least(job.gate, protocol, room), 0)
 
-    def _fitted(self, task: Task, excerpts: Iterable[Excerpt], limit: int) -> Choice:
-        choice, room, misses = Choice(), self._room(task, limit), 0
+    def _fitted(self, job: Job, excerpts: Iterable[Excerpt], limit: int) -> Choice:
+        choice, room, misses = Choice(), self._room(job, limit), 0
         most = self.settings.config.protocol.segments_per_message or limit
         texts: dict[str, str | None] = {}
         for excerpt in excerpts:
             path = excerpt.path
             if path not in texts:
-                texts[path] = self._text(task, path, choice.flagged)
+                texts[path] = self._text(job, path, choice.flagged)
             if not (text := texts[path]):
                 continue
             old = choice.files.get(path, _File(text))
@@ -138,11 +138,10 @@ class LikelyCode:
                 break
         return choice
 
-    def _text(self, task: Task, path: str, flagged: list[str]) -> str | None:
+    def _text(self, job: Job, path: str, flagged: list[str]) -> str | None:
         """A file's text, if it can go without a question and the person has not attached it."""
-        gate, files = task.sender.gate, self.storage.files
-        named = (each for each in task.outbox.items if isinstance(each, FileLines))
-        if any(each.path == path and each.span == (1, None) for each in named):
+        gate, files = job.gate, self.storage.files
+        if any(each.path == path and each.span == (1, None) for each in job.outbox.files):
             return None
         try:
             if path not in files.paths() or (data := self.storage.read(path)) is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nova_core.agent.sessions import Outcome, Phase, Session, Sessions
 from nova_core.agent.task import Task
 from nova_core.chat.progress import Stuck
-from nova_core.errors import Paused, ProviderError
+from nova_core.errors import Cancelled, Paused, ProviderError
 
 TRANSITIONS: dict[tuple[Phase, Outcome], Phase] = {
     ("send", "packed"): "wait",
@@ -40,14 +40,17 @@ def stop_waiting_in_vain(session: Session) -> None:
 class Loop:
     sessions: Sessions
     steps: Mapping[Phase, Callable[[Task], Outcome]]
+    stop_if_cancelled: Callable[[], None]
 
     def run(self, task: Task) -> None:
         session = task.session
         try:
             while session.phase != "done":
+                if session.phase != "wait":  # a message that is on record as sent must go
+                    self.stop_if_cancelled()
                 advance(session, self.steps[session.phase](task))
                 self.sessions.save(session)
-                if session.phase != "reply":
+                if session.phase not in ("reply", "patch"):
                     self.sessions.discard_reply(session)
         except (Paused, ProviderError, Stuck) as error:
             if isinstance(error, Stuck):
@@ -55,4 +58,7 @@ class Loop:
             stop_waiting_in_vain(session)
             self.sessions.save(session)
             error.saved_task = session.id
+            raise
+        except Cancelled as cancelled:  # as after a kill, the step is taken anew from what is saved
+            cancelled.saved_task = session.id
             raise

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from nova_core.chat.sender import Received
 from nova_core.chat.thread import Thread
@@ -20,8 +20,7 @@ from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Id, Stored, foreign
 from nova_core.system.files import read_text, write_atomic
 from nova_core.system.records import locked, new_id, now, read_record, sha256, write_record
-from nova_core.tools.base import Limits
-from nova_core.tools.table import statuses
+from nova_core.tools.base import Rules
 
 Phase = Literal["send", "wait", "reply", "patch", "done", "failed"]
 Outcome = Literal["packed", "replied", "unanswered", "more to say", "prepared", "finished", "stuck"]
@@ -29,39 +28,36 @@ Outcome = Literal["packed", "replied", "unanswered", "more to say", "prepared", 
 
 
 class StoredReply(Stored):
-    """A reply that is in output/ until it has been acted on."""
+    """A reply that is in output/ until all its requests have been dealt with."""
 
     message_id: str
     sha256: str
     cut: bool
 
 
-class Rules(Limits):
-    """How one task is narrowed."""
-
-    states: list[str] = Field(default_factory=statuses)
-    apply: bool = True
-    standalone: bool = True
-    """False inside a plugin's work, which shows the answer itself."""
-
-
 class Session(Thread):
+    newest_format = 2
+
     id: Id = Field(default_factory=new_id)
     created_at: datetime = Field(default_factory=now)
     updated_at: datetime = Field(default_factory=now)
-    title: str
     rules: Rules = Field(default_factory=Rules)
     phase: Phase = "send"
     reply: StoredReply | None = None
-    operations: dict[Id, str] = {}
-    """This task's patches in order, each with the status that the model last heard of."""
     steering_taken: list[str] = []
     """The instructions, rewinds and redos that have been passed on to the model."""
-    command_running: bool = False
-    """Still set on resuming, it says that the stored reply's command was cut short."""
-    repair_rounds: int = 0
     instruction: str = ""
     """A digest of a plugin's latest instruction, which tells a repeat from a follow-up."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_first_format(cls, record: Any) -> Any:
+        """A reply was then one request, so only its command or its patch can have been begun."""
+        if not isinstance(record, dict) or record.get("version") != 1:
+            return record
+        latest = "prepared" if record.get("phase") == "patch" else None
+        running = record.get("commandRunning", False) and record.get("phase") == "reply"
+        return record | {"cursor": {"latest": latest, "commandRunning": running}}
 
     @property
     def status(self) -> str:
@@ -75,7 +71,8 @@ class Sessions:
 
     def save(self, session: Session) -> None:
         session.updated_at = now()
-        write_record(self._path(session.id), self.state.signer.sign(session.to_record()))
+        record = {"version": Session.newest_format, **session.to_record()}
+        write_record(self._path(session.id), self.state.signer.sign(record))
 
     @contextmanager
     def holding(self, session: Session) -> Iterator[None]:
@@ -102,7 +99,7 @@ class Sessions:
 
     def look_at(self, session_id: str) -> Session:
         path = self._path(session_id)
-        return Session.from_record(read_record(path) or {}, path)
+        return Session.from_record(read_record(path, Session.newest_format) or {}, path)
 
     def load(self, wanted: str) -> Session:
         """The session whose id is, starts with or ends with `wanted`, to act on."""
@@ -111,7 +108,7 @@ class Sessions:
             problem = "Several sessions match" if close else "There is no session"
             raise NovaError(f"{problem} {wanted!r}. `nova sessions` lists them.")
         path = self._path(close[0])
-        record = read_record(path) or {}
+        record = read_record(path, Session.newest_format) or {}
         if not self.state.signer.vouches_for(record):
             raise foreign(f"The session {close[0]}")
         return Session.from_record(record, path)

@@ -7,11 +7,11 @@ from functools import partial
 from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.loop import Loop, advance, stop_waiting_in_vain
-from nova_core.agent.sessions import Rules, Session, Sessions
+from nova_core.agent.sessions import Session, Sessions
 from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
 from nova_core.chat.attachments import Attachments
-from nova_core.chat.items import Context, FileLines, Note, Said
+from nova_core.chat.items import Context, Note, Said
 from nova_core.chat.mentions import Mentions
 from nova_core.chat.progress import Progress
 from nova_core.chat.sender import NewSender
@@ -27,6 +27,7 @@ from nova_core.project.files import ProjectFiles
 from nova_core.protocol import prompts
 from nova_core.system.display import one_line
 from nova_core.system.records import fingerprint, new_id
+from nova_core.tools.base import Rules
 
 
 def named_session(key: str) -> str:
@@ -79,10 +80,10 @@ class Tasks:
         session.chat.limit = provider.expected_limit(self.settings)
         task = self._task(session, provider)
         task.wording = text if session.rules.standalone else ""
-        if session.rules.commands and "RUN_COMMAND" in session.rules.states:
+        if session.rules.commands and session.rules.offers("RUN_COMMAND"):
             task.outbox.add(Note(text=prompts.only_commands(session.rules.commands), lasting=True))
         if context:
-            gate = task.sender.gate
+            gate = task.gate
             if (cleared := gate.writing("context", context)) is None:
                 raise NovaError("Nothing was sent, since the task's context is withheld.")
             task.outbox.add(
@@ -140,6 +141,7 @@ class Tasks:
         if session.phase in ("wait", "reply"):
             self.sessions.steer(session.id, text)
             return
+        task.drop_waiting_requests()
         self.updates.tell_of_rewinds(task)
         self.updates.tell_of_patches(task)
         self.updates.tell_of_edits(task)
@@ -176,15 +178,20 @@ class Tasks:
 
     def _task(self, session: Session, provider: Provider) -> Task:
         save = partial(self.sessions.save, session)
-        return Task(session, self.new_sender(session, provider, session.id, save))
+        return Task(
+            session=session,
+            sender=self.new_sender(session, provider, session.id, save),
+            rules=session.rules,
+            save=save,
+            is_steered=partial(self.sessions.is_steered, session),
+        )
 
     def _replace_withdrawn(self, task: Task, text: str) -> None:
         """An instruction that never went out gives way to `text`, with the code chosen for it."""
         session = task.session
         task.outbox.take_back(task.unheard)
         if not session.messages:
-            files = (each for each in task.outbox.items if isinstance(each, FileLines))
-            task.outbox.take_back(each for each in files if each.guessed)
+            task.outbox.take_back(each for each in task.outbox.files if each.guessed)
             task.wording, task.likely = text if session.rules.standalone else "", []
             session.title = one_line(self.secrets.redact(text), 200)
 
@@ -193,7 +200,7 @@ class Tasks:
         attached = self.mentions.items(
             task.session, text, files, strict=task.session.rules.standalone
         )
-        if (said := Said.unless_withheld(task.sender.gate, "task", title, text)) is None:
+        if (said := Said.unless_withheld(task.gate, "task", title, text)) is None:
             raise NovaError("Nothing was sent. Word the task without the secret, or choose `mask`.")
         task.unheard = [*attached, said]
         task.outbox.add(*task.unheard)

@@ -12,6 +12,7 @@ from nova_core.history.operations import OperationRecord, Operations
 from nova_core.project.files import ProjectFiles
 from nova_core.system.display import counted
 from nova_core.system.records import sha256
+from nova_core.tools.base import Job
 
 _MOST_NAMED = 40
 _OUTCOMES = {
@@ -29,24 +30,24 @@ class Updates:
     history: History
     files: ProjectFiles
 
-    def tell_of_patches(self, task: Task) -> None:
-        session = task.session
-        own = {each.id: each for each in self.operations.own()} if session.operations else {}
+    def tell_of_patches(self, job: Job) -> None:
+        thread = job.thread
+        own = {each.id: each for each in self.operations.own()} if thread.operations else {}
         changed = [
             own[op]
-            for op, told in session.operations.items()
+            for op, told in thread.operations.items()
             if op in own and own[op].status != told
         ]
         # In the order in which it happened: patches are undone from the newest back.
         undone = [each for each in reversed(changed) if each.status == "UNDONE"]
         for operation in undone + [each for each in changed if each.status != "UNDONE"]:
-            if not session.operations[operation.id]:
-                session.story.append(EarlierPatch(operation=operation.id))
-            session.operations[operation.id] = operation.status
+            if not thread.operations[operation.id]:
+                thread.story.append(EarlierPatch(operation=operation.id))
+            thread.operations[operation.id] = operation.status
             name = f'The patch "{operation.summary}" ({", ".join(operation.paths)})'
-            task.outbox.add(Note(text=f"{name} {_OUTCOMES[operation.status]}.", lasting=True))
+            job.outbox.add(Note(text=f"{name} {_OUTCOMES[operation.status]}.", lasting=True))
             if operation.status in ("APPLIED", "UNDONE"):
-                _follow(session.chat.known, self._as_written(operation, task))
+                _follow(thread.chat.known, self._as_written(operation, job))
 
     def tell_of_rewinds(self, task: Task) -> bool:
         """Names of visible files only: a command's text may be the person's own, and private."""
@@ -67,7 +68,7 @@ class Updates:
             told = True
         return told
 
-    def _as_written(self, operation: OperationRecord, task: Task) -> OperationRecord:
+    def _as_written(self, operation: OperationRecord, job: Job) -> OperationRecord:
         """The patch without what formatters made of it, which the model has not seen."""
         written = operation.model_copy(deep=True)
         steps = [s for s in self.history.timeline.own("format") if operation.id in s.patches]
@@ -76,12 +77,12 @@ class Updates:
             if version := unformatted.get(file.path):
                 file.after = version.sha256
         if unformatted and operation.status == "APPLIED":
-            task.outbox.add(Note(text=f"A formatter then changed: {', '.join(unformatted)}"))
+            job.outbox.add(Note(text=f"A formatter then changed: {', '.join(unformatted)}"))
         return written
 
-    def tell_of_edits(self, task: Task) -> None:
+    def tell_of_edits(self, job: Job) -> None:
         """A warning now saves the message that a stale patch would cost."""
-        chat, changed, restored = task.session.chat, [], []
+        chat, changed, restored = job.thread.chat, [], []
         for path, known in (chat.first_read | chat.known).items():
             with suppress(NovaError):
                 data = self.files.read(path)
@@ -91,11 +92,13 @@ class Updates:
                     chat.known[path] = first
                 elif path in chat.known and now != known.sha256:
                     changed.append(path)
+        if held := ", ".join(job.outbox.release_files()):
+            job.outbox.add(Note(text=f"Given as they were before a command changed them: {held}"))
         if restored:
-            task.outbox.add(Note(text=f"Back as you first read them: {', '.join(restored)}"))
+            job.outbox.add(Note(text=f"Back as you first read them: {', '.join(restored)}"))
         if changed:
             text = f"Changed since you read them; read again before patching: {', '.join(changed)}"
-            task.outbox.add(Note(text=text))
+            job.outbox.add(Note(text=text))
 
 
 def _follow(known: dict[str, Known], operation: OperationRecord) -> None:

@@ -9,6 +9,12 @@ if TYPE_CHECKING:
     from nova_core.api.diffs import FileDiff as FileDiff
     from nova_core.api.diffs import read_patch as read_patch
     from nova_core.api.envelope import find_envelope as find_envelope
+    from nova_core.api.front_ends import answer_from_json as answer_from_json
+    from nova_core.api.front_ends import events as events
+    from nova_core.api.front_ends import from_json as from_json
+    from nova_core.api.front_ends import open_workspace as open_workspace
+    from nova_core.api.front_ends import questions as questions
+    from nova_core.api.front_ends import to_json as to_json
     from nova_core.api.options import json_option as json_option
     from nova_core.api.options import pass_workspace as pass_workspace
     from nova_core.api.options import show_json as show_json
@@ -51,6 +57,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.workspace import OwnChanges as OwnChanges
     from nova_core.contracts.workspace import TaskResult as TaskResult
     from nova_core.contracts.workspace import Workspace as Workspace
+    from nova_core.errors import Cancelled as Cancelled
     from nova_core.errors import ChatLost as ChatLost
     from nova_core.errors import ConfigError as ConfigError
     from nova_core.errors import MessageTooLong as MessageTooLong
@@ -78,6 +85,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.diffs": "DiffLine FileDiff read_patch",
+    "api.front_ends": "answer_from_json events from_json open_workspace questions to_json",
     "api.options": "json_option pass_workspace show_json",
     "contracts.extensions": "Command PatchCheck SlashCommand Work",
     "contracts.finding": "CodeFinder Excerpt",
@@ -90,8 +98,8 @@ _HOMES = {
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
     "contracts.serving": "ToolResult Tools",
     "contracts.workspace": "Conversation Operation OwnChanges TaskResult Workspace",
-    "errors": "ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken ProviderError"
-    " ProviderPaused QuotaReached Untrusted UsageError",
+    "errors": "Cancelled ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken"
+    " ProviderError ProviderPaused QuotaReached Untrusted UsageError",
     "hookspecs": "hookimpl",
     "api.envelope": "find_envelope",
     "system.files": "append_line is_link read_log read_text write_atomic",

@@ -1,7 +1,9 @@
 """The one place where a project's parts are built. Each receives only those that it uses."""
 
+import threading
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.likely_code import LikelyCode
@@ -15,6 +17,7 @@ from nova_core.agent.steps.reply import ReplyStep
 from nova_core.agent.steps.send import SendStep
 from nova_core.agent.tasks import Tasks
 from nova_core.agent.updates import Updates
+from nova_core.app.switchboard import Switchboard
 from nova_core.app.trusting import Trusting
 from nova_core.app.unfinished import Unfinished
 from nova_core.app.workspace import ProjectWorkspace
@@ -59,12 +62,15 @@ from nova_core.state.folder import NAME, StateFolder
 from nova_core.state.log import RunLog
 from nova_core.system.files import make_private
 from nova_core.tools.ask import Ask
+from nova_core.tools.base import Tool
+from nova_core.tools.dispatch import Dispatcher
+from nova_core.tools.done import Finish
 from nova_core.tools.kept_files import KeptFiles
 from nova_core.tools.patch import Patch
 from nova_core.tools.read import Read
+from nova_core.tools.receipt import Acknowledge
 from nova_core.tools.run import Run
 from nova_core.tools.search import Search
-from nova_core.tools.table import Toolbox
 
 
 def project_root(folder: Path) -> Path:
@@ -80,18 +86,28 @@ def project_root(folder: Path) -> Path:
 class App:
     """For front ends only: no part is given this object. Building it creates no file.
 
-    `ui` takes the core's typed events and questions. `person` is lent to plugins, which speak
-    in their own words.
+    `front_end` takes the core's typed events and questions. `person` is lent to plugins, which
+    speak in their own words. While `cancel` is set, all work stops with `Cancelled`.
     """
 
-    def __init__(self, folder: Path, ui: FrontEnd, person: Person) -> None:
-        self.root, self.ui, self.person = project_root(folder), ui, person
+    def __init__(
+        self,
+        folder: Path,
+        front_end: FrontEnd,
+        person: Person,
+        cancel: threading.Event | None = None,
+    ) -> None:
+        self.root, self.ui, self.person = (
+            project_root(folder),
+            Switchboard(front_end, cancel),
+            person,
+        )
         self._build_project()
         self._build_changes()
-        self._build_chat()
+        self._build_chat(cancel)
         self._build_tools()
         self._build_agent()
-        self._build_workspace()
+        self._build_workspace(front_end)
         self._take_up_settings()
         make_private(self.state.path())
         self.steps.recover()
@@ -131,7 +147,9 @@ class App:
         state, history, plugins, approvals = self.state, self.history, self.plugins, self.approvals
         self.printable_secrets = printable = PrintableSecrets(files, secrets, self._warn)
         self.faults = faults = Faults(files, plugins, ui)
-        self.commands = commands = Commands(files, secrets, printable, settings, ui, log)
+        self.commands = commands = Commands(
+            files, secrets, printable, settings, ui, log, ui.waiting_for_program
+        )
         self.steps = steps = Steps(history, state, files, secrets, self.setup, settings, ui)
         self.rewinder = Rewinder(history, steps, state, files, ui, log)
         self.formatter = formatter = Formatter(history, steps, commands, state, files, settings, ui)
@@ -160,12 +178,12 @@ class App:
         )
         self.undoer = Undoer(history, files, preparer, self.applier, ui, log)
 
-    def _build_chat(self) -> None:
+    def _build_chat(self, cancel: threading.Event | None) -> None:
         files, secrets, settings, ui = self.files, self.secrets, self.settings, self.ui
         state, approvals = self.state, self.approvals
         self.providers = Providers(self.plugins, settings, self.setup, ui)
         self.outbound = outbound = Outbound(
-            files, secrets, state, settings, approvals, ui, self.person
+            files, secrets, state, settings, approvals, ui, self.person, cancel
         )
         self.storage = Storage(files, self.operations, state, secrets, settings, self.versions)
         self.new_sender = partial(Sender, self.storage, outbound, ui, self.log)
@@ -187,36 +205,45 @@ class App:
         )
         attachments, planner, preparer = self.attachments, self.planner, self.preparer
         self.kept_files = kept = KeptFiles(self.state, files)
-        self.toolbox = Toolbox(
+        tools: list[Tool[Any]] = [
             Read(attachments, self.finders, self.storage, settings),
             Search(files, settings, ui),
             Run(self.root, self.commands, self.steps, settings, self.approvals, ui),
             Ask(self.mentions, ui),
             Patch(planner, preparer, kept, attachments, files, secrets, settings, ui, log),
-        )
+            Finish(),
+            Acknowledge(),
+        ]
+        self.dispatcher = Dispatcher(tools, ui.stop_if_cancelled)
 
     def _build_agent(self) -> None:
         files, secrets, settings, ui = self.files, self.secrets, self.settings, self.ui
         history, applier, suite, steps = self.history, self.applier, self.suite, self.steps
         attachments, mentions, approvals = self.attachments, self.mentions, self.approvals
-        toolbox, kept, providers = self.toolbox, self.kept_files, self.providers
+        dispatcher, kept, providers = self.dispatcher, self.kept_files, self.providers
         self.sessions = sessions = Sessions(self.state, secrets)
         self.updates = updates = Updates(self.operations, history, files)
-        self.first_message = first = FirstMessage(toolbox, kept, files, self.state, settings, ui)
-        self.lookups = Lookups(toolbox, first, attachments)
+        self.first_message = first = FirstMessage(dispatcher, kept, files, self.state, settings, ui)
+        self.lookups = Lookups(dispatcher, first, attachments)
         self.likely_code = likely = LikelyCode(self.finders, first, self.storage, settings, ui)
         self.own_commands = OwnCommands(self.commands, suite, steps, approvals, settings, ui)
         after = AfterPatch(
-            self.operations, applier, suite, self.undoer, steps, toolbox, approvals, settings, ui
+            self.operations, applier, suite, self.undoer, steps, dispatcher, approvals, settings, ui
         )
         self.patch_step = patch = PatchStep(
-            history, applier, after, kept, attachments, mentions, sessions, updates, ui
+            history, applier, after, kept, attachments, mentions, updates, ui
         )
         send = SendStep(sessions, first, likely, mentions, updates, providers, ui)
-        reply = ReplyStep(toolbox, sessions, updates, kept, secrets, settings, ui, self.log)
+        reply = ReplyStep(dispatcher, sessions, updates, kept, secrets, settings, ui, self.log)
         self.loop = Loop(
             sessions,
-            {"send": send.pack, "wait": send.wait, "reply": reply.act, "patch": patch.decide},
+            {
+                "send": send.pack,
+                "wait": send.wait,
+                "reply": reply.act,
+                "patch": lambda task: patch.decide(task, reply.kept_requests(task)),
+            },
+            ui.stop_if_cancelled,
         )
         self.tasks = Tasks(
             self.loop,
@@ -235,7 +262,7 @@ class App:
             ui,
         )
 
-    def _build_workspace(self) -> None:
+    def _build_workspace(self, front_end: FrontEnd) -> None:
         settings, state, history, ui = self.settings, self.state, self.history, self.ui
         self.trusting = Trusting(
             settings, state, history, self.providers, ui, self._take_up_settings
@@ -244,7 +271,7 @@ class App:
             self.root,
             self.person,
             settings,
-            ui,
+            front_end,
             self.files,
             self.secrets,
             state,
@@ -261,45 +288,40 @@ class App:
             self.lookups,
             self.tasks,
             self._open_tools,
+            self.refresh,
         )
         self.unfinished = Unfinished(self.sessions, self.plugins, self.workspace, self.person)
 
     def _open_tools(self, route: str, to_attend: str) -> Tools:
-        """With parts of their own, since each call brings its own front end."""
         from nova_core.app.serving.answers import Answers
         from nova_core.app.serving.tools import ServedTools
-        from nova_core.app.serving.turns import Turns
 
-        app = App(self.root, turns := Turns(), self.person)
-        app.commands.waiting = turns.waiting_for_program
-        app.secrets.remember_findings()
-        app.approvals.grant(self.approvals.standing())
+        self.secrets.remember_findings()
         answers = Answers(
             to_attend,
-            app.toolbox,
-            app.patch_step,
-            app.first_message,
-            app.likely_code,
-            app.operations,
-            app.commands,
-            app.trusting,
-            app.approvals,
-            app.settings,
-            turns,
+            self.dispatcher,
+            self.patch_step,
+            self.first_message,
+            self.likely_code,
+            self.operations,
+            self.commands,
+            self.trusting,
+            self.approvals,
+            self.settings,
+            self.ui,
         )
         return ServedTools(
             route,
-            turns,
+            self.ui,
             answers,
-            app.refresh,
-            app.files,
-            app.setup,
-            app.steps,
-            app.updates,
-            app.providers,
-            app.approvals,
-            app.outbound,
-            app.new_sender,
+            self.refresh,
+            self.files,
+            self.setup,
+            self.steps,
+            self.updates,
+            self.providers,
+            self.approvals,
+            self.new_sender,
         )
 
     def _take_up_settings(self) -> None:

@@ -16,7 +16,7 @@ from nova_core.errors import NovaError
 from nova_core.history.history import History
 from nova_core.outbound.providers import Providers
 from nova_core.state.folder import StateFolder
-from nova_core.state.stored import adopt
+from nova_core.state.stored import ANY_FORMAT, adopt
 from nova_core.system.display import counted
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import read_record
@@ -98,5 +98,7 @@ class Trusting:
         names = [p.relative_to(folder).as_posix() for each in _SIGNED for p in folder.glob(each)]
         for path in map(state.path, sorted(names)):
             with suppress(NovaError):  # what can't be read is refused when it is used
-                foreign += [] if state.signer.vouches_for(read_record(path) or {}) else [path]
+                foreign += (
+                    [] if state.signer.vouches_for(read_record(path, ANY_FORMAT) or {}) else [path]
+                )
         return foreign

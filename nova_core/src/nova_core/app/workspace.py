@@ -8,7 +8,6 @@ from typing import Any
 
 from nova_core.agent.conversation import PluginConversation
 from nova_core.agent.lookups import Lookups
-from nova_core.agent.sessions import Rules
 from nova_core.agent.task import Task
 from nova_core.agent.tasks import Tasks, named_session
 from nova_core.app.trusting import Trusting
@@ -41,7 +40,7 @@ from nova_core.state.stored import foreign
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import fingerprint, read_record, write_record
 from nova_core.system.text import NotText
-from nova_core.tools.base import Limits
+from nova_core.tools.base import Rules
 from nova_core.tools.table import statuses
 
 
@@ -71,6 +70,10 @@ class ProjectWorkspace(Workspace):
     _lookups: Lookups
     _tasks: Tasks
     _open_tools: Callable[[str, str], Tools]
+    _refresh: Callable[[], None]
+
+    def refresh(self) -> None:
+        self._refresh()
 
     def files(self) -> list[str]:
         return list(self._files.paths())
@@ -136,12 +139,13 @@ class ProjectWorkspace(Workspace):
         resources: Path | None = None,
     ) -> Conversation:
         chosen = self.provider(provider)
-        limits = Limits(resources=_stored(resources), only_resources=not may_read)
+        states = ["NEED_FILES", "SEARCH"] if may_read else ["NEED_FILES"]
+        rules = Rules(states=states, resources=_stored(resources), only_resources=not may_read)
         return PluginConversation(
             self._new_sender,
             self._setup,
             self._asking,
-            replace(self._lookups, limits=limits) if may_read or resources else None,
+            replace(self._lookups, rules=rules) if may_read or resources else None,
             chosen,
             self.redact(label),
             model,

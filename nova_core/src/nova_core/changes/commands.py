@@ -34,11 +34,13 @@ class Commands:
     def shell(self) -> Shell:
         return Shell(self.settings.config.commands.shell)
 
-    def run(self, command: str, ms: int, known_as: str = "") -> tuple[str, CommandResult]:
+    def run(
+        self, command: str, ms: int, known_as: str = "", cwd: str = ""
+    ) -> tuple[str, CommandResult]:
         """Run a command line from start to finish. Gives its output's title for a model, too."""
         self.ui.report(events.Activity("run", one_line(command)))
         self.log.write("run", self.secrets.redact(command))
-        result = self.execute(command, self.files.root, ms)
+        result = self.execute(command, self.files.root / cwd, ms)
         self.ui.report(events.CommandEnded(result.status, ms / 1000))
         self.printable_secrets.learn(command, result.output)
         ending = f"exit status {result.status}"

@@ -147,6 +147,8 @@ class FileLines(Item):
     """The plugin's folder that holds it, if it is not the project's."""
     guessed: bool = Field(default=False, exclude=True)
     """Nobody asked for it: it is likely code, cut to fit the first message."""
+    as_asked: bytes | None = Field(default=None, exclude=True)
+    """Its bytes from before a command that the model asked for along with it."""
     is_transfer = True
 
     @property
@@ -162,7 +164,7 @@ class FileLines(Item):
             data = storage.read(self.path, self.folder)
         except NovaError as error:
             return f"Not sent: {error}"
-        if data is None:
+        if (data := data if self.as_asked is None else self.as_asked) is None:
             return f"{self.path} no longer exists."
         try:
             return gate.file(self.path, data) or prompts.withheld(self.path)

@@ -1,10 +1,12 @@
 """What the model is still to be told."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from nova_core.chat.items import AnyItem, FileLines, Note, Storage
 from nova_core.chat.thread import ChatState, Thread
+from nova_core.errors import NovaError
 from nova_core.protocol import prompts
 
 
@@ -21,6 +23,10 @@ class Outbox:
     def transferring(self) -> bool:
         return any(item.is_transfer for item in self.items)
 
+    @property
+    def files(self) -> list[FileLines]:
+        return [item for item in self.items if isinstance(item, FileLines)]
+
     def add(self, *items: AnyItem) -> None:
         for item in items:
             item.put_away(self.storage)
@@ -33,6 +39,20 @@ class Outbox:
         keys = {item.key for item in items}
         for queue in (self.items, self.thread.story):
             queue[:] = [item for item in queue if item.key not in keys]
+
+    def hold_files(self) -> None:
+        """A file is read when it is sent, which would be after the command that is about to run."""
+        for item in (each for each in self.files if each.as_asked is None):
+            with suppress(NovaError):
+                item.as_asked = self.storage.read(item.path, item.folder)
+
+    def release_files(self) -> list[str]:
+        """Go on holding only the files that have changed, and name them."""
+        for item in (each for each in self.files if each.as_asked is not None):
+            with suppress(NovaError):
+                if item.as_asked == self.storage.read(item.path, item.folder):
+                    item.as_asked = None
+        return [*dict.fromkeys(item.path for item in self.files if item.as_asked is not None)]
 
     def put_words_first(self) -> None:
         """An instruction must not wait behind a long file."""
@@ -49,6 +69,8 @@ class Outbox:
 
     def start_new_chat(self) -> None:
         thread = self.thread
+        for item in self.files:
+            item.as_asked = None
         owed = [item for item in self.items if item.is_transfer and item.lasting]
         story = [*[Note(text=prompts.RESTART)] * bool(thread.messages), *thread.story]
         coming = {item.path for item in owed if isinstance(item, FileLines)}

@@ -1,9 +1,10 @@
 """Noticing a model that goes round in circles, before it has spent the user's messages."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from nova_core.errors import NovaError
-from nova_core.protocol.replies import ModelReply
+from nova_core.protocol.replies import Request
 
 MOST_CORRECTIONS = 3
 MOST_REFUSED_PATCHES = 3
@@ -31,12 +32,12 @@ class Progress:
                 f"After {MOST_CORRECTIONS} corrections the reply is still unusable: {problem}."
             )
 
-    def readable(self, reply: ModelReply) -> None:
+    def readable(self, requests: Sequence[Request]) -> None:
         self._unreadable = 0
-        if request := reply.identity():
-            self._requests[request] += 1
-            if self._requests[request] > MOST_REPEATS + 1:
-                raise Stuck(f"The model keeps repeating the same {reply.status} request.")
+        if any(asked := tuple(each.identity() for each in requests)):
+            self._requests[asked] += 1
+            if self._requests[asked] > MOST_REPEATS + 1:
+                raise Stuck(f"The model keeps repeating the same {requests[0].status} request.")
 
     def refused(self) -> None:
         self._lost_chats = 0

@@ -8,12 +8,12 @@ from functools import cached_property
 from nova_core.chat.items import AnyItem, Storage
 from nova_core.chat.outbox import Outbox
 from nova_core.chat.packing import Framing, Packer
-from nova_core.chat.thread import InFlight, Thread
+from nova_core.chat.thread import Cursor, InFlight, Thread
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.providers import Provider, Reply
 from nova_core.contracts.questions import WasSent
-from nova_core.errors import Cancelled, MessageTooLong, ProviderError
+from nova_core.errors import InterruptedAtPrompt, MessageTooLong, ProviderError
 from nova_core.outbound.channel import Channel, assemble, new_message_id
 from nova_core.outbound.door import Outbound
 from nova_core.outbound.gate import Cleared, Gate
@@ -95,7 +95,7 @@ class Sender:
         try:
             with self.ui.waiting(self._waiting(parts, flight.message_id), steer):
                 reply = self._exchange(parts, flight.message_id, is_whole)
-        except Cancelled:
+        except InterruptedAtPrompt:
             self.ask_if_sent()
             raise
         except ProviderError as error:
@@ -109,7 +109,7 @@ class Sender:
         thread.in_flight = None
         if reply is None:
             return None
-        thread.chat = flight.once_delivered
+        thread.chat, thread.cursor = flight.once_delivered, Cursor()
         self._report_reads(parts)
         return Received(reply, flight.message_id)
 
@@ -141,7 +141,7 @@ class Sender:
     def close(self) -> None:
         self.__dict__.pop("_packer", None)
         if channel := self.__dict__.pop("_channel", None):
-            channel.close()
+            self.outbound.release(channel)
 
     @cached_property
     def _packer(self) -> Packer:
@@ -156,9 +156,11 @@ class Sender:
             latest = dict(state)
             thread.saved.clear()
             thread.saved.update(latest)
-            self.save()
+            if not channel.abandoned:  # by now, another Nova may have gone on with the task
+                self.save()
 
-        return self.outbound.channel(self.provider, self.label, thread.model, thread.saved, save)
+        channel = self.outbound.channel(self.provider, self.label, thread.model, thread.saved, save)
+        return channel
 
     def _exchange(
         self, parts: list[Cleared], message_id: str, is_whole: Callable[[str, str], bool]

@@ -1,10 +1,12 @@
 """The state of one exchange of messages, which may move from chat to chat."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from nova_core.changes.known import Known
 from nova_core.chat.items import AnyItem, FileLines
-from nova_core.state.stored import Stored
+from nova_core.state.stored import Id, Stored
 
 _END_OF_FILE = 10**9
 
@@ -27,7 +29,29 @@ class InFlight(Stored):
     once_delivered: ChatState
 
 
+Handled = Literal[
+    "looked up", "nothing new", "answered", "prepared", "applied", "refused", "finished"
+]
+"""How a request ended. A patch is `prepared` and then `applied`, or else `refused`."""
+
+
+class Cursor(Stored):
+    """How far the requests of the latest reply have been dealt with."""
+
+    done: int = 0
+    latest: Handled | None = None
+    waiting: list[str] = []
+    """The names of the requests that are left."""
+    owes_answer: bool = False
+    """The model must hear of something before the task may end."""
+    command_running: bool = False
+    """Still set on resuming, it says that the next command was cut short."""
+    command_missed: bool = False
+    """A command did not run, and later ones may rely on it."""
+
+
 class Thread(Stored):
+    title: str = ""
     provider: str
     model: str | None = None
     messages: int = 0
@@ -40,6 +64,10 @@ class Thread(Stored):
     message_limit: int | None = None
     """Set once the provider has refused a message for its size."""
     in_flight: InFlight | None = None
+    cursor: Cursor = Field(default_factory=Cursor)
+    operations: dict[Id, str] = {}
+    """Its patches in order, each with the status that the model last heard of."""
+    repair_rounds: int = 0
 
     def lines_covered(self, path: str, version: str) -> list[tuple[int, int]]:
         """The lines of a file that the model has, or that are on their way to it."""
@@ -47,4 +75,5 @@ class Thread(Stored):
         if known and known.sha256 == version and not self.needs_new_chat:
             seen = [(1, _END_OF_FILE)] if known.whole else known.ranges
         queued = (item for item in self.chat.outbox if isinstance(item, FileLines))
-        return seen + [(q.first, q.last or _END_OF_FILE) for q in queued if q.path == path]
+        current = (each for each in queued if each.path == path and each.as_asked is None)
+        return seen + [(each.first, each.last or _END_OF_FILE) for each in current]

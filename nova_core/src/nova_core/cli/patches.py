@@ -21,7 +21,7 @@ from nova_core.patching.render import diff_stats
 from nova_core.system.display import counted, one_line
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.text import NotText
-from nova_core.tools.patch import patch_in_reply
+from nova_core.tools.table import patch_in_reply
 
 id_argument = click.argument("operation_id", metavar="[ID]", required=False)
 _WIDEST_ENCODING = 4

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import click
 
-from nova_core.agent.sessions import Rules
 from nova_core.agent.task import Task
 from nova_core.agent.tasks import require_words
 from nova_core.api.options import pass_app
@@ -12,6 +11,7 @@ from nova_core.app.parts import App
 from nova_core.cli.patches import fail_if_tests_do
 from nova_core.errors import NovaError, UsageError
 from nova_core.system.nesting import refuse_inside_command
+from nova_core.tools.base import Rules
 
 
 @click.command()

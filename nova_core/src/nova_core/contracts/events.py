@@ -124,14 +124,17 @@ class TaskEnded(Event):
 
 
 class CommandProposed(Event):
+    """It would run in `folder`, which is empty for the project's own."""
+
     command: str
     reason: str
     project_programs: Sequence[str]
+    folder: str = ""
 
 
 class CommandSkipped(Event):
     command: str
-    why: Literal["not allowed", "placeholder", "declined", "unattended"]
+    why: Literal["not allowed", "placeholder", "declined", "unattended", "follows skipped"]
 
 
 class CommandOutput(Event):

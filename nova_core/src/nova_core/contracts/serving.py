@@ -39,4 +39,4 @@ class Tools(Protocol):
         """Handle a NEED_FILES, SEARCH, PATCH_READY or RUN_COMMAND object of the protocol."""
 
     def close(self) -> None:
-        """Stop every command, and end the calls with `KeyboardInterrupt`. No write is cut short."""
+        """Stop every command, and end the calls with `Cancelled`. No write is cut short."""

@@ -128,7 +128,10 @@ class Workspace(Protocol):
     person: Person
     settings: Settings
     front_end: FrontEnd
-    """Puts Nova's own events and questions to `person`, in the shell's words."""
+    """Where Nova's own events and questions go: the terminal, or that of `open_workspace`."""
+
+    def refresh(self) -> None:
+        """Take up changes to the files and the settings, in a workspace that is kept open."""
 
     def files(self) -> list[str]:
         """Every file that a model may see."""

@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from nova_core.contracts.providers import Chat, ChatContext, Message, Provider, Reply
-from nova_core.errors import NovaError, Paused, ProviderError
+from nova_core.errors import Cancelled, NovaError, Paused, ProviderError
 from nova_core.outbound.gate import Cleared
 from nova_core.outbound.ledger import Entry, Ledger
 from nova_core.plugins import describe
 from nova_core.protocol.prompts import footer
+from nova_core.system.cancelling import Worker
 from nova_core.system.display import counted
 from nova_core.system.records import now, sha256
 
@@ -49,14 +51,19 @@ class Channel:
     ledger: Ledger
     budget: Budget
     task: str
+    worker: Worker
     last_size: int = 0
+    abandoned: tuple[str, Future[Reply | None]] | None = None
+    """The id of a message whose wait was cancelled, and the reply that may still come."""
 
     @cached_property
     def _chat(self) -> Chat:
         with self._blaming_provider(delivered=False):
-            return self.provider.open(self.context)
+            return self.worker.run(partial(self.provider.open, self.context))
 
     def open(self) -> Chat:
+        if self.worker.is_cancelled:
+            raise Cancelled
         return self._chat
 
     @property
@@ -81,7 +88,8 @@ class Channel:
         self.budget.used += 1
         try:
             with self._blaming_provider(delivered=True):
-                return _checked(chat.send(Message(message_id, text, answered_by, images)))
+                send = partial(chat.send, Message(message_id, text, answered_by, images))
+                return _checked(self._await(message_id, self.worker.start(send)))
         except ProviderError as error:
             if not error.delivered:
                 self.budget.used -= 1
@@ -89,14 +97,17 @@ class Channel:
             raise
 
     def collect(self, message_id: str, answered_by: AnsweredBy) -> Reply | None:
-        chat = self._chat
+        collect = partial(self._chat.collect, Message(message_id, "", answered_by))
+        earlier, future = self.abandoned or ("", None)
         with self._blaming_provider(delivered=True):
-            reply = chat.collect(Message(message_id, "", answered_by))
+            if not future or earlier != message_id or _came_to_nothing(future):
+                future = self.worker.start(collect)
+            reply = self._await(message_id, future)
             return None if reply is None else _checked(reply)
 
     def copy_again(self, message_id: str) -> None:
         with self._blaming_provider(delivered=True):
-            self._chat.copy_again(message_id)
+            self.worker.run(partial(self._chat.copy_again, message_id))
 
     def withdraw(self, message_id: str) -> None:
         """Record that a message which was handed to the person never went out."""
@@ -108,7 +119,15 @@ class Channel:
     def close(self) -> None:
         if chat := self.__dict__.pop("_chat", None):
             with suppress(Exception):  # a chat that won't close has nothing more to tell us
-                chat.close()
+                self.worker.clean_up(chat.close)
+
+    def _await(self, message_id: str, future: Future[Reply | None]) -> Reply | None:
+        self.abandoned = None
+        try:
+            return self.worker.wait(future)
+        except Cancelled:
+            self.abandoned = message_id, future
+            raise
 
     @contextmanager
     def _blaming_provider(self, *, delivered: bool) -> Iterator[None]:
@@ -119,6 +138,10 @@ class Channel:
         except Exception as error:
             message = f"The provider {self.provider.name} failed: {describe(error)}."
             raise ProviderError(message, delivered=delivered) from error
+
+
+def _came_to_nothing(future: Future[Reply | None]) -> bool:
+    return future.cancelled() or (future.done() and isinstance(future.exception(), Cancelled))
 
 
 def _checked(reply: object) -> Reply:

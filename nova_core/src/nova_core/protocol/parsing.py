@@ -1,26 +1,32 @@
-"""From a reply's text to one model, or to the precise reason why there is none."""
+"""From a reply's text to its requests, or to the precise reason why there are none."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from itertools import compress
 
 from nova_core.contracts.providers import Reply
-from nova_core.errors import NovaError
+from nova_core.protocol.examples import around, quoted
 from nova_core.protocol.extraction import PATCH_START, extract
 from nova_core.protocol.reasoning import without_reasoning
-from nova_core.protocol.replies import VERSION, Done, ModelReply
+from nova_core.protocol.replies import ECHO, VERSION, BadReply, Done, Fields, Request, Unusable
+from nova_core.protocol.splitting import (
+    Schema,
+    Schemas,
+    requests_in,
+    status_in,
+    statuses_of,
+    validated,
+)
 
-Schema = TypeVar("Schema", bound=BaseModel)
+_Found = list[tuple[Fields, slice]]
 
-ECHO = "acknowledgedMessageId"
-_EMPTY_FENCE = re.compile(r"^[ \t]*(`{3,})\w*\s*\x00\s*\1[ \t]*$", re.MULTILINE)
-
-
-class BadReply(NovaError):
-    """The model erred. The message says how, in words meant for the model."""
+_MOST_OBJECTS = 200
+_EMPTY_FENCE = re.compile(
+    r"^[ \t]*(`{3,})\w*[\s\[]*+\x00[\s\x00,\]]*\1[ \t]*$|\[\s*+\x00[\s\x00,]*\]", re.MULTILINE
+)
+_QUOTED = "it reads as an example. To ask for it, put it in the code block that ends your reply"
+_BARE = "the diff came without this status, so no file has changed"
 
 
 class NoObject(BadReply):
@@ -35,24 +41,24 @@ def readable_text(reply: Reply, max_bytes: int) -> str:
     return reply.text
 
 
-def parse_reply(
-    text: str, message_id: str | None, schemas: Sequence[type[ModelReply]]
-) -> ModelReply:
-    by_status = {status: schema for schema in schemas for status in schema.statuses}
-    meant = re.compile(rf"nova-agent/|{ECHO}|status\W+({'|'.join(by_status)})")
-    value, rest = _one_object(text, message_id, meant, partial(_protocol_rank, by_status))
-    fields = {key: each for key, each in (value or {}).items() if each is not None}
-    if value is not None:
-        if value.get("protocol", VERSION) != VERSION:
-            raise BadReply(f'"protocol" must be "{VERSION}"')
-        fields["status"] = _status(value)
-        if fields["status"] not in by_status:
-            raise BadReply(f'"status" must be one of {", ".join(by_status)}')
-    claimant = next((each for each in schemas if each.claims(fields or None, rest)), None)
-    if not (claimant or fields):
+def parse_reply(text: str, message_id: str | None, schemas: Schemas) -> list[Request]:
+    """All that a reply asks for, in the order written."""
+    statuses = statuses_of(schemas)
+    meant = re.compile(rf"nova-agent/|{ECHO}|status\W+({'|'.join(statuses)})")
+    text, found = _objects(text, meant, partial(_protocol_rank, statuses))
+    own = _not_quoted(text, found)
+    values, prose = [value for value, _ in own], _prose(text, own, message_id)
+    if any(value.get("protocol", VERSION) != VERSION for value in values):
+        raise BadReply(f'"protocol" must be "{VERSION}"')
+    bare = [schema.statuses[0] for schema in schemas if schema.is_bare_in(prose)]
+    if not (values or bare):
         raise NoObject('it holds no JSON object with a "status"')
-    schema = claimant or by_status[fields["status"]]
-    return validated(schema, schema.completed(fields, rest))
+    requests = requests_in(values or [{"status": bare[0]}], prose, schemas)
+    if bare and not any(each.ends_task or each.status in bare for each in requests):
+        requests.append(Unusable(status=bare[0], reason=_BARE, quoted=True))
+    examples = (status_in(value) for value, _ in found if value not in values)
+    named = dict.fromkeys(status for status in examples if status in statuses)
+    return requests + [Unusable(status=each, reason=_QUOTED, quoted=True) for each in named]
 
 
 def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
@@ -60,11 +66,12 @@ def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
     keys = tuple(field.alias or name for name, field in schema.model_fields.items())
     meant = re.compile(rf"[\"'“]({'|'.join(map(re.escape, (*keys, ECHO)))})[\"'”]\s*:")
     spelling = {key.lower(): key for key in (*keys, ECHO)}
-    value, rest = _one_object(
-        text, message_id, meant, lambda each: sum(key.lower() in spelling for key in each)
-    )
-    if value is None:
+    text, found = _objects(text, meant, lambda each: sum(key.lower() in spelling for key in each))
+    if not found:
         raise BadReply(f"it holds no JSON object with the keys {', '.join(keys)}")
+    if not _all_alike(found):
+        raise BadReply("it holds two JSON objects that differ, and Nova acts on exactly one")
+    value, rest = found[0][0], _prose(text, found, message_id)
     value = {key if key in keys else spelling.get(key.lower(), key): value[key] for key in value}
     takes_patch = "patch" in schema.model_fields and schema.model_fields["patch"].annotation is str
     if takes_patch and not value.get("patch") and PATCH_START.search(rest):
@@ -80,31 +87,28 @@ def is_answer(text: str, message_id: str, parse: Callable[[str, str], object]) -
     except BadReply:
         return False
     # A patch or an answer outside the object can be followed by more, so the object must be last.
-    last = text.rstrip().rstrip("`").rstrip().endswith("}")
-    open_ended = isinstance(reply, Done) and not reply.summary
-    return message_id in text and last and not open_ended and not _patch_follows(text)
+    objects, end = extract(text).objects, text.rstrip().rstrip("`").rstrip()
+    if not objects or message_id not in text or PATCH_START.search(text, objects[-1][1].stop):
+        return False
+    in_list = text[: objects[-1][1].start].rstrip().endswith(("[", ","))
+    requests = reply if isinstance(reply, list) else []
+    open_ended = any(isinstance(each, Done) and not each.summary for each in requests)
+    return end.endswith("]" if in_list else "}") and not open_ended
 
 
-def _patch_follows(text: str) -> bool:
-    objects = extract(text).objects
-    return not objects or bool(PATCH_START.search(text, objects[-1][1].stop))
-
-
-def _status(value: dict[str, Any]) -> str:
-    return re.sub(r"[\s-]+", "_", str(value.get("status")).replace("\\", "").strip().upper())
-
-
-def _protocol_rank(statuses: Collection[str], value: dict[str, Any]) -> int:
+def _protocol_rank(statuses: Collection[str], value: Fields) -> int:
     names_protocol = str(value.get("protocol")).startswith("nova-agent")
     if names_protocol or ECHO in value or str(value.get("status")) in statuses:
         return 2
-    return int(_status(value) in statuses)  # may be a sample, such as {"status": "done"}
+    if (status := status_in(value)) not in statuses:
+        return 0
+    return 1 if status == "DONE" else 2  # {"status": "done"} may be a sample of anything
 
 
-def _one_object(
-    text: str, message_id: str | None, meant: re.Pattern[str], rank: Callable[[dict[str, Any]], int]
-) -> tuple[dict[str, Any] | None, str]:
-    """The reply's own object and the text around it. `meant` tells a broken one from a sample."""
+def _objects(
+    text: str, meant: re.Pattern[str], rank: Callable[[Fields], int]
+) -> tuple[str, _Found]:
+    """The text that counts, and the objects for Nova. `meant` tells a broken one from a sample."""
     text = text.replace("\r\n", "\n").replace("\0", "\ufffd")
     text = without_reasoning(text)
     found = extract(text)
@@ -113,25 +117,27 @@ def _one_object(
             raise BadReply(f"its JSON is invalid: {broken.problem}")
     best = max((rank(value) for value, _ in found.objects), default=0)
     ours = [(value, span) for value, span in found.objects if best and rank(value) == best]
-    if not ours:
-        return None, text
-    value = ours[0][0]
-    receipts = all(_status(other) == "FILE_RECEIVED" for other, _ in ours)
-    if not receipts and any(other != value for other, _ in ours):
-        raise BadReply("it holds two JSON objects that differ, and Nova acts on exactly one")
-    if message_id and (echo := value.get(ECHO)) and message_id not in str(echo):
-        raise BadReply(f"it answers the message {echo}, not {message_id}")
-    ends = [0, *(edge for _, span in ours for edge in (span.start, span.stop)), len(text)]
-    rest = "\0".join(text[start:stop] for start, stop in zip(ends[::2], ends[1::2], strict=True))
-    return value, _EMPTY_FENCE.sub("", rest).replace("\0", "")
+    if len(ours) > _MOST_OBJECTS:
+        raise BadReply(f"it holds more than {_MOST_OBJECTS} JSON objects")
+    return text, ours
 
 
-def validated(schema: type[Schema], fields: dict[str, Any]) -> Schema:
-    try:
-        return schema.model_validate(fields)
-    except ValidationError as error:
-        problems = [
-            f"{'.'.join(map(str, each['loc']))}: {each['msg'].removeprefix('Value error, ')}"
-            for each in error.errors()[:10]
-        ]
-        raise BadReply("; ".join(problem.removeprefix(": ") for problem in problems)) from error
+def _all_alike(found: _Found) -> bool:
+    return all(value == found[0][0] for value, _ in found)
+
+
+def _not_quoted(text: str, found: _Found) -> _Found:
+    if _all_alike(found):
+        return found
+    if own := list(compress(found, (not each for each in quoted(text, found)))):
+        return own
+    raise BadReply("each of its JSON objects reads as an example")
+
+
+def _prose(text: str, own: _Found, message_id: str | None) -> str:
+    """The text around the reply's own objects, once none of them has proved stale."""
+    for value, _ in own:
+        if message_id and (echo := value.get(ECHO)) and message_id not in str(echo):
+            raise BadReply(f"it answers the message {echo}, not {message_id}")
+    rest = "\0".join(around(text, [span for _, span in own]))
+    return _EMPTY_FENCE.sub("", rest).replace("\0", "")

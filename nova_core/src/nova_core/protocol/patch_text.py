@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from nova_core.protocol.extraction import PATCH_START
-from nova_core.protocol.parsing import BadReply
+from nova_core.protocol.replies import BadReply
 from nova_core.system.display import fenced
 
 FROM_JSON = "<!-- The patch was a JSON string. -->"

@@ -4,8 +4,7 @@ import json
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from nova_core.protocol.parsing import ECHO
-from nova_core.protocol.replies import VERSION
+from nova_core.protocol.replies import ECHO, VERSION
 from nova_core.protocol.segments import Segment
 from nova_core.system.display import one_line
 
@@ -16,12 +15,14 @@ relays these messages. Use no tools, canvas or artifacts of your own: only Nova 
 """
 
 _OBJECT = f"""\
-exactly one JSON object, in a json code block:
+a JSON object, in a json code block:
 {{"protocol": "{VERSION}", "{ECHO}": "<the id that ends my message>", "status": ..., ...}}
 
 The statuses and their fields:"""
 
-_DONE = 'DONE: "summary", if nothing is to change. Put a long answer before the JSON, as Markdown.'
+_SEVERAL = """\
+To ask for several things at once, put a JSON list of such objects in that block. Reads and \
+searches are done first, then each command in order, even if one fails."""
 
 _ECONOMY = """\
 The user's messages are rationed and each reply costs one. Ask for everything you may need in \
@@ -61,10 +62,12 @@ RESTART = (
 )
 
 
-def opening(tools: Sequence[str], *, done: bool) -> str:
+def opening(tools: Sequence[str]) -> str:
     """The protocol, with the prompt text of each tool that this task allows."""
-    offered = [f"- {text}" for text in [*tools, *[_DONE] * done]]
-    return "\n".join([_SETTING, f"End every reply with {_OBJECT}", *offered, "", _ECONOMY])
+    offered = [f"- {text}" for text in tools]
+    return "\n".join(
+        [_SETTING, f"End every reply with {_OBJECT}", *offered, _SEVERAL, "", _ECONOMY]
+    )
 
 
 def opening_to_read(tools: Sequence[str]) -> str:
@@ -74,7 +77,7 @@ def opening_to_read(tools: Sequence[str]) -> str:
 
 
 def correction(problem: str, *, as_json: bool = True) -> str:
-    form = ", with exactly one valid JSON object in a json code block" if as_json else ""
+    form = ", with valid JSON in a json code block" if as_json else ""
     return f"Nova could not use your last reply: {problem}. Send the whole reply again{form}."
 
 

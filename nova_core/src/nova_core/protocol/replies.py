@@ -1,12 +1,20 @@
-"""What every reply has, and the two that no tool handles. Each tool adds a schema of its own."""
+"""What every request has, and those that any task takes. Each tool adds a schema of its own."""
 
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from nova_core.errors import NovaError
+
 VERSION = "nova-agent/1"
+ECHO = "acknowledgedMessageId"
 Fields = dict[str, Any]
+
+
+class BadReply(NovaError):
+    """The model erred. The message says how, in words meant for the model."""
 
 
 def as_list(value: Any) -> list[Any]:
@@ -24,48 +32,83 @@ def _as_text(value: Any) -> Any:
 
 Names = Annotated[list[str], BeforeValidator(as_list)]
 Text = Annotated[str, BeforeValidator(_as_text)]
-Flag = Annotated[bool, BeforeValidator(lambda value: str(value).lower() == "true")]
+Flag = Annotated[bool, BeforeValidator(lambda value: value or False)]
 Required = Annotated[Text, Field(pattern=r"\S")]
 
 
-def first_given(fields: Fields, *names: str) -> Any:
-    return next((fields[name] for name in names if fields.get(name)), "")
-
-
-class ModelReply(BaseModel):
+class Request(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
 
     statuses: ClassVar[tuple[str, ...]]
-    ends_transfers: ClassVar[bool] = False
-    """It shows that the model needs nothing more of what is queued for it."""
+    asked_by: ClassVar[tuple[str, ...]] = ()
+    """The keys that make this request, in an object of any status."""
+    synonyms: ClassVar[Mapping[str, str]] = {}
+    """Names that models give to its fields."""
+    only_looks: ClassVar[bool] = False
+    acts: ClassVar[bool] = False
+    """It writes or runs something, so `completed` must account for every unknown key."""
+    ends_task: ClassVar[bool] = False
+    """So the model needs nothing more of what is queued for it."""
 
     status: str
     reason: Text = ""
 
     @classmethod
-    def claims(cls, fields: Fields | None, prose: str) -> bool:
-        """Whether a reply is of this kind despite its status, or without any object."""
+    def own_keys(cls) -> set[str]:
+        return {each.alias or name for name, each in cls.model_fields.items()} | {*cls.asked_by}
+
+    @classmethod
+    def is_in(cls, fields: Fields) -> bool:
+        """Whether an object makes this request, whatever its status."""
+        return any(fields.get(key) for key in cls.asked_by)
+
+    @classmethod
+    def is_bare_in(cls, prose: str) -> bool:
+        """Whether a reply makes this request without any object."""
         return False
 
     @classmethod
+    def described_by(cls, fields: Fields, prose: str) -> Collection[str]:
+        """The keys that are about this request, although elsewhere they make another."""
+        return ()
+
+    @classmethod
+    def each_in(cls, fields: Fields) -> list[Fields]:
+        """For an object that lists several requests of this kind."""
+        return [fields]
+
+    @classmethod
     def completed(cls, fields: Fields, prose: str) -> Fields:
-        """The fields, with what the model put outside the object or under a name of its own."""
+        """The fields, with what the model put outside the object."""
         return fields
 
+    @property
+    def name(self) -> str:
+        """For a sentence that says what became of it."""
+        return self.status
+
     def identity(self) -> object:
-        """Equal for two replies that ask the same. None where a repeat is harmless."""
+        """Equal for two requests that ask the same. None where a repeat is harmless."""
         return None
 
 
-class Receipt(ModelReply):
+class Unusable(Request):
+    """A part of a reply that is not acted on, for this `reason`. Its status may be empty."""
+
+    statuses = ()
+
+    quoted: bool = False
+
+
+class Receipt(Request):
     statuses = ("FILE_RECEIVED", "TRANSFER_STOP")
 
     received_file: Text = ""
 
 
-class Done(ModelReply):
+class Done(Request):
     statuses = ("DONE",)
-    ends_transfers = True
+    ends_task = True
 
     summary: Text = ""
 

@@ -1,14 +1,16 @@
 """The base of Nova's stored records, and reading them with care for who wrote them."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from nova_core.errors import Untrusted
 from nova_core.system.records import (
+    FORMAT,
     Record,
     Signer,
     check_version,
@@ -18,14 +20,18 @@ from nova_core.system.records import (
 )
 
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")]
+ANY_FORMAT = sys.maxsize
+"""For signing, which needs no knowledge of what a record holds."""
 
 
 class Stored(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, defer_build=True)
 
+    newest_format: ClassVar[int] = FORMAT
+
     @classmethod
     def from_record(cls, record: Mapping[str, Any], path: Path) -> Self:
-        check_version(record, path)
+        check_version(record, path, cls.newest_format)
         try:
             return cls.model_validate(record)
         except ValidationError as error:
@@ -45,5 +51,5 @@ def foreign(what: str) -> Untrusted:
 
 def adopt(path: Path, signer: Signer) -> None:
     """Sign a whole-file record as the user's own."""
-    if (record := read_record(path)) is not None:
+    if (record := read_record(path, ANY_FORMAT)) is not None:
         write_record(path, signer.sign(record))

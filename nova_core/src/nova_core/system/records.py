@@ -55,7 +55,7 @@ def damaged(path: Path, cause: object) -> NovaError:
     return NovaError(f"{path} is damaged ({cause}). Restore it, or move it away to start afresh.")
 
 
-def read_record(path: Path) -> Record | None:
+def read_record(path: Path, known: int = FORMAT) -> Record | None:
     """Read one of Nova's own JSON files, or None when there is none."""
     if not path.exists():
         return None
@@ -65,7 +65,7 @@ def read_record(path: Path) -> Record | None:
         raise damaged(path, error) from error
     if not isinstance(record, dict):
         raise damaged(path, "not a JSON object")
-    check_version(record, path)
+    check_version(record, path, known)
     return record
 
 

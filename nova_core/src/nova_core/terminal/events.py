@@ -21,6 +21,7 @@ _COMMAND_SKIPPED = {
     "not allowed": "Not run: this task doesn't allow `{}`.",
     "placeholder": "Not run: `{}` holds a placeholder, which only a patch may.",
     "declined": "Not run.",
+    "follows skipped": "Not run: it may rely on the command before it, which did not run.",
     "unattended": "Not run: that needs `--approve command`.",
 }
 _IGNORE_FILES = {
@@ -150,10 +151,11 @@ def _progress(event: e.Event) -> str:
             return f"{cause} Going on with messages of at most {counted(limit, 'character')}."
         case e.TaskEnded(messages):
             return f"{counted(messages, 'message')} used in this task."
-        case e.CommandProposed(command, reason, programs):
+        case e.CommandProposed(command, reason, programs, folder):
             # Blank lines could push the start of a command off the screen.
             shown = "\n  | ".join(line for line in command.split("\n") if line.strip())
             own = "".join(f"\n  This runs the project's own {each}" for each in programs)
+            own += f"\n  It runs in the folder {one_line(folder, 500)}" if folder else ""
             why = one_line(reason or "none given", 500)
             return f"The model asks to run a command. Its reason: {why}\n  $ {shown}{own}"
         case e.CommandSkipped(command, skipped):

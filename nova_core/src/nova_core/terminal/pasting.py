@@ -11,7 +11,7 @@ from prompt_toolkit.input import create_input
 from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
-from nova_core.errors import Cancelled
+from nova_core.errors import InterruptedAtPrompt
 from nova_core.terminal.keyboard import PROMPT, new_session, prompt
 
 Ending = Literal["enter", "terminator", "arrived", "stray"]
@@ -38,7 +38,10 @@ class PastePrompt:
         keys.add("tab")(lambda event: event.current_buffer.insert_text("\t"))
         keys.add("c-d")(_end_of_input)
         self._session = new_session(
-            multiline=True, key_bindings=keys, erase_when_done=True, interrupt_exception=Cancelled
+            multiline=True,
+            key_bindings=keys,
+            erase_when_done=True,
+            interrupt_exception=InterruptedAtPrompt,
         )
 
     def read(self) -> tuple[Ending, str | None]:

@@ -9,9 +9,9 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import AnswerModel
 from nova_core.errors import Paused
-from nova_core.protocol.replies import Fields, ModelReply, Required, first_given
+from nova_core.protocol.replies import Fields, Request, Required
 from nova_core.system.display import one_line
-from nova_core.tools.base import Result, Tool, Turn
+from nova_core.tools.base import Job, Result, Tool
 
 _CODE = re.compile(r"`[^`\n]*`")
 # The Latin mark must end a word, as it does not in a URL. The others are Chinese, Arabic and Greek.
@@ -24,8 +24,9 @@ def is_plain_question(prose: str) -> bool:
     return not has_block and bool(_QUESTION_MARK.search(_CODE.sub("", prose)))
 
 
-class AskRequest(ModelReply):
+class AskRequest(Request):
     statuses = ("NEED_INFO",)
+    asked_by = ("question", "questions")
 
     question: Required
     lead_in: str = ""
@@ -33,10 +34,14 @@ class AskRequest(ModelReply):
 
     @classmethod
     def completed(cls, fields: Fields, prose: str) -> Fields:
-        question = first_given(fields, "question", "questions")
+        question = fields.get("question") or fields.get("questions", "")
         # Prose that is shorter than the question is only a courtesy.
         lead_in = prose.strip() if len(prose.strip()) > len(str(question)) else ""
         return fields | {"leadIn": lead_in} | ({"question": question} if question else {})
+
+    @property
+    def name(self) -> str:
+        return f'the question "{one_line(self.question, 200)}"'
 
     def identity(self) -> object:
         return self.question.strip()
@@ -52,15 +57,17 @@ class Ask(Tool[AskRequest]):
     def prompt(self) -> str:
         return 'NEED_INFO: "question", only for what the project can\'t tell you.'
 
-    def handle(self, request: AskRequest, turn: Turn) -> Result:
+    def handle(self, request: AskRequest, job: Job) -> Result:
         if request.lead_in:
             self.ui.report(events.ModelAnswered(request.lead_in))
         self.ui.report(events.ModelAsked(request.question))
         question = one_line(request.question, 300)
-        if turn.steered:  # what the person has sent meanwhile, with `nova steer`, is their answer
-            return Result("asked", [Note(text=f"You asked: {question}", lasting=True)])
+        if (
+            job.is_steered()
+        ):  # what the person has sent meanwhile, with `nova steer`, is their answer
+            return Result("answered", [Note(text=f"You asked: {question}", lasting=True)])
         title = f'Answer to your question "{question}"'
         while (answer := self.ui.ask(AnswerModel())) is not None:
-            if said := Said.unless_withheld(turn.gate, "answer", title, answer):
-                return Result("asked", [said, *self.mentions.items(turn.thread, answer)])
+            if said := Said.unless_withheld(job.gate, "answer", title, answer):
+                return Result("answered", [said, *self.mentions.items(job.thread, answer)])
         raise Paused("The question needs an answer, in a terminal or with `nova steer TEXT`.")

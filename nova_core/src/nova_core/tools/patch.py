@@ -1,6 +1,7 @@
 """PATCH_READY: checking and storing a patch, or telling the model every reason why not."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -14,30 +15,25 @@ from nova_core.chat.items import Output
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.errors import NovaError, PatchRefused
+from nova_core.errors import PatchRefused
 from nova_core.masking.secrets import Secrets
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.patching.drafts import starts_afresh
 from nova_core.patching.read.reply import read_reply
 from nova_core.project.files import ProjectFiles
 from nova_core.protocol.extraction import PATCH_START
-from nova_core.protocol.parsing import ECHO, BadReply, parse_reply
 from nova_core.protocol.patch_text import patch_text
-from nova_core.protocol.replies import (
-    Done,
-    Fields,
-    Flag,
-    ModelReply,
-    Text,
-    as_list,
-    first_given,
-)
+from nova_core.protocol.replies import ECHO, Fields, Flag, Request, Text, as_list
+from nova_core.protocol.unknown_keys import UnknownKey, respelt, steers, unexplained
 from nova_core.state.log import RunLog
-from nova_core.tools.base import Result, Tool, Turn
+from nova_core.tools.base import Job, Result, Tool
 from nova_core.tools.kept_files import KeptFiles, what_to_resend
 
 _MOST_SUGGESTIONS = 20
-_PATCH_STATUS = re.compile(r'"status"\s*:\s*"PATCH_READY"')
+_HEADER = re.compile(r"^\+\+\+ (?:b/)?(?!/dev/null)([^\t\n]+)", re.MULTILINE)
+_NAMES_FILES = re.compile(r"file|path", re.IGNORECASE)
+_LABELS = ("type", "format", "language", "last")
+_REPLACEMENT_KEYS = ("find", "with", "paths", "wholeWord")
 _REFUSAL = "Nova refused the patch and changed nothing. Mend every point below. {}"
 _DROPPED = "The model starts afresh, so its earlier changes to {} are not part of this."
 
@@ -47,59 +43,86 @@ def _suggestions(value: Any) -> list[str]:
     return [item for item in as_list(value) if isinstance(item, str)][:_MOST_SUGGESTIONS]
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, dict) else value
-
-
 def _one_command(value: Any) -> str:
+    _refuse_unknown_keys(value, ("command",), "the last command")
     return " && ".join(_suggestions(value))
 
 
-class PatchRequest(ModelReply):
+def _replacements(value: Any) -> Any:
+    items = value if isinstance(value, list) else [value]
+    items = [respelt(x, _REPLACEMENT_KEYS) if isinstance(x, dict) else x for x in items]
+    for item in items:
+        if isinstance(item, dict) and "path" in item and not item.get("paths"):
+            item["paths"] = item.pop("path")
+    _refuse_unknown_keys(items, _REPLACEMENT_KEYS, "what is replaced")
+    return items
+
+
+def _refuse_unknown_keys(value: Any, known: Collection[str], changed: str) -> None:
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, dict) and (unknown := unexplained(item, known)):
+            raise UnknownKey(unknown, changed)
+
+
+def _only_describes(key: str, value: Any, patch: str, replaces: bool) -> bool:
+    """Whether an unknown key lists all of the patch's files, or holds words for the person."""
+    items = as_list(value)
+    if steers(key) or not all(isinstance(item, str) for item in items):
+        return False
+    if not _NAMES_FILES.search(key):
+        return all(" " in item.strip() or not item.isascii() for item in items)
+    covers = {name.strip() for name in _HEADER.findall(patch)} <= set(items)
+    return covers and not replaces
+
+
+class PatchRequest(Request):
     statuses = ("PATCH_READY",)
-    ends_transfers = True
+    asked_by = ("patch", "diff", "replace")
+    acts = ends_task = True
 
     summary: Text = ""
     patch: Text = ""
-    replace: Annotated[list[Replacement], BeforeValidator(_listed)] = []
+    replace: Annotated[list[Replacement], BeforeValidator(_replacements)] = []
     tests: Annotated[list[str], BeforeValidator(_suggestions)] = []
     last_command: Annotated[str, BeforeValidator(_one_command)] = ""
     afresh: Flag = False
     """Nothing of earlier replies is to join this patch."""
 
     @classmethod
-    def claims(cls, fields: Fields | None, prose: str) -> bool:
-        if fields is None:
-            return bool(PATCH_START.search(prose))
-        has_diff = PATCH_START.search(str(fields.get("patch", "")))
-        return fields["status"] == "DONE" and bool(has_diff or fields.get("replace"))
+    def is_in(cls, fields: Fields) -> bool:
+        return bool(PATCH_START.search(_inside(fields)) or fields.get("replace"))
+
+    @classmethod
+    def is_bare_in(cls, prose: str) -> bool:
+        return bool(PATCH_START.search(prose))
+
+    @classmethod
+    def described_by(cls, fields: Fields, prose: str) -> Collection[str]:
+        """`files` is a read only if it names a file that this change is not about."""
+        names, patch = fields.get("files", []), _inside(fields) + prose
+        names = names if isinstance(names, list) else [names]
+        reads = any(isinstance(name, str) and name not in patch for name in names)
+        return () if reads and not fields.get("replace") else ("files",)
 
     @classmethod
     def completed(cls, fields: Fields, prose: str) -> Fields:
-        known = {*(each.alias for each in cls.model_fields.values()), "protocol", "diff", ECHO}
+        known, replaces = {*cls.own_keys(), "protocol", ECHO}, bool(fields.get("replace"))
         extra = {key: value for key, value in fields.items() if key not in known}
         if fields.get("summary") and fields.get("reason") not in (None, fields["summary"]):
             extra["reason"] = fields["reason"]  # without a summary, it serves as that
-        patch = patch_text(
-            first_given(fields, "patch", "diff"), extra, prose, bool(fields.get("replace"))
-        )
-        return fields | {"status": "PATCH_READY", "patch": patch}
+        patch = patch_text(fields.get("patch") or fields.get("diff") or "", extra, prose, replaces)
+        unknown = unexplained(extra, _LABELS)
+        if keys := [x for x in unknown if not _only_describes(x, extra[x], str(patch), replaces)]:
+            raise UnknownKey(keys, "what is written")
+        return fields | {"patch": patch}
+
+    @property
+    def name(self) -> str:
+        return "the patch"
 
 
-def patch_in_reply(text: str) -> tuple[str, str, list[Replacement]]:
-    """The patch, its summary and its replacements, from a protocol reply or any other text."""
-    try:
-        reply = parse_reply(text, None, (PatchRequest, Done))
-    except BadReply as error:
-        if _PATCH_STATUS.search(text) and text.lstrip().startswith(("{", "```json")):
-            raise NovaError(f"The reply can't be used: {error}.") from error
-        return text, "", []
-    if not isinstance(reply, PatchRequest):
-        return text, "", []
-    patch = reply.patch if reply.replace or _PATCH_STATUS.search(text) else text
-    if reply.tests and patch.endswith("```"):
-        patch += f"\n\nSuggested tests, not run: {'; '.join(reply.tests)}"
-    return patch, reply.summary or reply.reason, reply.replace
+def _inside(fields: Fields) -> str:
+    return "\n".join(map(str, as_list(fields.get("patch") or fields.get("diff") or "")))
 
 
 @dataclass
@@ -133,10 +156,10 @@ class Patch(Tool[PatchRequest]):
             " user agrees, and you hear back only if it fails."
         )
 
-    def handle(self, request: PatchRequest, turn: Turn) -> Result:
-        earlier = self.kept_files.of(turn.task_id)
-        known, only_read_files = turn.thread.chat.known, turn.limits.only_read_files
-        target = PatchTarget(self.files, known, only_read_files, merges_edits=not turn.alone)
+    def handle(self, request: PatchRequest, job: Job) -> Result:
+        earlier = self.kept_files.of(job.id)
+        known, only_read_files = job.thread.chat.known, job.rules.only_read_files
+        target = PatchTarget(self.files, known, only_read_files, merges_edits=not job.served)
         if earlier and not _starts_afresh(request):
             target.kept = earlier
         try:
@@ -145,30 +168,30 @@ class Patch(Tool[PatchRequest]):
             dropped -= {change.path for change in plan.changes}
             operation = self.preparer.store_plan(
                 plan,
-                request.summary or request.reason or turn.task_title,
+                request.summary or request.reason or job.thread.title,
                 target,
                 [_DROPPED.format(", ".join(sorted(dropped)))] if dropped else [],
                 last_command=self.secrets.mask(request.last_command.strip()),
-                session=turn.task_id,
-                provider=turn.thread.provider,
+                session=job.id,
+                provider=job.thread.provider,
                 suggested_tests=[self.secrets.redact(each) for each in request.tests],
-                verdicts=turn.limits.objections,
+                verdicts=job.rules.objections,
             )
         except PatchRefused as refusal:
-            return self._send_back(refusal, target, turn)
+            return self._send_back(refusal, target, job)
         # Until the patch is decided, since faults may yet send some of its files back.
-        self.kept_files.keep(turn.task_id, () if request.replace or turn.alone else plan.kept)
+        self.kept_files.keep(job.id, () if request.replace or job.served else plan.kept)
         return Result("prepared", operation=operation)
 
-    def _send_back(self, refusal: PatchRefused, target: PatchTarget, turn: Turn) -> Result:
-        kept = () if turn.alone else refusal.kept
-        self.kept_files.keep(turn.task_id, kept)
+    def _send_back(self, refusal: PatchRefused, target: PatchTarget, job: Job) -> Result:
+        kept = () if job.served else refusal.kept
+        self.kept_files.keep(job.id, kept)
         title = _REFUSAL.format(what_to_resend(kept))
-        told = Output.of(title, _cleared(refusal, target, turn.gate), lasting=False)
+        told = Output.of(title, _cleared(refusal, target, job.gate), lasting=False)
         good = [path for each in kept for path in each.good]
         self.ui.report(events.PatchSentBack([each.reason for each in refusal.problems], good))
         self.log.write("refuse", f"{len(refusal.problems)} problem(s)")
-        return Result("refused", [told, *self.attachments.for_model(turn.thread, target.stale())])
+        return Result("refused", [told, *self.attachments.for_model(job.thread, target.stale())])
 
 
 def _starts_afresh(request: PatchRequest) -> bool:

@@ -14,44 +14,32 @@ from nova_core.masking.secrets import DetectorFailed
 from nova_core.outbound.gate import Gate
 from nova_core.project.resources import PROJECT, Resources, served
 from nova_core.protocol import prompts
-from nova_core.protocol.replies import Fields, Names, first_given
+from nova_core.protocol.replies import Names, Request
 from nova_core.protocol.segments import split_lines
 from nova_core.system.display import counted, one_line
-from nova_core.tools.base import Result, Tool, Turn
-from nova_core.tools.search import SearchRequest
+from nova_core.tools.base import Job, Result, Tool
 
 _OUTLINE = ":outline"
 _MOST_NAMESAKES = 5
 
 
-class ReadRequest(SearchRequest):
-    """A search may ride along, which saves a message."""
-
+class ReadRequest(Request):
     statuses = ("NEED_FILES",)
+    asked_by = ("files", "definitions")
+    synonyms = dict.fromkeys(("paths", "file", "path"), "files")
+    only_looks = True
 
     files: Names = []
     definitions: Names = []
 
-    @classmethod
-    def claims(cls, fields: Fields | None, prose: str) -> bool:
-        if fields is None or fields["status"] != "SEARCH":
-            return False
-        return bool(first_given(fields, "files", "definitions"))
-
-    @classmethod
-    def completed(cls, fields: Fields, prose: str) -> Fields:
-        if first_given(fields, "files", "patterns", "definitions"):
-            return fields
-        return fields | {"files": first_given(fields, "paths", "file", "path") or []}
-
     @model_validator(mode="after")
     def _asks_for_something(self) -> Self:
-        if not (self.files or self.patterns or self.definitions):
+        if not (self.files or self.definitions):
             raise ValueError('"files" must list at least one entry')
         return self
 
     def identity(self) -> object:
-        return frozenset(self.files), frozenset(self.definitions), super().identity()
+        return frozenset(self.files), frozenset(self.definitions)
 
 
 @dataclass
@@ -72,15 +60,14 @@ class Read(Tool[ReadRequest]):
         return (
             'NEED_FILES: "files": ["a/b.py", "a/big.py:120-180", "a/*.css", "a/folder/"] gives'
             f" files, line ranges and folder listings, up to {most} at once."
-            f'{by_name if self.finders.present else ""} Add "patterns" to search the whole project'
-            " too."
+            f"{by_name if self.finders.present else ''}"
         )
 
-    def handle(self, request: ReadRequest, turn: Turn) -> Result:
+    def handle(self, request: ReadRequest, job: Job) -> Result:
         most = self.settings.config.protocol.max_files_per_request
         outlined = [name for name in request.files if name.endswith(_OUTLINE)][:most]
-        own = turn.limits.resources_in(self.storage.files)
-        items = [self._outline(name.removesuffix(_OUTLINE), own, turn.gate) for name in outlined]
+        own = job.rules.resources_in(self.storage.files)
+        items = [self._outline(name.removesuffix(_OUTLINE), own, job.gate) for name in outlined]
         names = [name for name in request.files if name not in outlined]
         for name in dict.fromkeys(request.definitions):
             found = [] if own and own.hides_project else self.finders.definitions(name)
@@ -90,7 +77,8 @@ class Read(Tool[ReadRequest]):
                 items.append(Note(text=f"{name} is also defined at: {more}"))
             if not places:
                 items.append(Note(text=f"No definition of {name} was found. Try SEARCH."))
-        return Result("looked up", [*items, *self.attachments.for_model(turn.thread, names, own)])
+        items += self.attachments.for_model(job.thread, names, own)
+        return Result("looked up" if any(x.is_transfer for x in items) else "nothing new", items)
 
     def _outline(self, name: str, own: Resources | None, gate: Gate) -> AnyItem:
         try:

@@ -20,10 +20,11 @@ from nova_core.contracts.questions import CommandChoice, RunAgain, RunCommand
 from nova_core.errors import NovaError
 from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.protocol import prompts
-from nova_core.protocol.replies import Flag, ModelReply, Text
+from nova_core.protocol.replies import Fields, Flag, Request, Text
+from nova_core.protocol.unknown_keys import UnknownKey, respelt, unexplained
 from nova_core.system.display import one_line
 from nova_core.system.process import find_program
-from nova_core.tools.base import Result, Tool, Turn
+from nova_core.tools.base import Job, Result, Tool
 
 _MOST_WORDS = 200
 
@@ -34,16 +35,41 @@ def _as_command(value: Any) -> Any:
     return " ".join(map(str, value)) if plain else value
 
 
-class RunRequest(ModelReply):
+class RunRequest(Request):
     statuses = ("RUN_COMMAND",)
+    asked_by = ("command", "commands")
+    synonyms = dict.fromkeys(("workdir", "workingDirectory"), "cwd")
+    acts = True
 
     command: Annotated[str, BeforeValidator(_as_command), Field(pattern=r"\S")]
     command_reason: Text = ""
     last: Flag = False
     """If it succeeds, the task is done."""
+    cwd: str = ""
+
+    @classmethod
+    def each_in(cls, fields: Fields) -> list[Fields]:
+        shared = {key: value for key, value in fields.items() if key != "commands"}
+        more = fields.get("commands") or []
+        listed = [
+            respelt(each, cls.own_keys()) if isinstance(each, dict) else {"command": each}
+            for each in (more if isinstance(more, list) else [more])
+        ]
+        own = [shared] if "command" in shared or not listed else []
+        return own + [shared | each | {"status": shared["status"]} for each in listed]
+
+    @classmethod
+    def completed(cls, fields: Fields, prose: str) -> Fields:
+        if unknown := unexplained(fields, cls.own_keys() - {"commands"}):
+            raise UnknownKey(unknown, f"what `{one_line(str(fields.get('command')), 200)}` does")
+        return fields
+
+    @property
+    def name(self) -> str:
+        return f"the command `{one_line(self.command.strip(), 200)}`"
 
     def identity(self) -> object:
-        return self.command.strip()
+        return self.command.strip(), self.cwd
 
 
 @dataclass
@@ -59,56 +85,86 @@ class Run(Tool[RunRequest]):
 
     def prompt(self) -> str:
         return (
-            'RUN_COMMAND: "command", "commandReason". It runs in the project folder if the user'
-            f" agrees. {self.commands.shell.describe().rstrip('.')}. Don't use it to read, search"
-            ' or edit files. If it is your last step, add "last": true, and you hear back only if'
-            " it fails."
+            'RUN_COMMAND: "command", "commandReason", optional "cwd". It runs in the project folder'
+            f" if the user agrees. {self.commands.shell.describe().rstrip('.')}. Don't use it to"
+            ' read, search or edit files. If it is your last step, add "last": true, and you hear'
+            " back only if it fails."
         )
 
-    def handle(self, request: RunRequest, turn: Turn) -> Result:
-        command, patterns = request.command.strip(), turn.limits.commands
+    def handle(self, request: RunRequest, job: Job) -> Result:
+        cursor = job.thread.cursor
+        result = self._place(request, job)
+        cursor.command_missed |= not cursor.command_running
+        cursor.command_running = False
+        return result
+
+    def _place(self, request: RunRequest, job: Job) -> Result:
+        command, patterns = request.command.strip(), job.rules.commands
         files, shell = self.commands.files, self.commands.shell
         placed = PlacedCommand(command)
-        if (own := turn.limits.resources_in(files)) and (guide := files.guide()):
-            try:
+        try:
+            request = request.model_copy(update={"cwd": self._folder(request.cwd, job)})
+            if (own := job.rules.resources_in(files)) and (guide := files.guide()):
                 placed = guide.place(own, command, patterns or (), shell, own.project_root)
-            except NovaError as error:
-                self.ui.report(events.Trouble(text := f"Not run: {error}", once=False))
-                return Result("ran", [Note(text=text)])
+        except NovaError as error:
+            self.ui.report(events.Trouble(text := f"Not run: {error}", once=False))
+            return Result("answered", [Note(text=f"{text} That was {request.name}.")])
         if patterns is not None:
             allowed = [*patterns, *placed.patterns]
             if not any(_matches(shell.split(x), allowed) for x in (command, *placed.spellings)):
                 self.ui.report(events.CommandSkipped(command, "not allowed"))
-                return Result("ran", [Note(text=prompts.only_commands(patterns))])
-        return self._offer(request, placed, turn)
+                text = f"Not run: {request.name}. {prompts.only_commands(patterns)}"
+                return Result("answered", [Note(text=text)])
+        return self._offer(request, placed, job)
 
-    def _offer(self, request: RunRequest, placed: PlacedCommand, turn: Turn) -> Result:
+    def _folder(self, raw: str, job: Job) -> str:
+        """Empty for the project's own."""
+        if not raw.strip() or Path(raw) in (Path(), self.root):
+            return ""
+        # Their patterns and file names hold for the project's folder.
+        if job.rules.commands is not None or job.rules.resources:
+            raise NovaError('"cwd" is not allowed in this task.')
+        if not self.commands.files.is_folder(raw):
+            raise NovaError('"cwd" must be a visible folder of the project.')
+        return self.commands.files.resolve(raw)
+
+    def _offer(self, request: RunRequest, placed: PlacedCommand, job: Job) -> Result:
         """The person sees the command as it is placed. The model hears of it as it wrote it."""
         command, name = placed.command, f"`{one_line(request.command.strip(), 200)}`"
         if PLACEHOLDER.search(command):
             self.ui.report(events.CommandSkipped(command, "placeholder"))
-            text = "Not run: Nova puts a hidden value back in a patch, never in a command."
-            return Result("ran", [Note(text=text)])
-        reason = request.command_reason or request.reason
+            text = f"Not run: {name}. Nova puts a hidden value back in a patch, never in a command."
+            return Result("answered", [Note(text=text)])
+        reason, cursor = request.command_reason or request.reason, job.thread.cursor
         programs = self._project_programs(placed.for_model(command))
-        self.ui.report(events.CommandProposed(command, reason, programs))
+        self.ui.report(events.CommandProposed(command, reason, programs, request.cwd))
         if placed.notice:
             self.ui.report(events.Trouble(placed.notice))
-        # No standing approval covers running something twice.
-        if turn.interrupted and not self.ui.ask(RunAgain()):
-            text = f"The command {name} was interrupted, and may have run in part. No output."
-            return Result("ran", [Note(text=text, lasting=True)])
-        if not turn.interrupted and not self._approved(command, placed.version):
-            self.ui.report(
-                events.CommandSkipped(command, "declined" if self.ui.interactive else "unattended")
-            )
-            text = f"The command {name} was declined and did not run. Go on without it."
-            return Result("finished" if request.last else "ran", [Note(text=text, lasting=True)])
-        turn.before_acting()
+        if cursor.command_running:  # no standing approval covers running something twice
+            if not self.ui.ask(RunAgain()):
+                cursor.command_running = False
+                text = f"The command {name} was interrupted, and may have run in part. No output."
+                return Result("answered", [Note(text=text, lasting=True)])
+        elif not self._approved(request, placed, job):
+            return self._declined(request, command, name)
+        job.outbox.hold_files()
+        cursor.command_running = True
+        job.save()
         with self.steps.recording(command):
-            return self._run(request, placed, turn)
+            return self._run(request, placed, job)
 
-    def _run(self, request: RunRequest, placed: PlacedCommand, turn: Turn) -> Result:
+    def _declined(self, request: RunRequest, command: str, name: str) -> Result:
+        text = f"The command {name} was declined and did not run. Go on without it."
+        if self.ui.interactive:
+            self.ui.report(events.CommandSkipped(command, "declined"))
+        elif self.approvals.has("command"):
+            self.ui.report(events.CommandSkipped(command, "follows skipped"))
+            text = f"Not run: {name}, which may rely on the command before it that did not run."
+        else:
+            self.ui.report(events.CommandSkipped(command, "unattended"))
+        return Result("finished" if request.last else "answered", [Note(text=text, lasting=True)])
+
+    def _run(self, request: RunRequest, placed: PlacedCommand, job: Job) -> Result:
         limit, written = self.settings.config.commands.timeout_ms, request.command.strip()
         name, notes = f"`{one_line(written, 200)}`", list[Note]()
 
@@ -118,18 +174,19 @@ class Run(Tool[RunRequest]):
 
         try:
             with placed.running(tell) as command:
-                title, result = self.commands.run(command, limit, known_as=written)
+                title, result = self.commands.run(command, limit, known_as=written, cwd=request.cwd)
         except NovaError as error:
+            job.thread.cursor.command_running = False
             self.ui.report(events.Trouble(str(error), once=False))
             text = f"The command {name} could not start: {placed.for_model(str(error))}"
-            return Result("ran", [Note(text=text)])
+            return Result("answered", [Note(text=text)])
         finally:
             self.commands.files.refresh()  # files may have arrived after the program's end
         if request.last and result.status == 0:
             done = Note(text=f"The command {name} succeeded.", lasting=True)
             return Result("finished", [done, *notes])
-        output = turn.gate.output("output", placed.for_model(result.output))
-        return Result("ran", [Output.of(title, output), *notes])
+        output = job.gate.output("output", placed.for_model(result.output))
+        return Result("answered", [Output.of(title, output), *notes])
 
     def _project_programs(self, command: str) -> list[str]:
         """The project's environment leads PATH, and a clone can ship one with any `git`."""
@@ -137,10 +194,14 @@ class Run(Tool[RunRequest]):
         found = (Path(path) for name in names if (path := find_program(name, self.root)))
         return [p.relative_to(self.root).as_posix() for p in found if p.is_relative_to(self.root)]
 
-    def _approved(self, command: str, version: str) -> bool:
+    def _approved(self, request: RunRequest, placed: PlacedCommand, job: Job) -> bool:
+        if job.thread.cursor.command_missed:  # only the person knows if it can do without that one
+            return self.ui.interactive and self.ui.ask(RunCommand(["once", "no"])) == "once"
         if self.approvals.has("command") or not self.ui.interactive:
             return self.approvals.has("command")
-        argv, trust = self.commands.shell.split(command), self.settings.trust
+        # What is always allowed in the project's folder may be another program elsewhere.
+        argv = None if request.cwd else self.commands.shell.split(placed.command)
+        trust, version = self.settings.trust, placed.version
         lasting: list[CommandChoice] = []
         if self.approvals.permits("command"):
             if argv and trust.allows(argv, version):

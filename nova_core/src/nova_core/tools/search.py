@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from types import MappingProxyType
 from typing import Self
 
 from pydantic import model_validator
@@ -17,18 +18,21 @@ from nova_core.project.files import ProjectFiles
 from nova_core.project.resources import Resources
 from nova_core.project.search import SearchResult, search
 from nova_core.protocol import prompts
-from nova_core.protocol.replies import ModelReply, Names
+from nova_core.protocol.replies import Names, Request
 from nova_core.protocol.segments import MAX_BYTES
 from nova_core.system.display import counted, one_line
-from nova_core.tools.base import Result, Tool, Turn
+from nova_core.tools.base import Job, Result, Tool
 
 _AROUND_A_HIT = 2
 _MATCHES_IN_A_LONG_LINE = 3
 _MOST_CHARACTERS = 2 * MAX_BYTES
 
 
-class SearchRequest(ModelReply):
+class SearchRequest(Request):
     statuses = ("SEARCH",)
+    asked_by = ("patterns",)
+    synonyms = MappingProxyType({"pattern": "patterns", "query": "patterns", "path": "paths"})
+    only_looks = True
 
     patterns: Names = []
     paths: Names = []
@@ -57,21 +61,19 @@ class Search(Tool[SearchRequest]):
             " the matching lines with those around them."
         )
 
-    def handle(self, request: SearchRequest, turn: Turn) -> Result:
-        if not request.patterns:
-            return Result("looked up")
+    def handle(self, request: SearchRequest, job: Job) -> Result:
         listed = ", ".join(request.patterns)
         self.ui.report(events.Activity("search", one_line(listed)))
-        found = self._search(request, turn.limits.resources_in(self.files))
+        found = self._search(request, job.rules.resources_in(self.files))
         # Every file is masked before any line is cut: one may show what is secret in another.
-        masked = [turn.gate.file_to_quote(each.path, each.data) for each in found.files]
-        blocks = list(_blocks(turn.gate, found, masked, _AROUND_A_HIT, _MATCHES_IN_A_LONG_LINE))
+        masked = [job.gate.file_to_quote(each.path, each.data) for each in found.files]
+        blocks = list(_blocks(job.gate, found, masked, _AROUND_A_HIT, _MATCHES_IN_A_LONG_LINE))
         if sum(map(len, blocks)) > _MOST_CHARACTERS:
-            blocks = list(_blocks(turn.gate, found, masked, around=0, matches=1))
+            blocks = list(_blocks(job.gate, found, masked, around=0, matches=1))
         title = f"Search for {one_line(listed, 200)}"
         items: list[AnyItem] = [Note(text="\n".join(found.notes))] if found.notes else []
         if blocks:
-            items.append(Output.of(title, turn.gate.output("search", "\n\n".join(blocks))))
+            items.append(Output.of(title, job.gate.output("search", "\n\n".join(blocks))))
         return Result("looked up", items or [Note(text=f"{title}: no match.")])
 
     def _search(self, request: SearchRequest, own: Resources | None) -> SearchResult:

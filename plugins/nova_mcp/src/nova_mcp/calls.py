@@ -31,6 +31,7 @@ _NO_TICKET = (
     "There is no such ticket: its result has been given in full, or the server has restarted."
     " A read can simply be repeated. Before you repeat a patch or a command, check what it did."
 )
+_UNKNOWN = "This tool has no argument {}. It takes only: {}."
 _BUSY = "Too many calls are unfinished. Wait for them with get_result first."
 
 
@@ -59,7 +60,16 @@ class Calls:
 
     async def answer(self, name: str, given: Mapping[str, Any]) -> Reply:
         offer = OFFERS[name]
-        arguments = offer.taken_from(given)
+        if not (unknown := ", ".join(map(json.dumps, offer.unknown_in(given)))[:200]):
+            return await self._answer(name, offer.taken_from(given))
+        remark = _UNKNOWN.format(unknown, ", ".join(offer.arguments))
+        if not offer.read_only:  # it may have been meant to narrow the change or the command
+            return Reply(f"Nothing was done. {remark}", failed=True)
+        reply = await self._answer(name, offer.taken_from(given))
+        return reply._replace(remark=f"{remark} {reply.remark}".strip())
+
+    async def _answer(self, name: str, arguments: Mapping[str, Any]) -> Reply:
+        offer = OFFERS[name]
         if not offer.status and not all(isinstance(each, str) for each in arguments.values()):
             return Reply(f"{', '.join(arguments)} must be a string.", failed=True)
         if name == "get_result":

@@ -26,6 +26,9 @@ class Offer:
     """The request of Nova's protocol that it stands for."""
     read_only: bool = True
 
+    def unknown_in(self, given: Mapping[str, Any]) -> list[str]:
+        return [key for key in given if key not in self.arguments and given[key] is not None]
+
     def taken_from(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Any other key could be a field of the protocol that this tool doesn't offer."""
         taken = {key: given[key] for key in self.arguments if given.get(key) is not None}

@@ -1,10 +1,11 @@
 """The front end that leads from a server to `nova mcp watch`.
 
 A watch listens on a local socket or named pipe, and leaves its address and a key in Nova's home.
-Each call connects anew. Both ends prove that they have the key before anything is unpickled.
+Each call connects anew. Both ends prove that they have the key before any message, which is JSON.
 """
 
 import json
+import os
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -15,11 +16,19 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from nova_core.api import NovaError, nova_home, read_text
+from nova_core.api import (
+    NovaError,
+    answer_from_json,
+    events,
+    nova_home,
+    questions,
+    read_text,
+    to_json,
+)
 
-FORMAT = 1
+FORMAT = 2
 POLL_SECONDS = 0.1
-LOST = (OSError, EOFError, AuthenticationError)
+LOST = (OSError, EOFError, AuthenticationError, NovaError)
 _CONNECT_SECONDS = 5
 
 
@@ -53,7 +62,7 @@ class Relay:
     def __init__(self, root: Path, closing: threading.Event) -> None:
         self._root, self._closing = root, closing
         self._watches = _addresses(root)
-        self._outgoing = SimpleQueue[tuple[str, object] | None]()
+        self._outgoing = SimpleQueue[events.Event | questions.Question[Any] | None]()
         self._answers = SimpleQueue[Any]()
         self._attached, self._tried = False, threading.Event()
         if self._watches:
@@ -71,12 +80,12 @@ class Relay:
             self._tried.set()
         return self._attached
 
-    def report(self, event: object) -> None:
+    def report(self, event: events.Event) -> None:
         if self._attached or not self._tried.is_set():
-            self._outgoing.put(("event", event))
+            self._outgoing.put(event)
 
-    def ask(self, question: object) -> Any:
-        self._outgoing.put(("question", question) if self.interactive else None)
+    def ask(self, question: questions.Question[Any]) -> Any:
+        self._outgoing.put(question if self.interactive else None)
         while self._attached and not self._closing.is_set():
             with suppress(Empty):
                 return self._answers.get(timeout=POLL_SECONDS)
@@ -93,13 +102,13 @@ class Relay:
     def _talk(self) -> None:
         try:
             with suppress(*LOST), self._connect() as connection:
-                connection.send(("project", self._root))
+                connection.send_bytes(os.fsencode(self._root))
                 self._attached = not self._tried.is_set()  # too late, once the call has gone on
                 self._tried.set()
                 while (message := self._outgoing.get()) is not None:
-                    connection.send(message)
-                    if message[0] == "question":
-                        self._answers.put(self._answer_from(connection))
+                    connection.send_bytes(to_json(message).encode())
+                    if isinstance(message, questions.Question):
+                        self._answers.put(answer_from_json(message, self._answer_from(connection)))
         finally:
             self._attached = False
             self._tried.set()
@@ -108,7 +117,7 @@ class Relay:
         while not connection.poll(POLL_SECONDS):
             if self._closing.is_set():
                 raise EOFError
-        return connection.recv()
+        return connection.recv_bytes()
 
     def _connect(self) -> Any:
         for watch in self._watches:

@@ -17,7 +17,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from nova_core.api import Tools
+from nova_core.api import Cancelled, Tools
 from nova_mcp.calls import Calls
 from nova_mcp.catalogue import INSTRUCTIONS, OFFERS
 
@@ -52,7 +52,7 @@ def build(calls: Calls) -> Server[Any]:
 def serve(tools: Tools, root: Path, wait: float) -> None:
     try:
         asyncio.run(_serve(Calls(tools, root, wait)))
-    except* (KeyboardInterrupt, OSError):  # the client has ended this process, or stopped reading
+    except* (KeyboardInterrupt, Cancelled, OSError):  # the client has gone, or stopped reading
         pass
 
 

@@ -12,7 +12,16 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from nova_core.api import Courier, Workspace, nova_home, write_atomic
+from nova_core.api import (
+    Courier,
+    Workspace,
+    events,
+    from_json,
+    nova_home,
+    questions,
+    to_json,
+    write_atomic,
+)
 from nova_mcp.relay import FORMAT, LOST, POLL_SECONDS, notices
 
 _EVENTS_OF_A_QUESTION = 200
@@ -27,13 +36,13 @@ class _Caller:
     connection: Any
     project: Path | None = None
     gone: bool = False
-    recent: deque[Any] = field(default_factory=lambda: deque(maxlen=_EVENTS_OF_A_QUESTION))
+    recent: deque[events.Event] = field(default_factory=lambda: deque(maxlen=_EVENTS_OF_A_QUESTION))
     """Its events since its last question."""
     interrupted: bool = False
     """Whether another call's events have been shown since the first of those."""
 
 
-Inbox = SimpleQueue[tuple[_Caller, str, Any]]
+Inbox = SimpleQueue[tuple[_Caller, events.Event | questions.Question[Any]]]
 
 
 def watch(workspace: Workspace, only: Path | None) -> None:
@@ -61,10 +70,9 @@ def _accept(listener: Listener, key: bytes, inbox: Inbox) -> None:
         with suppress(*LOST), caller.connection as connection:
             deliver_challenge(connection, key)
             answer_challenge(connection, key)
-            caller.project = connection.recv()[1]
+            caller.project = Path(os.fsdecode(connection.recv_bytes()))
             while True:
-                kind, value = connection.recv()
-                inbox.put((caller, kind, value))
+                inbox.put((caller, from_json(connection.recv_bytes())))
         caller.gone = True
 
     with suppress(OSError):
@@ -82,12 +90,12 @@ class _Screen:
     def run(self, inbox: Inbox) -> None:
         while True:
             try:  # Windows delivers Ctrl+C only between waits
-                caller, kind, value = inbox.get(timeout=POLL_SECONDS)
+                caller, value = inbox.get(timeout=POLL_SECONDS)
             except Empty:
                 _drop_typed_keys()
                 continue
             self._turn_to(caller)
-            if kind == "event":
+            if isinstance(value, events.Event):
                 caller.recent.append(value)
                 self.workspace.front_end.report(value)
             elif not caller.gone:
@@ -100,7 +108,7 @@ class _Screen:
         if not last or last.project != caller.project:
             self.workspace.person.tell(f"In {caller.project}:")
 
-    def _ask(self, caller: _Caller, question: Any) -> None:
+    def _ask(self, caller: _Caller, question: questions.Question[Any]) -> None:
         person, front_end = self.workspace.person, self.workspace.front_end
         if caller.interrupted:  # "Run it?" must stand under its own command
             person.warn("The next question is about this:")
@@ -112,7 +120,7 @@ class _Screen:
             person.signal()
         answer = front_end.ask(question)
         try:
-            caller.connection.send(answer)
+            caller.connection.send_bytes(to_json(answer).encode())
         except OSError:
             person.warn(_TOO_LATE)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from nova_core.api import (
+    Cancelled,
     Chat,
     ChatContext,
     ChatLost,
@@ -156,7 +157,7 @@ class PasteChat(Chat):
         """A message that is stopped or refused must not go out with the next paste."""
         try:
             yield
-        except (KeyboardInterrupt, MessageTooLong, ChatLost, QuotaReached):
+        except (KeyboardInterrupt, Cancelled, MessageTooLong, ChatLost, QuotaReached):
             if self._may_copy:
                 clipboard.remove(self._sent)
             raise

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from nova_core.api import NovaError, Paused, Workspace, write_atomic
+from nova_core.api import Cancelled, NovaError, Paused, Workspace, write_atomic
 from nova_skills import records, runlog
 from nova_skills.job import Job, Output, Request
 
@@ -70,7 +70,7 @@ def attempt(root: Path, pending: Pending) -> Iterator[runlog.Run]:
     try:
         yield run
     except BaseException as error:
-        paused = isinstance(error, Paused | KeyboardInterrupt)
+        paused = isinstance(error, Paused | KeyboardInterrupt | Cancelled)
         run.outcome = "paused" if paused else "failed"
         if isinstance(error, NovaError):
             run.session = error.saved_task or run.session

@@ -1,10 +1,10 @@
 """The phase `patch`: putting the latest patch to the person, and acting on their decision."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nova_core.agent.sessions import Outcome, Sessions
+from nova_core.agent.sessions import Outcome
 from nova_core.agent.steps.after_patch import AfterPatch
-from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
 from nova_core.changes.applying import Applier, Decision
 from nova_core.chat.attachments import Attachments
@@ -18,8 +18,10 @@ from nova_core.history.history import History
 from nova_core.history.operations import OperationRecord
 from nova_core.patching.kept import failing
 from nova_core.protocol import prompts
+from nova_core.protocol.replies import Request
 from nova_core.protocol.segments import split_lines
 from nova_core.system.display import shortened
+from nova_core.tools.base import Job
 from nova_core.tools.kept_files import KeptFiles, what_to_resend
 
 
@@ -31,56 +33,63 @@ class PatchStep:
     kept_files: KeptFiles
     attachments: Attachments
     mentions: Mentions
-    sessions: Sessions
     updates: Updates
     ui: FrontEnd
 
-    def decide(self, task: Task) -> Outcome:
-        session, steered = task.session, self.sessions.is_steered(task.session)
-        task.progress = Progress()
-        operation = self.history.operations.get(list(session.operations)[-1])
+    def decide(self, job: Job, requests: Sequence[Request]) -> Outcome:
+        """`requests` are those of the reply that held the patch."""
+        if (outcome := self._decide(job, requests)) != "prepared":
+            job.drop_waiting_requests()
+        return outcome
+
+    def _decide(self, job: Job, requests: Sequence[Request]) -> Outcome:
+        thread, steered = job.thread, job.is_steered()
+        job.progress = Progress()
+        operation = self.history.operations.get(list(thread.operations)[-1])
         if steered:
             self.ui.report(events.PatchUpdate(operation.id, "predates instruction"))
         try:
-            decision = self._put_to_person(task, operation, steered)
+            decision = self._put_to_person(job, operation, steered)
         except Outdated as outdated:
-            return self._fit_anew(task, operation, outdated.paths)
+            return self._fit_anew(job, operation, outdated.paths)
         if decision.faults:
-            return self._send_faults_back(task, decision)
-        self.kept_files.drop(session.id)
+            return self._send_faults_back(job, decision)
+        self.kept_files.drop(job.id)
         if decision.operation.id != operation.id:
-            del session.operations[operation.id]
-            session.operations[decision.operation.id] = ""
-        if decision.operation.pending and not session.rules.objections:
+            del thread.operations[operation.id]
+            thread.operations[decision.operation.id] = ""
+        if decision.operation.pending and not job.rules.objections:
             self.ui.report(events.PatchUpdate(operation.id, "kept"))
-        repairing = decision.operation.status == "APPLIED" and self.after_patch.needs_model(
-            task, decision.operation, just_applied=operation.pending
+        goes_on = self.after_patch.needs_model(
+            job, decision.operation, requests, just_applied=operation.pending
         )
-        self.updates.tell_of_patches(task)
-        answered = bool(decision.feedback) and self._pass_on(task, decision.feedback)
-        return "more to say" if repairing or answered or steered else "finished"
+        self.updates.tell_of_patches(job)
+        if thread.cursor.owes_answer:
+            self.updates.tell_of_edits(job)
+        answered = bool(decision.feedback) and self._pass_on(job, decision.feedback)
+        return "more to say" if goes_on or answered or steered else "finished"
 
-    def _put_to_person(self, task: Task, operation: OperationRecord, steered: bool) -> Decision:
-        if operation.pending and task.session.rules.apply:
+    def _put_to_person(self, job: Job, operation: OperationRecord, steered: bool) -> Decision:
+        if operation.pending and job.rules.apply:
             return self.applier.offer(
                 operation,
                 must_ask=steered,
                 takes_feedback=True,
-                on_faults="offer" if task.faults_sent_back else "mend",
+                on_faults="offer" if job.faults_sent_back else "mend",
                 then_test=False,
             )
         if operation.pending:
             self.applier.show_pending(operation)
         return Decision(operation)
 
-    def _send_faults_back(self, task: Task, decision: Decision) -> Outcome:
+    def _send_faults_back(self, job: Job, decision: Decision) -> Outcome:
         self.ui.report(events.PatchUpdate(decision.operation.id, "to mend"))
-        del task.session.operations[decision.operation.id]
-        task.faults_sent_back, gate = True, task.sender.gate
+        del job.thread.operations[decision.operation.id]
+        job.faults_sent_back, gate = True, job.gate
         changes = self.history.stored_changes(decision.operation)
         faulty = [fault.path for fault in decision.faults]
-        kept = failing(self.kept_files.of(task.session.id), faulty, changes)
-        self.kept_files.keep(task.session.id, kept)
+        kept = failing(self.kept_files.of(job.id), faulty, changes)
+        self.kept_files.keep(job.id, kept)
         written = {each.path: each.after for each in changes}
         blocks = []
         for fault in decision.faults:
@@ -89,24 +98,24 @@ class PatchStep:
             around = shortened("".join(lines[max(fault.line - 3, 0) : fault.line + 2]), 1000)
             blocks.append(f"{fault}\n{around}")
         told = gate.output("refusal", "\n".join(blocks))
-        task.outbox.add(Output.of(prompts.FAULTS.format(what_to_resend(kept)), told, lasting=False))
+        job.outbox.add(Output.of(prompts.FAULTS.format(what_to_resend(kept)), told, lasting=False))
         return "more to say"
 
-    def _fit_anew(self, task: Task, operation: OperationRecord, stale: list[str]) -> Outcome:
+    def _fit_anew(self, job: Job, operation: OperationRecord, stale: list[str]) -> Outcome:
         fitted = self.applier.refitted(operation)
-        del task.session.operations[operation.id]
+        del job.thread.operations[operation.id]
         if fitted:
-            task.session.operations[fitted.id] = ""
+            job.thread.operations[fitted.id] = ""
             return "prepared"
         self.ui.report(events.PatchOutdated(stale, refitted=False))
         self.applier.reject(operation)
-        self.kept_files.drop(task.session.id)
+        self.kept_files.drop(job.id)
         note = Note(text="Files changed before your patch was applied. Send it anew, to fit them.")
-        task.outbox.add(note, *self.attachments.for_model(task.session, stale))
+        job.outbox.add(note, *self.attachments.for_model(job.thread, stale))
         return "more to say"
 
-    def _pass_on(self, task: Task, feedback: str) -> bool:
+    def _pass_on(self, job: Job, feedback: str) -> bool:
         title = "The user's feedback, to follow in a whole new patch"
-        if said := Said.unless_withheld(task.sender.gate, "feedback", title, feedback):
-            task.outbox.add(said, *self.mentions.items(task.session, feedback))
+        if said := Said.unless_withheld(job.gate, "feedback", title, feedback):
+            job.outbox.add(said, *self.mentions.items(job.thread, feedback))
         return said is not None

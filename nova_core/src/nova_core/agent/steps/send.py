@@ -18,7 +18,7 @@ from nova_core.contracts.questions import MoveTask
 from nova_core.errors import ChatLost, ProviderBroken, ProviderError, QuotaReached
 from nova_core.outbound.providers import Providers
 from nova_core.protocol.parsing import is_answer
-from nova_core.tools.table import parse_request
+from nova_core.tools.table import parse_requests
 
 
 @dataclass
@@ -55,7 +55,7 @@ class SendStep:
 
     def _wait(self, task: Task) -> Outcome:
         steer = partial(self.sessions.steer, task.session.id)
-        if received := task.sender.receive(partial(is_answer, parse=parse_request), steer):
+        if received := task.sender.receive(partial(is_answer, parse=parse_requests), steer):
             self.sessions.keep_reply(task.session, received)
             task.unheard = []
         return "replied" if received else "unanswered"
