@@ -59,7 +59,7 @@ def main() -> None:
         right = [
             reads_rightly(text, page)
             for language, page in pages.items()
-            for text in sources(language, page)
+            for text in sources(language, page, seed=1)  # chardet's arguments were chosen on seed 0
         ]
         print(f"{group}: {sum(right)} of {len(right)}" if right else f"{group}: no catalogues")
 

@@ -23,7 +23,7 @@ def delete(path, line):
 @pytest.mark.parametrize("seed", range(6))
 def test_undo_all_the_way_down_is_the_identity(nova, seed):
     chance = random.Random(seed)
-    lines = {f"d{n % 2}/f {n}.txt": f"é{n}" for n in range(6)}
+    lines = {f"d{n % 2}/f {n}.txt": f"Größe {n}" for n in range(6)}
     for path, line in lines.items():
         text = line + chance.choice(["\n", "\r\n"])
         nova.write({path: text.encode(chance.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))})
@@ -32,12 +32,12 @@ def test_undo_all_the_way_down_is_the_identity(nova, seed):
         first, second, third = chance.sample(sorted(lines), 3)
         moved, made = f"m{step}/x/moved.txt", f"n{step}/new.txt"
         diffs = [
-            edit(first, lines[first], f"è{step}"),
+            edit(first, lines[first], f"für {step}"),
             delete(second, lines.pop(second)),
             create(made, "n"),
             rename(third, moved),
         ]
-        lines |= {first: f"è{step}", made: "n", moved: lines.pop(third)}
+        lines |= {first: f"für {step}", made: "n", moved: lines.pop(third)}
         assert nova.land(*diffs).status == 0
         states.append(snapshot(nova.root))
     for state in reversed(states[:-1]):

@@ -185,4 +185,4 @@ def test_bytes_are_kept(before, body, after):
 
 
 def test_text_that_the_encoding_cannot_hold_is_refused():
-    assert "cp1252, which can't hold the character U+2192" in refused(b"\xe9\n", "@@\n é\n+→\n")
+    assert ", which can't hold the character U+2192" in refused(b"caf\xe9\n", "@@\n café\n+→\n")

@@ -34,5 +34,7 @@ def test_a_conflict_is_refused(change, current):
 
 
 def test_rewrite_keeps_the_encoding_and_line_ends():
-    assert rewrite("f", b"\xe9\r\nb\nc\r\n", "é\nx\nb\nc\n").after == b"\xe9\r\nx\r\nb\nc\r\n"
+    assert (
+        rewrite("f", b"caf\xe9\r\nb\nc\r\n", "café\nx\nb\nc\n").after == b"caf\xe9\r\nx\r\nb\nc\r\n"
+    )
     assert rewrite("f", None, "é\n") == FileChange("f", None, "é\n".encode())

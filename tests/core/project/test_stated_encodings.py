@@ -104,9 +104,23 @@ def test_a_merged_undo_and_a_diff_in_the_files_own_bytes(nova):
     assert (nova.root / "src/n.py").read_bytes() == f"# 开始\r\n{OLD}".encode("gbk")
 
 
-@pytest.mark.parametrize("name", ["klingon", "rot13", "utf-7", "unicode_escape"])
+def test_an_editorconfig_that_names_no_encoding_of_files_states_nothing(nova):
+    nova.write({".editorconfig": "[*]\ncharset = idna\n", "a.txt": "a..b\n"})
+    assert nova.land(edit("a.txt", "a..b", "c..d")).status == 0
+    assert nova.read("a.txt") == "c..d\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["klingon", "rot13", "utf-7", "unicode_escape", "idna", "punycode", "undefined", "hex"]
+)
 def test_the_setting_takes_only_encodings_of_text(nova, name):
     nova.write({"nova.toml": f'[encodings]\n"*.py" = "{name}"\n'})
     result = nova.run("status")
     assert result.status == 1
     assert "not an encoding" in result.err
+
+
+def test_an_editorconfigs_charset_may_be_quoted(nova):
+    nova.write({".editorconfig": '[*]\ncharset = "utf-8-bom"\n'})
+    nova.land(create("new.txt", "x"))
+    assert (nova.root / "new.txt").read_bytes() == codecs.BOM_UTF8 + b"x\n"

@@ -84,3 +84,18 @@ def test_the_team_s_typed_rule_holds_in_a_subfolder(nova, monkeypatch):
     nova.write(dict.fromkeys([PRIVATE, "data/open.txt"], "text\n"))
     monkeypatch.chdir("data")
     assert nova.run("context", "files").out.split() == ["open.txt"]
+
+
+@pytest.mark.parametrize("file", [".novaignore", ".gitignore"])
+@pytest.mark.parametrize(
+    ("name", "page"),
+    [
+        *[(name, "cp1252") for name in ("è", "naïve", "thé 1", "£", "µs", "crème")],
+        ("секретные данные", "cp1251"),
+    ],
+)
+def test_a_rule_in_a_code_page_hides_what_it_names(project, file, name, page):
+    rules = f"*.txt\r\n!*.txt\r\n{name}.txt\r\n".encode(page)
+    files = project("other.txt", {file: rules, f"{name}.txt": ""})
+    assert files.paths() == [file, "other.txt"]
+    assert "line 3" in files.why(f"{name}.txt")

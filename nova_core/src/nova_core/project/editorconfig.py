@@ -61,7 +61,7 @@ class EditorConfig:
             if section := _SECTION.fullmatch(line):
                 pattern = section[1]
             elif setting := _SETTING.fullmatch(line):
-                key, value = setting[1].lower(), setting[2].lower()
+                key, value = setting[1].lower(), setting[2].lower().strip("\"'")
                 is_top |= (pattern, key, value) == (None, "root", "true")
                 if pattern and key == "charset" and (matches := _matcher(pattern)):
                     rules.append(_Rule(file, matches, value))

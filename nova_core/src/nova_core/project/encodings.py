@@ -9,7 +9,7 @@ from pathlib import Path
 from nova_core.errors import ConfigError, NovaError
 from nova_core.project.editorconfig import EditorConfig
 from nova_core.system.encodings import codec_named, is_wide
-from nova_core.system.text import Decoded, decode
+from nova_core.system.text import Decoded, decode, with_byte_order
 from nova_core.visibility.globs import BadGlob, GlobSet, translate
 
 _SURELY_UTF_8 = 6
@@ -27,9 +27,7 @@ class Stated:
 
     def read(self, path: str, data: bytes) -> Decoded:
         """With no bytes, the result writes a new file."""
-        codec = self.codec.removesuffix("-sig")
-        if codec in ("utf-16", "utf-32"):
-            codec += "-be" if data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "-le"
+        codec = with_byte_order(self.codec.removesuffix("-sig"), data)
         mark = "\ufeff".encode(codec) if codec.startswith("utf") else b""
         new_with_mark = not data and (is_wide(codec) or self.codec.endswith("-sig"))
         bom = mark if new_with_mark or data.startswith(mark) else b""
@@ -41,10 +39,7 @@ class Stated:
             fault = f"line {line} is not valid in it"
         if fault is None:
             return found
-        # A pattern such as `*` also covers binary files, which get their own error here.
-        detected = decode(data)
-        if codec == "utf-8" and detected.stray_lines:
-            return detected
+        decode(data)  # A pattern such as `*` also covers binary files, which get their own error.
         raise WrongEncoding(
             f"{path} is stated to be {self.codec} by {self.by}, but {fault}. Save the file as"
             f" {self.codec}, or state its real encoding in the `encodings` setting."

@@ -13,11 +13,13 @@ def is_wide(codec: str) -> bool:
 def codec_named(name: str) -> str | None:
     """Python's name for an encoding of source files, or None if `name` is not one.
 
-    Python also has codecs that scramble ASCII. Text read with those would hide its secrets.
+    Python also has codecs that scramble ASCII, so that text read with them would hide its secrets,
+    and codecs for other things than files, such as `idna`.
     """
     sample = string.printable.replace("\\", "") + r"\u0041 +AEE- ~{"
     try:
         codec = codecs.lookup(_ALIASES.get(name.lower(), name)).name
-        return codec if is_wide(codec) or sample.encode().decode(codec) == sample else None
+        keeps_ascii = sample.encode().decode(codec, "replace") == sample
+        return codec if keeps_ascii or is_wide(codec) else None
     except (LookupError, ValueError):
         return None

@@ -10,7 +10,7 @@ import threading
 from typing import IO
 
 from nova_core.system.screen import as_displayed
-from nova_core.system.text import UTF_16, likely_encodings
+from nova_core.system.text import UTF_16, likeliest_encoding
 
 _ARMOUR = re.compile(rb"-----(BEGIN|END) [^\r\n]{0,60}?-----")
 _LINE_END = re.compile(rb"\r\n?|\n")
@@ -136,13 +136,13 @@ def _decode_mixed(data: bytes) -> str:
     lines = data.splitlines(keepends=True)
     legacy = dict.fromkeys(line for line in lines if line.decode(errors="ignore").encode() != line)
     pages = _code_pages()
-    page, *_ = likely_encodings(b"".join(legacy), pages) or pages
+    page = likeliest_encoding(b"".join(legacy), pages) or pages[0]
     return "".join(line.decode(page if line in legacy else "utf-8", "replace") for line in lines)
 
 
 def _wide_encoding(data: bytes) -> str | None:
     start = data[:400]
-    return next(iter(likely_encodings(start, UTF_16)), None) if b"\0" in start else None
+    return likeliest_encoding(start, UTF_16) if b"\0" in start else None
 
 
 def _code_pages() -> list[str]:

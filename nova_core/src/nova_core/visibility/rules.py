@@ -15,6 +15,8 @@ from nova_core.visibility.intent import readings
 from nova_core.visibility.paths import printable
 
 MAX_RULE_LENGTH = 1024
+_OR = "\0"
+"""Between two readings of one line."""
 _MAX_WARNINGS = 10
 _MAX_SET_SIZE = 30_000  # bytes of expressions in one set, well within RE2's limit on memory
 
@@ -124,10 +126,18 @@ def _wide_text(line: bytes) -> str:
 
 def _text(data: bytes) -> str:
     try:
-        return decode(data).text
+        found = decode(data)
     except NotText:  # a damaged file still hides what it can
         bare = data.removeprefix(codecs.BOM_UTF16_LE).removeprefix(codecs.BOM_UTF16_BE)
         return bare.replace(b"\0", b"").decode("cp1252", "replace")
+    if not found.guessed:
+        return found.text
+
+    # A few names are little to guess from, and a wrong guess would show the files that they hide.
+    def both_readings(line: re.Match[str]) -> str:
+        return line[0] + _OR + line[0].encode(found.encoding).decode("cp1252", "replace")
+
+    return re.sub(r"[^\r\n]+", both_readings, found.text)
 
 
 def _split(text: str) -> list[str]:
@@ -145,7 +155,7 @@ def _parse(
     faults = 0
     before, numbered, after = source.rpartition("{}")
     # The last rule that matches decides, so of equal lines only the last counts.
-    last = {_trim(line): number for number, line in enumerate(lines, 1)}
+    last = {_trim(each): n for n, line in enumerate(lines, 1) for each in line.split(_OR)}
     for text, number in sorted(last.items(), key=lambda pair: pair[1]):
         if not text or text.startswith("#"):
             continue
