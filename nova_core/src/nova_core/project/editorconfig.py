@@ -19,7 +19,7 @@ NAME = ".editorconfig"
 _MOST_BYTES = 1024 * 1024
 _LONGEST_PATTERN = 1024
 _SECTION = re.compile(r"\[(.+)\](?:\s*[#;].*)?")
-_SETTING = re.compile(r"(root|charset)\s*[=:]\s*([\w-]+)(?:\s+[#;].*)?", re.IGNORECASE)
+_SETTING = re.compile(r'(root|charset)\s*[=:]\s*"?([\w-]+)"?(?:\s+[#;].*)?', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class EditorConfig:
             if section := _SECTION.fullmatch(line):
                 pattern = section[1]
             elif setting := _SETTING.fullmatch(line):
-                key, value = setting[1].lower(), setting[2].lower().strip("\"'")
+                key, value = setting[1].lower(), setting[2].lower()
                 is_top |= (pattern, key, value) == (None, "root", "true")
                 if pattern and key == "charset" and (matches := _matcher(pattern)):
                     rules.append(_Rule(file, matches, value))
