@@ -152,3 +152,9 @@ def test_status_says_where_each_value_comes_from(nova):
     assert shown["exclude"] == {"value": ["a", "b"], "origin": "user + team"}
     assert (shown["repairRounds"]["origin"], shown["scanner"]["origin"]) == ("user", "default")
     assert "your config.json + nova.toml" in nova.run("status").out
+
+
+def test_an_exclude_rule_is_not_left_to_a_guess_of_its_encoding(nova):
+    nova.write({"nova.toml": 'exclude = ["kunder-æøå/"]\r\n'.encode("cp1252"), "kunder-æøå/a": ""})
+    result = nova.run("context", "files")
+    assert (result.status, result.out, "Save it as UTF-8" in result.err) == (1, "", True)

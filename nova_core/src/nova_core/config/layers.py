@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,8 +13,9 @@ from pydantic import ValidationError
 
 from nova_core.config.schema import Config
 from nova_core.errors import ConfigError
-from nova_core.system.files import is_link, read_text
+from nova_core.system.files import is_link, read_bytes, read_text
 from nova_core.system.records import check_version, write_record
+from nova_core.system.text import decode
 
 Key = tuple[str, ...]
 Values = dict[Key, Any]
@@ -81,6 +82,7 @@ def read_layer(name: str, path: Path, *, follow_links: bool = False) -> Layer:
             raise ValueError("it must hold one object")
         check_version(table, path)
         checked = Config.model_validate(table).model_dump(by_alias=True, exclude_unset=True)
+        _refuse_misread_rules(path, checked.get("exclude", ()))
         return Layer(name, path, flatten(checked), text)
     except ValidationError as error:
         key, problem = first_problem(error)
@@ -88,6 +90,16 @@ def read_layer(name: str, path: Path, *, follow_links: bool = False) -> Layer:
         raise ConfigError(f"{place}: {problem}. Correct or remove it.") from error
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{path} can't be read: {error}. Correct it and run again.") from error
+
+
+def _refuse_misread_rules(path: Path, rules: Sequence[str]) -> None:
+    """A rule that was read in the wrong code page would hide nothing, and nobody would know."""
+    if names := re.findall(r"[^\0-\x7f]+", "\n".join(rules)):
+        data = read_bytes(path, MAX_SETTINGS_BYTES)
+        if decode(data).guessed and not all(x in data.decode("cp1252", "replace") for x in names):
+            raise ConfigError(
+                f"{path} is not UTF-8, so the names in `exclude` are a guess. Save it as UTF-8."
+            )
 
 
 def first_problem(error: ValidationError, prefix: Key = ()) -> tuple[Key, str]:
