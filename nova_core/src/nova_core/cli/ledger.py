@@ -12,7 +12,7 @@ from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option, local_time, show_json, show_table
 from nova_core.errors import NovaError, UsageError
-from nova_core.outbound.ledger import Entry, Ledger
+from nova_core.outbound.ledger import Ledger, LedgerEntry
 from nova_core.system.display import counted, one_line
 from nova_core.system.records import now
 
@@ -20,7 +20,7 @@ since_option = click.option("--since", metavar="WHEN", help="Such as 5h, 7d, 2w 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-def _entries(app: App, since: str | None) -> list[Entry]:
+def _entries(app: App, since: str | None) -> list[LedgerEntry]:
     entries = Ledger(app.state).entries()
     if since is None:
         return entries
@@ -78,11 +78,13 @@ def show_usage(app: App, since: str | None, as_json: bool = False) -> None:
     show_table(app.person, rows)
 
 
-def _total(entries: list[Entry]) -> dict[str, Any]:
+def _total(entries: list[LedgerEntry]) -> dict[str, Any]:
     return {"messages": len(entries), "characters": sum(entry.characters for entry in entries)}
 
 
-def _totals(entries: list[Entry], name: str, key: Callable[[Entry], str]) -> list[dict[str, Any]]:
+def _totals(
+    entries: list[LedgerEntry], name: str, key: Callable[[LedgerEntry], str]
+) -> list[dict[str, Any]]:
     groups = defaultdict(list)
     for entry in entries:
         groups[key(entry)].append(entry)

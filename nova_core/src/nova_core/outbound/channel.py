@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from nova_core.contracts.providers import Chat, ChatContext, Message, Provider, Reply
 from nova_core.errors import Cancelled, NovaError, Paused, ProviderError
 from nova_core.outbound.gate import Cleared
-from nova_core.outbound.ledger import Entry, Ledger
+from nova_core.outbound.ledger import Ledger, LedgerEntry
 from nova_core.plugins import describe
 from nova_core.protocol.prompts import footer
 from nova_core.system.cancelling import Worker
@@ -74,7 +74,7 @@ class Channel:
         self.budget.check()
         chat, text = self._chat, assemble(parts, message_id)
         self.last_size, images = len(text), tuple(part.image for part in parts if part.image)
-        entry = Entry(
+        entry = LedgerEntry(
             time=now(),
             provider=self.provider.name,
             task=self.task,

@@ -19,7 +19,7 @@ class TextSource(Stored):
     characters: int
 
 
-class Entry(Stored):
+class LedgerEntry(Stored):
     time: datetime
     provider: str
     task: str
@@ -40,19 +40,19 @@ class Ledger:
     def _path(self) -> Path:
         return self._state.path("sent.jsonl")
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: LedgerEntry) -> None:
         line = json.dumps({"version": FORMAT, **entry.to_record()})
         with self._state.lock():
             append_line(self._path, line)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LedgerEntry]:
         """The messages that went out, or may have, oldest first."""
         path = self._path
-        entries: dict[str, Entry] = {}
+        entries: dict[str, LedgerEntry] = {}
         for line in read_log(path):
             with suppress(ValueError, AttributeError):  # torn, or zeroed by a power cut
                 record = json.loads(line.strip(b"\0\r\n"))
                 check_version(record, path)
-                entry = Entry.model_validate(record)
+                entry = LedgerEntry.model_validate(record)
                 entries[entry.message_id] = entry
         return [entry for entry in entries.values() if entry.delivered]

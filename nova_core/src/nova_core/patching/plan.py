@@ -11,7 +11,7 @@ from nova_core.patching.kept import joined
 from nova_core.patching.outcome import Outcome
 from nova_core.patching.place.collisions import collisions
 from nova_core.patching.place.patched_files import Files
-from nova_core.patching.place.planner import Planner
+from nova_core.patching.place.planner import EditPlanner
 from nova_core.patching.read.prose import prose_to_show
 from nova_core.patching.read.reply import read_reply
 from nova_core.patching.reversal import reverse
@@ -68,7 +68,7 @@ def plan_patch(
 
 def _outcome(reply: str, files: Files, root: str) -> Outcome:
     reading = read_reply(reply)
-    planner = Planner(files, root, reading)
+    planner = EditPlanner(files, root, reading)
     outcome = planner.run()
     problems = reading.problems or check_one_answer(reading, planner.used)
     if not (problems or planner.used or outcome.problems):

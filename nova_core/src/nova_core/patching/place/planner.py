@@ -18,7 +18,7 @@ from nova_core.patching.place.patched_files import Files, PatchedFiles
 from nova_core.patching.read.line_reader import Reading
 
 
-class Planner:
+class EditPlanner:
     """Prose that only the files can tell from a hunk's lines is added to `reading`."""
 
     def __init__(self, files: Files, root: str, reading: Reading) -> None:
