@@ -194,7 +194,7 @@ def test_each_stage_alone(nova):
     assert "Scope: app.py" in asked.out
     assert "Criterion 2: Nothing else changes" in stage(nova, "plan", replies=[PLAN]).out
     opinions = [reply("DONE", summary=f"Risks: opinion {n}") for n in "AB"]
-    team = stage(nova, "team", "--workers", "security,test", replies=opinions)
+    team = stage(nova, "team", "--roles", "security,test", replies=opinions)
     assert "opinion A" not in team.sent[1]
     written = stage(nova, "work", "--profile", "core", replies=[answer(42)])
     assert all(x in written.sent[0] for x in ("It returns 42", "opinion B", "return 41"))

@@ -13,7 +13,7 @@ import pytest
 from nova_core.errors import NovaError
 from nova_core.system.dialects import batch_command_line
 from nova_core.system.output import decode_output
-from nova_core.system.process import Completed, find_program, run_program
+from nova_core.system.process import Completed, execute, find_program, run_program
 from tests.core.system.programs import make_environment, make_program, windows
 
 # The middle process exits at once, so the sleeper is an orphan outside the session.
@@ -30,6 +30,11 @@ time.sleep(int(sys.argv[1]))
 
 def python(code, folder, *args, timeout=60, **options):
     return run_program([sys.executable, "-c", code, *args], folder, timeout=timeout, **options)
+
+
+def bounded(code, folder, max_bytes):
+    argv = [sys.executable, "-c", code]
+    return execute(argv, folder, os.environ, timeout=60, max_bytes=max_bytes)
 
 
 def eventually(condition):
@@ -112,7 +117,7 @@ def test_a_daemon_that_holds_the_pipe_is_neither_awaited_nor_killed(tmp_path):
 def test_a_flood_is_not_held_in_memory(tmp_path):
     code = "print('first'); [print('x' * 999_999) for _ in range(30)]; print('last')"
     tracemalloc.start()
-    done = python(code, tmp_path, max_bytes=1000)
+    done = bounded(code, tmp_path, max_bytes=1000)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     dropped = 30 * (999_999 + len(os.linesep))
@@ -123,7 +128,7 @@ def test_a_flood_is_not_held_in_memory(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp850"])
 def test_a_cut_keeps_whole_lines(tmp_path, encoding):
     code = f"import sys; sys.stdout.buffer.write(('caf\\xe9 ok\\r\\n' * 999).encode('{encoding}'))"
-    lines = python(code, tmp_path, max_bytes=203).stdout.splitlines()
+    lines = bounded(code, tmp_path, max_bytes=203).stdout.splitlines()
     assert [line[:4] for line in lines if line != "café ok"] == ["[..."]
     assert lines[0] == lines[-1] == "café ok"
 
@@ -132,7 +137,7 @@ def test_a_cut_never_leaves_part_of_an_armoured_key(tmp_path):
     begin, end = (f"-----{edge} PRIVATE KEY-----" for edge in ("BEGIN", "END"))
     key = "\n".join([begin, *["BODY"] * 200, end])
     (tmp_path / "out").write_text(f"before\n{key}\nafter\n")
-    output = python("print(open('out').read(), end='')", tmp_path, max_bytes=200).stdout
+    output = bounded("print(open('out').read(), end='')", tmp_path, max_bytes=200).stdout
     assert [line[:4] for line in output.splitlines()] == ["befo", "[...", "afte"]
 
 

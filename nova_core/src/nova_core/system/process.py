@@ -42,12 +42,11 @@ def run_program(
     timeout: float,
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
-    max_bytes: int = MAX_OUTPUT_BYTES,
 ) -> Completed:
     """Run a program in `folder`, without a shell. `env` replaces the whole environment.
 
     After `timeout` seconds, or on Ctrl+C, it is killed with all that it started. A stream longer
-    than `max_bytes` loses lines from its middle. Raises `NovaError` if the program can't start.
+    than 16 MiB loses lines from its middle. Raises `NovaError` if the program can't start.
     """
     if not argv:
         raise NovaError("The command is empty. Name a program to run.")
@@ -57,7 +56,7 @@ def run_program(
     if program is None:
         raise missing_program(argv[0], folder)
     command = [program, *argv[1:]]
-    return execute(command, folder, env, timeout=timeout, max_bytes=max_bytes, stdin=stdin)
+    return execute(command, folder, env, timeout=timeout, max_bytes=MAX_OUTPUT_BYTES, stdin=stdin)
 
 
 def missing_program(name: str, folder: Path) -> NovaError:

@@ -30,7 +30,7 @@ def list_roles(workspace: Workspace, as_json: bool) -> None:
 @roles.command()
 @click.option("--to", "tools", required=True, multiple=True, type=click.Choice(list(TOOLS)))
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a file is out of date.")
-@click.option("--yes", "-y", is_flag=True, help="Apply the patch without asking.")
+@click.option("--yes", is_flag=True, help="Apply the patch without asking.")
 @pass_workspace()
 def export(workspace: Workspace, tools: tuple[str, ...], check: bool, yes: bool) -> None:
     """Write the roles as another tool's agents, in a patch that you see first."""

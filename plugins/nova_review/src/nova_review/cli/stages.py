@@ -76,9 +76,7 @@ def plan(workspace: Workspace, /, **flags: Any) -> None:
 
 @click.command()
 @_with_task
-@click.option(
-    "--roles", "--workers", "--role", multiple=True, metavar="A,B", help="The roles to ask."
-)
+@click.option("--roles", multiple=True, metavar="A,B", help="The roles to ask.")
 @_economy
 @pass_workspace(model=True)
 def team(workspace: Workspace, /, **flags: Any) -> None:

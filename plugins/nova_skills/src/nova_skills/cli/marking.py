@@ -70,9 +70,9 @@ def base() -> None:
 @click.option("--description", metavar="KEY", help="The pages' key for their description.")
 @click.option("--files", metavar="KEY", help="The pages' key for their bundled files.")
 @click.option("--tags", metavar="KEY", help="The pages' key for their tags.")
-@click.option("--enable/--no-enable", default=True, help="Enable its pages for you (default).")
+@click.option("--no-enable", is_flag=True, help="Don't enable its pages for you.")
 @pass_workspace()
-def add_base(workspace: Workspace, folder: str, enable: bool, **keys: str | None) -> None:
+def add_base(workspace: Workspace, folder: str, no_enable: bool, **keys: str | None) -> None:
     """Make FOLDER a skills base, or change its keys."""
     workspace.refuse_inside_command("skill base add")
     path = _as_on_disk(workspace.root, folders.project_path(workspace.root, folder))
@@ -82,9 +82,9 @@ def add_base(workspace: Workspace, folder: str, enable: bool, **keys: str | None
         mapping = shared.bases.setdefault(path, {})
         mapping |= {ours: theirs for ours in marks.KEYS if (theirs := keys[ours])}
     pages = [s for s in views.catalog(workspace).skills if s.origin == "team" and s.base == path]
-    if enable:
+    if not no_enable:
         consent.enable(workspace, [each for each in pages if each.choice.enabled is None])
-    state = "enabled for you" if enable else "listed by `nova skill discover`"
+    state = "listed by `nova skill discover`" if no_enable else "enabled for you"
     workspace.person.show(f"{path} is a skills base. Its pages ({len(pages)}) are {state}.")
     workspace.person.tell(_SHARE)
 
