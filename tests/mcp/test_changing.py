@@ -136,3 +136,26 @@ def test_a_long_command_runs_once_while_reads_and_a_shell_go_on(nova, serve):
     assert "was applied" in client.finish(patch)
     client.call("run_command", command=command)
     assert len(runs(nova)) == 2
+
+
+@pytest.mark.parametrize("extra", [{"cwd": "sub"}, {"dryRun": True}, {"status": "DONE"}])
+def test_an_unknown_argument_refuses_a_command_by_name(nova, serve, extra):
+    answer = serve("all").call("run_command", command="echo x > made", **extra)
+    assert (answer.failed, f'"{next(iter(extra))}"' in answer) == (True, True)
+    assert not (nova.root / "made").exists()
+
+
+def test_an_unknown_key_of_a_replacement_refuses_it_and_another_spelling_is_obeyed(nova, serve):
+    nova.write({"use.py": "answer, answers\n"})
+    client, rename = serve("all"), {"find": "answer", "with": "reply"}
+    answer = client.call("propose_patch", summary="s", replace=[rename | {"skip": ["app.py"]}])
+    assert (answer.failed, '"skip"' in answer, nova.history()) == (True, True, [])
+    narrowed = rename | {"path": "use.py", "whole_word": True}
+    client.call("propose_patch", summary="s", replace=[narrowed])
+    assert (nova.read("use.py"), "answer" in nova.read("app.py")) == ("reply, answers\n", True)
+
+
+def test_a_tool_that_only_reads_names_a_command_and_does_not_run_it(nova, serve):
+    answer = serve("all").call("read_files", files=["app.py"], command="echo x > made")
+    assert ("return 41" in answer, 'no argument "command"' in answer) == (True, True)
+    assert not (nova.root / "made").exists()

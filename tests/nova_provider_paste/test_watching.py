@@ -32,6 +32,7 @@ def reply(echo=ID, **fields):
         (reply(status="PATCH_READY", patch="--- a"), "reply"),
         (reply(status="PATCH_READY") + "\n--- a/x\n+++ b/x", "reply"),
         (reply(status="PATCH_READY"), "block"),
+        (f"[{reply(status='SEARCH')}, {reply(status='PATCH_READY')}]", "block"),
         (SENT.replace("\n\n", "\n").replace("**", ""), "own"),
         (SENT.replace(ID, "nova-aaaaaaaaaa"), "own"),
         (f"You said:\n{SENT}\nThe model said:\n{reply()}", "page"),

@@ -45,6 +45,8 @@ def ran(nova):
         lambda a, b, c: f"```json\n{json.dumps([a, b, c], indent=1)}\n```",
         lambda a, b, c: "\n".join(map(json.dumps, (a, b, c))),
         lambda a, b, c: f"First:\n{blocks(a)}\nI would like to read too:\n{blocks(b, c)}",
+        lambda a, b, c: f"It might be there, for example:\n```json\n{json.dumps([a, b, c])}\n```",
+        lambda a, b, c: f"The fault could be in two places.\n{blocks(a, b, c)}",
         lambda a, b, c: c | b | a,
         lambda a, b, c: a | c | b,
         lambda a, b, c: a | b | c | {"status": "SEARCH, RUN_COMMAND"},
@@ -229,6 +231,11 @@ def test_an_example_is_not_run_and_the_model_is_told(nova, run, quoting):
     )
     assert len(nova.fix(f"{example}\n{blocks(DONE)}", flags=ALL).sent) == 1
     assert ran(nova) == []
+
+
+def test_an_example_may_follow_the_request(nova, run):
+    said = f"{blocks(need('app.py'))}\nLater I might run:\n{blocks(run('one'))}"
+    assert ("return 41" in nova.fix(said, flags=ALL).sent[1], ran(nova)) == (True, [])
 
 
 def test_an_object_in_reasoning_or_in_a_patch_is_no_request(nova, run):

@@ -7,6 +7,7 @@ from typing import Literal, get_args, get_origin
 from unittest.mock import Mock
 
 import pytest
+from pydantic import TypeAdapter
 
 from nova_core.agent.first_message import Section, fit
 from nova_core.app import parts
@@ -80,6 +81,13 @@ def test_the_terminal_has_words_for_each_event(kind):
 @pytest.mark.parametrize("kind", Question.__subclasses__())
 def test_no_question_is_answered_when_nobody_is_there(kind):
     assert {Dialogue(Terminal()).ask(question) for question in samples(kind)} == {None}
+
+
+@pytest.mark.parametrize(
+    "kind", [*Event.__subclasses__(), *StepEvent.__subclasses__(), *Question.__subclasses__()]
+)
+def test_each_event_and_question_has_a_form_in_json(kind):
+    assert [*TypeAdapter(kind).json_schema()["properties"]] == [each.name for each in fields(kind)]
 
 
 def test_sections_are_given_room_by_priority_and_written_in_order():

@@ -64,6 +64,21 @@ def test_the_model_may_answer_before_all_that_it_asked_for_has_come(
     assert (len(sent), "answer now" in sent[1]) == (messages, True)
 
 
+def test_several_requests_share_a_message_and_one_that_is_not_allowed_is_named(open_workspace):
+    asked = [command("touch x"), need("app.py"), reply("SEARCH", patterns=["absent"])]
+    workspace, sent = open_workspace(asked, {"fine": True}, approve=["all"])
+    assert workspace.chat("x", may_read=True).ask("Well?", schema=Verdict).fine
+    assert all(x in sent[1] for x in ("return 41", "absent", "RUN_COMMAND is not allowed"))
+    assert not (workspace.root / "x").exists()
+
+
+def test_a_request_is_answered_while_an_earlier_one_is_still_being_sent(nova, open_workspace):
+    nova.write({"big.py": function("big", 4500)})
+    workspace, sent = open_workspace(need("big.py"), need("app.py"), {"fine": True})
+    assert workspace.chat("x", may_read=True).ask("Well?", schema=Verdict).fine
+    assert ("return 41" in sent[2], sent[2].count("Now answer")) == (True, 1)
+
+
 def test_a_model_that_only_ever_asks_is_stopped(open_workspace):
     workspace, sent = open_workspace(*[need("app.py")] * 9)
     with pytest.raises(NovaError, match="keeps"):

@@ -10,6 +10,7 @@ from nova_core.tools.table import parse_requests
 ID = "nova-0123456789"
 NEED = '{"protocol": "nova-agent/1", "status": "NEED_FILES", "files": ["a.py"]}'
 READY = f'{{"status": "PATCH_READY", "summary": "s", "acknowledgedMessageId": "{ID}"}}'
+ECHOING = f'{NEED[:-1]}, "acknowledgedMessageId": "{ID}"}}'
 DIFF = "--- a/a.py\n+++ b/a.py\n@@\n-x\n+y\n"
 
 
@@ -127,6 +128,9 @@ def test_a_long_answer_may_follow_the_object():
     [
         (f'```json\n{NEED[:-1]}, "acknowledgedMessageId": "{ID}"}}\n```', True),
         (NEED, False),
+        (f"```json\n[{ECHOING},\n{NEED}]\n```", True),
+        (f"```json\n[{ECHOING},\n{NEED}", False),
+        (f"```json\n[\n{ECHOING}", False),
         (f"```json\n{READY}\n```", False),
         (f"```json\n{READY}\n```\n```diff\n{DIFF}+}}\n```", False),
         (f"```diff\n{DIFF}```\n```json\n{READY}\n```", True),

@@ -16,7 +16,6 @@ from nova_core.tools.base import Rules
 from nova_core.tools.dispatch import Dispatcher
 from nova_core.tools.table import parse_requests
 
-_MEANT = re.compile(r"status\W+(NEED\W?_FILES|SEARCH)\b")
 _ASKS = re.compile(r"status\W+(NEED\W*_?FILES|SEARCH)\b", re.IGNORECASE)
 
 
@@ -51,7 +50,7 @@ class Lookups:
         try:
             requests = parse_requests(text, message_id)
         except BadReply:
-            if _MEANT.search(text):
+            if _ASKS.search(text):
                 raise
             return []
         # An answer in Nova's envelope may well have a field "files".

@@ -20,9 +20,7 @@ a JSON object, in a json code block:
 
 The statuses and their fields:"""
 
-_SEVERAL = """\
-To ask for several things at once, put a JSON list of such objects in that block. Reads and \
-searches are done first, then each command in order, even if one fails."""
+_SEVERAL = "To ask for several things at once, put a JSON list of such objects in that block."
 
 _ECONOMY = """\
 The user's messages are rationed and each reply costs one. Ask for everything you may need in \
@@ -73,7 +71,8 @@ def opening(tools: Sequence[str]) -> str:
 def opening_to_read(tools: Sequence[str]) -> str:
     """For a chat that has a form of answer of its own, and may look round the project first."""
     offer = f"If you need more of the project before you can answer, reply instead with {_OBJECT}"
-    return "\n".join([_SETTING, offer, *(f"- {text}" for text in tools), "", _ECONOMY_OF_READING])
+    offered = [f"- {text}" for text in tools]
+    return "\n".join([_SETTING, offer, *offered, _SEVERAL, "", _ECONOMY_OF_READING])
 
 
 def correction(problem: str, *, as_json: bool = True) -> str:

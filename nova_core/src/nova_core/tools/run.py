@@ -87,8 +87,8 @@ class Run(Tool[RunRequest]):
         return (
             'RUN_COMMAND: "command", "commandReason", optional "cwd". It runs in the project folder'
             f" if the user agrees. {self.commands.shell.describe().rstrip('.')}. Don't use it to"
-            ' read, search or edit files. If it is your last step, add "last": true, and you hear'
-            " back only if it fails."
+            " read, search or edit files. Several run in order, after the reads, even if one fails."
+            ' If it is your last step, add "last": true, and you hear back only if it fails.'
         )
 
     def handle(self, request: RunRequest, job: Job) -> Result:

@@ -38,8 +38,11 @@ def _letters(text: str) -> str:
 
 def _lacks_its_patch(text: str) -> bool:
     """A code block's own Copy button gives the JSON alone, without the diff beside it."""
-    if not (text.lstrip().startswith("{") and (found := find_envelope(text))):
+    if not text.lstrip().startswith(("{", "[")):
         return False
-    fields, rest = found
-    changes = fields.get("patch") or fields.get("replace") or rest.strip()
-    return fields.get("status") == "PATCH_READY" and not changes
+    lacking, rest = False, text
+    while found := find_envelope(rest):
+        fields, rest = found
+        changes = fields.get("patch") or fields.get("replace")
+        lacking |= fields.get("status") == "PATCH_READY" and not changes
+    return lacking and not rest.strip().strip("]")
