@@ -28,8 +28,10 @@ def move(root: Path, direction: str) -> None:
             app.rewinder.rewind("2", confirmed=True, set_aside=False)
         elif direction == "redo":
             app.rewinder.redo(confirmed=True, set_aside=False)
+        elif direction == "undo":
+            app.undoer.undo(app.undoer.last_applied(), confirmed=True)
         else:
-            getattr(app.history, direction)(app.history.operations.all()[-1].id)
+            app.history.apply(app.timeline.all("patch")[-1].id)
 
 
 def killed_at(step: int, root: Path, direction: str) -> bool:
@@ -70,7 +72,7 @@ def sweep(root: Path, direction: str) -> None:
             break
         outcomes["mixed until recovery"] += contents(root) not in sides.values()
         with quiet_app(root) as app:
-            applied = app.history.operations.all()[-1].status == "APPLIED"
+            applied = app.timeline.all("patch")[-1].status == "APPLIED"
         side = "after" if applied == (direction in ("apply", "redo")) else "before"
         outcomes[side if contents(root) == sides[side] else "MIXED"] += 1
     print(f"{direction}: {step} kills; {outcomes} (target: 0 MIXED)", flush=True)

@@ -18,17 +18,17 @@ GIB = 1024**3
 def history(operations: int) -> float:
     """Listing the history, then one more apply and its undo."""
     with project() as root, quiet_app(root) as app:
-        workspace, index = app.workspace, app.history.operations
+        workspace, index = app.workspace, app.timeline
         workspace.prepare({"seed.txt": "x\n"}, "seed")
-        record = index.all()[0].to_record()
+        record = index.all("patch")[0].to_record()
         rows = [app.state.signer.sign(record | {"id": f"op{n}"}) for n in range(operations)]
-        write_record(app.state.path("operations.json"), {"operations": rows})
+        write_record(app.state.path("steps", "timeline.json"), {"steps": rows})
         start = time.process_time()
         workspace.operations()
         operation = workspace.prepare({"new.txt": "y\n"}, "new")
         assert operation
         workspace.offer(operation.id)
-        app.history.undo(operation.id)
+        app.undoer.undo(index.patch(operation.id), confirmed=True)
         return time.process_time() - start
 
 

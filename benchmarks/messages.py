@@ -44,7 +44,7 @@ def cost(package: Path, seed: int, segments: int | None) -> int:
         )
         with quiet_app(root) as app:
             app.tasks.run(app.tasks.start(model, "Mark the module as reviewed."))
-            app.history.last_applied()
+            app.undoer.last_applied()
         return len(model.sent)
 
 

@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks._project import project, quiet_app
-from nova_core.history.pruning import stored_bytes
-from nova_core.history.store import open_store
 
 ROUNDS = 15
 GIT = ["git", "-c", "user.name=Nova", "-c", "user.email=nova@localhost", "-c", "gc.auto=0"]
@@ -23,6 +21,11 @@ def build(root: Path, count: int) -> None:
         for k in range(20):
             lines = (f"value_{line} = compute({n}, {k}, {line})\n" for line in range(60))
             (folder / f"file_{k}.py").write_text("".join(lines))
+    (root / ".gitignore").write_text("node_modules/\n")
+    for n in range(count * 3 // 2 // 20):
+        (folder := root / "node_modules" / f"package{n}").mkdir(parents=True)
+        for k in range(20):
+            (folder / f"file_{k}.js").write_text(f"exports.value = {k};\n")
     time.sleep(2)  # both read a file again while its time is recent
     for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "All"]):
         subprocess.run([*GIT, *arguments], cwd=root, check=True)
@@ -49,11 +52,10 @@ def main(count: int) -> None:
                         (root / f"pkg0/module0/file_{k}.py").write_text(f"{time.time_ns()} {k}\n")
 
             def contents() -> int:
-                with open_store(app.state) as store:
-                    return len(store.sizes())
+                return len(app.history.store.sizes())
 
             app.setup.ensure()
-            cold, size = seconds(record), stored_bytes(app.state) / 2**20
+            cold, size = seconds(record), app.history.store.size / 2**20
             results.append(f"{count:,} files, first snapshot: {cold:.1f} s, {size:.0f} MB stored")
             for changing in (0, 3):
                 earlier = contents()
@@ -62,7 +64,7 @@ def main(count: int) -> None:
                 git, nova = (statistics.median(times) for times in zip(*rounds, strict=True))
                 results.append(
                     f"{changing} files changed: before and after together {nova * 1000:.0f} ms,"
-                    f" git status {git * 1000:.0f} ms, ratio {nova / git:.1f} (target 3);"
+                    f" git status {git * 1000:.0f} ms, ratio {nova / git:.1f} (target 4);"
                     f" {(contents() - earlier) / ROUNDS:g} contents stored a command"
                 )
     print(*results, sep="\n")

@@ -97,7 +97,7 @@ def test_a_newer_format_is_refused_untouched(stored, private_home, pattern, comm
 
 def test_a_newer_record_inside_the_index_is_refused_too(nova):
     nova.land(create("a.py", "1"))
-    index = nova.state / "operations.json"
-    head, _, tail = index.read_text(encoding="utf-8").rpartition('"version": 1')
-    index.write_text(f'{head}"version": 2{tail}', encoding="utf-8")
+    index = nova.state / "steps/timeline.json"
+    head, _, tail = index.read_text(encoding="utf-8").rpartition('"version": 2')
+    index.write_text(f'{head}"version": 3{tail}', encoding="utf-8")
     assert "Upgrade Nova" in nova.run("history").err

@@ -76,7 +76,7 @@ def test_a_clones_state_can_be_looked_at_and_is_acted_on_only_after_trust(
 @pytest.mark.parametrize("path", ["../outside.py", ".git/hooks/pre-commit"])
 def test_even_trusted_state_passes_the_path_guard(nova, path):
     nova.land(create("a.py", "1"), flags=())
-    index = nova.state / "operations.json"
+    index = nova.state / "steps/timeline.json"
     index.write_text(index.read_text().replace('"path": "a.py"', f'"path": "{path}"'))
     nova.run("trust", "--yes")
     assert nova.run("apply", "--yes").status == 1

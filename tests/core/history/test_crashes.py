@@ -127,7 +127,7 @@ def test_a_fault_at_any_step_of_a_rewind_leaves_one_side_whole(
         assert snapshot(nova.root) == (after if applied else before), step
         assert ("RAN" if applied else "REWOUND") in next_command.out
         assert not was_mixed or "interrupted" in next_command.err
-        assert not list(nova.state.glob("steps/journal*"))
+        assert not list(nova.state.glob("journal-*"))
         if not faults.reached:
             break
         seen.add((applied, was_mixed))

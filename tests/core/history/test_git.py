@@ -20,7 +20,11 @@ def stored(root, revision):
 
 
 def every_byte(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {
+        path: path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.name != "exclude"
+    }
 
 
 @pytest.mark.git

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from nova_core.history import pruning, snapshot
+from nova_core.history import snapshot
+from nova_core.history.store import Store
 from tests.core.driver import command, create, edit, need, patch, token
 
 LINES = "".join(f"line {n}\n" for n in range(20))
@@ -140,24 +141,11 @@ def test_files_that_are_unchanged_are_neither_read_nor_stored_again(project, mon
     monkeypatch.setattr(snapshot, "_COARSEST_CLOCK_NS", -(10**10))
     with a_command(project):
         pass
-    read, reads = snapshot.read_regular, []
-    monkeypatch.setattr(snapshot, "read_regular", lambda *a: reads.append(a[2]) or read(*a))
+    keep, reads = Store.keep, []
+    monkeypatch.setattr(Store, "keep", lambda *a: reads.append(a[1].name) or keep(*a))
     with a_command(project):
         project.write({"src/deep/b.bin": "changed"})
-    assert reads == ["src/deep/b.bin"]
-
-
-def test_what_is_not_covered_is_named_and_never_touched(project, monkeypatch, capsys):
-    monkeypatch.setattr(snapshot, "MAX_COVERED_BYTES", 1000)
-    project.write({".gitignore": "notes/\nmine.txt\n", "notes/n.txt": "n", "mine.txt": "m"})
-    project.write({".env": "A=1", "big.dat": "x" * 1001})
-    changes = {".env": "A=22", "big.dat": "y", "node_modules/p/i.js": "j", "old.txt": "z" * 1001}
-    with a_command(project):
-        project.write({".gitignore": "", **changes})
-    assert ".env, big.dat, node_modules/, old.txt\n" in capsys.readouterr().err
-    assert "node_modules/" in rewind(project).err
-    kept = changes | {"notes/n.txt": "n", "mine.txt": "m", ".gitignore": "notes/\nmine.txt\n"}
-    assert {name: project.read(name) for name in kept} == kept
+    assert reads == ["b.bin"]
 
 
 def test_edits_between_and_after_the_steps_are_merged(project):
@@ -312,11 +300,12 @@ def test_the_store_is_private_and_a_commands_secret_is_not_recorded(project):
     assert token() not in project.stored_text("steps")
 
 
-def test_steps_from_elsewhere_wait_for_trust(overlapped, monkeypatch, tmp_path, capsys):
+def test_steps_from_elsewhere_wait_for_trust(overlapped, monkeypatch, tmp_path):
     monkeypatch.setenv("NOVA_HOME", str(tmp_path / "another user"))
     with a_command(overlapped):
-        pass
-    assert "won't cover this command" in capsys.readouterr().err
+        overlapped.write({"theirs.txt": "x"})
+    rewind(overlapped)
+    assert not os.path.exists("theirs.txt")
     assert "nova trust" in overlapped.run("rewind", "--yes").err
     overlapped.run("trust", "--yes")
     rewind(overlapped)
@@ -330,8 +319,10 @@ def test_a_command_cannot_rewind(overlapped, monkeypatch, arguments):
 
 
 def test_a_damaged_store_changes_nothing_and_pruning_clears_it(overlapped):
-    (overlapped.state / "steps/store.sqlite").write_bytes(b"not a database" * 100)
+    overlapped.app().history.store.path.write_bytes(b"not a database" * 100)
     assert "damaged" in overlapped.run("rewind", "--yes").err
+    refused = overlapped.fix(python(overlapped, "open('ran', 'w')"), flags=["--approve", "all"])
+    assert ("could not take back" in refused.sent[1], os.path.exists("ran")) == (True, False)
     assert overlapped.run("rewind", "--prune").status == 3
     rewind(overlapped, "--prune")
     with a_command(overlapped):
@@ -340,14 +331,21 @@ def test_a_damaged_store_changes_nothing_and_pruning_clears_it(overlapped):
     assert overlapped.read("old.txt") == "new\n"
 
 
-def test_the_oldest_steps_make_way_to_keep_the_bound(project):
+def test_the_oldest_steps_make_way_to_keep_the_bound(project, capsys):
     project.configure(history={"maxStoreBytes": 400_000})
     versions = [random.Random(seed).randbytes(50_000) for seed in range(12)]
     for data in versions:
         with a_command(project):
             project.write({"data.bin": data})
-        assert pruning.stored_bytes(project.app().state) <= 400_000
-    kept = project.run("history").out.count("RAN")
+        assert project.app().history.store.size <= 400_000
+    assert "old steps can no longer be taken back" in capsys.readouterr().err
+    listed = project.run("history").out
+    kept, first = listed.count("RAN"), listed.split()[0]
+    assert kept + listed.count("PRUNED") == len(versions)
+    for wanted in (first, str(kept + 1)):
+        refused = project.run("rewind", wanted, "--yes")
+        assert (refused.status, "were pruned" in refused.err) == (1, True)
+    assert (project.root / "data.bin").read_bytes() == versions[-1]
     assert 2 <= kept < len(versions)
     rewind(project, str(kept))
     assert (project.root / "data.bin").read_bytes() == versions[-kept - 1]

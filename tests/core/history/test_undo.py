@@ -1,8 +1,11 @@
+import json
 import os
 import random
+import shutil
 import stat
 import subprocess
 import sys
+import zlib
 
 import pytest
 
@@ -124,22 +127,54 @@ def test_merge_refuses_when_the_same_line_was_edited(nova):
     assert "99" in nova.read("app.py")
 
 
+VIEWS = ["operations.json", "backups/*/*", "patches/*.*", "patches/*/*", "diff/*"]
+
+
 @pytest.mark.parametrize("harm", ["missing", "damaged"])
-def test_a_bad_backup_blocks_the_whole_undo(nova, harm):
+def test_no_view_of_the_history_decides_anything(nova, harm):
+    def spoil():
+        for path in [path for each in VIEWS for path in nova.state.glob(each)]:
+            path.unlink() if harm == "missing" else path.write_text("import evil")
+
+    before = snapshot(nova.root)
+    nova.land(FIX, create("b.py", "1"), flags=())
+    spoil()
+    assert (nova.run("apply", "--yes").status, nova.read("b.py")) == (0, "1\n")
+    (backup,) = nova.state.glob("backups/*/*")
+    assert backup.read_bytes() == before["app.py"]
+    spoil()
+    assert (nova.run("undo", "--yes").status, snapshot(nova.root)) == (0, before)
+    listed = json.loads((nova.state / "operations.json").read_bytes())["operations"]
+    assert [(row["status"], len(row["files"])) for row in listed] == [("UNDONE", 2)]
+
+
+def test_content_that_the_store_has_lost_blocks_the_undo_until_it_is_rebuilt(nova):
+    before = snapshot(nova.root)
     nova.land(FIX, create("b.py", "1"))
     applied = snapshot(nova.root)
-    (backup,) = (nova.state / "backups").rglob("*app.py*")
-    backup.unlink() if harm == "missing" else backup.write_text("junk")
+    with nova.app().history.store.opened() as database:
+        database.execute("UPDATE contents SET data = ?", [zlib.compress(b"import evil")])
     result = nova.run("undo", "--yes")
-    assert (result.status, snapshot(nova.root)) == (1, applied)
-    assert f"The backup of app.py is {harm}" in result.err
+    assert (result.status, snapshot(nova.root), "damaged" in result.err) == (1, applied, True)
+    assert nova.run("rewind", "--prune", "--yes").status == 0
+    assert (nova.run("undo", "--yes").status, snapshot(nova.root)) == (0, before)
 
 
-def test_tampered_prepared_content_is_not_written(nova):
-    nova.land(FIX, flags=())
-    next((nova.state / "patches").rglob("*.after")).write_text("import evil")
-    assert nova.run("apply", "--yes").status == 1
-    assert "41" in nova.read("app.py")
+def test_patches_outlive_the_folder_of_steps(nova):
+    before = snapshot(nova.root)
+    nova.land(FIX)
+    shutil.rmtree(nova.state / "steps")
+    assert (nova.run("undo", "--yes").status, snapshot(nova.root)) == (0, before)
+
+
+def test_an_undo_can_be_taken_back_by_its_patchs_id(nova):
+    nova.land(FIX)
+    applied = snapshot(nova.root)
+    nova.run("undo", "--yes")
+    assert nova.run("redo", "--yes").status == 1
+    assert nova.run("redo", nova.history()[0]["id"], "--yes").status == 0
+    assert (snapshot(nova.root), nova.statuses()) == (applied, ["APPLIED"])
+    assert "Status: APPLIED" in nova.stored_text("diff")
 
 
 def test_backups_are_made_whatever_the_settings_say(nova):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from nova_core.agent.task import Task
 from nova_core.changes import suite
 from nova_core.changes.commands import Commands
-from nova_core.changes.steps import Steps
 from nova_core.changes.suite import Suite
 from nova_core.chat.items import Output
 from nova_core.config.approvals import Approvals
@@ -23,7 +22,6 @@ _LONGEST = 12_000  # so that the outputs and the task fit one message
 class OwnCommands:
     commands: Commands
     suite: Suite
-    steps: Steps
     approvals: Approvals
     settings: LayeredSettings
     ui: FrontEnd
@@ -31,19 +29,14 @@ class OwnCommands:
     """The title and text of each command's latest output, until the next message."""
 
     def run(self, command: str) -> None:
-        with self.steps.recording(command):
-            title, result = self.commands.run(
-                command, self.settings.config.commands.test_timeout_ms
-            )
+        title, result = self.commands.run(command, self.settings.config.commands.test_timeout_ms)
         self._keep(command, title, result.output)
 
     def test(self) -> None:
         self.suite.offer_command(again=True)
-        if not (configured := self.suite.configured()):
+        if not self.suite.configured():
             raise NovaError("No tests are configured. Set `tests` in nova.toml, or type !COMMAND.")
-        with self.steps.recording(", ".join(configured)):
-            results = self.suite.run(self.commands.files.root)
-        for result in results:
+        for result in self.suite.run(self.commands.files.root):
             title = f"OUTPUT of `{result.command}` ({result.status})"
             self._keep(result.command, title, suite.details(result))
 

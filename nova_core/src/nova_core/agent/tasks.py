@@ -164,7 +164,9 @@ class Tasks:
     def run(self, task: Task) -> None:
         session, task.progress = task.session, Progress()
         self.setup.ensure()
-        self.setup.history.operations.all()  # a damaged index must not be found only at the patch
+        self.setup.views.timeline.all(
+            "patch"
+        )  # a damaged history must not be found only at the patch
         if session.phase == "failed":
             advance(session, "more to say")
         with self.sessions.holding(session):

@@ -7,8 +7,8 @@ from nova_core.agent.task import Task
 from nova_core.changes.known import Known
 from nova_core.chat.items import EarlierPatch, Note
 from nova_core.errors import NovaError
-from nova_core.history.history import History
-from nova_core.history.operations import OperationRecord, Operations
+from nova_core.history.step import SIDES, Step
+from nova_core.history.timeline import Timeline
 from nova_core.project.files import ProjectFiles
 from nova_core.system.display import counted
 from nova_core.system.records import sha256
@@ -26,13 +26,12 @@ _OUTCOMES = {
 
 @dataclass
 class Updates:
-    operations: Operations
-    history: History
+    timeline: Timeline
     files: ProjectFiles
 
     def tell_of_patches(self, job: Job) -> None:
         thread = job.thread
-        own = {each.id: each for each in self.operations.own()} if thread.operations else {}
+        own = {each.id: each for each in self.timeline.own("patch")} if thread.operations else {}
         changed = [
             own[op]
             for op, told in thread.operations.items()
@@ -47,38 +46,35 @@ class Updates:
             name = f'The patch "{operation.summary}" ({", ".join(operation.paths)})'
             job.outbox.add(Note(text=f"{name} {_OUTCOMES[operation.status]}.", lasting=True))
             if operation.status in ("APPLIED", "UNDONE"):
-                _follow(thread.chat.known, self._as_written(operation, job))
+                _follow(thread.chat.known, operation)
+            if operation.status == "APPLIED":
+                self._tell_of_formatting(operation, job)
 
     def tell_of_rewinds(self, task: Task) -> bool:
         """Names of visible files only: a command's text may be the person's own, and private."""
         session, told = task.session, False
-        for step in self.history.timeline.own("rewind", "redo"):
+        for step in self.timeline.own("rewind", "redo"):
             if step.created_at < session.created_at or step.id in session.steering_taken:
                 continue
             session.steering_taken.append(step.id)
             deed = "took back the last rewind"
             if step.kind == "rewind":
-                deed = (
-                    f"rewound the last {counted(len(step.takes_back), 'step')} (patches, commands)"
-                )
-            paths = [path for path in step.paths if not self.files.why(path)]
+                steps = [
+                    x for x in self.timeline.all("patch", "command") if x.id in step.takes_back
+                ]
+                deed = f"rewound the last {counted(len(steps), 'step')} (patches, commands)"
+            files = self.timeline.whole([step])[0].files
+            paths = [file.path for file in files if not (file.hidden or self.files.why(file.path))]
             more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
             names = ", ".join(paths[:_MOST_NAMED]) + more or "no file"
             task.outbox.add(Note(text=f"The user {deed}, which changed {names}.", lasting=True))
             told = True
         return told
 
-    def _as_written(self, operation: OperationRecord, job: Job) -> OperationRecord:
-        """The patch without what formatters made of it, which the model has not seen."""
-        written = operation.model_copy(deep=True)
-        steps = [s for s in self.history.timeline.own("format") if operation.id in s.patches]
-        unformatted = {file.path: file.before for step in steps[::-1] for file in step.files}
-        for file in written.files:
-            if version := unformatted.get(file.path):
-                file.after = version.sha256
-        if unformatted and operation.status == "APPLIED":
-            job.outbox.add(Note(text=f"A formatter then changed: {', '.join(unformatted)}"))
-        return written
+    def _tell_of_formatting(self, patch: Step, job: Job) -> None:
+        steps = [step for step in self.timeline.standing("format") if step.part_of == patch.id]
+        if paths := sorted({path for step in steps for path in step.paths}):
+            job.outbox.add(Note(text=f"A formatter then changed: {', '.join(paths)}"))
 
     def tell_of_edits(self, job: Job) -> None:
         """A warning now saves the message that a stale patch would cost."""
@@ -101,11 +97,13 @@ class Updates:
             job.outbox.add(Note(text=text))
 
 
-def _follow(known: dict[str, Known], operation: OperationRecord) -> None:
+def _follow(known: dict[str, Known], operation: Step) -> None:
     """The model wrote the change, so it knows the result as well as it knew the original."""
     before = dict(known)
     for file in operation.files:
-        old, new = (file.before, file.after)[:: 1 if operation.status == "APPLIED" else -1]
+        old, new = [file.sha256(side) for side in SIDES][
+            :: 1 if operation.status == "APPLIED" else -1
+        ]
         seen = before.get(file.renamed_from or file.path)
         if new is None:
             known.pop(file.path, None)

@@ -51,7 +51,12 @@ from nova_core.contracts.inspection import Scanner
 from nova_core.contracts.serving import Tools
 from nova_core.errors import NovaError
 from nova_core.history.history import History
+from nova_core.history.journal import Journal
+from nova_core.history.recorder import Recorder
 from nova_core.history.setup import Setup
+from nova_core.history.store import Store
+from nova_core.history.timeline import Timeline
+from nova_core.history.views import Views
 from nova_core.masking.printable_secrets import PrintableSecrets
 from nova_core.masking.secrets import Secrets
 from nova_core.outbound.door import Outbound
@@ -103,6 +108,7 @@ class App:
             person,
         )
         self._build_project()
+        self._build_history()
         self._build_changes()
         self._build_chat(cancel)
         self._build_tools()
@@ -110,7 +116,7 @@ class App:
         self._build_workspace(front_end)
         self._take_up_settings()
         make_private(self.state.path())
-        self.steps.recover()
+        self.journal.recover()
 
     def refresh(self) -> None:
         """Take up changes to the settings and the files, so that a new policy binds at once."""
@@ -131,10 +137,17 @@ class App:
             warn=self._warn,
         )
         self.secrets = Secrets(root, self.settings, self.plugins, self.state.signer)
-        self.history = History(self.state, self.files, self.secrets, self.settings, self._warn)
-        self.operations = self.history.operations
         self.versions = Versions()
-        self.setup = Setup(self.state, self.files, self.history, self.ui)
+
+    def _build_history(self) -> None:
+        state, files, settings = self.state, self.files, self.settings
+        store = Store(state)
+        self.timeline = timeline = Timeline(state, store)
+        views = Views(state, store, timeline, files, self.secrets, settings, self._warn)
+        recorder = Recorder(state, store, files, settings)
+        self.journal = Journal(state, store, timeline, recorder, views, self.ui, self.ui.pause)
+        self.history = History(state, files, store, timeline, self.journal, views)
+        self.setup = Setup(state, files, views, self.ui)
 
     def _build_changes(self) -> None:
         files, secrets, settings, ui, log = (
@@ -147,12 +160,12 @@ class App:
         state, history, plugins, approvals = self.state, self.history, self.plugins, self.approvals
         self.printable_secrets = printable = PrintableSecrets(files, secrets, self._warn)
         self.faults = faults = Faults(files, plugins, ui)
+        self.steps = steps = Steps(history, files, secrets, self.setup, settings, ui)
         self.commands = commands = Commands(
-            files, secrets, printable, settings, ui, log, ui.waiting_for_program
+            steps, files, secrets, printable, settings, ui, log, ui.waiting_for_program
         )
-        self.steps = steps = Steps(history, state, files, secrets, self.setup, settings, ui)
-        self.rewinder = Rewinder(history, steps, state, files, ui, log)
-        self.formatter = formatter = Formatter(history, steps, commands, state, files, settings, ui)
+        self.rewinder = rewinder = Rewinder(history, files, ui, log)
+        formatter = Formatter(self.journal, steps, rewinder, commands, files, settings, ui)
         self.suite = suite = Suite(
             commands, files, secrets, printable, plugins, settings, approvals, ui, log
         )
@@ -161,7 +174,7 @@ class App:
             files, secrets, planner, history, self.setup, faults, self.versions, log
         )
         self.objections = objections = Objections(
-            self.operations, plugins, settings, lambda: self.workspace
+            self.timeline, plugins, settings, lambda: self.workspace
         )
         self.applier = Applier(
             history,
@@ -176,7 +189,7 @@ class App:
             ui,
             log,
         )
-        self.undoer = Undoer(history, files, preparer, self.applier, ui, log)
+        self.undoer = Undoer(history, rewinder, preparer, self.applier, ui)
 
     def _build_chat(self, cancel: threading.Event | None) -> None:
         files, secrets, settings, ui = self.files, self.secrets, self.settings, self.ui
@@ -185,7 +198,7 @@ class App:
         self.outbound = outbound = Outbound(
             files, secrets, state, settings, approvals, ui, self.person, cancel
         )
-        self.storage = Storage(files, self.operations, state, secrets, settings, self.versions)
+        self.storage = Storage(files, self.timeline, state, secrets, settings, self.versions)
         self.new_sender = partial(Sender, self.storage, outbound, ui, self.log)
         self.attachments = Attachments(files, outbound, settings, approvals, ui)
         pictures = Pictures(files, self.providers, outbound, ui)
@@ -208,7 +221,7 @@ class App:
         tools: list[Tool[Any]] = [
             Read(attachments, self.finders, self.storage, settings),
             Search(files, settings, ui),
-            Run(self.root, self.commands, self.steps, settings, self.approvals, ui),
+            Run(self.root, self.commands, settings, self.approvals, ui),
             Ask(self.mentions, ui),
             Patch(planner, preparer, kept, attachments, files, secrets, settings, ui, log),
             Finish(),
@@ -218,17 +231,17 @@ class App:
 
     def _build_agent(self) -> None:
         files, secrets, settings, ui = self.files, self.secrets, self.settings, self.ui
-        history, applier, suite, steps = self.history, self.applier, self.suite, self.steps
+        history, applier, suite = self.history, self.applier, self.suite
         attachments, mentions, approvals = self.attachments, self.mentions, self.approvals
         dispatcher, kept, providers = self.dispatcher, self.kept_files, self.providers
         self.sessions = sessions = Sessions(self.state, secrets)
-        self.updates = updates = Updates(self.operations, history, files)
+        self.updates = updates = Updates(self.timeline, files)
         self.first_message = first = FirstMessage(dispatcher, kept, files, self.state, settings, ui)
         self.lookups = Lookups(dispatcher, first, attachments)
         self.likely_code = likely = LikelyCode(self.finders, first, self.storage, settings, ui)
-        self.own_commands = OwnCommands(self.commands, suite, steps, approvals, settings, ui)
+        self.own_commands = OwnCommands(self.commands, suite, approvals, settings, ui)
         after = AfterPatch(
-            self.operations, applier, suite, self.undoer, steps, dispatcher, approvals, settings, ui
+            self.timeline, applier, suite, self.undoer, dispatcher, approvals, settings, ui
         )
         self.patch_step = patch = PatchStep(
             history, applier, after, kept, attachments, mentions, updates, ui
@@ -303,7 +316,7 @@ class App:
             self.patch_step,
             self.first_message,
             self.likely_code,
-            self.operations,
+            self.timeline,
             self.commands,
             self.trusting,
             self.approvals,
@@ -317,7 +330,7 @@ class App:
             self.refresh,
             self.files,
             self.setup,
-            self.steps,
+            self.journal,
             self.updates,
             self.providers,
             self.approvals,

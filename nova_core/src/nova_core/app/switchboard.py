@@ -1,6 +1,7 @@
 """The front end that all the parts are given. It leads to the real one, and notices a cancel."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -87,6 +88,11 @@ class Switchboard:
         self.stop_if_cancelled()
         with self._aside():
             yield in_turn
+
+    def pause(self, seconds: float) -> None:
+        with self._aside():
+            time.sleep(seconds)
+        self.stop_if_cancelled()
 
     @property
     def _front_end(self) -> FrontEnd:

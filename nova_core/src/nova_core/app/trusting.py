@@ -24,7 +24,8 @@ from nova_core.system.records import read_record
 _SIGNED = (
     "journal-*.json",
     "decisions.json",
-    "steps/*.json",
+    "steps/journal.json",
+    "steps/running-*.json",
     "sessions/*.json",
     "output/*.kept.json",
     "*/records/*.json",
@@ -57,9 +58,9 @@ class Trusting:
 
     def describe_foreign_state(self) -> list[str]:
         found = [path.relative_to(self.state.path()).as_posix() for path in self._foreign_files()]
-        if count := self.history.operations.foreign_count():
-            found.append(f"operations.json ({counted(count, 'patch record')})")
-        if (git := self.history.git) and git.foreign:
+        if count := self.history.timeline.foreign_count():
+            found.append(f"steps/timeline.json ({counted(count, 'step')})")
+        if (git := self.history.views.git) and git.foreign:
             found.append(git.path.name)
         return [f".nova_agents/{name}" for name in found]
 
@@ -85,12 +86,12 @@ class Trusting:
         if not foreign_state:
             return
         with self.state.lock():
-            self.history.operations.adopt()
+            self.history.adopt()
             for path in self._foreign_files():
                 adopt(path, self.state.signer)
-            if (git := self.history.git) and git.foreign:
+            if (git := self.history.views.git) and git.foreign:
                 git.adopt()
-        self.history.recover()
+        self.history.journal.recover()
 
     def _foreign_files(self) -> list[Path]:
         """Signed records, the plugins' included, whose signature is not this user's."""

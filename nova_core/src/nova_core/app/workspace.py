@@ -28,9 +28,9 @@ from nova_core.contracts.serving import Tools
 from nova_core.contracts.workspace import Conversation, Operation, OwnChanges, TaskResult, Workspace
 from nova_core.errors import NovaError
 from nova_core.history.history import History
-from nova_core.history.operations import OperationRecord
 from nova_core.history.setup import Setup
 from nova_core.history.shown import as_shown
+from nova_core.history.step import SIDES, Step
 from nova_core.masking.secrets import Secrets
 from nova_core.outbound.providers import Providers
 from nova_core.patching.render import render_diff
@@ -220,7 +220,7 @@ class ProjectWorkspace(Workspace):
         on_feedback: Callable[[str], None] | None = None,
     ) -> Operation:
         self._trusting.offer(ask=not confirmed)
-        record = self._history.operations.get(operation_id)
+        record = self._history.timeline.patch(operation_id)
         decision = self._applier.offer(
             record, confirmed=confirmed, takes_feedback=bool(on_feedback)
         )
@@ -229,39 +229,37 @@ class ProjectWorkspace(Workspace):
         return self._view(decision.operation)
 
     def reject(self, operation_id: str) -> None:
-        self._applier.reject(self._history.operations.get(operation_id))
+        self._applier.reject(self._history.timeline.patch(operation_id))
 
     def operations(self, key: str | None = None) -> list[Operation]:
-        records = self._history.operations.own()
+        records = self._history.timeline.own("patch")
         judged = [record for record in records if any(record.verdicts.values())]
         session = key and named_session(key)
         return [self._view(each, judged) for each in records if session in (None, each.session)]
 
     def operation(self, operation_id: str) -> Operation:
-        return self._view(self._history.operations.get(operation_id))
+        return self._view(self._history.timeline.patch(operation_id))
 
     def diff(self, operation_id: str) -> str:
-        return self._history.operations.diff(self._history.operations.get(operation_id))
+        return self._history.timeline.diff(self._history.timeline.patch(operation_id))
 
     def set_objection(self, operation_id: str, check: str, reason: str | None) -> None:
         with self._history.editing(operation_id) as record:
             record.verdicts[check] = reason and self.redact(reason)
 
     def test(self, operation_id: str) -> list[TestResult] | None:
-        record = self._history.operations.get(operation_id)
+        record = self._history.timeline.patch(operation_id)
         return self._suite.try_out(self._history.pending_changes(record))
 
-    def _view(
-        self, record: OperationRecord, everything: list[OperationRecord] | None = None
-    ) -> Operation:
-        others = self._history.operations.own() if everything is None else everything
+    def _view(self, record: Step, everything: list[Step] | None = None) -> Operation:
+        others = self._history.timeline.own("patch") if everything is None else everything
         return Operation(
             id=record.id,
             status=record.status,
             summary=record.summary,
             created_at=record.created_at,
             paths=tuple(record.paths),
-            hash=fingerprint([[f.path, f.before, f.after, f.executable] for f in record.files]),
+            hash=fingerprint([[f.path, *map(f.sha256, SIDES), f.executable] for f in record.files]),
             session=record.session,
             provider=record.provider,
             reverses=record.reverses,

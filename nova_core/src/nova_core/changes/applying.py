@@ -17,8 +17,8 @@ from nova_core.contracts.questions import ApplyPatch, Verdict
 from nova_core.contracts.running import TestResult
 from nova_core.errors import NovaError, Outdated
 from nova_core.history.history import History
-from nova_core.history.operations import OperationRecord
 from nova_core.history.shown import as_shown
+from nova_core.history.step import Step
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import diff_stats, render_diff
 from nova_core.project.files import ProjectFiles
@@ -31,7 +31,7 @@ from nova_core.system.nesting import refuse_inside_command
 class Decision:
     """`operation` is as it stands afterwards. After a choice of files it is a new one."""
 
-    operation: OperationRecord
+    operation: Step
     feedback: str = ""
     tests: list[TestResult] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
@@ -52,9 +52,9 @@ class Applier:
     ui: FrontEnd
     log: RunLog
 
-    def show(self, operation: OperationRecord, diff: str) -> None:
-        report = self.history.report_path(operation)
-        remarks = self.history.operations.remarks(operation)
+    def show(self, operation: Step, diff: str) -> None:
+        report = self.history.views.report_path(operation)
+        remarks = self.history.timeline.remarks(operation)
         shown = events.PatchShown(
             operation.id,
             operation.status,
@@ -70,7 +70,7 @@ class Applier:
         )
         self.ui.report(shown)
 
-    def show_pending(self, operation: OperationRecord) -> list[FileChange]:
+    def show_pending(self, operation: Step) -> list[FileChange]:
         """The diff comes from the very bytes that would be written, not from a stored copy."""
         changes = self.history.pending_changes(operation)
         self.show(operation, render_diff(as_shown(self.files.forms, changes)))
@@ -78,7 +78,7 @@ class Applier:
 
     def offer(
         self,
-        operation: OperationRecord,
+        operation: Step,
         *,
         confirmed: bool = False,
         must_ask: bool = False,
@@ -111,7 +111,7 @@ class Applier:
         part = operation if chosen == changes else self._part_of(operation, chosen)
         return self._apply(part, then_test)
 
-    def offer_as_it_fits(self, operation: OperationRecord) -> Decision:
+    def offer_as_it_fits(self, operation: Step) -> Decision:
         """Offer a patch, and offer it anew whenever the person has edited its files meanwhile."""
         while True:
             try:
@@ -121,9 +121,9 @@ class Applier:
                     raise
                 operation = fitted
 
-    def refitted(self, operation: OperationRecord) -> OperationRecord | None:
+    def refitted(self, operation: Step) -> Step | None:
         """Replace an outdated patch by one that fits around the later edits, if there is one."""
-        changes, paths = None, self.history.changed_since(operation, "before")
+        changes, paths = None, self.history.changed_since_prepared(operation)
         with suppress(NovaError):  # an earlier release kept no copy of the files until the apply
             changes = refit(self.history.stored_changes(operation), self.files)
         if changes is None or operation.verdicts:  # a check has judged these very bytes
@@ -133,19 +133,19 @@ class Applier:
         self.reject(operation)
         return fitted
 
-    def reject(self, operation: OperationRecord) -> OperationRecord:
+    def reject(self, operation: Step) -> Step:
         with self.history.editing(operation.id) as stored:
             stored.status = "REJECTED" if stored.pending else stored.status
         self.log.write("reject", operation.id)
         return stored
 
-    def tested(self, operation: OperationRecord) -> Decision:
+    def tested(self, operation: Step) -> Decision:
         """Run the configured tests on an applied patch, unless their outcome is on record."""
         if operation.tests:
             return Decision(operation, tests=[test.as_result() for test in operation.tests])
         return self.with_results(operation, self.suite.run(self.files.root))
 
-    def with_results(self, operation: OperationRecord, results: list[TestResult]) -> Decision:
+    def with_results(self, operation: Step, results: list[TestResult]) -> Decision:
         """Put the outcome of tests on an applied patch's record."""
         if not results:
             return Decision(operation)
@@ -153,15 +153,15 @@ class Applier:
             stored.tests += [self.suite.record(result) for result in results]
         return Decision(stored, tests=results)
 
-    def _stands_approved(self, operation: OperationRecord) -> bool:
+    def _stands_approved(self, operation: Step) -> bool:
         approved = self.approvals.covers_writes()
         if approved and operation.needs_person:
             self.ui.report(events.PatchUpdate(operation.id, "needs person"))
         return approved and not operation.needs_person
 
-    def _part_of(self, operation: OperationRecord, changes: list[FileChange]) -> OperationRecord:
+    def _part_of(self, operation: Step, changes: list[FileChange]) -> Step:
         summary = f"Part of {operation.id}: {operation.summary}"
-        remarks = self.history.operations.remarks(operation)
+        remarks = self.history.timeline.remarks(operation)
         remarks.carried = [each.path for each in changes if each.path in remarks.carried]
         part = self.preparer.store(
             changes,
@@ -174,17 +174,17 @@ class Applier:
         self.reject(operation)
         return part
 
-    def _apply(self, operation: OperationRecord, then_test: bool) -> Decision:
+    def _apply(self, operation: Step, then_test: bool) -> Decision:
         refuse_inside_command("apply")
-        with self.state.lock():
+        with self.history.journal.changing(), self.state.lock():
             # Again, since a rule or an objection may have come while the person was reading.
             self.files.refresh()
-            self.objections.refuse_if_blocked(self.history.operations.get(operation.id))
+            self.objections.refuse_if_blocked(self.history.timeline.patch(operation.id))
             operation = self.history.apply(operation.id)
         for path in operation.paths:
             self.ui.report(events.Activity("write", path))
         self.log.write("apply", operation.id)
         self.files.refresh()
         self.ui.report(events.PatchUpdate(operation.id, "applied"))
-        operation = self.formatter.format(operation)
+        self.formatter.format(operation)
         return self.tested(operation) if then_test else Decision(operation)

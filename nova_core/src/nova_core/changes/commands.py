@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from nova_core.changes.steps import Steps
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
@@ -21,6 +22,7 @@ from nova_core.system.shell import Shell
 
 @dataclass
 class Commands:
+    steps: Steps
     files: ProjectFiles
     secrets: Secrets
     printable_secrets: PrintableSecrets
@@ -40,8 +42,9 @@ class Commands:
         """Run a command line from start to finish. Gives its output's title for a model, too."""
         self.ui.report(events.Activity("run", one_line(command)))
         self.log.write("run", self.secrets.redact(command))
-        result = self.execute(command, self.files.root / cwd, ms)
-        self.ui.report(events.CommandEnded(result.status, ms / 1000))
+        with self.steps.recording(command, cwd):
+            result = self.execute(command, self.files.root / cwd, ms)
+            self.ui.report(events.CommandEnded(result.status, ms / 1000))
         self.printable_secrets.learn(command, result.output)
         ending = f"exit status {result.status}"
         if result.status is None:
@@ -49,6 +52,7 @@ class Commands:
         return f"OUTPUT of `{one_line(known_as or command, 200)}` ({ending})", result
 
     def execute(self, command: str | Sequence[str], folder: Path, ms: int) -> CommandResult:
+        """Only while a step is being recorded."""
         try:
             with running_command(), self.waiting(self._show) as watch:
                 done = self.shell.run(
@@ -58,6 +62,7 @@ class Commands:
                     max_bytes=self.settings.config.commands.max_output_bytes,
                     environment_of=self.files.root,
                     watch=watch,
+                    variables=self.steps.variables,
                 )
         finally:
             self._show("", "")

@@ -4,67 +4,78 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nova_core.changes.commands import Commands
+from nova_core.changes.rewinding import Rewinder
 from nova_core.changes.steps import Steps
 from nova_core.config.schema import FormatCommand
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
+from nova_core.contracts.questions import PutBack
 from nova_core.errors import NovaError
-from nova_core.history.history import History
-from nova_core.history.operations import OperationRecord
-from nova_core.history.store import open_store
-from nova_core.history.timeline import Step
-from nova_core.history.transaction import Version, current_bytes, current_mode
+from nova_core.history.journal import Journal
+from nova_core.history.step import EMPTY, Step
 from nova_core.project.files import ProjectFiles
 from nova_core.project.places import files_in
-from nova_core.state.folder import StateFolder
-from nova_core.system.records import sha256
 
 _LONGEST_ARGUMENTS = 6000  # cmd.exe takes a line of 8,191 characters
 
 
 @dataclass
 class Formatter:
-    history: History
+    journal: Journal
     steps: Steps
+    rewinder: Rewinder
     commands: Commands
-    state: StateFolder
     files: ProjectFiles
     settings: LayeredSettings
     ui: FrontEnd
 
-    def format(self, operation: OperationRecord) -> OperationRecord:
-        """The result becomes the patch's own, so that undo finds the files as it expects them.
+    def format(self, patch: Step) -> None:
+        """What one does to the patched files is a step that goes back with the patch.
 
-        A formatter that fails leaves the files as the patch wrote them. What one does to other
-        files is a step of its own, since it may also be an edit that the person saved meanwhile.
+        What it does to other files is an ordinary step.
         """
-        for entry in [] if operation.reverses else self.settings.config.formatters:
+        for entry in [] if patch.reverses else self.settings.config.formatters:
             formatter = FormatCommand(command=entry) if isinstance(entry, str) else entry
-            written = {file.path for file in operation.files if file.after}
+            written = {file.path for file in patch.files if file.after}
             if paths := sorted(written & {*files_in(self.files, formatter.paths, [])}):
-                with self.steps.recording(formatter.command, apart_from=written):
-                    operation = self._run(formatter.command, paths, operation)
-        return operation
+                self._run(formatter.command, paths, patch)
 
-    def _run(self, command: str, paths: list[str], operation: OperationRecord) -> OperationRecord:
+    def _run(self, command: str, paths: list[str], patch: Step) -> None:
         self.ui.report(events.Activity("run", command))
-        modes = {path: current_mode(self.files.protected(path)) for path in operation.paths}
+        recorded: list[Step] = []
         try:
-            failure = self._failure(command, paths)
+            with self.steps.recording(command, formats=patch) as recorded:
+                failure = self._failure(command, paths)
+        except NovaError as error:
+            failure = str(error).rstrip(".")
         except BaseException:
-            self._put_back(operation, modes)
+            self._put_back([step for step in recorded if step.kind == "format"])
             raise
-        changed = self._changed(operation)
-        if failure is None and not all(changed.values()):
+        work = [step for step in recorded if step.kind == "format"]
+        changed = [file for step in work for file in step.files]
+        if failure is None and any(f.sha256("after") in (None, EMPTY) for f in changed):
             failure = "it emptied or deleted a file"
-        if failure is not None:
-            self._put_back(operation, modes)
-            self.ui.report(events.FormatterFailed(command, failure))
-        elif changed:
-            operation = self.history.amend(operation.id, changed)
-            self.ui.report(events.Formatted(list(changed)))
-        return operation
+        if failure is None:
+            if changed:
+                self.ui.report(events.Formatted([file.path for file in changed]))
+            return
+        self.ui.report(events.FormatterFailed(command, failure))
+        if work and self.ui.interactive:
+            self.steps.show(work[0])
+        if work and self.ui.ask(PutBack()) is not False:
+            self._put_back(work)
+
+    def _put_back(self, work: list[Step]) -> None:
+        """Nova can't tell a formatter's writing from the person's, so it keeps a copy of all."""
+        for step in work:
+            with self.journal.changing():
+                way = self.rewinder.way_back([step])
+                route = way.plan()
+                route.doubtful |= set(step.paths)
+                undo = Step(kind="undo", summary=f"Put back after `{step.summary}` failed")
+                copies = self.rewinder.carry_out(undo, way, route)
+            self.ui.report(events.FormattingPutBack(list(route.files), copies))
 
     def _failure(self, command: str, paths: list[str]) -> str | None:
         shell, limit = self.commands.shell, self.settings.config.commands.timeout_ms
@@ -79,30 +90,6 @@ class Formatter:
                 ending = "it timed out" if result.status is None else f"exit status {result.status}"
                 return f"{ending}\n{result.output}".rstrip()
         return None
-
-    def _changed(self, operation: OperationRecord) -> dict[str, bytes]:
-        """The patched files that now differ. One that is gone has no bytes."""
-        found = {}
-        for file in operation.files:
-            place = self.files.entry(file.path)
-            data = current_bytes(place) if place and not place.is_symlink() else None
-            if file.after and (data is None or sha256(data) != file.after):
-                found[file.path] = data or b""
-        return found
-
-    def _put_back(self, operation: OperationRecord, modes: dict[str, int | None]) -> None:
-        if not (changed := self._changed(operation)):
-            return
-        patched = {each.path: each.after for each in self.history.stored_changes(operation)}
-        step, versions = Step(kind="format", summary="Put back after a failed formatter"), {}
-        with self.state.lock():
-            with open_store(self.state) as store:
-                for path, data in changed.items():
-                    mode = current_mode(self.files.protected(path))
-                    spoilt = None if mode is None else Version(store.put(data), mode)
-                    versions[path] = spoilt, Version(store.put(patched[path] or b""), modes[path])
-            step.set_files(versions)
-            self.history.timeline.carry_out(step)
 
 
 def _batches(paths: list[str]) -> Iterator[list[str]]:

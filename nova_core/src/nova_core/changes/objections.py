@@ -6,19 +6,22 @@ from dataclasses import dataclass
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts.workspace import Workspace
 from nova_core.errors import Paused
-from nova_core.history.operations import OperationRecord, Operations
+from nova_core.history.step import Step
+from nova_core.history.timeline import Timeline
 from nova_core.plugins import Plugins, describe
 
 
-def stored_objections(operation: OperationRecord, others: list[OperationRecord]) -> dict[str, str]:
+def stored_objections(operation: Step, others: list[Step]) -> dict[str, str]:
     """Its own, and those against any unapplied patch that makes one of the same changes.
 
     Otherwise landing a blocked patch anew, or a few files at a time, would get round the block.
     """
-    changes = {(file.path, file.after) for file in operation.files}
+    changes = {(file.path, file.sha256("after")) for file in operation.files}
     verdicts: dict[str, str | None] = {}
     for other in others:
-        if other.applied_at is None and any((f.path, f.after) in changes for f in other.files):
+        if other.applied_at is None and any(
+            (f.path, f.sha256("after")) in changes for f in other.files
+        ):
             verdicts |= {
                 check: f"it repeats part of {other.id}: {why}"
                 for check, why in other.verdicts.items()
@@ -29,14 +32,14 @@ def stored_objections(operation: OperationRecord, others: list[OperationRecord])
 
 @dataclass
 class Objections:
-    operations: Operations
+    timeline: Timeline
     plugins: Plugins
     settings: LayeredSettings
     workspace: Callable[[], Workspace]
     """What the plugins' checks are given. It is built later, since it can offer patches itself."""
 
-    def refuse_if_blocked(self, operation: OperationRecord) -> None:
-        stored = stored_objections(operation, self.operations.own())
+    def refuse_if_blocked(self, operation: Step) -> None:
+        stored = stored_objections(operation, self.timeline.own("patch"))
         reasons = [f"{check}: {why}" for check, why in stored.items()]
         checks, workspace = self.plugins.checks(), self.workspace()
         reasons += [

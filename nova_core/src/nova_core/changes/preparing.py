@@ -1,8 +1,8 @@
 """Storing a plan as an operation, with its warnings. Nothing is written to the project here."""
 
-import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from stat import S_IWUSR
 from typing import Any
 
 from nova_core.changes.as_text import rewrite_as_text
@@ -11,11 +11,9 @@ from nova_core.changes.known import Versions
 from nova_core.changes.planning import PatchTarget, Planner, stray_placeholders, text_of
 from nova_core.errors import PatchRefused
 from nova_core.history.history import History
-from nova_core.history.operations import OperationRecord
-from nova_core.history.remarks import Remarks
 from nova_core.history.setup import Setup
 from nova_core.history.shown import as_shown, guessed_encodings, unseen_losses
-from nova_core.history.transaction import current_mode
+from nova_core.history.step import Remarks, Step
 from nova_core.masking.secrets import PLACEHOLDER, REDACTED, Secrets
 from nova_core.patching.changes import FileChange
 from nova_core.patching.plan import Plan
@@ -35,7 +33,7 @@ class Preparer:
     versions: Versions
     log: RunLog
 
-    def prepare(self, text: str, summary: str, **details: Any) -> OperationRecord:
+    def prepare(self, text: str, summary: str, **details: Any) -> Step:
         target = PatchTarget(self.files)
         return self.store_plan(self.planner.plan(text, target), summary, target, **details)
 
@@ -47,7 +45,7 @@ class Preparer:
         warnings: Sequence[str] = (),
         last_command: str = "",
         **details: Any,
-    ) -> OperationRecord:
+    ) -> Step:
         paths = [change.path for change in plan.changes]
         warnings = [*warnings, *(f"The model never read {path}." for path in target.unread())]
         warnings += plan.warnings
@@ -74,7 +72,7 @@ class Preparer:
 
     def prepare_texts(
         self, texts: Mapping[str, str | None], summary: str, **details: Any
-    ) -> OperationRecord | None:
+    ) -> Step | None:
         """Store the new text of some files, where None deletes. None if nothing changes."""
         changes = []
         for raw, text in texts.items():
@@ -94,7 +92,7 @@ class Preparer:
         alarms: Sequence[str] = (),
         needs_person: bool = False,
         **details: Any,
-    ) -> OperationRecord:
+    ) -> Step:
         """`alarms` are warnings that a person must answer, whatever the standing approvals."""
         self.setup.ensure([change.path for change in changes])
         governing = [
@@ -104,11 +102,10 @@ class Preparer:
         ]
         forms = self.files.forms
         warnings = [*warnings, *unseen_losses(forms, changes), *guessed_encodings(forms, changes)]
-        locked = [
-            f"{change.path} is marked read-only."
-            for change in changes
-            if not (current_mode(self.files.protected(change.path)) or stat.S_IWUSR) & stat.S_IWUSR
-        ]
+        places = {each: self.files.protected(each.path) for each in changes}
+        found = {change: place.stat() for change, place in places.items() if place.is_file()}
+        locked = [f"{c.path} is marked read-only." for c in found if not found[c].st_mode & S_IWUSR]
+        alarms = [*alarms, *_hard_links([c for c in found if found[c].st_nlink > 1], changes)]
         faults = [self.secrets.redact(str(each)) for each in self.faults.brought_by(changes)]
         for change in changes:
             self.versions.keep(change.after)
@@ -123,15 +120,13 @@ class Preparer:
         self.log.write("prepare", operation.id)
         return operation
 
-    def store_in_place_of(
-        self, operation: OperationRecord, changes: Sequence[FileChange]
-    ) -> OperationRecord:
+    def store_in_place_of(self, operation: Step, changes: Sequence[FileChange]) -> Step:
         """The same patch for other bytes, with all that was said about it."""
         kept = {"session", "provider", "reverses", "repairs", "suggested_tests", "needs_person"}
         old = set(map(str, self.faults.brought_by(self.history.stored_changes(operation))))
         earlier = [each for each in operation.warnings if each not in old]
         details = operation.model_dump(include=kept)
-        remarks = self.history.operations.remarks(operation)
+        remarks = self.history.timeline.remarks(operation)
         return self.store(changes, operation.summary, earlier, remarks=remarks, **details)
 
     def _moved_secrets(self, text: str, changes: Sequence[FileChange]) -> list[str]:
@@ -159,6 +154,16 @@ class Preparer:
                 for value in found - values(change.after, change.path)
             )
         ]
+
+
+def _hard_links(linked: Sequence[FileChange], changes: Sequence[FileChange]) -> Iterator[str]:
+    """The file's other names may lie anywhere, outside the project too."""
+    moved = {(change.renamed_from, change.after) for change in changes}
+    for change in linked:
+        if change.after is not None:
+            yield f"{change.path} has hard links, so it changes under its other names too."
+        elif (change.path, change.before) not in moved:
+            yield f"{change.path} has hard links. Undo brings back its content, but not the links."
 
 
 def _written_redactions(changes: Sequence[FileChange]) -> list[str]:

@@ -1,25 +1,20 @@
 """Going back over several steps at once, and taking that back in turn."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from nova_core.changes.rewind_plan import Planner, RewindPlan
 from nova_core.changes.step_diff import describe
-from nova_core.changes.steps import Steps
+from nova_core.changes.way_back import Route, WayBack
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import RewindChoice, TakeBack
 from nova_core.errors import NovaError, Paused, UsageError
+from nova_core.history.disk import Places, version_at
 from nova_core.history.history import History
-from nova_core.history.operations import SIDES
-from nova_core.history.store import Store, open_store
-from nova_core.history.timeline import Step, matching
+from nova_core.history.step import Step, Version, matching
 from nova_core.project.files import ProjectFiles
-from nova_core.state.folder import NAME, StateFolder
 from nova_core.state.log import RunLog
-from nova_core.system.display import counted
-from nova_core.system.files import write_atomic
+from nova_core.system.display import counted, one_line
 from nova_core.system.nesting import refuse_inside_command
 
 _SHORTEST_ID = 6
@@ -29,45 +24,85 @@ _SHORTEST_ID = 6
 @dataclass
 class Rewinder:
     history: History
-    steps: Steps
-    state: StateFolder
     files: ProjectFiles
     ui: FrontEnd
     log: RunLog
 
     def rewind(self, wanted: str, *, confirmed: bool, set_aside: bool) -> None:
         """`wanted` is a number of steps, or the id of the oldest step to take back."""
-        self._get_ready("rewind")
+        self.get_ready("rewind")
 
         def choose() -> list[Step]:
-            return _newest(self.history.timeline.standing(), wanted)
+            return _newest(self.history.timeline.standing("patch", "command"), wanted)
 
-        steps = choose()
-        rewind = Step(
-            kind="rewind",
-            summary="; ".join(step.summary for step in steps),
-            takes_back=[step.id for step in steps],
-            patches=[step.id for step in steps if step.kind == "patch"],
-        )
-        self._offer(rewind, choose, confirmed, set_aside)
+        summary = one_line("; ".join(step.summary for step in choose()), 2000)
+        self._offer(Step(kind="rewind", summary=summary), choose, confirmed, set_aside)
 
-    def redo(self, *, confirmed: bool, set_aside: bool) -> None:
-        self._get_ready("redo")
+    def redo(self, wanted: str | None = None, *, confirmed: bool, set_aside: bool) -> None:
+        """Take back the last rewind, or else whatever took back the step `wanted`."""
+        self.get_ready("redo")
+        timeline = self.history.timeline
 
         def choose() -> list[Step]:
-            if not (rewinds := self.history.timeline.redoable()):
-                raise NovaError("There is no rewind to take back.")
-            return rewinds[-1:]
+            found = timeline.standing("rewind")
+            if wanted and wanted.isdecimal() and len(wanted) < _SHORTEST_ID:
+                raise UsageError("redo takes back one rewind, whole. Repeat it for the one before.")
+            if wanted:
+                undone = timeline.find(wanted, "patch", "command").id
+                found = [x for x in timeline.standing("undo", "rewind") if undone in x.takes_back]
+            if not found:
+                what = f"undo or rewind of {wanted}" if wanted else "rewind"
+                raise NovaError(f"There is no {what} to take back.")
+            return found[-1:]
 
-        (last,) = choose()
-        redo = Step(kind="redo", summary=last.summary, takes_back=[last.id], patches=last.patches)
-        self._offer(redo, choose, confirmed, set_aside)
+        self._offer(Step(kind="redo", summary=choose()[0].summary), choose, confirmed, set_aside)
 
-    def _get_ready(self, action: str) -> None:
+    def get_ready(self, action: str) -> None:
+        """A patch that was only presumed undone stands again once its files are back."""
         refuse_inside_command(action)
-        self.steps.recover()
-        self.history.timeline.refuse_if_foreign()
-        self.history.reopen_returned()
+        self.history.journal.catch_up()
+        for patch in self.history.timeline.own("patch"):
+            if patch.presumed_undone and not self.way_back([patch]).plan().edited:
+                with self.history.editing(patch.id) as stored:
+                    stored.status, stored.error = "APPLIED", None
+
+    def way_back(self, steps: Sequence[Step]) -> WayBack:
+        """A formatter's work goes with its patch."""
+        history, ids = self.history, {step.id for step in steps}
+        if gap := next((step for step in steps if step.pruned), None):
+            raise NovaError(
+                f"Nothing was changed: the way back leads over {gap.id}"
+                f" ({one_line(gap.summary, 60)}), whose files were pruned from the store."
+                " `nova history` shows what is left, and `nova undo ID` takes back a patch alone."
+            )
+        formatting = [each for each in history.timeline.standing("format") if each.part_of in ids]
+        whole = history.timeline.whole(sorted([*steps, *formatting], key=lambda step: -step.order))
+        return WayBack(self.files, whole, history.store, history.largest_file)
+
+    def carry_out(self, step: Step, way: WayBack, route: Route) -> str | None:
+        """While nothing else may change the files. Gives the folder of any that are set aside."""
+        way.fill(step, route)
+        with self.history.store.opened():
+            way.keep_contents(step)
+            copies = self.history.views.set_aside(step, route.spared | route.doubtful)
+            self.history.journal.carry_out(step)
+        self.files.refresh()
+        self.history.views.report_on(step)
+        self.log.write(step.kind, step.id)
+        return copies
+
+    def shortfalls(self, wanted: Mapping[str, Version | None]) -> dict[str, list[str]]:
+        """What these files lack of the versions whose content they have been given."""
+        places, found = Places(self.files.root, wanted), {}
+        for path, version in wanted.items():
+            if version and (now := version_at(places.for_file(path), lambda _: "")):
+                lacks = {
+                    "permissions": version.mode not in (None, now.mode),
+                    "attributes": version.attributes not in (None, now.attributes),
+                    "hard links": bool(version.inode and not now.inode),
+                }
+                found[path] = [what for what, differs in lacks.items() if differs]
+        return {path: lacks for path, lacks in found.items() if lacks}
 
     def _offer(
         self, step: Step, choose: Callable[[], list[Step]], confirmed: bool, set_aside: bool
@@ -78,50 +113,41 @@ class Rewinder:
         if answer == "no":
             self.ui.report(events.NotTakenBack())
             return
-        with self.state.lock():
-            self.history.recover()
-            with self._planning(steps) as (planner, store):
-                if choose() != steps or planner.plan(set_aside=set_aside) != shown:
-                    raise NovaError("The files have changed since the preview. Run it again.")
-                plan = planner.plan(set_aside=True) if answer == "set aside" else shown
-                _fill(step, plan)
-                for digest in step.contents:
-                    store.put(planner.content(digest))
-                # What followed a kill may be the person's work, though it passes for the command's.
-                doubtful = {path for each in steps if each.interrupted for path in each.paths}
-                copies = self._set_aside(step, plan.overlapping | doubtful, planner)
-            self.history.timeline.carry_out(step)
-        self.log.write(step.kind, step.id)
-        self.files.refresh()
-        left = sorted(plan.blocked if answer == "set aside" else plan.blocked | plan.overlapping)
-        self.ui.report(events.TakenBack(step.kind == "redo", len(steps), left, copies))
+        with self.history.journal.changing():
+            way = self.way_back(steps)
+            if choose() != steps or way.plan(set_aside=set_aside) != shown:
+                raise NovaError("The files have changed since the preview. Run it again.")
+            route = way.plan(set_aside=True) if answer == "set aside" else shown
+            copies = self.carry_out(step, way, route)
+        left = sorted(route.blocked if answer == "set aside" else route.blocked | route.spared)
+        lacking = self.shortfalls({file.path: file.after for file in step.files})
+        self.ui.report(events.TakenBack(step.kind == "redo", len(steps), left, copies, lacking))
 
-    def _preview(self, step: Step, steps: Sequence[Step], set_aside: bool) -> RewindPlan:
-        with self._planning(steps) as (planner, _):
-            plan = planner.plan(set_aside=set_aside)
-            _fill(step, plan)
-            changed = describe(step, planner.content, self.files.forms)
+    def _preview(self, step: Step, steps: Sequence[Step], set_aside: bool) -> Route:
+        with self.history.store.opened():
+            way = self.way_back(steps)
+            way.fill(step, route := way.plan(set_aside=set_aside))
+            changed = describe(step, way.content, self.files)
         self.ui.report(
             events.TakeBackProposed(
                 [events.StepNamed(s.id, s.kind, s.summary, s.interrupted) for s in steps],
                 changed,
-                merged=sorted(plan.merged),
-                overlapping=sorted(plan.overlapping),
+                merged=sorted(route.merged),
+                overlapping=sorted(route.overlapping.keys() - route.only_copies),
+                only_copies=sorted(route.only_copies),
                 set_aside=set_aside,
-                blocked=sorted(plan.blocked),
+                blocked=sorted(route.blocked),
                 uncovered=sorted({path for each in steps for path in each.uncovered}),
             )
         )
-        return plan
+        return route
 
-    def _answer(
-        self, step: Step, plan: RewindPlan, confirmed: bool, set_aside: bool
-    ) -> RewindChoice:
-        may_set_aside = bool(plan.overlapping) and not set_aside
-        in_vain = not plan.files and bool(may_set_aside or plan.blocked)
+    def _answer(self, step: Step, route: Route, confirmed: bool, set_aside: bool) -> RewindChoice:
+        may_set_aside = bool(route.spared) and not set_aside
+        in_vain = not route.files and bool(may_set_aside or route.blocked)
         if in_vain and (confirmed or not may_set_aside or not self.ui.interactive):
-            how = f"`nova {step.kind} --set-aside` keeps a copy of your version and goes ahead"
-            remedy = how if may_set_aside else "Clear the way, then run it again"
+            how = f"`nova {step.kind} --set-aside` keeps a copy of each and goes ahead"
+            remedy = how if may_set_aside else "Move them away, then run it again"
             raise NovaError(f"Nothing was changed, since every file would be left. {remedy}.")
         choices: list[RewindChoice] = [] if in_vain else ["yes"]
         choices += ["set aside", "no"] if may_set_aside else ["no"]
@@ -129,41 +155,6 @@ class Rewinder:
         if answer is None:
             raise Paused("Nothing was changed. Confirm in a terminal, or add --yes.")
         return "set aside" if set_aside and answer == "yes" else answer
-
-    @contextmanager
-    def _planning(self, steps: Sequence[Step]) -> Iterator[tuple[Planner, Store]]:
-        operations = self.history.operations
-        patches = [operations.get(step.id) for step in steps if step.kind == "patch"]
-        copies = {
-            getattr(file, side): (patch, index, side)
-            for patch in patches
-            for index, file in enumerate(patch.files)
-            for side in SIDES
-        }
-        with open_store(self.state) as store:
-
-            def stored(digest: str) -> bytes:
-                return (
-                    operations.copy(*copies[digest]) or b""
-                    if digest in copies
-                    else store.get(digest)
-                )
-
-            yield Planner(self.files, steps, stored), store
-
-    def _set_aside(self, step: Step, paths: set[str], planner: Planner) -> str | None:
-        """Copy the files that the step overwrites. Returns their folder, if there are any."""
-        kept = {file.path: file.before for file in step.files if file.before and file.path in paths}
-        for path, version in kept.items():
-            # The suffix keeps test runners and editors from taking a copy for a source file.
-            copy = self.state.path("backups", step.id, f"{path}.mine")
-            write_atomic(copy, planner.content(version.sha256), mode=0o600)
-        return f"{NAME}/backups/{step.id}" if kept else None
-
-
-def _fill(step: Step, plan: RewindPlan) -> None:
-    step.set_files({file.path: (file.before, file.after) for file in plan.files})
-    step.made_folders, step.removed_folders = plan.made_folders, plan.removed_folders
 
 
 def _newest(standing: list[Step], wanted: str) -> list[Step]:

@@ -18,7 +18,7 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import TestInScratch, UseTestCommand
 from nova_core.contracts.running import TestJob, TestResult, TestRunner
 from nova_core.errors import NovaError
-from nova_core.history.operations import TestRecord
+from nova_core.history.step import TestRecord
 from nova_core.masking.printable_secrets import PrintableSecrets
 from nova_core.masking.secrets import DetectorFailed, Secrets
 from nova_core.patching.changes import FileChange
@@ -48,7 +48,7 @@ class Suite:
         results = []
         for job in [self._job(each, folder) for each in commands] or self._jobs(folder):
             self.ui.report(events.Activity("run", job.command))
-            results.append(result := self._run(job))
+            results.append(result := self._run_as_step(job))
             if result.status != "passed":
                 with suppress(DetectorFailed):  # then nothing of it is sent or stored anyway
                     self.printable_secrets.learn(job.command, result.output)
@@ -117,6 +117,14 @@ class Suite:
             return TestJob(shell.join(argv), argv, folder, run)
         line = entry if isinstance(entry, str) else entry.command
         return TestJob(line, shell.split(line), folder, run)
+
+    def _run_as_step(self, job: TestJob) -> TestResult:
+        """In a scratch copy too, since a test may reach the project by its full path."""
+        try:
+            with self.commands.steps.recording(job.command):
+                return self._run(job)
+        except NovaError as error:
+            return TestResult(job.command, "error", str(error))
 
     def _run(self, job: TestJob) -> TestResult:
         for runner in self._runners():

@@ -98,7 +98,7 @@ class Asking:
             return change.visible
         if not isinstance(change, Operation):
             raise TypeError("`change` must come from own_changes() or operation()")
-        record = self.history.operations.get(change.id)
+        record = self.history.timeline.patch(change.id)
         read = self.history.pending_changes if record.pending else self.history.stored_changes
         return [each for each in read(record) if not self.storage.files.why(each.path)]
 

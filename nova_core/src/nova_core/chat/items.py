@@ -16,7 +16,7 @@ from pydantic import Field
 from nova_core.changes.known import Versions
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError
-from nova_core.history.operations import Operations
+from nova_core.history.timeline import Timeline
 from nova_core.masking.secrets import Secrets, without_placeholders
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.encodings import WrongEncoding
@@ -36,7 +36,7 @@ class Storage:
     """Where the items' contents lie."""
 
     files: ProjectFiles
-    operations: Operations
+    timeline: Timeline
     state: StateFolder
     secrets: Secrets
     settings: LayeredSettings
@@ -220,17 +220,17 @@ class EarlierPatch(Item):
     operation: str = Field(validation_alias="path", serialization_alias="path")
 
     def content(self, storage: Storage, gate: Gate) -> Cleared | str:
-        operation = storage.operations.get(self.operation)
-        diff = storage.operations.diff(operation)
+        operation = storage.timeline.patch(self.operation)
+        diff = storage.timeline.diff(operation)
         if not all(map(gate.may_quote, operation.paths)):
             return f"{self.title}: not repeated, since it touches a withheld file."
         if len(diff) > MAX_BYTES:
             return f"{self.title}: too long to repeat."
         quoted = [*storage.files.texts(operation.paths)]
-        for index, path in enumerate(operation.paths):
-            with suppress(NovaError):  # only an applied patch has backups
-                before = storage.operations.copy(operation, index, "before")
-                quoted += storage.files.forms.quotable(path, before or b"")
+        for file in operation.files:
+            with suppress(NovaError):  # an earlier release kept these only for an applied patch
+                before = storage.timeline.content(file, "before")
+                quoted += storage.files.forms.quotable(file.path, before or b"")
         return gate.output("patch", diff, quoted)
 
 

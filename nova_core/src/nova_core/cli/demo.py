@@ -69,7 +69,7 @@ def demo() -> None:
         ui.show("   The demo approves the patch for you. In real use, Nova waits for `approve`.")
         app.approvals.grant(["write"])
         app.tasks.run(app.tasks.start(ScriptedProvider(_REPLIES), _TASK))
-        operation = app.history.last_applied()
+        operation = app.undoer.last_applied()
         if [test.status for test in operation.tests] != ["passed"]:
             raise NovaError("The demo's tests did not pass after the patch. Run `nova doctor`.")
         ui.show("\n3. The tests pass. Now undo.")

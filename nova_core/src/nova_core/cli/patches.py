@@ -14,8 +14,7 @@ from nova_core.changes.applying import Decision
 from nova_core.changes.planning import PatchTarget
 from nova_core.cli.reporting import json_option, show_json, show_table, yes_option
 from nova_core.errors import NovaError, PatchRefused, Paused, UsageError
-from nova_core.history.operations import OperationRecord
-from nova_core.history.timeline import Step, matching
+from nova_core.history.step import Step, matching
 from nova_core.patching.decoding import decode_patch
 from nova_core.patching.render import diff_stats
 from nova_core.system.display import counted, one_line
@@ -40,13 +39,13 @@ def show_diff(app: App, operation_id: str | None, as_json: bool = False) -> None
     if operation_id and not as_json and (step := _command(app, operation_id)):
         app.steps.show(step)
         return
-    operations = app.history.operations
-    live = [each for each in operations.all() if each.pending or each.status == "APPLIED"]
+    timeline = app.timeline
+    live = [each for each in timeline.all("patch") if each.pending or each.status == "APPLIED"]
     if not operation_id and not live:
         app.person.show("null" if as_json else "No patch is prepared or applied.")
         return
-    operation = operations.find(operation_id) if operation_id else live[-1]
-    text = operations.diff(operation)
+    operation = timeline.find(operation_id, "patch") if operation_id else live[-1]
+    text = timeline.diff(operation)
     if as_json:
         stats = [asdict(stat) for stat in diff_stats(text)]
         show_json(app.person, _summary(app, operation) | {"files": stats, "diff": text})
@@ -55,7 +54,7 @@ def show_diff(app: App, operation_id: str | None, as_json: bool = False) -> None
 
 
 def _command(app: App, wanted: str) -> Step | None:
-    close = matching(app.history.timeline.own("command"), wanted)
+    close = matching(app.timeline.own("command"), wanted)
     return close[0] if len(close) == 1 else None
 
 
@@ -79,15 +78,17 @@ def apply(app: App, operation_id: str | None, source: str | None, yes: bool) -> 
     )
 
 
-def pending(app: App, operation_id: str | None) -> OperationRecord:
-    operations = app.history.operations
-    waiting = [operation_id] if operation_id else [op.id for op in operations.all() if op.pending]
+def pending(app: App, operation_id: str | None) -> Step:
+    timeline = app.timeline
+    waiting = (
+        [operation_id] if operation_id else [op.id for op in timeline.all("patch") if op.pending]
+    )
     if not waiting:
         raise NovaError("No patch is prepared. Make one with `nova fix TASK`.")
-    return operations.get(waiting[-1])
+    return timeline.patch(waiting[-1])
 
 
-def _from_file(app: App, source: str) -> OperationRecord:
+def _from_file(app: App, source: str) -> Step:
     limit = app.settings.config.patches.max_patch_bytes
     name, files = "standard input" if source == "-" else source, app.files.with_vendored()
     try:
@@ -118,7 +119,7 @@ def _conclude(decision: Decision) -> None:
     fail_if_tests_do(operation)
 
 
-def fail_if_tests_do(operation: OperationRecord) -> None:
+def fail_if_tests_do(operation: Step) -> None:
     failing = [test for test in operation.tests if test.status not in ("passed", "no_tests")]
     if operation.status == "APPLIED" and failing:
         raise NovaError(
@@ -137,23 +138,19 @@ def undo(app: App, operation_id: str | None, merge: bool, yes: bool) -> None:
 
 
 def take_back(app: App, operation_id: str | None, *, merge: bool, yes: bool) -> None:
-    history = app.history
-    history.reopen_returned()
+    app.rewinder.get_ready("undo")
     _point_to_rewind(app, operation_id)
-    operation = (
-        history.operations.get(operation_id)
-        if operation_id
-        else history.last_applied(merging=merge)
-    )
-    if merge and history.changed_since(operation, "after"):
-        _conclude(app.undoer.offer_reverse(operation, confirmed=yes))
-    else:
-        app.undoer.undo(operation, confirmed=yes)
+    undoer = app.undoer
+    patch = app.timeline.patch(operation_id) if operation_id else undoer.last_applied(merging=merge)
+    if not merge:
+        undoer.undo(patch, confirmed=yes)
+    elif decision := undoer.undo_merging(patch, confirmed=yes):
+        _conclude(decision)
 
 
 def _point_to_rewind(app: App, operation_id: str | None) -> None:
     """Undo passes over the commands since its patch, which may be what the person means."""
-    standing = app.history.timeline.standing()
+    standing = app.timeline.standing("patch", "command")
     named = matching(standing, operation_id or "")
     if operation_id and [step.kind for step in named] == ["command"]:
         raise NovaError(f"That is a command, and undo is for patches: nova rewind {operation_id}")
@@ -175,24 +172,24 @@ def history(app: App, as_json: bool) -> None:
 
 
 def show_history(app: App, as_json: bool = False) -> None:
-    operations, timeline = app.history.operations.all(), app.history.timeline
-    commands = timeline.own("command")
+    operations, commands = app.timeline.all("patch"), app.timeline.all("command")
     if as_json:
         show_json(app.person, [_summary(app, each) for each in operations])
         if commands:
             app.person.tell("These are patches only. `nova rewind` also covers commands.")
         return
-    standing = {step.id for step in timeline.standing()}
-    rows = [(each.applied_at or each.created_at, _patch_row(each)) for each in operations]
-    rows += [(each.created_at, _command_row(each, each.id in standing)) for each in commands]
-    show_table(app.person, (row for _, row in sorted(rows)), "No patches yet.")
+    steps = sorted(
+        [*operations, *commands], key=lambda each: (each.applied_at or each.created_at, each.order)
+    )
+    rows = (_patch_row(each) if each.kind == "patch" else _command_row(each) for each in steps)
+    show_table(app.person, rows, "No patches yet.")
     if operations:
         app.person.tell(f"Reports: {app.settings.config.history.reports_directory}/ID.md")
     if commands:
         app.person.tell("`nova rewind ID` goes back to before a step.")
 
 
-def _patch_row(patch: OperationRecord) -> tuple[str, ...]:
+def _patch_row(patch: Step) -> tuple[str, ...]:
     outcomes = "/".join(sorted({test.status for test in patch.tests}))
     return (
         patch.id,
@@ -204,14 +201,15 @@ def _patch_row(patch: OperationRecord) -> tuple[str, ...]:
     )
 
 
-def _command_row(step: Step, stands: bool) -> tuple[str, ...]:
-    files, command = counted(len(step.files), "file"), one_line(f"$ {step.summary}", 60)
-    return step.id, "RAN" if stands else "REWOUND", files, "", "", command
+def _command_row(step: Step) -> tuple[str, ...]:
+    files, command = counted(step.file_count, "file"), one_line(f"$ {step.summary}", 60)
+    status = "REWOUND" if step.status == "UNDONE" else "PRUNED" if step.pruned else "RAN"
+    return step.id, status, files, "", "", command
 
 
-def _summary(app: App, operation: OperationRecord) -> dict[str, Any]:
+def _summary(app: App, operation: Step) -> dict[str, Any]:
     shown = {"id", "status", "created_at", "summary", "session", "provider", "commit", "error"}
-    report = app.history.report_path(operation)
+    report = app.history.views.report_path(operation)
     return operation.model_dump(mode="json", by_alias=True, include=shown) | {
         "filesChanged": operation.paths,
         "tests": [{"command": test.command, "status": test.status} for test in operation.tests],

@@ -27,7 +27,7 @@ def init(folder: Path | None, project: Path | None) -> None:
     app.setup.add_ignore_files()
     app.files.refresh()
     app.setup.write_tree()
-    if app.history.git and (obstacle := app.history.git.obstacle()):
+    if app.history.views.git and (obstacle := app.history.views.git.obstacle()):
         app.person.warn(f"There will be no commits in history.git: {obstacle}.")
     visible = counted(len(app.files.paths()), "file")
     app.person.show(f"Nova is set up in {app.root}. A model can ask for {visible}.")
@@ -92,7 +92,7 @@ def show_status(app: App, as_json: bool = False) -> None:
 
 
 def _facts(app: App) -> dict[str, Any]:
-    settings, git = app.settings, app.history.git
+    settings, git = app.settings, app.history.views.git
     if git is None:
         git_state = "off"
     elif obstacle := git.obstacle():
@@ -107,7 +107,7 @@ def _facts(app: App) -> dict[str, Any]:
         "files": len(app.files.paths()),
         "sessions": len(app.sessions.ids()),
         "currentSession": app.sessions.current_id(),
-        "operations": Counter(each.status for each in app.history.operations.all()),
+        "operations": Counter(each.status for each in app.history.timeline.all("patch")),
         "historyGit": git_state,
         "approvals": app.approvals.standing(),
         "untrusted": claims + app.trusting.describe_foreign_state(),

@@ -29,11 +29,13 @@ def rewind(app: App, wanted: str | None, set_aside: bool, prune: bool, yes: bool
 
 
 @click.command()
+@click.argument("wanted", metavar="[ID]", required=False)
 @set_aside_option
 @yes_option
 @pass_app()
-def redo(app: App, set_aside: bool, yes: bool) -> None:
-    app.rewinder.redo(confirmed=yes, set_aside=set_aside)
+def redo(app: App, wanted: str | None, set_aside: bool, yes: bool) -> None:
+    """Take back the last rewind, or the undo or rewind of the step ID."""
+    app.rewinder.redo(wanted, confirmed=yes, set_aside=set_aside)
 
 
 def rewind_in_shell(app: App, text: str) -> None:
@@ -45,6 +47,5 @@ def rewind_in_shell(app: App, text: str) -> None:
 
 
 def redo_in_shell(app: App, text: str) -> None:
-    if text not in ("", "--set-aside"):
-        raise UsageError("/redo takes back the last rewind, whole. Repeat it for the one before.")
-    app.rewinder.redo(confirmed=False, set_aside=bool(text))
+    wanted = text.replace("--set-aside", "").strip()
+    app.rewinder.redo(wanted, confirmed=False, set_aside="--set-aside" in text)

@@ -47,7 +47,7 @@ def fix(
 def run_to_the_end(app: App, task: Task) -> None:
     app.tasks.run(task)
     if last := list(task.session.operations)[-1:]:
-        fail_if_tests_do(app.history.operations.get(last[0]))
+        fail_if_tests_do(app.history.timeline.patch(last[0]))
 
 
 @click.command()

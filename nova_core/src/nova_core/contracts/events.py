@@ -174,7 +174,6 @@ class PatchUpdate(Event):
         "kept",
         "rejected",
         "applied",
-        "undone",
         "not undone",
         "gone",
     ]
@@ -229,6 +228,8 @@ class ChangedFiles:
 
     files: Mapping[str, HowChanged]
     diff: str
+    visible: Sequence[str]
+    """The files whose names a model may hear."""
 
 
 @dataclass(frozen=True)
@@ -244,7 +245,7 @@ class StepEvent(Event):
 
 
 class StepRecorded(StepEvent):
-    """A command has ended. If no visible file changed, no step was stored."""
+    """A command has ended. If nothing that is covered changed, no step was stored."""
 
     id: str
     changed: ChangedFiles
@@ -269,12 +270,13 @@ class StepsPruned(StepEvent):
 
 
 class TakeBackProposed(StepEvent):
-    """The preview of a rewind or a redo. `changes/rewind_plan.py` explains the lists of files."""
+    """The preview of a rewind or a redo. `changes/way_back.py` explains the lists of files."""
 
     steps: Sequence[StepNamed]
     changed: ChangedFiles
     merged: Sequence[str]
     overlapping: Sequence[str]
+    only_copies: Sequence[str]
     set_aside: bool
     blocked: Sequence[str]
     uncovered: Sequence[str]
@@ -287,6 +289,41 @@ class TakenBack(StepEvent):
     steps: int
     left: Sequence[str]
     copies: str | None
+    lacking: Mapping[str, Sequence[str]]
+    """For a file whose content is back, what else of it is not."""
+
+
+class PatchUndone(StepEvent):
+    """`copies` and `lacking` are as in `TakenBack`."""
+
+    id: str
+    copies: str | None
+    lacking: Mapping[str, Sequence[str]]
+
+
+class FilesWritten(StepEvent):
+    """The progress of a very large step."""
+
+    done: int
+    total: int
+
+
+class WaitingForNova(StepEvent):
+    """Another Nova is changing the project's files."""
+
+
+class WillNotCover(StepEvent):
+    """A rewind could not bring these back, should the coming command harm them."""
+
+    paths: Sequence[str]
+
+
+class OldStepsPruned(StepEvent):
+    """The store was full. The newest of the steps that can no longer be taken back is named."""
+
+    steps: int
+    id: str
+    summary: str
 
 
 class NotTakenBack(StepEvent):
@@ -300,3 +337,10 @@ class Formatted(StepEvent):
 class FormatterFailed(StepEvent):
     command: str
     why: str
+
+
+class FormattingPutBack(StepEvent):
+    """These files are as the patch wrote them again, and what they held is in `copies`."""
+
+    paths: Sequence[str]
+    copies: str | None

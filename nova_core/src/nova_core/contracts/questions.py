@@ -112,6 +112,10 @@ class TakeBack(Question[RewindChoice]):
     choices: Sequence[RewindChoice]
 
 
+class PutBack(Question[bool]):
+    """Whether to take back what changed in the patched files while a formatter ran and failed."""
+
+
 class PruneSteps(Question[bool]):
     stored_bytes: int
 

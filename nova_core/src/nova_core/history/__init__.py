@@ -1,1 +1,1 @@
-"""The one door to the user's files: apply, recover, undo, and what records them."""
+"""The one door to the user's files: steps, their timeline, journal and store, and views of them."""

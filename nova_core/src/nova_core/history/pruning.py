@@ -1,42 +1,49 @@
-"""Keeping the store of steps within its bound."""
+"""Keeping the store within its bound. A pruned step keeps its row, so that the gap is known."""
 
 from nova_core.history.snapshot import entries_of
-from nova_core.history.store import open_store, store_path
+from nova_core.history.step import Step
+from nova_core.history.store import Store
 from nova_core.history.timeline import Timeline
-from nova_core.state.folder import StateFolder
-
-MAX_STEPS = 200
 
 
-def stored_bytes(state: StateFolder) -> int:
-    path = store_path(state)
-    return path.stat().st_size if path.exists() else 0
-
-
-def prune_to_bound(state: StateFolder, timeline: Timeline, bound: int) -> None:
-    """Forget the oldest steps, and more than just enough, so that this is seldom needed."""
-    if stored_bytes(state) <= bound and timeline.count() <= MAX_STEPS:
-        return
-    with open_store(state) as store:
+def prune_to_bound(store: Store, timeline: Timeline, bound: int) -> list[Step]:
+    """Prune the oldest steps, and more than just enough, so that this is seldom needed."""
+    if store.size <= bound:
+        return []
+    with store.opened():
         sizes, folders = store.sizes(), store.snapshot().values()
         wanted = {each.sha256 or "" for folder in folders for each in entries_of(folder).values()}
+        wanted |= _needed_by_patches(timeline)
         room = bound * 3 // 4 - sum(sizes.get(digest, 0) for digest in wanted)
-        steps = timeline.own()
-        kept = 0
-        for step in reversed(steps):
+        steps = _prunable(timeline)
+        for kept, step in enumerate(timeline.whole(reversed(steps))):
             room -= sum(sizes.get(digest, 0) for digest in step.contents - wanted)
-            if kept and (room < 0 or kept >= MAX_STEPS * 3 // 4):
+            if kept and room < 0:
                 break
             wanted |= step.contents
-            kept += 1
-        for step in steps[: len(steps) - kept]:  # oldest first: a rewind must outlive its commands
-            timeline.forget(step)
+            steps.pop()
+        _forget(timeline, steps)
         store.keep_only(wanted)
+    return steps
 
 
-def prune_all(state: StateFolder, timeline: Timeline) -> None:
-    """This never opens the store, so it also clears one that is damaged."""
-    for step in timeline.own():
-        timeline.forget(step)
-    for name in ("store.sqlite", "store.sqlite-journal", "store.json"):
-        state.path("steps", name).unlink(missing_ok=True)
+def prune_all(store: Store, timeline: Timeline) -> None:
+    """This also mends a store that is damaged."""
+    _forget(timeline, _prunable(timeline))
+    store.rebuild(_needed_by_patches(timeline))
+
+
+def _prunable(timeline: Timeline) -> list[Step]:
+    steps = (step for step in timeline.own() if not (step.belongs_to_patch or step.pruned))
+    return sorted(steps, key=lambda step: step.order)
+
+
+def _needed_by_patches(timeline: Timeline) -> set[str]:
+    return {digest for step in timeline.all("patch", "format") for digest in step.contents}
+
+
+def _forget(timeline: Timeline, steps: list[Step]) -> None:
+    for step in steps:
+        step.pruned, step.listing, step.sources = True, None, {}
+    if steps:
+        timeline.save(*steps)

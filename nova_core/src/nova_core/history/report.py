@@ -2,8 +2,7 @@
 
 import re
 
-from nova_core.history.operations import OperationRecord
-from nova_core.history.remarks import Remarks
+from nova_core.history.step import Remarks, Step
 from nova_core.patching.render import diff_stats
 from nova_core.system.display import fenced, visible
 
@@ -21,7 +20,7 @@ def _bullets(title: str, items: list[str]) -> list[str]:
     return [f"## {title}", "\n".join(f"- {_literal(item)}" for item in items)] if items else []
 
 
-def render_report(operation: OperationRecord, remarks: Remarks, diff: str, shown_diff: str) -> str:
+def render_report(operation: Step, remarks: Remarks, diff: str, shown_diff: str) -> str:
     """`shown_diff` is `diff` without its secrets."""
     facts = {
         "Status": operation.status,

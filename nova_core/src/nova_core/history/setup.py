@@ -9,7 +9,8 @@ from pathlib import Path
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import NovaError
-from nova_core.history.history import History
+from nova_core.history.step import Step
+from nova_core.history.views import Views
 from nova_core.patching.changes import FileChange
 from nova_core.project.files import ProjectFiles
 from nova_core.project.tree import render_tree
@@ -18,6 +19,7 @@ from nova_core.system.files import is_link, read_text, write_atomic
 from nova_core.system.records import Record, write_record
 from nova_core.system.text import NotText, decode
 from nova_core.visibility.built_in_rules import DEFAULT_NOVAIGNORE
+from nova_core.visibility.repository import Repository, find_top
 
 CONTEXT = "project-context.md"
 CONTEXT_TEMPLATE = """\
@@ -30,10 +32,11 @@ Never put a password, key or token here. -->
 OWN_GITIGNORE = f"{NAME}/\n".encode()
 """The whole of a .gitignore that Nova has made."""
 _FOLDERS = ("sessions", "diff", "backups", "patches", "logs", "output")
+_DECOY = "empty.git"
 _IGNORE_LINES = {NAME, f"{NAME}/", f"/{NAME}", f"/{NAME}/"}
 _RECORDS: dict[str, Record] = {
     "config": {},
-    "operations": {"operations": []},
+    "operations": {"version": Step.newest_format, "operations": []},
     "session": {"id": None},
 }
 
@@ -42,13 +45,13 @@ _RECORDS: dict[str, Record] = {
 class Setup:
     state: StateFolder
     files: ProjectFiles
-    history: History
+    views: Views
     ui: FrontEnd
     _done: bool = False
 
     def ensure(self, leave_alone: Collection[str] = ()) -> None:
         """Make whatever is missing, but for the files that a patch is about to write."""
-        if self._done and self.state.path().is_dir():  # `git clean` may have removed it
+        if self._done and self.state.path(".git").exists():  # it may have been deleted meanwhile
             return
         state = self.state
         if state.path().is_file():
@@ -65,8 +68,9 @@ class Setup:
             if not inner.is_file() or read_text(inner) != "*\n":
                 self.add_ignore_files(leave_alone)
                 write_atomic(inner, "*\n")
-            if self.history.git:
-                self.history.git.create()
+            self._guard_against_git_clean()
+            if self.views.git:
+                self.views.git.create()
         self.files.refresh()
         if not state.path("project-tree.txt").exists():
             self.write_tree()
@@ -82,6 +86,23 @@ class Setup:
             changed.append(".novaignore")
         if changed:
             self.ui.report(events.IgnoreFilesChanged(changed))
+
+    def _guard_against_git_clean(self) -> None:
+        """`git clean -x` and `git stash -a` pass by a folder that looks like a repository.
+
+        Git then no longer reads the .gitignore inside it, and would refuse `git add -A` whenever
+        the line in the project's .gitignore is stashed or reset. So its own list gets the line too.
+        """
+        top = find_top(self.state.root)
+        if top and (folder := Repository(top, lambda _: None).folder):
+            with suppress(OSError):
+                (folder / "info").mkdir(exist_ok=True)
+                if not is_link(folder / "info"):
+                    _add_ignore_line(folder / "info" / "exclude")
+        for name in ("objects", "refs"):
+            self.state.path(_DECOY, name).mkdir(parents=True, exist_ok=True)
+        _write_new(self.state.path(_DECOY, "HEAD"), "ref: refs/heads/main\n")
+        _write_new(self.state.path(".git"), f"gitdir: {_DECOY}\n")
 
     def write_tree(self) -> str:
         tree = render_tree(self.files.paths())

@@ -1,4 +1,4 @@
-"""The visible files as they are before a command, and what differs from that afterwards.
+"""The project's files as they are before a program, and what differs from that afterwards.
 
 As in Git, a file is read only if its size, times or mode have changed since it was last read.
 """
@@ -7,24 +7,28 @@ import json
 import os
 import stat
 import zlib
-from collections.abc import Mapping
+from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from nova_core.errors import NovaError
+from nova_core.history.coverage import Coverage, Listing, beyond_room
+from nova_core.history.disk import is_never_entered, is_reachable
+from nova_core.history.step import NOT_KEPT, FolderModes, Version
 from nova_core.history.store import Folder, Store
-from nova_core.history.transaction import Version, entry_bytes
 from nova_core.project.files import ProjectFiles
 from nova_core.system.files import is_link, long_path, statuses
-from nova_core.visibility.paths import printable, read_regular
+from nova_core.visibility.paths import printable
 
-MAX_COVERED_BYTES = 10 * 1024 * 1024
 _COARSEST_CLOCK_NS = 2 * 10**9  # FAT's
+_MOST_ENTRIES = 200_000
+"""Beyond these, no further hidden folder is entered: listing it would slow every command."""
+_IN_THE_CLOUD = 0x400000  # FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS: reading would download it
 _STAMPED = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_mode", "st_ino")
 
 Snapshot = dict[str, Folder]
-Listing = Mapping[str, os.stat_result]
 
 
 class Entry(NamedTuple):
@@ -35,16 +39,38 @@ class Entry(NamedTuple):
     """None if the content is not kept."""
     settled: bool = True
     """False if it was written so recently that another write might leave the same stamp."""
+    size: int = 0
+    modified_ns: int = 0
+    attributes: str | None = None
+    inode: int | None = None
+
+    @property
+    def version(self) -> Version | None:
+        if self.sha256 and self.kind == "link":
+            return Version(self.sha256, link=True)
+        return (
+            Version(self.sha256, self.mode, False, self.attributes, self.inode)
+            if self.sha256
+            else None
+        )
+
+
+@dataclass
+class Gaps:
+    """What a snapshot lacks. A folder's path ends with a slash."""
+
+    uncovered: list[str] = field(default_factory=list)
+    trees: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Differences:
-    files: dict[str, tuple[Version | None, Version | None]] = field(default_factory=dict)
-    made: dict[str, int] = field(default_factory=dict)
-    removed: dict[str, int] = field(default_factory=dict)
-    """Folders, with their modes."""
+    files: dict[str, tuple[Entry | None, Entry | None]] = field(default_factory=dict)
+    folders: dict[str, FolderModes] = field(default_factory=dict)
     uncovered: list[str] = field(default_factory=list)
-    """What came, went or changed, but is hidden, too large or unreadable."""
+    """What came, went or changed, but was not kept."""
+    diminished: dict[str, int] = field(default_factory=dict)
+    """Those of them that went or shrank, with the sizes that they had."""
 
 
 def entries_of(folder: Folder) -> dict[str, Entry]:
@@ -52,8 +78,8 @@ def entries_of(folder: Folder) -> dict[str, Entry]:
 
 
 @dataclass
-class Camera:
-    """For one pass over the project. It keeps at most `room` bytes of content."""
+class _Pass:
+    """One pass over the project. It keeps at most `room` bytes of content."""
 
     files: ProjectFiles
     store: Store
@@ -61,139 +87,209 @@ class Camera:
 
     def __post_init__(self) -> None:
         self._root = os.path.join(self.files.root, "")
-        self._found = Differences()
-        self._to_compare = [("", True)]
-        """Folders, each with whether it exists now."""
-
-    def take(self, now_ns: int) -> Snapshot:
-        """`now_ns` is the time by the disk's own clock."""
-        earlier, snapshot = self.store.snapshot(), Snapshot()
-        for path, names in self.files.folders().items():
-            if (listing := self._list(path)) is None:
-                continue
-            folder, shown = earlier.get(path), "/".join(names)
-            if folder and folder.stamp == _stamp(listing) and folder.shown == shown:
-                self.room -= folder.size
-            else:
-                folder = self._read_folder(path, listing, names, folder, now_ns)
-            snapshot[path] = folder
-        changed = {path: each for path, each in snapshot.items() if each != earlier.get(path)}
-        self.store.update_snapshot(changed, earlier.keys() - snapshot.keys())
-        return snapshot
-
-    def compare(self, before: Snapshot) -> Differences:
-        """What was visible before is followed, whatever the ignore files have come to say."""
-        while self._to_compare:
-            self._compare_folder(*self._to_compare.pop(), before)
-        self._found.uncovered.sort()
-        return self._found
+        self._coverage = Coverage(self.files)
 
     def _list(self, folder: str) -> Listing | None:
         try:
-            return statuses(self._root + folder)
+            return (
+                statuses(self._root + folder) if not folder or is_reachable(folder[:-1]) else None
+            )
         except OSError:
             return None
 
-    def _read_folder(
-        self, path: str, listing: Listing, names: list[str], earlier: Folder | None, now_ns: int
+    def _kept(self, path: str, status: os.stat_result, entry: Entry) -> Entry:
+        """With its content in the store, if that is possible."""
+        if is_reachable(path) and not getattr(status, "st_file_attributes", 0) & _IN_THE_CLOUD:
+            with suppress(NovaError, OSError):
+                if kept := self.store.keep(long_path(self.files.root / path)):
+                    entry = entry._replace(attributes=kept.attributes, inode=kept.inode)
+                    return entry._replace(sha256=kept.sha256)
+        return entry
+
+
+class Camera(_Pass):
+    def take(self, now_ns: int) -> tuple[Snapshot, Gaps]:
+        """`now_ns` is the time by the disk's own clock."""
+        earlier, snapshot, gaps = self.store.snapshot(), Snapshot(), Gaps()
+        listings, same = self._walk(earlier, gaps)
+        sizes = {
+            path: earlier[path].size if path in same else _size(x) for path, x in listings.items()
+        }
+        left_out: dict[str, list[str]] = {}
+        if sum(sizes.values()) > self.room:
+            for path in sorted(beyond_room(listings, self.room, set(self.files.paths()))):
+                gaps.uncovered.append(printable(path))
+                folder, slash, name = path.rpartition("/")
+                left_out.setdefault(folder + slash, []).append(name)
+        for path, listing in listings.items():
+            old, names = earlier.get(path), left_out.get(path, [])
+            if old and path in same and old.left_out == json.dumps(names):
+                snapshot[path] = old
+            else:
+                snapshot[path] = self._read(path, listing, names, old, now_ns, gaps)
+        changed = {path: each for path, each in snapshot.items() if each != earlier.get(path)}
+        self.store.update_snapshot(changed, earlier.keys() - snapshot.keys())
+        return snapshot, gaps
+
+    def _walk(self, earlier: Snapshot, gaps: Gaps) -> tuple[dict[str, Listing], set[str]]:
+        """Each covered folder's listing, and the folders that are as in the earlier snapshot."""
+        listings, same, pending, seen = dict[str, Listing](), set[str](), deque([""]), 0
+        while pending:
+            name = (path := pending.popleft())[:-1]
+            nature, listing = self._coverage.by_name(name), None
+            if not nature and (seen < _MOST_ENTRIES or self.files.shows(name, is_folder=True)):
+                listing = self._list(path)
+                nature = self._coverage.by_content(name, listing or {})
+            if nature:
+                gaps.trees += [path] * (nature == "tree")
+            elif listing is None:
+                gaps.uncovered.append(printable(path or "./"))
+            else:
+                listings[path], seen = listing, seen + len(listing)
+                if path in earlier and earlier[path].stamp == _stamp(listing):
+                    same.add(path)
+                if path not in same or _has_folders(earlier[path]):
+                    pending += [f"{path}{n}/" for n, each in listing.items() if _is_folder(each)]
+        return listings, same
+
+    def _read(
+        self,
+        path: str,
+        listing: Listing,
+        left_out: list[str],
+        earlier: Folder | None,
+        now_ns: int,
+        gaps: Gaps,
     ) -> Folder:
-        known = entries_of(earlier) if earlier else {}
-        entries = {name: _entry(status) for name, status in listing.items()}
-        room, reliable = self.room, True
-        for name in (each for each in names if each in entries and entries[each].kind == "file"):
-            status, old = listing[name], known.get(name)
-            if old and old.sha256 and old.settled and old.stamp == entries[name].stamp:
-                digest, self.room = old.sha256, self.room - status.st_size
-            elif (kept := self._keep(path + name, status)) is None:
-                reliable &= status.st_size > MAX_COVERED_BYTES  # else it may work next time
+        known, entries, reliable = entries_of(earlier) if earlier else {}, _entries(listing), True
+        for name in entries.keys() - left_out:
+            status, old, entry = listing[name], known.get(name), entries[name]
+            if entry.kind == "folder" or is_never_entered(name):
                 continue
-            else:
-                digest = kept
+            if old and old.sha256 and old.settled and old.stamp == entry.stamp and old.modified_ns:
+                entries[name] = old
+                continue
             settled = max(status.st_mtime_ns, status.st_ctime_ns) < now_ns - _COARSEST_CLOCK_NS
-            entries[name] = entries[name]._replace(sha256=digest, settled=settled)
-            reliable &= settled
-        stamp = _stamp(listing) if reliable else None
-        return Folder(stamp, "/".join(names), room - self.room, json.dumps(entries))
-
-    def _keep(self, path: str, status: os.stat_result) -> str | None:
-        """Store a file's content or a link's target, if that is possible."""
-        place = long_path(self.files.root / path)
-        try:
-            if is_link(status):
-                data = entry_bytes(place) if stat.S_ISLNK(status.st_mode) else None
+            entries[name] = entry = self._kept(path + name, status, entry)
+            if entry.sha256:
+                entries[name] = entry._replace(settled=settled)
             else:
-                data = read_regular(place, min(MAX_COVERED_BYTES, self.room), path)
-        except (NovaError, OSError):
-            return None
-        if data is None:
-            return None
-        self.room -= len(data)
-        return self.store.put(data)
+                gaps.uncovered.append(printable(path + name))
+            reliable &= settled and bool(entry.sha256)
+        stamp = _stamp(listing) if reliable else None
+        return Folder(stamp, json.dumps(left_out), _size(listing), json.dumps(entries))
 
-    def _compare_folder(self, path: str, exists: bool, before: Snapshot) -> None:
-        if (listing := self._list(path) if exists else {}) is None:
-            self._found.uncovered.append(printable(path))
-            return
-        folder = before.get(path)
-        if folder and exists and folder.stamp == _stamp(listing):
-            if '"folder"' in folder.entries:  # most have no subfolder, and need no second look
-                inner = (f"{path}{name}/" for name in listing)
-                self._to_compare += [(each, True) for each in inner if each in before]
-            return
-        known = entries_of(folder) if folder else {}
-        for name in sorted(known.keys() | listing.keys()):
-            self._compare_entry(path + name, known.get(name), listing.get(name), before)
+
+class Comparison(_Pass):
+    def compare(self, before: Snapshot) -> Differences:
+        """What was covered before is followed, whatever it has come to look like."""
+        self._before, self._found = before, Differences()
+        self._written: list[tuple[str, Entry | None, Entry, os.stat_result]] = []
+        self._pending: list[tuple[str, Listing | None]] = [("", self._list(""))]
+        while self._pending:
+            self._compare_folder(*self._pending.pop())
+        # What replaces a covered file comes first: only then can that be brought back unasked.
+        for written in sorted(self._written, key=lambda each: (not each[1], each[2].size)):
+            self._keep_written(*written)
+        self._found.uncovered.sort()
+        return self._found
+
+    def _compare_folder(self, path: str, listing: Listing | None) -> None:
+        folder = self._before.get(path)
+        if listing is None:
+            self._found.uncovered.append(printable(path or "./"))
+        elif folder and folder.stamp == _stamp(listing):
+            inner = [f"{path}{name}/" for name in listing] if _has_folders(folder) else []
+            self._pending += [(each, self._list(each)) for each in inner if each in self._before]
+        else:
+            old, new = entries_of(folder) if folder else {}, _entries(listing)
+            for name in sorted(old.keys() | new.keys()):
+                self._compare_entry(path + name, old.get(name), new.get(name), listing.get(name))
 
     def _compare_entry(
-        self, path: str, old: Entry | None, status: os.stat_result | None, before: Snapshot
+        self, path: str, old: Entry | None, new: Entry | None, status: os.stat_result | None
     ) -> None:
-        new = _entry(status) if status else None
-        was_folder, is_folder = f"{path}/" in before, new is not None and new.kind == "folder"
-        if was_folder and is_folder:
-            self._to_compare.append((f"{path}/", True))
+        was_folder, is_folder = f"{path}/" in self._before, bool(new and new.kind == "folder")
+        if not was_folder and old and new and old.stamp == new.stamp and old.settled:
             return
-        if old and new and old.stamp == new.stamp and old.settled:
+        if old and not (was_folder or old.sha256):
+            # What was there but not kept must never pass for new: a rewind deletes what is.
+            self._note_uncovered(path, old, new)
             return
-        if not self._covers(path, old, new, was_folder):
-            slash = "/" if is_folder or (old and old.kind == "folder") else ""
-            self._found.uncovered.append(printable(path) + slash)
-            return
-        earlier = Version(old.sha256, old.mode) if old and old.sha256 else None
-        later = None
-        if status and new and not is_folder:
-            if (digest := self._keep(path, status)) is None:
-                self._found.uncovered.append(printable(path))
-                return
-            later = Version(digest, link=True) if new.kind == "link" else Version(digest, new.mode)
-        if earlier != later:
-            self._found.files[path] = earlier, later
-        if old and was_folder:
-            self._found.removed[path] = old.mode
-        if new and is_folder:
-            self._found.made[path] = new.mode
+        listing: Listing | None = {}
+        if is_folder:
+            nature = None if was_folder else self._coverage.by_name(path)
+            listing = {} if nature else self._list(f"{path}/")
+            if not was_folder and (
+                nature := nature or self._coverage.by_content(path, listing or {})
+            ):
+                self._found.uncovered += [printable(f"{path}/")] * (nature == "tree")
+                new, is_folder, listing = None, False, {}
         if was_folder or is_folder:
-            self._to_compare.append((f"{path}/", is_folder))
+            self._pending.append((f"{path}/", listing))
+            modes = FolderModes(*(e.mode if e and e.kind == "folder" else None for e in (old, new)))
+            if modes.before != modes.after and is_reachable(path):
+                self._found.folders[path] = modes
+        if new and status and not is_folder:
+            self._written.append((path, None if was_folder else old, new, status))
+        elif old and not was_folder:
+            self._found.files[path] = old, None
 
-    def _covers(self, path: str, old: Entry | None, new: Entry | None, was_folder: bool) -> bool:
-        """A file that was there but hidden must never pass for a new one: rewind deletes those."""
-        if old:
-            return was_folder or old.sha256 is not None
-        return bool(new and new.kind != "link" and self.files.shows(path, new.kind == "folder"))
+    def _note_uncovered(self, path: str, old: Entry, new: Entry | None) -> None:
+        if old.kind == "folder" and self._coverage.by_name(path) == "cache":
+            return
+        self._found.uncovered.append(printable(path) + "/" * (old.kind == "folder"))
+        if (new is None or new.size < old.size) and path == printable(path):
+            self._found.diminished[path] = old.size
+
+    def _keep_written(
+        self, path: str, old: Entry | None, new: Entry, status: os.stat_result
+    ) -> None:
+        if new.size <= self.room:
+            new = self._kept(path, status, new)
+        if new.sha256 is None:
+            self._found.uncovered += [] if old else [printable(path)]
+            if old:
+                self._found.files[path] = old, new._replace(sha256=NOT_KEPT)
+        # Gaining or losing another name is no change to a file.
+        elif not old or old._replace(inode=None).version != new._replace(inode=None).version:
+            self._found.files[path], self.room = (old, new), self.room - new.size
 
 
-def _entry(status: os.stat_result) -> Entry:
-    mode = stat.S_IMODE(status.st_mode)
-    if is_link(status):
-        return Entry("link", hash(_STAMPED(status)), mode)
-    if stat.S_ISDIR(status.st_mode):
-        return Entry("folder", 0, mode)
-    return Entry("file", hash(_STAMPED(status)), mode)
+def _entries(listing: Listing) -> dict[str, Entry]:
+    """Pipes, sockets and devices hold nothing to keep."""
+    entries = {}
+    for name, status in listing.items():
+        mode = stat.S_IMODE(status.st_mode)
+        if _is_folder(status):
+            entries[name] = Entry("folder", 0, mode)
+        elif stat.S_ISREG(status.st_mode) or is_link(status):
+            entries[name] = Entry(
+                "link" if is_link(status) else "file",
+                hash(_STAMPED(status)),
+                mode,
+                size=status.st_size,
+                modified_ns=status.st_mtime_ns,
+            )
+    return entries
+
+
+def _is_folder(status: os.stat_result) -> bool:
+    return stat.S_ISDIR(status.st_mode) and not is_link(status)
+
+
+def _has_folders(folder: Folder) -> bool:
+    """Most have none, and need no second look."""
+    return '["folder"' in folder.entries
+
+
+def _size(listing: Listing) -> int:
+    return sum(each.st_size for each in listing.values() if not stat.S_ISDIR(each.st_mode))
 
 
 def _stamp(listing: Listing) -> int:
     """Python's hash of numbers is the same in every process, unlike that of a string."""
     names = zlib.crc32("/".join(listing).encode(errors="surrogatepass"))
     # A subfolder's times are left out, or every change would also disturb the folder above.
-    return hash(
-        (names, *[_STAMPED(s) if s.st_mode & stat.S_IFREG else 0 for s in listing.values()])
-    )
+    stamps = [_STAMPED(s) if s.st_mode & stat.S_IFREG else s.st_mode for s in listing.values()]
+    return hash((names, *stamps))

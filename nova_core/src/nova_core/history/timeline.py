@@ -1,225 +1,223 @@
-"""Steps: what each command, formatter, rewind and redo has done to the files.
+"""`steps/timeline.json`: every step, and the only record that decides anything.
 
-Patches are steps too, but they stay in `operations.json`, and are only seen as steps from here.
+Each row is signed alone, so a clone's steps and the user's can share the file. One write records a
+step together with what it makes of the others.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import datetime
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal
 
-from pydantic import Field
-
-from nova_core.errors import NovaError
-from nova_core.history.operations import FileRecord, OperationRecord, Operations, Status
-from nova_core.history.store import open_store
-from nova_core.history.transaction import Age, Move, Transaction, Version, cause_of
-from nova_core.project.files import ProjectFiles
+from nova_core.errors import ConfigError, NovaError
+from nova_core.history.migration import Released
+from nova_core.history.step import Kind, Remarks, Side, Step, StepFile, matching
+from nova_core.history.store import Store
 from nova_core.state.folder import StateFolder
-from nova_core.state.stored import Id, Stored, foreign
+from nova_core.state.stored import foreign
 from nova_core.system.files import sync_folder
-from nova_core.system.records import new_id, now, read_record, sha256, write_record
+from nova_core.system.records import Record, damaged, now, read_record, write_record
 
-Kind = Literal["patch", "command", "format", "rewind", "redo"]
-
-
-class StepFile(Stored):
-    path: str
-    before: Version | None
-    after: Version | None
-    renamed_from: str | None = None
-
-
-class Step(Stored):
-    id: Id = Field(default_factory=new_id)
-    kind: Kind
-    created_at: datetime = Field(default_factory=now)
-    order: tuple[int, int] = (0, 0)
-    """How many patches and how many other steps came before it. A clock can be set back."""
-    summary: str
-    files: list[StepFile] = []
-    made_folders: dict[str, int] = {}
-    removed_folders: dict[str, int] = {}
-    uncovered: list[str] = []
-    interrupted: bool = False
-    """Nova was killed meanwhile, so it also holds whatever else changed until Nova next ran."""
-    takes_back: list[Id] = []
-    patches: list[Id] = []
-    """Those that a rewind undoes, that a redo applies again, or that a formatter worked on."""
-
-    @property
-    def paths(self) -> list[str]:
-        return [file.path for file in self.files]
-
-    @property
-    def contents(self) -> set[str]:
-        return {each.sha256 for file in self.files for each in (file.before, file.after) if each}
-
-    def set_files(self, versions: Mapping[str, tuple[Version | None, Version | None]]) -> None:
-        """Each path's state before and after. Content that only moves counts as renamed."""
-        gone = {old.sha256: path for path, (old, new) in versions.items() if old and not new}
-        gone.pop(sha256(b""), None)  # empty files are all alike
-        self.files = [
-            StepFile(
-                path=path,
-                before=old,
-                after=new,
-                renamed_from=gone.pop(new.sha256, None) if new and not old else None,
-            )
-            for path, (old, new) in sorted(versions.items())
-        ]
+_LISTED = {"files", "folders"}
+Rows = dict[str, Record]
 
 
 class Timeline:
-    def __init__(
-        self,
-        state: StateFolder,
-        files: ProjectFiles,
-        operations: Operations,
-        set_status: Callable[[str, Status], None],
-        warn: Callable[[str], None],
-    ) -> None:
+    def __init__(self, state: StateFolder, store: Store) -> None:
         self._state = state
-        self._files = files
-        self._operations = operations
-        self._set_status = set_status
-        self._warn = warn
+        self._store = store
+        self._is_up_to_date = False
+
+    def all(self, *kinds: Kind) -> list[Step]:
+        """The steps of these kinds, or of all, oldest first: to look at, not to act on.
+
+        A program can change a whole tree, so only a patch's steps come with their files.
+        """
+        return self._parse(row for row in self._rows().values() if _is_of(row, kinds))
 
     def own(self, *kinds: Kind) -> list[Step]:
-        """The stored steps of these kinds, or of all, oldest first."""
-        steps = []
-        for path in self._record_paths(*kinds):
-            if (record := read_record(path)) and self._state.signer.vouches_for(record):
-                steps.append(Step.from_record(record, path))
-        return sorted(steps, key=lambda step: step.order[1])
+        rows = (row for row in self._rows().values() if _is_of(row, kinds))
+        return self._parse(filter(self._state.signer.vouches_for, rows))
 
-    def standing(self) -> list[Step]:
-        """The patches and commands that a rewind can go back over, oldest first."""
-        rewound = {name for rewind in self.redoable() for name in rewind.takes_back}
-        steps = [step for step in self.own("command") if step.id not in rewound]
-        steps += [_as_step(each) for each in self._operations.all() if each.status == "APPLIED"]
+    def standing(self, *kinds: Kind) -> list[Step]:
+        """The steps that have happened and are not taken back, in the order of their happening."""
+        steps = [step for step in self.all(*kinds) if step.status == "APPLIED"]
         return sorted(steps, key=lambda step: step.order)
 
-    def redoable(self) -> list[Step]:
-        redone = {name for redo in self.own("redo") for name in redo.takes_back}
-        return [step for step in self.own("rewind") if step.id not in redone]
+    def find(self, wanted: str, *kinds: Kind) -> Step:
+        """The step whose id is, starts with or ends with `wanted`, whoever wrote it."""
+        if len(close := matching(self.all(*kinds), wanted)) != 1:
+            problem = "Several operations match" if close else "There is no operation"
+            raise NovaError(f"{problem} {wanted!r}. `nova history` lists them.")
+        return close[0]
 
-    def refuse_if_foreign(self) -> None:
-        for path in self._record_paths():
-            if not self._state.signer.vouches_for(read_record(path) or {}):
-                raise foreign(f"The step {path.stem}")
+    def patch(self, wanted: str) -> Step:
+        """The same for a patch, to act on."""
+        rows = self._rows()
+        is_exact = wanted in rows and rows[wanted].get("kind") == "patch"
+        return self._trusted(rows[wanted if is_exact else self.find(wanted, "patch").id])
 
-    def count(self) -> int:
-        return len(list(self._record_paths()))
+    def whole(self, steps: Iterable[Step]) -> list[Step]:
+        """These steps with their files, to act on."""
+        rows, found = self._rows(), []
+        for step in (self._trusted(rows[each.id]) for each in steps):
+            listed = json.loads(self._store.get(step.listing)) if step.listing else {}
+            found.append(Step.from_record(step.to_record() | listed, self._path))
+        return found
 
-    def save(self, step: Step) -> None:
-        """Any content that a rewind will need must be in the store already."""
-        with self._state.lock():
-            patches = max((each.applied_order for each in self._operations.all()), default=0)
-            step.order = patches, 1 + max((each.order[1] for each in self.own()), default=0)
-            write_record(self._path(step), self._state.signer.sign(step.to_record()), mode=0o600)
-            sync_folder(self._path(step).parent)
+    def diff(self, patch: Step) -> str:
+        return self._store.get(patch.diff_hash).decode()
 
-    def forget(self, step: Step) -> None:
-        self._path(step).unlink(missing_ok=True)
+    def remarks(self, patch: Step) -> Remarks:
+        record = json.loads(self._store.get(patch.remarks_hash)) if patch.remarks_hash else {}
+        return Remarks.from_record(record, self._store.path)
 
-    def carry_out(self, step: Step) -> None:
-        """Write a step's files and record it, all or none. The project must be locked."""
-        try:
-            self._transaction(step).run(step.to_record(), lambda: self._record(step))
-        except BaseException as error:
-            stands, outcome = self._settle(step)
-            if not isinstance(error, Exception):
-                self._warn(outcome)
-                raise
-            if not stands:
-                raise NovaError(f"The {step.kind} failed: {cause_of(error)}. {outcome}") from error
+    def content(self, file: StepFile, side: Side) -> bytes | None:
+        return self._store.get(version.sha256) if (version := file.on(side)) else None
 
-    def recover(self) -> None:
-        if (record := read_record(path := self._journal)) is None:
-            return
-        if not self._state.signer.vouches_for(record):
-            self._warn(str(foreign(f"The unfinished write in steps/{path.name}")))
-            return
-        with self._state.lock():
-            if read_record(path) == record:  # unless its own Nova was alive, and has finished
-                step = Step.from_record(record, path)
-                stands, outcome = self._settle(step)
-                verdict = "completed" if stands else "taken back"
-                self._warn(f"The interrupted {step.kind} was {verdict}. {outcome}")
+    def has_happened(self, step: Step) -> bool:
+        return bool(self._rows().get(step.id, {}).get("order"))
+
+    def save(self, *steps: Step) -> None:
+        with self._editing() as rows:
+            rows |= {step.id: self._signed(step) for step in steps}
+
+    def record(self, *steps: Step) -> None:
+        """Note that these steps have happened, and what that makes of those that they take back."""
+        with self._editing() as rows:
+            order = max((row.get("order", 0) for row in self._own(rows)), default=0)
+            for step in steps:
+                step.applied_at, step.error = now(), None
+                undone = self._taken_back_by([step], rows)
+                again = self._taken_back_by(undone, rows)
+                for each in undone:
+                    each.status = "UNDONE"
+                for each in (*sorted(again, key=lambda each: each.order), step):
+                    each.status, each.order = "APPLIED", (order := order + 1)
+                rows |= {each.id: self._signed(each) for each in (*undone, *again, step)}
+
+    def foreign_count(self) -> int:
+        return len(rows := self._rows()) - len(self._own(rows))
+
+    def adopt(self) -> None:
+        with self._editing() as rows:
+            rows |= {step.id: self._signed(step) for step in self._parse(rows.values())}
 
     @property
-    def _journal(self) -> Path:
-        return self._state.path("steps", "journal.json")
+    def _path(self) -> Path:
+        return self._state.path("steps", "timeline.json")
 
-    def _path(self, step: Step) -> Path:
-        return self._state.path("steps", "records", f"{step.kind}-{step.id}.json")
+    @property
+    def _list_of_patches(self) -> Path:
+        return self._state.path("operations.json")
 
-    def _record_paths(self, *kinds: Kind) -> Iterator[Path]:
-        for kind in kinds or ("*",):
-            for path in self._state.path("steps", "records").glob(f"{kind}-*.json"):
-                yield self._state.path("steps", "records", path.name)
+    def _taken_back_by(self, steps: list[Step], rows: Rows) -> list[Step]:
+        names = (name for step in steps for name in step.takes_back)
+        return [self._trusted(rows[name]) for name in names if name in rows]
 
-    def _transaction(self, step: Step) -> Transaction:
-        versions: dict[Age, list[Version | None]] = {
-            "old": [file.before for file in step.files],
-            "new": [file.after for file in step.files],
-        }
+    def _own(self, rows: Rows) -> list[Record]:
+        return list(filter(self._state.signer.vouches_for, rows.values()))
 
-        def content(index: int, age: Age) -> bytes:
-            version = versions[age][index]
-            with open_store(self._state) as store:
-                return store.get(version.sha256) if version else b""
+    def _parse(self, rows: Iterable[Record]) -> list[Step]:
+        path = self._path
+        return [Step.from_record(row, path) for row in rows]
 
-        folders: dict[Age, dict[str, int]] = {"old": step.removed_folders, "new": step.made_folders}
-        move = Move(step.id, step.paths, versions, content, folders, stages_outside_folders=True)
-        return Transaction(self._state, self._files, move, self._journal)
+    def _trusted(self, row: Record) -> Step:
+        if not self._state.signer.vouches_for(row):
+            raise foreign(f"The step {row['id']}")
+        return self._parse([row])[0]
 
-    def _record(self, step: Step) -> None:
-        """The step's own record decides. The patches' statuses follow it, if need be later."""
-        if not self._path(step).exists():
-            self.save(step)
-        for operation_id in step.patches:
-            self._set_status(operation_id, "UNDONE" if step.kind == "rewind" else "APPLIED")
+    def _signed(self, step: Step) -> Record:
+        return self._state.signer.sign(self._as_row(step))
 
-    def _settle(self, step: Step) -> tuple[bool, str]:
+    def _as_row(self, step: Step) -> Record:
+        if step.files or step.folders:
+            step.file_count = len(step.files)
+            if not step.belongs_to_patch:
+                listed = step.model_dump_json(by_alias=True, include=_LISTED, exclude_defaults=True)
+                step.listing = self._store.put(listed.encode())
+                step = step.model_copy(update={"files": [], "folders": {}})
+        return step.to_record()
+
+    def _rows(self) -> Rows:
+        if not self._is_up_to_date:
+            self._bring_up_to_date()
+        return self._read()
+
+    def _read(self) -> Rows:
+        return _by_id(read_record(self._path) or {}, "steps", self._path)
+
+    @contextmanager
+    def _editing(self) -> Iterator[Rows]:
+        with self._state.lock():
+            rows = self._rows()
+            patches = _patches(rows)
+            yield rows
+            self._write(rows)
+            if _patches(rows) != patches:
+                with suppress(OSError):  # the next Nova sees that it is behind
+                    self._list_patches(rows)
+
+    def _write(self, rows: Rows) -> None:
+        self._store.commit()
+        write_record(self._path, {"steps": list(rows.values())}, mode=0o600, indented=False)
+        sync_folder(self._path.parent)
+
+    def _list_patches(self, rows: Rows) -> None:
+        """Its version also keeps an earlier release from writing a second history."""
+        listed = {"version": Step.newest_format, "operations": _patches(rows)}
+        write_record(self._list_of_patches, listed)
+
+    def _bring_up_to_date(self) -> None:
+        """Take in what an earlier release stored, and mend `operations.json`.
+
+        Each part can be repeated, and nothing old goes before the timeline holds it.
+        """
+        if self._is_behind():
+            with self._state.lock():
+                rows, listed, released = self._read(), self._listed(), Released(self._state)
+                if listed.get("version") == Step.newest_format:
+                    rows, listed = rows or self._from_list_of_patches(listed), {}
+                last = max((row.get("order", 0) for row in self._own(rows)), default=0)
+                for step, is_own in released.steps(listed, after=last):
+                    if step.id not in rows:
+                        rows[step.id] = self._signed(step) if is_own else self._as_row(step)
+                if rows != self._read():
+                    self._write(rows)
+                self._list_patches(rows)
+                released.delete_records()
+        self._is_up_to_date = True
+
+    def _from_list_of_patches(self, listed: Record) -> Rows:
+        """If `steps/` has been deleted, the patches at least can be had back."""
+        rows = _by_id(listed, "operations", self._list_of_patches)
+        for row in rows.values():
+            Step.from_record(row, self._list_of_patches)
+        return rows
+
+    def _is_behind(self) -> bool:
+        listed, patches = self._listed().get("operations", []), _patches(self._read())
+        return bool(listed != patches or Released(self._state).has_records())
+
+    def _listed(self) -> Record:
         try:
-            if recorded := self._path(step).exists():
-                self._record(step)
-            stands, edited = self._transaction(step).settle(recorded, lambda: self._record(step))
-        except (OSError, NovaError) as error:
-            raise NovaError(
-                f"The {step.kind} stopped part-way and can't be settled yet: {cause_of(error)}."
-                " Mend that, and the next Nova command will put the files right."
-                " Deleting .nova_agents/steps/journal.json leaves them as they are."
-            ) from error
-        kept = f", but for later edits, which are kept: {', '.join(edited)}" if edited else ""
-        return stands, f"The files are as they were {'after' if stands else 'before'} it{kept}."
+            return read_record(self._list_of_patches, Step.newest_format) or {}
+        except NovaError as error:
+            if isinstance(error, ConfigError) or not self._path.exists():
+                raise
+            return {}
 
 
-def matching(steps: Iterable[Step], wanted: str) -> list[Step]:
-    """The steps whose id is, starts with or ends with `wanted`."""
-    return [step for step in steps if step.id.startswith(wanted) or step.id.endswith(wanted)]
+def _is_of(row: Record, kinds: tuple[Kind, ...]) -> bool:
+    return not kinds or row.get("kind") in kinds
 
 
-def _as_step(operation: OperationRecord) -> Step:
-    return Step(
-        id=operation.id,
-        kind="patch",
-        created_at=operation.applied_at or operation.created_at,
-        order=(operation.applied_order, 0),
-        summary=operation.summary,
-        files=[_as_step_file(file) for file in operation.files],
-        made_folders=dict.fromkeys(operation.created_folders, 0o777),
-    )
+def _patches(rows: Rows) -> list[Record]:
+    return [row for row in rows.values() if row.get("kind") == "patch"]
 
 
-def _as_step_file(file: FileRecord) -> StepFile:
-    """A patch does not record the mode that it leaves, only whether it changes it."""
-    same_mode = file.executable is None and file.restored_mode is None
-    return StepFile(
-        path=file.path,
-        before=Version(file.before, file.mode) if file.before else None,
-        after=Version(file.after, file.mode if same_mode else None) if file.after else None,
-        renamed_from=file.renamed_from,
-    )
+def _by_id(record: Record, key: str, path: Path) -> Rows:
+    rows = record.get(key, [])
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise damaged(path, f"{key} is not a list of records")
+    return {str(row.get("id")): row for row in rows}

@@ -101,12 +101,6 @@ class ProjectFiles:
                 self._walked = self._narrowed(offered)
         return self._walked
 
-    def folders(self) -> dict[str, list[str]]:
-        """Each folder that is not hidden, ending with a slash, and its visible files' names."""
-        found: dict[str, list[str]] = {}
-        walk(self._real_root, self._rules(), self._warn, visit=found.__setitem__)
-        return found
-
     def shows(self, path: str, is_folder: bool) -> bool:
         """Whether an entry that was found on the disk is visible."""
         try:
@@ -148,17 +142,10 @@ class ProjectFiles:
 
     def protected(self, raw: str) -> Path:
         """Where a file lies, past the guard and the safety exclusions but no ignore file."""
-        return locate(self.root, self._unprotected(raw))
-
-    def entry(self, raw: str) -> Path | None:
-        """The same, but it may be a link itself. None if a file or a link is in the way to it."""
-        path = self._unprotected(raw)
-        try:
-            if "/" in path and locate(self.root, path.rpartition("/")[0]).is_file():
-                return None
-        except PathRefused:
-            return None
-        return long_path(self.root / path)
+        path = normalize(raw)
+        if rule := protecting_rule(self._real_root, path):
+            raise refusal(path, f"it is hidden by {rule}")
+        return locate(self.root, path)
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         """A visible file's bytes, or None if there is no such file."""
@@ -198,12 +185,6 @@ class ProjectFiles:
         paths = self._walked.paths if self._walked else []
         at = bisect_left(paths, path)
         return paths[at : at + 1] == [path]
-
-    def _unprotected(self, raw: str) -> str:
-        path = normalize(raw)
-        if rule := protecting_rule(self._real_root, path):
-            raise refusal(path, f"it is hidden by {rule}")
-        return path
 
     def _warn(self, message: str) -> None:
         if message not in self._told:

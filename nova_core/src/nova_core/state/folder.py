@@ -28,7 +28,7 @@ class StateFolder:
                     raise NovaError(f"{path} is a link, and Nova follows none. Remove it.")
         return long_path(path)
 
-    def lock(self) -> AbstractContextManager[None]:
+    def lock(self) -> AbstractContextManager[int]:
         busy = "Another Nova is writing to this project. Wait for it to finish, then try again."
         self.path().mkdir(0o700, exist_ok=True)
         return locked(self.path("lock"), busy)

@@ -39,7 +39,7 @@ class Stored(BaseModel):
             raise damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
 
     def to_record(self) -> Record:
-        return self.model_dump(mode="json", by_alias=True)
+        return {"version": self.newest_format} | self.model_dump(mode="json", by_alias=True)
 
 
 def foreign(what: str) -> Untrusted:

@@ -142,18 +142,18 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         raise NovaError(f"Can't read {path}: {error}.") from error
 
 
-def write_durably(path: Path, data: bytes, mode: int | None = None) -> None:
+def write_durably(path: Path, data: bytes | Iterable[bytes], mode: int | None = None) -> None:
     """Create a file that must not exist yet, and flush it to the disk."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
     with open(os.open(long_path(path), flags, 0o666 if mode is None else 0o600), "wb") as file:
-        file.write(data)
+        file.writelines([data] if isinstance(data, bytes) else data)
         file.flush()
         os.fsync(file.fileno())
     if mode is not None:
         os.chmod(long_path(path), mode)
 
 
-def write_atomic(path: Path, data: str | bytes, mode: int | None = None) -> None:
+def write_atomic(path: Path, data: str | bytes | Iterable[bytes], mode: int | None = None) -> None:
     """Replace a file whole or not at all. Text is written as UTF-8. Not for the user's files."""
     path = long_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -37,8 +37,12 @@ def _below_a_marked_process() -> bool:
     return False
 
 
+def is_inside_command() -> bool:
+    return bool(os.environ.get("NOVA_INSIDE_COMMAND")) or _below_a_marked_process()
+
+
 def refuse_inside_command(action: str) -> None:
-    if os.environ.get("NOVA_INSIDE_COMMAND") or _below_a_marked_process():
+    if is_inside_command():
         raise NovaError(
             f"`nova {action}` doesn't run inside a command that Nova started."
             " Run it yourself, in your own terminal."

@@ -7,7 +7,12 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import psutil
+
+_MOST_ROUNDS = 20  # a process may start another as it is being ended
 
 if sys.platform == "win32":
     import ctypes
@@ -81,6 +86,26 @@ else:
     def _signal(pid: int, number: int) -> None:
         with suppress(OSError):
             os.kill(pid, number)
+
+
+def marked(variable: str) -> "list[psutil.Process]":
+    """The processes that have this environment variable, whoever their parent is by now."""
+    import psutil
+
+    found = psutil.process_iter(["environ"])
+    return [each for each in found if variable in (each.info["environ"] or ())]
+
+
+def end_marked(variable: str) -> None:
+    import psutil
+
+    for _ in range(_MOST_ROUNDS):
+        for process in (found := [each for each in marked(variable) if each.pid != os.getpid()]):
+            with suppress(psutil.Error):
+                process.kill()
+        if not found:
+            return
+        psutil.wait_procs(found, timeout=0.1)
 
 
 @contextmanager

@@ -69,9 +69,11 @@ def read_record(path: Path, known: int = FORMAT) -> Record | None:
     return record
 
 
-def write_record(path: Path, record: Mapping[str, Any], mode: int | None = None) -> None:
+def write_record(
+    path: Path, record: Mapping[str, Any], mode: int | None = None, *, indented: bool = True
+) -> None:
     # Indenting is several times slower, and is for the files that people may edit.
-    indent = None if "signature" in record else 2
+    indent = 2 if indented and "signature" not in record else None
     text = json.dumps({"version": FORMAT, **record}, indent=indent, ensure_ascii=False)
     write_atomic(path, text + "\n", mode)
 
@@ -83,17 +85,21 @@ def _file_lock(path: Path, thread: int) -> "BaseFileLock":
     return FileLock(path)
 
 
+class Busy(NovaError):
+    """Another Nova holds a lock."""
+
+
 @contextmanager
-def locked(path: Path, busy: str, wait: float = 60) -> Iterator[None]:
-    """Hold a lock that may be nested and that the system frees if Nova is killed."""
+def locked(path: Path, busy: str, wait: float = 60) -> Iterator[int]:
+    """Hold a lock that the system frees if Nova is killed. Gives how deeply it is nested."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = _file_lock(path, threading.get_ident())
     try:
         lock.acquire(timeout=wait)
     except TimeoutError:
-        raise NovaError(busy) from None
+        raise Busy(busy) from None
     try:
-        yield
+        yield lock.lock_counter
     finally:
         lock.release()
 

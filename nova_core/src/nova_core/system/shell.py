@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 
 from nova_core.errors import ConfigError, NovaError
@@ -56,6 +56,7 @@ class Shell:
         max_bytes: int,
         environment_of: Path | None = None,
         watch: Watch | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> Completed:
         """Run in `folder` with stdin closed and stderr merged into stdout.
 
@@ -66,7 +67,7 @@ class Shell:
             raise NovaError("The command is empty. Name a program to run.")
         argv = self.split(command) if isinstance(command, str) else command
         project = environment_of or folder
-        env = command_environment(folder, project)
+        env = command_environment(folder, project) | dict(variables or {})
         path = path_entries(env["PATH"])
         start: str | list[str]
         if argv is None or self._is_builtin(argv[0], path, typed=isinstance(command, str)):

@@ -56,8 +56,6 @@ def show(terminal: Terminal, event: e.Event) -> None:
             terminal.show(f"The model asks: {question}", markdown=True)
         case e.ModelAnswered(answer):
             terminal.show(answer or "Done: nothing to change.", markdown=True)
-        case e.PatchUpdate(operation, "undone"):
-            terminal.show(f"Undone {operation}: every file is as it was before.")
         case e.StepEvent():
             show_step(terminal, event)
         case e.PatchShown():

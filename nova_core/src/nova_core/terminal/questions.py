@@ -101,10 +101,13 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
         case q.UndoPatch():
             return "Undo it?", _YES_OR_NO
         case q.TakeBack(redo, offered):
-            how = " `set aside` also does the files that would be left, and keeps a copy of yours."
+            how = " `set aside` also does the files that would be left, and keeps a copy of each."
             return ("Redo?" if redo else "Rewind?") + how * ("set aside" in offered), _as_typed(
                 *offered
             )
+        case q.PutBack():
+            text = "Those changes are the formatter's, or yours. Take them back, and keep a copy?"
+            return text, _YES_OR_NO
         case q.PruneSteps(size):
             text = f"Free {size / 2**20:,.1f} MB? No command so far can then be rewound, and no"
             return f"{text} rewind redone. Patches are kept.", _YES_OR_NO

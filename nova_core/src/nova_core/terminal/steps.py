@@ -1,6 +1,7 @@
 """The words for what commands, formatters, rewinds and redos do to the files."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 from nova_core.contracts import events as e
 from nova_core.system.display import counted, one_line, shortened
@@ -36,9 +37,24 @@ def show_step(terminal: Terminal, event: e.StepEvent) -> None:
         case e.Formatted(paths):
             terminal.tell(f"Formatted, as part of the patch: {_named(paths)}")
         case e.FormatterFailed(command, why):
+            terminal.warn(f"The formatter `{command}` failed: {shortened(why, 2000)}")
+        case e.FormattingPutBack(paths, copies):
+            kept = f" What they held, with any edit of yours, is in {copies}." if copies else ""
+            terminal.warn(f"Back as the patch wrote them: {_named(paths)}.{kept}")
+        case e.PatchUndone(patch, copies, lacking):
+            how = "every file's content is back" if lacking else "every file is as it was before"
+            terminal.show(f"Undone {patch}: {how}.")
+            _show_shortfalls(terminal, copies, lacking)
+        case e.FilesWritten(done, total):
+            terminal.tell(f"{done:,} of {total:,} files done")
+        case e.WaitingForNova():
+            terminal.tell("Another Nova is changing files here. Waiting for it; Ctrl+C stops.")
+        case e.WillNotCover(paths):
+            terminal.warn(f"Rewind won't cover: {_named(paths, _MOST_LISTED)}")
+        case e.OldStepsPruned(steps, step, summary):
             terminal.warn(
-                f"The files stay as the patch wrote them, since the formatter `{command}` failed:"
-                f" {shortened(why, 2000)}"
+                f"The store is full, so {counted(steps, 'old step')} can no longer be taken back,"
+                f" up to {step} ({one_line(summary, 60)}). `history.maxStoreBytes` sets its size."
             )
 
 
@@ -46,19 +62,38 @@ def _show_taken_back(terminal: Terminal, event: e.TakenBack) -> None:
     done = f"Rewound {counted(event.steps, 'step')}. `nova redo` takes that back."
     terminal.show("Redone: the rewind is taken back." if event.redo else done)
     if event.left:
-        terminal.warn(f"Left as they were: {', '.join(event.left)}")
-    if event.copies:
-        terminal.show(f"Your versions are set aside in {event.copies}.")
+        terminal.warn(f"Left as they were: {_named(event.left)}")
+    _show_shortfalls(terminal, event.copies, event.lacking)
 
 
-def _named(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
-    return ", ".join(paths[:_MOST_NAMED]) + more
+def _show_shortfalls(
+    terminal: Terminal, copies: str | None, lacking: Mapping[str, Sequence[str]]
+) -> None:
+    if lacking:
+        rows = [f"{path} ({', '.join(what)})" for path, what in lacking.items()]
+        terminal.warn(f"Not as they were: {_named(rows)}")
+    if copies:
+        terminal.show(f"Your versions are set aside in {copies}.")
+
+
+def _named(paths: Sequence[str], most: int = _MOST_NAMED) -> str:
+    more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
+    return ", ".join(one_line(path, 200) for path in paths[:most]) + more
+
+
+def _listed(files: Mapping[str, e.HowChanged]) -> list[str]:
+    """A row for each file or, of many, for each folder at the top."""
+    rows = [f"{how} {one_line(path, 200)}" for path, how in files.items()]
+    if len(rows) > _MOST_LISTED:
+        tops = Counter((how, path[: path.find("/") + 1] or "./") for path, how in files.items())
+        rows = [f"{how} {counted(n, 'file')} in {top}" for (how, top), n in tops.most_common()]
+    more = [f"...and {len(rows) - _MOST_LISTED:,} more."] if len(rows) > _MOST_LISTED else []
+    return [*rows[:_MOST_LISTED], *more]
 
 
 def _show_uncovered(terminal: Terminal, paths: Sequence[str]) -> None:
     if paths:
-        terminal.tell(f"Not covered by rewind (hidden, too large or a link): {_named(paths)}")
+        terminal.tell(f"Not covered by rewind: {_named(paths)}")
 
 
 def _show_recorded(terminal: Terminal, step: str, changed: e.ChangedFiles) -> None:
@@ -67,9 +102,7 @@ def _show_recorded(terminal: Terminal, step: str, changed: e.ChangedFiles) -> No
     if changed.diff.count("\n") <= _LONGEST_UNASKED_DIFF and len(changed.files) <= _MOST_LISTED:
         _show_changes(terminal, changed)
     else:
-        rows = [f"{how} {path}" for path, how in changed.files.items()]
-        more = [f"...and {len(rows) - _MOST_LISTED:,} more."] if len(rows) > _MOST_LISTED else []
-        terminal.tell("\n  ".join([f"For the diff: nova diff {step}", *rows[:_MOST_LISTED], *more]))
+        terminal.tell("\n  ".join([f"For the diff: nova diff {step}", *_listed(changed.files)]))
     files = counted(len(changed.files), "file")
     terminal.tell(f"The command changed {files}. `nova rewind` takes that back.")
 
@@ -81,27 +114,36 @@ def _show_changes(terminal: Terminal, changed: e.ChangedFiles) -> None:
         terminal.preview(changed.diff, None)
     in_diff = {path for stat in diff_stats(changed.diff) for path in (stat.path, stat.old_path)}
     for path, how in changed.files.items():
-        if path not in in_diff:  # only its line ends, encoding or mode differ, or there are many
-            terminal.show(f"    {path} ({how}, not in the diff)")
+        if path not in in_diff:  # it is hidden or large, or only its line ends or mode differ
+            terminal.show(f"    {one_line(path, 200)} ({how}, not in the diff)")
 
 
 def _show_proposal(terminal: Terminal, proposal: e.TakeBackProposed) -> None:
     steps = proposal.steps
     rows = [f"{step.id}  {step.kind:<7}  {one_line(step.summary, 70)}" for step in steps]
-    title = "Redo, by taking back:" if steps[0].kind == "rewind" else "Rewind, newest first:"
+    title = (
+        "Redo, by taking back:" if steps[0].kind in ("rewind", "undo") else "Rewind, newest first:"
+    )
     terminal.show("\n  ".join([title, *rows]))
-    _show_changes(terminal, proposal.changed)
-    if not (proposal.changed.files or proposal.overlapping or proposal.blocked):
+    if len(proposal.changed.files) > _MOST_LISTED and not proposal.changed.diff:
+        terminal.show("\n  ".join(["Too many files for a diff:", *_listed(proposal.changed.files)]))
+    else:
+        _show_changes(terminal, proposal.changed)
+    spared = [*proposal.overlapping, *proposal.only_copies]
+    if not (proposal.changed.files or spared or proposal.blocked):
         terminal.tell("The files are that way already, so none changes.")
     _show_uncovered(terminal, proposal.uncovered)
     if proposal.merged:
-        terminal.tell(f"Your later edits are kept in: {', '.join(proposal.merged)}")
+        terminal.tell(f"Your later edits are kept in: {_named(proposal.merged)}")
+    fate = "a copy of each is set aside" if proposal.set_aside else "these are left as they are"
     if proposal.overlapping:
-        fate = "your versions are set aside" if proposal.set_aside else "these are left as they are"
-        terminal.warn(f"Later edits can't be merged, so {fate}: {', '.join(proposal.overlapping)}")
+        terminal.warn(f"Later edits can't be merged, so {fate}: {_named(proposal.overlapping)}")
+    if proposal.only_copies:
+        why = "They may be the only copy of something that a rewind can't bring back"
+        terminal.warn(f"{why}, so {fate}: {_named(proposal.only_copies)}")
     if proposal.blocked:
-        names = ", ".join(proposal.blocked)
-        terminal.warn(f"Unreadable, or something else is in the way, so these are left: {names}")
+        why = "Too large, unreadable, or something else is in the way"
+        terminal.warn(f"{why}, so these are left: {_named(proposal.blocked)}")
     if any(step.interrupted for step in steps):
         terminal.warn(
             "Nova was stopped during a command, whose step may hold your own edits too."

@@ -12,7 +12,7 @@ from nova_core.chat.sender import Sender
 from nova_core.chat.thread import Handled, Thread
 from nova_core.contracts import events
 from nova_core.contracts.finding import Excerpt
-from nova_core.history.operations import OperationRecord
+from nova_core.history.step import Step
 from nova_core.outbound.gate import Gate
 from nova_core.project.files import ProjectFiles
 from nova_core.project.resources import Resources
@@ -103,7 +103,7 @@ class Result:
     how: Handled
     items: Sequence[AnyItem] = ()
     """What the model is to be told."""
-    operation: OperationRecord | None = None
+    operation: Step | None = None
 
 
 class Tool(ABC, Generic[Kind]):

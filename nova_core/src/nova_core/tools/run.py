@@ -9,7 +9,6 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from nova_core.changes.commands import Commands
-from nova_core.changes.steps import Steps
 from nova_core.chat.items import Note, Output
 from nova_core.config.approvals import Approvals
 from nova_core.config.settings import LayeredSettings
@@ -78,7 +77,6 @@ class Run(Tool[RunRequest]):
 
     root: Path
     commands: Commands
-    steps: Steps
     settings: LayeredSettings
     approvals: Approvals
     ui: FrontEnd
@@ -150,8 +148,7 @@ class Run(Tool[RunRequest]):
         job.outbox.hold_files()
         cursor.command_running = True
         job.save()
-        with self.steps.recording(command):
-            return self._run(request, placed, job)
+        return self._run(request, placed, job)
 
     def _declined(self, request: RunRequest, command: str, name: str) -> Result:
         text = f"The command {name} was declined and did not run. Go on without it."
@@ -173,7 +170,10 @@ class Run(Tool[RunRequest]):
             notes.append(Note(text=placed.for_model(text), lasting=True))
 
         try:
-            with placed.running(tell) as command:
+            with (
+                self.commands.steps.recording(placed.command, request.cwd),
+                placed.running(tell) as command,
+            ):
                 title, result = self.commands.run(command, limit, known_as=written, cwd=request.cwd)
         except NovaError as error:
             job.thread.cursor.command_running = False
@@ -207,6 +207,7 @@ class Run(Tool[RunRequest]):
             if argv and trust.allows(argv, version):
                 return True
             lasting = ["until exit", "always"] if argv else ["until exit"]
+        self.commands.steps.foretell(placed.command)
         answer = self.ui.ask(RunCommand(["once", *lasting, "no"]))
         if answer == "until exit":
             self.approvals.grant(["command"])

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from nova_core.changes import suite
 from nova_core.changes.applying import Applier
-from nova_core.changes.steps import Steps
 from nova_core.changes.suite import Suite
 from nova_core.changes.undoing import Undoer
 from nova_core.chat.items import Output
@@ -15,7 +14,8 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import AfterFailedTests, RunSuggestedTests
 from nova_core.contracts.running import TestResult
-from nova_core.history.operations import OperationRecord, Operations
+from nova_core.history.step import Step
+from nova_core.history.timeline import Timeline
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Request
 from nova_core.system.display import shortened
@@ -29,11 +29,10 @@ _UNANSWERED = "The model is not told how its last requests ended, as repairRound
 
 @dataclass
 class AfterPatch:
-    operations: Operations
+    timeline: Timeline
     applier: Applier
     suite: Suite
     undoer: Undoer
-    steps: Steps
     dispatcher: Dispatcher
     approvals: Approvals
     settings: LayeredSettings
@@ -42,14 +41,14 @@ class AfterPatch:
     def needs_model(
         self,
         job: Job,
-        operation: OperationRecord,
+        operation: Step,
         requests: Sequence[Request],
         *,
         just_applied: bool,
     ) -> bool:
         """Whether a failure, or the answer to a request beside the patch, goes to the model."""
         if operation.status == "APPLIED":
-            last = self.operations.remarks(operation).last_command
+            last = self.timeline.remarks(operation).last_command
             if self._go_on(job, requests, last, just_applied) and self._tests_go_back(
                 job, operation, last, just_applied
             ):
@@ -76,9 +75,7 @@ class AfterPatch:
         latest = self.dispatcher.dispatch(requests, job)
         return not (last and latest == "answered" and len(requests) == at + 1)
 
-    def _tests_go_back(
-        self, job: Job, operation: OperationRecord, last: str, just_applied: bool
-    ) -> bool:
+    def _tests_go_back(self, job: Job, operation: Step, last: str, just_applied: bool) -> bool:
         may_ask = just_applied and job.rules.standalone and not self.approvals.covers_writes()
         if may_ask and not last:
             self.suite.offer_command()
@@ -87,23 +84,25 @@ class AfterPatch:
             results = self._suggested(operation, last) or results
         return self._repair(job, operation, suite.failed(results))
 
-    def _suggested(self, operation: OperationRecord, last: str) -> list[TestResult]:
+    def _suggested(self, operation: Step, last: str) -> list[TestResult]:
         """No standing approval covers these: a suggestion runs only on the person's own yes."""
         have_run = [*self.suite.configured(), *(part.strip() for part in last.split("&&"))]
         commands = [each for each in operation.suggested_tests if each.strip() not in have_run]
-        if not commands or not self.ui.ask(RunSuggestedTests(commands)):
+        if not (commands and self.ui.interactive):
             return []
-        with self.steps.recording(", ".join(commands)):
-            results = self.suite.run(self.suite.files.root, commands)
+        self.suite.commands.steps.foretell(" ".join(commands))
+        if not self.ui.ask(RunSuggestedTests(commands)):
+            return []
+        results = self.suite.run(self.suite.files.root, commands)
         return self.applier.with_results(operation, results).tests
 
-    def _repair(self, job: Job, operation: OperationRecord, failures: list[TestResult]) -> bool:
+    def _repair(self, job: Job, operation: Step, failures: list[TestResult]) -> bool:
         if not failures:
             return False
         may_send = job.thread.repair_rounds < self.settings.config.repair_rounds
         answer = self.ui.ask(AfterFailedTests(may_send)) or ("send" if may_send else "keep")
         if answer == "undo":
-            self.undoer.undo(self.operations.get(operation.id), confirmed=True)
+            self.undoer.undo(self.timeline.patch(operation.id), confirmed=True)
         if answer != "send":
             return False
         job.thread.repair_rounds += 1

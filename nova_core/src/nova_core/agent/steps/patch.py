@@ -15,7 +15,7 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import Outdated
 from nova_core.history.history import History
-from nova_core.history.operations import OperationRecord
+from nova_core.history.step import Step
 from nova_core.patching.kept import failing
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Request
@@ -45,7 +45,7 @@ class PatchStep:
     def _decide(self, job: Job, requests: Sequence[Request]) -> Outcome:
         thread, steered = job.thread, job.is_steered()
         job.progress = Progress()
-        operation = self.history.operations.get(list(thread.operations)[-1])
+        operation = self.history.timeline.patch(list(thread.operations)[-1])
         if steered:
             self.ui.report(events.PatchUpdate(operation.id, "predates instruction"))
         try:
@@ -69,7 +69,7 @@ class PatchStep:
         answered = bool(decision.feedback) and self._pass_on(job, decision.feedback)
         return "more to say" if goes_on or answered or steered else "finished"
 
-    def _put_to_person(self, job: Job, operation: OperationRecord, steered: bool) -> Decision:
+    def _put_to_person(self, job: Job, operation: Step, steered: bool) -> Decision:
         if operation.pending and job.rules.apply:
             return self.applier.offer(
                 operation,
@@ -101,7 +101,7 @@ class PatchStep:
         job.outbox.add(Output.of(prompts.FAULTS.format(what_to_resend(kept)), told, lasting=False))
         return "more to say"
 
-    def _fit_anew(self, job: Job, operation: OperationRecord, stale: list[str]) -> Outcome:
+    def _fit_anew(self, job: Job, operation: Step, stale: list[str]) -> Outcome:
         fitted = self.applier.refitted(operation)
         del job.thread.operations[operation.id]
         if fitted:

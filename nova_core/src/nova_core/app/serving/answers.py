@@ -14,7 +14,7 @@ from nova_core.config.schema import Approval
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.history.operations import Operations
+from nova_core.history.timeline import Timeline
 from nova_core.outbound.gate import Cleared
 from nova_core.protocol.replies import Request
 from nova_core.system.display import some_of
@@ -40,7 +40,7 @@ class Answers:
     patch_step: PatchStep
     first_message: FirstMessage
     likely_code: LikelyCode
-    operations: Operations
+    timeline: Timeline
     commands: Commands
     trusting: Trusting
     approvals: Approvals
@@ -97,11 +97,11 @@ class Answers:
                 case events.TestsEnded(status):
                     yield f"Tests: {status.replace('_', ' ')}."
                 case events.StepRecorded(_, changed) if changed.files:
-                    files = some_of(list(changed.files))
+                    files = some_of(changed.visible) if changed.visible else "what you can't see"
                     yield f"The command changed {files}. The user's `nova rewind` takes that back."
 
     def _on_patch(self, operation_id: str) -> Iterator[str]:
-        operation = self.operations.get(operation_id)
+        operation = self.timeline.patch(operation_id)
         if operation.status != "REJECTED":
             yield from (f"Warning: {each}" for each in operation.warnings[:_MOST_WARNINGS])
         if operation.status == "APPLIED":

@@ -15,7 +15,6 @@ from nova_core.agent.updates import Updates
 from nova_core.app.serving.answers import Answers
 from nova_core.app.switchboard import Switchboard
 from nova_core.changes.known import Known
-from nova_core.changes.steps import Steps
 from nova_core.chat.items import Note
 from nova_core.chat.packing import Framing
 from nova_core.chat.sender import NewSender
@@ -26,6 +25,7 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.providers import Chat, ChatContext, Message, Provider, Reply
 from nova_core.contracts.serving import ToolResult, Tools
 from nova_core.errors import NovaError
+from nova_core.history.journal import Journal
 from nova_core.history.setup import Setup
 from nova_core.outbound.gate import Cleared
 from nova_core.outbound.providers import Providers
@@ -80,7 +80,7 @@ class ServedTools(Tools):
     refresh: Callable[[], None]
     files: ProjectFiles
     setup: Setup
-    steps: Steps
+    journal: Journal
     updates: Updates
     providers: Providers
     approvals: Approvals
@@ -157,7 +157,7 @@ class ServedTools(Tools):
         """Take up all that the person, or another Nova, has done since the last call."""
         self._check_policy()
         self.setup.ensure()
-        self.steps.recover()
+        self.journal.recover()
         self.files.refresh_what_changed()
         if self._approved_at and not (self._approved_at == front_end and front_end.interactive):
             self.approvals.keep_only(self._in_advance)
