@@ -196,6 +196,8 @@ def test_a_diff_without_its_status_is_not_passed_over_in_silence(nova):
     ("written", "told"),
     [
         (lambda x: blocks(x, patch(FIX), patch(create("b.py", "1"))), "two patches"),
+        (lambda x: patch(FIX, diff=create("b.py", "1")), "send only one"),
+        (lambda x: json.dumps(x)[:-1] + ', "command": "echo"}', "'command' twice"),
         (lambda x: Reply(blocks(x, patch(FIX)), cut=True), "cut off"),
         (lambda x: blocks(x, patch(FIX))[:-12], "closing brace"),
         (lambda x: blocks(x, need("app.py", acknowledgedMessageId="nova-old")), "nova-old"),
@@ -248,6 +250,8 @@ def test_an_object_in_reasoning_or_in_a_patch_is_no_request(nova, run):
 @pytest.mark.parametrize(
     ("other", "told"),
     [
+        ({"command": "pytest"}, 'has no "status"'),
+        (reply("DONE", lastCommand="make"), "only with a patch"),
         (reply("GIMME"), '"status" must be one of'),
         (reply("SEARCH", patterns=[]), "SEARCH, since"),
         (need("app.py", run="pytest"), 'doesn\'t know "run"'),
@@ -287,6 +291,11 @@ def test_a_comment_or_another_spelling_refuses_nothing(nova, run):
     assert ran(nova) == ["one"]
 
 
+def test_a_receipt_may_carry_a_command(nova, run):
+    nova.fix(run("one") | reply("FILE_RECEIVED", receivedFile="a", chunkIndex=1), flags=ALL)
+    assert ran(nova) == ["one"]
+
+
 def test_cwd_is_shown_and_obeyed_and_never_always_allowed(nova, run):
     nova.write({"sub/x.txt": "x"})
     nova.fix(run("one"), answers=["always"])
@@ -313,6 +322,9 @@ RENAME = {"find": "answer", "with": "reply"}
         ("paths", patch(FIX, create("b.py", "1"), paths=["b.py"])),
         ("paths", patch(replace=[RENAME], paths=["b.py"])),
         ("files", patch(replace=[RENAME], files=["b.py"])),
+        ("patterns", patch(replace=[RENAME], patterns=["b.*"])),
+        ("glob", patch(replace=[RENAME], glob="my folder/*")),
+        ("files", patch(FIX, files=[{"path": "app.py"}, {"path": "b.py", "action": "delete"}])),
         ("exclude", patch(replace=[RENAME | {"exclude": ["app.py"]}])),
         ("count", patch(replace=[RENAME | {"count": 1}])),
         ("whole_word", patch(replace=[RENAME | {"wholeWord": False, "whole_word": True}])),

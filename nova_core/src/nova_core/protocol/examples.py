@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nova_core.protocol.citations import MARKER
 from nova_core.protocol.replies import ECHO, Fields
 
-_NOT_WORDS = re.compile(rf"`{{3,}}\w*|~{{3,}}\w*|^\s*(?:json|Copy code)\s*$|{MARKER}", re.MULTILINE)
+_NOT_WORDS = re.compile(rf"`{{3,}}\w*|~{{3,}}\w*|^ *+(?:json|Copy code) *+$|{MARKER}", re.MULTILINE)
 _BEFORE_OWN = re.compile(r"[\s\ufeff\[,]*|\s*[-*]\s*|[^>].*[:.!)]\s*\[?\s*")
 _AFTER_OWN = re.compile(r"[\s,\]]*")
 _CUE = re.compile(

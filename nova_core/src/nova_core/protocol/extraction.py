@@ -75,7 +75,7 @@ def _read_object(text: str, start: int, found: Extracted) -> int:
     if '"' not in source:  # a page that prettifies text outside code has curled every quote
         source = re.sub("[“”]", '"', source)
     try:
-        value = json.loads(_BLEMISH.sub(_mend, source), strict=False)
+        value = json.loads(_BLEMISH.sub(_mend, source), strict=False, object_pairs_hook=_once_each)
         json.dumps(value, ensure_ascii=False).encode()  # half a surrogate pair can't be stored
     except (ValueError, RecursionError) as error:
         problem = getattr(error, "msg", "it holds a value that can't be read")
@@ -86,6 +86,19 @@ def _read_object(text: str, start: int, found: Extracted) -> int:
         return start + 1
     found.objects.append((value, slice(start, end)))
     return end or len(text)
+
+
+class _RepeatedKey(ValueError):
+    def __init__(self, key: str) -> None:
+        self.msg = f"it gives {key[:50]!r} twice"
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON's own rule, that the last one counts, would drop a request."""
+    value = dict(pairs)
+    if repeated := [key for key, each in pairs if value[key] is not each and value[key] != each]:
+        raise _RepeatedKey(repeated[0])
+    return value
 
 
 def _closing_brace(text: str, start: int) -> int | None:

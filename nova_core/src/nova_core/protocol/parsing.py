@@ -45,7 +45,7 @@ def parse_reply(text: str, message_id: str | None, schemas: Schemas) -> list[Req
     """All that a reply asks for, in the order written."""
     statuses = statuses_of(schemas)
     meant = re.compile(rf"nova-agent/|{ECHO}|status\W+({'|'.join(statuses)})")
-    text, found = _objects(text, meant, partial(_protocol_rank, statuses))
+    text, found, others = _objects(text, meant, partial(_protocol_rank, statuses))
     own = _not_quoted(text, found)
     values, prose = [value for value, _ in own], _prose(text, own, message_id)
     if any(value.get("protocol", VERSION) != VERSION for value in values):
@@ -56,6 +56,8 @@ def parse_reply(text: str, message_id: str | None, schemas: Schemas) -> list[Req
     requests = requests_in(values or [{"status": bare[0]}], prose, schemas)
     if bare and not any(each.ends_task or each.status in bare for each in requests):
         requests.append(Unusable(status=bare[0], reason=_BARE, quoted=True))
+    if any(schema.is_in(value) for value in others for schema in schemas):
+        requests.append(Unusable(status="", reason='its object has no "status"', quoted=True))
     examples = (status_in(value) for value, _ in found if value not in values)
     named = dict.fromkeys(status for status in examples if status in statuses)
     return requests + [Unusable(status=each, reason=_QUOTED, quoted=True) for each in named]
@@ -66,7 +68,9 @@ def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:
     keys = tuple(field.alias or name for name, field in schema.model_fields.items())
     meant = re.compile(rf"[\"'“]({'|'.join(map(re.escape, (*keys, ECHO)))})[\"'”]\s*:")
     spelling = {key.lower(): key for key in (*keys, ECHO)}
-    text, found = _objects(text, meant, lambda each: sum(key.lower() in spelling for key in each))
+    text, found, _ = _objects(
+        text, meant, lambda each: sum(key.lower() in spelling for key in each)
+    )
     if not found:
         raise BadReply(f"it holds no JSON object with the keys {', '.join(keys)}")
     if not _all_alike(found):
@@ -107,8 +111,11 @@ def _protocol_rank(statuses: Collection[str], value: Fields) -> int:
 
 def _objects(
     text: str, meant: re.Pattern[str], rank: Callable[[Fields], int]
-) -> tuple[str, _Found]:
-    """The text that counts, and the objects for Nova. `meant` tells a broken one from a sample."""
+) -> tuple[str, _Found, list[Fields]]:
+    """The text that counts, the objects for Nova, and the others.
+
+    `meant` tells a broken one from a sample.
+    """
     text = text.replace("\r\n", "\n").replace("\0", "\ufffd")
     text = without_reasoning(text)
     found = extract(text)
@@ -119,7 +126,7 @@ def _objects(
     ours = [(value, span) for value, span in found.objects if best and rank(value) == best]
     if len(ours) > _MOST_OBJECTS:
         raise BadReply(f"it holds more than {_MOST_OBJECTS} JSON objects")
-    return text, ours
+    return text, ours, [value for value, _ in found.objects if rank(value) < best]
 
 
 def _all_alike(found: _Found) -> bool:

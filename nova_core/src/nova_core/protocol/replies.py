@@ -114,6 +114,8 @@ class Done(Request):
 
     @classmethod
     def completed(cls, fields: Fields, prose: str) -> Fields:
+        if fields.get("lastCommand"):
+            raise BadReply('"lastCommand" goes only with a patch; use RUN_COMMAND with "last"')
         said = [fields.get(name) for name in ("summary", "answer", "explanation", "message")]
         summary = "\n\n".join(each for each in said if each and isinstance(each, str))
         summary, prose = summary or fields.get("summary", ""), prose.strip()

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from nova_core.protocol.replies import ECHO, BadReply, Fields
 from nova_core.system.display import one_line
 
+_ENVELOPE = ("protocol", ECHO, "receivedFile", "chunkIndex")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _COMMENTS = re.compile(
     r"(?:reason|reasoning|rationale|why|purpose|goal|intent|explanation|description|detail|summary"
@@ -50,7 +51,7 @@ def unexplained(fields: Fields, known: Collection[str]) -> list[str]:
     return [
         key
         for key, value in fields.items()
-        if key not in (*known, "protocol", ECHO)
+        if key not in (*known, *_ENVELOPE)
         and value not in ("", [], {})
         and not (isinstance(value, bool) and _letters(key) in _CHANGES_NOTHING[value])
         and (steers(key) or not _has_word(key, _COMMENTS))

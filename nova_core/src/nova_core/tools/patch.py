@@ -23,7 +23,7 @@ from nova_core.patching.read.reply import read_reply
 from nova_core.project.files import ProjectFiles
 from nova_core.protocol.extraction import PATCH_START
 from nova_core.protocol.patch_text import patch_text
-from nova_core.protocol.replies import ECHO, Fields, Flag, Request, Text, as_list
+from nova_core.protocol.replies import ECHO, BadReply, Fields, Flag, Request, Text, as_list
 from nova_core.protocol.unknown_keys import UnknownKey, respelt, steers, unexplained
 from nova_core.state.log import RunLog
 from nova_core.tools.base import Job, Result, Tool
@@ -32,7 +32,7 @@ from nova_core.tools.kept_files import KeptFiles, what_to_resend
 _MOST_SUGGESTIONS = 20
 _HEADER = re.compile(r"^\+\+\+ (?:b/)?(?!/dev/null)([^\t\n]+)", re.MULTILINE)
 _NAMES_FILES = re.compile(r"file|path", re.IGNORECASE)
-_LABELS = ("type", "format", "language", "last")
+_LABELS = ("type", "format", "language", "breaking", "testCommand", "nextSteps", "last")
 _REPLACEMENT_KEYS = ("find", "with", "paths", "wholeWord")
 _REFUSAL = "Nova refused the patch and changed nothing. Mend every point below. {}"
 _DROPPED = "The model starts afresh, so its earlier changes to {} are not part of this."
@@ -64,15 +64,15 @@ def _refuse_unknown_keys(value: Any, known: Collection[str], changed: str) -> No
             raise UnknownKey(unknown, changed)
 
 
-def _only_describes(key: str, value: Any, patch: str, replaces: bool) -> bool:
+def _only_describes(key: str, value: Any, patch: str) -> bool:
     """Whether an unknown key lists all of the patch's files, or holds words for the person."""
     items = as_list(value)
     if steers(key) or not all(isinstance(item, str) for item in items):
         return False
     if not _NAMES_FILES.search(key):
         return all(" " in item.strip() or not item.isascii() for item in items)
-    covers = {name.strip() for name in _HEADER.findall(patch)} <= set(items)
-    return covers and not replaces
+    named = {name.strip() for name in _HEADER.findall(patch)}
+    return named <= set(items) and all(item in patch for item in items)
 
 
 class PatchRequest(Request):
@@ -102,7 +102,9 @@ class PatchRequest(Request):
         names, patch = fields.get("files", []), _inside(fields) + prose
         names = names if isinstance(names, list) else [names]
         reads = any(isinstance(name, str) and name not in patch for name in names)
-        return () if reads and not fields.get("replace") else ("files",)
+        if fields.get("replace"):  # either may be meant to narrow it
+            return ("files", "patterns")
+        return () if reads else ("files",)
 
     @classmethod
     def completed(cls, fields: Fields, prose: str) -> Fields:
@@ -110,10 +112,14 @@ class PatchRequest(Request):
         extra = {key: value for key, value in fields.items() if key not in known}
         if fields.get("summary") and fields.get("reason") not in (None, fields["summary"]):
             extra["reason"] = fields["reason"]  # without a summary, it serves as that
+        if fields.get("patch") and fields.get("diff") not in (None, "", fields["patch"]):
+            raise BadReply('it holds one patch in "patch" and another in "diff"; send only one')
         patch = patch_text(fields.get("patch") or fields.get("diff") or "", extra, prose, replaces)
         unknown = unexplained(extra, _LABELS)
-        if keys := [x for x in unknown if not _only_describes(x, extra[x], str(patch), replaces)]:
-            raise UnknownKey(keys, "what is written")
+        if not replaces:  # which has no bounds but those that it states
+            unknown = [key for key in unknown if not _only_describes(key, extra[key], str(patch))]
+        if unknown:
+            raise UnknownKey(unknown, "what is written")
         return fields | {"patch": patch}
 
     @property
