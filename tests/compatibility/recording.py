@@ -27,6 +27,7 @@ FLAGGED = "badge-1234\n"
 def use_everything(nova, home, monkeypatch):
     nova.write({"app.py": b"caf\xe9 = 1\r\n", "badge.txt": FLAGGED, "page.md": "Be brief.\n"})
     nova.write({"nova.toml": "repairRounds = 5\nsecrets.patterns = ['badge-\\d+']\n"})
+    nova.write({".editorconfig": "[app.py]\ncharset = latin1\n"})
     nova.run("trust", "--yes")
     nova.run("model", "use", "mock")
     nova.land(edit("app.py", "café = 1", "café = 2"))

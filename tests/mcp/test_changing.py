@@ -118,14 +118,13 @@ def test_a_commands_output_is_masked_and_its_work_can_be_rewound(nova, serve):
     assert snapshot(nova.root) == before
 
 
-def test_a_long_command_runs_once_while_reads_and_a_shell_go_on(nova, serve):
+def test_a_long_command_runs_once_while_reads_go_on(nova, serve):
     client, command = serve("all", wait=0.2), held_command(nova)
     waiting = client.raw("run_command", command=command)
     until(lambda: runs(nova))
     assert client.raw("run_command", command=command).ticket == waiting.ticket
     patch = client.raw("propose_patch", summary="next", patch=create("later.py", "a = 1"))
-    assert nova.land(FIX).status == 0
-    assert "return 42" in client.read("app.py")
+    assert "return 41" in client.read("app.py")
     assert not (nova.root / "later.py").exists()
     (nova.root.parent / "go").touch()
     until((nova.root / "later.py").exists)

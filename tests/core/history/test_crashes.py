@@ -1,7 +1,6 @@
 """A fault at every step of a write. benchmarks/crashes.py does the same with real kills."""
 
 import errno
-import itertools
 import os
 import pathlib
 import shutil
@@ -9,6 +8,7 @@ import shutil
 import pytest
 
 from tests.core.driver import create, edit, snapshot
+from tests.core.history.faults import Faults, from_the_same_start
 
 FILES = {"a.txt": "a\r\n", "gone.txt": "bye\n", "z/last.txt": "z\n"}
 PATCH = (
@@ -17,32 +17,6 @@ PATCH = (
     create("new/deep/b.txt", "b"),
     edit("z/last.txt", "z", "Z"),
 )
-MKDIR = os.mkdir
-WRITES = [(os, name) for name in ("replace", "fsync", "unlink", "mkdir", "rmdir")]
-WRITES.append((pathlib.Path, "touch"))
-
-
-class Faults:
-    """Fails the write with a given number: once, or with every later one, as after a kill."""
-
-    def __init__(self, patcher, step, error, lasting):
-        self.reached = False
-        count = itertools.count()
-
-        def guarded(original):
-            def call(*arguments, **options):
-                if original is MKDIR and os.path.isdir(arguments[0]):  # it would write nothing
-                    return original(*arguments, **options)
-                number = next(count)
-                if number == step or (lasting and number > step):
-                    self.reached = True
-                    raise error
-                return original(*arguments, **options)
-
-            return call
-
-        for owner, name in WRITES:
-            patcher.setattr(owner, name, guarded(getattr(owner, name)))
 
 
 @pytest.fixture
@@ -52,16 +26,6 @@ def sides(nova):
     before = snapshot(nova.root)
     assert nova.land(*PATCH).status == 0
     return before, snapshot(nova.root)
-
-
-def from_the_same_start(nova):
-    """Counts the steps, and puts the project and its history back before each."""
-    start = shutil.copytree(nova.root, nova.root.with_name("start"))
-    for step in itertools.count():
-        yield step
-        for each in nova.root.iterdir():
-            shutil.rmtree(each) if each.is_dir() else each.unlink()
-        shutil.copytree(start, nova.root, dirs_exist_ok=True)
 
 
 every_fault = pytest.mark.parametrize(

@@ -76,3 +76,17 @@ def test_the_model_is_told_and_can_read_the_result(nova):
     *_, first, second = nova.shell("/approve-write", "Fix it", "Go on", replies=replies).sent
     assert "A formatter then changed: app.py" in first
     assert "RETURN 42" in second
+
+
+@pytest.mark.parametrize("answers", [None, ["yes"], ["no"]], ids=str)
+def test_an_edit_saved_while_a_formatter_fails_is_kept(nova, answers):
+    saving = "open('app.py', 'a').write('# mine'); raise SystemExit(1)"
+    nova.configure(formatters=[formatter(nova, saving)])
+    before = snapshot(nova.root)
+    result = nova.land(FIX, answers=answers)
+    if answers == ["no"]:
+        assert nova.read("app.py").endswith("# mine")
+    else:
+        (copy,) = nova.state.glob("backups/*/app.py.mine")
+        assert (copy.read_text().endswith("# mine"), copy.parent.name in result.err) == (True, True)
+    assert (nova.run("undo", "--yes").status, snapshot(nova.root)) == (0, before)

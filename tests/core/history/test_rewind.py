@@ -6,46 +6,15 @@ import shutil
 import stat
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
 
 from nova_core.history import snapshot
 from nova_core.history.store import Store
-from tests.core.driver import command, create, edit, need, patch, token
+from tests.core.driver import create, edit, need, patch, token
+from tests.core.history.rig import a_command, python, rewind, tree
 
 LINES = "".join(f"line {n}\n" for n in range(20))
-
-
-def tree(root):
-    """Every name, with its mode and its bytes or target."""
-    found = {}
-    for folder, folders, files in os.walk(root):
-        folders[:] = [name for name in folders if name != ".nova_agents"]
-        for path in (root / folder / name for name in folders + files):
-            content = (
-                os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes()
-            )
-            found[path.relative_to(root).as_posix()] = path.lstat().st_mode, content
-    return found
-
-
-@contextmanager
-def a_command(nova, name="a command"):
-    """The block stands for what the command does."""
-    with nova.app().steps.recording(name):
-        yield
-
-
-def python(nova, code):
-    (nova.root.parent / "script.py").write_text(code, encoding="utf-8")
-    return command("python ../script.py")
-
-
-def rewind(nova, *arguments):
-    result = nova.run("rewind", *arguments, "--yes")
-    assert result.status == 0, result.text
-    return result
 
 
 @pytest.fixture

@@ -57,6 +57,21 @@ class Rewinder:
 
         self._offer(Step(kind="redo", summary=choose()[0].summary), choose, confirmed, set_aside)
 
+    def copy_out(self, wanted: str) -> None:
+        """Write out all that a step displaced, with its formatters and each way back over it."""
+        self.get_ready("rewind")
+        timeline, folders = self.history.timeline, []
+        ids = {timeline.find(wanted, "patch", "command").id}
+        for step in timeline.all():
+            if step.id in ids or step.part_of in ids or ids.intersection(step.takes_back):
+                ids.add(step.id)
+                with self.history.store.opened():
+                    (step,) = timeline.whole([step])
+                    folders.append(self.history.views.set_aside(step, set(step.paths)))
+        if not any(folders):
+            raise NovaError(f"The step {wanted} displaced no file, or has been pruned.")
+        self.ui.report(events.CopiedOut([each for each in folders if each]))
+
     def get_ready(self, action: str) -> None:
         """A patch that was only presumed undone stands again once its files are back."""
         refuse_inside_command(action)

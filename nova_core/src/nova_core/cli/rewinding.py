@@ -15,15 +15,22 @@ set_aside_option = click.option(
 @click.command()
 @click.argument("wanted", metavar="[N|ID]", required=False)
 @set_aside_option
+@click.option("--copy", is_flag=True, help="Only copy out what the step ID displaced.")
 @click.option("--prune", is_flag=True, help="Forget all commands and rewinds, to free the disk.")
 @yes_option
 @pass_app()
-def rewind(app: App, wanted: str | None, set_aside: bool, prune: bool, yes: bool) -> None:
+def rewind(
+    app: App, wanted: str | None, set_aside: bool, copy: bool, prune: bool, yes: bool
+) -> None:
     """Go back over the last N steps, or to before the step ID: patches and commands alike."""
-    if prune and (wanted or set_aside):
-        raise UsageError("--prune rewinds nothing, so it takes no N, ID or --set-aside.")
+    if prune and (wanted or set_aside or copy):
+        raise UsageError("--prune rewinds nothing, so it takes no N, ID or other option.")
+    if copy and not wanted:
+        raise UsageError("--copy needs the ID of a step. `nova history` lists them.")
     if prune:
         app.steps.prune(confirmed=yes)
+    elif copy and wanted:
+        app.rewinder.copy_out(wanted)
     else:
         app.rewinder.rewind(wanted or "1", confirmed=yes, set_aside=set_aside)
 
@@ -42,6 +49,8 @@ def rewind_in_shell(app: App, text: str) -> None:
     wanted, set_aside = text.replace("--set-aside", "").strip(), "--set-aside" in text
     if wanted == "--prune":
         app.steps.prune(confirmed=False)
+    elif "--copy" in text:
+        app.rewinder.copy_out(wanted.replace("--copy", "").strip())
     else:
         app.rewinder.rewind(wanted or "1", confirmed=False, set_aside=set_aside)
 

@@ -301,6 +301,12 @@ class PatchUndone(StepEvent):
     lacking: Mapping[str, Sequence[str]]
 
 
+class CopiedOut(StepEvent):
+    """Each of these folders has the files as they were before one step."""
+
+    folders: Sequence[str]
+
+
 class FilesWritten(StepEvent):
     """The progress of a very large step."""
 

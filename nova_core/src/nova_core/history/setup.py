@@ -2,24 +2,22 @@
 
 import os
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import NovaError
+from nova_core.history.git_guard import add_ignore_line, guard_against_cleaning
 from nova_core.history.step import Step
 from nova_core.history.views import Views
 from nova_core.patching.changes import FileChange
 from nova_core.project.files import ProjectFiles
 from nova_core.project.tree import render_tree
 from nova_core.state.folder import NAME, StateFolder
-from nova_core.system.files import is_link, read_text, write_atomic
+from nova_core.system.files import read_text, write_atomic
 from nova_core.system.records import Record, write_record
-from nova_core.system.text import NotText, decode
 from nova_core.visibility.built_in_rules import DEFAULT_NOVAIGNORE
-from nova_core.visibility.repository import Repository, find_top
 
 CONTEXT = "project-context.md"
 CONTEXT_TEMPLATE = """\
@@ -32,8 +30,6 @@ Never put a password, key or token here. -->
 OWN_GITIGNORE = f"{NAME}/\n".encode()
 """The whole of a .gitignore that Nova has made."""
 _FOLDERS = ("sessions", "diff", "backups", "patches", "logs", "output")
-_DECOY = "empty.git"
-_IGNORE_LINES = {NAME, f"{NAME}/", f"/{NAME}", f"/{NAME}/"}
 _RECORDS: dict[str, Record] = {
     "config": {},
     "operations": {"version": Step.newest_format, "operations": []},
@@ -68,7 +64,7 @@ class Setup:
             if not inner.is_file() or read_text(inner) != "*\n":
                 self.add_ignore_files(leave_alone)
                 write_atomic(inner, "*\n")
-            self._guard_against_git_clean()
+            guard_against_cleaning(state)
             if self.views.git:
                 self.views.git.create()
         self.files.refresh()
@@ -78,7 +74,7 @@ class Setup:
 
     def add_ignore_files(self, leave_alone: Collection[str] = ()) -> None:
         root, changed = self.state.root, []
-        if ".gitignore" not in leave_alone and _add_ignore_line(root / ".gitignore"):
+        if ".gitignore" not in leave_alone and add_ignore_line(root / ".gitignore"):
             changed.append(".gitignore")
         if ".novaignore" not in leave_alone and _write_new(
             root / ".novaignore", DEFAULT_NOVAIGNORE
@@ -86,23 +82,6 @@ class Setup:
             changed.append(".novaignore")
         if changed:
             self.ui.report(events.IgnoreFilesChanged(changed))
-
-    def _guard_against_git_clean(self) -> None:
-        """`git clean -x` and `git stash -a` pass by a folder that looks like a repository.
-
-        Git then no longer reads the .gitignore inside it, and would refuse `git add -A` whenever
-        the line in the project's .gitignore is stashed or reset. So its own list gets the line too.
-        """
-        top = find_top(self.state.root)
-        if top and (folder := Repository(top, lambda _: None).folder):
-            with suppress(OSError):
-                (folder / "info").mkdir(exist_ok=True)
-                if not is_link(folder / "info"):
-                    _add_ignore_line(folder / "info" / "exclude")
-        for name in ("objects", "refs"):
-            self.state.path(_DECOY, name).mkdir(parents=True, exist_ok=True)
-        _write_new(self.state.path(_DECOY, "HEAD"), "ref: refs/heads/main\n")
-        _write_new(self.state.path(".git"), f"gitdir: {_DECOY}\n")
 
     def write_tree(self) -> str:
         tree = render_tree(self.files.paths())
@@ -122,18 +101,3 @@ def _write_new(path: Path, text: str) -> bool:
     if is_new := not os.path.lexists(path):
         write_atomic(path, text)
     return is_new
-
-
-def _add_ignore_line(path: Path) -> bool:
-    # Where the line can't be added, the .gitignore inside the folder still hides it from Git.
-    if os.path.lexists(path) and (is_link(path.lstat()) or not path.is_file()):
-        return False
-    with suppress(NotText, PermissionError), path.open("a+b") as file:
-        file.seek(0)
-        before = decode(file.read())
-        if _IGNORE_LINES.isdisjoint(line.strip() for line in before.text.splitlines()):
-            ending = "\r\n" if "\r\n" in before.text else "\n"
-            gap = ending if before.text and not before.text.endswith("\n") else ""
-            file.write(f"{gap}{NAME}/{ending}".encode(before.encoding))
-            return True
-    return False

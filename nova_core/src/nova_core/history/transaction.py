@@ -65,6 +65,7 @@ class Transaction:
     def settle(self, recorded: bool, record: Callable[[], None]) -> tuple[bool, list[str]]:
         """End an interrupted move. Returns whether it stands, and the files edited meanwhile."""
         if recorded:
+            self._shift_folders("after")  # in format 1, a patch's folders went last
             self._clean_up("after")
             return True, []
         edited = [i for i in self._indexes if not (self._is(i, "before") or self._is(i, "after"))]

@@ -92,7 +92,8 @@ class PrintableSecrets:
             folders[:] = [
                 name
                 for name in folders
-                if not is_link(Path(parent, name))
+                if len(inside.parts) < 100  # os.walk recurses, and a command can nest without end
+                and not is_link(Path(parent, name))
                 and not any(fnmatch(name, pattern) for pattern in _NOT_THE_PROJECTS)
             ]
             yield from ((inside / name).as_posix() for name in names if _SETTINGS.search(name))

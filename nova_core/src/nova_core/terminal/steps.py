@@ -45,6 +45,8 @@ def show_step(terminal: Terminal, event: e.StepEvent) -> None:
             how = "every file's content is back" if lacking else "every file is as it was before"
             terminal.show(f"Undone {patch}: {how}.")
             _show_shortfalls(terminal, copies, lacking)
+        case e.CopiedOut(folders):
+            terminal.show("\n  ".join(["Nothing was changed. The copies are in:", *folders]))
         case e.FilesWritten(done, total):
             terminal.tell(f"{done:,} of {total:,} files done")
         case e.WaitingForNova():
