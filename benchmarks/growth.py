@@ -79,6 +79,17 @@ def notebook(cells: int) -> float:
         return time.process_time() - start
 
 
+def rewound(files: int) -> float:
+    with project() as root, quiet_app(root) as app:
+        with app.steps.recording("a command"):
+            (root / "made").mkdir()
+            for n in range(files):
+                (root / "made" / f"{n}.txt").write_text(f"{n}\n")
+        start = time.process_time()
+        app.rewinder.rewind("1", confirmed=True, set_aside=False)
+        return time.process_time() - start
+
+
 def compare(what: str, measure: Callable[[int], float], usual: int) -> None:
     small, large = (min(measure(size) for _ in range(2)) for size in (usual, usual * 10))
     print(
@@ -114,6 +125,7 @@ def main() -> None:
     compare("Lines in a file", lambda lines: task(2, lines), 3000)
     compare("Moved files, not staged", moved, 1000)
     compare("Cells under a `replace`", notebook, 1000)
+    compare("New files rewound", rewound, 3000)
     if sys.platform == "linux":
         fix = ("fix", "x", "--provider", "mock")
         request = {"status": "NEED_FILES", "files": ["big.txt"]}

@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from fnmatch import translate
@@ -48,16 +47,10 @@ class Coverage:
         return "cache" if marks == ["CACHEDIR.TAG"] else "tree"
 
 
-def beyond_room(listings: Mapping[str, Listing], room: int, visible: Container[str]) -> set[str]:
+def beyond_room(sizes: Mapping[str, int], room: int, visible: Container[str]) -> set[str]:
     """The files that don't fit, where the visible go first, and of those the smallest."""
-    files = sorted(
-        (folder + name not in visible, status.st_size, folder + name)
-        for folder, listing in listings.items()
-        for name, status in listing.items()
-        if not stat.S_ISDIR(status.st_mode)
-    )
     left_out = set()
-    for _, size, path in files:
+    for _, size, path in sorted((path not in visible, size, path) for path, size in sizes.items()):
         if size > room:
             left_out.add(path)
         else:

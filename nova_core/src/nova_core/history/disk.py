@@ -24,21 +24,18 @@ from nova_core.visibility.paths import MAX_PATH, NO_LINK_OR_WAIT, fold, name_fau
 MAX_DEPTH = 100
 NOT_A_FILE = "not a file"
 # With the ways in which Windows can spell them.
-_NEVER_ENTERED = re.compile(r"(?:\.(?:git|hg|svn|bzr|jj|nova_agents|nova-agent)|git~\d)[. ]*")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_NEVER_ENTERED = r"(?:\.(?:git|hg|svn|bzr|jj|nova_agents|nova-agent)|git~\d)[. ]*"
+_BAD_NAME = re.compile(rf"/(?:\.{{0,2}}|{_NEVER_ENTERED})/|[\0\ud800-\udfff]")
 
 
 def is_never_entered(name: str) -> bool:
-    return bool(_NEVER_ENTERED.fullmatch(fold(name)))
+    return bool(re.fullmatch(_NEVER_ENTERED, fold(name)))
 
 
 def is_reachable(path: str) -> bool:
-    names = path.split("/")
-    if len(path) > MAX_PATH or len(names) > MAX_DEPTH or _UNSTORABLE.search(path):
+    if len(path) > MAX_PATH or path.count("/") >= MAX_DEPTH or _BAD_NAME.search(f"/{fold(path)}/"):
         return False
-    if sys.platform == "win32" and any(map(name_fault, names)):
-        return False
-    return not any(name in ("", ".", "..") or is_never_entered(name) for name in names)
+    return sys.platform != "win32" or not any(map(name_fault, path.split("/")))
 
 
 def folders_of(path: str) -> list[str]:

@@ -111,29 +111,32 @@ class Camera(_Pass):
     def take(self, now_ns: int) -> tuple[Snapshot, Gaps]:
         """`now_ns` is the time by the disk's own clock."""
         earlier, snapshot, gaps = self.store.snapshot(), Snapshot(), Gaps()
-        listings, same = self._walk(earlier, gaps)
-        sizes = {
-            path: earlier[path].size if path in same else _size(x) for path, x in listings.items()
-        }
+        walked = self._walk(earlier, gaps)
+        sizes = (earlier[p].size if now is None else _size(now) for p, now in walked.items())
         left_out: dict[str, list[str]] = {}
-        if sum(sizes.values()) > self.room:
-            for path in sorted(beyond_room(listings, self.room, set(self.files.paths()))):
+        if sum(sizes) > self.room:
+            entries = {
+                p: entries_of(earlier[p]) if x is None else _entries(x) for p, x in walked.items()
+            }
+            files = {p + name: e.size for p in entries for name, e in entries[p].items() if e.size}
+            for path in sorted(beyond_room(files, self.room, set(self.files.paths()))):
                 gaps.uncovered.append(printable(path))
                 folder, slash, name = path.rpartition("/")
                 left_out.setdefault(folder + slash, []).append(name)
-        for path, listing in listings.items():
+        for path, listing in walked.items():
             old, names = earlier.get(path), left_out.get(path, [])
-            if old and path in same and old.left_out == json.dumps(names):
+            if old and listing is None and old.left_out == (json.dumps(names) if names else "[]"):
                 snapshot[path] = old
             else:
+                listing = listing or self._list(path) or {}
                 snapshot[path] = self._read(path, listing, names, old, now_ns, gaps)
         changed = {path: each for path, each in snapshot.items() if each != earlier.get(path)}
         self.store.update_snapshot(changed, earlier.keys() - snapshot.keys())
         return snapshot, gaps
 
-    def _walk(self, earlier: Snapshot, gaps: Gaps) -> tuple[dict[str, Listing], set[str]]:
-        """Each covered folder's listing, and the folders that are as in the earlier snapshot."""
-        listings, same, pending, seen = dict[str, Listing](), set[str](), deque([""]), 0
+    def _walk(self, earlier: Snapshot, gaps: Gaps) -> dict[str, Listing | None]:
+        """Each covered folder's listing, or None if it is as in the earlier snapshot."""
+        walked, pending, seen = dict[str, Listing | None](), deque([""]), 0
         while pending:
             name = (path := pending.popleft())[:-1]
             nature, listing = self._coverage.by_name(name), None
@@ -145,12 +148,11 @@ class Camera(_Pass):
             elif listing is None:
                 gaps.uncovered.append(printable(path or "./"))
             else:
-                listings[path], seen = listing, seen + len(listing)
-                if path in earlier and earlier[path].stamp == _stamp(listing):
-                    same.add(path)
-                if path not in same or _has_folders(earlier[path]):
+                is_same = path in earlier and earlier[path].stamp == _stamp(listing)
+                walked[path], seen = None if is_same else listing, seen + len(listing)
+                if not is_same or _has_folders(earlier[path]):
                     pending += [f"{path}{n}/" for n, each in listing.items() if _is_folder(each)]
-        return listings, same
+        return walked
 
     def _read(
         self,

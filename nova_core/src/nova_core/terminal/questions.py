@@ -63,7 +63,7 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
             text = f"Send the image {path} ({-(-size // 1000):,} KB) to {provider}?"
             return f"{text} Nova can't check a picture for secrets.", _YES_OR_NO
         case q.RunCommand(choices):
-            text = "Run it? Rewind covers only the project's visible files."
+            text = "Run it?"
             if "until exit" in choices:
                 text += "\n`approve command`: this and all later ones, until Nova exits."
             if "always" in choices:

@@ -138,6 +138,8 @@ class Run(Tool[RunRequest]):
         self.ui.report(events.CommandProposed(command, reason, programs, request.cwd))
         if placed.notice:
             self.ui.report(events.Trouble(placed.notice))
+        if self.ui.interactive and not self.approvals.has("command"):
+            self.commands.steps.foretell(command)
         if cursor.command_running:  # no standing approval covers running something twice
             if not self.ui.ask(RunAgain()):
                 cursor.command_running = False
@@ -207,7 +209,6 @@ class Run(Tool[RunRequest]):
             if argv and trust.allows(argv, version):
                 return True
             lasting = ["until exit", "always"] if argv else ["until exit"]
-        self.commands.steps.foretell(placed.command)
         answer = self.ui.ask(RunCommand(["once", *lasting, "no"]))
         if answer == "until exit":
             self.approvals.grant(["command"])
