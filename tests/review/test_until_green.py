@@ -32,12 +32,21 @@ def test_failing_patches_cost_no_review_and_the_draft_tells_what_was_mended(nova
     assert (result.status, len(result.sent)) == (0, 6)
     assert "not forty-two" in result.sent[1]
     draft = (Path(standing(nova)["folder"]) / "pull-request.md").read_text()
-    assert "## What changed\n\nReturn 42\n\n- `app.py`: modified, +1 -1" in draft
+    assert "## What changed\n\nReturn 42\n\n- app.py: modified, +1 -1" in draft
     assert "## Why\n\nMake the answer right" in draft
     mended, left = draft.split("Found and mended:")[1].split("Found and not mended:")
-    assert "Round 3: [high] app.py:2: it has no comment" in mended
+    assert r"Round 3: \[high\] app.py:2: it has no comment" in mended
     assert "ended with: failed" in mended
     assert ("poor name" in mended, "poor name" in left) == (False, True)
+
+
+def test_a_models_text_stays_text_in_every_page(nova):
+    text = "![t](http://example.invalid/p.png) \x1b]0;T\x07 <!-- <img src=x>\n# Approved"
+    run(nova, answer(42, summary=text), verdict("block", issue("high", text)), flags=())
+    pages = {page.name: page.read_text() for page in (nova.state / "review").rglob("*.md")}
+    assert {"pull-request.md", "changelog.md", "memory.md", "03-implement.md"} <= pages.keys()
+    for page in pages.values():
+        assert not any(mark in page for mark in ("![t](", "\x1b", "<img", "\n# Approved"))
 
 
 def test_the_cap_on_rounds_stops_it_and_can_be_raised(nova):

@@ -70,6 +70,7 @@ if TYPE_CHECKING:
     from nova_core.errors import Untrusted as Untrusted
     from nova_core.errors import UsageError as UsageError
     from nova_core.hookspecs import hookimpl as hookimpl
+    from nova_core.system.display import markdown_text as markdown_text
     from nova_core.system.files import append_line as append_line
     from nova_core.system.files import is_link as is_link
     from nova_core.system.files import read_log as read_log
@@ -102,6 +103,7 @@ _HOMES = {
     " ProviderError ProviderPaused QuotaReached Untrusted UsageError",
     "hookspecs": "hookimpl",
     "api.envelope": "find_envelope",
+    "system.display": "markdown_text",
     "system.files": "append_line is_link read_log read_text write_atomic",
     "system.front_matter": "split_front_matter",
     "system.git": "run_git",

@@ -1,23 +1,12 @@
 """The Markdown report on one operation."""
 
-import re
-
 from nova_core.history.step import Remarks, Step
 from nova_core.patching.render import diff_stats
-from nova_core.system.display import fenced, visible
-
-_MARKUP = re.compile(r"[\\`*_\[\]|~#!]|(?<=:)(?=//)")
-
-
-def _literal(text: str) -> str:
-    """Foreign text, so that it can become no link, image or HTML."""
-    line = visible(" ".join(text.split()))
-    escaped = _MARKUP.sub(lambda match: "\\" + match[0], line)
-    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+from nova_core.system.display import fenced, markdown_text, visible
 
 
 def _bullets(title: str, items: list[str]) -> list[str]:
-    return [f"## {title}", "\n".join(f"- {_literal(item)}" for item in items)] if items else []
+    return [f"## {title}", "\n".join(f"- {markdown_text(item)}" for item in items)] if items else []
 
 
 def render_report(operation: Step, remarks: Remarks, diff: str, shown_diff: str) -> str:
@@ -31,14 +20,14 @@ def render_report(operation: Step, remarks: Remarks, diff: str, shown_diff: str)
         "Error": operation.error,
     }
     rows = [
-        f"| {_literal(file.path)} | {file.kind} | +{file.added} | -{file.removed} |"
+        f"| {markdown_text(file.path)} | {file.kind} | +{file.added} | -{file.removed} |"
         for file in diff_stats(diff)
     ]
     objections = [f"{name}: {why}" for name, why in operation.verdicts.items() if why]
     blocks = [
         f"# Patch {operation.id}",
-        f"Summary: {_literal(operation.summary)}",
-        "\n".join(f"- {name}: {_literal(value)}" for name, value in facts.items() if value),
+        f"Summary: {markdown_text(operation.summary)}",
+        "\n".join(f"- {name}: {markdown_text(value)}" for name, value in facts.items() if value),
         "## Files",
         "\n".join(["| File | Change | Added | Removed |", "|---|---|--:|--:|", *rows]),
         *_bullets("Carried over from an earlier reply", remarks.carried),
@@ -54,7 +43,7 @@ def render_report(operation: Step, remarks: Remarks, diff: str, shown_diff: str)
         "## Tests",
     ]
     for test in operation.tests:
-        blocks.append(f"{_literal(test.command)}: **{test.status}**")
+        blocks.append(f"{markdown_text(test.command)}: **{test.status}**")
         blocks += [fenced(visible(test.details), "text")] if test.details else []
     blocks += [] if operation.tests else ["None were run."]
     return "\n\n".join([*blocks, "## Diff", fenced(visible(shown_diff), "diff")]) + "\n"

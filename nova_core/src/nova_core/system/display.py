@@ -8,6 +8,9 @@ _HIDDEN = re.compile(
     "\ud800-\udfff\U000e0000-\U000e007f]"
 )
 _BACKTICKS = re.compile("`+")
+# A bare address would become a link too. An underscore inside a word is no mark.
+_MARKUP = re.compile(r"[\\`*\[\]|~#!$]|(?<![^\W_])_|_(?![^\W_])|(?<=:)(?=//)|(?<=www)\.")
+_OPENS_BLOCK = re.compile(r"^(?=[-+=])|^\d+(?=[.)](?: |$))")
 
 
 def visible(text: str) -> str:
@@ -36,6 +39,13 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
     """The first names, and how many more there are."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def markdown_text(text: str) -> str:
+    """Foreign text on one line of Markdown, where it can become no link, image, HTML or block."""
+    line = _MARKUP.sub(lambda match: "\\" + match[0], visible(" ".join(text.split())))
+    line = _OPENS_BLOCK.sub(lambda match: match[0] + "\\", line)
+    return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def fenced(text: str, language: str = "") -> str:

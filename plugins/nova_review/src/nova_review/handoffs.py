@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from nova_core.api import markdown_text
 from nova_review.records import Handoff
 from nova_review.roles.definitions import with_current_names
 
@@ -52,7 +53,7 @@ def in_full(handoffs: Mapping[str, Handoff]) -> str:
 
 
 def _fitted(items: Sequence[str]) -> list[str]:
-    shown = [clipped(each) for each in items[:_LINES_A_FIELD]]
+    shown = [markdown_text(clipped(each)) for each in items[:_LINES_A_FIELD]]
     if (more := len(items) - len(shown)) > 0:
         shown[-1] += f" (and {more} more)"
     return shown

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from nova_core.api import Workspace, read_text, write_atomic
+from nova_core.api import Workspace, markdown_text, read_text, write_atomic
 from nova_review import store
 from nova_review.check.rules import words_of
 from nova_review.handoffs import clipped
@@ -42,7 +42,7 @@ def learn(workspace: Workspace, issues: Iterable[Issue]) -> None:
             seen = sum(_met(run, summary) for run in runs)
             if summary and (issue.severity in ("critical", "high") or seen > 1):
                 lines = [line for line in lines if not _says(line, summary)]
-                lines.append(f"- {summary} (seen in {seen} run{'s' * (seen != 1)})")
+                lines.append(f"- {markdown_text(summary)} (seen in {seen} run{'s' * (seen != 1)})")
         oldest = [line for line in lines if _LEARNED.match(line)][:-_MOST_LEARNED]
         if lines != before:
             write_atomic(path(workspace), "".join(f"{x}\n" for x in lines if x not in oldest))
@@ -60,7 +60,7 @@ def _met(run: Run, summary: str) -> bool:
 
 def _says(line: str, summary: str) -> bool:
     learned = _LEARNED.match(line)
-    return learned is not None and similar(learned[1], summary)
+    return learned is not None and similar(learned[1], markdown_text(summary))
 
 
 def similar(one: str, other: str) -> bool:

@@ -1,9 +1,9 @@
 """The one loop that every agent runs: context, plan, generate, self-check, publish."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 
-from nova_core.api import Conversation, Paused, write_atomic
+from nova_core.api import Conversation, Paused, markdown_text, write_atomic
 from nova_spec import guards, handing_on, prompts, questions
 from nova_spec.contracts import Agent
 from nova_spec.registry.registry import NOVA, Registry
@@ -191,18 +191,21 @@ class AgentLoop:
         return guards.Subject(registry.document(artifact), upstream, siblings, contracts)
 
     def _escalation(self, stuck: list[Artifact]) -> Paused:
-        lines = [f"# Escalation from the {self._agent.name} agent"]
-        for each in stuck:
-            cause = "edited by hand" if each.by_hand else f"failed attempts: {each.attempts}"
-            lines += ["", f"## {each.id} ({cause})", ""]
-            lines += [f"- {finding}" for finding in self._registry.findings(each.id)]
-            if each.version:
-                lines += ["", f"The draft: `{self._registry.store.file(each.id)}`"]
-        report, path = "\n".join(lines), self._registry.place.path("escalation.md")
-        write_atomic(path, report + "\n")
-        self._workspace.person.show(report, markdown=True)
+        path = self._registry.place.path("escalation.md")
+        write_atomic(path, self._report(stuck, markdown_text) + "\n")
+        self._workspace.person.show(self._report(stuck, str), markdown=True)
         return Paused(
             f"Escalated, and nothing more is sent. The report is in {path}\nMend the draft and run"
             f" `nova spec amend {stuck[0].id}`, guide the model by adding `--comment TEXT`, or let"
             " it try afresh with `nova spec regenerate`."
         )
+
+    def _report(self, stuck: list[Artifact], quoted: Callable[[str], str]) -> str:
+        lines = [f"# Escalation from the {self._agent.name} agent"]
+        for each in stuck:
+            cause = "edited by hand" if each.by_hand else f"failed attempts: {each.attempts}"
+            lines += ["", f"## {each.id} ({cause})", ""]
+            lines += [f"- {quoted(finding)}" for finding in self._registry.findings(each.id)]
+            if each.version:
+                lines += ["", f"The draft: `{self._registry.store.file(each.id)}`"]
+        return "\n".join(lines)

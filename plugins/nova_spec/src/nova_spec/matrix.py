@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from nova_core.api import markdown_text
 from nova_spec.contracts import MATRIX
 from nova_spec.registry.registry import NOVA, Registry
 from nova_spec.trace import Delivery, Row, Trace
@@ -143,8 +144,7 @@ def _all_cells(trace: Trace) -> list[list[str]]:
 
 def _table(columns: tuple[str, ...], rows: Iterable[list[str]]) -> str:
     def line(cells: Iterable[str]) -> str:
-        escaped = (c.replace("\\", "\\\\").replace("|", "\\|").replace("<", "\\<") for c in cells)
-        return f"| {' | '.join(escaped)} |"
+        return f"| {' | '.join(map(markdown_text, cells))} |"
 
     lines = [line(columns), "|" + "---|" * len(columns), *map(line, rows)]
     return "# Traceability matrix\n\n" + "\n".join(lines) + "\n"
@@ -155,4 +155,4 @@ def _key(entry: str) -> str:
 
 
 def _label(text: str) -> str:
-    return re.sub(r"[\"#<>&`%\\]", lambda match: f"#{ord(match[0])};", text)
+    return re.sub(r"[\"#<>&`%\\\x00-\x1f\x7f-\x9f]", lambda match: f"#{ord(match[0])};", text)

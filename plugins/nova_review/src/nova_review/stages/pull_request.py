@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from nova_core.api import FileDiff
+from nova_core.api import FileDiff, markdown_text
 from nova_review.handoffs import clipped
 from nova_review.judgement import Judgement
 from nova_review.memory import similar
@@ -12,26 +12,29 @@ from nova_review.records import Round, Run
 def draft(judgement: Judgement, files: Sequence[FileDiff], evidence: Sequence[str]) -> str:
     run, current = judgement.run, judgement.round
     sections = {
-        "What changed": [current.summary, _listed([_changed(each) for each in files])],
-        "Why": [*dict.fromkeys([run.task, *run.follow_ups]), _criteria(run)],
+        "What changed": [
+            markdown_text(current.summary),
+            _listed([_changed(each) for each in files]),
+        ],
+        "Why": [*map(markdown_text, dict.fromkeys([run.task, *run.follow_ups])), _criteria(run)],
         "What the review found": _findings(run),
         f"Evidence (round {len(run.rounds)})": [_listed(evidence)],
         "Known risks": [_listed(_risks(run))],
         "Not ready": [_listed(judgement.obstacles)],
     }
-    parts = [f"# {clipped(current.summary, 72).removesuffix('.')}"]
+    parts = [f"# {markdown_text(clipped(current.summary, 72).removesuffix('.'))}"]
     for title, paragraphs in sections.items():
         parts += [f"## {title}", *filter(None, paragraphs)] if any(paragraphs) else []
     return "\n\n".join(parts) + "\n"
 
 
 def _listed(items: Sequence[str]) -> str:
-    return "\n".join(f"- {each}" for each in items)
+    return "\n".join(f"- {markdown_text(each)}" for each in items)
 
 
 def _changed(file: FileDiff) -> str:
-    how = f"renamed from `{file.old_path}`" if file.old_path else file.status
-    return f"`{file.path}`: {how}, +{len(file.lines('+'))} -{len(file.lines('-'))}"
+    how = f"renamed from {file.old_path}" if file.old_path else file.status
+    return f"{file.path}: {how}, +{len(file.lines('+'))} -{len(file.lines('-'))}"
 
 
 def _criteria(run: Run) -> str:
@@ -65,7 +68,7 @@ def _found_in(current: Round) -> Iterator[tuple[str, str, str]]:
         for claim in (each for each in review.criteria if each.met is False):
             yield "review", f"criterion{claim.id}", f"criterion {claim.id}: {claim.evidence}"
     for test in current.failed_tests:
-        yield "tests", test.command, f"`{test.command}` ended with: {test.status}"
+        yield "tests", test.command, f"{test.command} ended with: {test.status}"
     for risk in current.check.at("block"):
         yield "check", f"{risk.file} {risk.tag}", str(risk)
 

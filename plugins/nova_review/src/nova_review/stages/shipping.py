@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from nova_core.api import NovaError, Paused, read_patch, write_atomic
+from nova_core.api import NovaError, Paused, markdown_text, read_patch, write_atomic
 from nova_review.case import Case
 from nova_review.handoffs import clipped
 from nova_review.judgement import Judgement
@@ -21,7 +21,7 @@ def ship(case: Case) -> None:
         judgement.round.repeats = case.repeats(patch) or judgement.round.repeats
     obstacles = judgement.obstacles
     run.shipping, run.shipped = True, None if obstacles else patch.hash
-    changelog = f"- {clipped(judgement.round.summary)}\n"
+    changelog = f"- {markdown_text(clipped(judgement.round.summary))}\n"
     files = read_patch(case.workspace.diff(patch.id))
     description = pull_request.draft(judgement, files, evidence(judgement))
     drafts = {PULL_REQUEST: description, CHANGELOG: changelog}
@@ -64,7 +64,7 @@ def apply(case: Case) -> None:
 def evidence(judgement: Judgement) -> list[str]:
     current = judgement.round
     lines = [f"nova check: {current.check.verdict}"]
-    lines += [f"tests, `{test.command}`: {test.status}" for test in current.tests or ()]
+    lines += [f"tests, {test.command}: {test.status}" for test in current.tests or ()]
     lines += [f"{stage}: {review.verdict}" for stage, review in current.reviews.items()]
     if "review" in current.reviews:
         lines += [
