@@ -106,3 +106,94 @@ def test_replacements_may_write_no_more_than_a_patch(nova):
     result = nova.land(json.dumps(replacing(swap("a", "b" * 10))))
     assert (result.status, nova.read("a.txt")) == (1, "a\n" * 500)
     assert "maxPatchBytes" in result.err
+
+
+def replaced_in(nova, names, *places):
+    nova.write(dict.fromkeys(names, "old\n"))
+    nova.fix(replacing(swap("old", "new", paths=list(places))), reply("DONE"), flags=WRITE)
+    return [name for name in names if nova.read(name) == "new\n"]
+
+
+ROUTES = ["app/[id]/a.ts", "app/i/a.ts", "app/[[...all]]/a.ts", "app/[id].ts", "app/d.ts"]
+
+
+@pytest.mark.parametrize(
+    ("place", "meant"),
+    [
+        ("app/[id]/*.ts", ["app/[id]/a.ts"]),
+        ("**/[id]/**", ["app/[id]/a.ts"]),
+        (r"app/\[id\]/*.ts", ["app/[id]/a.ts"]),
+        ("app/[[]id]/*.ts", ["app/[id]/a.ts"]),
+        ("app/[[...all]]/*", ["app/[[...all]]/a.ts"]),
+        ("app/[id].{ts,js}", ["app/[id].ts"]),
+        ("app/[h-j]/*.ts", ["app/i/a.ts"]),
+        ("app/[item]/*.ts", []),
+    ],
+)
+def test_brackets_are_a_name_where_one_is_meant(nova, place, meant):
+    assert replaced_in(nova, ROUTES, place) == meant
+
+
+@pytest.mark.parametrize(
+    ("places", "meant"),
+    [
+        (["src/**", "!src/gen/**"], ["src/a.ts"]),
+        (["!src/gen", "src/"], ["src/a.ts"]),
+        (["!*.ts"], ["!notes.md"]),
+        (["!notes.md"], ["!notes.md"]),
+    ],
+)
+def test_an_exclamation_mark_takes_files_away(nova, places, meant):
+    assert replaced_in(nova, ["src/a.ts", "src/gen/b.ts", "!notes.md"], *places) == meant
+
+
+def test_accents_match_however_they_are_composed(nova):
+    folder = "re\u0301sume\u0301"
+    nova.write({f"{folder}/a.md": "cafe\u0301 cafe\n"})
+    swaps = swap("caf\xe9", "tea", paths="r\xe9sum\xe9/*.md"), swap("cafe", "bar")
+    nova.fix(replacing(*swaps, patch=create("r\xe9sum\xe9/b.md", "b")), flags=WRITE)
+    assert (nova.read(f"{folder}/a.md"), nova.read(f"{folder}/b.md")) == ("tea bar\n", "b\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "told"),
+    [
+        ("a.ts", "user; user$; $user; `${user}`", "x; user$; $user; `${x}`", True),
+        ("a.php", "$user; $users;", "$x; $users;", False),
+        ("a.txt", "^user$ $user", "^x$ $x", False),
+        ("a.css", ".user, .user-name {}", ".x, .user-name {}", True),
+        ("a.rb", "user && user?", "x && user?", True),
+        ("a.md", "调用user函数、userを user는", "调用x函数、xを x는", False),
+        ("a.py", "user名 = user  # 调用user函数", "user名 = x  # 调用x函数", True),
+    ],
+)
+def test_a_whole_word_is_a_name_of_the_files_language(nova, name, before, after, told):
+    nova.write({name: f"{before}\n"})
+    result = nova.fix(replacing(swap("user", "x", wholeWord=True)), flags=WRITE)
+    assert (nova.read(name), "inside a longer name" in result.err) == (f"{after}\n", told)
+
+
+def test_source_with_a_nul_is_text(nova):
+    text = "const key = (a, b) => a + '\0' + b;\nold();\n"
+    nova.write({"keys.js": text})
+    result = nova.fix(need("keys.js"), replacing(swap("old", "now")), flags=WRITE)
+    assert ("const key" in result.sent[1], nova.read("keys.js")) == (True, text[:-7] + "now();\n")
+
+
+@pytest.mark.git
+def test_every_file_with_a_match_that_is_passed_over_is_named(nova):
+    passed = {
+        "model.bin": "old\n",
+        "doc.pdf": "old\n",
+        "logo.png": "\0\0\1old\0",
+        "tree/a.py": "old\n",
+        ".gitignore": "old\n",
+    }
+    rules = {".gitattributes": "* -text\n*.bin filter=lfs\n*.pdf binary\n", "quiet.pdf": "x\n"}
+    pointers = {"tree/.git": "gitdir: /a/.git/worktrees/tree\n", "a.py": "old\n"}
+    nova.write(passed | rules | pointers)
+    result = nova.fix(replacing(swap("old", "new")), flags=WRITE)
+    assert [name for name in (*passed, "a.py") if "new" in nova.read(name)] == ["a.py"]
+    assert [name for name in (*passed, "quiet.pdf") if name in result.err] == list(passed)
+    nova.fix(replacing(swap("old", "new", paths=["tree/*.py", "doc.pdf"])), flags=WRITE)
+    assert (nova.read("tree/a.py"), nova.read("doc.pdf")) == ("new\n", "new\n")

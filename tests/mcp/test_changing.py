@@ -66,8 +66,8 @@ def test_a_syntax_error_goes_back_once(nova, serve):
     client, broken = serve("write"), edit("app.py", "    return 41", "    return (42")
     answer = client.patch(broken)
     assert (answer.failed, "once patched" in answer) == (True, True)
-    client.patch(broken)
-    assert nova.statuses() == ["REJECTED", "APPLIED"]
+    assert "`nova apply " in client.patch(broken)
+    assert nova.statuses() == ["REJECTED", "PREPARED"]
 
 
 def test_the_formatter_and_the_tests_run_and_a_failure_is_returned_masked(nova, serve):

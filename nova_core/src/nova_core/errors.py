@@ -65,6 +65,18 @@ class Outdated(NovaError):
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A point where a patch can be read in several ways. Only the person sees it, never a model."""
+
+    words: str
+    readings: tuple[str, ...]
+    """A few words for each. A single one is the alternative to writing nothing."""
+    path: str = ""
+    about: str = ""
+    """Tells it from another doubt in the same words."""
+
+
+@dataclass(frozen=True)
 class Problem:
     """One fault in a patch. `reason` never holds a line of a project file.
 
@@ -74,6 +86,8 @@ class Problem:
     reason: str
     excerpt: str = ""
     path: str | None = None
+    doubt: Doubt | None = None
+    """Set if a person's choice would settle it."""
 
     def __str__(self) -> str:
         space = " " if self.excerpt[:1].strip() else ""

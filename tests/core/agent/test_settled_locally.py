@@ -142,7 +142,12 @@ def faulty(monkeypatch):
 def test_under_a_standing_approval_faults_go_back_once(nova, faulty):
     result = nova.fix(patch(faulty), patch(faulty), flags=WRITE)
     assert all(text in result.sent[1] for text in ("line 2", "syntax error", "return oops"))
-    assert (len(result.sent), nova.statuses()) == (2, ["REJECTED", "APPLIED"])
+    assert (len(result.sent), nova.statuses()) == (2, ["REJECTED", "PREPARED"])
+    assert (result.status, "oops" in nova.read("app.py")) == (3, False)
+
+
+def test_without_an_approval_a_faulty_patch_is_prepared_like_any(nova, faulty):
+    assert (nova.fix(patch(faulty)).status, nova.statuses()) == (0, ["PREPARED"])
 
 
 def test_the_person_sees_faults_and_can_send_them_back(nova, faulty):
@@ -151,7 +156,9 @@ def test_the_person_sees_faults_and_can_send_them_back(nova, faulty):
     assert ("syntax error" in result.sent[1], "42" in nova.read("app.py")) == (True, True)
 
 
-def test_apply_with_yes_warns_of_faults_and_applies(nova, faulty):
+def test_a_yes_covers_faults_only_once_they_were_shown(nova, faulty):
     result = nova.land(faulty)
-    assert (result.status, "syntax error" in result.err) == (0, True)
+    assert (result.status, "syntax error" in result.err) == (3, True)
+    assert (nova.statuses(), "oops" in nova.read("app.py")) == (["PREPARED"], False)
     assert "syntax error" in nova.stored_text("diff")
+    assert (nova.run("apply", "--yes").status, "oops" in nova.read("app.py")) == (0, True)

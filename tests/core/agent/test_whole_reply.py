@@ -73,25 +73,10 @@ def test_vendored_code_takes_a_persons_patch_and_not_a_models(nova):
 
 
 @pytest.mark.parametrize(
-    ("settings", "text", "guess"),
-    [
-        ({}, "'é'", True),
-        ({}, "2", False),
-        ({".editorconfig": "[*]\ncharset = latin1\n"}, "'é'", False),
-    ],
-)
-def test_a_detected_encoding_is_called_a_guess(nova, settings, text, guess):
-    nova.write({"f.py": b"# caf\xe9\nx = 1\n", **settings})
-    result = nova.land(edit("f.py", "x = 1", f"x = {text}"))
-    assert ("That encoding is a guess" in result.err) == guess
-    assert (nova.root / "f.py").read_bytes() == f"# café\nx = {text}\n".encode("cp1252")
-
-
-@pytest.mark.parametrize(
     ("settings", "said"),
-    [({}, "is a guess"), ({".editorconfig": "[*]\ncharset = utf-8\n"}, "line 2 is not valid")],
+    [({}, "only a guess"), ({".editorconfig": "[*]\ncharset = utf-8\n"}, "line 2 is not valid")],
 )
 def test_new_text_in_a_file_of_two_encodings_is_never_written_in_silence(nova, settings, said):
     nova.write({"f.py": "# für\n".encode() + b"# caf\xe9\nx = 1\n", **settings})
     result = nova.land(edit("f.py", "x = 1", "x = 'é'"))
-    assert (said in result.err, result.status) == (True, 1 if settings else 0)
+    assert (said in result.err, result.status) == (True, 1)

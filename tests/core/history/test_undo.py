@@ -35,12 +35,12 @@ def test_undo_all_the_way_down_is_the_identity(nova, seed):
         first, second, third = chance.sample(sorted(lines), 3)
         moved, made = f"m{step}/x/moved.txt", f"n{step}/new.txt"
         diffs = [
-            edit(first, lines[first], f"für {step}"),
+            edit(first, lines[first], f"Größer {step}"),
             delete(second, lines.pop(second)),
             create(made, "n"),
             rename(third, moved),
         ]
-        lines |= {first: f"für {step}", made: "n", moved: lines.pop(third)}
+        lines |= {first: f"Größer {step}", made: "n", moved: lines.pop(third)}
         assert nova.land(*diffs).status == 0
         states.append(snapshot(nova.root))
     for state in reversed(states[:-1]):

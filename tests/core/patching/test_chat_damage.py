@@ -362,17 +362,6 @@ def test_prose_may_touch_an_unfenced_hunk(after):
     assert changed(FILES, diff(f"{change('b = a + 1')}     return b\n{after}\n")) == DONE
 
 
-@pytest.mark.parametrize("hunk", ["@@\n-x\n+y\n", "@@\n x\n+y\n"])
-def test_identical_hunks_land_only_on_as_many_places(hunk):
-    before = "x\na\nx\nb\nx\n"
-    assert patched(before, hunk * 3) == before.replace("x", "x\ny" if " x" in hunk else "y")
-    assert all("fits in 3 places" in refused(before, hunk * count) for count in (2, 4))
-
-
-def test_one_numbered_hunk_sent_twice_is_not_two():
-    assert "same place" in refused("x\na\nx\n", "@@ -1 +1 @@\n-x\n+y\n" * 2)
-
-
 @pytest.mark.parametrize("text", ["# für\n", "# 配置\n", "\ufeff# plain\n"])
 def test_a_file_in_two_encodings_keeps_its_other_bytes(text):
     before = text.encode() + b"# caf\xe9\r\nx = 1\n"

@@ -159,7 +159,7 @@ def test_a_long_line_is_never_quoted_in_part():
 
 def test_repairs_are_reported_and_a_clean_diff_has_none():
     assert plan({"f.py": ABC}, diff("@@ -2 +2 @@\n-b\n+B\n")).repairs == ()
-    assert plan({"f.py": ABC}, diff("@@ -9,2 +9 @@\n-b\n+B\n")).repairs == (
+    assert plan({"f.py": ABC}, diff("@@ -9,0 +9 @@\n-b\n+B\n")).repairs == (
         "f.py, hunk 1: found by its content, not at its line number.",
         "f.py, hunk 1: line counts corrected.",
     )

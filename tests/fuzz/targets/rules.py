@@ -24,4 +24,4 @@ def check(data, folder):
     assert ".env" not in listed
     for name in FILES:
         assert (files.why(name) is None) == (name in listed), name
-        files.forms.encodings.of(name)
+        files.forms.encodings.of(name, b"")

@@ -75,7 +75,7 @@ def answer_from_json(question: Question[Answer], text: str | bytes) -> Answer | 
     with _refusing(f"an answer to {type(question).__name__}"):
         if (value := json.loads(text)) is None:
             return None
-        return cast(Answer, _adapter(kind).validate_python(value, strict=kind is bool))
+        return cast(Answer, _adapter(kind).validate_python(value, strict=kind in (bool, int)))
 
 
 @cache

@@ -108,7 +108,9 @@ def pass_app(*, model: bool = False) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         @wraps(function)
         def command(**options: Any) -> Any:
-            return function(open_app(options, model=model), **options)
+            result = function(app := open_app(options, model=model), **options)
+            app.applier.pause_if_held_back()
+            return result
 
         return project_option(model_options(command) if model else command)
 

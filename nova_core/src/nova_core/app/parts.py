@@ -22,6 +22,7 @@ from nova_core.app.trusting import Trusting
 from nova_core.app.unfinished import Unfinished
 from nova_core.app.workspace import ProjectWorkspace
 from nova_core.changes.applying import Applier
+from nova_core.changes.choosing import Chooser
 from nova_core.changes.commands import Commands
 from nova_core.changes.faults import Faults
 from nova_core.changes.formatting import Formatter
@@ -169,7 +170,9 @@ class App:
         self.suite = suite = Suite(
             commands, files, secrets, printable, plugins, settings, approvals, ui, log
         )
-        self.planner = planner = Planner(files, secrets, self.versions, settings)
+        self.planner = planner = Planner(
+            files, secrets, self.versions, settings, Chooser(files, ui)
+        )
         self.preparer = preparer = Preparer(
             files, secrets, planner, history, self.setup, faults, self.versions, log
         )

@@ -15,7 +15,7 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import ApplyPatch, Verdict
 from nova_core.contracts.running import TestResult
-from nova_core.errors import NovaError, Outdated
+from nova_core.errors import NovaError, Outdated, Paused
 from nova_core.history.history import History
 from nova_core.history.shown import as_shown
 from nova_core.history.step import Step
@@ -51,6 +51,8 @@ class Applier:
     approvals: Approvals
     ui: FrontEnd
     log: RunLog
+    held_back: str | None = None
+    """The id of a patch that was approved in advance, and is left prepared for its faults."""
 
     def show(self, operation: Step, diff: str) -> None:
         report = self.history.views.report_path(operation)
@@ -81,6 +83,7 @@ class Applier:
         operation: Step,
         *,
         confirmed: bool = False,
+        despite_faults: bool = False,
         must_ask: bool = False,
         takes_feedback: bool = False,
         on_faults: Literal["warn", "offer", "mend"] = "warn",
@@ -88,18 +91,23 @@ class Applier:
     ) -> Decision:
         """Show a patch and apply it if the person says so. With no answer it stays PREPARED.
 
+        A yes that was given in advance covers no fault, unless it is given `despite_faults`.
         Faults can go back to the model if `on_faults` says `offer`, and with `mend` a standing
         approval sends them back unasked.
         """
         changes = self.show_pending(operation)
         self.objections.refuse_if_blocked(operation)
-        faults = self.faults.brought_by(changes) if on_faults != "warn" else []
-        if confirmed or (not must_ask and self._stands_approved(operation)):
+        faults = self.faults.brought_by(changes)
+        if confirmed or (not must_ask and self.approvals.covers_writes()):
             if faults and on_faults == "mend":
                 return Decision(self.reject(operation), faults=faults)
-            return self._apply(operation, then_test)
+            if (confirmed or not operation.needs_person) and (despite_faults or not faults):
+                return self._apply(operation, then_test)
+            self.ui.report(events.PatchUpdate(operation.id, "needs person"))
+            self.held_back = operation.id if faults and not self.ui.interactive else None
         files = {stat.path: stat.old_path for stat in diff_stats(render_diff(changes))}
-        verdict = self.ui.ask(ApplyPatch(files, takes_feedback, bool(faults))) or Verdict("later")
+        question = ApplyPatch(files, takes_feedback, bool(faults) and on_faults != "warn")
+        verdict = self.ui.ask(question) or Verdict("later")
         if verdict.action == "reject":
             self.ui.report(events.PatchUpdate(operation.id, "rejected"))
             return Decision(self.reject(operation), verdict.feedback)
@@ -120,6 +128,11 @@ class Applier:
                 if (fitted := self.refitted(operation)) is None:
                     raise
                 operation = fitted
+
+    def pause_if_held_back(self) -> None:
+        """A script that approved a patch must not take it for applied."""
+        if self.held_back and self.history.timeline.patch(self.held_back).pending:
+            raise Paused(f"The patch has faults. To apply it anyway: nova apply {self.held_back}")
 
     def refitted(self, operation: Step) -> Step | None:
         """Replace an outdated patch by one that fits around the later edits, if there is one."""
@@ -152,12 +165,6 @@ class Applier:
         with self.history.editing(operation.id) as stored:
             stored.tests += [self.suite.record(result) for result in results]
         return Decision(stored, tests=results)
-
-    def _stands_approved(self, operation: Step) -> bool:
-        approved = self.approvals.covers_writes()
-        if approved and operation.needs_person:
-            self.ui.report(events.PatchUpdate(operation.id, "needs person"))
-        return approved and not operation.needs_person
 
     def _part_of(self, operation: Step, changes: list[FileChange]) -> Step:
         summary = f"Part of {operation.id}: {operation.summary}"

@@ -9,20 +9,28 @@ from nova_core.patching.plan import FileChange, Files, Plan, reverse, rewrite
 from nova_core.project.forms import Forms, Original, View
 
 
-def plan_as_text(forms: Forms, files: Files, patch: str, land: Callable[[Files], Plan]) -> Plan:
+def plan_as_text(
+    forms: Forms, files: Files, patch: str, land: Callable[[Files], Plan], on_a_guess: bool
+) -> Plan:
     """Run `land` on the files' texts. One with a form is taken in the view that the patch fits."""
-    texts = _Texts(forms, files)
+    texts = _Texts(forms, files, on_a_guess)
     return texts.saved(_in_any_view(texts, patch, land))
 
 
 def rewrite_as_text(
-    forms: Forms, path: str, before: bytes | None, text: str | None, *, view: View = View.STORED
+    forms: Forms,
+    path: str,
+    before: bytes | None,
+    text: str | None,
+    *,
+    view: View = View.STORED,
+    on_a_guess: bool = False,
 ) -> FileChange:
     """The change that makes a file hold `text`, where None deletes it."""
     if text is None:
         return FileChange(path, before, None)
     old = before and forms.to_edit(path, before, view)
-    return _saved(forms, rewrite(path, old, text), before)
+    return _saved(forms, rewrite(path, old, text), before, on_a_guess)
 
 
 def reverse_as_text(forms: Forms, change: FileChange, current: bytes | None) -> FileChange:
@@ -32,13 +40,17 @@ def reverse_as_text(forms: Forms, change: FileChange, current: bytes | None) -> 
         data and forms.to_edit(change.path, data, View.STORED)
         for data in (change.before, change.after, current)
     )
-    return _saved(forms, reverse(FileChange(change.path, before, after), now), current)
+    return _saved(
+        forms, reverse(FileChange(change.path, before, after), now), current, on_a_guess=True
+    )
 
 
-def _saved(forms: Forms, change: FileChange, before: bytes | None) -> FileChange:
+def _saved(forms: Forms, change: FileChange, before: bytes | None, on_a_guess: bool) -> FileChange:
     if change.after is None or change.after == change.before:
         return replace(change, before=before, after=None if change.after is None else before)
-    after, _ = forms.to_save(change.path, change.after, Original(change.path, before or b""))
+    after, _ = forms.to_save(
+        change.path, change.after, Original(change.path, before or b""), on_a_guess
+    )
     return replace(change, before=before, after=after)
 
 
@@ -71,6 +83,7 @@ class _Texts:
 
     forms: Forms
     files: Files
+    on_a_guess: bool
     chosen: dict[str, View] = field(default_factory=dict)
     originals: dict[str, bytes] = field(default_factory=dict)
     given: dict[str, bytes] = field(default_factory=dict)
@@ -118,7 +131,7 @@ class _Texts:
         if self.forms.of(source) not in (None, self.forms.of(change.path)):
             raise PatchRefused(f"{source} can't be edited and given another suffix in one patch.")
         original = Original(source, self.originals.get(source, b""))
-        after, more = self.forms.to_save(change.path, change.after, original)
+        after, more = self.forms.to_save(change.path, change.after, original, self.on_a_guess)
         notes += more
         return after
 

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from nova_core.changes.as_text import plan_as_text
+from nova_core.changes.choosing import Chooser
 from nova_core.changes.known import Known, Versions
 from nova_core.changes.refitting import refit
 from nova_core.changes.replacing import Replacement, Replacer
 from nova_core.config.settings import LayeredSettings
-from nova_core.errors import Kept, PatchRefused, Problem
+from nova_core.errors import Kept, PatchRefused
 from nova_core.history.setup import OWN_GITIGNORE
 from nova_core.masking.secrets import PLACEHOLDER, Secrets
 from nova_core.patching.changes import FileChange
+from nova_core.patching.choices import NO_CHOICES, Choices
 from nova_core.patching.kept import failing
 from nova_core.patching.plan import Plan, named_paths, plan_patch
 from nova_core.project.files import ProjectFiles
@@ -39,6 +41,9 @@ class PatchTarget:
     """Whether a patch may be fitted around the edits made since the model read a file."""
     may_be_empty: bool = False
     """Replacements come with the patch, so it need hold no hunk."""
+    choices: Choices = NO_CHOICES
+    in_own_encodings: bool = False
+    """The patch came as each file's own bytes, which land as they are whatever the encoding."""
 
     def resolve(self, raw: str) -> str:
         return self.files.resolve(raw)
@@ -73,9 +78,20 @@ class Planner:
     secrets: Secrets
     versions: Versions
     settings: LayeredSettings
+    chooser: Chooser
 
     def plan(
         self, text: str, target: PatchTarget, replacements: Sequence[Replacement] = ()
+    ) -> Plan:
+        def attempt(choices: Choices) -> Plan:
+            own = replace(target, opened={}) if choices.preview else target
+            own.choices = choices
+            return self._with_replacements(text, own, replacements)
+
+        return self.chooser.settled(attempt)
+
+    def _with_replacements(
+        self, text: str, target: PatchTarget, replacements: Sequence[Replacement]
     ) -> Plan:
         target.may_be_empty = bool(replacements)
         if not replacements:
@@ -83,7 +99,9 @@ class Planner:
         room = self.settings.config.patches.max_patch_bytes
         try:
             plan = self._plan_diff(text, target)
-            plan = Replacer(target.files, self.secrets, replacements, room).after(plan)
+            plan = Replacer(
+                target.files, self.secrets, replacements, room, target.choices.preview
+            ).after(plan)
         except PatchRefused as refusal:
             # No file is good by itself, since the replacements may belong in any of them.
             raise PatchRefused(*refusal.problems) from refusal
@@ -165,13 +183,15 @@ class Planner:
             root=root,
             kept=_swapped(target.kept, real),
             may_be_empty=target.may_be_empty,
+            choices=target.choices,
         )
         try:
-            plan = plan_as_text(self.files.forms, target, real[text], land)
+            on_a_guess = target.in_own_encodings or target.choices.preview
+            plan = plan_as_text(self.files.forms, target, real[text], land, on_a_guess)
         except PatchRefused as refusal:
             stale = dict(_staleness(target))
             concealed = [
-                Problem(conceal(each.reason), conceal(each.excerpt), each.path)
+                replace(each, reason=conceal(each.reason), excerpt=conceal(each.excerpt))
                 for each in refusal.problems
             ]
             kept = failing(_swapped(refusal.kept, masked), stale, ())

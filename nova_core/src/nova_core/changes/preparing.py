@@ -12,10 +12,11 @@ from nova_core.changes.planning import PatchTarget, Planner, stray_placeholders,
 from nova_core.errors import PatchRefused
 from nova_core.history.history import History
 from nova_core.history.setup import Setup
-from nova_core.history.shown import as_shown, guessed_encodings, unseen_losses
+from nova_core.history.shown import as_shown, unseen_losses
 from nova_core.history.step import Remarks, Step
 from nova_core.masking.secrets import PLACEHOLDER, REDACTED, Secrets
 from nova_core.patching.changes import FileChange
+from nova_core.patching.choices import Choices
 from nova_core.patching.plan import Plan
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.state.log import RunLog
@@ -74,12 +75,13 @@ class Preparer:
         self, texts: Mapping[str, str | None], summary: str, **details: Any
     ) -> Step | None:
         """Store the new text of some files, where None deletes. None if nothing changes."""
-        changes = []
-        for raw, text in texts.items():
-            path = self.files.resolve(raw)
-            before = self.files.read(path)
-            change = rewrite_as_text(self.files.forms, path, before, text)
-            changes += [change] if change.before != change.after else []
+
+        def attempt(_: Choices) -> Plan:
+            paths = {self.files.resolve(raw): text for raw, text in texts.items()}
+            forms, read = self.files.forms, self.files.read
+            return Plan(tuple(rewrite_as_text(forms, p, read(p), x) for p, x in paths.items()))
+
+        changes = [x for x in self.planner.chooser.settled(attempt).changes if x.before != x.after]
         if problems := stray_placeholders(changes):
             raise PatchRefused(*(why for _, why in problems))
         return self.store(changes, summary, **details) if changes else None
@@ -101,7 +103,7 @@ class Preparer:
             if governs_nova(change.path)
         ]
         forms = self.files.forms
-        warnings = [*warnings, *unseen_losses(forms, changes), *guessed_encodings(forms, changes)]
+        warnings = [*warnings, *unseen_losses(forms, changes)]
         places = {each: self.files.protected(each.path) for each in changes}
         found = {change: place.stat() for change, place in places.items() if place.is_file()}
         locked = [f"{c.path} is marked read-only." for c in found if not found[c].st_mode & S_IWUSR]
@@ -114,7 +116,7 @@ class Preparer:
             changes,
             summary=title,
             warnings=list(dict.fromkeys([*warnings, *faults, *locked, *alarms, *governing])),
-            needs_person=bool(needs_person or alarms or governing),
+            needs_person=bool(needs_person or alarms or faults or governing),
             **details,
         )
         self.log.write("prepare", operation.id)

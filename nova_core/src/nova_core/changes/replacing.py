@@ -1,27 +1,31 @@
 """`replace` in a patch: plain text exchanged in many files at once, as for a rename."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from unicodedata import normalize
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from nova_core.changes.as_text import rewrite_as_text
+from nova_core.changes.whole_words import Words, is_accent
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.masking.secrets import Secrets
 from nova_core.patching.changes import FileChange, Plan
 from nova_core.patching.line_diff import differences
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.project.forms import View
-from nova_core.project.places import files_in
+from nova_core.project.places import in_other_worktrees, with_other_worktrees
 from nova_core.protocol.replies import Flag, Names
 from nova_core.system.display import counted
 from nova_core.visibility.paths import printable
 
 _STRUCTURE, _SECRET, _WRITTEN = 1, 2, 3
 _WORTH_A_WARNING = {_SECRET: "a suspected secret", _WRITTEN: "the lines that the diff writes"}
+_Match = tuple[int, int, int]
+"""Its start, its end, and the number of its replacement."""
 
 
 class Replacement(BaseModel):
@@ -33,15 +37,16 @@ class Replacement(BaseModel):
     whole_word: Flag = Field(default=False, alias="wholeWord")
 
     @property
-    def pattern(self) -> str:
+    def spellings(self) -> set[str]:
+        """An accent may be saved in its letter or after it, and looks the same."""
         find = self.find.replace("\r\n", "\n")
-        start = r"(?<!\w)" if self.whole_word and re.match(r"\w", find[0]) else ""
-        end = r"(?!\w)" if self.whole_word and re.match(r"\w", find[-1]) else ""
-        return start + re.escape(find) + end
+        return {find, normalize("NFC", find), normalize("NFD", find)}
 
     def may_be_in(self, data: bytes) -> bool:
         """Decoding is slow for old code pages, and all but the wide encodings spell ASCII alike."""
-        word = max(re.findall(r"[A-Za-z0-9_]+", self.find), key=len, default="").encode()
+        word = max(
+            re.findall(r"[A-Za-z0-9_]+", normalize("NFC", self.find)), key=len, default=""
+        ).encode()
         return word in data.replace(b"\0", b"")
 
 
@@ -53,8 +58,13 @@ class Replacer:
     secrets: Secrets
     replacements: Sequence[Replacement]
     room: int
+    on_a_guess: bool
     _found: Counter[int] = field(default_factory=Counter)
+    _searched: list[int] = field(default_factory=list)
+    """For each replacement, in how many files it was sought."""
     _warnings: list[str] = field(default_factory=list)
+    _left_alone: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The files that have a match and are passed over, by the reason."""
 
     def after(self, plan: Plan) -> Plan:
         """Make all the replacements at once, in the files as the plan's diff leaves them."""
@@ -65,64 +75,103 @@ class Replacer:
         renamed = {each.renamed_from: each.path for each in plan.changes if each.renamed_from}
         for path in sorted(set().union(*places)):
             numbers = [number for number, paths in enumerate(places) if path in paths]
-            try:
-                before = self.files.read(path)
-                now = changes.get(renamed.get(path, path)) or FileChange(path, before, before)
-                if changed := self._replaced(now, before or b"", numbers):
-                    changes[changed.path] = changed
-            except PatchRefused:
-                raise
-            except NovaError as error:
-                self._warnings.append(f"Nothing is replaced in {path}: {error}")
-        if missed := list(self._missed(places)):
+            before = self.files.read(path)
+            now = changes.get(renamed.get(path, path)) or FileChange(path, before, before)
+            if changed := self._replaced(now, before or b"", numbers):
+                changes[changed.path] = changed
+        passed = [
+            f"{why}, so nothing is replaced in: {', '.join(dict.fromkeys(paths))}."
+            for why, paths in self._left_alone.items()
+        ]
+        if missed := list(self._missed()):
             # Not the other warnings: they would tell the model what a secret holds.
-            raise PatchRefused(*missed, *dict.fromkeys(empty_places))
+            raise PatchRefused(*missed, *dict.fromkeys(empty_places), *passed)
         real = [c for c in changes.values() if c.before != c.after or c.executable is not None]
         if not real:
             raise PatchRefused("The patch changes nothing.")
-        return replace(plan, changes=tuple(real), warnings=tuple(dict.fromkeys(self._warnings)))
+        warnings = tuple(dict.fromkeys([*self._warnings, *passed]))
+        return replace(plan, changes=tuple(real), warnings=warnings)
 
     def _files_for(self, replacement: Replacement, notes: list[str]) -> set[str]:
-        """A rename in code is not meant for the rules on what a model may see."""
-        found = files_in(self.files, replacement.paths, notes)
-        return {path for path in found if path in replacement.paths or not governs_nova(path)}
+        """The files that may have a match, without those for which a rename is not meant."""
+        files, places = self.files, replacement.paths
+        paths = with_other_worktrees(files, places, notes)
+        self._searched.append(sum(path in places or not governs_nova(path) for path in paths))
+        found = {path: data for path in paths if (data := self._read(path, replacement))}
+        unnamed = [path for path in found if path not in places]
+        reasons = {
+            **dict.fromkeys(files.forms.attributes.binary_among(unnamed), "Git calls it binary"),
+            **dict.fromkeys(filter(governs_nova, unnamed), "It decides what a model may see or do"),
+            **dict.fromkeys(in_other_worktrees(files, unnamed, places), "It is another worktree's"),
+        }
+        for path, data in found.items():
+            if (text := files.forms.code(path, data)) is None:
+                text, reasons[path] = data.decode(errors="replace"), "It is binary"
+            if path in reasons and any(each in text for each in replacement.spellings):
+                self._left_alone[reasons[path]].append(path)
+        return found.keys() - reasons.keys()
 
-    def _missed(self, places: list[set[str]]) -> Iterator[str]:
+    def _read(self, path: str, replacement: Replacement) -> bytes | None:
+        try:
+            data = self.files.read(path)
+        except NovaError as error:
+            self._warnings.append(f"Nothing is replaced in {path}: {error}")
+            return None
+        return data if data and replacement.may_be_in(data) else None
+
+    def _missed(self) -> Iterator[str]:
         for number, each in enumerate(self.replacements):
             if not self._found[number]:
                 word = " as a whole word" if each.whole_word else ""
-                where = counted(len(places[number]), "file")
+                where = counted(self._searched[number], "file")
                 yield f'"replace": `{printable(each.find)}` is not found{word} in {where}.'
 
     def _replaced(self, change: FileChange, before: bytes, numbers: list[int]) -> FileChange | None:
         path, data, forms = change.path, change.after, self.files.forms
-        if not data or not any(self.replacements[n].may_be_in(before) for n in numbers):
+        if not data or (text := forms.code(path, data)) is None:
             return None
-        if (text := forms.code(path, data)) is None:
-            return None
-        # At one place the longest wins, so that `User` leaves `UserId` to its own replacement.
-        numbers.sort(key=lambda number: -len(self.replacements[number].find))
-        pattern = re.compile("|".join(f"({self.replacements[n].pattern})" for n in numbers))
         old = text if data == before else forms.code(path, before) or ""
         if old != text:
-            self._found.update(numbers[(m.lastindex or 1) - 1] for m in pattern.finditer(old))
-        if not pattern.search(text):
+            self._found.update(number for _, _, number in self._matches(path, old, numbers))
+        if not (matches := list(self._matches(path, text, numbers))):
             return None
-        staying = self._what_stays(path, old, text)
-
-        def new_text(match: re.Match[str]) -> str:
-            if mark := max(staying[match.start() : match.end()]):
+        staying, pieces, done = self._what_stays(path, old, text), [], 0
+        for start, end, number in matches:
+            if mark := max(staying[start:end]):
                 why = _WORTH_A_WARNING.get(mark)
                 self._warnings += [f"{path}: nothing is replaced in {why}."] if why else []
-                return match[0]
-            self._found[number := numbers[(match.lastindex or 1) - 1]] += 1
+                continue
+            self._found[number] += 1
             self.room -= len(new := self.replacements[number].new.replace("\r\n", "\n"))
             if self.room < 0:
                 raise PatchRefused('"replace" would write more than maxPatchBytes. Narrow it.')
-            return new
-
-        saved = rewrite_as_text(forms, path, data, pattern.sub(new_text, text), view=View.SOURCE)
+            pieces += [text[done:start], new]
+            done = end
+        text = "".join(pieces) + text[done:]
+        saved = rewrite_as_text(
+            forms, path, data, text, view=View.SOURCE, on_a_guess=self.on_a_guess
+        )
         return replace(change, after=saved.after)
+
+    def _matches(self, path: str, text: str, numbers: list[int]) -> Iterator[_Match]:
+        """At one place the longest wins, so that `User` leaves `UserId` to its own replacement."""
+        finds = [(find, n) for n in numbers for find in self.replacements[n].spellings]
+        finds.sort(key=lambda each: -len(each[0]))
+        anywhere = re.compile("|".join(re.escape(find) for find, _ in finds))
+        words, position = Words(path, text), 0
+        while match := anywhere.search(text, position):
+            start, position, in_name = match.start(), match.start() + 1, False
+            for find, number in finds:
+                end, whole = start + len(find), self.replacements[number].whole_word
+                if not text.startswith(find, start) or is_accent(text[end : end + 1]):
+                    continue
+                if whole and words.is_inside_word(start, end):
+                    continue
+                if not (in_name := whole and words.may_be_inside_name(start, end)):
+                    yield start, (position := end), number
+                    break
+            if in_name:
+                self._warnings.append(f"{path}: nothing is replaced inside a longer name.")
 
     def _what_stays(self, path: str, old: str, text: str) -> bytearray:
         """For each character of the text, the reason why no replacement touches it, or 0."""

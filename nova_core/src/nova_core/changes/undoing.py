@@ -85,7 +85,7 @@ class Undoer:
         modes = {file.path: file.after.mode for file in reverse.files if file.after}
         summary = f"Reverse of {patch.id}: {patch.summary}"
         reverse = self.preparer.store(changes, summary, reverses=patch.id, modes=modes)
-        return self.applier.offer(reverse, confirmed=confirmed, must_ask=True)
+        return self.applier.offer(reverse, confirmed=confirmed, despite_faults=True, must_ask=True)
 
     def _way(self, patch: Step) -> tuple[WayBack, Route]:
         if patch.status != "APPLIED":

@@ -19,7 +19,7 @@ from nova_core.patching.decoding import decode_patch
 from nova_core.patching.render import diff_stats
 from nova_core.system.display import counted, one_line
 from nova_core.system.nesting import refuse_inside_command
-from nova_core.system.text import NotText
+from nova_core.system.text import NotText, decode
 from nova_core.tools.table import patch_in_reply
 
 id_argument = click.argument("operation_id", metavar="[ID]", required=False)
@@ -73,9 +73,10 @@ def apply(app: App, operation_id: str | None, source: str | None, yes: bool) -> 
     app.trusting.offer(ask=not yes)
     operation = _from_file(app, source) if source else pending(app, operation_id)
     applier = app.applier
-    _conclude(
-        applier.offer(operation, confirmed=True) if yes else applier.offer_as_it_fits(operation)
-    )
+    if yes:  # The faults of a prepared patch were shown when it was made.
+        _conclude(applier.offer(operation, confirmed=True, despite_faults=not source))
+    else:
+        _conclude(applier.offer_as_it_fits(operation))
 
 
 def pending(app: App, operation_id: str | None) -> Step:
@@ -104,12 +105,14 @@ def _from_file(app: App, source: str) -> Step:
         raise NovaError(f"There is no patch to apply: {name} is empty.")
     patch, summary, replacements = patch_in_reply(text) if len(text) <= limit else (text, "", [])
     try:
-        plan = app.planner.plan(patch, target := PatchTarget(files), replacements)
+        target = PatchTarget(files, in_own_encodings=decode(data).guessed)
+        plan = app.planner.plan(patch, target, replacements)
         return app.preparer.store_plan(plan, summary or f"Patch from {Path(name).name}", target)
     except PatchRefused as refusal:
-        raise PatchRefused(
-            "The patch was refused, and nothing was changed.", *refusal.problems
-        ) from refusal
+        opening = "The patch was refused, and nothing was changed."
+        if not app.ui.interactive and all(each.doubt for each in refusal.problems):
+            opening += " In a terminal, Nova shows what it may mean and lets you choose."
+        raise PatchRefused(opening, *refusal.problems) from refusal
 
 
 def _conclude(decision: Decision) -> None:

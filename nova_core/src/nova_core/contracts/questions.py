@@ -28,6 +28,14 @@ class Verdict:
     feedback: str = ""
 
 
+@dataclass(frozen=True)
+class PatchReading:
+    """One way to read a patch. `diff` holds what sets it apart from the others, if anything."""
+
+    words: str
+    diff: str
+
+
 class SendSecrets(Question[GateChoice]):
     provider: str
 
@@ -66,6 +74,13 @@ class RunCommand(Question[CommandChoice]):
 
 class RunAgain(Question[bool]):
     """The command was interrupted, and may have run in part."""
+
+
+class ChooseReading(Question[int]):
+    """The answer is an index into `readings`. With None the patch is refused, as it is unclear."""
+
+    doubt: str
+    readings: Sequence[PatchReading]
 
 
 class ApplyPatch(Question[Verdict]):

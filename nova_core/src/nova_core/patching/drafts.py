@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from nova_core.errors import Problem
+from nova_core.errors import Doubt, Problem
 from nova_core.patching import wording
 from nova_core.patching.edits import ADDED, REMOVED, FileEdit, Hunk
 from nova_core.patching.read.line_reader import Reading
@@ -27,6 +27,7 @@ _AFTER_LABEL = re.compile(r"\s*(?:$|[:：(（—–-])")
 _CLOSING_TAG = re.compile(r"^</([\w:-]+)>\s*$", re.MULTILINE)
 _COMMIT = re.compile(r"(?:From|commit) [0-9a-f]{7,64}\b")
 _LONGEST = 1000
+_MOST_PARTS = 5
 _Change = tuple[str, tuple[str, ...]]
 
 
@@ -44,11 +45,14 @@ class _Part(NamedTuple):
         }
 
 
-def check_one_answer(reading: Reading, edits: Sequence[tuple[str, FileEdit]]) -> list[Problem]:
-    """A problem if some of the edits, each given with its path, may not be meant."""
+def unmeant_rows(reading: Reading, edits: Sequence[tuple[str, FileEdit]]) -> set[int] | Problem:
+    """The rows of the hunks that the person has ruled out, or a problem if they have yet to.
+
+    Each edit is given with its path.
+    """
     # In a series of commits, the messages are not about one another.
     if not edits or not reading.prose or any(map(_COMMIT.match, reading.prose.values())):
-        return []
+        return set()
     parts, closing = _parts(reading, edits)
     prose = _sentences([line for part in parts for line in part.above])
     code_follows = max(reading.code_rows, default=0) > parts[-1].hunks[-1][1].row
@@ -60,7 +64,25 @@ def check_one_answer(reading: Reading, edits: Sequence[tuple[str, FileEdit]]) ->
     corrects = code_follows and any(each.search(x) for each in hesitations for x in closing[:1])
     if corrects or any(_withdraws(x) and not wording.EARLIER_REPLY.search(x) for x in closing):
         doubt = _WITHDRAWAL
-    return [Problem(f"{doubt} {_ADVICE}")] if doubt else []
+    if not doubt:
+        return set()
+    ways = _ways_to_read(parts)
+    choice = Doubt(doubt, tuple(ways))
+    if (chosen := reading.choices.of(choice)) is None:
+        return Problem(f"{doubt} {_ADVICE}", doubt=choice)
+    return list(ways.values())[chosen]
+
+
+def _ways_to_read(parts: list[_Part]) -> dict[str, set[int]]:
+    """The rows that each reading leaves out, by its words."""
+    rows = {n: {hunk.row for _, hunk in part.hunks} for n, part in enumerate(parts, 1)}
+    every = set[int]().union(*rows.values())
+    ways = {"All of it": set[int]()}
+    if 1 < len(parts) <= _MOST_PARTS:
+        ways |= {f"Only its patch {number}": every - own for number, own in rows.items()}
+    if 2 < len(parts) <= _MOST_PARTS:
+        ways |= {f"All but its patch {number}": own for number, own in rows.items()}
+    return ways
 
 
 def starts_afresh(said: Sequence[str]) -> bool:

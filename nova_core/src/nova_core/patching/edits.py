@@ -56,6 +56,8 @@ class Hunk:
     ends_reply: bool = False
     """The reply stops inside this hunk, so the hunk may be cut off."""
     ends_mid_line: bool = False
+    counts_hold: bool = False
+    """Set on a hunk that ends the reply, if no other hunk has a wrong count."""
     crlf: bool = False
     """Its lines end in CRLF and its header doesn't, so the file is meant to have CRLF."""
     other_readings: list[list[Line]] = field(default_factory=list)
@@ -64,8 +66,8 @@ class Hunk:
     row: int = 0
     """Where in the reply it begins."""
     end_row: int = 0
-    place: tuple[int, int] | None = None
-    """For one of several identical hunks: its index among them, and how many they are."""
+    copies: int = 1
+    """How often the reply gives it, with nothing to tell the copies apart."""
 
     @property
     def old(self) -> list[str]:
@@ -74,6 +76,23 @@ class Hunk:
     @property
     def new(self) -> list[str]:
         return [line.text for line in self.lines if line.mark != REMOVED]
+
+    @property
+    def marked(self) -> tuple[Line, ...]:
+        """What identical hunks have in common, however many blank lines follow each."""
+        return tuple(line for line in self.lines if line.text or line.mark in (ADDED, REMOVED))
+
+    @property
+    def counted_length(self) -> int | None:
+        """After how many lines the header's counts are met exactly."""
+        if not self.numbers:
+            return None
+        old, new = self.numbers.old_count, self.numbers.new_count
+        for index, line in enumerate(self.lines, 1):
+            old, new = old - (line.mark != ADDED), new - (line.mark != REMOVED)
+            if old == new == 0:
+                return index
+        return None
 
     @property
     def has_changes(self) -> bool:

@@ -1,12 +1,13 @@
 """Planning a patch: every new file is worked out in memory, or every fault is reported."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from nova_core.errors import Kept, PatchRefused, Problem
 from nova_core.patching.changes import FileChange, Plan
+from nova_core.patching.choices import NO_CHOICES, Choices
 from nova_core.patching.document import rewrite
-from nova_core.patching.drafts import check_one_answer
+from nova_core.patching.drafts import unmeant_rows
 from nova_core.patching.kept import joined
 from nova_core.patching.outcome import Outcome
 from nova_core.patching.place.collisions import collisions
@@ -32,6 +33,7 @@ def plan_patch(
     root: str = "",
     kept: Sequence[Kept] = (),
     may_be_empty: bool = False,
+    choices: Choices = NO_CHOICES,
 ) -> Plan:
     """Work out what a bare patch or a whole chat reply does. Raises PatchRefused.
 
@@ -43,14 +45,15 @@ def plan_patch(
             "Send it in smaller parts.",
             kept=tuple(kept),
         )
-    last = _outcome(reply, files, root)
+    last = _outcome(reply, files, root, choices)
     if may_be_empty and last.problems == [("", _NO_PATCH)]:
         last.problems.clear()
     if not all(path for path, _ in last.problems):
         # A reply that is cut or unclear as a whole has no file that is surely good.
         raise PatchRefused(*dict.fromkeys(each for _, each in last.problems), kept=tuple(kept))
     earlier = [
-        (each, _outcome(each.reply, files, root) if each.good else Outcome()) for each in kept
+        (each, _outcome(each.reply, files, root, choices) if each.good else Outcome())
+        for each in kept
     ]
     whole, to_keep = joined(earlier, reply, last)
     problems = list(dict.fromkeys(problem for _, problem in whole.problems))
@@ -66,11 +69,22 @@ def plan_patch(
     return Plan(tuple(whole.changes), notes, whole.prose, missing, carried, to_keep)
 
 
-def _outcome(reply: str, files: Files, root: str) -> Outcome:
-    reading = read_reply(reply)
+def _outcome(
+    reply: str, files: Files, root: str, choices: Choices, left_out: Set[int] = frozenset()
+) -> Outcome:
+    """`left_out` holds the rows of hunks that are only a draft or an alternative."""
+    reading = read_reply(reply, choices)
+    for edit in list(reading.edits) if left_out else ():
+        rows = {hunk.row for hunk in edit.hunks} or {edit.rows.start}
+        edit.hunks = [hunk for hunk in edit.hunks if hunk.row not in left_out]
+        reading.edits[:] = [x for x in reading.edits if x is not edit or rows - left_out]
     planner = EditPlanner(files, root, reading)
-    outcome = planner.run()
-    problems = reading.problems or check_one_answer(reading, planner.used)
+    outcome, problems = planner.run(), reading.problems
+    if not problems and not left_out:
+        if isinstance(unmeant := unmeant_rows(reading, planner.used), Problem):
+            problems = [unmeant]
+        elif unmeant:
+            return _outcome(reply, files, root, choices, unmeant)
     if not (problems or planner.used or outcome.problems):
         problems = [_NO_PATCH]
     outcome.problems[:0] = [("", problem) for problem in problems]

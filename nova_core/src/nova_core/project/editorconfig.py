@@ -1,4 +1,4 @@
-"""The `charset` that `.editorconfig` files give to a path.
+"""The `charset` and `end_of_line` that `.editorconfig` files give to a path.
 
 The EditorConfig library translates the patterns, and RE2 matches them in linear time. The
 library's own reader would follow a clone's links, give up at one bad line, and read every file
@@ -19,14 +19,17 @@ NAME = ".editorconfig"
 _MOST_BYTES = 1024 * 1024
 _LONGEST_PATTERN = 1024
 _SECTION = re.compile(r"\[(.+)\](?:\s*[#;].*)?")
-_SETTING = re.compile(r'(root|charset)\s*[=:]\s*"?([\w-]+)"?(?:\s+[#;].*)?', re.IGNORECASE)
+_SETTING = re.compile(
+    r'(root|charset|end_of_line)\s*[=:]\s*"?([\w-]+)"?(?:\s+[#;].*)?', re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
 class _Rule:
     file: Path
     matches: Callable[[str], bool]
-    charset: str
+    key: str
+    value: str
 
 
 class EditorConfig:
@@ -34,12 +37,12 @@ class EditorConfig:
         self._warn = warn
         self._by_folder: dict[Path, list[_Rule]] = {}
 
-    def charset(self, file: Path) -> tuple[str, Path] | None:
+    def setting(self, file: Path, key: str) -> tuple[str, Path] | None:
         """The value in force, and the file that gives it."""
         for rule in reversed(self._rules(file.parent)):
             folder = rule.file.parent.as_posix().rstrip("/")
-            if rule.matches(file.as_posix()[len(folder) :]):
-                return rule.charset, rule.file
+            if rule.key == key and rule.matches(file.as_posix()[len(folder) :]):
+                return rule.value, rule.file
         return None
 
     def _rules(self, folder: Path) -> list[_Rule]:
@@ -63,8 +66,8 @@ class EditorConfig:
             elif setting := _SETTING.fullmatch(line):
                 key, value = setting[1].lower(), setting[2].lower()
                 is_top |= (pattern, key, value) == (None, "root", "true")
-                if pattern and key == "charset" and (matches := _matcher(pattern)):
-                    rules.append(_Rule(file, matches, value))
+                if pattern and key != "root" and (matches := _matcher(pattern)):
+                    rules.append(_Rule(file, matches, key, value))
         return rules, is_top
 
 

@@ -1,17 +1,22 @@
-"""Encodings that the `encodings` setting or an `.editorconfig` states, rather than detected."""
+"""Encodings that are known, not guessed: from the setting, an `.editorconfig` or the person."""
 
 import codecs
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from nova_core.errors import ConfigError, NovaError
+from nova_core.errors import ConfigError, Doubt, NovaError, PatchRefused, Problem
+from nova_core.project.confirmed_encodings import ConfirmedEncodings
 from nova_core.project.editorconfig import EditorConfig
+from nova_core.system.display import one_line
 from nova_core.system.encodings import codec_named, is_wide
-from nova_core.system.text import Decoded, decode, with_byte_order
+from nova_core.system.text import Decoded, decode, is_text, possible_readings, with_byte_order
 from nova_core.visibility.globs import BadGlob, GlobSet, translate
 
+_SAMPLE_LENGTH = 60
 _SURELY_UTF_8 = 6
 """This many characters beyond ASCII are hardly ever valid UTF-8 by chance."""
 
@@ -49,7 +54,7 @@ class Stated:
 def _fault(found: Decoded, data: bytes) -> str | None:
     """Many encodings read nearly any bytes, so the lack of an error proves little."""
     text, codec = found.text, found.encoding
-    if "\0" in text or (is_wide(codec) and not (found.bom or "\n" in text or text.isascii())):
+    if not is_text(text) or (is_wide(codec) and not (found.bom or "\n" in text or text.isascii())):
         return "it is not text in that encoding"
     if not found.bom and data.startswith((codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE)):
         return "it begins with the byte order mark of another"
@@ -63,10 +68,50 @@ def _fault(found: Decoded, data: bytes) -> str | None:
     return None
 
 
+@dataclass(frozen=True)
+class EncodingDoubt(Doubt):
+    codecs: tuple[str, ...] = ()
+    """That of each reading."""
+
+
+def check_guess(path: str, old: Decoded, text: str) -> None:
+    """A character that the file holds keeps its bytes. Any other is right only if the guess is."""
+    gained = Counter(text) - Counter(old.text)
+    held = "" if _is_mostly_utf_8(old.encode(old.text)) else old.text
+    if all(each.isascii() or each in held for each in gained):
+        return
+    ways = possible_readings(old)
+    words = f"{path} gains a character beyond ASCII, and its encoding is only a guess."
+    readings = tuple(f"{each.encoding}: {_sample(each.text)}" for each in ways)
+    doubt = EncodingDoubt(
+        f"{words} Which reads rightly? Nova remembers your answer.",
+        readings,
+        path,
+        codecs=tuple(each.encoding for each in ways),
+    )
+    advice = (
+        f"It may be {old.encoding}. Use an escape or ASCII, or have the user state it in the"
+        " `encodings` setting."
+    )
+    raise PatchRefused(Problem(f"{words} {advice}", doubt=doubt))
+
+
+def _is_mostly_utf_8(data: bytes) -> bool:
+    """Then a stray byte is no proof of how its character should be written."""
+    valid = data.decode(errors="ignore")
+    return len(valid) - len(data.decode("ascii", "ignore")) >= len(data) - len(valid.encode())
+
+
+def _sample(text: str) -> str:
+    words = dict.fromkeys(word for word in text.split() if not word.isascii())
+    return one_line(" ".join(words), _SAMPLE_LENGTH)
+
+
 class StatedEncodings:
     def __init__(self, root: Path, setting: Mapping[str, str], warn: Callable[[str], None]) -> None:
         self._root = root
         self._editorconfig = EditorConfig(warn)
+        self.confirmed = ConfirmedEncodings(root)
         self._codecs: list[str] = []
         expressions = []
         for pattern, name in setting.items():
@@ -78,11 +123,25 @@ class StatedEncodings:
                 self._codecs.append(codec_named(name) or name)
         self._globs = GlobSet(expressions) if expressions else None
 
-    def of(self, path: str) -> Stated | None:
+    def of(self, path: str, data: bytes) -> Stated | None:
+        """What the project states, or else what the person has confirmed, while that still fits."""
+        if (stated := self._stated(path)) or data.isascii():
+            return stated
+        if codec := self.confirmed.read().get(path):
+            with suppress(NovaError):
+                (stated := Stated(codec, "your answer")).read(path, data)
+                return stated
+        return None
+
+    def editorconfig_line_end(self, path: str) -> str:
+        given = self._editorconfig.setting(self._root / path, "end_of_line")
+        return given[0] if given else ""
+
+    def _stated(self, path: str) -> Stated | None:
         """The setting wins over `.editorconfig`, where `unset` and unknown names state nothing."""
         if self._globs and (found := self._globs.last_matches("", [path])):
             return Stated(self._codecs[found[0]], "the `encodings` setting")
-        if (given := self._editorconfig.charset(self._root / path)) is None:
+        if (given := self._editorconfig.setting(self._root / path, "charset")) is None:
             return None
         codec = codec_named(given[0])
         return Stated(codec, self._name(given[1])) if codec else None

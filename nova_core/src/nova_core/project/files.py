@@ -1,6 +1,7 @@
 """The files that a model may see, and the one way to read them."""
 
 import os
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -14,6 +15,7 @@ from nova_core.contracts.lending import FolderGuide
 from nova_core.errors import NovaError, PathRefused
 from nova_core.project.encodings import StatedEncodings
 from nova_core.project.forms import Forms
+from nova_core.project.git_attributes import GitAttributes
 from nova_core.project.memory import Memory
 from nova_core.system.files import long_path
 from nova_core.visibility.exclude_setting import ExcludeLists
@@ -75,7 +77,9 @@ class ProjectFiles:
         self._visibility: Visibility | None = None
         self._with_vendored: ProjectFiles | None = None
         encodings = StatedEncodings(self._real_root, self.encodings, self._warn)
-        self.forms = Forms(encodings, self._offered_forms, self._warn)
+        self.forms = Forms(
+            encodings, self._offered_forms, self._warn, GitAttributes(self._real_root, self._warn)
+        )
         self._scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
 
@@ -87,7 +91,8 @@ class ProjectFiles:
             self._walked = self.memory.listing(self._rules(), self.exclude, self._warn)
         else:
             self._walked = self._narrowed(offered)
-        self.memory.expect_decoding(self._walked.paths, self.encodings)
+        known = self.encodings, self.forms.encodings.confirmed.read()
+        self.memory.expect_decoding(self._walked.paths, known)
 
     def paths(self) -> list[str]:
         """Every file a model may ask for, sorted. The list is shared: don't change it."""
@@ -126,7 +131,8 @@ class ProjectFiles:
         is_folder = os.path.isdir(locate(self.root, path))
         if not is_folder and self._was_listed(path):
             return path
-        path = self._spelling(path)
+        if (spelt := self._spelling(path)) != path:
+            path, is_folder = spelt, os.path.isdir(locate(self.root, spelt))
         if hidden := self._hidden(path, is_folder):
             raise refusal(path, f"it is hidden by {hidden.rule}")
         return path
@@ -227,7 +233,7 @@ class ProjectFiles:
         if name.isascii() and not os.path.lexists(long_path(place / name.swapcase())):
             return name  # new, or on a file system that tells cases apart
         if not os.path.lexists(long_path(place / name)):
-            return name
+            return name if name.isascii() else _same_letters(place, name)
         try:
             changed = os.stat(long_path(place)).st_mtime_ns
             known, names = self._listings.get(folder, (None, set()))
@@ -267,6 +273,17 @@ class ProjectFiles:
         folders = {p[: at + 1] for p in parents for at, letter in enumerate(p) if letter == "/"}
         visible = walk(self._real_root, self._rules(), self._warn, folders)
         return visible._replace(paths=[path for path in visible.paths if path in offered])
+
+
+def _same_letters(folder: Path, name: str) -> str:
+    """The entry whose accents are only composed differently, as macOS saves them, or `name`."""
+    with suppress(OSError):
+        wanted = unicodedata.normalize("NFC", name)
+        alike = (
+            x for x in os.listdir(long_path(folder)) if unicodedata.normalize("NFC", x) == wanted
+        )
+        return min(alike, default=name)
+    return name
 
 
 def _is_root(raw: str) -> bool:

@@ -4,6 +4,7 @@ There are two layers: the file's encoding, and the form that a plugin may give i
 Whatever shows, searches or patches a file goes through here, so all agree on its lines.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,8 +14,12 @@ from functools import cached_property
 from nova_core.contracts.forms import FileForm
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.project.checked_form import CheckedForm, FormRefused, without_images
-from nova_core.project.encodings import StatedEncodings, WrongEncoding
+from nova_core.project.encodings import StatedEncodings, WrongEncoding, check_guess
+from nova_core.project.git_attributes import GitAttributes
 from nova_core.system.text import Decoded, NotText, decode
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE_ENDS = {"lf": "\n", "crlf": "\r\n", "cr": "\r"}
 
 
 class View(Enum):
@@ -38,6 +43,7 @@ class Forms:
     encodings: StatedEncodings
     offered: Callable[[], Mapping[str, FileForm]]
     warn: Callable[[str], None]
+    attributes: GitAttributes
 
     @cached_property
     def _by_suffix(self) -> dict[str, CheckedForm]:
@@ -49,7 +55,7 @@ class Forms:
 
     def decoded(self, path: str, data: bytes) -> Decoded:
         # A colon marks a lent file, of whose encoding the project's settings say nothing.
-        stated = None if ":" in path else self.encodings.of(path)
+        stated = None if ":" in path else self.encodings.of(path, data)
         return stated.read(path, data) if stated else decode(data)
 
     def source_text(self, path: str, data: bytes) -> str:
@@ -89,8 +95,8 @@ class Forms:
                     if view is View.SOURCE:
                         return form.source(stored).encode(errors="replace")
                 return form.show(path, stored).encode(errors="replace")
-            if stated := self.encodings.of(path):
-                return stated.read(path, data).text.encode()
+            if (found := self.decoded(path, data)).guessed or self.encodings.of(path, data):
+                return found.text.encode()
         return data
 
     def code(self, path: str, data: bytes) -> str | None:
@@ -100,21 +106,32 @@ class Forms:
         except NotText:
             return None
 
-    def to_save(self, path: str, edited: bytes, original: Original) -> tuple[bytes, list[str]]:
-        """The reverse of `to_edit`: the bytes for `path`, and notes for the person."""
-        stated, form = self.encodings.of(path), self.of(path)
-        if not (stated or self.encodings.of(original.path) or form):
-            return edited, []
+    def to_save(
+        self, path: str, edited: bytes, original: Original, on_a_guess: bool = False
+    ) -> tuple[bytes, list[str]]:
+        """The reverse of `to_edit`: the bytes for `path`, and notes for the person.
+
+        Only `on_a_guess` is a new character written in an encoding that nobody has confirmed.
+        """
+        stated, form = self.encodings.of(path, b""), self.of(path)
+        known = self.encodings.of(original.path, original.data)
         try:
-            source, text = self.decoded(original.path, original.data), decode(edited).text
-            saved = form.save(text, source.text) if form and form.fits(source.text) else None
+            source, new = self.decoded(original.path, original.data), decode(edited)
+            saved = form.save(new.text, source.text) if form and form.fits(source.text) else None
         except FormRefused as error:
             raise PatchRefused(f"{path} {error}.") from error
         except NovaError as error:
             raise PatchRefused(f"{path} can't be edited: {error}") from error
-        text, notes = (saved.stored, saved.notes) if saved else (text, ())
-        if stated and stated != self.encodings.of(original.path):
+        text, notes = (saved.stored, saved.notes) if saved else (new.text, ())
+        if stated and stated != known:
             source = stated.read(path, b"")
+        elif not (known or form or source.guessed):
+            source = new
+        elif source.guessed and not (known or on_a_guess):
+            check_guess(original.path, source, text)
+        if not _LINE_END.search(original.data.decode("latin-1")):
+            ending = self.line_end(path) if _LINE_END.search(text) else None
+            text = _LINE_END.sub(ending, text) if ending else text
         try:
             return source.encode(text), [f"{path}: {note}." for note in notes]
         except UnicodeEncodeError as error:
@@ -123,6 +140,11 @@ class Forms:
                 f" U+{ord(text[error.start]):04X} in the new text. Use an escape or another"
                 " character."
             ) from error
+
+    def line_end(self, path: str) -> str | None:
+        """What the project states for a file. Git would convert it at the next checkout anyway."""
+        by_git = self.attributes.of([path], "eol").get(path, {}).get("eol", "")
+        return _LINE_ENDS.get(by_git) or _LINE_ENDS.get(self.encodings.editorconfig_line_end(path))
 
     def why_no_source(self, path: str, data: bytes) -> str | None:
         """A sentence on a file that its form can't take apart."""

@@ -1,26 +1,42 @@
 """Which files the `paths` of a search stand for, and which hidden folders lie among them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
+from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
 from nova_core.project.nearby import near_matches
-from nova_core.system.display import counted
+from nova_core.system.display import counted, some_of
 from nova_core.visibility.globs import BadGlob, GlobSet, expand_braces, translate
-from nova_core.visibility.paths import printable
+from nova_core.visibility.paths import MAX_PATH, printable, read_regular
 
 _MAX_GLOB_LENGTH = 1000
 _MAX_CHOICES = 20
 _FOLDERS_NAMED = 5
+_PLAIN_BRACKETS = re.compile(r"\\\[([^\[\]\\/]+)\\\]|\[\[\]([^\[\]/]+)(?:\[\]\]|\])")
+_ROUTE = re.compile(r"\[(?:\[.*\]|\.{3}\w+|[A-Za-z_]{2,}\d*)\]")
 
 
 def files_in(files: ProjectFiles, places: Sequence[str], notes: list[str]) -> list[str]:
     """The visible files at these places, or all of them. A place that has none gets a note."""
+    found = with_other_worktrees(files, places, notes)
+    passed = in_other_worktrees(files, found, places)
+    if passed:
+        notes.append(f"Passed over, as another worktree: {some_of(sorted({*passed.values()}))}.")
+    return [path for path in found if path not in passed] if passed else found
+
+
+def with_other_worktrees(files: ProjectFiles, places: Sequence[str], notes: list[str]) -> list[str]:
+    """A place that begins with `!` takes files away, unless a file has that very name."""
+    wanted, unwanted = _split(files, places)
     if not places:
         return files.paths()
-    chosen: dict[str, None] = {}
-    for place in places:
+    chosen = dict.fromkeys(() if wanted else files.paths())
+    for place in wanted:
         found = _files_at(files, place)
         chosen.update(dict.fromkeys(found))
         if found:
@@ -30,11 +46,49 @@ def files_in(files: ProjectFiles, places: Sequence[str], notes: list[str]) -> li
         else:
             near = ", ".join(near_matches(files.paths(), place, 3)) if "*" not in place else ""
             notes.append(f"No file at '{printable(place)}'." + (near and f" Near it: {near}."))
-    return list(chosen)
+    left_out = {path for place in unwanted for path in _files_at(files, place)}
+    return [path for path in chosen if path not in left_out]
+
+
+def in_other_worktrees(
+    files: ProjectFiles, paths: Sequence[str], places: Sequence[str]
+) -> dict[str, str]:
+    """For each path in a worktree of Git's that no place leads into, that worktree's folder."""
+    starts = [_glob(place) + "/" for place in places]
+    worktrees = {"": ""}
+
+    def worktree_of(folder: str) -> str:
+        if folder not in worktrees:
+            own = _is_worktree(files.root / folder) and not any(
+                x.startswith(folder) for x in starts
+            )
+            above = worktree_of(folder[: folder.rfind("/", 0, -1) + 1])
+            worktrees[folder] = above or (folder if own else "")
+        return worktrees[folder]
+
+    return {path: top for path in paths if (top := worktree_of(path[: path.rfind("/") + 1]))}
+
+
+def _is_worktree(folder: Path) -> bool:
+    """A submodule has a `.git` file too, which points into `modules`."""
+    with suppress(NovaError):
+        pointer = read_regular(folder / ".git", 4 * MAX_PATH, ".git") or b""
+        return bool(re.fullmatch(rb"gitdir: .*[/\\]worktrees[/\\][^/\\]+", pointer))
+    return False
+
+
+def _split(files: ProjectFiles, places: Sequence[str]) -> tuple[list[str], list[str]]:
+    def takes_away(place: str) -> bool:
+        first = _glob(place).partition("/")[0] + "/"
+        named = first[0] == "!" and any(f"{path}/".startswith(first) for path in files.paths())
+        return place.startswith("!") and not named
+
+    return [x for x in places if not takes_away(x)], [x[1:] for x in places if takes_away(x)]
 
 
 def hidden_folders_note(files: ProjectFiles, places: Sequence[str]) -> str | None:
     """Tell the model that "no match" doesn't cover everything."""
+    places = _split(files, places)[0]
     starts = [start for place in places for start in _starts(files, place)] if places else [""]
     passed = {
         folder: why
@@ -63,7 +117,13 @@ def _starts(files: ProjectFiles, place: str) -> list[str]:
 
 
 def _glob(place: str) -> str:
-    return place.replace("\\", "/").removeprefix("./").rstrip("/")[:_MAX_GLOB_LENGTH]
+    # `\[id\]` and `[[]id]` are how other tools spell a plain bracket.
+    plain = _PLAIN_BRACKETS.sub(lambda match: f"[{match[1] or match[2]}]", place[:_MAX_GLOB_LENGTH])
+    return _composed(plain.replace("\\", "/").removeprefix("./").rstrip("/"))
+
+
+def _composed(name: str) -> str:
+    return name if name.isascii() else unicodedata.normalize("NFC", name)
 
 
 def _files_at(files: ProjectFiles, place: str) -> list[str]:
@@ -75,11 +135,24 @@ def _files_at(files: ProjectFiles, place: str) -> list[str]:
         inside = files.resolve(place) + "/"
         if found := [path for path in files.paths() if f"{path}/".startswith(inside)]:
             return found
+    paths = files.paths()
+    names = list(map(_composed, paths))
     start = "" if "/" in glob else "**/"
-    choices = [start + one for one in islice(expand_braces(glob), _MAX_CHOICES)]
+    plain = _with_plain_brackets(glob.removeprefix("/"), names)
+    choices = [start + one for one in islice(expand_braces(plain), _MAX_CHOICES)]
     try:
         globs = GlobSet(translate(one + beneath) for one in choices for beneath in ("", "/**"))
     except BadGlob:
         return []
-    paths = files.paths()
-    return [paths[position] for position in globs.last_matches("", paths)]
+    return [paths[position] for position in globs.last_matches("", names)]
+
+
+def _with_plain_brackets(glob: str, paths: Sequence[str]) -> str:
+    """Brackets are a choice of characters, unless they are in a name here or look like a route."""
+
+    def plain(match: re.Match[str]) -> str:
+        whole_step = f"/{match[0]}/" in f"/{glob}/"
+        named = any(match[0] in path for path in paths) or (whole_step and _ROUTE.match(match[0]))
+        return match[0].replace("[", "\\[") if named else match[0]
+
+    return re.sub(r"\[+[^\[\]/]*\]+", plain, glob)

@@ -1,6 +1,7 @@
 """Bytes to text and back, without losing one."""
 
 import codecs
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ _CANDIDATES = (
     *(f"cp{page}" for page in (874, *range(1250, 1258))),
     *("iso8859-2", "koi8-r"),
 )
+_BINARY = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]|\0\0|\0\Z|\A\0")
+_LEAST_PER_NUL = 20
 
 
 class NotText(NovaError):
@@ -41,6 +44,13 @@ def decode(data: bytes) -> Decoded:
     if found := _decoded(data, "utf-8") or _decoded(data, likeliest_encoding(data, _CANDIDATES)):
         return found
     raise NotText("it is a binary file, or damaged text")
+
+
+def possible_readings(guess: Decoded) -> list[Decoded]:
+    """The guess, and its bytes in each other code page that gives them back."""
+    data = guess.encode(guess.text)
+    others = (_decoded(data, each) for each in _CANDIDATES if not each.startswith("utf"))
+    return list(dict.fromkeys([guess, *filter(None, others)]))
 
 
 def decode_text(data: bytes) -> str:
@@ -77,6 +87,13 @@ def _decoded(data: bytes, encoding: str | None) -> Decoded | None:
     bom = mark if data.startswith(mark) else b""
     with suppress(UnicodeError):
         found = Decoded(data[len(bom) :].decode(encoding), encoding, bom)
-        if "\0" not in found.text and found.encode(found.text) == data:
+        if is_text(found.text) and found.encode(found.text) == data:
             return found
     return None
+
+
+def is_text(text: str) -> bool:
+    """Source code may hold a raw NUL in a string. Binary data has many, or other controls too."""
+    if not (nuls := text.count("\0")):
+        return True
+    return nuls * _LEAST_PER_NUL <= len(text) and "\n" in text and not _BINARY.search(text)

@@ -31,6 +31,8 @@ _COURTESIES = {"it", "this", "that", "all", "the", "patch", "please", "thanks", 
 def ask(terminal: Terminal, question: q.Question[Any]) -> object:
     if isinstance(question, q.ApplyPatch):
         return _verdict(terminal, question)
+    if isinstance(question, q.ChooseReading):
+        return _reading(terminal, question)
     if isinstance(question, q.AnswerModel):
         return _answer_for_model(terminal)
     if isinstance(question, q.RunAgain):
@@ -137,6 +139,20 @@ def _answer_for_model(terminal: Terminal) -> str | None:
         if answer:
             return answer
     return None
+
+
+def _reading(terminal: Terminal, question: q.ChooseReading) -> int | None:
+    terminal.warn(question.doubt)
+    numbers = [str(number) for number in range(1, len(question.readings) + 1)]
+    for number, reading in zip(numbers, question.readings, strict=True):
+        terminal.tell(f"{number}: {reading.words}")
+        if reading.diff:
+            terminal.preview(reading.diff, None)
+    if len(numbers) == 1:
+        choice = terminal.choose("Is that right? `no` refuses the patch.", ("yes", "no"), numbers)
+        return 0 if choice in ("yes", "1") else None
+    choice = terminal.choose("Which is right? `no` refuses the patch.", [*numbers, "no"])
+    return numbers.index(choice) if choice in numbers else None
 
 
 def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:

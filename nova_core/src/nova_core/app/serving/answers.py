@@ -72,6 +72,7 @@ class Answers:
         job.faults_sent_back = before = self._faults_sent_back
         while self.patch_step.decide(job, requests) == "prepared":
             pass
+        self.patch_step.applier.held_back = None  # the call says so, not the server's exit status
         self._faults_sent_back = not (before or job.thread.operations) and job.faults_sent_back
         return any(status != "REJECTED" for status in job.thread.operations.values())
 

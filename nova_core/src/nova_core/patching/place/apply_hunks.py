@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from nova_core.errors import PatchRefused
+from nova_core.patching.choices import Choices
 from nova_core.patching.document import Document, Splice, splices_between
 from nova_core.patching.edits import ADDED, UNMARKED, Hunk, Line, match_key
 from nova_core.patching.place.blank_lines import align_blank_lines, splices
@@ -14,10 +15,10 @@ from nova_core.patching.place.clean_hunk import (
     clean_hunk,
     split_at_omissions,
 )
-from nova_core.patching.place.hunk_errors import HunkError, HunkNotFound, excerpt
-from nova_core.patching.place.indentation import IndentSample, reindent
-from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
-from nova_core.patching.place.locate_hunk import HunkLocator, twin_hunks
+from nova_core.patching.place.hunk_errors import HunkError, HunkNotFound, Settle, excerpt, settler
+from nova_core.patching.place.indentation import IndentSample, indent_of, reindent
+from nova_core.patching.place.indexed_file import IndexedFile, Match, nonblank_keys
+from nova_core.patching.place.locate_hunk import HunkLocator
 from nova_core.patching.place.placeholders import check_placeholders
 from nova_core.patching.place.typography import with_files_punctuation
 
@@ -45,10 +46,10 @@ class _Placed:
 
 
 def apply_hunks(
-    document: Document, hunks: list[Hunk], source: str, prose: dict[int, str]
+    document: Document, hunks: list[Hunk], source: str, prose: dict[int, str], choices: Choices
 ) -> tuple[Document, list[str]]:
     """The document after the hunks, and their repairs. `source` is the file its lines came from."""
-    applier = _HunkApplier(document, prose)
+    applier = _HunkApplier(document, source, prose, choices)
     applier.run([_prepared(hunk, ordinal) for ordinal, hunk in enumerate(hunks, 1)])
     if errors := sorted(applier.errors.items()):
         raise PatchRefused(*(e.problem(f"{document.path}, hunk {n}", source) for n, e in errors))
@@ -71,8 +72,10 @@ def _listed(ordinals: set[int]) -> str:
 
 
 class _HunkApplier:
-    def __init__(self, document: Document, prose: dict[int, str]) -> None:
-        self.prose = prose
+    def __init__(
+        self, document: Document, source: str, prose: dict[int, str], choices: Choices
+    ) -> None:
+        self.source, self.prose, self.choices = source, prose, choices
         self.document = document
         self.file = IndexedFile(document.lines)
         self.errors: dict[int, HunkError] = {}
@@ -96,9 +99,12 @@ class _HunkApplier:
         unplaced = self.errors.keys() | {hunk.ordinal for hunk in waiting}
         self.errors |= {n: error for n, error in first_errors.items() if n in unplaced}
 
+    def _settler(self, hunk: Hunk) -> Settle:
+        return settler(self.choices, f"{self.document.path}, hunk {hunk.ordinal}", self.source)
+
     def _cleaned(self, hunks: list[Hunk]) -> list[Hunk]:
         cleaned: list[Hunk] = []
-        seen = set()
+        seen: dict[object, list[Hunk]] = {}
         for written in hunks:
             try:
                 spelt = with_files_punctuation(self.file, written)
@@ -114,18 +120,15 @@ class _HunkApplier:
                 continue
             marked = tuple(line for line in hunk.lines if line != Line(UNMARKED, ""))
             identity = (marked, hunk.numbers, hunk.headings, hunk.at_end)
-            if identity in seen and len(self.file.find_lines(hunk.old)) < 2:
-                self.repairs["left out, as it repeats another"].add(hunk.ordinal)
+            if identity in seen:
+                self.repairs["taken as a copy, as it repeats another"].add(hunk.ordinal)
+                for part in seen[identity]:
+                    part.copies += 1
                 continue
-            seen.add(identity)
-            parts = split_at_omissions(self.file, hunk)
+            parts = seen[identity] = split_at_omissions(self.file, hunk)
             if parts != [hunk]:
                 self.repairs["split where context was left out"].add(hunk.ordinal)
             cleaned += parts
-        for twins in twin_hunks(self.file, cleaned):
-            for index, hunk in enumerate(twins):
-                hunk.place = index, len(twins)
-                self.repairs["identical, and applied to one place each"].add(hunk.ordinal)
         return cleaned
 
     def _place_all(self, hunks: list[Hunk]) -> tuple[list[_Placed], list[tuple[Hunk, HunkError]]]:
@@ -134,25 +137,27 @@ class _HunkApplier:
         missing: list[tuple[Hunk, HunkError]] = []
         for hunk in hunks:
             try:
-                placed.append(self._place(locator, hunk))
+                placed += self._place(locator, hunk)
             except HunkNotFound as error:
                 missing.append((hunk, error))
             except HunkError as error:
                 self.errors[hunk.ordinal] = error
         return placed, missing
 
-    def _place(self, locator: HunkLocator, hunk: Hunk) -> _Placed:
-        file, old, numbers = self.file, hunk.old, hunk.numbers
-        if not nonblank_keys(old):
-            check_not_cut_off(file, hunk, None)
-            row = locator.locate_without_context(hunk)
-            lines = hunk.lines
-            if file.keys[row : row + len(old)] != [""] * len(old):
-                lines = [Line(ADDED, text) for text in hunk.new]
-            return _Placed(hunk, row, lines)
-        match = locator.locate(hunk)
-        check_not_cut_off(file, hunk, match)
-        start, lines = align_blank_lines(file, hunk.lines, match)
+    def _place(self, locator: HunkLocator, hunk: Hunk) -> list[_Placed]:
+        file, old, settle = self.file, hunk.old, self._settler(hunk)
+        if nonblank_keys(old):
+            return [self._place_at(locator, hunk, each) for each in locator.locate(hunk, settle)]
+        check_not_cut_off(file, hunk, None, settle)
+        row, lines = locator.locate_without_context(hunk, settle), hunk.lines
+        if file.keys[row : row + len(old)] != [""] * len(old):
+            lines = [Line(ADDED, text) for text in hunk.new]
+        return [_Placed(hunk, row, lines)]
+
+    def _place_at(self, locator: HunkLocator, hunk: Hunk, match: Match) -> _Placed:
+        file, old, numbers, settle = self.file, hunk.old, hunk.numbers, self._settler(hunk)
+        check_not_cut_off(file, hunk, match, settle)
+        start, lines = align_blank_lines(file, hunk.lines, match, settle)
         repairs = {
             "found by its content, not at its line number": numbers
             and locator.match_at_number(hunk) != match,
@@ -187,20 +192,23 @@ class _HunkApplier:
     def _splices(self, one: _Placed, samples: set[IndentSample]) -> list[Splice]:
         file = self.file
         written = [line.text for line in one.lines if line.mark == ADDED]
-        added = reindent(written, one.samples(file), samples, file.indents)
-        if added is None:
-            raise HunkError(
+        ways, certain = reindent(written, one.samples(file), samples, file.indents)
+        added, settle = ways[0], self._settler(one.hunk)
+        if not certain:
+            unclear = HunkError(
                 "is indented unlike the file, and not evenly, so the depth of its new lines is "
                 "unclear.",
                 excerpt(file, one.start, one.end),
+                tuple(map(_indents_in_words, ways)),
             )
+            added = ways[settle(unclear)]
         if added != written:
             self.repairs["new lines indented to match the file"].add(one.hunk.ordinal)
         texts = iter(added)
         lines = [Line(ADDED, next(texts)) if line.mark == ADDED else line for line in one.lines]
         runs = list(splices(one.start, lines))
-        check_placeholders(self.document.path, file, runs)
-        _check_plus_signs(file, one)
+        check_placeholders(self.document.path, file, runs, settle)
+        _check_plus_signs(file, one, settle)
         # A line that is removed and added again keeps its own ending.
         return [
             Splice(run.start + part.start, run.start + part.end, part.lines)
@@ -209,16 +217,25 @@ class _HunkApplier:
         ]
 
 
-def _check_plus_signs(file: IndexedFile, one: _Placed) -> None:
+def _indents_in_words(lines: list[str]) -> str:
+    """A diff doesn't show tabs apart from spaces."""
+    indents = dict.fromkeys(indent_of(line) for line in lines if line.strip())
+    return "Indented by " + ", ".join(map(repr, indents))
+
+
+def _check_plus_signs(file: IndexedFile, one: _Placed, settle: Settle) -> None:
     """At a hunk's edge, unmarked context that begins with a plus would pass for an added line."""
     edges = ((one.lines[0], one.start - 1), (one.lines[-1], one.end)) if one.lines else ()
     for line, row in edges:
         there = file.keys[row] if 0 <= row < len(file.keys) else ""
         if line.mark == ADDED and line.key and there == ADDED + line.key:
-            raise HunkError(
-                "has a line that may be added, or may be context that begins with `+`. Put a "
-                "space before each context line.",
-                excerpt(file, row, row + 1),
+            settle(
+                HunkError(
+                    "has a line that may be added, or may be context that begins with `+`. Put a "
+                    "space before each context line.",
+                    excerpt(file, row, row + 1),
+                    ("It is added",),
+                )
             )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from nova_core.patching.document import Splice
 from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, Line
-from nova_core.patching.place.hunk_errors import HunkError, excerpt
+from nova_core.patching.place.hunk_errors import HunkError, Settle, excerpt
 from nova_core.patching.place.indexed_file import IndexedFile, Match
 
 
 def align_blank_lines(
-    file: IndexedFile, lines: Sequence[Line], match: Match
+    file: IndexedFile, lines: Sequence[Line], match: Match, settle: Settle
 ) -> tuple[int, list[Line]]:
     """The hunk's first row, and its lines with the blank ones made to agree with the file's."""
     # A gap holds the blank and added lines between two lines that matched the file.
@@ -32,13 +32,14 @@ def align_blank_lines(
         room = rows[index + 1] - rows[index] - 1
         gap = _trimmed(gaps[index], room)
         if index < len(nonblank) and _blanks(gap) < room:
-            gap = _padded(gap, room, line, nonblank[index])
-            if not gap:
-                raise HunkError(
-                    "leaves out a blank line just where it adds lines, so they could go above it "
-                    "or below.",
-                    excerpt(file, rows[index], rows[index + 1] + 1),
-                )
+            ways = _padded(gap, room, line, nonblank[index])
+            unclear = HunkError(
+                "leaves out a blank line just where it adds lines, so they could go above it "
+                "or below.",
+                excerpt(file, rows[index], rows[index + 1] + 1),
+                tuple(ways),
+            )
+            gap = list(ways.values())[settle(unclear) if len(ways) > 1 else 0]
         aligned += [line, *gap]
     return start, aligned
 
@@ -69,16 +70,19 @@ def _trimmed(gap: list[Line], room: int) -> list[Line]:
     ]
 
 
-def _padded(gap: list[Line], room: int, above: Line, below: Line) -> list[Line]:
-    """Put back the blank lines that the hunk left out. Empty if their place is unclear."""
+def _padded(gap: list[Line], room: int, above: Line, below: Line) -> dict[str, list[Line]]:
+    """Each way to put back the blank lines that the hunk left out, by its words."""
     missing = [Line(KEPT, "")] * (room - _blanks(gap))
+    before, after = {"Below it": missing + gap}, {"Above it": gap + missing}
+    added = [index for index, line in enumerate(gap) if line.mark == ADDED and line.key]
     kept = next((i for i, line in enumerate(gap) if line.mark in (KEPT, UNMARKED)), None)
     if kept is not None:
-        return gap[:kept] + missing + gap[kept:]
-    adds = any(line.mark == ADDED and line.key for line in gap)
-    if above.mark == REMOVED or not adds:
-        return gap + missing
-    return missing + gap if below.mark == REMOVED else []
+        beside = {"Around it": gap[:kept] + missing + gap[kept:]}
+        # A blank line among added ones may be new itself, and then marks no place.
+        return beside | after | before if added and added[0] < kept < added[-1] else beside
+    if above.mark == REMOVED or not added:
+        return after
+    return before if below.mark == REMOVED else after | before
 
 
 def splices(start: int, lines: Sequence[Line]) -> Iterator[Splice]:

@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 from nova_core.patching.edits import ADDED, KEPT, REMOVED, UNMARKED, HeaderNumbers, Hunk, Line
-from nova_core.patching.place.hunk_errors import HunkError
-from nova_core.patching.place.indexed_file import IndexedFile, Match, nonblank_keys
+from nova_core.patching.place.hunk_errors import HunkError, Settle
+from nova_core.patching.place.indexed_file import IndexedFile, Match, leading_blanks, nonblank_keys
 from nova_core.patching.place.placeholders import marks_omission
-from nova_core.patching.place.source_text import CODE, is_markup_file, is_prose_file, regions
 from nova_core.patching.read.file_names import NOT_A_NAME, lone_file_name
 from nova_core.patching.read.line_reader import CUT_OFF
 from nova_core.patching.read.search_replace import DIVIDER
+from nova_core.patching.source_text import CODE, is_markup_file, is_prose_file, regions
 from nova_core.protocol.citations import without_citations
 
 _SENTENCE = re.compile(r"[#*_>\d. ]*[^\W\d_a-z][^=;{}]*(?: [^=;{}]*|[.:!*。：！])|\W*`[^`]+`\W*")
@@ -28,7 +28,7 @@ def clean_hunk(path: str, file: IndexedFile, hunk: Hunk, prose: dict[int, str]) 
         return replace(hunk, lines=_choose_divider(path, file, hunk))
     end = _end_of_body(path, file, hunk)
     lines = hunk.lines[:end]
-    counted = _counted_length(hunk)
+    counted = hunk.counted_length
     while len(lines) > (counted or 0) and lines[-1] == _EMPTY:
         lines.pop()
     if end < len(hunk.lines):
@@ -55,21 +55,9 @@ def _choose_divider(path: str, file: IndexedFile, hunk: Hunk) -> list[Line]:
     raise HunkError("has more than one `=======` line. Send it as a unified diff.")
 
 
-def _counted_length(hunk: Hunk) -> int | None:
-    """After how many lines the header's counts are met exactly."""
-    if not hunk.numbers:
-        return None
-    old, new = hunk.numbers.old_count, hunk.numbers.new_count
-    for index, line in enumerate(hunk.lines, 1):
-        old, new = old - (line.mark != ADDED), new - (line.mark != REMOVED)
-        if old == new == 0:
-            return index
-    return None
-
-
 def _end_of_body(path: str, file: IndexedFile, hunk: Hunk) -> int:
     """The index at which the hunk ends and prose, a mail signature or a file's name begins."""
-    lines, counted = hunk.lines, _counted_length(hunk)
+    lines, counted = hunk.lines, hunk.counted_length
     if counted and lines[counted : counted + 1] in ([Line(REMOVED, "- ")], [Line(REMOVED, "--")]):
         rest = [line for line in lines[counted + 1 :] if line.mark in (ADDED, REMOVED)]
         if not rest and lines[counted].key not in file.known:
@@ -138,7 +126,7 @@ def _with_blanks_counted(hunk: Hunk) -> Hunk:
         Line(ADDED, x.text) if m == ADDED else x for m, x in zip(marks, hunk.lines, strict=True)
     ]
     other = replace(hunk, lines=lines)
-    return other if _counted_length(other) == len(lines) else hunk
+    return other if other.counted_length == len(lines) else hunk
 
 
 def split_at_omissions(file: IndexedFile, hunk: Hunk) -> list[Hunk]:
@@ -165,8 +153,8 @@ def split_at_omissions(file: IndexedFile, hunk: Hunk) -> list[Hunk]:
     return found
 
 
-def check_not_cut_off(file: IndexedFile, hunk: Hunk, match: Match | None) -> None:
-    """Refuse the last hunk of a reply with no closing fence if it shows signs of a cut."""
+def check_not_cut_off(file: IndexedFile, hunk: Hunk, match: Match | None, settle: Settle) -> None:
+    """The last hunk of a reply with no closing fence is in doubt if it shows signs of a cut."""
     if not hunk.ends_reply or not hunk.lines:
         return
     last, short = hunk.lines[-1], _is_short(hunk)
@@ -177,8 +165,19 @@ def check_not_cut_off(file: IndexedFile, hunk: Hunk, match: Match | None) -> Non
     else:
         leads = hunk.lines[0].mark not in (ADDED, REMOVED)
         cut = short and (match is None or (leads and match.stop < len(file.rows)))
-    if cut:
-        raise HunkError("is not whole. " + CUT_OFF.format("it stops in the middle of this hunk"))
+    if cut or (hunk.counts_hold and match and _could_go_on(file, hunk, match)):
+        reason = "is not whole, it seems. " + CUT_OFF.format("it stops in the middle of this hunk")
+        settle(HunkError(reason, readings=("It is whole after all",)))
+
+
+def _could_go_on(file: IndexedFile, hunk: Hunk, match: Match) -> bool:
+    """Whether the hunk's counts may be right, and promise more than the file's blank lines."""
+    if not hunk.numbers:
+        return False
+    old, new = hunk.numbers.old_count - len(hunk.old), hunk.numbers.new_count - len(hunk.new)
+    end = file.span(match)[1] + leading_blanks(hunk.old[::-1])
+    following = file.keys[end : end + old]
+    return min(old, new) >= 0 and len(following) == old and (old != new or any(following))
 
 
 def check_changeless_hunk(file: IndexedFile, hunk: Hunk) -> None:

@@ -1,11 +1,12 @@
 """Saying why a hunk doesn't fit, with the real lines that its author needs to mend it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from nova_core.errors import Problem
+from nova_core.errors import Doubt, Problem
+from nova_core.patching.choices import Choices
 from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, Hunk
 from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
 
@@ -22,9 +23,27 @@ class HunkError(Exception):
     reason: str
     """Completes a sentence whose subject is the hunk or its file: "is already applied"."""
     excerpt: str = ""
+    readings: tuple[str, ...] = ()
+    """What the hunk may mean, if a person could settle that."""
 
     def problem(self, subject: str, quoted_path: str) -> Problem:
-        return Problem(f"{subject} {self.reason}", self.excerpt, quoted_path)
+        # Only the first sentence is for the person. The rest is advice to the model.
+        words = f"{subject} {self.reason.partition('. ')[0].rstrip('.:')}."
+        doubt = Doubt(words, self.readings, quoted_path, self.excerpt) if self.readings else None
+        return Problem(f"{subject} {self.reason}", self.excerpt, quoted_path, doubt)
+
+
+Settle = Callable[[HunkError], int]
+"""Gives the index of the reading that the person has chosen, or else raises the error."""
+
+
+def settler(choices: Choices, subject: str, quoted_path: str) -> Settle:
+    def settle(error: HunkError) -> int:
+        if (chosen := choices.of(error.problem(subject, quoted_path).doubt)) is None:
+            raise error
+        return chosen
+
+    return settle
 
 
 class HunkNotFound(HunkError):

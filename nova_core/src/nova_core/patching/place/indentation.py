@@ -1,7 +1,7 @@
 """Correcting the indentation of added lines, by how the hunk's old lines differ from the file's."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -34,30 +34,49 @@ def indent_of(line: str) -> str:
 
 def reindent(
     added: list[str], own: list[IndentSample], samples: set[IndentSample], known: frozenset[str]
-) -> list[str] | None:
-    """`added`, indented as the file is, or None if that is unclear.
+) -> tuple[list[list[str]], bool]:
+    """The ways to indent `added` as the file is, and whether the first of them is certain.
 
     `own` are this hunk's samples, `samples` those of all hunks, and `known` the file's indents.
     """
     added = plain_spaces(added, samples, known)
     wanted = {indent_of(line) for line in added if line.strip()}
     if not wanted:
-        return added
+        return [added], True
     pairs = {("", ""), *((sample.written, sample.real) for sample in samples)}
     if not any(sample.written or sample.real for sample in own):
         # Unindented lines don't show whether tabs became spaces, but other hunks may.
         rule = _style_rule(pairs, wanted) or _unchanged
         if rule is _unchanged and _may_be_drawn_tabs(wanted, known):
-            return None
+            return [_indented(added, {x: _drawn_tabs(4, x) for x in wanted}), added], False
     else:
         rule = _common_tabs(pairs, wanted) or _uniform_rule(own, wanted, known) or _by_example(own)
     indents = {indent: rule(indent) for indent in wanted}
     if None in indents.values():
-        return None
+        return [_indented(added, indents)], False
+    quoted = {sample.written for sample in samples}
+    aligned = {x: _aligned(rule, x, known) for x in wanted - quoted}
+    others = [indents | {x: other} for x, other in aligned.items() if other]
+    return [_indented(added, each) for each in (indents, *others)], not others
+
+
+def _indented(lines: list[str], indents: Mapping[str, str | None]) -> list[str]:
+    """A line stays as it is written if its indent has no counterpart."""
+    new = (indents.get(indent_of(line)) if line.strip() else None for line in lines)
     return [
-        f"{indents[indent_of(line)]}{line[len(indent_of(line)) :]}" if line.strip() else line
-        for line in added
+        line if indent is None else indent + line[len(indent_of(line)) :]
+        for line, indent in zip(lines, new, strict=True)
     ]
+
+
+def _aligned(rule: _Rule, indent: str, known: frozenset[str]) -> str | None:
+    """An indent of the file that is tabs and then spaces, and looks like the tabs of `rule`."""
+    tabs = rule(indent) or ""
+    width = next((n for n in _TAB_WIDTHS if rule(indent + " " * n) == "\t" + tabs), None)
+    if not width or "\t" in indent:
+        return None
+    alike = (x for x in known if x[:1] == "\t" and x.expandtabs(width) == tabs.expandtabs(width))
+    return min(set(alike) - {tabs}, default=None)
 
 
 def _may_be_drawn_tabs(wanted: set[str], known: frozenset[str]) -> bool:

@@ -2,15 +2,16 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
-from nova_core.patching.edits import ADDED, KEPT, REMOVED, Hunk
+from nova_core.patching.edits import ADDED, KEPT, REMOVED, Hunk, Line
 from nova_core.patching.place.headings import HeadingIndex
-from nova_core.patching.place.hunk_errors import HunkError, excerpt, not_found
+from nova_core.patching.place.hunk_errors import HunkError, Settle, excerpt, not_found
 from nova_core.patching.place.indexed_file import MOST_MATCHES, IndexedFile, Match, nonblank_keys
 
 _MOST_SHOWN = 3
+_MOST_OFFERED = 12
 _BLANKS_ABOVE = 2
 
 
@@ -22,17 +23,17 @@ class HunkLocator:
         self._hunks = hunks
         self._headings = HeadingIndex(file)
 
-    def locate(self, hunk: Hunk) -> Match:
+    def locate(self, hunk: Hunk, settle: Settle) -> list[Match]:
+        """Its place. It has several only if it is repeated, and a person says that it means all."""
         numbered = self.match_at_number(hunk)
-        plain = not hunk.at_end and not hunk.headings
-        if hunk.place and len(places := self.file.find_lines(hunk.old)) == hunk.place[1]:
-            matches = [places[hunk.place[0]]]
-        elif numbered and plain and self._numbers_hold and self.file.is_exact(hunk.old, numbered):
+        plain = not hunk.at_end and not hunk.headings and hunk.copies == 1
+        if numbered and plain and self._numbers_hold and self.file.is_exact(hunk.old, numbered):
             matches = [numbered]
         else:
             matches = self._narrow(hunk, self.file.find_lines(hunk.old), numbered)
         if len(matches) > 1:
-            raise self._ambiguous(matches)
+            readings = [matches] * (hunk.copies > 1) + [[match] for match in matches]
+            return readings[settle(self._ambiguous(hunk, matches))]
         match = matches[0] if matches else None
         if done := self._applied_at(hunk, match):
             lines = excerpt(self.file, *self.file.span(done))
@@ -43,7 +44,7 @@ class HunkLocator:
             scope = self._headings.scopes(hunk.headings)[0]
             lines = excerpt(self.file, scope.start, scope.stop)
             raise HunkError("fits only above the line that its `@@` heading names.", lines)
-        return match
+        return [match]
 
     def match_at_number(self, hunk: Hunk) -> Match | None:
         return self.file.at_row(hunk.old, hunk.numbers.old_start - 1) if hunk.numbers else None
@@ -74,19 +75,24 @@ class HunkLocator:
         return {i for hunk, only in found if len(only) == 1 for i in _removed(hunk, only[0])}
 
     def _narrow(self, hunk: Hunk, matches: list[Match], numbered: Match | None) -> list[Match]:
-        if len(matches) < 2:
+        """The places that its hints leave. Hints that disagree decide nothing."""
+        if len(matches) < 2 or hunk.copies > 1:
             return matches
         if hunk.at_end and (last := self.file.at_end(nonblank_keys(hunk.old))):
-            return [last]
+            return [last] if numbered in (None, last) else matches
         counted = len(matches) < MOST_MATCHES
         old = hunk.old
         exact = [match for match in matches if counted and self.file.is_exact(old, match)]
+        nearest = numbered or self._nearest(hunk, matches)
+        if nearest and self._heading_disagrees(hunk, nearest, matches):
+            return matches
         if numbered and self._numbers_hold:
-            # If whitespace or the heading points elsewhere, the number may fit only by chance.
-            chance = (exact and numbered not in exact) or self._above_heading(hunk, numbered)
-            return matches if chance else [numbered]
+            # If whitespace points elsewhere, the number may fit only by chance.
+            return matches if exact and numbered not in exact else [numbered]
         if not counted:
             return matches
+        if nearest and self._one_twin_each(hunk, matches):
+            return [nearest]
         matches = self._under_headings(hunk, matches) or matches
         doubted = numbered or self._nearest(hunk, matches) not in (None, *exact)
         if len(matches) > 1 and exact and self._whitespace_holds and not doubted:
@@ -99,6 +105,36 @@ class HunkLocator:
             return None
         row = hunk.numbers.old_start - 1
         return min(matches, key=lambda match: abs(self.file.span(match)[0] - row))
+
+    def _one_twin_each(self, hunk: Hunk, matches: list[Match]) -> bool:
+        """Whether identical hunks fit as many places, and each one's number is near its own."""
+        twins = self._twins[hunk.marked]
+        if len(twins) != len(matches):
+            return False
+        return {self._nearest(twin, matches) for twin in twins} == set(matches)
+
+    @cached_property
+    def _twins(self) -> dict[tuple[Line, ...], list[Hunk]]:
+        alike = defaultdict(list)
+        for hunk in self._hunks:
+            alike[hunk.marked].append(hunk)
+        return alike
+
+    def _heading_disagrees(self, hunk: Hunk, nearest: Match, matches: list[Match]) -> bool:
+        """Whether the line number points at one place, and the heading at another."""
+        file, scopes = self.file, self._headings.scopes(hunk.headings)
+        exact = nearest == self.match_at_number(hunk)
+        # A model that doesn't know the number writes 1.
+        stated = hunk.numbers.old_start - 1 if hunk.numbers else 0
+        if not scopes or not (exact or (stated and not _overlaps((stated, stated + 1), scopes))):
+            return False
+        start = file.span(nearest)[0]
+        # Git's heading is the last line above the hunk that begins with a letter.
+        by_git = next((row for row in range(start)[::-1] if file.lines[row][:1].isalpha()), None)
+        if _overlaps(file.span(nearest), scopes) or any(x.start == by_git for x in scopes):
+            return False
+        elsewhere = any(_overlaps(file.span(match), scopes) for match in matches)
+        return elsewhere or (exact and self._above_heading(hunk, nearest))
 
     def _under_headings(self, hunk: Hunk, matches: list[Match]) -> list[Match]:
         scopes = self._headings.scopes(hunk.headings)
@@ -147,26 +183,34 @@ class HunkLocator:
         firsts = range(match.first - grown, match.first + 1) if grown > 0 else ()
         return next(filter(None, (file.at(keys, first) for first in firsts)), None)
 
-    def _ambiguous(self, matches: list[Match]) -> HunkError:
-        spans = [self.file.span(match) for match in matches[:_MOST_SHOWN]]
+    def _ambiguous(self, hunk: Hunk, matches: list[Match]) -> HunkError:
+        spans = [self.file.span(match) for match in matches]
         count = f"{len(matches)}{' or more' if len(matches) == MOST_MATCHES else ''}"
+        readings = [f"At line {start + 1}" for start, _ in spans]
+        if repeated := f", and is given {hunk.copies} times" * (hunk.copies > 1):
+            readings = ["In each of them", *(f"Only a{each[1:]}" for each in readings)]
         return HunkError(
-            f"fits in {count} places. Add context lines until it fits only the one you mean.",
-            "".join(f"\n{excerpt(self.file, *span)}" for span in spans),
+            f"fits in {count} places{repeated}. Add context lines until it fits only the one you "
+            "mean.",
+            "".join(f"\n{excerpt(self.file, *span)}" for span in spans[:_MOST_SHOWN]),
+            tuple(readings) if len(matches) <= _MOST_OFFERED else (),
         )
 
-    def locate_without_context(self, hunk: Hunk) -> int:
+    def locate_without_context(self, hunk: Hunk, settle: Settle) -> int:
         """The row at which a hunk begins when it quotes no line but blank ones."""
         file, blanks = self.file, len(hunk.old)
         if not file.rows:
             return 0
         row = self._row_without_context(hunk)
         if row is None:
-            near = min(hunk.numbers.old_start, len(file.lines)) if hunk.numbers else 0
-            raise HunkError(
-                "has no context, so its place can't be checked. Add the lines above and below it. "
-                "To replace the whole file, use `*** Replace File:`.",
-                excerpt(file, near, near),
+            row = min(hunk.numbers.old_start, len(file.lines)) if hunk.numbers else 0
+            settle(
+                HunkError(
+                    "has no context, so its place can't be checked. Add the lines above and below "
+                    "it. To replace the whole file, use `*** Replace File:`.",
+                    excerpt(file, row, row),
+                    ("At its line number",) if hunk.numbers and not blanks else (),
+                )
             )
         keys = nonblank_keys(hunk.new)
         above = file.at(keys, bisect_left(file.rows, row) - len(keys))
@@ -187,24 +231,6 @@ class HunkLocator:
             return size
         scopes = self._headings.scopes(hunk.headings)
         return scopes[0].start + 1 if len(scopes) == 1 else None
-
-
-def twin_hunks(file: IndexedFile, hunks: Sequence[Hunk]) -> Iterator[list[Hunk]]:
-    """Each set of identical hunks that fits exactly as many places, so that each has its own."""
-    alike = defaultdict(list)
-    for hunk in hunks:
-        alike[tuple(line for line in hunk.lines if line.text or line.mark == ADDED)].append(hunk)
-    for twins in (group for group in alike.values() if len(group) > 1):
-        old = twins[0].old
-        places = file.find_lines(old)
-        removed = [row for place in places for row in _removed(twins[0], place)]
-        # The same number or heading twice is one hunk sent twice. So is one exact place of several.
-        hints = [(x.numbers, x.headings) for x in twins if x.numbers or x.headings]
-        repeated = len(set(hints)) < len(hints)
-        evenly = len({file.is_exact(old, place) for place in places}) == 1
-        apart = len(removed) == len(set(removed))
-        if len(places) == len(twins) < MOST_MATCHES and evenly and apart and not repeated:
-            yield twins
 
 
 def _overlaps(span: tuple[int, int], scopes: list[range]) -> bool:

@@ -56,7 +56,7 @@ class PatchedFiles:
     def _paths(self) -> Sequence[str]:
         return self.project.paths()
 
-    def _has(self, name: str) -> bool:
+    def has(self, name: str) -> bool:
         """Whether there is such a file, or such a folder if the name ends in a slash."""
         if name.endswith("/"):
             return any(path.startswith(name) for path in self._paths)
@@ -66,9 +66,9 @@ class PatchedFiles:
 
     def make_names_plain(self, edit: FileEdit) -> None:
         written, in_prose = edit.name, edit.naming is not Naming.HEADER
-        edit.name = plain_name(written, self.root, self._has, in_prose=in_prose)
+        edit.name = plain_name(written, self.root, self.has, in_prose=in_prose)
         if edit.old_name:
-            edit.old_name = plain_name(edit.old_name, self.root, self._has, in_prose=in_prose)
+            edit.old_name = plain_name(edit.old_name, self.root, self.has, in_prose=in_prose)
         if edit.name != written and edit.action is not Action.SHOW:
             path = self.paths_named(edit)[-1]
             self.notes.append((path, f"{path}: its name was written with more around it."))
@@ -146,7 +146,7 @@ class PatchedFiles:
     def _unversioned(self, first: str, second: str) -> str | None:
         """The one file of which both names are versions, as `ui.js-v1` and `ui_new.js` are."""
         plain = [{x[: m.start()] + x[m.end() :] for m in _TAG.finditer(x)} for x in (first, second)]
-        found = [path for path in plain[0] & plain[1] if self._has(path)]
+        found = [path for path in plain[0] & plain[1] if self.has(path)]
         unique = len(found) == 1 and not self.exists(first) and not self.exists(second)
         return self.project.resolve(found[0]) if unique else None
 

@@ -7,10 +7,10 @@ from pathlib import PurePosixPath
 
 from nova_core.patching.document import Splice
 from nova_core.patching.edits import match_key
-from nova_core.patching.place.hunk_errors import HunkError, excerpt, quote_lines
+from nova_core.patching.place.hunk_errors import HunkError, Settle, excerpt, quote_lines
 from nova_core.patching.place.indexed_file import IndexedFile
-from nova_core.patching.place.source_text import words_in
 from nova_core.patching.place.stand_ins import find_stand_in
+from nova_core.patching.source_text import words_in
 
 _LONGEST = 160
 _COMMENT = re.compile(
@@ -92,7 +92,7 @@ def marks_omission(line: str) -> bool:
     return bool(found and (found[1] or _CERTAIN.fullmatch(found[0])))
 
 
-def check_placeholders(path: str, file: IndexedFile, splices: list[Splice]) -> None:
+def check_placeholders(path: str, file: IndexedFile, splices: list[Splice], settle: Settle) -> None:
     by_words = (
         (x, _find_placeholder(path, file.lines[x.start : x.end], x.lines, file.known))
         for x in splices
@@ -100,12 +100,17 @@ def check_placeholders(path: str, file: IndexedFile, splices: list[Splice]) -> N
     by_structure = ((x, find_stand_in(path, file.lines, x)) for x in _joined(file, splices))
     for (start, end, _), line in chain(by_words, by_structure):
         if line:
-            raise HunkError(
-                "has a placeholder where code should be:",
-                f"{quote_lines([line])}\n"
-                "Write the code out in full, or leave the lines that stay out of the change. If "
-                "the code is to go, remove it and leave no comment in its place."
-                + (f" {excerpt(file, start, end)}" if end > start else ""),
+            words = _words(line)
+            certain = words and _CERTAIN.fullmatch(words[0])
+            settle(
+                HunkError(
+                    "has a placeholder where code should be:",
+                    f"{quote_lines([line])}\n"
+                    "Write the code out in full, or leave the lines that stay out of the change. "
+                    "If the code is to go, remove it and leave no comment in its place."
+                    + (f" {excerpt(file, start, end)}" if end > start else ""),
+                    () if certain else (f"`{line.strip()}` is meant, and the removed code goes",),
+                )
             )
 
 

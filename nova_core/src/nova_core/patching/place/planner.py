@@ -12,9 +12,11 @@ from nova_core.patching.place import shown_files, whole_files
 from nova_core.patching.place.apply_hunks import apply_hunks
 from nova_core.patching.place.chat_damage import CheckedEdit, undo_chat_damage
 from nova_core.patching.place.collisions import differ_by_case
-from nova_core.patching.place.hunk_errors import HunkError
+from nova_core.patching.place.conflicts import check_conflicts
+from nova_core.patching.place.hunk_errors import HunkError, Settle, settler
 from nova_core.patching.place.indexed_file import nonblank_keys
 from nova_core.patching.place.patched_files import Files, PatchedFiles
+from nova_core.patching.place.tabs import needed_tabs
 from nova_core.patching.read.line_reader import Reading
 
 
@@ -40,7 +42,7 @@ class EditPlanner:
         for edit in self.reading.edits:
             with self._failing(edit):
                 self.files.make_names_plain(edit)
-                edits.append(CheckedEdit(edit, self.files.lines_for))
+                edits.append(CheckedEdit(edit, self.files.lines_for, self._edits_settler))
         undo_chat_damage(edits, self.reading)
         # A plain block comes last: it may only show what the patch does.
         for shown in (False, True):
@@ -49,6 +51,8 @@ class EditPlanner:
                     self._carry_out(checked)
             for path in list(self.waiting):
                 self._apply_waiting(path)
+        for path in sorted(self.files.edited.keys() - self.outcome.failed):
+            self._check_result(path)
         self.outcome.changes = self._changes()
         return self.outcome
 
@@ -61,6 +65,12 @@ class EditPlanner:
             problems = error.problems if isinstance(error, PatchRefused) else [Problem(str(error))]
             paths = self.files.paths_named(edit)
             self.outcome.problems += [(path, each) for each in problems for path in paths]
+
+    def _settler(self, path: str) -> Settle:
+        return settler(self.reading.choices, path, self.sources.get(path, path))
+
+    def _edits_settler(self, edit: FileEdit) -> Settle:
+        return self._settler(self.files.paths_named(edit)[-1])
 
     def _carry_out(self, checked: CheckedEdit) -> None:
         edit = self._shown(checked.edit) if checked.edit.action is Action.SHOW else checked.edit
@@ -75,6 +85,24 @@ class EditPlanner:
         self.outcome.notes += [(path, f"{path}: {note}.") for note in checked.notes]
         if edit.executable is not None:
             self.modes[path] = edit.executable
+
+    def _check_result(self, path: str) -> None:
+        """What holds for a file's new text, whether it came as hunks or whole."""
+        source, after = self.sources.get(path, path), self.files.edited[path]
+        if not after or after == (before := self.files.original[source]):
+            return
+        try:
+            old, new = Document.read(path, before or b"").lines, Document.read(path, after)
+            check_conflicts(old, new.lines)
+            if splices := needed_tabs(path, old, new.lines, self._settler(path)):
+                self.files.edited[path] = new.spliced(splices).to_bytes()
+                self.outcome.notes.append(
+                    (path, f"{path}: spaces became tabs where only tabs work.")
+                )
+        except HunkError as error:
+            self.outcome.problems.append((path, error.problem(path, source)))
+        except PatchRefused:
+            return  # It is no text, and has only changed places with another file.
 
     def _changes(self) -> list[FileChange]:
         files = self.files
@@ -95,7 +123,9 @@ class EditPlanner:
         try:
             document = Document.read(path, self.files.read(path) or b"")
             source = self.sources.get(path, path)
-            document, repairs = apply_hunks(document, hunks, source, self.reading.prose)
+            document, repairs = apply_hunks(
+                document, hunks, source, self.reading.prose, self.reading.choices
+            )
             self.files.edited[path] = document.to_bytes()
             self.outcome.notes += [(path, repair) for repair in repairs]
         except PatchRefused as refusal:
@@ -104,7 +134,7 @@ class EditPlanner:
     def _shown(self, edit: FileEdit) -> FileEdit | None:
         """The edit that a plain block under a file's name stands for. None if it is prose."""
         try:
-            whole = shown_files.whole_file(edit, self.files, self.outcome)
+            whole = shown_files.whole_file(edit, self.files, self.outcome, self.reading.choices)
         except PathRefused as refusal:
             if edit.naming is Naming.LABEL:
                 self.outcome.notes.append(("", f"{refusal} Its code block is not applied."))
@@ -177,7 +207,9 @@ class EditPlanner:
         if data is None:
             raise PatchRefused(f"{path} can't be deleted: it doesn't exist.")
         if any(line.key for hunk in edit.hunks for line in hunk.lines):
-            whole_files.check_deleted_lines(path, data, edit, self.reading.prose)
+            whole_files.check_deleted_lines(
+                path, data, edit, self.reading.prose, self._settler(path)
+            )
         else:
             self.deleted_unseen.add(path)
         self.files.edited[path] = None
@@ -195,7 +227,8 @@ class EditPlanner:
     def _write(self, path: str, edit: FileEdit) -> None:
         """Create a file, or replace all of one."""
         before = self.files.read(path)
-        text = whole_files.given_text(path, edit, self.reading.prose)
+        settle = self._settler(path)
+        text = whole_files.given_text(path, edit, self.reading.prose, settle)
         if before is not None and edit.action is not Action.REPLACE:
             same = before and rewrite(path, before, text).after == before
             raise PatchRefused(
@@ -209,4 +242,5 @@ class EditPlanner:
             before = self.files.original[path]
         if edit.action is Action.REPLACE and before and not text:
             raise PatchRefused(f"{path}: `*** Replace File:` is followed by no `+` lines.")
-        self.files.edited[path] = whole_files.to_bytes(path, before, text)
+        self.files.edited[path], notes = whole_files.to_bytes(path, before, text, settle)
+        self.outcome.notes += [(path, f"{path}: {note}.") for note in notes]

@@ -5,31 +5,39 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nova_core.errors import PatchRefused
+from nova_core.errors import Doubt, PatchRefused, Problem
+from nova_core.patching.choices import Choices
 from nova_core.patching.document import Document
 from nova_core.patching.edits import ADDED, Action, FileEdit, Hunk, Line, Naming, match_key
 from nova_core.patching.line_diff import differences
 from nova_core.patching.outcome import Outcome
+from nova_core.patching.place.conflicts import resolutions
 from nova_core.patching.place.indexed_file import nonblank_keys
 from nova_core.patching.place.patched_files import PatchedFiles
 from nova_core.patching.place.placeholders import marks_omission
-from nova_core.patching.place.source_text import words_in
+from nova_core.patching.place.typography import flattened
+from nova_core.patching.source_text import words_in
 
 _ADVICE = "Send it as a diff, or all of it under `*** Add File:` or `*** Replace File:`."
 
 
-def whole_file(edit: FileEdit, files: PatchedFiles, so_far: Outcome) -> FileEdit | None:
+def whole_file(
+    edit: FileEdit, files: PatchedFiles, so_far: Outcome, choices: Choices
+) -> FileEdit | None:
     """The block as the file's new text, or None if it only illustrates. Raises PatchRefused."""
-    path = files.lookup(edit.name)
-    patched = [each for each in so_far.named | so_far.failed if f"/{each}".endswith(f"/{path}")]
-    if patched and not files.exists(path):
-        path = min(patched)
-    elif not files.exists(path) and files.same_ending(path):
-        path = files.existing(path)
+    if edit.name_comment and edit.naming is Naming.MENTION:
+        if not files.has(edit.name.rpartition("/")[0] + "/"):
+            return None
+        edit = replace(edit, naming=Naming.LABEL)
+    path = _path_meant(edit, files, so_far)
     data = files.read(path)
     old, now = (Document.read(path, each or b"").lines for each in (files.original[path], data))
     block = _without_name(edit, old)
-    labelled, whole = edit.naming is Naming.LABEL, _is_whole(block, old)
+    labelled, whole = (
+        edit.naming is Naming.LABEL,
+        any(_is_whole(block, x) for x in resolutions(old)),
+    )
+    fault = None
     if path in so_far.named | so_far.failed:
         shows_patch = path in so_far.failed or _only_quotes(block, now) or _only_quotes(block, old)
         if shows_patch or not (labelled or (whole and (old or _is_whole(block, now)))):
@@ -43,10 +51,25 @@ def whole_file(edit: FileEdit, files: PatchedFiles, so_far: Outcome) -> FileEdit
         return None
     elif not whole:
         fault = "its code is shown with no patch marks, and may be only a part of the file"
-    else:
-        hunk = Hunk([Line(ADDED, line) for line in block], row=edit.rows.start)
-        return replace(edit, name=path, action=Action.REPLACE, hunks=[hunk])
-    raise PatchRefused(f"{path}: {fault}. {_ADVICE}")
+    if fault and not _is_chosen_whole(path, fault, edit, choices):
+        return None
+    hunk = Hunk([Line(ADDED, line) for line in block], row=edit.rows.start)
+    return replace(edit, name=path, action=Action.REPLACE, hunks=[hunk])
+
+
+def _path_meant(edit: FileEdit, files: PatchedFiles, so_far: Outcome) -> str:
+    if files.exists(path := files.lookup(edit.name)):
+        return path
+    patched = [each for each in so_far.named | so_far.failed if f"/{each}".endswith(f"/{path}")]
+    return min(patched) if patched else files.existing(path) if files.same_ending(path) else path
+
+
+def _is_chosen_whole(path: str, fault: str, edit: FileEdit, choices: Choices) -> bool:
+    readings = ("It is an example, and is left out", "It is all of the file")
+    doubt = Doubt(f"{path}: {fault}.", readings, path, about=str(edit.rows))
+    if (chosen := choices.of(doubt)) is None:
+        raise PatchRefused(Problem(f"{doubt.words} {_ADVICE}", doubt=doubt))
+    return bool(chosen)
 
 
 def _without_name(edit: FileEdit, old: Sequence[str]) -> list[str]:
@@ -67,6 +90,7 @@ def _only_quotes(block: Sequence[str], file: Sequence[str]) -> bool:
 
 def _is_whole(block: Sequence[str], file: Sequence[str]) -> bool:
     """Whether the block keeps or rewrites every part of the file."""
+    block, file = list(map(flattened, block)), list(map(flattened, file))
     rows = [row for row, line in enumerate(file) if match_key(line)]
     old, new = nonblank_keys(file), nonblank_keys(block)
     written, still_there = [line for line in block if match_key(line)], set(new)

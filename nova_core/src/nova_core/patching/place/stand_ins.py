@@ -12,7 +12,7 @@ from nova_core.patching import wording
 from nova_core.patching.document import Splice
 from nova_core.patching.edits import match_key
 from nova_core.patching.place.indentation import indent_of
-from nova_core.patching.place.source_text import is_prose_file, words_in
+from nova_core.patching.source_text import is_prose_file, words_in
 
 _LONGEST = 200
 _MOST_LINES = 2

@@ -1,5 +1,6 @@
-"""Quoted lines that differ from the file's only in curly quotes, dashes or an ellipsis."""
+"""Quoted lines that differ from the file's only in typography, such as curly quotes or dashes."""
 
+import unicodedata
 from collections import defaultdict
 from dataclasses import replace
 
@@ -9,8 +10,14 @@ from nova_core.patching.place.indexed_file import IndexedFile
 
 _PLAIN = str.maketrans(
     {**dict.fromkeys("“”„«»", '"'), **dict.fromkeys("‘’‚", "'"), **dict.fromkeys("–—‑−", "-")}
-    | {"…": "..."}
+    | {"…": "...", **dict.fromkeys("\xa0\u2007\u2009\u202f\u3000", " ")}
+    | dict.fromkeys("\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff", "")
 )
+
+
+def flattened(text: str) -> str:
+    """The text as a model or a page may retype it."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def with_files_punctuation(file: IndexedFile, hunk: Hunk) -> Hunk:
@@ -20,11 +27,11 @@ def with_files_punctuation(file: IndexedFile, hunk: Hunk) -> Hunk:
         return hunk
     spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for key, text in zip(file.keys, file.lines, strict=True):
-        spellings[key if key.isascii() else key.translate(_PLAIN)][key] = text
+        spellings[flattened(key)][key] = text
     added = set("".join(line.text for line in hunk.lines if line.mark == ADDED))
     mended = {}
     for line in absent:
-        if len(found := spellings[line.key.translate(_PLAIN)]) == 1:
+        if len(found := spellings[flattened(line.key)]) == 1:
             ((key, text),) = found.items()
             miswritten = {each for each in line.key if line.key.count(each) > key.count(each)}
             # In a line's new form, or if the chat curls them, the same marks could be wrong too.

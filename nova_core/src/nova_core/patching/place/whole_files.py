@@ -5,15 +5,16 @@ import codecs
 from nova_core.patching.document import Document, rewrite, splices_between
 from nova_core.patching.edits import ADDED, REMOVED, UNMARKED, FileEdit, Hunk, Line, match_key
 from nova_core.patching.place.clean_hunk import check_not_cut_off, clean_hunk
-from nova_core.patching.place.hunk_errors import HunkError, excerpt, quote_lines
+from nova_core.patching.place.hunk_errors import HunkError, Settle, excerpt, quote_lines
 from nova_core.patching.place.indentation import plain_spaces
 from nova_core.patching.place.indexed_file import IndexedFile, nonblank_keys
 from nova_core.patching.place.placeholders import check_placeholders
+from nova_core.patching.place.retyping import with_files_bytes
 
 
-def given_text(path: str, edit: FileEdit, prose: dict[int, str]) -> str:
+def given_text(path: str, edit: FileEdit, prose: dict[int, str], settle: Settle) -> str:
     """The text of a file that is given whole."""
-    hunks = _cleaned(path, IndexedFile([]), edit, prose)
+    hunks = _cleaned(path, IndexedFile([]), edit, prose, settle)
     lines = [line for hunk in hunks for line in hunk.lines]
     while lines and lines[-1].mark != ADDED and not match_key(lines[-1].as_written):
         lines.pop()
@@ -32,10 +33,12 @@ def given_text(path: str, edit: FileEdit, prose: dict[int, str]) -> str:
     return text.removesuffix(ending) if hunks and hunks[-1].final_newline is False else text
 
 
-def _cleaned(path: str, file: IndexedFile, edit: FileEdit, prose: dict[int, str]) -> list[Hunk]:
+def _cleaned(
+    path: str, file: IndexedFile, edit: FileEdit, prose: dict[int, str], settle: Settle
+) -> list[Hunk]:
     hunks = [clean_hunk(path, file, hunk, prose) for hunk in edit.hunks]
     for hunk in hunks:
-        check_not_cut_off(file, hunk, None)
+        check_not_cut_off(file, hunk, None, settle)
     return hunks
 
 
@@ -47,26 +50,27 @@ def _is_bare(hunks: list[Hunk], lines: list[Line]) -> bool:
     return lines[0].mark == UNMARKED and not fenced and all(x.mark != ADDED for x in lines)
 
 
-def to_bytes(path: str, before: bytes | None, text: str) -> bytes:
-    """`text` in the old file's encoding and line ends. Refused if it has a placeholder."""
+def to_bytes(path: str, before: bytes | None, text: str, settle: Settle) -> tuple[bytes, list[str]]:
+    """`text` in the old file's encoding and line ends, and what was repaired in it."""
     old = Document.read(path, before or b"")
     file = IndexedFile(old.lines)
-    lines = plain_spaces(text.split("\n"), set(), file.indents)
-    check_placeholders(path, file, splices_between(old.lines, lines))
-    text = "\n".join(lines)
-    if not old.final_newline:
-        text = text.removesuffix("\n").removesuffix("\r")
-    after = rewrite(path, before, text).after or b""
-    if before is not None:
-        return after
+    lines = plain_spaces(text.replace("\r\n", "\n").split("\n"), set(), file.indents)
+    lines, notes = with_files_bytes(old.lines, lines, settle)
+    check_placeholders(path, file, splices_between(old.lines, lines), settle)
+    whole = "\n".join(lines)
+    after = rewrite(path, before, whole if old.final_newline else whole.removesuffix("\n")).after
+    if before is not None or not after:
+        return after or b"", notes
     after = after.replace(b"\n", b"\r\n") if "\r\n" in text else after
-    return codecs.BOM_UTF8 + after if text.startswith("\ufeff") else after
+    return codecs.BOM_UTF8 + after if text.startswith("\ufeff") else after, notes
 
 
-def check_deleted_lines(path: str, data: bytes, edit: FileEdit, prose: dict[int, str]) -> None:
+def check_deleted_lines(
+    path: str, data: bytes, edit: FileEdit, prose: dict[int, str], settle: Settle
+) -> None:
     """A deletion that lists lines must list the file's, or it was meant for another file."""
     file = IndexedFile(Document.read(path, data).lines)
-    hunks = _cleaned(path, file, edit, prose)
+    hunks = _cleaned(path, file, edit, prose, settle)
     listed = nonblank_keys([text for hunk in hunks for text in hunk.old])
     adds = any(line.mark == ADDED and line.key for hunk in hunks for line in hunk.lines)
     if adds or listed != nonblank_keys(file.lines):

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from nova_core.errors import Problem
+from nova_core.patching.choices import NO_CHOICES, Choices
 from nova_core.patching.edits import FileEdit
 
 FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)$")
@@ -24,6 +25,7 @@ class Reading:
     cited: bool = False
     """A citation marker stands where it can't be content."""
     from_json: bool = False
+    choices: Choices = NO_CHOICES
 
 
 @dataclass

@@ -2,7 +2,9 @@
 
 import re
 
+from nova_core.errors import Doubt, Problem
 from nova_core.patching.edits import ADDED, Action, FileEdit, Hunk, Line, Naming
+from nova_core.patching.read.fences import closes, possible_ends
 from nova_core.patching.read.file_names import (
     file_named_in_fence,
     is_file_name,
@@ -12,10 +14,12 @@ from nova_core.patching.read.file_names import (
 from nova_core.patching.read.line_reader import FENCE, LineReader
 from nova_core.patching.wording import CREATES
 
+DIFF_LANGUAGES = ("diff", "patch", "udiff")
 NOT_SOURCE = ("sh", "bash", "shell", "console", "powershell", "cmd", "text", "output")
 _NAME_COMMENT = re.compile(
     r"\s*(?:\{?/\*+|//+|#+|<!--|--|;+|%|'|REM |::)(?!!)(.+?)(?:\*+/\}?|-->)?"
 )
+_SPACED_PATH = re.compile(r"(?=.* )[\w.-]+(?: [\w.-]+){0,3}(?:/[\w.-]+(?: [\w.-]+){0,3})+")
 _MUST_BE_FIRST = ("#!", "<?", "<!DOCTYPE", "@echo")
 _ENVELOPE = re.compile(r'"protocol"\s*:\s*"nova-agent/|"status"\s*:\s*"PATCH_READY"')
 _LOOKS_LIKE_CODE = re.compile(r"[{};]$|^\s*[\w.]+ = |\w\(.*\):$|^(?:import|from|package) [\w.]+")
@@ -32,6 +36,19 @@ class Block:
         self.label = file_named_in_fence(info) or (lone_file_name(above[-1]) if above else None)
         self.has_patch = False
 
+    def holds_as_content(self, reader: LineReader) -> bool:
+        """Whether the next line is indented text of a file, even if it looks like a patch."""
+        is_file = self.label and not self.has_patch and self.language not in DIFF_LANGUAGES
+        first = reader.lines[self.row + 1] if reader.at > self.row + 1 else ""
+        return bool(is_file and first.strip() and reader.peek().startswith((" ", "\t", ">")))
+
+    def ends_here(self, reader: LineReader) -> bool:
+        if reader.at_closing_fence():
+            return True
+        if self.has_patch:  # Its fence may have lost or kept the margin of a list.
+            return reader.peek().strip() == reader.fence
+        return closes(reader.fence, reader.peek())
+
     def close(self, reader: LineReader) -> None:
         """Record what the block was. The reader has just taken its closing line."""
         found, rows = reader.found, range(self.row, reader.at)
@@ -43,16 +60,29 @@ class Block:
             for row in rows:
                 del found.prose[row]
         else:
-            found.code_rows.update(rows)
             if edit := self._named_file(lines):
-                edit.rows = rows
+                self._go_to_files_end(reader, edit.name)
+                edit.rows = rows = range(self.row, reader.at)
+                lines = reader.lines[rows.start + 1 : rows.stop - 1]
                 edit.hunks = [Hunk([Line(ADDED, line) for line in lines], row=self.row)]
                 found.edits.append(edit)
-                if self._closed_too_early(reader, lines):
-                    reader.report(
-                        f"{edit.name} has code blocks of its own, so its end is unclear. Put it "
-                        "in a fence of more backticks than it holds."
-                    )
+            found.code_rows.update(rows)
+
+    def _go_to_files_end(self, reader: LineReader, name: str) -> None:
+        """The line that closed the block may belong to a block inside the file."""
+        ends = possible_ends(name, reader.lines, self.row, reader.at - 1)
+        if ends is None:
+            return
+        words = f"{name} has code blocks of its own, so its end is unclear."
+        readings = tuple(f"It has {end - self.row - 1} lines" for end in ends)
+        doubt = Doubt(words, readings, about=str(self.row)) if ends else None
+        if (chosen := reader.found.choices.of(doubt)) is None:
+            advice = "Put it in a fence of more backticks than it holds."
+            reader.found.problems.append(Problem(f"{words} {advice}", doubt=doubt))
+            return
+        while reader.at <= ends[chosen]:
+            reader.found.prose[reader.at] = reader.peek()
+            reader.take()
 
     def _named_file(self, lines: list[str]) -> FileEdit | None:
         index = int(bool(lines) and lines[0].startswith(_MUST_BE_FIRST))
@@ -63,6 +93,12 @@ class Block:
             return FileEdit(
                 name, Action.SHOW, naming=Naming.LABEL, name_comment=(index, lines[index])
             )
+        if not self.label and comment and (spaced := _SPACED_PATH.fullmatch(comment[1].strip())):
+            # It may also be a sentence that ends in a path. The project's folders decide.
+            named = FileEdit(spaced[0], Action.SHOW, naming=Naming.MENTION)
+            named.name_comment = (index, lines[index])
+            if is_file_name(named.name) and self._suits(named.name):
+                return self._mentioned_file(lines) or named
         if self.label and self._suits(self.label):
             dotfile = self.label.rpartition("/")[2].startswith(".")
             sure = is_file_name(self.label) or dotfile or self.label.endswith(f".{self.language}")
@@ -91,13 +127,6 @@ class Block:
         if self.language == "text":
             return not is_file_name(name) or name.endswith((".txt", ".md", ".csv"))
         return self.language not in NOT_SOURCE or _is_language_of(self.language, name)
-
-    def _closed_too_early(self, reader: LineReader, lines: list[str]) -> bool:
-        if any(line.startswith(reader.fence) for line in lines):
-            return True
-        # In Markdown, the line that closed the block may have opened an inner one.
-        later = next(filter(FENCE.match, reader.lines[reader.at :]), "")
-        return self.language in ("md", "markdown") and later.rstrip() == reader.fence
 
     def _check_patch_is_no_example(self, reader: LineReader, rows: range) -> None:
         text_first = any(reader.found.prose.get(row, "").startswith("# ") for row in rows[1:3])

@@ -5,11 +5,17 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
-from nova_core.patching.edits import UNMARKED, FileEdit, Hunk, Naming
+from nova_core.patching.choices import NO_CHOICES, Choices
+from nova_core.patching.edits import ADDED, UNMARKED, FileEdit, Hunk, Naming
 from nova_core.patching.read.begin_patch import read_begin_patch
 from nova_core.patching.read.file_names import file_named_in_prose, lone_file_name
 from nova_core.patching.read.line_reader import FENCE, Reading
-from nova_core.patching.read.plain_blocks import NOT_SOURCE, Block, check_unfenced_files
+from nova_core.patching.read.plain_blocks import (
+    DIFF_LANGUAGES,
+    NOT_SOURCE,
+    Block,
+    check_unfenced_files,
+)
 from nova_core.patching.read.reply_lines import reply_lines
 from nova_core.patching.read.search_replace import REPLACE, SEARCH, read_search_replace
 from nova_core.patching.read.unified_diff import DIRECTIVE, at_header, read_header, read_hunk
@@ -24,14 +30,14 @@ _MISSPELT_MARKER = re.compile(r"<{5,9}(?!<| HEAD)")
 _STRAY_CHANGE = re.compile(r"\+(?![-+=]| \w)|-(?:[^-\s>\d]| {4}|\t)")
 
 
-def read_reply(reply: str) -> Reading:
+def read_reply(reply: str, choices: Choices = NO_CHOICES) -> Reading:
     answer = without_reasoning(reply)
-    found = _ReplyParser(answer).read()
+    found = _ReplyParser(answer, choices).read()
     if not found.edits and not found.problems and (patch := _patch_field(answer)):
         # The JSON string was closed, so the patch is not cut off. A fence tells the parser so.
         fence = "~" * 12
         fenced = FENCE.match(patch.partition("\n")[0])
-        found = _ReplyParser(patch if fenced else f"{fence}\n{patch}\n{fence}").read()
+        found = _ReplyParser(patch if fenced else f"{fence}\n{patch}\n{fence}", choices).read()
         found.from_json = True
     if answer != reply:
         found.repairs.append("The model's reasoning was left out, with any draft in it.")
@@ -47,10 +53,18 @@ def _patch_field(reply: str) -> str | None:
     return str(found.pop()) if len(found) == 1 else None
 
 
+def _is_miscounted(hunk: Hunk) -> bool:
+    """Lines past the counts may be prose, unless they add something."""
+    if not hunk.numbers or (length := hunk.counted_length) is None:
+        return bool(hunk.numbers)
+    return any(line.mark == ADDED for line in hunk.lines[length:])
+
+
 class _ReplyParser:
-    def __init__(self, reply: str) -> None:
+    def __init__(self, reply: str, choices: Choices) -> None:
         self.reader = reply_lines(reply)
         self.found = self.reader.found
+        self.found.choices = choices
         self.edit: FileEdit | None = None
         self.prose: list[str] = []
         """The lines with text since the last piece of a patch."""
@@ -64,9 +78,11 @@ class _ReplyParser:
         reader = self.reader
         quoted = set()
         while not reader.done:
-            self._strip_margin()
+            content = self.block and self.block.holds_as_content(reader)
+            if not content:
+                self._strip_margin()
             row = reader.at
-            if self._read_patch_part():
+            if not content and self._read_patch_part():
                 quoted.add(row in self.quoted_rows)
                 self.prose = self._prose_after_hunk()
                 if self.block:
@@ -81,6 +97,9 @@ class _ReplyParser:
                 "Send only the final patch, in one code block."
             )
         check_unfenced_files(reader)
+        hunks = [hunk for edit in self.found.edits for hunk in edit.hunks]
+        for hunk in (each for each in hunks if each.ends_reply):
+            hunk.counts_hold = not any(_is_miscounted(x) for x in hunks if x is not hunk)
         return self.found
 
     def _prose_after_hunk(self) -> list[str]:
@@ -101,22 +120,24 @@ class _ReplyParser:
         reader = self.reader
         match = _MARGIN.match(reader.peek())
         if not match or (reader.fence and FENCE.match(reader.peek()[match.end() :])):
-            if match and reader.peek().strip() == reader.fence:
-                reader.lines[reader.at] = reader.fence
             return
-        margin, end = match[1], reader.at
-        opener = FENCE.match(reader.peek()[len(margin) :])
-        while end < len(reader.lines):
-            line = reader.lines[end]
-            if not line.startswith(margin) and line.rstrip() not in ("", margin.rstrip()):
-                if opener:
-                    end = reader.at + 1
+        margin, start, lines = match[1], reader.at, reader.lines
+        opener, later = FENCE.match(reader.peek()[len(margin) :]), range(start + 1, len(lines))
+        under = (margin.rstrip(), "")
+        rows = [start]
+        for row in later:
+            inside = lines[row].startswith(margin) or lines[row].rstrip() in under
+            if opener and lines[row].rstrip() in (opener[1], margin + opener[1]):
+                # Where some lines lack the margin, the others' spaces are their own.
+                whole = len(rows) == row - start and inside
+                rows = [*(rows if whole else [start]), *[row] * inside]
                 break
-            end += 1
-            if opener and end > reader.at + 1 and line.rstrip() == margin + opener[1]:
+            if not inside and not opener:
                 break
-        self.quoted_rows.update(range(reader.at, end) if ">" in margin else ())
-        reader.lines[reader.at : end] = [x[len(margin) :] for x in reader.lines[reader.at : end]]
+            rows += [row] * inside
+        self.quoted_rows.update(rows if ">" in margin else ())
+        for row in rows:
+            lines[row] = lines[row][len(margin) :]
 
     def _read_patch_part(self) -> bool:
         reader = self.reader
@@ -144,7 +165,7 @@ class _ReplyParser:
             return bool(self._after_header() and reader.peek() and self._marks_follow())
         if self._after_header():
             return bool(reader.fence) or not reader.peek().startswith("-- ")
-        in_diff = self.block and self.block.language in ("diff", "patch", "udiff")
+        in_diff = self.block and self.block.language in DIFF_LANGUAGES
         return bool(in_diff and self._marks_follow(until_header=True))
 
     def _after_header(self) -> bool:
@@ -178,7 +199,7 @@ class _ReplyParser:
 
     def _read_other_line(self) -> None:
         reader = self.reader
-        row, closing = reader.at, reader.at_closing_fence()
+        row, closing = reader.at, self.block and self.block.ends_here(reader)
         line = reader.take()
         self.found.prose[row] = line
         if self.block and closing:

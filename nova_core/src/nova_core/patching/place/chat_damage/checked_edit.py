@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from nova_core.patching.edits import ADDED, UNMARKED, FileEdit, Line, match_key
-from nova_core.patching.place.hunk_errors import HunkError, quote_lines
+from nova_core.patching.place.hunk_errors import HunkError, Settle, quote_lines
 
 
 @dataclass(eq=False)
@@ -14,6 +14,7 @@ class CheckedEdit:
     edit: FileEdit
     load: Callable[[FileEdit], list[str]]
     """Gives the file's lines. Most patches show no damage, and then it is not called."""
+    settler: Callable[[FileEdit], Settle]
     notes: list[str] = field(default_factory=list)
     error: HunkError | None = None
 
@@ -69,3 +70,13 @@ class CheckedEdit:
 
     def refuse(self, reason: str, line: str) -> None:
         self.error = self.error or HunkError(reason, quote_lines([line]))
+
+    def is_chats(self, reason: str, line: str) -> bool:
+        """Whether the person says that a mark came from the chat. Until they say, it is refused."""
+        readings = ("It is meant, and stays", "It came from the chat, and is undone")
+        error = HunkError(reason, quote_lines([line]), readings)
+        try:
+            return self.settler(self.edit)(error) == 1
+        except HunkError:
+            self.error = self.error or error
+            return False

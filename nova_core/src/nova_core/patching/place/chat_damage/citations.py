@@ -6,8 +6,8 @@ from enum import Enum, auto
 
 from nova_core.patching.edits import REMOVED, Hunk, Line
 from nova_core.patching.place.chat_damage.checked_edit import CheckedEdit
-from nova_core.patching.place.source_text import CODE, QUOTED, TEXT, is_prose_file, regions
 from nova_core.patching.read.line_reader import Reading
+from nova_core.patching.source_text import CODE, QUOTED, TEXT, is_prose_file, regions
 from nova_core.patching.wording import ABOUT_CITATIONS, CLEANS_TEXT
 from nova_core.protocol.citations import CITATION, CITATIONS, without_citations
 
@@ -69,13 +69,12 @@ class _Judge:
             return text
         verdicts = [self._verdict(run, where[run.start()]) for run in runs]
         if _Verdict.CHAT not in verdicts:
-            if _Verdict.UNCLEAR in verdicts:
-                self.edit.refuse(
-                    "has a citation marker that the chat may have added. Send the line without "
-                    "it. If it is meant, say in the reply that the code is about citations. See:",
-                    text,
-                )
-            return text
+            doubt = (
+                "has a citation marker that the chat may have added. Send the line without it. "
+                "If it is meant, say in the reply that the code is about citations. See:"
+            )
+            if _Verdict.UNCLEAR not in verdicts or not self.edit.is_chats(doubt, text):
+                return text
         self.edit.notes.append(_NOTE)
         # Each stretch between the markers that are meant is cleaned on its own.
         result, done = "", 0

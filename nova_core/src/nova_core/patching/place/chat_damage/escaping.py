@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from nova_core.patching.edits import match_key
 from nova_core.patching.place.chat_damage.checked_edit import CheckedEdit
-from nova_core.patching.place.source_text import CODE, is_markup_file, is_prose_file, regions
+from nova_core.patching.source_text import CODE, is_markup_file, is_prose_file, regions
 
 _MOST_LAYERS = 3
 _LINE_BREAK = re.compile(r"[ \xa0]{2}$")
@@ -84,17 +84,22 @@ def _undo_one_layer(escaping: _Escaping, edits: Sequence[CheckedEdit]) -> bool:
         meant = not escaping.is_thorough(edit.marked) or any(
             escaping.escape.search(text) and edit.in_file(text) for text in edit.marked
         )
-        if (edit in proving and not (line and meant)) or (everywhere and not meant):
-            edit.rewrite(escaping.undo, added=False)
-            edit.rewrite(escaping.undo, added=True)
-            edit.notes.append(f"the chat's {escaping.name} was undone")
-        elif line and (edit in proving or (not meant and (proving or _suspect(escaping, edit)))):
-            edit.refuse(
+        undo = bool((edit in proving and not (line and meant)) or (everywhere and not meant))
+        doubted = line and (
+            edit in proving or (not meant and (proving or _suspect(escaping, edit)))
+        )
+        if line and doubted and not undo:
+            undo = edit.is_chats(
                 f"may hold {escaping.name} that the chat added, and the patch doesn't show "
                 "whether it is meant. Write each character plainly. If it is meant, add a context "
                 "line that has the plain character. See:",
                 line,
             )
+        if undo or edit in proving:
+            edit.rewrite(escaping.undo, added=False)
+        if undo:
+            edit.rewrite(escaping.undo, added=True)
+            edit.notes.append(f"the chat's {escaping.name} was undone")
     return bool(proving)
 
 

@@ -4,7 +4,7 @@ import re
 
 from nova_core.patching.edits import REMOVED
 from nova_core.patching.place.chat_damage.checked_edit import CheckedEdit
-from nova_core.patching.place.source_text import CODE, QUOTED, is_prose_file, regions
+from nova_core.patching.source_text import CODE, QUOTED, is_prose_file, regions
 
 # Nobody types a backspace, or a form feed within a line: they were `\b` and `\f`.
 _NEVER_MEANT = re.compile(r"[\b]|(?<=\S)\f|\f(?=\S)")

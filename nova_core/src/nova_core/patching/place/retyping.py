@@ -1,0 +1,107 @@
+"""A file that is given whole is retyped. Lines that differ only by that keep the file's bytes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from nova_core.patching.line_diff import differences
+from nova_core.patching.place.hunk_errors import HunkError, Settle, quote_lines
+from nova_core.patching.place.indentation import indent_of
+from nova_core.patching.place.typography import flattened
+
+_TAB_WIDTHS = (4, 2, 8, 3)
+_UNTYPABLE = re.compile("[\0\f\ufffd]")
+_INNER_TABS = re.compile(r"[ \t]*\t[ \t]*")
+
+
+def with_files_bytes(
+    old: Sequence[str], new: list[str], settle: Settle
+) -> tuple[list[str], list[str]]:
+    """The new lines, and a note if any is put back. Where nothing else differs, it is meant."""
+    pairs = _pairs(old, new)
+    width = _tab_width(old, new, pairs)
+    mended = [_with_tabs(line, width) for line in new] if width else list(new)
+    retyped = {}
+    for row, real in pairs.items():
+        if new[row] == real:
+            mended[row] = real
+        elif _is_retyped(mended[row], real) or (
+            width and _is_retyped(new[row], real.expandtabs(width))
+        ):
+            retyped[row] = real
+    kept = [retyped.get(row, line) for row, line in enumerate(mended)]
+    if kept == new or _without_end(kept) == _without_end(old):
+        return new, []
+    # A chat flattens a character everywhere. An author does it where it was wrong.
+    typed = set("".join(new))
+    chosen = [row for row, real in retyped.items() if _lost(real, new[row]) & typed]
+    if chosen:
+        unclear = HunkError(
+            "differs from the file in punctuation that may only be retyped. Send the changes that "
+            "you mean as a diff. See:",
+            quote_lines([new[chosen[0]]]),
+            ("It is retyped, and the file's lines stay", "It is meant"),
+        )
+        if settle(unclear):
+            kept = [mended[row] if row in chosen else line for row, line in enumerate(kept)]
+    return kept, ["tabs, spaces or punctuation that were only retyped stay as the file has them"]
+
+
+def _key(line: str) -> str:
+    return "".join(_UNTYPABLE.sub("", flattened(line)).split())
+
+
+def _pairs(old: Sequence[str], new: Sequence[str]) -> dict[int, str]:
+    """The file's line for each row of `new` that is the same but for typography and spacing."""
+    pairs: dict[int, str] = {}
+    done = new_done = 0
+    found = differences(list(map(_key, old)), list(map(_key, new)))
+    for start, end, _, new_end in (*found, (len(old), 0, 0, 0)):
+        pairs |= enumerate(old[done:start], new_done)
+        done, new_done = end, new_end
+    return pairs
+
+
+def _is_retyped(written: str, real: str) -> bool:
+    """Other spacing may be meant, as where code moves into a block. So may a gained character."""
+    plain, real_plain = (_UNTYPABLE.sub("", flattened(x)).rstrip() for x in (written, real))
+    if written.endswith("  ") and written.strip() and not real.endswith(" "):
+        return False  # Markdown's line break
+    gained = {x for x in written if x not in real and not x.isascii() and flattened(x) != x}
+    if gained or indent_of(plain) != indent_of(real_plain):
+        return False
+    if "\t" in written or "\t" not in real_plain.lstrip():
+        return plain == real_plain
+    pieces = _INNER_TABS.split(real_plain.lstrip())
+    return bool(re.fullmatch(" +".join(map(re.escape, pieces)), plain.lstrip()))
+
+
+def _lost(real: str, written: str) -> set[str]:
+    return {x for x in real if flattened(x) != x and real.count(x) > written.count(x)}
+
+
+def _tab_width(old: Sequence[str], new: Sequence[str], pairs: dict[int, str]) -> int | None:
+    """How many spaces stand for a tab, if the file indents with tabs and the new text has none."""
+    if any("\t" in line for line in new):
+        return None
+    votes = Counter(
+        width
+        for row, real in pairs.items()
+        if real.startswith("\t") and real.strip()
+        for width in _TAB_WIDTHS
+        if indent_of(real).expandtabs(width) == indent_of(new[row])
+    )
+    only_tabs = {indent_of(line)[:1] for line in old if line.strip()} - {""} == {"\t"}
+    depths = [len(indent_of(line)) for line in new if line.strip()]
+    # A line that has moved into a block votes for twice the width, which leaves others ragged.
+    scores = {n: votes[n] - sum(bool(depth % n) for depth in depths) for n in votes or _TAB_WIDTHS}
+    return max(scores, key=lambda n: (scores[n], n == 4)) if votes or only_tabs else None
+
+
+def _with_tabs(line: str, width: int) -> str:
+    depth = (len(line) - len(line.lstrip(" "))) // width
+    return "\t" * depth + line[depth * width :]
+
+
+def _without_end(lines: Sequence[str]) -> str:
+    return "\n".join(lines).rstrip("\n")

@@ -1,0 +1,191 @@
+"""Patches with several readings: refused as they stand, and landed as the person chooses."""
+
+import pytest
+
+from nova_core.errors import PatchRefused
+from nova_core.patching.choices import Choices
+from tests.core.patching.helpers import block, changed, diff, fence, patched, plan, refusal
+
+TWINS = "def read(u):\n    check(u)\n    go(u)\n\n\ndef delete(u):\n    check(u)\n    go(u)\n"
+UNCHECKED = "-    check(u)\n     go(u)\n"
+FIRST = TWINS.replace("    check(u)\n", "", 1)
+SECOND = "".join(TWINS.rsplit("    check(u)\n", 1))
+BOTH = TWINS.replace("    check(u)\n", "")
+
+
+def readings(files, reply, name="f.py"):
+    """The file's text under each reading of the first doubt. None where it is not changed."""
+    with pytest.raises(PatchRefused) as caught:
+        plan(files, reply)
+    doubt = caught.value.problems[0].doubt
+    chosen = (Choices({doubt: index}) for index in range(len(doubt.readings)))
+    return [changed(files, reply, choices=each).get(name) for each in chosen]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        ("@@", "@@"),
+        ("@@ -2,2 +2,1 @@", "@@ -2,2 +2,1 @@"),
+        ("@@ def read(u):", "@@ def read(u):"),
+    ],
+)
+def test_identical_hunks_may_be_a_repetition(headers):
+    reply = fence(diff("".join(f"{header}\n{UNCHECKED}" for header in headers)))
+    assert readings({"f.py": TWINS}, reply) == [BOTH, FIRST, SECOND]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        ("@@ -2,2 +2,1 @@", "@@ -7,2 +6,1 @@"),
+        ("@@ -3,2 +3,1 @@", "@@ -9,2 +8,1 @@"),
+        ("@@ def read(u):", "@@ def delete(u):"),
+    ],
+)
+def test_numbers_or_headings_tell_identical_hunks_apart(headers):
+    assert patched(TWINS, "".join(f"{header}\n{UNCHECKED}" for header in headers)) == BOTH
+
+
+def test_numbers_that_are_near_one_place_tell_nothing_apart():
+    reply = diff(f"@@ -1,2 +1,1 @@\n{UNCHECKED}@@ -3,2 +2,1 @@\n{UNCHECKED}")
+    assert "fits in 2 places" in refusal({"f.py": TWINS}, reply)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "@@",
+        "@@ -7,2 +7,1 @@ def read(u):",
+        "@@ -8,2 +8,1 @@ def read(u):",
+        "@@ -2,2 +2,1 @@ def delete(u):",
+    ],
+)
+def test_no_hint_or_hints_that_disagree_leave_both_places(header):
+    assert readings({"f.py": TWINS}, fence(diff(f"{header}\n{UNCHECKED}"))) == [FIRST, SECOND]
+
+
+@pytest.mark.parametrize("numbers", ["-7,2 +7,1", "-8,2 +8,1", "-1,2 +1,1"])
+def test_a_heading_decides_where_the_number_agrees_or_says_nothing(numbers):
+    assert patched(TWINS, f"@@ {numbers} @@ def delete(u):\n{UNCHECKED}") == SECOND
+
+
+LOCKED = "def f():\n    lock()\n    work()\n    more()\n    unlock()\n\n\ndef g():\n    a = 1\n"
+HALF = " def f():\n-    lock()\n     work()\n"
+
+
+@pytest.mark.parametrize("counts", ["-1,5 +1,3", "-1,5 +1,4"])
+def test_an_unfenced_hunk_that_falls_short_may_be_cut(counts):
+    reply = diff(f"@@ {counts} @@\n{HALF}")
+    whole = LOCKED.replace("    lock()\n", "")
+    assert readings({"f.py": LOCKED}, reply) == [whole]
+    assert changed({"f.py": LOCKED}, fence(reply)) == {"f.py": whole}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"@@ -9,4 +9,4 @@\n-    a = 1\n+    a = 2\n@@ -1,5 +1,3 @@\n{HALF}",
+        f"@@ -1,5 +1,1 @@\n{HALF}",
+        f"@@ -1,50 +1,49 @@\n{HALF}",
+        f"@@ -1,7 +1,6 @@\n{HALF}     more()\n     unlock()\n",
+    ],
+)
+def test_a_short_count_is_no_cut_if_counts_are_wrong_or_only_blank_lines_are_missing(body):
+    assert "    lock()" not in patched(LOCKED, body)
+
+
+def test_added_lines_may_go_on_either_side_of_a_blank_line_that_is_left_out():
+    assert readings({"f.py": "a\n\nb\n"}, diff("@@\n a\n+x\n b\n")) == [
+        "a\nx\n\nb\n",
+        "a\n\nx\nb\n",
+    ]
+
+
+def test_a_blank_line_among_new_ones_does_not_place_a_missing_one():
+    reply = "f.py\n" + block("a\n\nb\n", "x\n\ny\nb\n")
+    assert "x\n\ny\n\nb\n" in readings({"f.py": "a\n\n\nb\n"}, reply)
+
+
+def test_spaces_may_be_tabs_or_the_files_alignment():
+    before = "def f():\n\tg(1,\n\t  2)\n\tif a:\n\t\tif b:\n\t\t\tc\n"
+    before += "\t\t\t\td(1,\n\t\t\t\t  2)\n"
+    reply = diff("@@\n   if a:\n     if b:\n+          e\n")
+    tabs, aligned = readings({"f.py": before}, reply)
+    assert ("\n\t\t\t\t\te\n" in tabs, "\n\t\t\t\t  e\n" in aligned) == (True, True)
+
+
+def test_of_two_alternatives_either_or_both_can_land():
+    first, second = (fence(diff(f"@@\n-{x} = 1\n+{x} = 2\n")) for x in "ab")
+    reply = f"Option 1:\n{first}\nOr, if you prefer:\n{second}"
+    assert readings({"f.py": "a = 1\nb = 1\n"}, reply) == [
+        "a = 2\nb = 2\n",
+        "a = 2\nb = 1\n",
+        "a = 1\nb = 2\n",
+    ]
+
+
+def test_a_plain_block_may_be_the_file_or_an_example():
+    reply = (
+        fence(diff("@@\n-a\n+b\n", "g.py")) + "f.py\n" + fence("def g():\n    a = 2\n", "python")
+    )
+    assert readings({"f.py": LOCKED, "g.py": "a\n"}, reply) == [None, "def g():\n    a = 2\n"]
+
+
+def test_a_suspected_escape_may_be_meant():
+    reply = diff("@@\n a = 1\n+b = a &lt; 2\n")
+    assert readings({"f.py": "a = 1\n"}, reply) == ["a = 1\nb = a &lt; 2\n", "a = 1\nb = a < 2\n"]
+
+
+def test_a_sure_placeholder_has_no_reading():
+    with pytest.raises(PatchRefused) as caught:
+        plan({"f.py": "a\nb\n"}, diff("@@\n a\n-b\n+# ... existing code ...\n"))
+    assert caught.value.problems[0].doubt is None
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "rest"),
+    [
+        ("README.md", "# Tool\n\n", "```\npip install tool\n```\n\nMIT\n"),
+        ("README.md", "# Tool\n1. Run it\n", "   ```\n   tool\n   ```\n2. Done\n"),
+        ("a.py", 'HELP = """\n', '```\n\ntool\n```\n"""\n'),
+        ("a.rb", "puts <<TEXT\n", "```\nnone\n```\nTEXT\n"),
+        ("a.yml", "text: |\n", "  ```\n  log\n  ```\nmore: 1\n"),
+    ],
+)
+def test_a_file_may_go_on_past_a_fence_that_closes_its_block(name, start, rest):
+    reply = f"{name}\n```\n{start}{rest}```\n\nThat is all.\n"
+    assert readings({}, reply, name) == [start, start + rest]
+
+
+def test_a_block_with_a_language_inside_a_file_is_not_its_end():
+    text = "# Tool\n```bash\ntool\n```\nMIT\n"
+    reply = f"README.md\n{fence(text, 'markdown')}\n{fence('x', 'json')}".replace("x`", "x\n`")
+    assert readings({}, reply, "README.md") == [text]
+
+
+@pytest.mark.parametrize("margin", ["", "   ", "> "])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "body: |\n    Paste it:\n    ```\n    log\n    ```\nend: 1\n",
+        "body: |\n\t```\n\tlog\n\t```\nend: 1\n",
+        "body: |\n    --- a/x\n    +++ b/x\n    @@ -1 +1 @@\n    -a\n    +b\n",
+    ],
+)
+def test_what_is_indented_in_a_file_is_its_content(margin, text):
+    reply = "".join(margin + line for line in fence(text, "yaml").splitlines(keepends=True))
+    assert changed({}, f"a.yml\n{reply}") == {"a.yml": text}
+
+
+@pytest.mark.parametrize("name", ["a.yml", "README.md"])
+@pytest.mark.parametrize("between", ["\nThen run:\n\n", "Then run:\n", "\n"])
+def test_a_bare_block_after_a_file_is_no_part_of_it(name, between):
+    reply = f"{name}\n```\nname: Bug\n```\n{between}```\nnpm test\n```\n"
+    assert changed({}, reply) == {name: "name: Bug\n"}
+
+
+def test_a_first_comment_names_a_path_with_spaces_only_in_a_folder_that_exists():
+    reply = fence("-- My Queries/q.sql\nSELECT 1;\n", "sql")
+    assert changed({"My Queries/a.sql": "x\n"}, reply) == {"My Queries/q.sql": "SELECT 1;\n"}
+    assert "No patch was found" in refusal({"Queries/a.sql": "x\n"}, reply)
