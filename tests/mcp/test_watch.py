@@ -57,7 +57,7 @@ def test_files_commands_and_patches_are_asked_about_as_in_the_shell(nova, serve,
 def test_a_watch_that_dies_approves_nothing_and_its_approvals_end(nova, serve, watch):
     screen, client, command = watch(), serve(wait=0.2), python(nova, "print('it ran')")
     waiting = client.raw("run_command", command=command)
-    screen.wait("Run it?").enter("approve command")
+    screen.wait("Run it?").enter("until exit")
     assert "it ran" in client.finish(waiting)
     assert "it ran" in client.run(command)
     waiting = propose(client)

@@ -24,9 +24,9 @@ def test_a_command_that_is_not_approved_is_declined_and_the_task_goes_on(nova, a
     assert not (nova.root / "ran").exists()
 
 
-def test_approve_covers_one_command_and_approve_command_the_rest(nova):
+def test_approve_command_covers_one_command_and_until_exit_the_rest(nova):
     commands = [command(python(f"print({n} * 1111)")) for n in (1, 2, 3)]
-    result = nova.fix(*commands, answers=["approve", "approve command"])
+    result = nova.fix(*commands, answers=["approve command", "until exit"])
     assert result.err.count("Run it?") == 2
     assert "3333" in result.sent[3]
     assert "exit status 0" in result.sent[3]

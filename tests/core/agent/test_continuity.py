@@ -114,7 +114,7 @@ def test_after_a_quota_the_task_moves_with_all_that_it_knew(nova):
     result = nova.fix(*replies, answers=["The blue one", "Use a constant please", "later"])
     assert result.status == 3
     assert "15:00" in result.err
-    other = nova.providers["other"] = ScriptedProvider([need("app.py")], "other")
+    other = nova.providers["other"] = ScriptedProvider([], "other")
     assert nova.run("resume", "--provider", "other").status == 0
     told = (
         "nova-agent/1",
@@ -126,7 +126,7 @@ def test_after_a_quota_the_task_moves_with_all_that_it_knew(nova):
         "Use a constant",
     )
     assert all(text in other.sent[0] for text in told)
-    assert "FILE app.py" in other.sent[1]
+    assert "FILE app.py" in other.sent[0]
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_only_a_plain_yes_applies_and_a_slip_costs_no_message(nova, answers, sta
 def test_feedback_goes_back_to_the_model(nova):
     result = nova.fix(patch(WRONG), patch(FIX), answers=["It should be 42", "approve"])
     assert "It should be 42" in result.sent[1]
-    assert "rejected" in result.sent[1]
+    assert "has not been applied" in result.sent[1]
     assert nova.statuses() == ["REJECTED", "APPLIED"]
 
 

@@ -7,19 +7,20 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from nova_core.agent.instructions import instructions
+from nova_core.agent.notes import Notes
 from nova_core.chat.items import FileLines
 from nova_core.chat.packing import Framing, weight
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.history.setup import CONTEXT, CONTEXT_TEMPLATE
+from nova_core.history.setup import CONTEXT
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.files import ProjectFiles
 from nova_core.project.tree import TREE_LEGEND, render_tree
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import Segment
-from nova_core.state.folder import NAME, StateFolder
-from nova_core.system.files import long_path, read_text
+from nova_core.state.folder import NAME
+from nova_core.system.files import long_path
 from nova_core.tools.base import Job
 from nova_core.tools.dispatch import Dispatcher
 from nova_core.tools.kept_files import KeptFiles
@@ -60,7 +61,7 @@ class FirstMessage:
     dispatcher: Dispatcher
     kept_files: KeptFiles
     files: ProjectFiles
-    state: StateFolder
+    notes: Notes
     settings: LayeredSettings
     ui: FrontEnd
 
@@ -153,9 +154,7 @@ class FirstMessage:
 
     def _pages(self) -> Iterator[tuple[str, str, str]]:
         """Each page's path, heading and text, the nearest to the root first."""
-        context = self.state.path(CONTEXT)
-        text = read_text(context) if context.is_file() else ""
-        if text.strip() not in ("", CONTEXT_TEMPLATE.strip()):
+        if text := self.notes.text():
             yield f"{NAME}/{CONTEXT}", f"{CONTEXT}, the user's notes on the project", text
         limit = self.settings.config.protocol.max_file_size_bytes
         for page, source, text in instructions(self.files, limit, self._warn):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import get_args
 
 from nova_core.agent.sessions import Outcome, Phase, Session, Sessions
 from nova_core.agent.task import Task
@@ -23,6 +24,8 @@ TRANSITIONS: dict[tuple[Phase, Outcome], Phase] = {
     ("failed", "more to say"): "send",
     ("done", "more to say"): "send",
     ("send", "more to say"): "send",
+    ("done", "prepared"): "patch",
+    **{(phase, "pasted"): "reply" for phase in get_args(Phase)},
 }
 
 

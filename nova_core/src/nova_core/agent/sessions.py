@@ -23,7 +23,9 @@ from nova_core.system.records import locked, new_id, now, read_record, sha256, w
 from nova_core.tools.base import Rules
 
 Phase = Literal["send", "wait", "reply", "patch", "done", "failed"]
-Outcome = Literal["packed", "replied", "unanswered", "more to say", "prepared", "finished", "stuck"]
+Outcome = Literal[
+    "packed", "replied", "unanswered", "more to say", "prepared", "finished", "stuck", "pasted"
+]
 """How a step ends. `loop.TRANSITIONS` has the phase that follows."""
 
 

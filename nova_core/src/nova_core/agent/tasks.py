@@ -7,18 +7,19 @@ from functools import partial
 from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.loop import Loop, advance, stop_waiting_in_vain
-from nova_core.agent.sessions import Session, Sessions
+from nova_core.agent.sessions import Outcome, Session, Sessions
 from nova_core.agent.task import Task
 from nova_core.agent.updates import Updates
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import Context, Note, Said
 from nova_core.chat.mentions import Mentions
 from nova_core.chat.progress import Progress
-from nova_core.chat.sender import NewSender
+from nova_core.chat.sender import NewSender, Received
+from nova_core.chat.thread import Cursor
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.contracts.providers import Provider
+from nova_core.contracts.providers import Provider, Reply
 from nova_core.errors import NovaError, UsageError
 from nova_core.history.setup import Setup
 from nova_core.masking.secrets import Secrets
@@ -144,15 +145,35 @@ class Tasks:
         task.drop_waiting_requests()
         self.updates.tell_of_rewinds(task)
         self.updates.tell_of_patches(task)
-        self.updates.tell_of_edits(task)
         title = "The user now says"
         if task.sender.was_sent is False and task.unheard:
             self._replace_withdrawn(task, text)
             title = title if session.messages else "TASK"
         self._instruct(task, title, text, files)
-        advance(session, "more to say")
-        session.repair_rounds, task.answer, task.faults_sent_back = 0, None, False
-        self.sessions.discard_answer(session)
+        self._go_on(task, "more to say")
+
+    def take_reply(self, task: Task, text: str) -> None:
+        """Act on a reply that the person got by talking in the chat."""
+        session = task.session
+        task.drop_waiting_requests()
+        self.updates.tell_of_patches(task)
+        if pending := self._pending_patch(session):
+            session.discussed = pending
+        task.sender.take_reply(text)
+        task.unheard = []
+        self.sessions.keep_reply(session, Received(Reply(text), message_id=""))
+        self._go_on(task, "pasted")
+
+    def end_planning(self, task: Task, text: str, files: Sequence[str]) -> None:
+        """A patch that came instead of a plan is offered now, which saves asking for it again."""
+        session = task.session
+        session.rules.planning = False
+        is_latest = session.phase == "done" and not self.answer(task)
+        if is_latest and not (text or files) and session.discussed and self._pending_patch(session):
+            session.cursor, task.shown = Cursor(latest="prepared"), ""
+            advance(session, "prepared")
+        else:
+            self.follow_up(task, text or prompts.GO, files)
 
     def preview(self, task: Task) -> str:
         """The first message, as it would be sent."""
@@ -171,12 +192,23 @@ class Tasks:
             advance(session, "more to say")
         with self.sessions.holding(session):
             self.loop.run(task)
+            if session.rules.standalone:
+                task.sender.warn_if_long()
         self.ui.report(events.TaskEnded(session.messages))
 
     def answer(self, task: Task) -> str:
         if task.answer is None:
             return self.sessions.kept_answer(task.session)
         return self.secrets.restore(task.answer)
+
+    def _go_on(self, task: Task, outcome: Outcome) -> None:
+        advance(task.session, outcome)
+        task.session.repair_rounds, task.answer, task.faults_sent_back = 0, None, False
+        self.sessions.discard_answer(task.session)
+
+    def _pending_patch(self, session: Session) -> str | None:
+        latest = next(reversed(session.operations), None)
+        return latest if latest and self.updates.timeline.patch(latest).pending else None
 
     def _task(self, session: Session, provider: Provider) -> Task:
         save = partial(self.sessions.save, session)

@@ -9,6 +9,7 @@ from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.lookups import Lookups
 from nova_core.agent.loop import Loop
+from nova_core.agent.notes import Notes
 from nova_core.agent.own_commands import OwnCommands
 from nova_core.agent.sessions import Sessions
 from nova_core.agent.steps.after_patch import AfterPatch
@@ -17,6 +18,7 @@ from nova_core.agent.steps.reply import ReplyStep
 from nova_core.agent.steps.send import SendStep
 from nova_core.agent.tasks import Tasks
 from nova_core.agent.updates import Updates
+from nova_core.app.desk import Desk
 from nova_core.app.switchboard import Switchboard
 from nova_core.app.trusting import Trusting
 from nova_core.app.unfinished import Unfinished
@@ -24,9 +26,11 @@ from nova_core.app.workspace import ProjectWorkspace
 from nova_core.changes.applying import Applier
 from nova_core.changes.choosing import Chooser
 from nova_core.changes.commands import Commands
+from nova_core.changes.commit_draft import CommitDrafter
 from nova_core.changes.faults import Faults
 from nova_core.changes.formatting import Formatter
 from nova_core.changes.known import Versions
+from nova_core.changes.net_change import NetChange
 from nova_core.changes.objections import Objections
 from nova_core.changes.planning import Planner
 from nova_core.changes.preparing import Preparer
@@ -61,6 +65,7 @@ from nova_core.history.views import Views
 from nova_core.masking.printable_secrets import PrintableSecrets
 from nova_core.masking.secrets import Secrets
 from nova_core.outbound.door import Outbound
+from nova_core.outbound.ledger import Ledger
 from nova_core.outbound.providers import Providers
 from nova_core.plugins import Plugins
 from nova_core.project.files import ProjectFiles
@@ -124,6 +129,25 @@ class App:
         self.settings.reload()
         self._take_up_settings()
         self.outbound.forget_refusals()
+
+    def open_desk(self) -> Desk:
+        """One for each conversation that a front end holds with the person."""
+        return Desk(
+            self.tasks,
+            self.own_commands,
+            self.notes,
+            self.planner,
+            self.applier,
+            NetChange(self.history, self.files),
+            CommitDrafter(self.timeline, self.files, self.state, self.settings),
+            self.timeline,
+            Ledger(self.state),
+            self.providers,
+            self.setup,
+            self.settings,
+            self.ui,
+            self.person,
+        )
 
     def _build_project(self) -> None:
         root = self.root
@@ -238,8 +262,9 @@ class App:
         attachments, mentions, approvals = self.attachments, self.mentions, self.approvals
         dispatcher, kept, providers = self.dispatcher, self.kept_files, self.providers
         self.sessions = sessions = Sessions(self.state, secrets)
-        self.updates = updates = Updates(self.timeline, files)
-        self.first_message = first = FirstMessage(dispatcher, kept, files, self.state, settings, ui)
+        self.notes = Notes(self.state, self.setup)
+        self.updates = updates = Updates(self.timeline, files, self.versions, self.notes)
+        self.first_message = first = FirstMessage(dispatcher, kept, files, self.notes, settings, ui)
         self.lookups = Lookups(dispatcher, first, attachments)
         self.likely_code = likely = LikelyCode(self.finders, first, self.storage, settings, ui)
         self.own_commands = OwnCommands(self.commands, suite, approvals, settings, ui)
@@ -250,7 +275,9 @@ class App:
             history, applier, after, kept, attachments, mentions, updates, ui
         )
         send = SendStep(sessions, first, likely, mentions, updates, providers, ui)
-        reply = ReplyStep(dispatcher, sessions, updates, kept, secrets, settings, ui, self.log)
+        reply = ReplyStep(
+            dispatcher, sessions, self.timeline, kept, secrets, settings, ui, self.log
+        )
         self.loop = Loop(
             sessions,
             {

@@ -86,6 +86,7 @@ class Applier:
         despite_faults: bool = False,
         must_ask: bool = False,
         takes_feedback: bool = False,
+        is_shown: bool = False,
         on_faults: Literal["warn", "offer", "mend"] = "warn",
         then_test: bool = True,
     ) -> Decision:
@@ -95,7 +96,9 @@ class Applier:
         Faults can go back to the model if `on_faults` says `offer`, and with `mend` a standing
         approval sends them back unasked.
         """
-        changes = self.show_pending(operation)
+        changes = (self.history.pending_changes if is_shown else self.show_pending)(operation)
+        if is_shown:
+            self.ui.report(events.PatchUpdate(operation.id, "still waits"))
         self.objections.refuse_if_blocked(operation)
         faults = self.faults.brought_by(changes)
         if confirmed or (not must_ask and self.approvals.covers_writes()):
@@ -114,16 +117,16 @@ class Applier:
         if verdict.action == "mend":
             return Decision(self.reject(operation), faults=faults)
         if verdict.action == "later":
-            return Decision(operation)
+            return Decision(operation, verdict.feedback)
         chosen = [each for each in changes if verdict.paths is None or each.path in verdict.paths]
         part = operation if chosen == changes else self._part_of(operation, chosen)
         return self._apply(part, then_test)
 
-    def offer_as_it_fits(self, operation: Step) -> Decision:
+    def offer_as_it_fits(self, operation: Step, *, must_ask: bool = False) -> Decision:
         """Offer a patch, and offer it anew whenever the person has edited its files meanwhile."""
         while True:
             try:
-                return self.offer(operation)
+                return self.offer(operation, must_ask=must_ask)
             except Outdated:
                 if (fitted := self.refitted(operation)) is None:
                     raise
@@ -133,6 +136,16 @@ class Applier:
         """A script that approved a patch must not take it for applied."""
         if self.held_back and self.history.timeline.patch(self.held_back).pending:
             raise Paused(f"The patch has faults. To apply it anyway: nova apply {self.held_back}")
+
+    def offer_after_all(self, rejected: Step) -> Decision:
+        """Offer a rejected patch. If it can't be offered, it stays rejected."""
+        with self.history.editing(rejected.id) as stored:
+            stored.status = "PREPARED" if stored.status == "REJECTED" else stored.status
+        try:
+            return self.offer_as_it_fits(stored, must_ask=True)
+        except BaseException:
+            self.reject(stored)
+            raise
 
     def refitted(self, operation: Step) -> Step | None:
         """Replace an outdated patch by one that fits around the later edits, if there is one."""

@@ -14,11 +14,13 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field
 
 from nova_core.changes.known import Versions
+from nova_core.chat.diffs import masked_diff
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError
 from nova_core.history.timeline import Timeline
 from nova_core.masking.secrets import Secrets, without_placeholders
 from nova_core.outbound.gate import Cleared, Gate
+from nova_core.patching.changes import FileChange
 from nova_core.project.encodings import WrongEncoding
 from nova_core.project.files import ProjectFiles
 from nova_core.project.resources import LABEL_END
@@ -27,6 +29,7 @@ from nova_core.protocol.segments import MAX_BYTES
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Id, Stored
 from nova_core.system.files import read_text, write_atomic
+from nova_core.system.records import sha256
 
 _KEPT_OUTPUTS = 200
 
@@ -172,6 +175,32 @@ class FileLines(Item):
             return f"Not sent: {error}"
 
 
+class FileEdits(Item):
+    """How a file differs from the version `since`, which the model has read."""
+
+    kind: Literal["edits"] = "edits"
+    lasting: bool = False
+    path: str
+    since: str
+    now: str | None = Field(default=None, exclude=True)
+    """The hash of the version that the latest `content` led to. None if it gave no diff."""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.path} has changed since you read it. Patch it as it is after this diff"
+
+    def content(self, storage: Storage, gate: Gate) -> Cleared | str:
+        self.now, before = None, storage.versions.get(self.since)
+        data = None
+        with suppress(NovaError):
+            data = storage.read(self.path)
+        if not (data and before and data != before and gate.may_quote(self.path, data)):
+            return prompts.read_again([self.path])
+        diff = masked_diff(storage.files.forms, gate, [FileChange(self.path, before, data)])
+        self.now = sha256(data)
+        return gate.output("diff", diff)
+
+
 class _Generated(Item):
     """It may quote source, so its text is kept in a file of its own in output/."""
 
@@ -214,6 +243,20 @@ class Context(_Generated):
     is_prose = True
 
 
+class EarlierAnswer(_Generated):
+    """What the model said to the person. Only a new chat is told it."""
+
+    kind: Literal["answer"] = "answer"
+    title: str = "You answered"
+    source: str = Field(
+        default="earlier answer", validation_alias="text", serialization_alias="text"
+    )
+
+    def text(self, storage: Storage) -> str:
+        stored = storage.state.path("output", self.file)
+        return self.unredacted or (read_text(stored) if stored.is_file() else "")
+
+
 class EarlierPatch(Item):
     kind: Literal["patch"] = "patch"
     title: str = "An earlier patch"
@@ -235,5 +278,6 @@ class EarlierPatch(Item):
 
 
 AnyItem = Annotated[
-    Note | Said | FileLines | Output | Context | EarlierPatch, Field(discriminator="kind")
+    Note | Said | FileLines | FileEdits | Output | Context | EarlierAnswer | EarlierPatch,
+    Field(discriminator="kind"),
 ]

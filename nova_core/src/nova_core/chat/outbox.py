@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from nova_core.chat.items import AnyItem, FileLines, Note, Storage
+from nova_core.chat.items import AnyItem, EarlierAnswer, FileLines, Note, Storage
+from nova_core.chat.recap import files_in_hand, recap
 from nova_core.chat.thread import ChatState, Thread
 from nova_core.errors import NovaError
-from nova_core.protocol import prompts
 
 
 @dataclass
@@ -33,6 +33,13 @@ class Outbox:
             self.items.append(item)
             if item.lasting and not item.is_transfer:
                 self.thread.story.append(item.model_copy())
+
+    def remember_answer(self, text: str) -> None:
+        """Keep what the model has said to the person, for a later chat."""
+        if text.strip():
+            answer = EarlierAnswer(unredacted=self.storage.secrets.redact(text.strip()))
+            answer.put_away(self.storage)
+            self.thread.story.append(answer)
 
     def take_back(self, items: Iterable[AnyItem]) -> None:
         """Forget items that the model has never had, so that no later chat gets them either."""
@@ -67,13 +74,16 @@ class Outbox:
         for item in named or [each for each in self.items if each.done] or self.items[:]:
             self.items.remove(item)
 
-    def start_new_chat(self) -> None:
+    def start_new_chat(self, limit: int) -> None:
         thread = self.thread
         for item in self.files:
             item.as_asked = None
         owed = [item for item in self.items if item.is_transfer and item.lasting]
-        story = [*[Note(text=prompts.RESTART)] * bool(thread.messages), *thread.story]
+        story = recap(thread, self.storage, limit)
         coming = {item.path for item in owed if isinstance(item, FileLines)}
+        room = 0 if coming else limit // 2 - sum(len(x.unredacted or "") for x in (*story, *owed))
+        owed += (again := files_in_hand(thread, self.storage, min(room, limit // 3)))
+        coming |= {item.path for item in again}
         if read := [path for path in thread.chat.known if path not in coming]:
             story.append(Note(text=f"Files read so far: {', '.join(read[:100])}"))
         outbox = [item.model_copy(update={"done": 0}) for item in (*story, *owed)]

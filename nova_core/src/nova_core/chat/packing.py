@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from nova_core.changes.known import Known
-from nova_core.chat.items import AnyItem, FileLines, Storage
+from nova_core.chat.items import AnyItem, FileEdits, FileLines, Storage
 from nova_core.chat.thread import ChatState
 from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.outbound.gate import Cleared, Gate
@@ -76,6 +76,8 @@ class Packer:
                 item.done += 1
                 if isinstance(item, FileLines):
                     _mark_as_seen(after, item, pieces)
+            if isinstance(item, FileEdits) and item.now and item.path in after.known:
+                after.known[item.path] = Known(sha256=item.now, whole=after.known[item.path].whole)
             after.outbox.remove(item)
         return self._closed(parts or [self.gate.words(prompts.CONTINUE)], after)
 

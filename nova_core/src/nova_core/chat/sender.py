@@ -7,7 +7,7 @@ from functools import cached_property
 
 from nova_core.chat.items import AnyItem, Storage
 from nova_core.chat.outbox import Outbox
-from nova_core.chat.packing import Framing, Packer
+from nova_core.chat.packing import Framing, Packer, weight
 from nova_core.chat.thread import Cursor, InFlight, Thread
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
@@ -17,10 +17,12 @@ from nova_core.errors import InterruptedAtPrompt, MessageTooLong, ProviderError
 from nova_core.outbound.channel import Channel, assemble, new_message_id
 from nova_core.outbound.door import Outbound
 from nova_core.outbound.gate import Cleared, Gate
+from nova_core.protocol.replies import ECHO
 from nova_core.protocol.segments import joined_ranges
 from nova_core.state.log import RunLog
 
 LEAST_LIMIT = 6000
+_FULL_MESSAGES_OF_A_LONG_CHAT = 3
 _WITHDRAWN = "Withdrawn, and not counted. If it held a task of yours, your next one replaces that."
 
 
@@ -70,7 +72,8 @@ class Sender:
     def get_ready(self) -> None:
         """Open the chat, or fail before the person is asked anything about the next message."""
         if self.thread.needs_new_chat:
-            self.outbox.start_new_chat()
+            expected = self.provider.expected_limit(self.storage.settings)
+            self.outbox.start_new_chat(self.thread.message_limit or expected)
         self.outbound.budget.check()
         self._channel.open()
 
@@ -110,8 +113,25 @@ class Sender:
         if reply is None:
             return None
         thread.chat, thread.cursor = flight.once_delivered, Cursor()
+        thread.chat.characters += weight(parts) + len(reply.text)
         self._report_reads(parts)
         return Received(reply, flight.message_id)
+
+    def take_reply(self, text: str) -> None:
+        """The person has brought a reply. It may be the one that a message was waiting for."""
+        thread, flight = self.thread, self.thread.in_flight
+        if flight and (flight.message_id in text or ECHO not in text):
+            thread.chat = flight.once_delivered
+            if self.provider.kind == "manual":
+                self._channel.answered(flight.message_id)
+        thread.in_flight, thread.cursor = None, Cursor()
+        thread.chat.characters += len(text)
+
+    def warn_if_long(self) -> None:
+        chat = self.thread.chat
+        if chat.characters - chat.warned_at > chat.limit * _FULL_MESSAGES_OF_A_LONG_CHAT:
+            chat.warned_at = chat.characters
+            self.ui.report(events.ChatLong(chat.characters))
 
     def ask_if_sent(self) -> None:
         """Only its carrier knows whether a message has gone. One that hasn't is withdrawn."""

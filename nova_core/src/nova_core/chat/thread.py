@@ -18,6 +18,15 @@ class ChatState(Stored):
     told_of_masks: bool = False
     limit: int = 60_000
     """The size that the last message was packed to."""
+    characters: int = 0
+    """Of all its messages and replies."""
+    warned_at: int = 0
+    """How many characters it held when the person was last told that it is long."""
+    told_to_plan: bool = False
+    notes_told: int = Field(default=0, exclude=True)
+    """How many of the notes that this process has added it has had."""
+    told_outdated: dict[str, str] = {}
+    """For each file, the version that the model has been told is no longer the one on disk."""
     outbox: list[AnyItem] = []
     known: dict[str, Known] = {}
     first_read: dict[str, Known] = Field(default={}, exclude=True)
@@ -67,6 +76,8 @@ class Thread(Stored):
     cursor: Cursor = Field(default_factory=Cursor)
     operations: dict[Id, str] = {}
     """Its patches in order, each with the status that the model last heard of."""
+    discussed: Id | None = None
+    """A pending patch that the person has said something about. The next patch replaces it."""
     repair_rounds: int = 0
 
     def lines_covered(self, path: str, version: str) -> list[tuple[int, int]]:

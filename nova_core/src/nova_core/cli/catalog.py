@@ -13,7 +13,7 @@ _UNGROUPED = "From other plugins"
 _BEFORE_PLUGINS = {
     "Every day": {
         "tasks:fix": "Give a model a task, and review its patch.",
-        "patches:diff": "Show a patch.",
+        "patches:diff": "Show a patch, or all that a task or the day has changed.",
         "patches:apply": "Apply a prepared patch, or one from a file.",
         "patches:undo": "Take back the last patch, exactly.",
         "sessions:sessions": "List your tasks, and all other unfinished work.",

@@ -44,6 +44,8 @@ def _work(app: App, task: Task | None) -> Iterator[str]:
         state = "is done" if session.phase == "done" else "is unfinished (/resume goes on)"
         used = counted(session.messages, "message")
         yield f'This task, "{one_line(session.title, 50)}", {state}. It has used {used}.'
+        if session.rules.planning:
+            yield "You are planning, so nothing is changed or run until /go."
     operations = app.timeline.all("patch")
     if applied := [each for each in operations if each.status == "APPLIED"]:
         yield f'The last patch applied is "{one_line(applied[-1].summary, 50)}" (/undo).'

@@ -12,7 +12,7 @@ from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.changes.applying import Decision
 from nova_core.changes.planning import PatchTarget
-from nova_core.cli.reporting import json_option, show_json, show_table, yes_option
+from nova_core.cli.reporting import hinted, json_option, show_json, show_table, yes_option
 from nova_core.errors import NovaError, PatchRefused, Paused, UsageError
 from nova_core.history.step import Step, matching
 from nova_core.patching.decoding import decode_patch
@@ -31,8 +31,21 @@ _WIDEST_ENCODING = 4
 @json_option
 @pass_app()
 def diff(app: App, operation_id: str | None, as_json: bool) -> None:
-    """Show a patch: by default the latest that is prepared or applied."""
-    show_diff(app, operation_id, as_json)
+    """Show a patch: by default the latest that is prepared or applied.
+
+    In place of an ID, `task` and `today` give one diff of all that the latest task, or the day,
+    has changed.
+    """
+    if operation_id not in ("task", "today"):
+        show_diff(app, operation_id, as_json)
+        return
+    summed = app.open_desk().summed("task" if operation_id == "task" else "today")
+    if as_json:
+        changed = summed.changed
+        facts = {"files": changed.files, "diff": changed.diff, "uncovered": summed.uncovered}
+        show_json(app.person, facts | {"prunedSteps": summed.pruned})
+    else:
+        app.ui.report(summed)
 
 
 def show_diff(app: App, operation_id: str | None, as_json: bool = False) -> None:
@@ -163,7 +176,7 @@ def _point_to_rewind(app: App, operation_id: str | None) -> None:
         both = f", and `nova rewind {len(since)}` the patch too" if patches else ""
         app.person.tell(
             f"Undo is for patches, and leaves what `{one_line(commands[-1].summary, 60)}` changed."
-            f" `nova rewind` takes commands back{both}."
+            + hinted(app.person, f" `nova rewind` takes commands back{both}.")
         )
 
 
@@ -189,7 +202,7 @@ def show_history(app: App, as_json: bool = False) -> None:
     if operations:
         app.person.tell(f"Reports: {app.settings.config.history.reports_directory}/ID.md")
     if commands:
-        app.person.tell("`nova rewind ID` goes back to before a step.")
+        app.person.tell(hinted(app.person, "`nova rewind ID` goes back to before a step."))
 
 
 def _patch_row(patch: Step) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ import click
 from nova_core.api.options import json_option as json_option
 from nova_core.api.options import show_json as show_json
 from nova_core.contracts.host import Person
+from nova_core.terminal.console import Terminal
 
 yes_option = click.option("--yes", is_flag=True, help="Confirm without being asked.")
 
@@ -23,3 +24,7 @@ def show_table(person: Person, rows: Iterable[Sequence[object]], empty: str = ""
 
 def local_time(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def hinted(person: Person, text: str) -> str:
+    return person.hinted(text) if isinstance(person, Terminal) else text

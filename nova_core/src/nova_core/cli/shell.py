@@ -26,15 +26,15 @@ from nova_core.cli import (
 )
 from nova_core.cli.reporting import show_table
 from nova_core.contracts.extensions import SlashCommand, Work
-from nova_core.errors import NovaError, UsageError
+from nova_core.errors import NovaError, Paused, UsageError
 from nova_core.project.places import files_in
 from nova_core.system.home import nova_home
 from nova_core.terminal.console import Terminal
 from nova_core.terminal.words import NO, YES
 
 _LOGO = ("┏┓╻┏━┓╻ ╻┏━┓", "┃┗┫┃ ┃┃┏┛┣━┫", "╹ ╹┗━┛┗┛ ╹ ╹")
-_ANSWERS = (*YES, *NO, "approve all", "approve command")
-_EVERY_DAY = ("add", "run", "test", "diff", "undo", "rewind", "redo", "clear")
+_ANSWERS = (*YES, *NO, "approve all", "approve command", "until exit")
+_EVERY_DAY = ("plan", "add", "run", "test", "diff", "undo", "rewind", "redo", "commit", "clear")
 _BARE_COMMANDS = ("exit", "quit", "help", "undo", "rewind", "redo")
 _APPROVALS = {
     "read": "Send files with suspected secrets, and large transfers, unasked",
@@ -48,19 +48,20 @@ class InteractiveShell:
     def __init__(self, app: App) -> None:
         self._app = app
         self._ui = cast(Terminal, app.person)
-        self._task: Task | None = None
+        self._desk = app.open_desk()
         self._leaving = False
-        self._added: list[str] = []
         self._own = {command.name: command for command in self._own_commands()}
 
     def run(self) -> None:
+        self._ui.shell_commands = set(self._own)
         self._greet()
         read, interrupted = self._reader(), False
         while not self._leaving:
             commands = self._commands()
             try:
                 self._ui.call_back()
-                if (line := read(self._completions(commands))) is None:
+                passed_on, self._ui.for_shell = self._ui.for_shell, ""
+                if (line := passed_on or read(self._completions(commands))) is None:
                     break
                 interrupted = False
                 self._obey(line.strip(), commands)
@@ -68,16 +69,19 @@ class InteractiveShell:
                 if interrupted:
                     break
                 interrupted = True
-                kept = "Stopped. The task is kept: /resume goes on. " if self._unfinished else ""
+                kept = (
+                    "Stopped. The task is kept: /resume goes on. " if self._desk.unfinished else ""
+                )
                 self._ui.tell(f"{kept}Ctrl+C again leaves.")
             except (NovaError, OSError) as error:
-                self._ui.report_error(error)
-        if self._task and self._unfinished:
+                if not (self._ui.for_shell and isinstance(error, Paused)):
+                    self._ui.report_error(error)
+        if self._task and self._desk.unfinished:
             self._ui.tell(f"The task is saved: nova resume {self._task.session.id}")
 
     @property
-    def _unfinished(self) -> bool:
-        return self._task is not None and self._task.session.phase != "done"
+    def _task(self) -> Task | None:
+        return self._desk.task
 
     def _greet(self) -> None:
         app = self._app
@@ -96,7 +100,13 @@ class InteractiveShell:
 
         app = self._app
         history = nova_home() / "shell-history.json"
-        return ShellPrompt(history, app.secrets.redact, lambda: app.files.paths()).read
+        prompt = ShellPrompt(history, app.secrets.redact, lambda: app.files.paths())
+
+        def read(commands: Mapping[str, str]) -> str | None:
+            draft, self._ui.draft = self._ui.draft, ""
+            return prompt.read(commands, "plan" if self._desk.planning else "nova", draft)
+
+        return read
 
     def _obey(self, line: str, commands: Mapping[str, SlashCommand]) -> None:
         if not line or self._ui.has_had(line):
@@ -111,7 +121,7 @@ class InteractiveShell:
         elif line.startswith("!"):
             self._run(line[1:])
         elif not word.startswith("/") or "/" in word[1:]:
-            self._work(line)  # a task may well begin with a route, such as /api/login
+            self._desk.enter(line)  # a task may well begin with a route, such as /api/login
         elif (command := commands.get(word[1:])) is None:
             raise UsageError(f"There is no command {word}. /help lists them.")
         elif command.name in self._own:
@@ -121,7 +131,7 @@ class InteractiveShell:
 
     def _is_reply_to_model(self, line: str) -> bool:
         """A plain yes or no may follow an answer that ended in an offer."""
-        answered = self._task and not self._unfinished and self._task.answer
+        answered = self._task and not self._desk.unfinished and self._task.answer
         return bool(answered) and line.lower() in ("yes", "no")
 
     def _answer_late(self) -> None:
@@ -130,18 +140,6 @@ class InteractiveShell:
             raise UsageError("Nothing is asking for that. /apply offers a prepared patch.")
         self._app.tasks.run(self._task)
 
-    def _work(self, text: str) -> None:
-        app, (added, self._added) = self._app, (self._added, [])
-        if self._task is None:
-            provider = app.providers.choose()
-            app.setup.ensure()
-            self._task = app.tasks.start(provider, text, added)
-        else:
-            app.providers.named(self._task.session.provider)
-            app.tasks.follow_up(self._task, text, added)
-        app.own_commands.offer_outputs(self._task)
-        app.tasks.run(self._task)
-
     def _commands(self) -> dict[str, SlashCommand]:
         added = slash.from_plugins(self._app)
         return self._own | {name: each for name, each in added.items() if name not in self._own}
@@ -149,11 +147,19 @@ class InteractiveShell:
     def _completions(self, commands: Mapping[str, SlashCommand]) -> dict[str, str]:
         names = {name: each.description for name, each in self._app.plugins.providers().items()}
         choices = {f"/model {name}": text for name, text in ({"list": ""} | names).items()}
+        choices |= {"/diff task": "All that this task has changed", "/diff today": "And the day"}
         return {f"/{name}": command.help for name, command in commands.items()} | choices
 
     def _own_commands(self) -> list[SlashCommand]:
-        app = self._app
+        app, desk = self._app, self._desk
         return [
+            SlashCommand("plan", "[TASK] Discuss it, and change nothing until /go", desk.plan),
+            SlashCommand("go", "[TEXT] Carry out the plan", desk.go),
+            SlashCommand("paste", "Take a reply that you got by talking in the chat", desk.paste),
+            SlashCommand("remember", "[TEXT] Add to the notes for every chat", self._remember),
+            SlashCommand(
+                "compact", "Move the conversation to a fresh chat", lambda _: desk.compact()
+            ),
             SlashCommand("add", "PATH... Send files with the next message", self._add),
             SlashCommand("run", "COMMAND Run it yourself, as !COMMAND does", self._run),
             SlashCommand("test", "Run the project's tests", lambda _: app.own_commands.test()),
@@ -163,8 +169,11 @@ class InteractiveShell:
             SlashCommand("steer", "TEXT Add an instruction to the next message", self._steer),
             SlashCommand("resume", "[ID] Go on with unfinished work", self._resume),
             SlashCommand("copy", "Copy the waiting message again, and go on", self._copy),
-            SlashCommand("diff", "[ID] Show a patch", partial(patches.show_diff, app)),
-            SlashCommand("apply", "[ID] Apply a prepared patch", self._apply),
+            SlashCommand(
+                "diff", "[task|today|ID] Show all that has changed, or one patch", self._diff
+            ),
+            SlashCommand("commit", "[SUBJECT] Draft a git commit for you to run", desk.commit),
+            SlashCommand("apply", "[ID] Apply a prepared patch, or a rejected one", desk.apply),
             SlashCommand("undo", "[ID] [--merge] Take a patch back", self._undo),
             SlashCommand(
                 "rewind",
@@ -209,23 +218,21 @@ class InteractiveShell:
             texts = [
                 each for each in found if len(found) == 1 or any(self._app.files.texts([each]))
             ]
-            self._added = [*dict.fromkeys([*self._added, *(texts or [name] * outside)])]
+            self._desk.added = [*dict.fromkeys([*self._desk.added, *(texts or [name] * outside)])]
         for note in notes:
             self._ui.warn(note)
-        self._ui.tell(overview.what_goes_next(self._added))
+        self._ui.tell(overview.what_goes_next(self._desk.added))
 
     def _clear(self, _: str) -> None:
-        self._added = []
+        self._desk.added = []
         self._app.own_commands.forget()
         self._new("")
 
     def _new(self, text: str) -> None:
-        if self._task:
-            self._task.sender.close()
-        self._task = None
+        self._desk.new()
         self._ui.tell("The next task starts a new chat.")
         if text:
-            self._work(text)
+            self._desk.say(text)
 
     def _model(self, name: str) -> None:
         if name in ("", "list"):
@@ -238,18 +245,18 @@ class InteractiveShell:
             self._ui.tell("The task moves there with your next message, or with /resume.")
 
     def _steer(self, text: str) -> None:
-        if not (text and self._task and self._unfinished):
+        if not (text and self._task and self._desk.unfinished):
             raise UsageError("/steer TEXT adds to a task. With none under way, just type the task.")
         self._app.sessions.steer(self._task.session.id, text)
         self._ui.tell("Noted: it goes with the next message.")
 
     def _resume(self, session_id: str) -> None:
-        if session_id or not self._unfinished:
+        if session_id or not self._desk.unfinished:
             if isinstance(found := sessions.resumed(self._app, session_id or None), Work):
                 slash.run_foreign("resume", found.resume)
                 return
-            self._task = found
-        if self._task and self._unfinished:
+            self._desk.task = found
+        if self._task and self._desk.unfinished:
             self._app.tasks.run(self._task)
         else:
             self._ui.tell("That task is done. What you type next follows it up.")
@@ -263,15 +270,24 @@ class InteractiveShell:
         task.sender.copy_again()
         self._app.tasks.run(task)
 
-    def _apply(self, operation_id: str) -> None:
-        self._app.applier.offer_as_it_fits(patches.pending(self._app, operation_id))
+    def _remember(self, note: str) -> None:
+        if note or not (notes := self._app.notes.text()):
+            self._desk.remember(note)
+        else:
+            self._ui.show(notes.rstrip())
+
+    def _diff(self, wanted: str) -> None:
+        if (span := wanted.removeprefix("--")) in ("task", "today"):
+            self._app.ui.report(self._desk.summed("task" if span == "task" else "today"))
+        else:
+            patches.show_diff(self._app, wanted)
 
     def _undo(self, text: str) -> None:
         named = text.replace("--merge", "").strip()
         patches.take_back(self._app, named, merge="--merge" in text, yes=False)
 
     def _status(self, _: str) -> None:
-        self._ui.show("\n".join(overview.sentences(self._app, self._task, self._added)))
+        self._ui.show("\n".join(overview.sentences(self._app, self._task, self._desk.added)))
 
     def _approve(self, kind: str, _: str) -> None:
         approvals = self._app.approvals

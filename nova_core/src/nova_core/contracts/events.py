@@ -119,6 +119,24 @@ class ModelAnswered(Event):
     answer: str
 
 
+class ModelRemarked(Event):
+    """What the model wrote beside its requests."""
+
+    prose: str
+
+
+class ChatLong(Event):
+    """A model may forget the start of a chat of this many characters."""
+
+    characters: int
+
+
+class Noted(Event):
+    """What a person's command has done, at no message."""
+
+    what: Literal["planning", "plan ended", "remembered", "compacted", "prose kept", "no reply"]
+
+
 class TaskEnded(Event):
     messages: int
 
@@ -172,6 +190,9 @@ class PatchUpdate(Event):
         "to mend",
         "predates instruction",
         "kept",
+        "planned",
+        "still waits",
+        "replaced",
         "rejected",
         "applied",
         "not undone",
@@ -257,6 +278,25 @@ class StepShown(StepEvent):
     summary: str
     changed: ChangedFiles
     uncovered: Sequence[str]
+
+
+class ChangesSummed(StepEvent):
+    """All that a task or the day has changed, but for the `pruned` steps."""
+
+    span: Literal["task", "today"]
+    changed: ChangedFiles
+    uncovered: Sequence[str]
+    pruned: int
+
+
+class CommitDrafted(StepEvent):
+    """`command` would commit `paths`, of which the `mixed` ones hold the person's edits too."""
+
+    message: str
+    command: str
+    paths: Sequence[str]
+    mixed: Sequence[str]
+    left_out: Sequence[str]
 
 
 class StepRecovered(StepEvent):

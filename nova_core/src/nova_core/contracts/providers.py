@@ -86,6 +86,9 @@ class Chat(ABC):
         """Hand the person an unanswered message once more, for a `manual` provider's `/copy`."""
         raise NovaError("This provider can't copy a message again.")
 
+    def answered(self, message_id: str) -> None:  # noqa: B027 - optional
+        """Tells a `manual` provider that the person has brought the reply by another way."""
+
     def close(self) -> None:  # noqa: B027 - optional
         """Release what this chat holds."""
 
@@ -107,6 +110,10 @@ class Provider(ABC):
     def expected_limit(self, settings: Settings) -> int:
         """A new chat's `message_limit`, as far as is known without opening one."""
         return Chat.message_limit
+
+    def copied_text(self, settings: Settings) -> str | None:
+        """What the person has copied, for `/paste`, if this provider can read a clipboard."""
+        return None
 
     def diagnose(self, settings: Settings) -> Iterable[Diagnosis]:
         """Check what this provider needs, without contacting anything."""

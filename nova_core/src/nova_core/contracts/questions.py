@@ -21,7 +21,10 @@ class Question(Generic[Answer]):
 
 @dataclass(frozen=True)
 class Verdict:
-    """On a patch. `paths` narrows an approval to some files, and `feedback` goes to the model."""
+    """On a patch. `paths` narrows an approval to some files, and `feedback` goes to the model.
+
+    With `later` and feedback, the patch is offered again after the answer, unless it is replaced.
+    """
 
     action: Literal["apply", "reject", "later", "mend"]
     paths: frozenset[str] | None = None
@@ -66,6 +69,14 @@ class SendImage(Question[bool]):
 
 class AnswerModel(Question[str]):
     """The answer to the question that `ModelAsked` has shown."""
+
+
+class AcceptProse(Question[bool]):
+    """Whether the reply that `ModelAnswered` has shown counts, although it has no JSON object."""
+
+
+class IsReply(Question[bool]):
+    """Whether what the person has entered is a chat's reply, rather than words for the model."""
 
 
 class RunCommand(Question[CommandChoice]):

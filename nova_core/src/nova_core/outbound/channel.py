@@ -109,6 +109,10 @@ class Channel:
         with self._blaming_provider(delivered=True):
             self.worker.run(partial(self._chat.copy_again, message_id))
 
+    def answered(self, message_id: str) -> None:
+        with self._blaming_provider(delivered=True):
+            self.worker.run(partial(self._chat.answered, message_id))
+
     def withdraw(self, message_id: str) -> None:
         """Record that a message which was handed to the person never went out."""
         for entry in self.ledger.entries():

@@ -25,6 +25,7 @@ _MOST_OBJECTS = 200
 _EMPTY_FENCE = re.compile(
     r"^[ \t]*(`{3,})\w*[\s\[]*+\x00[\s\x00,\]]*\1[ \t]*$|\[\s*+\x00[\s\x00,]*\]", re.MULTILINE
 )
+_NOTHING = re.compile(r"(?!)")
 _QUOTED = "it reads as an example. To ask for it, put it in the code block that ends your reply"
 _BARE = "the diff came without this status, so no file has changed"
 
@@ -61,6 +62,12 @@ def parse_reply(text: str, message_id: str | None, schemas: Schemas) -> list[Req
     examples = (status_in(value) for value, _ in found if value not in values)
     named = dict.fromkeys(status for status in examples if status in statuses)
     return requests + [Unusable(status=each, reason=_QUOTED, quoted=True) for each in named]
+
+
+def prose_in(text: str, schemas: Schemas) -> str:
+    """What a readable reply says outside its objects."""
+    text, found, _ = _objects(text, _NOTHING, partial(_protocol_rank, statuses_of(schemas)))
+    return _prose(text, _not_quoted(text, found), None).strip()
 
 
 def parse_as(text: str, message_id: str, schema: type[Schema]) -> Schema:

@@ -56,7 +56,17 @@ LIKELY_CODE = (
 )
 RESTART = (
     "This task began in another chat. Here is what has happened; files are as they are on disk"
-    " now, and none has been sent in this chat."
+    " now, and you have only those that come in this chat."
+)
+PLANNING = (
+    "The user wants to plan first. Read and search as you need, then discuss, and end with DONE."
+    " Send no patch and no command until you are told that planning is over."
+)
+PLANNING_OVER = "Planning is over: patches and commands are allowed again."
+GO = "Go ahead with the plan as it now stands."
+ABOUT_THE_PATCH = (
+    "Your patch still waits. If the user only asks about it, answer with DONE and don't repeat it:"
+    " it is offered again. If it should change, send a whole new patch, which replaces it."
 )
 
 
@@ -138,3 +148,7 @@ def image(name: str) -> str:
 
 def withheld(path: str) -> str:
     return f"{path} is withheld: it may hold a secret. Don't ask again; go on without it."
+
+
+def read_again(paths: Sequence[str]) -> str:
+    return f"Changed since you read them; read again before patching: {', '.join(paths)}"

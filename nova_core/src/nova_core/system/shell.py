@@ -47,6 +47,10 @@ class Shell:
         """The arguments as the user would type them."""
         return self._dialect.join(argv)
 
+    def one_after_another(self, lines: Sequence[str]) -> str:
+        """Windows PowerShell has no `&&`."""
+        return ("; " if self._name == "powershell" else " && ").join(lines)
+
     def run(
         self,
         command: str | Sequence[str],

@@ -15,7 +15,7 @@ import click
 from nova_core.errors import NovaError, Paused
 from nova_core.system.console import is_screen, is_terminal
 from nova_core.system.display import visible
-from nova_core.terminal.words import choice_meant
+from nova_core.terminal.words import choice_meant, in_shell_words
 
 if TYPE_CHECKING:
     from nova_core.terminal.indicator import Indicator
@@ -33,6 +33,12 @@ _VERB_COLOURS = {"read": "cyan", "search": "cyan", "write": "green", "run": "mag
 
 class Terminal:
     def __init__(self) -> None:
+        self.shell_commands: set[str] = set()
+        """Empty outside the shell."""
+        self.for_shell = ""
+        """What was entered at a question, and is the shell's next line instead."""
+        self.draft = ""
+        """What the shell's next prompt starts with."""
         self._noticed: set[str] = set()
         self._indicator: Indicator | None = None
         self._steer: Callable[[str], None] | None = None
@@ -52,6 +58,10 @@ class Terminal:
     def warn(self, text: str) -> None:
         self._write(click.style(visible(text), fg="yellow"), err=True)
 
+    def hinted(self, text: str) -> str:
+        """Nova's own words, naming the shell's commands in the shell. Never for a model's text."""
+        return in_shell_words(text, self.shell_commands)
+
     def fail(self, text: str) -> None:
         self._write(click.style("Error: ", fg="red", bold=True) + visible(text), err=True)
 
@@ -61,7 +71,7 @@ class Terminal:
             place = f" ({error.filename})" if error.filename else ""
             self.fail(f"{error.strerror or error}{place}. Mend that, then run the command again.")
             return 1
-        (self.warn if isinstance(error, Paused) else self.fail)(str(error))
+        (self.warn if isinstance(error, Paused) else self.fail)(self.hinted(str(error)))
         return error.exit_status
 
     def notice(self, text: str) -> None:

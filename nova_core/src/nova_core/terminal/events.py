@@ -33,9 +33,20 @@ _PATCH_UPDATES = {
     "needs person": "Such a patch always needs your own answer.",
     "to mend": "Nothing was changed. The faults go back to the model.",
     "kept": "Prepared, not applied. To apply it: nova apply {}",
+    "planned": "Not offered, since you are planning. Going ahead offers it.",
+    "still waits": "The patch {} still waits.",
+    "replaced": "This patch replaces {}.",
     "applied": "Applied {}. `nova undo` takes it back.",
     "not undone": "Nothing was undone.",
     "gone": "The files no longer hold anything of {}; it now counts as undone.",
+}
+_NOTED = {
+    "planning": "Planning: nothing is changed or run until you say `go`.",
+    "plan ended": "No longer planning.",
+    "remembered": "Added to the project's notes. The model gets it with your next message.",
+    "compacted": "Your next message, or /resume, starts a fresh chat, which gets the conversation.",
+    "prose kept": "That reply asks nothing of Nova. It is kept, for any later chat of this task.",
+    "no reply": "No reply was taken.",
 }
 
 
@@ -56,6 +67,14 @@ def show(terminal: Terminal, event: e.Event) -> None:
             terminal.show(f"The model asks: {question}", markdown=True)
         case e.ModelAnswered(answer):
             terminal.show(answer or "Done: nothing to change.", markdown=True)
+        case e.ModelRemarked(prose):
+            terminal.tell("\n  | ".join(["The model says:", *shortened(prose).split("\n")]))
+        case e.ChatLong(characters):
+            fresh = " /compact moves to a fresh one." if terminal.shell_commands else ""
+            size = counted(characters, "character")
+            terminal.warn(f"This chat is long ({size}), so the model may forget its start.{fresh}")
+        case e.PatchUpdate() | e.TrustDeclined() if not _warning(event):
+            terminal.tell(terminal.hinted(_progress(event)))
         case e.StepEvent():
             show_step(terminal, event)
         case e.PatchShown():
@@ -147,6 +166,8 @@ def _progress(event: e.Event) -> str:
             return f"{cause} The task moves to a new chat."
         case e.MessagesShrunk(cause, limit):
             return f"{cause} Going on with messages of at most {counted(limit, 'character')}."
+        case e.Noted(what):
+            return _NOTED[what]
         case e.TaskEnded(messages):
             return f"{counted(messages, 'message')} used in this task."
         case e.CommandProposed(command, reason, programs, folder):

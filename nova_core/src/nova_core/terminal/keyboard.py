@@ -22,10 +22,10 @@ def new_session(**options: Any) -> PromptSession[str]:
     return PromptSession(output=output, color_depth=depth, **options)
 
 
-def prompt(session: PromptSession[str], message: Any) -> str | None:
+def prompt(session: PromptSession[str], message: Any, draft: str = "") -> str | None:
     """None at the end of input."""
     try:
-        return session.prompt(message, in_thread=_inside_event_loop())
+        return session.prompt(message, default=draft, in_thread=_inside_event_loop())
     except EOFError:
         return None
 

@@ -59,10 +59,10 @@ class ShellPrompt(Completer):
             key_bindings=keys,
         )
 
-    def read(self, commands: Mapping[str, str]) -> str | None:
+    def read(self, commands: Mapping[str, str], name: str, draft: str) -> str | None:
         """`commands` maps each whole command, such as `/model paste`, to its help."""
         self._commands = commands
-        return prompt(self._session, [("ansicyan bold", f"nova {PROMPT}")])
+        return prompt(self._session, [("ansicyan bold", f"{name} {PROMPT}")], draft)
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
         typed = document.text_before_cursor

@@ -9,17 +9,19 @@ from nova_core.contracts import questions as q
 from nova_core.system.display import one_line
 from nova_core.terminal.console import Terminal
 from nova_core.terminal.words import NO, YES
+from nova_core.tools.pasted import likeness
 
 _YES_OR_NO = {"yes": True, "no": False}
 # Further words that a question takes without listing them, and what each means.
 _UNLISTED: dict[type, dict[str, object]] = {
     q.SendLargeRequest: {"narrow": False},
     q.RunSuggestedTests: {"": False},
-    q.MoveTask: {"no": None},
+    q.MoveTask: {"later": None},
+    q.RunCommand: {"approve command": "once"},
 }
 _COMMAND_ANSWERS = {
     "once": "yes",
-    "until exit": "approve command",
+    "until exit": "until exit",
     "always": "always",
     "no": "no",
 }
@@ -42,7 +44,7 @@ def ask(terminal: Terminal, question: q.Question[Any]) -> object:
     text, meanings = _multiple_choice(question)
     unlisted = _UNLISTED.get(type(question), {})
     if isinstance(question, q.AfterFailedTests) and question.may_send:
-        unlisted = {"yes": "send", "no": "keep"}
+        unlisted = {"send": "send", "keep": "keep"}
     choice = terminal.choose(text, list(meanings), list(unlisted))
     return None if choice is None else {**meanings, **unlisted}[choice]
 
@@ -67,10 +69,16 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
         case q.RunCommand(choices):
             text = "Run it?"
             if "until exit" in choices:
-                text += "\n`approve command`: this and all later ones, until Nova exits."
+                text += "\n`until exit`: this and all later ones, until Nova exits."
             if "always" in choices:
                 text += " `always`: this exact command, in this project."
             return text, {_COMMAND_ANSWERS[choice]: choice for choice in choices}
+        case q.AcceptProse():
+            text = "That reply asks nothing of Nova. Take it as the answer?"
+            return f"{text} `no` has the model try again, which costs a message.", _YES_OR_NO
+        case q.IsReply():
+            text = "Is that a chat's reply, for Nova to act on?"
+            return f"{text} `no` sends it to the model as your words.", _YES_OR_NO
         case q.RunAgain():
             return "Run it again?", _YES_OR_NO
         case q.TestInScratch(commands):
@@ -80,10 +88,8 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
                 _YES_OR_NO,
             )
         case q.AfterFailedTests(may_send=True):
-            text = (
-                "The tests fail. Send the failure to the model (y), undo the patch, or keep it (n)?"
-            )
-            return text, _as_typed("send", "undo", "keep")
+            text = "The tests fail. Send the failure to the model? `no` keeps the patch as it is."
+            return text, {"yes": "send", "no": "keep", "undo": "undo"}
         case q.AfterFailedTests():
             text = "The tests fail. No repair round is left. Undo the patch, or keep it?"
             return text, _as_typed("undo", "keep")
@@ -121,7 +127,7 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
         case q.PickProvider(unavailable, names):
             return f"{unavailable} is not available. Which provider?", _as_typed(*names)
         case q.MoveTask(_, names):
-            return "Go on with another provider?", {**_as_typed(*names), "later": None}
+            return "Go on with another provider?", {**_as_typed(*names), "no": None}
     raise TypeError(f"There are no words for {question!r}")
 
 
@@ -131,6 +137,8 @@ def _as_typed(*words: str) -> dict[str, str]:
 
 def _answer_for_model(terminal: Terminal) -> str | None:
     while (answer := terminal.ask("Your answer:")) is not None:
+        if _goes_to_shell(terminal, answer):
+            return None
         answer = answer.strip().removeprefix("/steer ")
         # A word like /login may be a route or a folder, or a shell command typed out of habit.
         doubt = f"Shell commands don't work here (Ctrl+C stops). Send {answer} as your answer?"
@@ -157,7 +165,7 @@ def _reading(terminal: Terminal, question: q.ChooseReading) -> int | None:
 
 def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:
     only = " / only FILE..." if len(question.files) > 1 else ""
-    feedback = ", or `retry`, or a sentence of feedback" if question.takes_feedback else ""
+    feedback = ", or `retry`, or a question or feedback" if question.takes_feedback else ""
     mend = " / send the faults back" if question.has_faults else ""
     text = f"Apply it? [yes / no / later{only}{mend}]{feedback}"
     while (answer := terminal.ask(text)) is not None:
@@ -172,10 +180,23 @@ def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:
             return q.Verdict("later")
         if words[:1] in (["only"], ["approve"]) and (paths := _chosen(answer, question.files)):
             return q.Verdict("apply", paths)
-        if question.takes_feedback and _is_feedback(words):
-            return q.Verdict("reject", feedback=answer)
+        if question.takes_feedback and _goes_to_shell(terminal, answer):
+            return q.Verdict("later")
+        if question.takes_feedback and _is_feedback(words) and likeness(answer) != "reply":
+            turns_down = words == ["retry"] or re.match(
+                r"(?i)\s*(no|rejected|reject)[,.:;!]", answer
+            )
+            return q.Verdict("reject" if turns_down else "later", feedback=answer)
         terminal.tell("Type `yes`, `no`, `later`, or `only` and files of this patch.")
     return None
+
+
+def _goes_to_shell(terminal: Terminal, answer: str) -> bool:
+    """A newer reply from the chat answers no question, and must not be sent back to the model."""
+    is_paste = answer.split()[:1] == ["/paste"] or likeness(answer) == "reply"
+    if is_paste and terminal.shell_commands:
+        terminal.for_shell = answer
+    return bool(terminal.for_shell)
 
 
 def _is_feedback(words: list[str]) -> bool:

@@ -21,6 +21,10 @@ def show_step(terminal: Terminal, event: e.StepEvent) -> None:
             terminal.show(f"Command {step}: {summary}")
             _show_changes(terminal, changed)
             _show_uncovered(terminal, uncovered)
+        case e.ChangesSummed():
+            _show_sum(terminal, event)
+        case e.CommitDrafted():
+            _show_commit(terminal, event)
         case e.StepRecovered(step, summary, files):
             terminal.warn(
                 f"Nova was stopped during `{one_line(summary)}`. What has changed since it began"
@@ -60,9 +64,34 @@ def show_step(terminal: Terminal, event: e.StepEvent) -> None:
             )
 
 
+def _show_sum(terminal: Terminal, event: e.ChangesSummed) -> None:
+    when = "today" if event.span == "today" else "in this task"
+    if not event.changed.files:
+        terminal.tell(f"Nothing has been changed {when}.")
+    _show_changes(terminal, event.changed)
+    if event.uncovered:
+        terminal.tell(f"Also changed, but not recorded: {_named(event.uncovered)}")
+    if event.pruned:
+        terminal.warn(f"This lacks {counted(event.pruned, 'step')}, pruned from the store.")
+
+
+def _show_commit(terminal: Terminal, draft: e.CommitDrafted) -> None:
+    heading = f"A commit of {counted(len(draft.paths), 'file')} ({_named(draft.paths)}):"
+    terminal.tell("\n  | ".join([heading, *draft.message.split("\n")]))
+    if draft.mixed:
+        terminal.warn(f"These hold edits of your own too: {_named(draft.mixed)}")
+    if draft.left_out:
+        terminal.tell(f"Uncommitted, and not part of it: {_named(draft.left_out)}")
+    if terminal.interactive:
+        terminal.tell("Edit the command if you like. Enter runs it, and Ctrl+C drops it.")
+        terminal.draft = f"!{draft.command}"
+    else:
+        terminal.show(draft.command)
+
+
 def _show_taken_back(terminal: Terminal, event: e.TakenBack) -> None:
     done = f"Rewound {counted(event.steps, 'step')}. `nova redo` takes that back."
-    terminal.show("Redone: the rewind is taken back." if event.redo else done)
+    terminal.show("Redone: the rewind is taken back." if event.redo else terminal.hinted(done))
     if event.left:
         terminal.warn(f"Left as they were: {_named(event.left)}")
     _show_shortfalls(terminal, event.copies, event.lacking)
@@ -104,9 +133,13 @@ def _show_recorded(terminal: Terminal, step: str, changed: e.ChangedFiles) -> No
     if changed.diff.count("\n") <= _LONGEST_UNASKED_DIFF and len(changed.files) <= _MOST_LISTED:
         _show_changes(terminal, changed)
     else:
-        terminal.tell("\n  ".join([f"For the diff: nova diff {step}", *_listed(changed.files)]))
+        terminal.tell(
+            "\n  ".join(
+                [terminal.hinted(f"For the diff: nova diff {step}"), *_listed(changed.files)]
+            )
+        )
     files = counted(len(changed.files), "file")
-    terminal.tell(f"The command changed {files}. `nova rewind` takes that back.")
+    terminal.tell(terminal.hinted(f"The command changed {files}. `nova rewind` takes that back."))
 
 
 def _show_changes(terminal: Terminal, changed: e.ChangedFiles) -> None:

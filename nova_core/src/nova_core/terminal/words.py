@@ -1,9 +1,15 @@
 """The one vocabulary of answers, for the core's questions and plugins' alike."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
 YES = ("y", "yes", "approve")
 NO = ("n", "no", "reject", "rejected")
+# The shell's /status is another command, and its others take only these options.
+_HINT = re.compile(
+    r"(?<![\w/-])nova (?!status)(?:(model) use|([a-z]+))\b"
+    r"(?!(?: [^\s`]+)? --(?!merge|set-aside|prune|copy))"
+)
 
 
 def choice_meant(answer: str, choices: Sequence[str]) -> str | None:
@@ -17,3 +23,10 @@ def choice_meant(answer: str, choices: Sequence[str]) -> str | None:
     typed = " ".join(answer.lower().split())
     close = {choice for word, choice in words.items() if typed and word.startswith(typed)}
     return words.get(typed, close.pop() if len(close) == 1 else None)
+
+
+def in_shell_words(text: str, commands: Collection[str]) -> str:
+    def hint(match: re.Match[str]) -> str:
+        return f"/{name}" if (name := match[1] or match[2]) in commands else match[0]
+
+    return _HINT.sub(hint, text)

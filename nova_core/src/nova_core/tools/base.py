@@ -39,11 +39,15 @@ class Rules(Stored):
     """A folder of the plugin's own, lent to the model to read."""
     only_resources: bool = False
     """NEED_FILES reaches that folder, and not the project."""
+    planning: bool = False
+    """Until the person says go, no command runs and no patch is offered."""
 
     def offers(self, status: str) -> bool:
         return self.states is None or status in self.states
 
     def allows(self, status: str) -> bool:
+        if self.planning and status == "RUN_COMMAND":
+            return False
         return self.offers(status) or status in (*Receipt.statuses, *Done.statuses)
 
     def resources_in(self, project: ProjectFiles) -> Resources | None:
@@ -67,6 +71,8 @@ class Job:
     progress: Progress = field(default_factory=Progress)
     faults_sent_back: bool = False
     """Unasked, that is done once for each instruction: the check may be wrong."""
+    shown: str = ""
+    """The id of the patch that the person has just read, and is asking about."""
     wording: str = ""
     """The person's task, until its likely code has been chosen. A plugin's task gets none."""
     likely: list[Excerpt] = field(default_factory=list)

@@ -106,6 +106,12 @@ class PasteChat(Chat):
         self._hand_over()
         self._copied_again = True
 
+    def answered(self, message_id: str) -> None:
+        self._id = message_id
+        self._save(answered="yes")
+        for kind in ("message", "reply"):
+            self._file(kind).unlink(missing_ok=True)
+
     def _recall(self, message_id: str) -> None:
         self._id = message_id
         self._sent = read_text(path) if (path := self._file("message")).exists() else ""
@@ -167,9 +173,7 @@ class PasteChat(Chat):
         try:
             for text in self._offers(watcher):
                 if (slip := _SLIPS.get(self._kind(text))) is None:
-                    self._save(answered="yes")
-                    for kind in ("message", "reply"):
-                        self._file(kind).unlink(missing_ok=True)
+                    self.answered(self._id)
                     return Reply(text)
                 self._person.warn(slip)
         finally:

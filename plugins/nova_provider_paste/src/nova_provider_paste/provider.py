@@ -23,6 +23,9 @@ class PasteProvider(Provider):
     def expected_limit(self, settings: Settings) -> int:
         return settings.parse("providers.paste", Options).message_limit
 
+    def copied_text(self, settings: Settings) -> str | None:
+        return clipboard.read() if settings.parse("providers.paste", Options).clipboard else None
+
     def diagnose(self, settings: Settings) -> Iterator[Diagnosis]:
         settings.parse("providers.paste", Options)
         if clipboard.exists():

@@ -46,6 +46,7 @@ class PatchStep:
         thread, steered = job.thread, job.is_steered()
         job.progress = Progress()
         operation = self.history.timeline.patch(list(thread.operations)[-1])
+        self._replace_discussed(job, operation)
         if steered:
             self.ui.report(events.PatchUpdate(operation.id, "predates instruction"))
         try:
@@ -58,22 +59,36 @@ class PatchStep:
         if decision.operation.id != operation.id:
             del thread.operations[operation.id]
             thread.operations[decision.operation.id] = ""
-        if decision.operation.pending and not job.rules.objections:
-            self.ui.report(events.PatchUpdate(operation.id, "kept"))
+        waits, planning = decision.operation.pending, job.rules.planning
+        is_discussed = waits and bool(decision.feedback or planning)
+        thread.discussed = operation.id if is_discussed else None
+        job.shown = thread.discussed or ""
+        if waits and not (job.rules.objections or decision.feedback):
+            self.ui.report(events.PatchUpdate(operation.id, "planned" if planning else "kept"))
         goes_on = self.after_patch.needs_model(
             job, decision.operation, requests, just_applied=operation.pending
         )
         self.updates.tell_of_patches(job)
-        if thread.cursor.owes_answer:
+        if thread.cursor.owes_answer and job.served:  # a task hears of them with each message
             self.updates.tell_of_edits(job)
         answered = bool(decision.feedback) and self._pass_on(job, decision.feedback)
         return "more to say" if goes_on or answered or steered else "finished"
 
+    def _replace_discussed(self, job: Job, latest: Step) -> None:
+        if (earlier := job.thread.discussed) and earlier != latest.id:
+            job.thread.discussed = None
+            if (patch := self.history.timeline.patch(earlier)).pending:
+                self.applier.reject(patch)
+                self.ui.report(events.PatchUpdate(earlier, "replaced"))
+                if earlier in job.thread.operations:  # the model knows, having replaced it
+                    job.thread.operations[earlier] = "REJECTED"
+
     def _put_to_person(self, job: Job, operation: Step, steered: bool) -> Decision:
-        if operation.pending and job.rules.apply:
+        if operation.pending and job.rules.apply and not job.rules.planning:
             return self.applier.offer(
                 operation,
-                must_ask=steered,
+                must_ask=steered or bool(job.thread.discussed),
+                is_shown=job.shown == operation.id,
                 takes_feedback=True,
                 on_faults="offer" if job.faults_sent_back else "mend",
                 then_test=False,
@@ -106,6 +121,7 @@ class PatchStep:
         del job.thread.operations[operation.id]
         if fitted:
             job.thread.operations[fitted.id] = ""
+            job.thread.discussed = job.thread.discussed and fitted.id
             return "prepared"
         self.ui.report(events.PatchOutdated(stale, refitted=False))
         self.applier.reject(operation)
@@ -116,6 +132,9 @@ class PatchStep:
 
     def _pass_on(self, job: Job, feedback: str) -> bool:
         title = "The user's feedback, to follow in a whole new patch"
+        title = "The user says about that patch" if job.thread.discussed else title
         if said := Said.unless_withheld(job.gate, "feedback", title, feedback):
             job.outbox.add(said, *self.mentions.items(job.thread, feedback))
+            if job.thread.discussed:
+                job.outbox.add(Note(text=prompts.ABOUT_THE_PATCH))
         return said is not None

@@ -45,9 +45,10 @@ class SendStep:
                 task.outbox.add(said)
             task.outbox.add(*self.mentions.items(session, text))
             session.steering_taken.append(name)
-        if self.updates.tell_of_rewinds(task):
-            self.updates.tell_of_patches(task)
-            self.updates.tell_of_edits(task)
+        self.updates.tell_of_rewinds(task)
+        self.updates.tell_of_patches(task)
+        self.updates.tell_of_edits(task)
+        self.updates.tell_of_wishes(task)
         self.likely_code.attach(task, task.sender.limit)
         task.outbox.put_words_first()
         task.sender.pack(self.first_message.framing(task))

@@ -47,6 +47,7 @@ class Answers:
     settings: LayeredSettings
     ui: FrontEnd
     _faults_sent_back: bool = False
+    _discussed: str | None = None
 
     def overview(self, job: Job, wording: str) -> list[Cleared]:
         """Gives the opening, and puts the likely code in the outbox."""
@@ -70,9 +71,12 @@ class Answers:
     def _decide(self, job: Job, requests: Sequence[Request]) -> bool:
         # As in a chat, faults aren't sent back unasked twice running: the check may be wrong.
         job.faults_sent_back = before = self._faults_sent_back
+        job.thread.discussed = self._discussed
         while self.patch_step.decide(job, requests) == "prepared":
             pass
         self.patch_step.applier.held_back = None  # the call says so, not the server's exit status
+
+        self._discussed = job.thread.discussed
         self._faults_sent_back = not (before or job.thread.operations) and job.faults_sent_back
         return any(status != "REJECTED" for status in job.thread.operations.values())
 
