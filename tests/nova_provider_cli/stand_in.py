@@ -17,6 +17,9 @@ record = {
     "switches": {name: value for name, value in os.environ.items() if "_DISABLE_" in name},
     "given": {Path(a).name: Path(a).read_text() for a in sys.argv[1:] if os.path.isfile(a)},
 }
+home = os.environ.get("CODEX_HOME") or os.environ.get("GEMINI_CLI_HOME")
+own = [path for path in Path(home).rglob("*") if path.is_file()] if home else []
+record["home"] = {path.name: path.read_text(errors="replace") for path in own}
 (folder / f"call-{calls}").write_text(json.dumps(record))
 script = json.loads((folder / "script").read_text())
 step = script[min(calls, len(script) - 1)]

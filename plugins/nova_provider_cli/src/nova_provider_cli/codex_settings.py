@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nova_core.api import NovaError, read_text
+from nova_provider_cli.personal import codex_home
 
 # Each gives the model a tool, runs a program, or adds text of its own to the prompt.
 _FEATURES = (
@@ -18,6 +19,7 @@ _FEATURES = (
     "multi_agent_v2",
     "plugins",
     "skill_mcp_dependency_install",
+    "sleep_tool",
     "tool_suggest",
     "view_image",
 )
@@ -37,9 +39,14 @@ def overrides() -> list[str]:
     ]
 
 
+def has_login_in_file() -> bool:
+    store = _read(codex_home() / "config.toml").get(_STORE)
+    return store != "keyring" and os.path.exists(codex_home() / "auth.json")
+
+
 def _login_place() -> list[str]:
     """Where the login is kept, which --ignore-user-config makes Codex forget."""
-    home = Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
+    home = codex_home()
     config = _read(home / "config.toml")
     settings = []
     if (store := config.get(_STORE)) in ("file", "keyring", "auto", "ephemeral"):

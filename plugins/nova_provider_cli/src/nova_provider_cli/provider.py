@@ -87,7 +87,8 @@ class CliChat(Chat):
         self, vendor: Vendor, program: str, section: str, options: Options, context: ChatContext
     ) -> None:
         self._vendor, self._program, self._section = vendor, program, section
-        self._save = context.save
+        self._save, self._person = context.save, context.person
+        self._accepted: set[Path] = set()
         self._session = context.saved.get("session", "")
         self._started = bool(context.saved)
         # The programs file a session under its folder's name, so a chat always uses the same one.
@@ -127,6 +128,7 @@ class CliChat(Chat):
         # Not in the project: these programs read instructions and .env files from parent folders.
         support = nova_home() / "vendor-programs" / self._place
         empty = support / "empty"
+        isolated = self._isolated(empty)
         shutil.rmtree(support, ignore_errors=True)
         try:
             empty.mkdir(parents=True)
@@ -136,7 +138,7 @@ class CliChat(Chat):
                 empty,
                 timeout=self._timeout,
                 stdin=prompt.encode(errors="replace"),
-                env=self._environment(empty) | call.env,
+                env=self._environment(empty) | isolated | call.env,
             )
         except (NovaError, OSError) as error:
             text = f"{self._vendor.product} could not be started. {error}"
@@ -158,6 +160,19 @@ class CliChat(Chat):
             outcome.error = said or printed or f"it ended early, with status {done.status}"
             outcome.cause = complaint.cause
         return outcome
+
+    def _isolated(self, empty: Path) -> dict[str, str]:
+        isolation = self._vendor.isolate(empty)
+        if exposed := [file for file in isolation.exposed if file not in self._accepted]:
+            fact = (
+                f"{self._vendor.product} would add {', '.join(map(str, exposed))} to the message,"
+                " and Nova can neither stop that nor check it for secrets."
+            )
+            if self._person.choose(f"{fact} Go on?", ("yes", "no")) != "yes":
+                way_out = "Move that away, confirm in a terminal, or use another provider."
+                raise ProviderError(f"{fact} Nothing was sent. {way_out}", delivered=False)
+            self._accepted.update(exposed)
+        return isolation.env
 
     def _environment(self, empty: Path) -> dict[str, str]:
         kept = {k: v for k, v in os.environ.items() if self._use_key or not _KEYS.fullmatch(k)}

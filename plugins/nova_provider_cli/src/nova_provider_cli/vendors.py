@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from nova_core.api import ProviderError, write_atomic
-from nova_provider_cli import codex_settings
+from nova_provider_cli import codex_settings, personal
 
 _ROLE = "You have no tools. Follow the instructions in the user's messages, and answer in text.\n"
 
@@ -58,6 +58,10 @@ class Vendor(ABC):
     @abstractmethod
     def absorb(self, outcome: Outcome, event: dict[str, Any]) -> None:
         """Note what one JSON object of the output says."""
+
+    def isolate(self, empty: Path) -> personal.Isolation:
+        """Keep the person's own instructions from a program that has no switch for that."""
+        return personal.Isolation()
 
     def encode(self, text: str) -> str:
         return text
@@ -163,12 +167,33 @@ class Codex(Vendor):
     sign_in = "Run `codex login`."
     key_variable = "CODEX_API_KEY"
 
+    _DOLLAR = "\N{SMALL DOLLAR SIGN}"
+
     def call(self, empty: Path, support: Path, options: list[str], session: str) -> Call:
         arguments = ["exec", "--json", "--sandbox", "read-only", "--skip-git-repo-check"]
         arguments += ["--ignore-user-config", "--ignore-rules", "--disable", "shell_tool"]
         arguments += [part for setting in codex_settings.overrides() for part in ("-c", setting)]
         arguments += ["-C", str(empty), *options]
         return Call([*arguments, *(["resume", session] if session else []), "-"])
+
+    def isolate(self, empty: Path) -> personal.Isolation:
+        return personal.for_codex(login_in_file=codex_settings.has_login_in_file())
+
+    def encode(self, text: str) -> str:
+        if not ((named := self._before_a_skill(r"\$")) and named.search(text)):
+            return text
+        disarmed = named.sub(self._DOLLAR, text)
+        return f"Below, {self._DOLLAR} stands for the ASCII dollar sign.\n\n{disarmed}"
+
+    def read(self, output: str) -> Outcome:
+        outcome = super().read(output)
+        if self._DOLLAR in outcome.text and (named := self._before_a_skill(self._DOLLAR)):
+            outcome.text = named.sub("$", outcome.text)
+        return outcome
+
+    def _before_a_skill(self, sign: str) -> re.Pattern[str] | None:
+        names = "|".join(map(re.escape, personal.codex_skills()))
+        return re.compile(rf"{sign}(?=(?:{names})(?![\w-]))") if names else None
 
     def absorb(self, outcome: Outcome, event: dict[str, Any]) -> None:
         kind, item = event.get("type"), event.get("item") or {}
@@ -204,6 +229,9 @@ class Gemini(Vendor):
         arguments += ["--policy", str(support / "deny.toml"), "--skip-trust", *options]
         arguments += ["--resume", session] if session else []
         return Call(arguments, {"GEMINI_SYSTEM_MD": str(support / "role.md")})
+
+    def isolate(self, empty: Path) -> personal.Isolation:
+        return personal.for_gemini(empty)
 
     def encode(self, text: str) -> str:
         if self._AT in text:
