@@ -53,6 +53,7 @@ def cpu_seconds(detector: SecretDetector, files: Files, root: Path) -> float:
     start = time.process_time()
     for path, text in files.items():
         list(detector.find(text, path, root))
+        list(detector.doubtful(text, path, root))
     return max(time.process_time() - start, 1e-6)
 
 
@@ -91,10 +92,12 @@ def measure_clean(detectors: list[SecretDetector], files: Files, root: Path) -> 
     print("(target: 10 alarms per 1,000 files and 5 MB/s; Gitleaks: 9.3 and 1.4)")
     for detector in detectors:
         alarms = len(flagged_lines(detector, files, root)) * 1000 / len(files)
+        masks = sum(len(list(detector.doubtful(text, path, root))) for path, text in files.items())
         speed = size / cpu_seconds(detector, files, root)
         on_line = 1 / cpu_seconds(detector, line, root)
         print(
-            f"  {detector.name:15} {alarms:.1f} alarms per 1,000 files, {speed:.1f} MB/s, "
+            f"  {detector.name:15} {alarms:.1f} alarms and {masks * 1000 / len(files):.1f} doubtful"
+            f" values per 1,000 files, {speed:.1f} MB/s, "
             f"{on_line:.1f} MB/s as one 1 MB line"
         )
 

@@ -24,6 +24,10 @@ class SecretDetector(ABC):
     def find(self, text: str, path: str | None, root: Path) -> Iterable[Finding]:
         """Check decoded text with LF line ends. `path` is relative to `root`, None if no file."""
 
+    def doubtful(self, text: str, path: str | None, root: Path) -> Iterable[Finding]:
+        """Values that only may be secret. Nova masks them without a question, and reports none."""
+        return ()
+
 
 class Scanner(ABC):
     """Lists a project's files. Nova's exclusions apply on top, so a scanner can only narrow."""

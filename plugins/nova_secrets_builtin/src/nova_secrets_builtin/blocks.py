@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from nova_core.api import Finding
-from nova_secrets_builtin.names import is_harmless
+from nova_secrets_builtin.names import Holds, Judge, is_harmless
 from nova_secrets_builtin.rules import compiled
 from nova_secrets_builtin.values import is_password, is_random, is_token
 
@@ -62,15 +62,15 @@ def _body_before(text: str, floor: int, marker: int) -> tuple[int, int] | None:
     return (spans[-1][0], spans[0][1]) if spans else None
 
 
-def find_kubernetes_secrets(text: str, data: bytes) -> Iterator[Finding]:
+def find_kubernetes_secrets(text: str, data: bytes, weak: Judge | None = None) -> Iterator[Finding]:
     start = 0
     for end in [*(match.start() for match in _DOCUMENT_END.finditer(text)), len(text)]:
         if compiled(_SECRET_KIND).search(data[start:end]):
-            yield from _secret_data(text, start, end)
+            yield from _secret_data(text, start, end, weak)
         start = end
 
 
-def _secret_data(text: str, start: int, end: int) -> Iterator[Finding]:
+def _secret_data(text: str, start: int, end: int, weak: Judge | None) -> Iterator[Finding]:
     section, depth = "", 0
     for entry in _ENTRY.finditer(text, start, end):
         name, value, indent = entry["name"], entry["value"], len(entry["indent"])
@@ -80,7 +80,8 @@ def _secret_data(text: str, start: int, end: int) -> Iterator[Finding]:
             section = ""
         elif section:
             plain = _decoded(value) if section == "data" else value
-            if not is_harmless(name) and (is_token(plain) or is_password(plain)):
+            fits = weak(Holds.PASSWORD, plain) if weak else is_token(plain) or is_password(plain)
+            if fits and not is_harmless(name):
                 yield Finding("kubernetes-secret", *entry.span("value"))
 
 

@@ -8,11 +8,14 @@ from nova_core.api import Finding, SecretDetector
 from nova_secrets_builtin import values
 from nova_secrets_builtin.allow import without_allowed
 from nova_secrets_builtin.blocks import find_kubernetes_secrets, find_private_keys
-from nova_secrets_builtin.files import find_in_named_file
+from nova_secrets_builtin.files import find_in_named_file, find_lone_value
 from nova_secrets_builtin.foreign import find_foreign_settings
+from nova_secrets_builtin.governed import find_governed
 from nova_secrets_builtin.groups import find_in_groups
 from nova_secrets_builtin.languages import find_labels, with_labels_unescaped
 from nova_secrets_builtin.lists import find_in_lists
+from nova_secrets_builtin.literals import is_literal
+from nova_secrets_builtin.names import Holds
 from nova_secrets_builtin.rows import find_in_sql
 from nova_secrets_builtin.rules import Rule, hinted
 from nova_secrets_builtin.settings import find_settings
@@ -45,10 +48,19 @@ class BuiltinDetector(SecretDetector):
     name = "builtin"
 
     def find(self, text: str, path: str | None, root: Path) -> list[Finding]:
-        text = _plain(with_labels_unescaped(text))
-        # One byte a character, so that RE2's offsets are the text's.
-        data = text.encode("latin-1", "replace")
-        return without_allowed(_merged(_find_all(text, data, path)), data)
+        return _found(_find_all, text, path)
+
+    def doubtful(self, text: str, path: str | None, root: Path) -> list[Finding]:
+        return _found(_find_weak, text, path)
+
+
+def _found(
+    find: Callable[[str, bytes, str | None], Iterator[Finding]], text: str, path: str | None
+) -> list[Finding]:
+    text = _plain(with_labels_unescaped(text))
+    # One byte a character, so that RE2's offsets are the text's.
+    data = text.encode("latin-1", "replace")
+    return without_allowed(_merged(find(text, data, path)), data)
 
 
 def _plain(text: str) -> str:
@@ -80,18 +92,42 @@ def _find_all(text: str, data: bytes, path: str | None) -> Iterator[Finding]:
         return
     yield from find_in_lists(text, data, labels, source)
     if "sql" in finders:
-        yield from find_in_sql(text, data)
+        yield from find_in_sql(text, data, Holds.fits)
     if "groups" in finders:
         yield from find_in_groups(text, data, source)
     if path and source is not Source.CODE:
         yield from find_in_named_file(text, path)
 
 
+def _find_weak(text: str, data: bytes, path: str | None) -> Iterator[Finding]:
+    """The same places and more, with any literal taken for a secret."""
+    if (source := source_of(path)) in (Source.LOCK, Source.STYLES, Source.MESSAGES):
+        return
+    rules, finders = hinted(data)
+    for rule in (rule for rule in rules if rule.expects in ("password", "weak")):
+        for start, end in _spans(rule, text, data):
+            if is_literal(Holds.PASSWORD, text[start:end]):
+                yield Finding(rule.kind, start, end)
+    labels = list(find_labels(text))
+    yield from find_governed(text, data, labels, source)
+    yield from find_in_lists(text, data, labels, source, is_literal)
+    if "kubernetes" in finders:
+        yield from find_kubernetes_secrets(text, data, is_literal)
+    if "sql" in finders:
+        yield from find_in_sql(text, data, is_literal)
+    if path and source is not Source.CODE:
+        yield from find_lone_value(text, path, is_literal)
+
+
+def _spans(rule: Rule, text: str, data: bytes) -> Iterator[tuple[int, int]]:
+    for start, end in rule.spans(data):
+        is_quoted = text[start] in "\"'" and text[end - 1] == text[start]
+        yield start + is_quoted, end - is_quoted
+
+
 def _find_by_rules(text: str, data: bytes, rules: list[Rule]) -> Iterator[Finding]:
-    for rule in rules:
-        for start, end in rule.spans(data):
-            if text[start] in "\"'" and text[end - 1] == text[start]:
-                start, end = start + 1, end - 1
+    for rule in (rule for rule in rules if rule.expects != "weak"):
+        for start, end in _spans(rule, text, data):
             value = text[start:end]
             # A word that is also the user's name is sent all the same.
             is_user = value.isalpha() and text.endswith(f"//{value}:", 0, start)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from nova_core.api import Finding
 from nova_secrets_builtin.brackets import Span
 from nova_secrets_builtin.groups import entries, lines_in
-from nova_secrets_builtin.names import Holds, held_by_any, is_harmless, is_public
+from nova_secrets_builtin.names import Holds, Judge, held_by_any, is_harmless, is_public
 from nova_secrets_builtin.rules import words
 from nova_secrets_builtin.sources import suffix_of
 from nova_secrets_builtin.values import (
@@ -44,6 +44,16 @@ def find_in_named_file(text: str, path: str) -> Iterator[Finding]:
         follows_user = text[each.start - 1 : each.start].strip("\n")
         if holds or (follows_user and is_strong(text[each.start : each.end])):
             yield each
+
+
+def find_lone_value(text: str, path: str, fits: Judge) -> Iterator[Finding]:
+    """The one line of a file that is named for a password or a token."""
+    folder, _, name = path.rpartition("/")
+    holds, value = _held_by_file(folder, *_stem_and_suffix(name)), text.strip()
+    if holds and value and "\n" not in value and value[0] not in "#{[" and not _is_named(value):
+        is_sure = holds is not Holds.MAYBE_TOKEN
+        if fits(Holds.PASSWORD if is_sure else holds, value):
+            yield Finding(holds.kind, start := text.index(value), start + len(value))
 
 
 def _stem_and_suffix(name: str) -> tuple[str, str]:

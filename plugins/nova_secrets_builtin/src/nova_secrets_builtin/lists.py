@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from nova_core.api import Finding
+from nova_secrets_builtin.names import Holds, Judge
 from nova_secrets_builtin.rows import Tuples
 from nova_secrets_builtin.rules import compiled
 from nova_secrets_builtin.sources import Source
@@ -32,13 +33,14 @@ _IN_CELL_OF_CODE = (
 
 
 def find_in_lists(
-    text: str, data: bytes, labels: list[tuple[int, int]], source: Source
+    text: str, data: bytes, labels: list[tuple[int, int]], source: Source, weak: Judge | None = None
 ) -> Iterator[Finding]:
+    """With `weak`, that judges the values too."""
     cell = _IN_CELL_OF_CODE if source is Source.CODE else _IN_CELL
     patterns = (compiled(f"(?i){pattern}") for pattern in (_IN_TUPLE, cell))
     english = [match.span() for pattern in patterns for match in pattern.finditer(data)]
     first_line = [(0, 0)] if source is Source.TABLE else []
-    tables, tuples = Tables(text, source), Tuples(text)
+    tables, tuples = Tables(text, source, weak), Tuples(text, weak or Holds.fits)
     for start, _ in sorted(first_line + english + labels):
         yield from tables.under(start)
         yield from tuples.after(start)

@@ -1,6 +1,7 @@
 """What a setting's name says about its value."""
 
 import re
+from collections.abc import Callable
 from enum import Enum
 from functools import lru_cache
 
@@ -33,6 +34,10 @@ class Holds(Enum):
             chosen = is_strong(value) and _CHOSEN_TOKEN.fullmatch(value)
             return is_token(value) or (bool(chosen) and is_password(value))
         return bool(_BARE_KEY.fullmatch(value)) and is_token(value, 20)
+
+
+Judge = Callable[[Holds, str], bool]
+"""Says whether a value can be what its name promises."""
 
 
 @lru_cache(maxsize=4096)

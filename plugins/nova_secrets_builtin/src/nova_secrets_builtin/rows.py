@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from nova_core.api import Finding
 from nova_secrets_builtin import brackets
 from nova_secrets_builtin.brackets import Span
-from nova_secrets_builtin.names import Holds, held_by_any
+from nova_secrets_builtin.names import Holds, Judge, held_by_any
 from nova_secrets_builtin.rules import compiled
 from nova_secrets_builtin.values import is_chosen
 
@@ -33,8 +33,8 @@ _CONSTRAINT = re.compile(r"(?i)\s*+(?:constraint|primary|foreign|unique|check|ke
 class Tuples:
     """Reads each list of names in a text once, given the places of its labels in order."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, fits: Judge) -> None:
+        self._text, self._fits = text, fits
         self._done = 0
 
     def after(self, label: int) -> Iterator[Finding]:
@@ -66,17 +66,17 @@ class Tuples:
         if not is_quoted:
             items, self._done = brackets.items_on_line(self._text, start)
             if len(items) == len(names):
-                yield from _secrets(self._text, items, columns)
+                yield from _secrets(self._text, items, columns, self._fits)
                 return
         for items, end in brackets.rows(self._text, start, nested=is_quoted or "=" not in link[0]):
             if len(items) != len(names):
                 return
             self._done = end
-            found = _secrets(self._text, items, columns)
+            found = _secrets(self._text, items, columns, self._fits)
             yield from (each for each in found if accepts(self._text[each.start : each.end]))
 
 
-def find_in_sql(text: str, data: bytes) -> Iterator[Finding]:
+def find_in_sql(text: str, data: bytes, fits: Judge) -> Iterator[Finding]:
     """A dump often names the columns only where it creates the table."""
     tables: dict[str, dict[int, Holds]] = {}
     done = 0
@@ -95,27 +95,29 @@ def find_in_sql(text: str, data: bytes) -> Iterator[Finding]:
         if statement[0].lower().startswith(b"create"):
             tables[name] = columns
         elif columns and (values := _VALUES.match(text, done)):
-            found, done = _inserted(values, columns)
+            found, done = _inserted(values, columns, fits)
             yield from found
 
 
-def _inserted(values: re.Match[str], columns: dict[int, Holds]) -> tuple[list[Finding], int]:
+def _inserted(
+    values: re.Match[str], columns: dict[int, Holds], fits: Judge
+) -> tuple[list[Finding], int]:
     """The secrets in a statement's rows, and where the rows end."""
     text, done = values.string, values.end()
     if values["lines"]:
-        return list(_copied(values, columns)), done
+        return list(_copied(values, columns, fits)), done
     found: list[Finding] = []
     for items, end in brackets.rows(text, done):
-        found += _secrets(text, items, columns)
+        found += _secrets(text, items, columns, fits)
         done = end
     return found, done
 
 
-def _copied(values: re.Match[str], columns: dict[int, Holds]) -> Iterator[Finding]:
+def _copied(values: re.Match[str], columns: dict[int, Holds], fits: Judge) -> Iterator[Finding]:
     position = values.start("lines")
     for line in values["lines"].split("\n"):
         for index, cell in enumerate(line.split("\t")):
-            if index in columns and columns[index].fits(cell):
+            if index in columns and fits(columns[index], cell):
                 yield Finding(columns[index].kind, position, position + len(cell))
             position += len(cell) + 1
 
@@ -142,8 +144,10 @@ def _columns(names: list[str]) -> dict[int, Holds]:
     return {index: holds for index, holds in found if holds}
 
 
-def _secrets(text: str, items: list[Span], columns: dict[int, Holds]) -> Iterator[Finding]:
+def _secrets(
+    text: str, items: list[Span], columns: dict[int, Holds], fits: Judge
+) -> Iterator[Finding]:
     for index, holds in columns.items():
         span = brackets.string_in(text, items[index]) if index < len(items) else None
-        if span and holds.fits(text[span[0] : span[1]]):
+        if span and fits(holds, text[span[0] : span[1]]):
             yield Finding(holds.kind, *span)

@@ -7,7 +7,8 @@ from functools import cache
 from nova_core.api import Finding
 from nova_secrets_builtin import syntax
 from nova_secrets_builtin.brackets import Span
-from nova_secrets_builtin.names import Holds, held_by_any
+from nova_secrets_builtin.names import Holds, Judge, held_by_any
+from nova_secrets_builtin.rules import words
 from nova_secrets_builtin.sources import Source
 from nova_secrets_builtin.values import is_chosen, is_own_words, is_plain, is_strong
 
@@ -24,8 +25,8 @@ _RULE = re.compile(r"[-=+|:~\s\u2500-\u257f]*+")
 class Tables:
     """Reads each table of a text once, given the places of its labels in order."""
 
-    def __init__(self, text: str, source: Source) -> None:
-        self._text, self._source = text, source
+    def __init__(self, text: str, source: Source, weak: Judge | None) -> None:
+        self._text, self._source, self._weak = text, source, weak
         self._line_end = self._table_end = -1
 
     def under(self, label: int) -> Iterator[Finding]:
@@ -97,7 +98,13 @@ class Tables:
     ) -> Iterator[Finding]:
         for index, holds in columns.items():
             value = self._text[slice(*row[index])] if index < len(row) else ""
-            if _is_entry(value, holds) if is_sure else _stands_out(value, holds):
+            is_weak = (
+                self._weak
+                and value
+                and (is_sure or _is_chosen_word(value))
+                and self._weak(holds, value)
+            )
+            if is_weak or (_is_entry(value, holds) if is_sure else _stands_out(value, holds)):
                 yield Finding(holds.kind, *row[index])
 
     def _row(self, start: int, separator: str) -> tuple[list[Span], int]:
@@ -149,6 +156,16 @@ def _held_by_cell(name: str) -> Holds | None:
     if len(name) > 40 or name.count(" ") > 4 or _NO_NAME.search(name):
         return None
     return held_by_any(re.sub(r" \(.*", "", name))
+
+
+def _is_chosen_word(value: str) -> bool:
+    """Whether it is no word of a description, where the text may not be a table of data."""
+    is_word = (
+        not re.search("[ /]", value)
+        and not syntax.is_code(value)
+        and not syntax.MEMBER.fullmatch(value)
+    )
+    return is_word and (not is_plain(value) or value in words("samples")) and len(value) > 3
 
 
 def _is_entry(value: str, holds: Holds) -> bool:

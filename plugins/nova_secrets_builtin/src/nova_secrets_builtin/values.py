@@ -174,6 +174,16 @@ def is_basic_login(value: str) -> bool:
     return is_password(password) or is_token(user)
 
 
+def is_reference(value: str) -> bool:
+    """Whether this is filler, a template, a path or an address, whatever name it is given to."""
+    value = value[:JUDGED]
+    if value.isalnum():
+        return value.lower() == "x" * max(len(value), 3)
+    if _STAND_IN.search(value) or _PASSWORD_HASH.match(value):
+        return True
+    return any(_reads_as_code(match, value) for match in _INTERPOLATION.finditer(value))
+
+
 def is_plain(value: str) -> bool:
     """Whether this is only words, which need a better reason to be taken for a password."""
     return not re.search(r"[\d!@#$%^&*+]", value) and not is_token(value, 8)

@@ -1,0 +1,268 @@
+"""Finds every literal that a telling name governs, also where the name stands apart from it."""
+
+import re
+from collections.abc import Iterator
+
+from nova_core.api import Finding
+from nova_secrets_builtin import brackets, syntax
+from nova_secrets_builtin.brackets import Span
+from nova_secrets_builtin.literals import is_literal
+from nova_secrets_builtin.names import Holds, held_by_any, is_harmless
+from nova_secrets_builtin.records import value_in_record, values_below
+from nova_secrets_builtin.rules import compiled, words
+from nova_secrets_builtin.settings import LOOK_BACK
+from nova_secrets_builtin.sources import Source
+from nova_secrets_builtin.values import is_chosen, is_plain, pieces
+
+# For RE2. In prose and in expressions the word is followed by none of these.
+_TELLING = (
+    r"(?:(?i:pass(?:words?|wd|phrase|code)?|ps?wd?|psk|secrets?|tokens?|keys?|cred(?:s|entials?)"
+    r"|auth(?:orization)?|bearer|jwt|salt|pepper|hmac|mnemonic)|PIN|[^a-zA-Z]pin|PAT)"
+    r"(?:[A-Z0-9_-][\w-]{0,30})?"
+    r"""(?:[\\"'`\]>/<]|\*\*|[ \t]*(?:[:=\n]|\(b?["']|\{ get|[?+|!]=|\|\||\?\?|or ["'])"""
+    r"""|\)?\.(?:fill|type|send|set|val)"""
+    r"""|, *(?:value|type)|[ \t]+(?:["'\\]|[^\s]+(?:\n|$| +[-|&;])|string|str|As ))"""
+)
+_NAME = re.compile(r"[\w.\u0300-\u036f-]{0,60}+")
+_SCHEME = re.compile(r"(?i)(?:bearer|basic|token) ")
+_BARE_WORD = re.compile(r"""(?:(?![;,&][A-Za-z][\w ]{0,30}=|</|\\[n"])[^\s"'`\x1b])++""")
+_REST_OF_LINE = re.compile(r"[^\s#](?:(?!\s#)[^\n])*+")
+_AFTER_AN_OPTION = re.compile(
+    r"""["']?(?:,\s{0,80}(?=["'])|[ \t]*+\n[-+]?[ \t]*+- |[ \t]*+\\\n[-+]?[ \t]*+|[ \t]++)(?!-)"""
+    r"|</(?:arg\w*|string)>\s{0,80}<\w+>"
+)
+_SETS = re.compile(
+    r"""(?:(?:^|\s)(?:set|setx|setenv|put|ENV|ARG|\#define|config(?: --\w+)?)(?: -[\w-]+)* +"""
+    r"""["']?(?:[\w/.-]*:)*|^\s*(?:requirepass|masterauth)?)$"""
+)
+_SETTER = re.compile(
+    r"(?i)(?:set|put|add|env|define|get|fetch|fill|type|append|header|config|property|default)\w*"
+    r"""\(\s*["'][#\w:\[=-]*$"""
+)
+_TYPED_IN = re.compile(
+    r"""[^\n;]{0,60}?(?:\.(?:fill|type|send_?[kK]eys|SendKeys|setValue|setText|val|enterText"""
+    r"""|pressSequentially|insertText)\(\s*"""
+    r"""|["'], with: |[)\]]["']?\s*,\s*(?=["'][^"'\n]*["']\s*\)))"""
+    r"""(?=["'`])|["']\)\.value ?= ?(?=["'])"""
+)
+_FILLED_FIELD = re.compile(r"(?i)password_?(?:input|field|box)?\.(?:fill|send_?keys|set\w+)$")
+_IN_A_TUPLE = re.compile(r"\s*+(?:[\w.$]++, ?)++")
+_OF_SEVERAL = re.compile(r"(?i)(?:password|api.?key|api.?token)s$")
+_TYPES = re.compile(r"(?i)\b(?:fill|type|send_?keys)\(")
+_JOINED = re.compile(r"[ \t]*+(?:[+%]\s*[\w(]|\.(?:format|join|split)\b|\.\s+\$|(?:not )?in\b)")
+_NUMBER = re.compile(r"\d{4,}(?=[ \t]*(?:[,;)}#\n]|\Z))")
+
+
+def find_governed(text: str, data: bytes, labels: list[Span], source: Source) -> Iterator[Finding]:
+    starts = {match.start() + 1 for match in compiled(_TELLING).finditer(data)}
+    done = 0
+    for word in sorted(starts | {start for start, _ in labels}):
+        if word < done:
+            continue
+        line = text[max(0, word - LOOK_BACK) : word].rpartition("\n")[2]
+        head, tail = _NAME.match(line[::-1]), _NAME.match(text, word)
+        before = line[: len(line) - (head.end() if head else 0)]
+        done = tail.end() if tail else word
+        name = line[len(before) :] + text[word:done]
+        if holds := _held_by(name, before):
+            for start, end in _Governor(text, source, before, name, done, holds).values():
+                yield Finding(holds.kind, start, end)
+                done = max(done, end) if start - done < 8 else done
+
+
+def _held_by(name: str, before: str) -> Holds | None:
+    if pieces(name)[-1:] == ["pin"]:
+        return Holds.PASSWORD if words("pins").issuperset(pieces(name)) else None
+    if name.lower() == "key" and before.lower().endswith("api "):
+        return Holds.TOKEN
+    if _FILLED_FIELD.search(name):
+        return Holds.PASSWORD
+    return held_by_any(name) or held_by_any(name.rpartition(".")[2])
+
+
+class _Governor:
+    """A telling name that ends at `end`, with what stands before it on its line."""
+
+    def __init__(
+        self, text: str, source: Source, before: str, name: str, end: int, holds: Holds
+    ) -> None:
+        self.text, self.source, self.before = text, source, before
+        self.name, self.end, self.holds = name, end, holds
+
+    def values(self) -> list[Span]:
+        for find in (self._of_option, self._typed_in, self._in_record, self._linked, self._below):
+            if found := list(find()):
+                return found
+        return []
+
+    def _judged(self, start: int, end: int, name: str | None = None) -> Iterator[Span]:
+        if scheme := _SCHEME.match(self.text, start, end):
+            start, name = scheme.end(), "api_token"
+        if is_literal(self.holds, self.text[start:end], self.name if name is None else name):
+            yield start, end
+
+    def _quoted(self, start: int) -> Span | None:
+        if default := syntax.DEFAULT.match(self.text, start):
+            return default.span(1)
+        quoted = syntax.QUOTED.match(self.text, start)
+        if not quoted or _JOINED.match(self.text, quoted.end()):
+            return None
+        span = quoted.span(quoted.lastindex or 0)
+        return None if syntax.BETWEEN_STRINGS.match(self.text[slice(*span)]) else span
+
+    def _word(self, start: int, name: str | None = None) -> Iterator[Span]:
+        """A string, or a word where a shell would take one literally."""
+        if span := self._quoted(start):
+            yield from self._judged(*span, name)
+        elif (word := _BARE_WORD.match(self.text, start)) and not syntax.is_code(word[0]):
+            value = word[0].partition("<")[0] if self.text[start - 1] == ">" else word[0]
+            yield from self._judged(start, start + len(value.rstrip(".,;)]}/\\")), name)
+
+    def _of_option(self) -> Iterator[Span]:
+        is_option = self.name.startswith("-") and not self.before[-1:].isalnum()
+        link = _AFTER_AN_OPTION.match(self.text, self.end) if is_option else None
+        if not link or not words("about").isdisjoint(pieces(self.name)):
+            return
+        is_declared = re.search(r"(?i)(?:argument|option|flag)\w*\(", self.before)
+        for start, end in () if is_declared else self._word(link.end(), "api_token"):
+            value = self.text[start:end]
+            is_prose = link[0].isspace() and self.text[start - 1].isspace() and value.isalpha()
+            is_help = is_prose and (
+                len(link[0]) > 1 or value in words("ordinary") - words("samples")
+            )
+            if not (is_help or (value.isupper() and value.isalpha()) or value[0] in "<["):
+                yield start, end
+
+    def _typed_in(self) -> Iterator[Span]:
+        """A browser test names the field, and then fills it."""
+        start = self.end - len(self.name)
+        link = _TYPED_IN.match(self.text, start) if self.holds is not Holds.MAYBE_TOKEN else None
+        if not link or (link[0].rstrip().endswith(",") and not _TYPES.search(self.before)):
+            return
+        if span := self._quoted(link.end()):
+            yield from self._judged(*span, "")
+
+    def _in_record(self) -> Iterator[Span]:
+        """The name is itself a field's value, and another field has the secret."""
+        if found := value_in_record(self.text, self.before, self.end):
+            start, is_bare = found
+            if span := self._quoted(start):
+                yield from self._judged(*span)
+            elif is_bare and self.source is not Source.CODE:
+                yield from self._word(start)
+
+    def _below(self) -> Iterator[Span]:
+        if self.source is not Source.CODE or self.before.endswith('variable "'):
+            for start in values_below(
+                self.text, self.before, self.end, bool(_OF_SEVERAL.search(self.name))
+            ):
+                yield from self._word(start)
+
+    def _linked(self) -> Iterator[Span]:
+        if self.text[self.end : self.end + 2] in ('" ', "' "):
+            yield from self._set_by_a_command(self.end + 2)
+        link = syntax.LINK.match(self.text, self.end)
+        if not link or (link[0] == " = " and _IN_A_TUPLE.fullmatch(self.before)):
+            return
+        form, start = link.lastgroup, link.end()
+        if self.before.endswith("${") and syntax.EXPANSION.match(self.text, start - 1):
+            return
+        if form == "element":
+            yield from self._content(start)
+        elif form == "space":
+            yield from self._set_by_a_command(start)
+        elif form == "assign" and self.text.startswith(("[", "("), start - link[0].endswith("[")):
+            yield from self._listed(start - link[0].endswith("["))
+        elif span := self._quoted(start):
+            yield from self._judged(*span) if self._gives(form, link[0], *span) else ()
+        elif form in ("assign", "pair", "below"):
+            yield from self._bare(link[0], start)
+
+    def _gives(self, form: str | None, link: str, start: int, end: int) -> bool:
+        """Whether the link makes this string the name's value, and not the next of a list."""
+        value = self.text[start:end]
+        if form == "argument":
+            is_last = self.text[end + 1 : end + 40].lstrip().startswith(")")
+            sets = _SETTER.search(self.before) and self.name not in words("vague")
+            return is_last and bool(sets) and not is_harmless(value)
+        if form == "call":
+            return bool(syntax.SETTER.search(self.name)) and not is_harmless(value)
+        if re.search("[=!]=", link) and self.holds is not Holds.PASSWORD:
+            return len(pieces(self.name.rpartition(".")[2])) > 1 and not value.isalpha()
+        is_choice = link.strip("\"' ") == ":" and re.search(
+            r"""(?:\?|\bcase) *["']?$""", self.before
+        )
+        return not is_choice and (form not in ("prose", "cell") or self.holds is Holds.PASSWORD)
+
+    def _listed(self, start: int) -> Iterator[Span]:
+        if _OF_SEVERAL.search(self.name):
+            for items, _ in brackets.rows(self.text, start):
+                for item in items:
+                    if span := brackets.string_in(
+                        self.text, item, bare=self.source is Source.SETTINGS
+                    ):
+                        yield from self._judged(*span)
+                return
+
+    def _content(self, start: int) -> Iterator[Span]:
+        opens = re.search(r"<(?:\w+:)?$|<(?:key|name)>$|\b(?:name|key)=[\"']$", self.before)
+        if opens and (content := syntax.CONTENT.match(self.text, start)):
+            begin, end = content.span(content.lastindex or 0)
+            yield from self._judged(begin, begin + len(self.text[begin:end].rstrip()))
+
+    def _set_by_a_command(self, start: int) -> Iterator[Span]:
+        if not (command := _SETS.search(self.before)):
+            return
+        is_alone = not command[0].strip()
+        if is_alone and (self.source is not Source.SETTINGS or self.name.lower() == "pass"):
+            return
+        for span in self._word(start):
+            is_quoted = self.text[span[0] - 1] in "\"'"
+            ends_line = syntax.LINE_END.match(self.text, span[1] + is_quoted)
+            is_word = not is_quoted and self.text[slice(*span)] in words("ordinary") - words(
+                "samples"
+            )
+            if ends_line and not is_word and (is_quoted or self.source is not Source.CODE):
+                yield span
+
+    def _bare(self, link: str, start: int) -> Iterator[Span]:
+        text, sign = self.text, link.strip("\"' \t")
+        starts_line = bool(syntax.LINE_START.fullmatch(self.before.rstrip("\"'")))
+        is_text = self.source is not Source.CODE or syntax.in_string_or_comment(self.before)
+        in_query = self.before.endswith(("?", "&", ";", "-D"))
+        if self.holds is Holds.PASSWORD and (number := _NUMBER.match(text, start)):
+            yield from self._judged(*number.span())
+        elif link == "=" and is_text and (self.name.isupper() or self.name[0] == "-" or in_query):
+            word = _BARE_WORD.match(text, start)
+            is_whole_line = starts_line and self.source is Source.SETTINGS
+            if is_whole_line and (rest := _REST_OF_LINE.match(text, start)) and "=" not in rest[0]:
+                yield from self._judged(start, start + len(rest[0].rstrip(" \\")))
+            elif word and not (word[0].rstrip(",)").isupper() and word[0].rstrip(",)").isalpha()):
+                yield from self._word(start)
+        elif (
+            self.source is Source.SETTINGS
+            and sign[:1] in ":="
+            and (rest := _REST_OF_LINE.match(text, start))
+        ):
+            value = rest[0].rstrip() if starts_line else re.split(r"[,}\s]", rest[0])[0]
+            is_entry = starts_line or self.before.rstrip().endswith(("{", ","))
+            is_syntax = value[:1] in "{[|>&*!\"'" or value.endswith(",") or syntax.is_code(value)
+            if is_entry and value and not is_syntax and ": " not in value:
+                yield from self._judged(start, start + len(value))
+        elif self.source is not Source.CODE and sign[:1] in ":=":
+            yield from self._in_output(start, starts_line)
+
+    def _in_output(self, start: int, starts_line: bool) -> Iterator[Span]:
+        """Code and settings are mixed here, so a word counts only if no program would use it."""
+        for span in self._word(start):
+            value = self.text[slice(*span)]
+            if syntax.MEMBER.fullmatch(value) or self.text[span[1] : span[1] + 1] in ("(", "["):
+                continue
+            is_entry = starts_line and syntax.LINE_END.match(self.text, span[1])
+            is_name = syntax.names_a_variable(value) and value not in words("samples")
+            is_name |= (
+                value.isidentifier() and value.isascii() and is_plain(value) and not value.islower()
+            )
+            is_set = is_entry and self.holds is Holds.PASSWORD and not is_name and "_" not in value
+            if (is_set and self.text[span[1] : span[1] + 1] != ";") or is_chosen(value):
+                yield span

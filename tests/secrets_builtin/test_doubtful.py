@@ -1,0 +1,134 @@
+"""Any literal that a telling name governs is masked. Labels, paths and references are not."""
+
+from pathlib import Path
+
+import pytest
+
+from nova_secrets_builtin.detector import BuiltinDetector
+
+WEAK = ["x7" + "Q!", "Change" + "Me1!", "Пароль" + "Зимы", "hun" + "ter", "ad" + "min", "12" + "34"]
+GOVERNED = [
+    ("a.py", 'DB_PASSWORD = "@@"'),
+    ("a.py", 'connect(host="db", password="@@")'),
+    ("a.py", 'API_TOKEN: str = "@@"'),
+    ("a.py", 'os.environ.get("DB_PASSWORD", "@@")'),
+    ("a.py", 'os.environ["API_KEY"] = "@@"'),
+    ("a.py", 'user, password = "kim", "@@"'),
+    ("a.py", 'if password == "@@":'),
+    ("a.py", 'run(["tool", "--password", "@@"])'),
+    ("a.py", 'get(url, auth=("kim", "@@"))'),
+    ("a.py", 'URL = "postgres://app:@@@db/shop"'),
+    ("a.py", 'PASSWORDS = ["@@", "@@"]'),
+    ("a.py", 'driver.find_element(By.ID, "password").send_keys("@@")'),
+    ("a.py", 'headers = {"Authorization": "Bearer @@"}'),
+    ("a.py", 'Setting(value="@@", name="db_password")'),
+    ("a.py", 'senha = "@@"'),
+    ("a.js", "const config = { apiKey: '@@', port: 80 };"),
+    ("a.js", "const secret = process.env.JWT_SECRET || '@@';"),
+    ("a.ts", "await page.getByLabel('Password').fill('@@');"),
+    ("a.ts", "await page.fill('#password', '@@');"),
+    ("a.ts", "await passwordInput.fill('@@');"),
+    ("a.ts", "await user.type(screen.getByLabelText(/password/i), '@@');"),
+    ("a.js", "cy.get('input[name=password]').type('@@')"),
+    ("a.rb", "fill_in 'Password', with: '@@'"),
+    ("a.go", 'password := "@@"'),
+    ("a.c", '#define WIFI_PASSWORD "@@"'),
+    ("A.java", 'source.setPassword("@@");'),
+    ("A.java", 'props.put("password", "@@");'),
+    ("a.php", "define('DB_PASSWORD', '@@');"),
+    ("a.json", '{"password": "@@"}'),
+    ("a.json", '{"args": [\n  "--token",\n  "@@"\n]}'),
+    ("a.json", '[{"value": "@@", "name": "DB_PASSWORD"}, {"value": "db", "name": "DB_HOST"}]'),
+    ("a.json", '{\n  "key": "apiKey",\n  "type": "text",\n  "value": "@@"\n}'),
+    ("a.yml", "db:\n  password: @@\n  user: kim"),
+    ("a.yml", "db: {user: kim, password: @@}"),
+    ("a.yml", "env:\n  - value: @@\n    name: DB_PASSWORD\n  - value: db\n    name: DB_HOST"),
+    ("a.yml", "env:\n  - name: API_TOKEN\n    note: for tests\n    value: '@@'"),
+    ("a.yml", "args:\n  - --api-key\n  - @@\n  - --verbose"),
+    ("a.yml", "environment:\n  - POSTGRES_PASSWORD=@@"),
+    ("a.yml", "password: ${DB_PASSWORD:-@@}"),
+    ("a.yml", "DbPassword:\n  Type: String\n  Default: @@\nPort:\n  Default: 5432"),
+    ("a.yml", "passwords:\n  kim: @@"),
+    ("a.yml", "kind: Secret\nstringData:\n  mail: @@"),
+    ("a.tf", 'variable "db_password" {\n  type = string\n  default = "@@"\n}'),
+    ("a.ini", "[db]\npassword = @@"),
+    ("a.properties", "spring.datasource.password=@@"),
+    ("redis.conf", "requirepass @@"),
+    ("a.xml", "<password>@@</password>"),
+    ("a.xml", '<add value="@@" key="SmtpPassword"/><add value="25" key="Port"/>'),
+    ("a.xml", '<meta-data\n  android:name="com.example.API_KEY"\n  android:value="@@" />'),
+    ("a.xml", "<property>\n <value>@@</value>\n <name>db.password</name>\n</property>"),
+    ("a.sh", "export PGPASSWORD=@@"),
+    ("a.sh", "tool --token \\\n  @@ --verbose"),
+    ("a.sh", "tool login --password @@"),
+    ("a.sh", "mysql -uroot -p@@ shop"),
+    ("a.sh", 'dotnet user-secrets set "Db:Password" "@@"'),
+    ("a.sh", "aws configure set aws_secret_access_key @@"),
+    ("a.sh", 'sed -i "s/shop:[^@]*@/shop:@@@/" db.ini'),
+    ("a.sh", 'curl -H "X-Api-Key: @@" localhost'),
+    ("Dockerfile", "ENV DB_PASSWORD @@"),
+    ("a.sql", "INSERT INTO users (name, password) VALUES ('kim', '@@');"),
+    ("a.sql", "CREATE USER kim IDENTIFIED BY '@@';"),
+    ("a.csv", "user,password\nkim,@@"),
+    ("password.txt", "@@"),
+    (None, "+DB_PASSWORD=@@"),
+    (None, 'conf.py:3:DB_PASSWORD = "@@"'),
+    (None, "Server=db;User=kim;Password=@@;"),
+]
+READABLE = [
+    ("a.py", 'PASSWORD = "password"\nACCESS_TOKEN = "access_token"'),
+    ("a.py", 'password = form.cleaned_data["password"]\ntoken = None'),
+    ("a.py", 'fields = ["username", "password", "email"]'),
+    ("a.py", 'password = os.environ.get("DB_PASSWORD", "")'),
+    ("a.py", 'password = f"{prefix}-x"\ntoken = "Bearer " + value'),
+    ("a.py", 'key = "name"\nSORT_KEY = "created"\nCACHE_KEY = "user:1"'),
+    ("a.py", 'if token == "else":\n    token = "("'),
+    ("a.py", "ask(max_tokens=4096, password=password)"),
+    ("a.py", 'SECRET_KEY_FILE = "key"\nPRIVATE_KEY = "/etc/ssl/server.pem"'),
+    ("a.py", 'parser.add_argument("--password", "-p", help="Your password")'),
+    ("a.py", 'API_KEY = "your-key-here"\nTOKEN = "<token>"'),
+    ("a.py", 'INVALID_TOKEN = "expired"\nAUTH_TOKEN = "X-Auth-Token"'),
+    ("a.py", 'password = getpass("Password: ")\nLED_PIN = "13"'),
+    ("a.js", "const labels = { password: 'Password', forgotPassword: 'Forgot?' };"),
+    ("a.js", "const text = { password: 'Mot de passe', token: 'Enter the code' };"),
+    ("a.js", "const zh = { password: '请输入密码' }, ru = { password: 'Пароль' };"),
+    ("a.js", "fetch(url, { credentials: 'include' }); type = shown ? 'password' : 'text';"),
+    ("a.js", "const routes = { resetPassword: '/auth/reset', token: 'auth.token' };"),
+    ("a.js", "cy.get('#password').type(Cypress.env('password'));"),
+    ("a.json", '{"args": ["--token", "${API_TOKEN}", "--password", "--verbose"]}'),
+    ("a.yml", "permissions:\n  id-token: write\nsecrets: inherit\ntoken: ${{ secrets.PAT }}"),
+    ("a.yml", "password:\n  type: string\n  format: password"),
+    ("a.yml", "- name: DB_PASSWORD\n  valueFrom:\n    key: main\n- name: HOST\n  value: db"),
+    ("a.yml", "- value: db\n  name: HOST\n- name: DB_PASSWORD\n  valueFrom: {}"),
+    ("a.yml", "PasswordLength:\n  Type: Number\n  Default: 24"),
+    ("a.yml", "secrets:\n  - db_password\nkey: build-cache"),
+    ("locales/de.json", '{"password": "Geheimnis"}'),
+    ("a.html", '<input type="password" name="password"><input type="submit" value="Go">'),
+    ("a.sh", 'tool --password "$PASSWORD" --token-file token.txt'),
+    ("README.md", "Give --password to the tool. The password is required.\n  --token TOKEN  Yours"),
+    (None, "    password: str\n    password = password\n    token = make_token(user)"),
+    (None, "FAILED tests/test_auth.py::test_password - KeyError: 'token'"),
+]
+
+
+def masked(path: str | None, text: str) -> str:
+    detector = BuiltinDetector()
+    found = [*detector.find(text, path, Path()), *detector.doubtful(text, path, Path())]
+    hidden = {at for each in found for at in range(each.start, each.end)}
+    return "".join("\0" if at in hidden else letter for at, letter in enumerate(text))
+
+
+@pytest.mark.parametrize(("path", "template"), GOVERNED)
+def test_the_value_alone_is_masked(path, template):
+    for value in WEAK:
+        text = template.replace("@@", value) + "\n"
+        assert masked(path, text) == template.replace("@@", "\0" * len(value)) + "\n", value
+
+
+@pytest.mark.parametrize(("path", "text"), READABLE)
+def test_labels_paths_and_references_stay(path, text):
+    assert masked(path, text + "\n") == text + "\n"
+
+
+def test_a_weak_value_is_no_finding_to_ask_about():
+    assert BuiltinDetector().find(f'DB_PASSWORD = "{WEAK[0]}"\n', "a.py", Path()) == []
