@@ -99,14 +99,14 @@ def test_a_clone_cannot_turn_it_on(nova):
     assert "return 41" not in nova.fix().all_sent
 
 
-def test_a_flagged_hidden_or_missing_file_is_left_out_without_a_question(nova):
+def test_a_flagged_file_is_masked_and_a_hidden_one_left_out_without_a_question(nova):
     nova.write({"keys.py": f'x = 1\nkey = "{token()}"\n', ".env": "A=hidden\n", "b.bin": b"\0\1"})
-    places = [(path, 1, 1) for path in ("keys.py", ".env", "gone.py", "../x", "b.bin", "app.py")]
+    places = [(path, 1, 2) for path in ("keys.py", ".env", "gone.py", "../x", "b.bin", "app.py")]
     nova.finders = {"fixed": Finder(*places)}
     result = nova.fix(flags=(*AUTO, "--approve", "read"), answers=[])
     assert "def answer" in result.all_sent
-    assert not any(text in result.all_sent for text in ("x = 1", "A=hidden"))
-    assert "may hold a secret: keys.py" in result.err
+    assert not any(text in result.all_sent for text in (token(), "A=hidden"))
+    assert 'x = 1\nkey = "NOVA_SECRET_' in result.all_sent
     assert "Send it to" not in result.err
 
 

@@ -130,11 +130,6 @@ def test_no_number_of_other_passwords_pushes_one_out(nova):
     assert "it is NOVA_SECRET_" in nova.fix(printing(nova, value), flags=COMMANDS).sent[1]
 
 
-def test_files_that_there_was_no_time_for_are_not_passed_over_silently(nova, monkeypatch):
-    monkeypatch.setattr("nova_core.masking.printable_secrets._SECONDS", -1)
-    assert "could not be searched" in nova.fix(command("echo x"), flags=COMMANDS).err
-
-
 @pytest.mark.posix
 def test_novas_state_is_closed_to_other_users_in_old_projects_too(nova):
     nova.land(edit("app.py", "    return 41", "    return 42"))

@@ -3,6 +3,8 @@ import subprocess
 
 import pytest
 
+from nova_core.visibility.paths import printable
+
 pytestmark = pytest.mark.git
 
 NAMES = ["a", "b", "ab", "B.c", "é", "x y", "[a]"]
@@ -32,6 +34,9 @@ def test_random_trees_and_rules(project, tmp_path, seed):
     git(tmp_path, "config", "core.excludesFile", ".git/mine")
     git(tmp_path, "config", "core.ignoreCase", str(seed % 5 == 0))
     files = project(contents=dict.fromkeys(paths, "") | rules)
+    files.standing.trusted = lambda: {
+        f"{home}: {printable(line.rstrip())}" for home in rules for line in rules[home].split("\n")
+    }
     if seed % 2:
         git(tmp_path, "update-index", "--add", "--", *chance.sample(paths, 5))
         git(tmp_path, "update-index", "--index-version", "4" if seed % 4 == 1 else "2")

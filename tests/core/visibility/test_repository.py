@@ -252,7 +252,7 @@ def test_without_git_the_ignore_files_apply_and_the_rest_is_said_once(ruled, mon
     monkeypatch.setenv("PATH", str(tmp_path))
     paths, said = listed_twice(ruled)
     assert paths == ["b.log"]
-    assert ["core.excludesFile" in each for each in said] == [True]
+    assert ["Git is not on PATH" in each for each in said] == [True]
 
 
 @pytest.mark.parametrize("name", ["config", "HEAD"])
@@ -268,7 +268,7 @@ def test_broken_personal_settings_are_named(ruled, private_home, text):
     write(private_home, {".gitconfig": text})
     paths, said = listed_twice(ruled)
     assert paths == ["b.log"]
-    assert any("core.excludesFile ignores are visible" in x and ".gitconfig" in x for x in said)
+    assert any("core.excludesFile is unknown" in x and ".gitconfig" in x for x in said)
 
 
 @pytest.mark.posix
@@ -279,7 +279,7 @@ def test_a_git_that_never_answers_is_given_up_on(ruled, monkeypatch, tmp_path):
     monkeypatch.setattr("nova_core.visibility.repository._SECONDS_TO_ANSWER", 0.05)
     paths, said = listed_twice(ruled)
     assert paths == ["b.log"]
-    assert any("are visible (no answer" in each for each in said)
+    assert any("is unknown (no answer" in each for each in said)
 
 
 @pytest.mark.posix

@@ -39,7 +39,6 @@ class Choice:
 
     excerpts: list[Excerpt] = field(default_factory=list)
     files: dict[str, _File] = field(default_factory=dict)
-    flagged: list[str] = field(default_factory=list)
 
     @property
     def characters(self) -> int:
@@ -103,8 +102,6 @@ class LikelyCode:
         if wanted is False or not (wanted or may_ask):
             return []
         choice = self.choose(job, limit)
-        if choice.flagged:
-            self.ui.report(events.LeftOut("guessed", choice.flagged))
         if wanted or not choice.excerpts:
             return choice.excerpts
         self.ui.report(choice.as_event())
@@ -126,7 +123,7 @@ class LikelyCode:
         for excerpt in excerpts:
             path = excerpt.path
             if path not in texts:
-                texts[path] = self._text(job, path, choice.flagged)
+                texts[path] = self._text(job, path)
             if not (text := texts[path]):
                 continue
             old = choice.files.get(path, _File(text))
@@ -138,17 +135,16 @@ class LikelyCode:
                 break
         return choice
 
-    def _text(self, job: Job, path: str, flagged: list[str]) -> str | None:
-        """A file's text, if it can go without a question and the person has not attached it."""
+    def _text(self, job: Job, path: str) -> str | None:
+        """A file's masked text, unless the person has withheld or attached it."""
         gate, files = job.gate, self.storage.files
         if any(each.path == path and each.span == (1, None) for each in job.outbox.files):
             return None
         try:
             if path not in files.paths() or (data := self.storage.read(path)) is None:
                 return None
-            if gate.unflagged(path, data):
-                return files.forms.text(path, data)
-            flagged.append(path)
+            if cleared := gate.file_to_quote(path, data):
+                return cleared.text
         except DetectorFailed:
             raise
         except NovaError:  # too large, or not text

@@ -47,7 +47,8 @@ class OwnCommands:
         agreed = self.ui.ask(SendOutputs(list(self._outputs)))
         if agreed or (agreed is None and self.approvals.has("read")):
             gate = task.sender.gate
-            for title, text in self._outputs.values():
+            for command, (title, text) in self._outputs.items():
+                text = self.commands.output_check.cleared(command, text)
                 masked = shortened(gate.output("output", text).text, _LONGEST)
                 task.outbox.add(
                     Output.of(f"{title}, run by the user", gate.output("output", masked))

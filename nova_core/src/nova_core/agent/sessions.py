@@ -16,6 +16,7 @@ from nova_core.chat.thread import Thread
 from nova_core.contracts.providers import Reply
 from nova_core.errors import NovaError
 from nova_core.masking.secrets import Secrets
+from nova_core.project.files import ProjectFiles
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Id, Stored, foreign
 from nova_core.system.files import read_text, write_atomic
@@ -50,6 +51,8 @@ class Session(Thread):
     """The instructions, rewinds and redos that have been passed on to the model."""
     instruction: str = ""
     """A digest of a plugin's latest instruction, which tells a repeat from a follow-up."""
+    private_rules: list[tuple[str, list[str]]] = []
+    """The rules that have made paths private during the task, each list with its folder."""
 
     @model_validator(mode="before")
     @classmethod
@@ -70,11 +73,22 @@ class Session(Thread):
 class Sessions:
     state: StateFolder
     secrets: Secrets
+    files: ProjectFiles
 
     def save(self, session: Session) -> None:
+        root = self.files.root
+        session.private_rules = [
+            (os.path.relpath(folder, root), list(rules))
+            for folder, rules in self.files.standing.kept
+            if folder.is_relative_to(root) or root.is_relative_to(folder)
+        ]
         session.updated_at = now()
         record = {"version": Session.newest_format, **session.to_record()}
         write_record(self._path(session.id), self.state.signer.sign(record))
+
+    def restore_rules(self, session: Session) -> None:
+        root, kept = self.files.root, session.private_rules
+        self.files.keep_private([(Path(os.path.normpath(root / at)), rules) for at, rules in kept])
 
     @contextmanager
     def holding(self, session: Session) -> Iterator[None]:

@@ -71,6 +71,8 @@ class Tasks:
         key: str | None = None,
     ) -> Task:
         """The session is not saved, and nothing is sent, until `run`."""
+        if rules is None or rules.standalone:
+            self.files.begin_task()
         session = Session(
             id=named_session(key) if key else new_id(),
             title=one_line(self.secrets.redact(text), 200),
@@ -211,6 +213,7 @@ class Tasks:
         return latest if latest and self.updates.timeline.patch(latest).pending else None
 
     def _task(self, session: Session, provider: Provider) -> Task:
+        self.sessions.restore_rules(session)
         save = partial(self.sessions.save, session)
         return Task(
             session=session,

@@ -62,7 +62,7 @@ from nova_core.history.setup import Setup
 from nova_core.history.store import Store
 from nova_core.history.timeline import Timeline
 from nova_core.history.views import Views
-from nova_core.masking.printable_secrets import PrintableSecrets
+from nova_core.masking.output_check import OutputCheck
 from nova_core.masking.secrets import Secrets
 from nova_core.outbound.door import Outbound
 from nova_core.outbound.ledger import Ledger
@@ -161,6 +161,7 @@ class App:
             guide=self.plugins.guide,
             warn=self._warn,
         )
+        self.files.standing.trusted = self.settings.trust.negations
         self.secrets = Secrets(root, self.settings, self.plugins, self.state.signer)
         self.versions = Versions()
 
@@ -183,17 +184,15 @@ class App:
             self.log,
         )
         state, history, plugins, approvals = self.state, self.history, self.plugins, self.approvals
-        self.printable_secrets = printable = PrintableSecrets(files, secrets, self._warn)
+        check = OutputCheck(files, secrets, ui)
         self.faults = faults = Faults(files, plugins, ui)
-        self.steps = steps = Steps(history, files, secrets, self.setup, settings, ui)
+        self.steps = steps = Steps(history, files, secrets, check, self.setup, settings, ui)
         self.commands = commands = Commands(
-            steps, files, secrets, printable, settings, ui, log, ui.waiting_for_program
+            steps, files, secrets, check, settings, ui, log, ui.waiting_for_program
         )
         self.rewinder = rewinder = Rewinder(history, files, ui, log)
         formatter = Formatter(self.journal, steps, rewinder, commands, files, settings, ui)
-        self.suite = suite = Suite(
-            commands, files, secrets, printable, plugins, settings, approvals, ui, log
-        )
+        self.suite = suite = Suite(commands, files, secrets, plugins, settings, approvals, ui, log)
         self.planner = planner = Planner(
             files, secrets, self.versions, settings, Chooser(files, ui)
         )
@@ -261,7 +260,7 @@ class App:
         history, applier, suite = self.history, self.applier, self.suite
         attachments, mentions, approvals = self.attachments, self.mentions, self.approvals
         dispatcher, kept, providers = self.dispatcher, self.kept_files, self.providers
-        self.sessions = sessions = Sessions(self.state, secrets)
+        self.sessions = sessions = Sessions(self.state, secrets, files)
         self.notes = Notes(self.state, self.setup)
         self.updates = updates = Updates(self.timeline, files, self.versions, self.notes)
         self.first_message = first = FirstMessage(dispatcher, kept, files, self.notes, settings, ui)

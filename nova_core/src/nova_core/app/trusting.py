@@ -14,10 +14,11 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import TrustSettings
 from nova_core.errors import NovaError
 from nova_core.history.history import History
+from nova_core.masking.allow_comments import has_allow_comment
 from nova_core.outbound.providers import Providers
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import ANY_FORMAT, adopt
-from nova_core.system.display import counted
+from nova_core.system.display import counted, some_of
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.records import read_record
 
@@ -56,6 +57,17 @@ class Trusting:
             for claim in claims
         ]
 
+    def describe_exceptions(self) -> list[str]:
+        """The `!` rules and allow comments that wait for trust. Every visible file is read."""
+        files, trust = self.history.files, self.settings.trust
+        paths = files.paths()
+        waiting = sorted(files.standing.untrusted - trust.negations())
+        if not trust.obeys_allow_comments():
+            found = (path for path, text in files.texts(paths) if has_allow_comment(text))
+            if commented := list(dict.fromkeys(found)):
+                waiting.append(f"comments that turn the secret check off, in {some_of(commented)}")
+        return waiting
+
     def describe_foreign_state(self) -> list[str]:
         found = [path.relative_to(self.state.path()).as_posix() for path in self._foreign_files()]
         if count := self.history.timeline.foreign_count():
@@ -82,6 +94,7 @@ class Trusting:
 
     def grant_all(self) -> None:
         foreign_state = self.describe_foreign_state()
+        self.settings.trust.grant_exceptions(self.history.files.standing.untrusted)
         self.grant_settings()
         if not foreign_state:
             return

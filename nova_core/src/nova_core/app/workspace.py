@@ -90,7 +90,8 @@ class ProjectWorkspace(Workspace):
         return own_changes(self._files, base, staged=staged, untracked=base is None, only=only)
 
     def find_secrets(self, text: str, path: str | None = None) -> list[Finding]:
-        return [Finding(hit.kind, hit.start, hit.end) for hit in self._secrets.detect(text, path)]
+        hits = self._secrets.detect(text, path, as_trusted=True)
+        return [Finding(hit.kind, hit.start, hit.end) for hit in hits]
 
     def redact(self, text: str) -> str:
         return self._secrets.redact(text)

@@ -10,7 +10,8 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.running import CommandResult
-from nova_core.masking.printable_secrets import PrintableSecrets
+from nova_core.masking.environment import secret_variables
+from nova_core.masking.output_check import OutputCheck
 from nova_core.masking.secrets import Secrets
 from nova_core.project.files import ProjectFiles
 from nova_core.state.log import RunLog
@@ -25,7 +26,7 @@ class Commands:
     steps: Steps
     files: ProjectFiles
     secrets: Secrets
-    printable_secrets: PrintableSecrets
+    output_check: OutputCheck
     settings: LayeredSettings
     ui: FrontEnd
     log: RunLog
@@ -36,22 +37,27 @@ class Commands:
     def shell(self) -> Shell:
         return Shell(self.settings.config.commands.shell)
 
+    def kept_from_model(self) -> list[str]:
+        """The environment variables that a model's command goes without."""
+        return secret_variables(self.secrets, self.settings.config.commands.pass_env)
+
     def run(
-        self, command: str, ms: int, known_as: str = "", cwd: str = ""
+        self, command: str, ms: int, known_as: str = "", cwd: str = "", without: Sequence[str] = ()
     ) -> tuple[str, CommandResult]:
         """Run a command line from start to finish. Gives its output's title for a model, too."""
         self.ui.report(events.Activity("run", one_line(command)))
         self.log.write("run", self.secrets.redact(command))
         with self.steps.recording(command, cwd):
-            result = self.execute(command, self.files.root / cwd, ms)
+            result = self.execute(command, self.files.root / cwd, ms, without)
             self.ui.report(events.CommandEnded(result.status, ms / 1000))
-        self.printable_secrets.learn(command, result.output)
         ending = f"exit status {result.status}"
         if result.status is None:
             ending = f"timed out and was stopped after {ms / 1000:g} s"
         return f"OUTPUT of `{one_line(known_as or command, 200)}` ({ending})", result
 
-    def execute(self, command: str | Sequence[str], folder: Path, ms: int) -> CommandResult:
+    def execute(
+        self, command: str | Sequence[str], folder: Path, ms: int, without: Sequence[str] = ()
+    ) -> CommandResult:
         """Only while a step is being recorded."""
         try:
             with running_command(), self.waiting(self._show) as watch:
@@ -63,6 +69,7 @@ class Commands:
                     environment_of=self.files.root,
                     watch=watch,
                     variables=self.steps.variables,
+                    without=without,
                 )
         finally:
             self._show("", "")

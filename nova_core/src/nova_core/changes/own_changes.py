@@ -24,6 +24,7 @@ from nova_core.system.git import Git, GitFailed
 from nova_core.system.records import sha256
 from nova_core.visibility.paths import locate, read_regular
 from nova_core.visibility.repository import find_top
+from nova_core.visibility.standing import rules_in_git
 
 _FILE_MODES = ("100644", "100755")
 _CONVERSIONS = ("ident", "working-tree-encoding", "filter")
@@ -77,6 +78,10 @@ def own_changes(
         start, end = _ends(git, base)
     in_git = staged or end is not None
     with _explaining_failure(git, start, end):
+        # What either side's rules make private is so on both. The base may have moved on since.
+        tip = _commit_id(git, re.split(r"\.{2,3}", base or "")[0] or "HEAD")
+        sides = {start, end, tip, _commit_id(git, "HEAD")}
+        files.keep_private([each for side in sides for each in rules_in_git(git, side)])
         entries = {each.path: each for each in _tracked(git, folder, start, end, staged)}
         if untracked and not in_git:
             entries = {each.path: each for each in _untracked(git, folder, files)} | entries

@@ -14,7 +14,7 @@ from nova_core.history.history import History
 from nova_core.history.setup import Setup
 from nova_core.history.shown import as_shown, unseen_losses
 from nova_core.history.step import Remarks, Step
-from nova_core.masking.secrets import PLACEHOLDER, REDACTED, Secrets
+from nova_core.masking.secrets import PLACEHOLDER, REDACTED, Secrets, is_distinctive
 from nova_core.patching.changes import FileChange
 from nova_core.patching.choices import Choices
 from nova_core.patching.plan import Plan
@@ -145,7 +145,9 @@ class Preparer:
 
         def values(data: bytes | None, path: str) -> set[str]:
             text = text_of(data)
-            return {text[hit.start : hit.end] for hit in self.secrets.detect(text, path)}
+            hits = self.secrets.detect(text, path, doubtful=True, as_trusted=True)
+            found = ((text[hit.start : hit.end], hit.is_doubtful) for hit in hits)
+            return {value for value, doubtful in found if not doubtful or is_distinctive(value)}
 
         found = {value for change in changes for value in values(change.before, change.path)}
         return [

@@ -180,7 +180,9 @@ class Replacer:
         own = [number for number, line in enumerate(lines) if form and form.is_structure(line)]
         spans = [(starts[number], starts[number + 1], _STRUCTURE) for number in own]
         # The model has not seen a secret, and one that it altered would no longer be masked.
-        spans += [(hit.start, hit.end, _SECRET) for hit in self.secrets.detect(text, path)]
+        spans += [
+            (hit.start, hit.end, _SECRET) for hit in self.secrets.detect(text, path, doubtful=True)
+        ]
         written = differences(old.split("\n"), lines)
         spans += [(starts[each.new_start], starts[each.new_end], _WRITTEN) for each in written]
         marks = bytearray(starts[-1])

@@ -17,8 +17,9 @@ from nova_core.history.pruning import prune_all, prune_to_bound
 from nova_core.history.recorder import Start
 from nova_core.history.rescue import kept_through_deletion
 from nova_core.history.setup import Setup
-from nova_core.history.step import Step
+from nova_core.history.step import Step, StepFile
 from nova_core.history.transaction import cause_of
+from nova_core.masking.output_check import OutputCheck
 from nova_core.masking.secrets import Secrets
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
 from nova_core.system.display import one_line
@@ -30,6 +31,7 @@ class Steps:
     history: History
     files: ProjectFiles
     secrets: Secrets
+    output_check: OutputCheck
     setup: Setup
     settings: LayeredSettings
     ui: FrontEnd
@@ -59,6 +61,7 @@ class Steps:
             start, _ = self._begin(step, command, cwd)
             if formats:
                 start.formats, start.paths = formats.id, [f.path for f in formats.files if f.after]
+            self.output_check.before_program()
             history.journal.begin_program(step, start)
             self.variables = {mark_of(step): "1"}
             try:
@@ -67,6 +70,7 @@ class Steps:
             finally:
                 self.variables = {}
                 recorded += self._end(step, start)
+                self._tell_of_written_files(recorded)
 
     def show(self, step: Step) -> None:
         if step.pruned:
@@ -119,6 +123,16 @@ class Steps:
             if lost := [each for each in pruned if each.status == "APPLIED"]:
                 self.ui.report(events.OldStepsPruned(len(lost), lost[-1].id, lost[-1].summary))
         return [each for each in steps if each.order]
+
+    def _tell_of_written_files(self, steps: list[Step]) -> None:
+        def before(file: StepFile) -> bytes | None:
+            digest = None if file.hidden else file.sha256("before")
+            return store.get_if_within(digest, MAX_FILE_BYTES) if digest else None
+
+        store, files = self.history.store, [f for step in steps for f in step.files if f.after]
+        if shown := [file for file in files if self.files.shows(file.path, is_folder=False)]:
+            with suppress(NovaError, OSError), store.opened():
+                self.output_check.after_program({f.path: partial(before, f) for f in shown})
 
     def _described(self, step: Step, *, whole: bool = False) -> events.ChangedFiles:
         with self.history.store.opened():

@@ -4,7 +4,7 @@ import shutil
 import stat
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +19,6 @@ from nova_core.contracts.questions import TestInScratch, UseTestCommand
 from nova_core.contracts.running import TestJob, TestResult, TestRunner
 from nova_core.errors import NovaError
 from nova_core.history.step import TestRecord
-from nova_core.masking.printable_secrets import PrintableSecrets
 from nova_core.masking.secrets import DetectorFailed, Secrets
 from nova_core.patching.changes import FileChange
 from nova_core.plugins import Plugins, describe
@@ -36,7 +35,6 @@ class Suite:
     commands: Commands
     files: ProjectFiles
     secrets: Secrets
-    printable_secrets: PrintableSecrets
     plugins: Plugins
     settings: LayeredSettings
     approvals: Approvals
@@ -44,14 +42,15 @@ class Suite:
     log: RunLog
 
     def run(self, folder: Path, commands: Sequence[str] = ()) -> list[TestResult]:
-        """Run these test commands, or else the configured ones."""
-        results = []
-        for job in [self._job(each, folder) for each in commands] or self._jobs(folder):
+        """Run these test commands, which a model has suggested, or else the configured ones."""
+        results, without = [], self.commands.kept_from_model() if commands else []
+        for job in [self._job(each, folder, without) for each in commands] or self._jobs(folder):
             self.ui.report(events.Activity("run", job.command))
-            results.append(result := self._run_as_step(job))
+            result = self._run_as_step(job)
             if result.status != "passed":
                 with suppress(DetectorFailed):  # then nothing of it is sent or stored anyway
-                    self.printable_secrets.learn(job.command, result.output)
+                    result = self._cleared(result)
+            results.append(result)
             self.log.write("test", f"{self.secrets.redact(job.command)}: {result.status}")
             self.ui.report(events.TestsEnded(result.status))
             if result.failures or result.status == "error":  # the output itself has been shown
@@ -87,6 +86,16 @@ class Suite:
         command = self.secrets.redact(result.command)
         return TestRecord(command=command, status=result.status, details=why)
 
+    def _cleared(self, result: TestResult) -> TestResult:
+        told = (text for each in result.failures for text in (each.test, each.message))
+        clear = self.commands.output_check.cleaner(
+            result.command, "\n".join([result.output, *told])
+        )
+        failures = [
+            replace(x, test=clear(x.test), message=clear(x.message)) for x in result.failures
+        ]
+        return replace(result, output=clear(result.output), failures=tuple(failures))
+
     def _jobs(self, folder: Path) -> list[TestJob]:
         return [self._job(entry, folder) for entry in self.settings.config.tests]
 
@@ -109,9 +118,9 @@ class Suite:
                     copy.write_bytes(change.after)
             return self.run(scratch)
 
-    def _job(self, entry: str | TestCommand, folder: Path) -> TestJob:
+    def _job(self, entry: str | TestCommand, folder: Path, without: Sequence[str] = ()) -> TestJob:
         shell, ms = self.commands.shell, self.settings.config.commands.test_timeout_ms
-        run = partial(self.commands.execute, folder=folder, ms=ms)
+        run = partial(self.commands.execute, folder=folder, ms=ms, without=without)
         if isinstance(entry, TestCommand) and (entry.args or Path(entry.command).is_file()):
             argv = (entry.command, *entry.args)
             return TestJob(shell.join(argv), argv, folder, run)

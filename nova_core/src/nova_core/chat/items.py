@@ -170,7 +170,8 @@ class FileLines(Item):
         if (data := data if self.as_asked is None else self.as_asked) is None:
             return f"{self.path} no longer exists."
         try:
-            return gate.file(self.path, data) or prompts.withheld(self.path)
+            clear = gate.file_to_quote if self.guessed else gate.file
+            return clear(self.path, data) or prompts.withheld(self.path)
         except WrongEncoding as error:
             return f"Not sent: {error}"
 
@@ -265,7 +266,7 @@ class EarlierPatch(Item):
     def content(self, storage: Storage, gate: Gate) -> Cleared | str:
         operation = storage.timeline.patch(self.operation)
         diff = storage.timeline.diff(operation)
-        if not all(map(gate.may_quote, operation.paths)):
+        if any(storage.files.is_private(x) or not gate.may_quote(x) for x in operation.paths):
             return f"{self.title}: not repeated, since it touches a withheld file."
         if len(diff) > MAX_BYTES:
             return f"{self.title}: too long to repeat."

@@ -8,7 +8,6 @@ from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.chat.finders import NO_FINDER
 from nova_core.cli.reporting import json_option, show_json, show_table
-from nova_core.contracts import events
 from nova_core.errors import NovaError
 from nova_core.project.tree import render_tree
 from nova_core.system.display import counted
@@ -112,5 +111,3 @@ def likely(app: App, task: str, as_json: bool) -> None:
     else:
         rows = ((f"{at.path}:{at.first}-{at.last}", at.label) for at in choice.excerpts)
         show_table(app.person, rows, "No code was found for this task.")
-    if choice.flagged:
-        app.ui.report(events.LeftOut("guessed", choice.flagged))

@@ -30,7 +30,7 @@ def ask_for_trust(app: App, yes: bool = False) -> None:
     ui = app.person
     refuse_inside_command("trust")
     waiting = app.trusting.describe_claims(app.settings.untrusted)
-    waiting += app.trusting.describe_foreign_state()
+    waiting += app.trusting.describe_exceptions() + app.trusting.describe_foreign_state()
     offers = list(_plugins_offers(app))
     if not (waiting := waiting + [description for description, _ in offers]):
         ui.show("Nothing here needs your trust.")

@@ -10,7 +10,9 @@ import click
 from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option
+from nova_core.contracts.events import Trouble
 from nova_core.errors import NovaError
+from nova_core.masking import allow_comments
 from nova_core.project.files import MAX_FILE_BYTES
 from nova_core.system.display import counted
 from nova_core.system.files import is_link
@@ -40,7 +42,9 @@ def scan(app: App, paths: Sequence[Path], as_json: bool) -> None:
     for file in dict.fromkeys(files):
         inside = file.is_relative_to(app.root)
         name = file.relative_to(app.root).as_posix() if inside else file.name
-        hits = app.secrets.detect(_text(app, file, name), name)
+        hits = app.secrets.detect(text := _text(app, file, name), name)
+        if hits and app.secrets.disregards_comments_in(text):
+            app.ui.report(Trouble(allow_comments.UNTRUSTED))
         for line, kind in {hit.line: hit.kind for hit in hits}.items():
             row = {"file": _from_here(file), "line": line, "kind": kind}
             app.person.show(json.dumps(row) if as_json else "{file}:{line}: {kind}".format(**row))

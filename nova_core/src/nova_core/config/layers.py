@@ -14,8 +14,9 @@ from pydantic import ValidationError
 from nova_core.config.schema import Config
 from nova_core.errors import ConfigError
 from nova_core.system.files import is_link, read_bytes, read_text
+from nova_core.system.git import left_out_of_checkout
 from nova_core.system.records import check_version, write_record
-from nova_core.system.text import decode
+from nova_core.system.text import decode, decode_text
 
 Key = tuple[str, ...]
 Values = dict[Key, Any]
@@ -72,17 +73,20 @@ class Layer:
 
 def read_layer(name: str, path: Path, *, follow_links: bool = False) -> Layer:
     if not path.exists():
-        return Layer(name, path)
-    if not follow_links and (is_link(path.lstat()) or not path.is_file()):
+        if name != "team" or (data := left_out_of_checkout(path)) is None:
+            return Layer(name, path)
+        text = decode_text(data)
+    elif not follow_links and (is_link(path.lstat()) or not path.is_file()):
         raise ConfigError(f"{path} is a link or not a regular file. Replace it with a real file.")
-    text = read_text(path, MAX_SETTINGS_BYTES)
+    else:
+        data, text = read_bytes(path, MAX_SETTINGS_BYTES), read_text(path, MAX_SETTINGS_BYTES)
     try:
         table = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text.rstrip() or "{}")
         if not isinstance(table, dict):
             raise ValueError("it must hold one object")
         check_version(table, path)
         checked = Config.model_validate(table).model_dump(by_alias=True, exclude_unset=True)
-        _refuse_misread_rules(path, checked.get("exclude", ()))
+        _refuse_misread_rules(path, data, checked.get("exclude", ()))
         return Layer(name, path, flatten(checked), text)
     except ValidationError as error:
         key, problem = first_problem(error)
@@ -92,14 +96,13 @@ def read_layer(name: str, path: Path, *, follow_links: bool = False) -> Layer:
         raise ConfigError(f"{path} can't be read: {error}. Correct it and run again.") from error
 
 
-def _refuse_misread_rules(path: Path, rules: Sequence[str]) -> None:
+def _refuse_misread_rules(path: Path, data: bytes, rules: Sequence[str]) -> None:
     """A rule that was read in the wrong code page would hide nothing, and nobody would know."""
-    if names := re.findall(r"[^\0-\x7f]+", "\n".join(rules)):
-        data = read_bytes(path, MAX_SETTINGS_BYTES)
-        if decode(data).guessed and not all(x in data.decode("cp1252", "replace") for x in names):
-            raise ConfigError(
-                f"{path} is not UTF-8, so the names in `exclude` are a guess. Save it as UTF-8."
-            )
+    names = re.findall(r"[^\0-\x7f]+", "\n".join(rules))
+    if any(name not in data.decode("cp1252", "replace") for name in names) and decode(data).guessed:
+        raise ConfigError(
+            f"{path} is not UTF-8, so the names in `exclude` are a guess. Save it as UTF-8."
+        )
 
 
 def first_problem(error: ValidationError, prefix: Key = ()) -> tuple[Key, str]:

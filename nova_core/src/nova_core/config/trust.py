@@ -33,6 +33,18 @@ class Trust:
             grants.settings[layer] = sorted(hashes)
             write_record(self._path, grants.model_dump())
 
+    def negations(self) -> set[str]:
+        """The `!` rules that may lift the person's own rules and those for secret files."""
+        return self.settings("negations")
+
+    def obeys_allow_comments(self) -> bool:
+        return bool(self.settings("comments"))
+
+    def grant_exceptions(self, negations: set[str]) -> None:
+        """Trust these `!` rules, and the allow comments in the project's files."""
+        self.set_settings("negations", self.negations() | negations)
+        self.set_settings("comments", {"all"})
+
     def commands(self) -> list[tuple[str, ...]]:
         return [tuple(argv) for argv in self._read().commands]
 

@@ -48,9 +48,9 @@ class NotSent(Event):
 
 
 class LeftOut(Event):
-    """Files for which a message has no room, or guessed ones that may hold a secret."""
+    """Files for which a message has no room."""
 
-    kind: Literal["instructions", "request", "mentioned", "guessed"]
+    kind: Literal["instructions", "request", "mentioned"]
     paths: Sequence[str]
 
 
@@ -79,6 +79,10 @@ class SecretsHandled(Event):
 
 class OutputMasked(Event):
     kind: str
+
+
+class PrivateLinesMasked(Event):
+    """A program has printed lines of a private file."""
 
 
 class Waiting(Event):

@@ -67,6 +67,18 @@ class SendImage(Question[bool]):
     provider: str
 
 
+class SendUnchecked(Question[Literal["yes", "until exit", "no"]]):
+    """The search of this command's output for lines of private files ran out of time."""
+
+    command: str
+
+
+class SendDespiteDoubt(Question[bool]):
+    """Git can't say which files it hides, so some of them may be visible."""
+
+    cause: str
+
+
 class AnswerModel(Question[str]):
     """The answer to the question that `ModelAsked` has shown."""
 

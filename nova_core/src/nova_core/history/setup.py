@@ -16,6 +16,7 @@ from nova_core.project.files import ProjectFiles
 from nova_core.project.tree import render_tree
 from nova_core.state.folder import NAME, StateFolder
 from nova_core.system.files import read_text, write_atomic
+from nova_core.system.git import left_out_of_checkout
 from nova_core.system.records import Record, write_record
 from nova_core.visibility.built_in_rules import DEFAULT_NOVAIGNORE
 
@@ -74,6 +75,10 @@ class Setup:
 
     def add_ignore_files(self, leave_alone: Collection[str] = ()) -> None:
         root, changed = self.state.root, []
+        sparse = [
+            x for x in (".gitignore", ".novaignore") if left_out_of_checkout(root / x) is not None
+        ]
+        leave_alone = [*leave_alone, *sparse]
         if ".gitignore" not in leave_alone and add_ignore_line(root / ".gitignore"):
             changed.append(".gitignore")
         if ".novaignore" not in leave_alone and _write_new(

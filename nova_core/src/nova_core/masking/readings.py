@@ -8,7 +8,7 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ class _Reading:
             start = link.at + max(finding.start - link.start, 0)
             end = link.until - max(link.end - finding.end, 0)
             start = found.pop().start if found and found[-1].end == start else start
-            found.append(Finding(finding.kind, start, end))
+            found.append(replace(finding, start=start, end=end))
             index += 1
         return found
 

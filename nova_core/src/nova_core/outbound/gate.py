@@ -8,6 +8,8 @@ from nova_core.contracts import events, questions
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.providers import Image
 from nova_core.contracts.questions import GateChoice as Choice
+from nova_core.errors import NovaError
+from nova_core.masking import allow_comments
 from nova_core.masking.secrets import Secrets
 from nova_core.outbound.ledger import TextSource
 from nova_core.project.files import ProjectFiles
@@ -59,6 +61,7 @@ class Gate:
         self.provider = provider
         self._choices: dict[str, Choice] = {}
         self._announced: set[str] = set()
+        self._accepted_doubts: set[str] = set()
 
     def words(self, text: str) -> Cleared:
         """Nova's own words, which may hold a name or a command from elsewhere."""
@@ -66,6 +69,7 @@ class Gate:
 
     def output(self, kind: str, text: str, quoted: Iterable[tuple[str, str]] = ()) -> Cleared:
         """Generated text, masked without asking. `quoted` are the files that it draws on."""
+        self._settle_doubts()
         masked = self._secrets.mask_quotes(text, quoted)
         if masked != text:
             self._ui.report(events.OutputMasked(kind))
@@ -83,6 +87,7 @@ class Gate:
 
     def file_to_quote(self, path: str, data: bytes) -> Cleared | None:
         """A whole file to take a few lines from: masked without asking, unless it was withheld."""
+        self._settle_doubts()
         if not self.may_quote(path, data):
             return None
         text = self._files.forms.text(path, data)
@@ -96,11 +101,6 @@ class Gate:
         words = self.words(prompts.image(image.path.name)).text
         return replace(_cleared(words, "image", name, image.data), image=image)
 
-    def unflagged(self, path: str, data: bytes) -> bool:
-        """Whether a file can go as it is, with no question for the person."""
-        text = self._files.forms.text(path, data)
-        return self.may_quote(path, data) and not self._secrets.find(text, path)
-
     def forget_refusals(self) -> None:
         """Ask again about what was withheld: with a new instruction, the answer may differ."""
         self._choices = {key: each for key, each in self._choices.items() if each != "rejected"}
@@ -109,6 +109,15 @@ class Gate:
         """Whether lines of this file may go out, masked, without the person being asked."""
         withheld = self._choices and self._choices.get(self._key(path, data)) == "rejected"
         return not (withheld or self._refused(path, data))
+
+    def _settle_doubts(self) -> None:
+        for cause in set(self._files.doubts) - self._accepted_doubts:
+            if not self._ui.ask(questions.SendDespiteDoubt(cause)):
+                raise NovaError(
+                    f"{cause}, so Nova can't tell which files you hide, and sends none."
+                    " Mend that, or confirm in a terminal."
+                )
+            self._accepted_doubts.add(cause)
 
     def _refused(self, path: str, data: bytes) -> bool:
         """The person's last word on a path holds whatever the file has become since.
@@ -127,9 +136,14 @@ class Gate:
     def _clear(
         self, text: str, data: bytes, kind: str, path: str | None, unattended: Choice
     ) -> Cleared | None:
-        hits, refused = self._secrets.find(text, path), bool(path and self._refused(path, data))
+        self._settle_doubts()
+        every, refused = self._secrets.find(text, path), bool(path and self._refused(path, data))
+        hits, doubtful = (
+            [x for x in every if not x.is_doubtful],
+            [x for x in every if x.is_doubtful],
+        )
         if not hits and not refused:
-            return _cleared(text, kind, path, data)
+            return _cleared(self._secrets.hide(text, doubtful), kind, path, data)
         key = self._key(path or kind, data)
         found = events.SecretsFound(kind, path, [(hit.line, hit.kind) for hit in hits], refused)
         choice = self._choices.get(key) or self._stored(key)
@@ -142,12 +156,13 @@ class Gate:
                 self._ui.report(events.SecretsHandled("approve"))
         elif choice is None:
             self._ui.report(found)
+            if self._secrets.disregards_comments_in(text):
+                self._ui.report(events.Trouble(allow_comments.UNTRUSTED))
             choice = self._choices[key] = self._decide(key, path, unattended, refused)
         if choice == "rejected":
             return None
-        return _cleared(
-            self._secrets.hide(text, hits) if choice == "mask" else text, kind, path, data
-        )
+        masked = self._secrets.hide(text, every if choice == "mask" else doubtful)
+        return _cleared(masked, kind, path, data)
 
     def _decide(self, key: str, path: str | None, unattended: Choice, refused: bool) -> Choice:
         if (answer := self._ui.ask(questions.SendSecrets(self.provider))) is None:

@@ -22,7 +22,8 @@ from nova_core.visibility.exclude_setting import ExcludeLists
 from nova_core.visibility.globs import FOLDER
 from nova_core.visibility.layers import Hidden, Scope, Visibility, protecting_rule
 from nova_core.visibility.paths import fold, locate, normalize, read_regular, refusal
-from nova_core.visibility.walk import Listing, walk
+from nova_core.visibility.standing import Standing
+from nova_core.visibility.walk import Listing, every_own_file, walk
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 """The largest file that Nova patches or scans."""
@@ -59,6 +60,7 @@ class ProjectFiles:
     ) -> None:
         self.root = root
         self.exclude = exclude
+        self.standing = Standing()
         self.encodings: Mapping[str, str] = {}
         self._real_root = Path(os.path.realpath(root))
         self._scanner = scanner
@@ -81,6 +83,7 @@ class ProjectFiles:
             encodings, self._offered_forms, self._warn, GitAttributes(self._real_root, self._warn)
         )
         self._scopes: dict[str, Scope] = {}
+        self._open_scopes: dict[str, Scope] = {}
         self._listings: dict[str, tuple[int, set[str]]] = {}
 
     def refresh_what_changed(self) -> None:
@@ -88,7 +91,7 @@ class ProjectFiles:
         self.refresh()
         self.memory = self.memory or Memory(self._real_root)
         if (offered := self._offered()) is None:
-            self._walked = self.memory.listing(self._rules(), self.exclude, self._warn)
+            self._walked = self.memory.listing(self._rules(), self._warn)
         else:
             self._walked = self._narrowed(offered)
         known = self.encodings, self.forms.encodings.confirmed.read()
@@ -115,7 +118,43 @@ class ProjectFiles:
 
     def seen_from(self, top: Path) -> "ProjectFiles":
         """The whole repository that this project is a folder of, under the same rules."""
-        return ProjectFiles(top, exclude=self.exclude, forms=self._offered_forms, warn=self._warn)
+        files = ProjectFiles(top, exclude=self.exclude, forms=self._offered_forms, warn=self._warn)
+        files.standing = self.standing
+        return files
+
+    def is_private(self, path: str) -> bool:
+        """Whether a file is hidden for what it holds, not as noise. It need not exist."""
+        rules = self._rules()
+        scope, (*folders, last) = rules.root_scope, path.split("/")
+        for name in folders:
+            if (folder := f"{scope.folder}{name}/") not in self._open_scopes:
+                if rules.private(scope, [name + FOLDER]):
+                    return True
+                self._open_scopes[folder] = rules.enter(scope, name, None)
+            scope = self._open_scopes[folder]
+        return bool(rules.private(scope, [last]))
+
+    def every_own_file(self) -> Iterator[tuple[str, bool]]:
+        """Hidden files too, each with whether it is private. They are read only to mask them."""
+        return every_own_file(self._real_root, self._rules())
+
+    def keep_private(self, lists: ExcludeLists) -> None:
+        """Obey these rules too, until the task ends."""
+        count = len(self.standing.kept)
+        self.standing.keep(lists)
+        if len(self.standing.kept) > count:
+            self.refresh()
+
+    def begin_task(self) -> None:
+        """Rules that have been removed lapse now."""
+        if self.standing.earlier(self.exclude):
+            self.standing.kept.clear()
+            self.refresh()
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why a file may be visible although the person has hidden it."""
+        return self._rules().doubts
 
     def with_vendored(self) -> "ProjectFiles":
         """For a patch that a person brings: the default on `vendor/` only spares a model noise."""
@@ -200,7 +239,7 @@ class ProjectFiles:
     def _rules(self) -> Visibility:
         if self._visibility is None:
             self._visibility = Visibility(
-                self._real_root, self.exclude, self._warn, vendored=self._vendored
+                self._real_root, self.exclude, self.standing, self._warn, vendored=self._vendored
             )
         return self._visibility
 

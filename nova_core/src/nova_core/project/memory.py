@@ -53,9 +53,9 @@ class Memory:
     def __post_init__(self) -> None:
         self._start = os.path.join(long_path(self.root, always=True), "")
 
-    def listing(self, rules: Visibility, settings: object, warn: Callable[[str], None]) -> Listing:
+    def listing(self, rules: Visibility, warn: Callable[[str], None]) -> Listing:
         """The last one, if all that it was made from is unchanged. `rules` must be fresh."""
-        basis, now = (settings, [*rules.sources]), time.time_ns()
+        basis, now = (rules.basis, [*rules.sources]), time.time_ns()
         usable = self._listing if basis == self._basis and now < self._expires else None
         if usable and all(stamp(path) == was for path, was in self._stamps.items()):
             return usable

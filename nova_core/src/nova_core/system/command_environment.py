@@ -1,6 +1,7 @@
 """The environment variables of a command that Nova runs for the user or the model."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from nova_core.system.programs import path_entries, scripts_folder, virtual_environment
@@ -21,9 +22,12 @@ _UNATTENDED = {
 _COLOUR_SWITCHES = ("FORCE_COLOR", "CLICOLOR_FORCE", "PY_COLORS")
 
 
-def command_environment(folder: Path, project: Path) -> dict[str, str]:
+def command_environment(
+    folder: Path, project: Path, without: Collection[str] = ()
+) -> dict[str, str]:
     """For a command run in `folder`, which is `project` or a scratch copy of it."""
-    env = {name: value for name, value in os.environ.items() if name not in _COLOUR_SWITCHES}
+    left_out = {*_COLOUR_SWITCHES, *without}
+    env = {name: value for name, value in os.environ.items() if name not in left_out}
     env |= _UNATTENDED
     path = path_entries(env.get("PATH", os.defpath))
     if environment := virtual_environment(project):

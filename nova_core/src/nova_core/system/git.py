@@ -164,3 +164,25 @@ def run_git(
     except GitFailed as error:  # its settings can't be read
         return Completed(128, "", str(error))
     return Completed(status, decode_output(stdout), decode_output(stderr))
+
+
+def left_out_of_checkout(file: Path) -> bytes | None:
+    """A file as Git's index has it, if a sparse checkout is why the disk lacks it."""
+    top = next((folder for folder in file.parents if os.path.lexists(folder / ".git")), None)
+    if top is None or os.path.lexists(file) or not find_program("git"):
+        return None
+    if (top / ".git").is_dir() and not (top / ".git/info/sparse-checkout").exists():
+        return None
+    git, path = Git(top), file.relative_to(top).as_posix()
+    try:
+        if not git.ask("ls-files", "-t", "--", f":(literal){path}").startswith(b"S"):
+            return None
+    except GitFailed:  # the ignore rules need the same answer, and ask the person
+        return None
+    try:
+        return git.ask("cat-file", "blob", f":0:{path}")
+    except GitFailed as error:
+        raise NovaError(
+            f"The sparse checkout lacks {path}, and Git can't read it ({error})."
+            f" Run `git sparse-checkout add /{path}`."
+        ) from error

@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 
 from nova_core.errors import ConfigError, NovaError
@@ -61,6 +61,7 @@ class Shell:
         environment_of: Path | None = None,
         watch: Watch | None = None,
         variables: Mapping[str, str] | None = None,
+        without: Collection[str] = (),
     ) -> Completed:
         """Run in `folder` with stdin closed and stderr merged into stdout.
 
@@ -71,7 +72,7 @@ class Shell:
             raise NovaError("The command is empty. Name a program to run.")
         argv = self.split(command) if isinstance(command, str) else command
         project = environment_of or folder
-        env = command_environment(folder, project) | dict(variables or {})
+        env = command_environment(folder, project, without) | dict(variables or {})
         path = path_entries(env["PATH"])
         start: str | list[str]
         if argv is None or self._is_builtin(argv[0], path, typed=isinstance(command, str)):

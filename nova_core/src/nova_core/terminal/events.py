@@ -152,8 +152,6 @@ def _progress(event: e.Event) -> str:
             rows = [f"{path} ({_lines(each) if each else 'whole'})" for path, each in files.items()]
             size = f"{counted(len(files), 'file')}, {counted(characters, 'character')}"
             return "\n  ".join([f"Code that this task probably needs ({size}):", *rows])
-        case e.LeftOut("guessed", paths):
-            return f"Left out of the likely code, as it may hold a secret: {some_of(paths)}"
         case e.LeftOut("mentioned", paths):
             return f"Left out for lack of room: {some_of(paths)}"
         case e.LeftOut(_, paths):
@@ -162,6 +160,8 @@ def _progress(event: e.Event) -> str:
             return _SECRETS_HANDLED[how]
         case e.OutputMasked(kind):
             return f"Suspected secrets in the {kind} are masked."
+        case e.PrivateLinesMasked():
+            return "Lines of private files are left out of the output for the model."
         case e.ChatReplaced(cause):
             return f"{cause} The task moves to a new chat."
         case e.MessagesShrunk(cause, limit):

@@ -66,6 +66,12 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
         case q.SendImage(path, size, provider):
             text = f"Send the image {path} ({-(-size // 1000):,} KB) to {provider}?"
             return f"{text} Nova can't check a picture for secrets.", _YES_OR_NO
+        case q.SendUnchecked(command):
+            text = f"The private files are too large to check the output of `{command}` against."
+            text += " May the model get it? `always`: such outputs too, until Nova exits."
+            return text, {"yes": "yes", "always": "until exit", "no": "no"}
+        case q.SendDespiteDoubt(cause):
+            return f"{cause}, so files that you hide through Git may be sent. Go on?", _YES_OR_NO
         case q.RunCommand(choices):
             text = "Run it?"
             if "until exit" in choices:

@@ -177,7 +177,7 @@ class Patch(Tool[PatchRequest]):
                 request.summary or request.reason or job.thread.title,
                 target,
                 [_DROPPED.format(", ".join(sorted(dropped)))] if dropped else [],
-                last_command=self.secrets.mask(request.last_command.strip()),
+                last_command=self.secrets.mask(request.last_command.strip(), doubtful=False),
                 session=job.id,
                 provider=job.thread.provider,
                 suggested_tests=[self.secrets.redact(each) for each in request.tests],

@@ -26,6 +26,10 @@ from nova_core.system.process import find_program
 from nova_core.tools.base import Job, Result, Tool
 
 _MOST_WORDS = 200
+_WITHOUT_VARIABLES = (
+    "The command ran without {}, which may hold a secret."
+    " The user can pass it on with the setting commands.passEnv."
+)
 
 
 def _as_command(value: Any) -> Any:
@@ -171,12 +175,13 @@ class Run(Tool[RunRequest]):
             self.ui.report(events.Trouble(text, once=False))
             notes.append(Note(text=placed.for_model(text), lasting=True))
 
+        without = self.commands.kept_from_model()
         try:
             with (
                 self.commands.steps.recording(placed.command, request.cwd),
                 placed.running(tell) as command,
             ):
-                title, result = self.commands.run(command, limit, known_as=written, cwd=request.cwd)
+                title, result = self.commands.run(command, limit, written, request.cwd, without)
         except NovaError as error:
             job.thread.cursor.command_running = False
             self.ui.report(events.Trouble(str(error), once=False))
@@ -187,7 +192,11 @@ class Run(Tool[RunRequest]):
         if request.last and result.status == 0:
             done = Note(text=f"The command {name} succeeded.", lasting=True)
             return Result("finished", [done, *notes])
-        output = job.gate.output("output", placed.for_model(result.output))
+        named = set(re.findall(r"\w+", written + f" {result.output}" * (result.status != 0)))
+        if missed := sorted(named.intersection(without)):
+            tell(_WITHOUT_VARIABLES.format(", ".join(missed)))
+        cleared = self.commands.output_check.cleared(placed.command, result.output, request.cwd)
+        output = job.gate.output("output", placed.for_model(cleared))
         return Result("answered", [Output.of(title, output), *notes])
 
     def _project_programs(self, command: str) -> list[str]:

@@ -4,8 +4,10 @@
 
 _SAMPLES = ("example", "sample", "template", "tmpl", "tpl", "dist")
 
+STORES = ".git .hg .svn .bzr .jj .nova_agents .nova-agent".split()
+
 PROTECTED = [
-    *".git .hg .svn .bzr .jj .nova_agents .nova-agent".split(),
+    *STORES,
     *(".env", ".env[-._]*", ".env~"),
     *(f"!.env{middle}[-._]{word}" for word in _SAMPLES for middle in ("", "[-._]*")),
     *".ssh .gnupg .aws .netrc _netrc .git-credentials .pgpass .pypirc".split(),
@@ -39,11 +41,15 @@ DEFAULTS = [
     *"""
     build/ dist/ vendor/ bower_components/ .next/ .nuxt/ .svelte-kit/ htmlcov/ .terraform/
     .venv/ venv/ .tox/ .nox/ site-packages/ __pypackages__/ *.py[co] .DS_Store Thumbs.db
-    *?.env .envrc .npmrc *.tfstate *.tfstate.backup *.kdbx
     """.split(),
-    *(f"!{start}{word}.env" for word in _SAMPLES for start in ("", "*[-._]")),
 ]
 """Hidden until `.novaignore` brings them back. `generated` may find that one is source code."""
+
+SECRET_FILES = [
+    *"*?.env .envrc .npmrc *.tfstate *.tfstate.backup *.kdbx".split(),
+    *(f"!{start}{word}.env" for word in _SAMPLES for start in ("", "*[-._]")),
+]
+"""Private until a trusted `!` rule in `.novaignore` brings them back."""
 
 GENERATED_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 """A folder holding one of these is an environment or a cache, whatever its name."""

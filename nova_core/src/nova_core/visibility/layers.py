@@ -16,13 +16,14 @@ from nova_core.visibility.globs import FOLDER
 from nova_core.visibility.paths import fold, printable, read_regular
 from nova_core.visibility.repository import Repository, find_top
 from nova_core.visibility.rules import IgnoreRule, RuleSet, lines_of
+from nova_core.visibility.standing import MAX_IGNORE_BYTES, Standing
 
-MAX_IGNORE_BYTES = 1024 * 1024
 MARKS = (".git", ".gitignore", ".novaignore", *built_in_rules.GENERATED_MARKS)
 """A folder that holds none of these names has the rules of its parent."""
 
 _SAFETY = "a safety exclusion, which nothing overrides"
 _DEFAULT = "one of Nova's defaults; a '!' rule in .novaignore overrides it"
+_SECRET = "a default for secret files; a trusted '!' rule in .novaignore overrides it"
 
 
 class Hidden(NamedTuple):
@@ -31,6 +32,8 @@ class Hidden(NamedTuple):
     rule: IgnoreRule
     unless_tracked: bool = False
     unless_negated: bool = False
+    needs_trust: bool = False
+    """Only a `!` rule that the person trusts overrides it."""
 
     @property
     def may_hold_code(self) -> bool:
@@ -42,7 +45,7 @@ class Hidden(NamedTuple):
     @property
     def built_in(self) -> bool:
         """Whether the rule is Nova's. A folder that a person hid may have a telling name."""
-        return self.rule.origin in (_SAFETY, _DEFAULT)
+        return self.rule.origin in (_SAFETY, _DEFAULT, _SECRET)
 
 
 class Scope(NamedTuple):
@@ -54,6 +57,8 @@ class Scope(NamedTuple):
     repository: Repository
     repository_folder: str = ""
     inherited: Hidden | None = None
+    personal: tuple[RuleSet, ...] = ()
+    """Those of `git` that are the person's own, and came with no clone."""
 
 
 class Visibility:
@@ -63,22 +68,33 @@ class Visibility:
         self,
         root: Path,
         exclude: ExcludeLists,
+        standing: Standing,
         warn: Callable[[str], None],
         *,
         vendored: bool = False,
     ) -> None:
         self._root = root
         self._warn = warn
+        self._standing = standing
+        self._trusted = frozenset(standing.trusted())
+        earlier = standing.earlier(exclude)
+        standing.keep(exclude)
+        self.basis = (exclude, earlier, self._trusted)
+        """What the rules depend on beside `sources`."""
+        self.doubts: list[str] = []
+        """Why files may be visible that the person has hidden."""
+        self._absent: dict[str, bytes] = {}
         self.sources: list[Path] = []
         """The files and hidden folders that have been consulted so far, or looked for."""
         self._top = find_top(root) or root
         steps = root.relative_to(self._top).parts
         self._root_prefix = "".join(f"{step}/" for step in steps)
-        repository = Repository(self._top, warn)
-        self._private = _private_folders(root, repository.folder)
+        repository = Repository(self._top, warn, self.doubts.append)
+        self._stores = _renamed_stores(root, repository.folder)
         self._safety = _built_in(_SAFETY, *built_in_rules.DEPENDENCIES, safety=True)
         self._defaults = _built_in(_DEFAULT, *built_in_rules.DEFAULTS, *["!vendor/"] * vendored)
-        self._exclude_setting = ExcludeSetting(root, exclude, warn)
+        self._secret_files = _built_in(_SECRET, *built_in_rules.SECRET_FILES)
+        self._exclude_setting = ExcludeSetting(root, exclude, earlier, warn)
         scope = self._load(self._join(Scope("", (), (), repository), repository))
         for step in steps:
             # Whoever opens an ignored folder as the project means to work in it.
@@ -98,19 +114,67 @@ class Visibility:
             if maker != "source":
                 mixed = maker == "both" and (not scope.inherited or scope.inherited.unless_tracked)
                 hidden[entry] = Hidden(rule, unless_tracked=mixed, unless_negated=True)
-        if scope.nova:
-            for entry, rule in _decide(scope.nova, folder, entries).items():
-                if not rule.negated:
-                    hidden[entry] = Hidden(rule)
-                elif rule.anchored or not scope.inherited:
-                    hidden.pop(entry, None)
-        hidden.update(
-            _hiding(self._exclude_setting.among(folder[len(self._root_prefix) :], entries))
-        )
-        hidden.update(_unsafe(self._safety, entries))
-        if self._private:
-            hidden.update(self._private_entries(folder[len(self._root_prefix) :], entries))
+        decided = _decide(scope.nova, folder, entries)
+        for entry, rule in decided.items():
+            if rule.negated and entry in hidden and (rule.anchored or not scope.inherited):
+                guarded = hidden[entry].needs_trust or self._is_personal(scope, entry)
+                if not guarded or self._trusts(rule):
+                    del hidden[entry]
+        return hidden | self._private(scope, entries, decided)
+
+    def private(self, scope: Scope, entries: Sequence[str]) -> dict[str, Hidden]:
+        """Those that `.novaignore`, `exclude` or a rule for secret files hides.
+
+        Dependencies and caches are hidden as noise, even by a person who lists them.
+        """
+        found = self._private(scope, entries, _decide(scope.nova, scope.folder, entries))
+        noise = self.noise(scope, list(found), with_builds=False)
+        return {entry: why for entry, why in found.items() if entry not in noise}
+
+    def noise(self, scope: Scope, entries: Sequence[str], *, with_builds: bool) -> set[str]:
+        """The dependencies, environments and caches among the entries."""
+        return {entry for entry in entries if entry[:-1] in built_in_rules.DEPENDENCIES} | {
+            entry
+            for entry, rule in self._defaults.decide(scope.folder, entries).items()
+            if rule.text not in DOUBTFUL_NAMES
+            or ((with_builds or rule.text == "venv/") and self._origin(scope, entry) == "tool")
+        }
+
+    def _private(
+        self, scope: Scope, entries: Sequence[str], decided: dict[str, IgnoreRule]
+    ) -> dict[str, Hidden]:
+        """`decided` is what the `.novaignore` files say of the entries."""
+        hidden = {
+            entry: Hidden(rule)
+            for entry, rule in self._secret_files.decide("", entries).items()
+            if not rule.negated and not (entry in decided and self._trusts(decided[entry]))
+        }
+        inside = scope.folder[len(self._root_prefix) :]
+        hidden |= _hiding(decided) | _hiding(self._exclude_setting.among(inside, entries))
+        hidden |= _unsafe(self._safety, entries)
+        for entry in entries if self._stores else ():
+            if rule := _store_rule(self._stores, inside + entry.removesuffix(FOLDER)):
+                hidden[entry] = Hidden(rule)
         return hidden
+
+    def _trusts(self, rule: IgnoreRule) -> bool:
+        """Whether this `!` rule may lift one of the person's own, or one for secret files."""
+        if not rule.negated:
+            return False
+        claim = f"{rule.origin.rpartition(', line ')[0]}: {printable(rule.text)}"
+        if claim not in self._trusted:
+            self._standing.untrusted.add(claim)
+            self._warn(f"{rule.origin}: '{printable(rule.text)}' waits for `nova trust`.")
+        return claim in self._trusted
+
+    def _is_personal(self, scope: Scope, entry: str) -> bool:
+        """Whether the person's own rules for Git hide it, whatever else does."""
+        rule = _decide(scope.personal, scope.folder, [entry]).get(entry)
+        if not (rule and not rule.negated) and not (
+            scope.inherited and scope.inherited.needs_trust
+        ):
+            return False
+        return not scope.repository.tracks(scope.folder[len(scope.repository_folder) :] + entry)
 
     def leads_on(self, scope: Scope, name: str, hidden: Hidden) -> bool:
         """Whether a hidden folder holds a tracked file, or a path that .novaignore brings back."""
@@ -124,13 +188,16 @@ class Visibility:
     def enter(self, parent: Scope, name: str, hidden: Hidden | None, marked: bool = True) -> Scope:
         """The scope of a subfolder. Pass `marked=False` if it surely holds none of MARKS."""
         folder = f"{parent.folder}{name}/"
-        scope = Scope(
-            folder, parent.git, parent.nova, parent.repository, parent.repository_folder, hidden
-        )
+        if hidden and self._is_personal(parent, name + FOLDER):
+            hidden = hidden._replace(needs_trust=True)
+        scope = parent._replace(folder=folder, inherited=hidden)
         if not marked:
-            return scope
+            absent = self._absent and any(folder + name in self._absent for name in MARKS)
+            return self._load(scope) if absent else scope
         if self._exists(folder + ".git"):
-            scope = self._join(scope, Repository(self._top / folder, self._warn))
+            scope = self._join(
+                scope, Repository(self._top / folder, self._warn, self.doubts.append)
+            )
         mark = next((m for m in built_in_rules.GENERATED_MARKS if self._exists(folder + m)), None)
         if mark and not _decide(parent.nova, parent.folder, [name + FOLDER]):
             rule = IgnoreRule(f"any folder that holds {mark}", _DEFAULT)
@@ -143,10 +210,14 @@ class Visibility:
             if not scope.inherited.unless_tracked:
                 return hidden
         else:
-            decided = _decide(scope.git, scope.folder, entries).items()
+            decided = _decide(scope.git, scope.folder, entries)
+            lifted = [entry for entry, rule in decided.items() if rule.negated]
+            for entry, own in _decide(scope.personal, scope.folder, lifted).items():
+                if self._is_personal(scope, entry) and not self._trusts(decided[entry]):
+                    decided[entry] = own
             hidden = {
                 entry: Hidden(rule, unless_tracked=True, unless_negated=True)
-                for entry, rule in decided
+                for entry, rule in decided.items()
                 if not rule.negated
             }
         inside = scope.folder[len(scope.repository_folder) :]
@@ -154,10 +225,6 @@ class Visibility:
             tracks = scope.repository.tracks
             return {entry: why for entry, why in hidden.items() if not tracks(inside + entry)}
         return hidden
-
-    def _private_entries(self, folder: str, entries: Sequence[str]) -> dict[str, Hidden]:
-        rules = {e: _private_rule(self._private, folder + e.removesuffix(FOLDER)) for e in entries}
-        return {entry: Hidden(rule) for entry, rule in rules.items() if rule}
 
     def _origin(self, scope: Scope, entry: str) -> str:
         folder = f"{scope.folder}{entry.removesuffix(FOLDER)}/"
@@ -178,7 +245,8 @@ class Visibility:
         self.sources += repository.own_files()
         for shown, file in repository.exclude_files().items():
             rules = self._read(scope, Path(os.path.realpath(file)), shown)
-            scope = scope._replace(git=scope.git + rules)
+            scope = scope._replace(git=scope.git + rules, personal=scope.personal + rules)
+        self._absent |= {scope.folder + path: x for path, x in repository.absent_rules().items()}
         return scope
 
     def _load(self, scope: Scope) -> Scope:
@@ -191,15 +259,17 @@ class Visibility:
 
     def _read(self, scope: Scope, file: Path, shown: str) -> tuple[RuleSet, ...]:
         self.sources.append(file)
-        if not os.path.isfile(long_path(file)) and not os.path.islink(long_path(file)):
+        in_git = self._absent.get(scope.folder + file.name)
+        if not (in_git or os.path.isfile(long_path(file)) or os.path.islink(long_path(file))):
             return ()
+        ours = file.name == ".novaignore"
         try:
-            lines = lines_of(read_regular(file, MAX_IGNORE_BYTES, shown) or b"")
-            source = shown + ", line {}"
+            lines = lines_of(in_git or read_regular(file, MAX_IGNORE_BYTES, shown) or b"")
+            source = shown + (" in Git's index" if in_git else "") + ", line {}"
+            self._standing.keep([(file.parent, lines)] * (ours and not in_git))
         except NovaError as error:
             self._warn(f"{error} All that it could hide stays hidden until it can be read.")
             lines, source = ["*"], f"standing in for {shown}, which can't be read"
-        ours = file.name == ".novaignore"
         rules = RuleSet(
             lines,
             source,
@@ -221,22 +291,28 @@ def protecting_rule(root: Path, path: str) -> IgnoreRule | None:
     entries = [folder + FOLDER for folder in folders] + [name]
     for hidden in _unsafe(_built_in(_SAFETY, safety=True), entries).values():
         return hidden.rule
-    return _private_rule(_private_folders(root, None), path)
+    return _store_rule(_renamed_stores(root, None), path)
 
 
-def _private_rule(private: dict[str, IgnoreRule], path: str) -> IgnoreRule | None:
-    return next((private[f] for f in private if f"/{fold(path)}/".startswith(f)), None)
+def is_secret_file(file: Path) -> bool:
+    """Whether its name or its folder's marks it as one. It may lie anywhere."""
+    entries = [file.parent.name + FOLDER] * (file.parent.name != ".git") + [file.name]
+    return bool(_unsafe(_built_in(_SECRET, *built_in_rules.SECRET_FILES, safety=True), entries))
 
 
-def _private_folders(root: Path, git_folder: Path | None) -> dict[str, IgnoreRule]:
+def _store_rule(stores: dict[str, IgnoreRule], path: str) -> IgnoreRule | None:
+    return next((stores[f] for f in stores if f"/{fold(path)}/".startswith(f)), None)
+
+
+def _renamed_stores(root: Path, git_folder: Path | None) -> dict[str, IgnoreRule]:
     """Rules for Nova's home and Git's folder, if they lie in the project under any other name."""
-    private = {}
+    stores = {}
     for folder in filter(None, (nova_home(), git_folder)):
         real = Path(os.path.realpath(folder))
         if real.is_relative_to(root) and real.name != ".git":
             inside = "".join(f"/{step}" for step in real.relative_to(root).parts) + "/"
-            private[fold(inside)] = IgnoreRule(inside, _SAFETY)
-    return private
+            stores[fold(inside)] = IgnoreRule(inside, _SAFETY)
+    return stores
 
 
 @cache

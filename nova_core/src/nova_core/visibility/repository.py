@@ -1,6 +1,7 @@
 """What Git knows about ignoring: where its own ignore files are, and which files it tracks."""
 
 import os
+import re
 import sys
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
@@ -17,25 +18,30 @@ from nova_core.visibility.paths import MAX_PATH, printable, read_regular
 _SECONDS_TO_ANSWER = 15
 _WITHOUT_GIT = (
     "Git is not on PATH, so Nova can't read its settings or its index. .gitignore still applies,"
-    " but a file that only core.excludesFile ignores is visible, and an ignored file that Git"
-    " tracks is hidden."
+    " but an ignored file that Git tracks is hidden."
 )
+_MAY_HIDE = re.compile(rb"(?i)excludesfile|\[\s*include|sparsecheckout\s*=\s*true")
+_IGNORE_FILE = re.compile(rb"\.(?:nova|git)ignore\0")
 
 
 class Repository:
     """The repository whose working tree starts at `top`, or the person's settings alone.
 
-    What Git can't answer is said through `warn`, since it changes which files are visible.
+    What Git can't answer is said through `warn`, and through `doubt` if it may hide a file.
     """
 
-    def __init__(self, top: Path, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, top: Path, warn: Callable[[str], None], doubt: Callable[[str], None] = lambda _: None
+    ) -> None:
         self._top = top
         self._warn = warn
+        self._doubt = doubt
         self._own = self.folder = _named_store(top)
         self._git = Git(top, os.devnull, personal=True, timeout=_SECONDS_TO_ANSWER)
         self._has_git = bool(find_program("git"))
         if self._own and not self._has_git:
             warn(_WITHOUT_GIT)
+            self._doubt_if_set("Git is not on PATH", personal=True)
         elif self._own:
             with self._asking("repository", "its settings and its index are left out of account"):
                 git = replace(self._git, store=".git")
@@ -48,7 +54,7 @@ class Repository:
         xdg = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
         named = os.path.expanduser(usual := f"{xdg}/git/ignore")
         if self._has_git:
-            with self._asking("settings", "files that only core.excludesFile ignores are visible"):
+            with self._asking("settings", "core.excludesFile is unknown"):
                 named = self._git.setting("core.excludesFile", "path", usual)
         if sys.platform == "win32" and named.endswith("/git/ignore") and not os.path.exists(named):
             named = os.path.expandvars(r"%APPDATA%\Git\ignore")  # where Git for Windows looks next
@@ -79,12 +85,28 @@ class Repository:
         found = tracked[at] if at < len(tracked) else b""
         return found.startswith(wanted) if path.endswith("/") else found == wanted
 
+    def absent_rules(self) -> dict[str, bytes]:
+        """The ignore files that Git tracks and the disk lacks, as in a sparse checkout."""
+        index, found = self._index, {}
+        for name in _IGNORE_FILE.finditer(index):
+            path = os.fsdecode(index[index.rfind(b"\0", 0, name.start()) + 1 : name.end() - 1])
+            if path.rpartition("/")[2][0] == "." and not os.path.lexists(self._top / path):
+                try:
+                    found[path] = self._git.ask("cat-file", "blob", f":0:{path}")
+                except NovaError as error:
+                    self._doubt(f"Git can't read {printable(path)} ({error})")
+        return found
+
     @cached_property
     def _tracked(self) -> list[bytes]:
+        return sorted(self._cased(self._index).split(b"\0")[:-1])
+
+    @cached_property
+    def _index(self) -> bytes:
         if self._git.store != os.devnull:
             with self._asking("index", "ignored files are hidden even if it tracks them"):
-                return sorted(self._cased(self._git.ask("ls-files", "-z")).split(b"\0")[:-1])
-        return []
+                return self._git.ask("ls-files", "-z")
+        return b""
 
     def _cased(self, path: bytes) -> bytes:
         return path.lower() if self.ignore_case else path
@@ -96,6 +118,24 @@ class Repository:
         except NovaError as error:
             place = printable(str(self._top))
             self._warn(f"Git can't read the {what} for {place}, so {consequence} ({error}).")
+            if what != "index" or (self._own and (self._own / "info/sparse-checkout").exists()):
+                self._doubt_if_set(f"Git can't read the {what}", personal=what == "settings")
+
+    def _doubt_if_set(self, cause: str, *, personal: bool) -> None:
+        """Settings that never speak of ignoring need no Git to read them."""
+        files = [self._own / name for name in ("config", "config.worktree") if self._own]
+        if personal:
+            xdg = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+            named = (os.environ.get("GIT_CONFIG_GLOBAL") or "~/.gitconfig", f"{xdg}/git/config")
+            files += [Path(os.path.expanduser(name)) for name in named]
+        for file in files:
+            try:
+                data = read_regular(Path(os.path.realpath(file)), 1024 * 1024, file.name)
+            except NovaError:
+                return self._doubt(cause)
+            if _MAY_HIDE.search(data or b""):
+                return self._doubt(cause)
+        return None
 
 
 def find_top(folder: Path) -> Path | None:
