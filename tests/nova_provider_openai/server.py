@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @dataclass
 class Response:
-    """Each part is bytes to send, or seconds to wait."""
+    """Each part is bytes to send, seconds to wait, or something to call."""
 
     parts: list
     status: int = 200
@@ -44,7 +44,10 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         with suppress(OSError):
             for part in response.parts:
-                self.wfile.write(part) if isinstance(part, bytes) else time.sleep(part)
+                if isinstance(part, bytes):
+                    self.wfile.write(part)
+                else:
+                    part() if callable(part) else time.sleep(part)
 
     do_GET = do_POST
 

@@ -74,13 +74,13 @@ def test_bad_input_gets_one_line(nova, arguments, status, cause):
 
 
 def test_the_default_provider_falls_back_to_the_only_real_one_or_asks(nova, monkeypatch):
-    assert nova.run("status", "--json").json()["provider"] == "chatgpt-web"
+    assert nova.run("status", "--json").json()["provider"] == "not chosen yet"
     installed, kept = Plugins.providers, {"mock", "paste"}
     monkeypatch.setattr(
         Plugins, "providers", lambda this: {n: p for n, p in installed(this).items() if n in kept}
     )
     assert nova.run("status", "--json").json()["provider"] == "paste"
-    kept.add("claude-web")
+    kept ^= {"paste", "openai", "claude-web"}
     assert "nova model use" in nova.run("fix", "x").err
     nova.run("fix", "x", "--dry-run", answers=["claude-web"])
     assert json.loads(nova.read(".nova_agents/config.json"))["defaultProvider"] == "claude-web"

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.lending import LentFolder as LentFolder
     from nova_core.contracts.lending import PlacedCommand as PlacedCommand
     from nova_core.contracts.lending import Quoting as Quoting
+    from nova_core.contracts.providers import Account as Account
     from nova_core.contracts.providers import Chat as Chat
     from nova_core.contracts.providers import ChatContext as ChatContext
     from nova_core.contracts.providers import Diagnosis as Diagnosis
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from nova_core.contracts.providers import Message as Message
     from nova_core.contracts.providers import Provider as Provider
     from nova_core.contracts.providers import Reply as Reply
+    from nova_core.contracts.providers import Route as Route
     from nova_core.contracts.running import CommandResult as CommandResult
     from nova_core.contracts.running import TestFailure as TestFailure
     from nova_core.contracts.running import TestJob as TestJob
@@ -95,7 +97,7 @@ _HOMES = {
     "contracts.host": "Courier Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
     "contracts.lending": "FolderGuide LentFolder PlacedCommand Quoting",
-    "contracts.providers": "Chat ChatContext Diagnosis Image Message Provider Reply",
+    "contracts.providers": "Account Chat ChatContext Diagnosis Image Message Provider Reply Route",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
     "contracts.serving": "ToolResult Tools",
     "contracts.workspace": "Conversation Operation OwnChanges TaskResult Workspace",

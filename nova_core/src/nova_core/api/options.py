@@ -20,6 +20,8 @@ Decorated = TypeVar("Decorated", bound=Function)
 
 SHELLS_APP = "nova.shell"
 """Where, in click's `meta`, the shell leaves its `App` for the commands that it runs."""
+FOLDER_FINDER = "nova.folder"
+"""Where the root command leaves the function that finds a project which no option names."""
 
 project_option = click.option(
     "--project",
@@ -76,7 +78,8 @@ def open_app(options: dict[str, Any], *, model: bool) -> "App":
         return outer.get(name) if value in (None, ()) else value
 
     terminal = context.ensure_object(Terminal)
-    app = App(take("project") or Path(), Dialogue(terminal), terminal)
+    folder = take("project") or context.meta.get(FOLDER_FINDER, Path)()
+    app = App(folder, Dialogue(terminal), terminal)
     context.call_on_close(app.outbound.close)
     if model:
         app.trusting.offer()

@@ -124,7 +124,15 @@ class ProjectWorkspace(Workspace):
     def keys(self, plugin: str) -> list[str]:
         return sorted(path.stem for path in self.storage(plugin, "records").glob("*.json"))
 
-    def provider(self, name: str | None = None, *, default: str | None = None) -> Provider:
+    def provider(
+        self,
+        name: str | None = None,
+        *,
+        default: str | None = None,
+        until_chosen: str | None = None,
+    ) -> Provider:
+        if until_chosen and not (name or default or self._providers.active()):
+            default = until_chosen
         return self._providers.asked_for(name) or self._providers.choose(default)
 
     def providers(self) -> list[Provider]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from nova_core.chat.items import AnyItem, Storage
 from nova_core.chat.outbox import Outbox
 from nova_core.chat.packing import Framing, Packer, weight
+from nova_core.chat.repeating import Repeats
 from nova_core.chat.thread import Cursor, InFlight, Thread
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
@@ -79,7 +80,11 @@ class Sender:
 
     def pack(self, framing: Framing) -> InFlight:
         self.get_ready()
+        repeats = Repeats(self.storage.files, self.storage.state, self.gate)
+        visible = repeats.check(self.thread.chat) if self.provider.resends_history else None
         self._unsent, after = self._packer.pack(self.thread.chat, self.limit, framing)
+        if visible is not None:
+            repeats.note(after, visible, self._unsent)
         self.thread.in_flight = InFlight(message_id=new_message_id(), once_delivered=after)
         self.thread.messages += 1
         self.was_sent = None

@@ -31,6 +31,10 @@ class ChatState(Stored):
     known: dict[str, Known] = {}
     first_read: dict[str, Known] = Field(default={}, exclude=True)
     """The version of each file that was sent first, to which an undo may put it back."""
+    could_see: str = ""
+    """Where each request repeats the chat: names the list of the files that were ever visible."""
+    quoted: list[str] = []
+    """There too: the files that have been sent, whole or in part."""
 
 
 class InFlight(Stored):

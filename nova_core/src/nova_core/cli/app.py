@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from nova_core import __version__
-from nova_core.api.options import model_options, open_app, project_option
+from nova_core.api.options import FOLDER_FINDER, model_options, open_app, project_option
 from nova_core.cli.catalog import BUILT_IN, explained, grouped, loaded
 from nova_core.contracts.extensions import Command
 from nova_core.errors import NovaError
@@ -72,8 +72,11 @@ class _Commands(click.Group):
 @click.pass_context
 def nova(context: click.Context, /, **options: Any) -> None:
     """A local coding agent for a chat account. With no command, it opens the shell."""
+    context.meta[FOLDER_FINDER] = lambda: load("nova_core.cli.first_run:project_folder")(context)
     if context.invoked_subcommand is None:
-        load("nova_core.cli.shell:InteractiveShell")(open_app(options, model=True)).run()
+        app = open_app(options, model=True)
+        load("nova_core.cli.first_run:ask_before_the_banner")(app)
+        load("nova_core.cli.shell:InteractiveShell")(app).run()
 
 
 def run(arguments: Sequence[str]) -> int:

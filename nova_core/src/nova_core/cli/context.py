@@ -104,7 +104,7 @@ def likely(app: App, task: str, as_json: bool) -> None:
     """Show the code that --auto-context would send, and why. Nothing is sent."""
     if not app.finders.present:
         raise NovaError(NO_FINDER)
-    started = app.tasks.start(app.providers.choose(), task)
+    started = app.tasks.start(app.providers.for_preview(), task)
     choice = app.likely_code.choose(started, started.session.chat.limit)
     if as_json:
         show_json(app.person, [asdict(each) for each in choice.excerpts])

@@ -48,7 +48,7 @@ def provider_label(app: App) -> str:
         provider = app.providers.active()
     except NovaError as error:
         return f"none ({error})"
-    return provider.name if provider else "none (see `nova model list`)"
+    return provider.name if provider else "not chosen yet"
 
 
 def show_status(app: App, as_json: bool = False) -> None:

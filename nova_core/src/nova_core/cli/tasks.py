@@ -8,6 +8,7 @@ from nova_core.agent.task import Task
 from nova_core.agent.tasks import require_words
 from nova_core.api.options import pass_app
 from nova_core.app.parts import App
+from nova_core.cli import first_run
 from nova_core.cli.patches import fail_if_tests_do
 from nova_core.errors import NovaError, UsageError
 from nova_core.system.nesting import refuse_inside_command
@@ -34,7 +35,8 @@ def fix(
     require_words(task)
     if auto_context:
         app.likely_code.turn_on()
-    provider = app.providers.choose()
+    provider = app.providers.for_preview() if dry_run else app.providers.choose()
+    files = first_run.from_root(files)
     if not dry_run:
         app.setup.ensure()
     started = app.tasks.start(provider, task, files, rules=Rules(apply=not no_apply))

@@ -85,6 +85,24 @@ class PrivateLinesMasked(Event):
     """A program has printed lines of a private file."""
 
 
+class ReplyStreamed(Event):
+    """The next piece of a reply, as the model writes it, protocol and patch included.
+
+    It is only to be watched, since the reply may yet be cut. It comes during `waiting`, on the
+    provider's thread.
+    """
+
+    message_id: str
+    text: str
+
+
+class RouteChosen(Event):
+    """Tasks now go to `provider`. `proposals` describes each route for that chat, best first."""
+
+    provider: str
+    proposals: Sequence[str]
+
+
 class Waiting(Event):
     """A message is on its way. With `resumed`, it went out before an interruption.
 

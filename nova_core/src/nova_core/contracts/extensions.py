@@ -1,8 +1,8 @@
 """Plugins that add to what the user can do: commands, slash commands and patch checks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ class Command:
     """The same, yielding a `Diagnosis` for each line that it adds to `nova doctor`."""
     to_trust: str = ""
     """The same, yielding for `nova trust` a description and what to call after the person's yes."""
+    routes: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """If it leads to a model: what the first run proposes, for each `Account` that it serves."""
 
 
 @dataclass(frozen=True)

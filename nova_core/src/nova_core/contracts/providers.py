@@ -2,12 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from nova_core.contracts.host import Person, Settings
 from nova_core.errors import ChatLost, NovaError
+
+Account = Literal["chatgpt", "free-chatgpt", "claude", "gemini", "copilot", "other"]
+"""The chat that a person has. `chatgpt` is a Plus or Pro plan."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,10 @@ class Message:
     """Whether a reply is whole, parses and echoes `id`, so that no further wait is needed."""
     images: tuple[Image, ...] = ()
     """Only ever given to a provider that `accepts_images`."""
+    material: tuple[str, ...] = ()
+    """The passages of `text` that are files or output, in order, as opposed to instructions."""
+    on_text: Callable[[str], None] = lambda piece: None
+    """Call it with each new piece of a reply that streams, for the person to watch."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,17 @@ class Diagnosis:
     subject: str
     detail: str
     remedy: str = ""
+
+
+@dataclass(frozen=True)
+class Route:
+    """What a provider proposes, at the first run, to someone with a certain chat."""
+
+    summary: str
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """To be remembered in the user's own file, by dotted key."""
+    risks_account: bool = False
+    """The vendor doesn't allow it, so it is mentioned and never chosen."""
 
 
 class Chat(ABC):
@@ -102,6 +120,8 @@ class Provider(ABC):
     kind: Literal["automatic", "manual", "scripted"] = "automatic"
     """`manual`: the person carries the text. `scripted`: no real model; never chosen unasked."""
     accepts_images: bool = False
+    resends_history: bool = False
+    """Each request repeats the earlier ones. Nova then ends a chat once a file has been hidden."""
 
     @abstractmethod
     def open(self, context: ChatContext) -> Chat:
@@ -114,6 +134,18 @@ class Provider(ABC):
     def copied_text(self, settings: Settings) -> str | None:
         """What the person has copied, for `/paste`, if this provider can read a clipboard."""
         return None
+
+    def route(self, account: Account) -> Route | None:
+        """What to propose to a new user who has this chat, if this provider reaches it."""
+        return None
+
+    def is_signed_in(self, settings: Settings) -> bool:
+        """Whether `sign_in` has succeeded and still holds, as far as is known without asking."""
+        return False
+
+    def sign_in(self, settings: Settings, person: Person) -> None:
+        """Have the person sign in, and return once they have. It needs no terminal."""
+        raise NovaError(f"{self.name} has no sign-in of its own.")
 
     def diagnose(self, settings: Settings) -> Iterable[Diagnosis]:
         """Check what this provider needs, without contacting anything."""

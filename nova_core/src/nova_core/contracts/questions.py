@@ -168,8 +168,13 @@ class TrustSettings(Question[bool]):
     """About the settings that `TrustNeeded` has shown."""
 
 
+class WhichChat(Question[str]):
+    """The first run's question. The answer is one of `accounts`, which are values of `Account`."""
+
+    accounts: Sequence[str]
+
+
 class PickProvider(Question[str]):
-    unavailable: str
     names: Sequence[str]
 
 

@@ -172,8 +172,17 @@ class Workspace(Protocol):
     def keys(self, plugin: str) -> list[str]:
         """The keys that `save` has been given, sorted."""
 
-    def provider(self, name: str | None = None, *, default: str | None = None) -> Provider:
-        """By this name or alias, else `--provider`, else `default`, else the project's."""
+    def provider(
+        self,
+        name: str | None = None,
+        *,
+        default: str | None = None,
+        until_chosen: str | None = None,
+    ) -> Provider:
+        """By this name or alias, else `--provider`, else `default`, else the project's.
+
+        Where nobody has chosen one yet, `until_chosen` saves asking.
+        """
 
     def providers(self) -> list[Provider]:
         """The providers that reach a real model and that the policy allows."""

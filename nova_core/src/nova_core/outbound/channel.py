@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from nova_core.contracts.events import Event, ReplyStreamed
 from nova_core.contracts.providers import Chat, ChatContext, Message, Provider, Reply
 from nova_core.errors import Cancelled, NovaError, Paused, ProviderError
 from nova_core.outbound.gate import Cleared
@@ -19,6 +20,8 @@ from nova_core.system.records import now, sha256
 
 SEPARATOR = "\n\n"
 AnsweredBy = Callable[[str], bool]
+_INSTRUCTIONS = ("task", "answer", "instruction", "prompt", "context", "image")
+"""The kinds of source that a model is to heed. All others are material."""
 
 
 def new_message_id() -> str:
@@ -28,7 +31,10 @@ def new_message_id() -> str:
 def assemble(parts: Sequence[Cleared], message_id: str) -> str:
     if not all(isinstance(part, Cleared) for part in parts):
         raise TypeError("only text that has passed the gate can be sent")
-    text = SEPARATOR.join([*(part.text for part in parts), footer(message_id)])
+    return _encodable(SEPARATOR.join([*(part.text for part in parts), footer(message_id)]))
+
+
+def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
@@ -52,6 +58,7 @@ class Channel:
     budget: Budget
     task: str
     worker: Worker
+    report: Callable[[Event], None]
     last_size: int = 0
     abandoned: tuple[str, Future[Reply | None]] | None = None
     """The id of a message whose wait was cancelled, and the reply that may still come."""
@@ -74,6 +81,11 @@ class Channel:
         self.budget.check()
         chat, text = self._chat, assemble(parts, message_id)
         self.last_size, images = len(text), tuple(part.image for part in parts if part.image)
+        material = (p.text for p in parts if p.source and p.source.kind not in _INSTRUCTIONS)
+        on_text = partial(self._pass_on, message_id)
+        message = Message(
+            message_id, text, answered_by, images, tuple(map(_encodable, material)), on_text
+        )
         entry = LedgerEntry(
             time=now(),
             provider=self.provider.name,
@@ -88,7 +100,7 @@ class Channel:
         self.budget.used += 1
         try:
             with self._blaming_provider(delivered=True):
-                send = partial(chat.send, Message(message_id, text, answered_by, images))
+                send = partial(chat.send, message)
                 return _checked(self._await(message_id, self.worker.start(send)))
         except ProviderError as error:
             if not error.delivered:
@@ -125,6 +137,10 @@ class Channel:
             with suppress(Exception):  # a chat that won't close has nothing more to tell us
                 self.worker.clean_up(chat.close)
 
+    def _pass_on(self, message_id: str, piece: str) -> None:
+        if piece and not (self.abandoned or self.worker.is_cancelled):
+            self.report(ReplyStreamed(message_id, _encodable(piece)))
+
     def _await(self, message_id: str, future: Future[Reply | None]) -> Reply | None:
         self.abandoned = None
         try:
@@ -151,4 +167,4 @@ def _came_to_nothing(future: Future[Reply | None]) -> bool:
 def _checked(reply: object) -> Reply:
     if not isinstance(reply, Reply) or not isinstance(reply.text, str):
         raise TypeError(f"it returned {type(reply).__name__}, not a Reply with text")
-    return Reply(reply.text.encode(errors="replace").decode(), reply.cut)
+    return Reply(_encodable(reply.text), reply.cut)

@@ -57,7 +57,9 @@ class Outbound:
         worker = self._workers.setdefault(provider.name, Worker(self.cancel))
         self._used[id(provider)] = provider
         self.channels.append(
-            Channel(provider, context, Ledger(self.state), self.budget, task, worker)
+            Channel(
+                provider, context, Ledger(self.state), self.budget, task, worker, self.ui.report
+            )
         )
         return self.channels[-1]
 

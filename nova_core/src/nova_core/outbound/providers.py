@@ -5,18 +5,22 @@ from dataclasses import dataclass, field
 from nova_core.config.merging import PROVIDER
 from nova_core.config.schema import DEFAULT_PROVIDER
 from nova_core.config.settings import LayeredSettings
+from nova_core.contracts.events import RouteChosen
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.providers import Provider
-from nova_core.contracts.questions import PickProvider
-from nova_core.errors import NovaError
+from nova_core.contracts.questions import PickProvider, WhichChat
+from nova_core.errors import NovaError, Paused
 from nova_core.history.setup import Setup
+from nova_core.outbound.routes import proposals
 from nova_core.plugins import Plugins
 
 
 def how_to_install(name: str) -> str:
     """Nova is on no package index, so a provider is installed from its folder."""
     kind = name.lower().removesuffix("-web").rpartition("-")[2]
-    if kind in ("chatgpt", "claude", "gemini", "mock"):
+    if kind == "plan":
+        folder = "./plugins/nova_provider_chatgpt_plan"
+    elif kind in ("chatgpt", "claude", "gemini", "mock"):
         folder = f"./nova_provider_{kind}"
     else:
         folder = f"./plugins/nova_provider_{kind if kind in ('paste', 'openai', 'cli') else 'NAME'}"
@@ -92,20 +96,63 @@ class Providers:
                 )
             return provider
         name, candidates = self.settings.config.default_provider, self.usable()
-        if name != DEFAULT_PROVIDER or self.find(name) in candidates:
+        if name != DEFAULT_PROVIDER or (self._has_chosen and self.find(name) in candidates):
             return self.named(name)
+        if len(candidates) > 1:
+            candidates = [each for each in candidates if each.is_signed_in(self.settings)]
         return candidates[0] if len(candidates) == 1 else None
+
+    @property
+    def _has_chosen(self) -> bool:
+        """Accepting a site's terms counts as a choice of the default."""
+        sites = self.settings.user("providers").values()
+        accepted = any(each.get("acceptedTerms") is True for each in sites)
+        return accepted or self.settings.origin(PROVIDER) != "default"
+
+    def meet_new_user(self) -> None:
+        """Ask the first run's question, unless there is a provider or nobody to ask."""
+        claimed = any(claim.key == PROVIDER for claim in self.settings.untrusted)
+        if not self.ui.interactive or self.for_this_run or claimed or self._has_chosen:
+            return
+        # Where only pasting is allowed, the size of its messages still depends on the chat.
+        if (provider := self.active()) is None or provider.kind == "manual":
+            self.ask_which_chat()
+
+    def ask_which_chat(self) -> Provider | None:
+        """Remember the answer for all projects. None if there is no route, or no answer."""
+        allowed = self.settings.config.policy.allowed_providers
+        commands = self.plugins.commands().values()
+        offered = proposals(
+            self.usable(), [each for each in commands if allowed is None or each.name in allowed]
+        )
+        if not offered or (account := self.ui.ask(WhichChat([*offered]))) is None:
+            return None
+        proposal = offered[account]
+        for key, value in {**proposal.settings, ".".join(PROVIDER): proposal.provider.name}.items():
+            self.settings.remember(key, value)
+        self.ui.report(RouteChosen(proposal.provider.name, proposal.summaries))
+        return proposal.provider
+
+    def for_preview(self) -> Provider:
+        """For a command that sends nothing, and so needs nobody to choose."""
+        by_hand = (each for each in self.usable() if each.kind == "manual")
+        return self.active() or next(by_hand, None) or self.choose()
 
     def choose(self, name: str | None = None) -> Provider:
         """The provider called `name`, else the project's, else the one that the person picks."""
+        if not name:
+            self.meet_new_user()
         if provider := self.named(name) if name else self.active():
             return provider
         if not (names := [each.name for each in self.usable()]):
             restricted = self.settings.config.policy.allowed_providers is not None
             by_policy = "policy.allowedProviders leaves no real provider. See `nova model list`."
             raise NovaError(by_policy if restricted else NO_PROVIDER)
-        if (answer := self.ui.ask(PickProvider(DEFAULT_PROVIDER, names))) is None:
-            raise NovaError(f"Choose a provider with `nova model use NAME`: {', '.join(names)}.")
+        if (answer := self.ui.ask(PickProvider(names))) is None:
+            raise Paused(
+                "No provider is chosen. Run `nova` in a terminal to find yours, or name one with"
+                f" `nova model use NAME`: {', '.join(names)}."
+            )
         return self.make_default(answer)
 
     def asked_for(self, name: str | None = None) -> Provider | None:

@@ -98,6 +98,11 @@ class Terminal:
         with self._indicator_paused():
             click.echo(erase + text, err=True, nl=False, color=True)
 
+    def streamed(self, piece: str) -> None:
+        """Show a reply as it comes. It is wiped afterwards, as only a whole reply counts."""
+        if indicator := self._indicator:
+            indicator.add_to_reply(visible(piece))
+
     def banner(self, logo: Sequence[str], facts: Sequence[str]) -> None:
         roomy = is_screen(sys.stderr) and shutil.get_terminal_size().columns >= _LOGO_COLUMNS
         for art, fact in zip(logo, facts, strict=True):

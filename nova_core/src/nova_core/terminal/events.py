@@ -56,6 +56,8 @@ def show(terminal: Terminal, event: e.Event) -> None:
             (terminal.notice if once else terminal.warn)(message)
         case e.LeftOut("instructions", paths):
             terminal.notice(f"Left out for lack of room: {', '.join(paths)}")
+        case e.ReplyStreamed(_, text):
+            terminal.streamed(text)
         case e.Activity(verb, subject):
             terminal.activity(verb, subject)
         case e.FileRead(path, ranges, whole):
@@ -168,6 +170,9 @@ def _progress(event: e.Event) -> str:
             return f"{cause} Going on with messages of at most {counted(limit, 'character')}."
         case e.Noted(what):
             return _NOTED[what]
+        case e.RouteChosen(provider, proposals):
+            kept = f"Nova now uses {provider} in all projects. `nova model choose` asks again."
+            return "\n".join([*(f"- {each}" for each in proposals), kept])
         case e.TaskEnded(messages):
             return f"{counted(messages, 'message')} used in this task."
         case e.CommandProposed(command, reason, programs, folder):

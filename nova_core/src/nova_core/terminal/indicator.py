@@ -1,6 +1,7 @@
 """The "thinking" line, which also takes `/steer` while the main thread waits for a reply."""
 
 import asyncio
+import shutil
 import signal
 import sys
 import threading
@@ -11,10 +12,13 @@ from contextlib import contextmanager
 import click
 from prompt_toolkit import PromptSession
 from prompt_toolkit.formatted_text import StyleAndTextTuples
+from rich.cells import chop_cells
 
 from nova_core.terminal.keyboard import PROMPT, new_session
 
 _DELAY = 0.3  # a quicker reply needs no indicator
+_REPLY_ROWS = 10
+_REPLY_CHARACTERS = 4000
 
 
 class Indicator:
@@ -24,6 +28,7 @@ class Indicator:
         self._take = take
         self._began = time.monotonic()
         self._draft = ""
+        self._reply = ""
         self._stop = threading.Event()
         self._arrived = threading.Event()
         self._thread: threading.Thread | None = None
@@ -32,6 +37,9 @@ class Indicator:
         self._stop.clear()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
+
+    def add_to_reply(self, piece: str) -> None:
+        self._reply = (self._reply + piece)[-_REPLY_CHARACTERS:]
 
     def finish(self) -> None:
         """Let the person end a line they have begun, lest its rest answer the next question."""
@@ -95,8 +103,22 @@ class Indicator:
     def _message(self) -> StyleAndTextTuples:
         if self._arrived.is_set():
             return [("ansigreen", "reply ready; finish your line "), ("", PROMPT)]
-        elapsed = f"thinking {time.monotonic() - self._began:.0f}s"
-        return [("ansicyan", elapsed), ("", f" \u00b7 {self._status} {PROMPT}")]
+        elapsed = (
+            f"{'writing' if self._reply else 'thinking'} {time.monotonic() - self._began:.0f}s"
+        )
+        status = f" \u00b7 {self._status} {PROMPT}"
+        return [("", self._end_of_reply()), ("ansicyan", elapsed), ("", status)]
+
+    def _end_of_reply(self) -> str:
+        """The margin keeps the model's words from passing for Nova's."""
+        columns, lines = shutil.get_terminal_size()
+        width, most = max(columns - 3, 1), max(min(_REPLY_ROWS, lines - 3), 1)
+        rows = [
+            row
+            for line in self._reply.splitlines()[-most:]
+            for row in chop_cells(line.expandtabs(4), width) or [""]
+        ]
+        return "".join(f"\u2502 {row}\n" for row in rows[-most:])
 
 
 def _interrupt_main_thread() -> None:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nova_core.contracts import questions as q
@@ -18,6 +18,14 @@ _UNLISTED: dict[type, dict[str, object]] = {
     q.RunSuggestedTests: {"": False},
     q.MoveTask: {"later": None},
     q.RunCommand: {"approve command": "once"},
+}
+_ACCOUNTS = {
+    "chatgpt": "ChatGPT Plus or Pro",
+    "free-chatgpt": "ChatGPT, free or on any other plan",
+    "claude": "Claude",
+    "gemini": "Gemini",
+    "copilot": "Microsoft Copilot",
+    "other": "Another chat",
 }
 _COMMAND_ANSWERS = {
     "once": "yes",
@@ -37,6 +45,8 @@ def ask(terminal: Terminal, question: q.Question[Any]) -> object:
         return _reading(terminal, question)
     if isinstance(question, q.AnswerModel):
         return _answer_for_model(terminal)
+    if isinstance(question, q.WhichChat):
+        return _account(terminal, question.accounts)
     if isinstance(question, q.RunAgain):
         terminal.warn("This command was interrupted, and may have run in part.")
     if isinstance(question, q.MoveTask) and terminal.interactive:
@@ -130,8 +140,8 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
             return f"{text} branch. Count it as undone?", _YES_OR_NO
         case q.TrustSettings():
             return "Trust them?", _YES_OR_NO
-        case q.PickProvider(unavailable, names):
-            return f"{unavailable} is not available. Which provider?", _as_typed(*names)
+        case q.PickProvider(names):
+            return "Which provider?", _as_typed(*names)
         case q.MoveTask(_, names):
             return "Go on with another provider?", {**_as_typed(*names), "no": None}
     raise TypeError(f"There are no words for {question!r}")
@@ -139,6 +149,14 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
 
 def _as_typed(*words: str) -> dict[str, str]:
     return {word: word for word in words}
+
+
+def _account(terminal: Terminal, accounts: Sequence[str]) -> str | None:
+    numbered = {str(number): each for number, each in enumerate(accounts, 1)}
+    rows = "".join(f"  {n}  {each:<14}{_ACCOUNTS[each]}\n" for n, each in numbered.items())
+    meanings = numbered | {_ACCOUNTS[each]: each for each in accounts if each == "copilot"}
+    choice = terminal.choose(f"Which chat do you have?\n{rows}Type one:", accounts, [*meanings])
+    return choice and meanings.get(choice, choice)
 
 
 def _answer_for_model(terminal: Terminal) -> str | None:

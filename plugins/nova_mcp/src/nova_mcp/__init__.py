@@ -14,5 +14,9 @@ def nova_commands() -> list[Command]:
             "nova_mcp.cli:mcp",
             group="Chats and models",
             diagnose="nova_mcp.desktop:diagnose",
+            routes={
+                "claude": "MCP, with no pasting: you chat in Claude Desktop, and it calls Nova."
+                " In your project, run `nova mcp install --to claude-desktop`."
+            },
         )
     ]

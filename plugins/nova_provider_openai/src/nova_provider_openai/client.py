@@ -1,60 +1,113 @@
 """HTTP: timeouts, retries, and errors in words that name the way out."""
 
 import json
+import ssl
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import httpx
 
-from nova_core.api import ConfigError, Image, Person, ProviderError, QuotaReached
+from nova_core.api import ConfigError, Image, NovaError, Person, ProviderError, QuotaReached
 from nova_provider_openai.options import SECTION, Endpoint
-from nova_provider_openai.wire import MAX_EVENT_BYTES, Answer, Refusal, error_in, read_answer
+from nova_provider_openai.responses import absorb_response
+from nova_provider_openai.wire import (
+    MAX_EVENT_BYTES,
+    Answer,
+    Refusal,
+    absorb_completion,
+    error_in,
+    read_answer,
+)
 
 Result = TypeVar("Result")
 
 FIRST_PAUSE = 1.0
 _LONGEST_PAUSE = 30.0
 _LONGEST_ANSWER = 3600.0  # keep-alive pings would otherwise hold a stuck server's stream for ever
-_UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 # What a request can do without, and the name to use instead where there is one. The older name
 # goes first because some local servers ignore the newer one without a word.
 _OPTIONAL = {"stream_options": None, "max_tokens": "max_completion_tokens", "temperature": None}
 
 
-class Client:
+class Transport(ABC):
     """`patience` is how many seconds the server may stay silent."""
 
-    def __init__(self, endpoint: Endpoint, person: Person, patience: float, retries: int) -> None:
-        self._endpoint = endpoint
+    def __init__(self, http: httpx.Client, person: Person, retries: int) -> None:
+        self._http = http
         self._person = person
-        self._patience = patience
         self._retries = retries
-        self._refused: set[str] = set()
-        try:
-            # Redirects stay off: they would take the code and the key somewhere unseen.
-            self._http = httpx.Client(
-                base_url=endpoint.url,
-                headers={"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
-                timeout=httpx.Timeout(patience, connect=min(patience, 10)),
-                trust_env=not endpoint.is_local,
-            )
-        except (httpx.InvalidURL, ImportError, ValueError, OSError) as error:
-            raise ConfigError(
-                f"Can't use {endpoint.url}: {error}. Check the address, and the proxy and"
-                " certificate variables of the environment."
-            ) from error
 
     def close(self) -> None:
         self._http.close()
+
+    @abstractmethod
+    def _connection_error(self, error: httpx.HTTPError) -> NovaError:
+        """The error in words that name the way out."""
+
+    def _retrying(self, fetch: Callable[[], Result]) -> Result:
+        """Repeat only what the server turned away, never an answer that it has begun."""
+        attempt = 0
+        while True:
+            try:
+                return fetch()
+            except httpx.HTTPError as error:
+                raise self._connection_error(error) from error
+            except Refusal as refusal:
+                pause = refusal.retry_after or min(FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE)
+                if attempt == self._retries or not refusal.may_pass or pause > _LONGEST_PAUSE:
+                    raise
+                self._person.tell(f"The server gave status {refusal.status}. Again in {pause:g} s.")
+            time.sleep(pause)
+            attempt += 1
+
+    def _get(self, path: str) -> Any:
+        with self._request("GET", path) as chunks:
+            return json.loads(_whole(chunks))
+
+    @contextmanager
+    def _request(self, method: str, path: str, body: str = "") -> Iterator[Iterator[bytes]]:
+        headers = {"Content-Type": "application/json"}
+        with self._http.stream(method, path, content=body or None, headers=headers) as response:
+            if not response.is_success:
+                wait = response.headers.get("Retry-After", "")
+                error = error_in(_whole(_in_time(response)))
+                raise Refusal(error, response.status_code, int(wait) if wait.isdecimal() else None)
+            yield _in_time(response)
+
+
+def http_client(
+    url: str, patience: float, *, direct: bool, verify: ssl.SSLContext | bool = True
+) -> httpx.Client:
+    """With `direct`, no proxy is used."""
+    try:
+        # Redirects stay off: they would take the code and the key somewhere unseen.
+        timeout = httpx.Timeout(patience, connect=min(patience, 10))
+        return httpx.Client(base_url=url, timeout=timeout, trust_env=not direct, verify=verify)
+    except (httpx.InvalidURL, ImportError, ValueError, OSError) as error:
+        raise ConfigError(
+            f"Can't use {url}: {error}. Check the address, and the proxy and certificate"
+            " variables of the environment."
+        ) from error
+
+
+class Client(Transport):
+    def __init__(self, endpoint: Endpoint, person: Person, patience: float, retries: int) -> None:
+        http = http_client(endpoint.url, patience, direct=endpoint.is_local)
+        http.headers.update({"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {})
+        super().__init__(http, person, retries)
+        self._endpoint = endpoint
+        self._patience = patience
+        self._refused: set[str] = set()
 
     def models(self) -> list[str]:
         """What the server offers for chat. Empty if it doesn't say."""
 
         def fetch() -> list[str]:
-            with self._request("GET", "models") as chunks:
-                names = [str(model["id"]) for model in json.loads(_whole(chunks))["data"]]
+            names = [str(model["id"]) for model in self._get("models")["data"]]
             return [name for name in names if "embed" not in name.lower()]
 
         try:
@@ -66,15 +119,20 @@ class Client:
         except (ValueError, TypeError, LookupError):
             return []
 
-    def complete(self, request: dict[str, Any]) -> Answer:
+    def complete(self, request: dict[str, Any], show: Callable[[str], None]) -> Answer:
         """Raises `Refusal` for what the server said, and `ProviderError` for the connection."""
+        path, absorb = "responses", absorb_response
+        if "messages" in request:
+            path, absorb = "chat/completions", absorb_completion
+            request = {**request, "stream": True, "stream_options": {"include_usage": True}}
+        is_bounded = "max_tokens" in request or "max_output_tokens" in request
 
         def fetch() -> Answer:
-            with self._request("POST", "chat/completions", json.dumps(body)) as chunks:
-                return read_answer(chunks, stop_loops="max_tokens" not in request)
+            with self._request("POST", path, json.dumps(body)) as chunks:
+                return read_answer(chunks, absorb, show, stop_loops=not is_bounded)
 
         while True:
-            body = {**request, "stream": True, "stream_options": {"include_usage": True}}
+            body = dict(request)
             for name in self._refused & body.keys():
                 value = body.pop(name)
                 if other_name := _OPTIONAL[name]:
@@ -95,6 +153,8 @@ class Client:
         said = " ".join((str(refusal).replace(key, "[key]") if key else str(refusal)).split())
         code = "" if status == 200 else f" with status {status}"
         text = f"{self._endpoint.url} answered{code}: {said[:400].rstrip('.') or 'no details'}."
+        if status == 200 and refusal.is_quota:
+            return QuotaReached(f"{text} Try again later, or check your plan.")
         if status in (402, 429):
             when = f"in {refusal.retry_after:.0f} seconds" if refusal.retry_after else "later"
             return QuotaReached(f"{text} Try again {when}, or check your plan.", delivered=False)
@@ -115,35 +175,9 @@ class Client:
             advice = "See the server's log."
         return ProviderError(f"{text} {advice}", delivered=not 300 <= status < 500)
 
-    def _retrying(self, fetch: Callable[[], Result]) -> Result:
-        """Repeat only what the server turned away, never an answer that it has begun."""
-        attempt = 0
-        while True:
-            try:
-                return fetch()
-            except httpx.HTTPError as error:
-                raise self._connection_error(error) from error
-            except Refusal as refusal:
-                pause = refusal.retry_after or min(FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE)
-                if attempt == self._retries or not refusal.may_pass or pause > _LONGEST_PAUSE:
-                    raise
-                self._person.tell(f"The server gave status {refusal.status}. Again in {pause:g} s.")
-            time.sleep(pause)
-            attempt += 1
-
-    @contextmanager
-    def _request(self, method: str, path: str, body: str = "") -> Iterator[Iterator[bytes]]:
-        headers = {"Content-Type": "application/json"}
-        with self._http.stream(method, path, content=body or None, headers=headers) as response:
-            if not response.is_success:
-                wait = response.headers.get("Retry-After", "")
-                error = error_in(_whole(_in_time(response)))
-                raise Refusal(error, response.status_code, int(wait) if wait.isdecimal() else None)
-            yield _in_time(response)
-
     def _connection_error(self, error: httpx.HTTPError) -> ProviderError:
         url = self._endpoint.url
-        if isinstance(error, _UNSENT):
+        if isinstance(error, UNSENT):
             return ProviderError(
                 f"Can't reach {url}: {error}. Start the server, or correct {SECTION}.baseUrl.",
                 delivered=False,

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from typing import Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -21,6 +22,7 @@ class Options(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, extra="forbid", hide_input_in_errors=True)
 
     base_url: str | None = None
+    api: Literal["chat", "responses"] = "chat"
     model: str | None = None
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     context_tokens: int | None = Field(default=None, ge=1024)
@@ -38,15 +40,19 @@ class Endpoint:
 
     @property
     def is_local(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+        return is_loopback(self.url)
 
     @property
     def is_ollama(self) -> bool:
         return urlsplit(self.url).port == 11434
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def read_options(settings: Settings) -> Options:
@@ -94,5 +100,7 @@ def _base_url(given: str | None) -> str:
             "The openai provider's URL can't hold a password or a query. Put a key in the"
             " environment variable NOVA_OPENAI_API_KEY."
         )
-    path = parts.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+    path = (
+        parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses") or "/v1"
+    )
     return f"{parts.scheme}://{parts.netloc}{path}"

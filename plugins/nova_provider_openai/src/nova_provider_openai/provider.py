@@ -1,8 +1,7 @@
 """The provider. The endpoint remembers nothing, so the history is kept here, in memory only."""
 
 import os
-from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from nova_core.api import (
@@ -11,6 +10,7 @@ from nova_core.api import (
     ChatLost,
     ConfigError,
     Diagnosis,
+    Image,
     Message,
     MessageTooLong,
     Provider,
@@ -19,6 +19,7 @@ from nova_core.api import (
     Settings,
 )
 from nova_provider_openai.options import SECTION, Options, choose_endpoint, read_options
+from nova_provider_openai.responses import data_url, request_for, user_turn
 from nova_provider_openai.window import IMAGE_TOKENS, Window, estimate, was_truncated
 from nova_provider_openai.wire import Answer, Refusal
 
@@ -33,6 +34,7 @@ class OpenAIProvider(Provider):
     name = "openai"
     description = "An OpenAI-compatible server, such as Ollama, llama.cpp or LM Studio"
     accepts_images = True
+    resends_history = True
 
     def __init__(self) -> None:
         # What an overflow teaches must outlast the chat that it ends.
@@ -75,7 +77,9 @@ class OpenAIChat(Chat):
         self._client = client
         self._model = model
         self._window = window
-        tuning = {"max_tokens": options.max_tokens, "temperature": options.temperature}
+        self._by_responses = options.api == "responses"
+        self._bound = "max_output_tokens" if self._by_responses else "max_tokens"
+        tuning = {self._bound: options.max_tokens, "temperature": options.temperature}
         self._tuning = {name: value for name, value in tuning.items() if value is not None}
         self._history: list[dict[str, Any]] = []
         self._used = 0
@@ -86,7 +90,8 @@ class OpenAIChat(Chat):
         needed = self._used + estimate(message.text) + IMAGE_TOKENS * len(message.images)
         if needed > self._window.room:
             raise self._overflow(message, None, delivered=False)
-        turns = [*self._history, {"role": "user", "content": _content(message)}]
+        turn = user_turn if self._by_responses else _user_turn
+        turns = [*self._history, turn(message.text, message.images)]
         answer = self._complete(message, turns)
         counted, text = answer.prompt_tokens or 0, answer.text
         if was_truncated("\n".join(map(_words, turns)), counted, self._counted):
@@ -106,8 +111,11 @@ class OpenAIChat(Chat):
 
     def _complete(self, message: Message, turns: list[dict[str, Any]]) -> Answer:
         self._model = self._model or self._only_model()
+        request: dict[str, Any] = {"model": self._model, "messages": turns}
+        if self._by_responses:
+            request = request_for(self._model, turns)
         try:
-            return self._client.complete({"model": self._model, "messages": turns, **self._tuning})
+            return self._client.complete(request | self._tuning, message.on_text)
         except Refusal as refusal:
             # Less text would not help a request whose bulk is an image.
             if refusal.is_overflow and not (message.images and refusal.status == 413):
@@ -127,7 +135,7 @@ class OpenAIChat(Chat):
             )
         if answer.text.strip():
             return
-        if answer.finish == "length" and "max_tokens" in self._tuning:
+        if answer.finish == "length" and self._bound in self._tuning:
             raise ProviderError(
                 f"The model's reply was empty. Its thinking counts towards {SECTION}.maxTokens,"
                 " and may have used it up. Raise it."
@@ -157,15 +165,11 @@ class OpenAIChat(Chat):
         return MessageTooLong(text, delivered=delivered)
 
 
-def _content(message: Message) -> str | list[dict[str, Any]]:
+def _user_turn(text: str, images: Sequence[Image]) -> dict[str, Any]:
     """Plain text where it will do, since some servers take nothing else."""
-    if not message.images:
-        return message.text
-    urls = (
-        f"data:{each.media_type};base64,{b64encode(each.data).decode()}" for each in message.images
-    )
-    pictures = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-    return [*pictures, {"type": "text", "text": message.text}]
+    pictures = [{"type": "image_url", "image_url": {"url": data_url(each)}} for each in images]
+    content = [*pictures, {"type": "text", "text": text}] if pictures else text
+    return {"role": "user", "content": content}
 
 
 def _words(turn: dict[str, Any]) -> str:

@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 
 _CHARACTERS_PER_TOKEN = 3.2
-_REPLY_TOKENS = 2048
 _SMALLEST_CONTEXT = 1000
 IMAGE_TOKENS = 1000  # a guess, since models differ widely. The server's own count then replaces it
 
@@ -15,15 +14,16 @@ class Window:
     """`tokens` is the size of the model's context, None while it is unknown."""
 
     tokens: int | None
+    reply_tokens: int = 2048
 
     @property
     def room(self) -> float:
         """Tokens for the prompt, with space left for a reply."""
         if self.tokens is None:
             return math.inf
-        return self.tokens - min(self.tokens // 4, _REPLY_TOKENS)
+        return self.tokens - min(self.tokens // 4, self.reply_tokens)
 
-    def message_limit(self, most: int) -> int:
+    def message_limit(self, most: float = math.inf) -> int:
         """A message may take two thirds of the room, so that a chat holds more than one."""
         return int(min(most, self.room * _CHARACTERS_PER_TOKEN * 2 / 3))
 

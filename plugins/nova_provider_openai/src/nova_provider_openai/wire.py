@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,7 +22,8 @@ _WINDOW = re.compile(
     r'n_ctx"?: ?(\d+)|context (?:length|size|window)(?: is| of| only|:| \()+ ?(\d+)'
 )
 _UNSUPPORTED = re.compile(
-    r"unsupported|not (?:be )?(?:support|permit|allow)|unknown|unrecogni[sz]ed|extra|deprecated",
+    r"unsupported|not (?:be )?(?:support|permit|allow)|unknown|unrecogni[sz]ed|extra|deprecated"
+    r"|missing data",
     re.IGNORECASE,
 )
 _IMAGES = re.compile(r"image|vision|multi-?modal|mmproj", re.IGNORECASE)
@@ -36,6 +37,8 @@ class Refusal(Exception):
         super().__init__(error.get("message") or error if isinstance(error, dict) else error)
         self.status = status
         self.retry_after = retry_after
+        fields = error if isinstance(error, dict) else {}
+        self.code, self.parameter = str(fields.get("code") or ""), str(fields.get("param") or "")
         self.whole = (error if isinstance(error, str) else json.dumps(error))[:10_000]
 
     @property
@@ -51,12 +54,15 @@ class Refusal(Exception):
     @property
     def may_pass(self) -> bool:
         busy = self.status in (408, 429, 500, 502, 503, 504, 529)
-        lasting = self.is_overflow or self.refuses_images or "insufficient_quota" in self.whole
-        return busy and not lasting
+        return busy and not (self.is_overflow or self.refuses_images or self.is_quota)
+
+    @property
+    def is_quota(self) -> bool:
+        return "insufficient_quota" in self.whole or "usage_limit" in self.code
 
     @property
     def refuses_images(self) -> bool:
-        """Whether it says so, as llama.cpp does with status 500."""
+        """Whether it says so, as llama.cpp and Ollama do with status 500."""
         return bool(_IMAGES.search(self.whole) and _UNSUPPORTED.search(self.whole))
 
     def rejects(self, parameter: str) -> bool:
@@ -74,6 +80,13 @@ class Answer:
     written: int = 0
     """How much the model wrote, thoughts included. `latest` is the end of that."""
     latest: str = ""
+    is_over: bool = False
+    """Nothing more is to be read, even if the server keeps the connection open."""
+
+    def add(self, content: str, thought: str = "") -> None:
+        self.pieces.append(content)
+        self.written += len(thought + content) or 1
+        self.latest = (self.latest + thought + content)[-_LOOP_CHARACTERS:]
 
     @property
     def text(self) -> str:
@@ -101,17 +114,27 @@ class Answer:
         )
 
 
-def read_answer(chunks: Iterable[bytes], *, stop_loops: bool) -> Answer:
+Absorb = Callable[[Answer, Any], None]
+"""Adds one event of a stream to the answer."""
+
+
+def read_answer(
+    chunks: Iterable[bytes], absorb: Absorb, show: Callable[[str], None], *, stop_loops: bool
+) -> Answer:
     """Read server-sent events, or the single object of a server that doesn't stream."""
     answer = Answer()
     for payload in _payloads(chunks):
         if payload == b"[DONE]":
-            answer.finish = answer.finish or "stop"
+            answer.finish = answer.finish or ("stop" if absorb is absorb_completion else None)
             break
+        shown = len(answer.pieces)
         try:
-            _absorb(answer, json.loads(payload.decode("utf-8-sig", "replace")))
+            absorb(answer, json.loads(payload.decode("utf-8-sig", "replace")))
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
             raise Refusal(f"this is not a chat completion: {error_in(payload)}") from error
+        show("".join(answer.pieces[shown:]))
+        if answer.is_over:
+            break
         if stop_loops and not answer.finish and answer.loops:
             answer.finish = "loop"
             break
@@ -130,7 +153,7 @@ def error_in(body: bytes) -> object:
     return data.get("error") or data.get("detail") or data if isinstance(data, dict) else data
 
 
-def _absorb(answer: Answer, event: Any) -> None:
+def absorb_completion(answer: Answer, event: Any) -> None:
     if event.get("error") or event.get("object") == "error":
         raise Refusal(event.get("error") or event)
     if tokens := (event.get("usage") or {}).get("prompt_tokens"):
@@ -140,12 +163,9 @@ def _absorb(answer: Answer, event: Any) -> None:
     content = said.get("content") or ""
     if not isinstance(content, str):
         content = "".join(part["text"] for part in content if part["type"] == "text")
-    answer.pieces.append(content)
+    answer.add(content, said.get("reasoning") or said.get("reasoning_content") or "")
     whole = "stop" if "message" in choice and "delta" not in choice else None
     answer.finish = choice.get("finish_reason") or answer.finish or whole
-    new = (said.get("reasoning") or said.get("reasoning_content") or "") + content
-    answer.written += len(new) or 1
-    answer.latest = (answer.latest + new)[-_LOOP_CHARACTERS:]
 
 
 def _payloads(chunks: Iterable[bytes]) -> Iterator[bytes]:

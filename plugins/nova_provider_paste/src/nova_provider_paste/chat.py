@@ -1,11 +1,10 @@
 """The person carries each message to a chat, and brings the reply back."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from pydantic import BaseModel, Field
 
 from nova_core.api import (
     Cancelled,
@@ -22,6 +21,8 @@ from nova_core.api import (
     write_atomic,
 )
 from nova_provider_paste import clipboard
+from nova_provider_paste.attaching import divide
+from nova_provider_paste.options import SECTION, Options
 from nova_provider_paste.recognising import ECHO, Kind, recognise
 from nova_provider_paste.watching import Watcher
 
@@ -33,6 +34,8 @@ _SIGNALS = "One bell: paste again. Three bells: come back here."
 _PRESS_ENTER = "Copy the whole reply with the chat's Copy button, then press Enter here."
 _WORDS = "/copy copies the message again, and Enter takes a reply that Nova has missed."
 _TROUBLE = "If the chat refuses, type /long (message too long), /full or /quota."
+_UNREAD = "That reply lacks this message's id, so the model may not have read to the end."
+_LEAST_LIMIT = 6000
 _REFUSALS = {
     "/long": (MessageTooLong, "The chat refused the message for its size."),
     "/full": (ChatLost, "The chat is full."),
@@ -50,21 +53,14 @@ _SLIPS: dict[Kind, str] = {
 _DOUBTS: dict[Kind, str] = {
     "page": "That holds Nova's message too. Use the Copy button, or press Enter to take it.",
     "block": "That lacks its patch. Use the whole reply's Copy button, or press Enter to take it.",
-    "no id": "That reply lacks this message's id. If it is the right one, press Enter.",
+    "no id": f"{_UNREAD} If it did, press Enter. If not, type /long.",
 }
-
-
-class Options(BaseModel, extra="forbid"):
-    message_limit: int = Field(60_000, alias="messageLimit", ge=4000)
-    clipboard: bool = True
-    watch: bool | None = None
-    bell: bool = True
 
 
 class PasteChat(Chat):
     def __init__(self, context: ChatContext, options: Options, explained: set[str]) -> None:
         """`explained` holds the instructions that the person has had, in any chat."""
-        self.message_limit = options.message_limit
+        self.message_limit = options.limit
         self._context = context
         self._options = options
         self._explained = explained
@@ -73,16 +69,20 @@ class PasteChat(Chat):
         self._uses_clipboard = self._may_copy
         self._id = self._sent = ""
         self._copied_again = False
+        self._doubted = ""
 
     def send(self, message: Message) -> Reply:
         self._id = self._context.saved.get("message", message.id)
-        self._file("message").unlink(missing_ok=True)  # one that was withdrawn
-        self._id, self._sent = message.id, message.text
-        # The file is there even with a clipboard, which the next copy would overwrite.
-        write_atomic(self._file("message"), message.text, mode=0o600)
-        self._save(message=message.id, images="\n".join(f"  {i.path}" for i in message.images))
+        self._discard_message()  # one that was withdrawn
+        self._id, self._sent, self._doubted = message.id, message.text, ""
         if ECHO in message.text:
             self._save(echoes="yes")
+        if self._options.attach and len(message.text) > self._options.box:
+            self._attach(message)
+        # The file is there even with a clipboard, which the next copy would overwrite.
+        write_atomic(self._file("message"), self._sent, mode=0o600)
+        files = filter(None, [self._attachment, *(image.path for image in message.images)])
+        self._save(message=message.id, images="\n".join(f"  {path}" for path in files))
         with self._taking_back():
             self._hand_over()
             return self._await()
@@ -109,8 +109,27 @@ class PasteChat(Chat):
     def answered(self, message_id: str) -> None:
         self._id = message_id
         self._save(answered="yes")
-        for kind in ("message", "reply"):
-            self._file(kind).unlink(missing_ok=True)
+        self._discard_message()
+        self._file("reply").unlink(missing_ok=True)
+
+    def _attach(self, message: Message) -> None:
+        # The chat shows the file's name to the model, so that must not give the id away.
+        name = f"code-{os.urandom(3).hex()}.txt"
+        echoes = "echoes" in self._context.saved
+        self._sent, text = divide(message, name, self._options.box, echoes=echoes)
+        self._save(attachment=name)
+        write_atomic(self._context.folder / name, text, mode=0o600)
+
+    @property
+    def _attachment(self) -> Path | None:
+        name = self._context.saved.get("attachment")
+        return self._context.folder / name if name else None
+
+    def _discard_message(self) -> None:
+        self._file("message").unlink(missing_ok=True)
+        if attachment := self._attachment:
+            attachment.unlink(missing_ok=True)
+            self._save(attachment="")
 
     def _recall(self, message_id: str) -> None:
         self._id = message_id
@@ -148,7 +167,17 @@ class PasteChat(Chat):
             self._person.tell(f"Copy this file's text into {where}: {self._file('message')}")
         self._name_images()
         as_usual = "answered" in saved and "echoes" in saved and not saved.get("images")
-        self._signal(needed=not as_usual)
+        self._signal(needed=self._name_trap() or not as_usual)
+
+    def _name_trap(self) -> bool:
+        """Once, and only for a message that could fall into it."""
+        preset = self._options.preset
+        is_due = len(self._sent) > preset.trap_from and not self._options.attach
+        if not (preset.trap and is_due) or preset.trap in self._explained:
+            return False
+        self._explained.add(preset.trap)
+        self._person.warn(preset.trap)
+        return True
 
     def _name_images(self) -> None:
         if images := self._context.saved.get("images"):
@@ -172,15 +201,27 @@ class PasteChat(Chat):
         watcher = Watcher(lambda text: self._kind(text) in ("reply", "earlier", *_DOUBTS))
         try:
             for text in self._offers(watcher):
-                if (slip := _SLIPS.get(self._kind(text))) is None:
+                if slip := _SLIPS.get(self._kind(text)):
+                    self._person.warn(slip)
+                elif self._read_to_the_end(text):
                     self.answered(self._id)
                     return Reply(text)
-                self._person.warn(slip)
         finally:
             watcher.stop()
         raise ProviderPaused(
             f"Waiting for the chat's reply. Save it as {self._file('reply')}, then go on."
         )
+
+    def _read_to_the_end(self, text: str) -> bool:
+        """Chats skim a file, so a reply to one needs the id from its end, or the person's word."""
+        if self._id in text or text == self._doubted:
+            return True
+        if self._attachment:
+            self._person.warn(f"{_UNREAD} Did the chat get the file, and read all of it?")
+            return self._person.choose("Use the reply anyway?", ("yes", "no")) == "yes"
+        if "echoes" in self._context.saved:
+            self._person.warn(_UNREAD)
+        return True
 
     def _offers(self, watcher: Watcher) -> Iterator[str]:
         """Each text that the person brings, until they stop."""
@@ -211,6 +252,7 @@ class PasteChat(Chat):
         if (kind := self._kind(text)) == "reply":
             yield text
         else:
+            self._doubted = text if kind == "no id" else ""
             self._person.warn((_SLIPS | _DOUBTS)[kind])
             self._signal(needed=True)
 
@@ -226,17 +268,40 @@ class PasteChat(Chat):
     def _obey(self, word: str) -> Iterator[str]:
         if word in _REFUSALS:
             error, cause = _REFUSALS[word]
-            self._file("message").unlink(missing_ok=True)
-            raise error(cause, delivered=False)
+            if error is MessageTooLong and not self._attachment:
+                self._learn_limit()
+            self._discard_message()
+            raise error(cause, delivered=bool(self._doubted))
         if word == "/copy":
             self._hand_over()
+        elif word == "/attach":
+            self._switch_attaching()
         elif word == "/take":
             yield from self._copied(trusting=True)
         else:
             self._person.tell(
                 "Nova is waiting for the chat's reply. /copy copies the message again, /steer TEXT"
                 f" adds to the next one, and Ctrl+C stops.\n{_TROUBLE}"
+                "\n/attach sends long code as a file."
             )
+
+    def _learn_limit(self) -> None:
+        """The core halves this chat's messages by itself. This is for later chats."""
+        if len(self._sent) <= _LEAST_LIMIT:
+            return
+        options, size = self._options, max(len(self._sent) // 2, _LEAST_LIMIT)
+        key = f"{SECTION}.learntLimits.{options.chat}"
+        self._context.settings.remember(key, size)
+        options.learnt_limits[options.chat] = size
+        self._person.tell(f"Nova remembers {size:,} characters as {key} in your settings.")
+
+    def _switch_attaching(self) -> None:
+        options = self._options
+        options.attach = not options.attach
+        self._context.settings.remember(f"{SECTION}.attach", options.attach)
+        self.message_limit = options.limit
+        how = "code that doesn't fit goes as a file" if options.attach else "all goes in the box"
+        self._person.tell(f"From the next message on, {how}. /attach again changes that back.")
 
     def _by_hand(self) -> str:
         return (

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from nova_core.api import Chat, ChatContext, Diagnosis, Provider, Settings
+from nova_core.api import Account, Chat, ChatContext, Diagnosis, Provider, Route, Settings
 from nova_provider_paste import clipboard
-from nova_provider_paste.chat import Options, PasteChat
+from nova_provider_paste.chat import PasteChat
+from nova_provider_paste.options import PRESETS, SECTION, Options
 
 
 class PasteProvider(Provider):
@@ -17,17 +18,22 @@ class PasteProvider(Provider):
         self._explained: set[str] = set()
 
     def open(self, context: ChatContext) -> Chat:
-        options = context.settings.parse("providers.paste", Options)
+        options = context.settings.parse(SECTION, Options)
         return PasteChat(context, options, self._explained)
 
     def expected_limit(self, settings: Settings) -> int:
-        return settings.parse("providers.paste", Options).message_limit
+        return settings.parse(SECTION, Options).limit
+
+    def route(self, account: Account) -> Route:
+        chat = account.removeprefix("free-")
+        summary = f"paste: you paste each message into {PRESETS[chat].title}, and copy the reply."
+        return Route(summary, {f"{SECTION}.chat": chat})
 
     def copied_text(self, settings: Settings) -> str | None:
-        return clipboard.read() if settings.parse("providers.paste", Options).clipboard else None
+        return clipboard.read() if settings.parse(SECTION, Options).clipboard else None
 
     def diagnose(self, settings: Settings) -> Iterator[Diagnosis]:
-        settings.parse("providers.paste", Options)
+        settings.parse(SECTION, Options)
         if clipboard.exists():
             yield Diagnosis("Clipboard", "available")
         else:

@@ -94,7 +94,8 @@ def _target(workspace: "Workspace", name: str | None, profile: str | None) -> Ta
     from nova_webchat.options import BrowserOptions
 
     before_the_command = click.get_current_context().find_root().params.get("provider")
-    chosen = workspace.provider(name or before_the_command)
+    sites = (each.name for each in workspace.providers() if isinstance(each, WebProvider))
+    chosen = workspace.provider(name or before_the_command, until_chosen=next(sites, None))
     if not isinstance(chosen, WebProvider):
         raise UsageError(f"{chosen.name} uses no browser. Name a chat site with --provider.")
     site, options = chosen.site(workspace.settings), BrowserOptions.read(workspace.settings)

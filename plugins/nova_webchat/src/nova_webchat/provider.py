@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nova_core.api import (
+    Account,
     Chat,
     ChatContext,
     ConfigError,
     Diagnosis,
     NovaError,
     Provider,
+    Route,
     Settings,
     read_text,
 )
@@ -56,6 +58,15 @@ class WebProvider(Provider):
 
     def expected_limit(self, settings: Settings) -> int:
         return self.site(settings).message_limit
+
+    def route(self, account: Account) -> Route | None:
+        if (site := account.removeprefix("free-")) not in self.aliases:
+            return None
+        return Route(
+            f"{self.description} that Nova drives: `nova model use {site}`. The site's terms"
+            " restrict that, and you could lose your account.",
+            risks_account=True,
+        )
 
     def browser(self, options: "BrowserOptions") -> "Browser":
         """The shared browser, which this provider holds open until it is closed."""
