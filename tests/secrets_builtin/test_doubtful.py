@@ -70,6 +70,7 @@ GOVERNED = [
     ("a.sql", "INSERT INTO users (name, password) VALUES ('kim', '@@');"),
     ("a.sql", "CREATE USER kim IDENTIFIED BY '@@';"),
     ("a.csv", "user,password\nkim,@@"),
+    ("a.html", "<table><tr><th>User</th><th>Password</th></tr><tr><td>kim</td><td>@@</td></tr>"),
     ("password.txt", "@@"),
     (None, "+DB_PASSWORD=@@"),
     (None, 'conf.py:3:DB_PASSWORD = "@@"'),

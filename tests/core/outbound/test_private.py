@@ -75,10 +75,36 @@ def test_nor_one_that_only_git_still_has(shop, line):
     assert ("Lovelace" in sent, "[private]" in sent) == (False, True)
 
 
+def test_nor_one_from_beside_a_project_that_is_a_folder_of_the_repository(shop, monkeypatch):
+    shop.write({"backend/a.py": "a = 1\n"})
+    monkeypatch.chdir(shop.root / "backend")
+    sent = output_of(shop, "git show", "cat ../customers/list.csv")
+    assert ("Lovelace" in sent, "send(example)" in sent) == (False, True)
+
+
+def test_rules_that_hide_all_but_a_few_files_leave_their_diffs_readable(shop):
+    shop.write({".novaignore": "/*\n!/mail.py\n"})
+    sent = output_of(shop, "git show")
+    assert ("Lovelace" in sent, "send(example)" in sent) == (False, True)
+
+
 def test_a_copy_that_a_command_made_is_masked_when_it_is_read(shop):
-    replies = command("cp customers/list.csv copy.csv"), need("copy.csv")
+    replies = command("tail -n 1 customers/list.csv > copy.csv"), need("copy.csv")
     result = shop.fix(*replies, reply("SEARCH", patterns=["7,"]), flags=COMMANDS)
     assert ("FILE copy.csv" in result.all_sent, "Lovelace" in result.all_sent) == (True, False)
+
+
+@pytest.mark.parametrize("line", ["cp -r customers out", "mv customers out"])
+def test_a_whole_copy_is_private_for_the_task_in_a_later_process_too(shop, line):
+    shop.fix(command(line), reply("NEED_INFO", question="And?"), flags=COMMANDS)
+    resumed = shop.run("resume", replies=[need("out/list.csv")] * 2, answers=["Go on"])
+    assert ("stays so" in resumed.all_sent, "Lovelace" in resumed.all_sent) == (True, False)
+
+
+def test_visible_code_stays_so_when_it_is_moved_though_a_private_folder_has_a_copy(shop):
+    shop.write({"customers/mail.py": shop.read("mail.py")})
+    result = shop.fix(command("mv mail.py post.py"), need("post.py"), flags=COMMANDS)
+    assert "send(example)" in result.sent[2]
 
 
 def test_a_value_of_a_secret_file_is_masked_without_its_name(shop):
@@ -117,7 +143,7 @@ def test_a_failing_tests_output_has_no_private_line(shop):
 
 @pytest.mark.parametrize(("answers", "goes"), [(None, False), (["no"], False), (["yes"], True)])
 def test_where_the_check_cannot_finish_the_person_decides(shop, monkeypatch, answers, goes):
-    monkeypatch.setattr("nova_core.masking.output_check._SECONDS", -1)
+    monkeypatch.setattr("nova_core.masking.private_lines._SECONDS", -1)
     result = shop.fix(command("cat mail.py"), flags=COMMANDS, answers=answers)
     assert ("send(example)" in result.sent[1], "withheld" in result.sent[1]) == (goes, not goes)
 

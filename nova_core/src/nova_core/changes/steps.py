@@ -129,7 +129,7 @@ class Steps:
             digest = None if file.hidden else file.sha256("before")
             return store.get_if_within(digest, MAX_FILE_BYTES) if digest else None
 
-        store, files = self.history.store, [f for step in steps for f in step.files if f.after]
+        store, files = self.history.store, [f for step in steps for f in step.files]
         if shown := [file for file in files if self.files.shows(file.path, is_folder=False)]:
             with suppress(NovaError, OSError), store.opened():
                 self.output_check.after_program({f.path: partial(before, f) for f in shown})

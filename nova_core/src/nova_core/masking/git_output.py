@@ -58,8 +58,10 @@ def without_labelled_lines(output: str, is_private: Callable[[str, bool], bool])
             in_private = in_hunk = False
         if not in_hunk and (header := _FILE_HEADER.fullmatch(line)):
             path = _unquoted(header[1])
-            names = {path, re.sub(r"^[abciow]/", "", path)} - {"/dev/null"}
-            in_private |= any(is_private(name, True) for name in names)
+            bare = re.sub(r"^[abciow]/", "", path)
+            in_private |= path != "/dev/null" and (
+                is_private(bare, True) or is_private(path, False)
+            )
         elif hunk := _HUNK.fullmatch(line):
             in_hunk, lines[number] = True, hunk[1] if in_private else line
         elif in_hunk and in_private and line.strip(" +-\\") and line[0] in " +-[{":

@@ -5,8 +5,7 @@ Hidden files are read here for masking alone: nothing of them is stored or sent.
 
 import os
 import re
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -14,46 +13,34 @@ from glob import iglob
 from itertools import islice
 from pathlib import Path
 
+from nova_core.config.outer import outer_folders
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import SendUnchecked
 from nova_core.errors import NovaError
 from nova_core.masking import git_output, private_lines
+from nova_core.masking.copies import Copies, Written
 from nova_core.masking.environment import learn_variables, looks_random
-from nova_core.masking.private_files import PrivateFiles, PrivateText, parts_of, text_of
-from nova_core.masking.private_lines import Haystack
+from nova_core.masking.private_files import PrivateFiles, parts_of, text_of
+from nova_core.masking.private_lines import Clock, Haystack, OutOfTime, PrivateText
 from nova_core.masking.secrets import DetectorFailed, Secrets
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
-from nova_core.system.display import counted, one_line
+from nova_core.system.display import one_line
 from nova_core.system.git import Git, GitFailed
 from nova_core.visibility.layers import is_secret_file
 from nova_core.visibility.paths import read_regular
 from nova_core.visibility.repository import find_top
 
 WITHHELD = "[The output is withheld: Nova could not finish checking it for private lines.]"
-_SECONDS = 5
+_SECONDS_FOR_GIT = 10
 _LARGEST_BYTES = 1024 * 1024
 _MOST_NAMED = 200
-_FEW_PIECES = 100
 _PATH_WORD = re.compile(r"[\w./\\@+-]+")
 _ARGUMENT = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s'";|&<>()=`]+)""")
 _SETTINGS = re.compile(
     r"(?i)^\.|env|secret|cred|passw|token|setting|conf|local|^id_|"
     r"\.(json|ya?ml|toml|ini|cfg|xml|properties|tfvars|pem|key)$"
 )
-
-
-class _OutOfTime(Exception):
-    pass
-
-
-class _Clock:
-    def __init__(self) -> None:
-        self._end = time.process_time() + _SECONDS
-
-    def check(self) -> None:
-        if time.process_time() > self._end:
-            raise _OutOfTime
 
 
 @dataclass
@@ -63,37 +50,22 @@ class OutputCheck:
     ui: FrontEnd
     _learnt: dict[str, tuple[int, int]] = field(default_factory=dict)
     """Each file that has been searched for secrets, with its size and time."""
-    _rewritten: dict[str, str] = field(default_factory=dict)
-    """The files that programs have written, each with its text from before the first of them."""
+    _hidden_settings: list[str] = field(default_factory=list)
     _waived: bool = False
 
     def __post_init__(self) -> None:
         self._private = PrivateFiles(self.files)
+        self._copies = Copies(self.files, self.secrets, self._private)
+        self._repository = self.files
+        """For the files beside a project that is one folder of a repository."""
 
     def before_program(self) -> None:
         """It may move or delete the file that it prints."""
-        with suppress(_OutOfTime):
-            self._survey(_Clock())
+        with suppress(OutOfTime):
+            self._survey(Clock())
 
-    def after_program(self, written: Mapping[str, Callable[[], bytes | None]]) -> None:
-        """What it has copied from a private file into a visible one is masked there too.
-
-        `written` gives the earlier content of each visible file that it wrote.
-        """
-        if not self._private.kept:
-            self._rewritten |= {path: "" for path in written if path not in self._rewritten}
-            return
-        clock, found = _Clock(), set[str]()
-        with suppress(_OutOfTime):
-            for path, before in written.items():
-                clock.check()
-                if path not in self._rewritten:
-                    self._rewritten[path] = text_of((before() or b"")[:_LARGEST_BYTES])
-            for path, text in self.files.texts(written, _LARGEST_BYTES):
-                added = set(text.split("\n")) - set(self._rewritten[path].split("\n"))
-                self._collect(found, Haystack("\n".join(added)), self._private.kept.values(), clock)
-        for piece in self._only_private(found):
-            self.secrets.remember(piece)
+    def after_program(self, written: Written) -> None:
+        self._copies.follow(written)
 
     def cleared(self, command: str, output: str, cwd: str = "") -> str:
         """The output without lines of private files. The gate then knows its secrets by value."""
@@ -103,19 +75,23 @@ class OutputCheck:
         """A function that does the same for any part of what was printed."""
         if not printed.strip():
             return str
-        folder, found, clock = self.files.root / cwd, set[str](), _Clock()
+        folder, found, clock = self.files.root / cwd, set[str](), Clock()
         words = [word[word.lastindex or 0] for word in _ARGUMENT.finditer(command)][:_MOST_NAMED]
         mentioned = self._mentioned(f"{command}\n{printed}")
+        if outer := outer_folders(self.files.root):
+            self._repository = self.files.seen_from(outer[0])
         learn_variables(self.secrets)
         try:
             self._search(found, Haystack(printed), command, words, folder, clock)
-        except (_OutOfTime, GitFailed):
+        except (OutOfTime, GitFailed):
             if not self._may_go_unchecked(command):
                 return lambda _: WITHHELD
-        self._learn_visible(mentioned)
+        self._learn_secrets(mentioned)
         quoted = [*self.files.texts(mentioned[:_MOST_NAMED], _LARGEST_BYTES)]
         # A secret gets a placeholder instead, which a patch can use.
-        pieces = {piece for piece in self._only_private(found) if not self.secrets.knows(piece)}
+        pieces = {
+            piece for piece in self._copies.only_private(found) if not self.secrets.knows(piece)
+        }
         return partial(self._masked, pieces, folder, quoted)
 
     def _masked(
@@ -147,11 +123,11 @@ class OutputCheck:
         command: str,
         words: list[str],
         folder: Path,
-        clock: _Clock,
+        clock: Clock,
     ) -> None:
         """Add to `found` what the output has of private files, the likeliest first."""
         top = find_top(self.files.root) if git_output.shows_content(command) else None
-        git = Git(top, personal=True, timeout=_SECONDS) if top else None
+        git = Git(top, personal=True, timeout=_SECONDS_FOR_GIT) if top else None
         if git:
             git_output.obey_rules_of_revisions(git, self.files, words)
         named = self._named(words, folder, top)
@@ -160,57 +136,30 @@ class OutputCheck:
         if git:
             tracked = [file for file in named if file.is_relative_to(git.folder)]
             texts += [PrivateText(text_of(x)) for x in git_output.past_versions(git, tracked)]
-        self._collect(found, output, texts, clock)
-        parts = (
-            output.lines | private_lines.values_of(output.text, is_settings=False)
-            if texts
-            else set()
-        )
-        for text in texts:  # the program may have cut their lines in any way
-            found |= output.lines.intersection(private_lines.lines_of(text.text)) - {""}
-            for part in parts - found:
-                clock.check()
-                found.update(
-                    [part] if len(part) > (5 if part.islower() else 3) and part in text.text else ()
-                )
+        output.collect(found, texts, clock)
+        output.collect_cuttings(found, texts, clock)
         try:
-            large, settings = self._survey(clock)
+            large = self._survey(clock)
         finally:
-            self._collect(found, output, self._private.kept.values(), _Clock())
+            output.collect(found, self._private.kept.values(), Clock())
         for (file, *_), text in self._private.kept.items():  # a part of a key may be printed too
             for value in filter(looks_random, text.values) if is_secret_file(file) else ():
                 self.secrets.remember(value)
-        for path in settings:
-            clock.check()
-            self._learn_file(path, hidden=True)
         for file in dict.fromkeys([*(file for file in large if file in named), *large]):
-            self._collect(found, output, parts_of(file), clock)
+            output.collect(found, parts_of(file), clock)
 
-    def _collect(
-        self, found: set[str], output: Haystack, texts: Iterable[PrivateText], clock: _Clock
-    ) -> None:
-        for text in texts:
-            for piece in output.holding(text.pieces):
-                clock.check()
-                if piece not in found and output.has(piece, is_value=piece in text.values):
-                    found.add(piece)
-            clock.check()
-
-    def _survey(self, clock: _Clock) -> tuple[list[Path], list[str]]:
-        """Keep the small private files. Gives the others, and the hidden files of settings."""
+    def _survey(self, clock: Clock) -> list[Path]:
+        """Keep the small private files, and note the hidden settings. Gives the large ones."""
         root, visible = self.files.root, set(self.files.paths())
         private, settings = list(self._private.beside_the_project()), list[str]()
         settings += [os.path.relpath(file, root).replace(os.sep, "/") for file in private]
-        for path, is_private in self.files.every_own_file():
-            clock.check()
+        for path, is_private in clock.timed(self.files.every_own_file()):
             private += [root / path] * is_private
             if path not in visible and _SETTINGS.search(path.rpartition("/")[2]):
                 settings.append(path)
-        large = []
-        for file in sorted(private, key=lambda each: (".env" not in each.name, len(each.parts))):
-            clock.check()
-            large += [] if self._private.keep(file) else [file]
-        return large, settings
+        private.sort(key=lambda file: (".env" not in file.name, len(file.parts)))
+        self._hidden_settings = settings
+        return [file for file in clock.timed(private) if not self._private.keep(file)]
 
     def _named(self, words: list[str], folder: Path, top: Path | None) -> set[Path]:
         """The private files among a command's arguments, such as `~/.netrc` or `HEAD:.env`."""
@@ -231,34 +180,19 @@ class OutputCheck:
         }
 
     def _is_private(self, folder: Path, name: str, may_be_absent: bool) -> bool:
+        if not name.isprintable():
+            return False
         root = self.files.root
-        starts = {folder, root, find_top(root) or root} if may_be_absent else {folder}
-        for file in {Path(os.path.normpath(start / name)) for start in starts}:
-            if not (name.isprintable() and (may_be_absent or os.path.isfile(file))):
-                continue
-            inside = file.is_relative_to(root) and file != root
-            path = file.relative_to(root).as_posix() if inside else ""
-            if self.files.is_private(path) if inside else is_secret_file(file):
-                return True
-        return False
+        starts = {folder, find_top(root) or root} if may_be_absent else {folder}
+        places = {Path(os.path.normpath(start / name)) for start in starts}
+        found = [file for file in places if os.path.isfile(file)]
+        return any(map(self._is_private_file, found or places if may_be_absent else found))
 
-    def _only_private(self, pieces: set[str]) -> set[str]:
-        """Less those that a visible file has too. What a program wrote there proves nothing."""
-        clock, left = _Clock(), set(pieces)
-        with suppress(_OutOfTime):
-            for text in self._public_texts() if left else ():
-                clock.check()
-                left.difference_update(private_lines.lines_of(text))
-                if len(left) <= _FEW_PIECES:
-                    left = {piece for piece in left if len(piece) < 8 or piece not in text}
-                if not left:
-                    break
-        return left
-
-    def _public_texts(self) -> Iterator[str]:
-        yield from self._rewritten.values()
-        untouched = (path for path in self.files.paths() if path not in self._rewritten)
-        yield from (text for _, text in self.files.texts(untouched, _LARGEST_BYTES))
+    def _is_private_file(self, file: Path) -> bool:
+        for files in (self.files, self._repository):
+            if files.root in file.parents:
+                return files.is_private(file.relative_to(files.root).as_posix())
+        return is_secret_file(file)
 
     def _mentioned(self, text: str) -> list[str]:
         """The visible files whose names stand in the text."""
@@ -266,20 +200,20 @@ class OutputCheck:
         names = {word.replace("\\", "/").rstrip(".").rpartition("/")[2] for word in words}
         return [path for path in self.files.paths() if path.rpartition("/")[2] in names]
 
-    def _learn_visible(self, mentioned: list[str]) -> None:
+    def _learn_secrets(self, mentioned: list[str]) -> None:
         """The likeliest files come first, then the rest for as long as the time allows."""
-        clock, paths = _Clock(), self.files.paths()
-        ranked = sorted(paths, key=lambda x: (not _SETTINGS.search(x.split("/")[-1]), x.count("/")))
-        for done, path in enumerate(dict.fromkeys([*mentioned, *ranked])):
-            try:
-                clock.check()
-            except _OutOfTime:
-                unread = counted(len(paths) - done, "visible file")
-                self.ui.report(
-                    events.Trouble(f"{unread} could not be searched for secrets in time.")
-                )
-                return
-            self._learn_file(path, hidden=False)
+        clock, visible = Clock(), set(self.files.paths())
+
+        def rank(path: str) -> tuple[bool, bool, bool, int]:
+            name = path.rpartition("/")[2]
+            return ".env" not in name, not _SETTINGS.search(name), path in visible, path.count("/")
+
+        ranked = sorted(visible.union(self._hidden_settings), key=rank)
+        try:
+            for path in clock.timed(dict.fromkeys([*mentioned, *ranked])):
+                self._learn_file(path, hidden=path not in visible)
+        except OutOfTime:
+            self.ui.report(events.Trouble("Some files are yet to be searched for secrets."))
 
     def _learn_file(self, path: str, *, hidden: bool) -> None:
         file = self.files.root / path

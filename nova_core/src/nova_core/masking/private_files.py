@@ -1,14 +1,14 @@
 """Reading private files, only so that their lines can be kept out of what programs print."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
 from nova_core.config.outer import outer_folders
-from nova_core.masking.private_lines import lines_of, values_of
+from nova_core.masking.private_lines import PrivateText
 from nova_core.project.files import ProjectFiles
 from nova_core.state.folder import NAME
 from nova_core.system.files import long_path, open_to_read
@@ -17,24 +17,9 @@ from nova_core.visibility.layers import is_secret_file
 
 _LARGEST_KEPT = 1024 * 1024
 _MOST_KEPT = 8 * 1024 * 1024
+_START = 16 * 1024
 _PART = 4 * 1024 * 1024
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".tfvars")
-
-
-@dataclass
-class PrivateText:
-    text: str
-    is_settings: bool = False
-    is_small: bool = True
-    """Then parts of its lines are looked for too."""
-
-    @cached_property
-    def values(self) -> set[str]:
-        return values_of(self.text, is_settings=self.is_settings) if self.is_small else set()
-
-    @cached_property
-    def pieces(self) -> list[str]:
-        return [*lines_of(self.text), *self.values]
 
 
 @dataclass
@@ -44,6 +29,19 @@ class PrivateFiles:
     files: ProjectFiles
     kept: dict[tuple[Path, int, int], PrivateText] = field(default_factory=dict)
     _size: int = 0
+    _starts: dict[int, dict[tuple[Path, int], int]] = field(default_factory=dict)
+    """By size, the hash of how each private file starts. Its copies are known by that."""
+
+    @property
+    def exist(self) -> bool:
+        return bool(self._starts)
+
+    def has_one_like(self, file: Path) -> bool:
+        try:
+            alike = self._starts.get(long_path(file).stat().st_size, {})
+        except OSError:
+            return False
+        return bool(alike) and _hash_of_start(file) in alike.values()
 
     def beside_the_project(self) -> Iterator[Path]:
         """The `.env` files above it, and the copies that Nova has set aside."""
@@ -62,6 +60,9 @@ class PrivateFiles:
             status = long_path(file).stat()
         except OSError:
             return True
+        alike = self._starts.setdefault(status.st_size, {})
+        if (file, status.st_mtime_ns) not in alike:
+            alike[file, status.st_mtime_ns] = _hash_of_start(file)
         if (key := (file, status.st_size, status.st_mtime_ns)) not in self.kept:
             if status.st_size > min(_LARGEST_KEPT, _MOST_KEPT - self._size):
                 return False
@@ -72,21 +73,28 @@ class PrivateFiles:
         return True
 
 
+def _hash_of_start(file: Path) -> int:
+    if os.path.isfile(long_path(file)):
+        with suppress(OSError), open_to_read(file) as stream:
+            return hash(stream.read(_START))
+    return 0
+
+
 def parts_of(file: Path, *, binary: bool = False) -> Iterator[PrivateText]:
     """A file's text, some megabytes at a time. With `binary`, also that within a database."""
     if not os.path.isfile(long_path(file)):
         return
     with suppress(OSError), open_to_read(long_path(file), 0) as stream:
-        data = stream.read(_PART)
-        if b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            yield from [PrivateText(data.decode(errors="replace"), is_small=False)] * binary
+        data = stream.read(_START)
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if (is_binary := b"\0" in data and not is_wide) and not binary:
             return
-        if len(data) <= _LARGEST_KEPT or b"\0" in data[:8000]:
-            yield PrivateText(text_of(data + stream.read(16 * _PART)))
+        if len(data := data + stream.read(_PART)) <= _LARGEST_KEPT and not is_binary:
+            yield PrivateText(text_of(data))
             return
+        decoder = codecs.getincrementaldecoder("utf-16" if is_wide else "utf-8-sig")("replace")
         while data:
-            text = (data + stream.readline(_PART)).decode(errors="replace")
-            yield PrivateText(text.removeprefix("\ufeff"), is_small=False)
+            yield PrivateText(decoder.decode(data + stream.readline(_PART)), is_small=False)
             data = stream.read(_PART)
 
 

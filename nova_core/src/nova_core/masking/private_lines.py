@@ -1,15 +1,19 @@
-"""Finding what a text repeats of a private file. No I/O."""
+"""Finding what a text repeats of a private file."""
 
 import re
+import time
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from operator import itemgetter
+from typing import TypeVar
 
 from nova_core.masking.environment import looks_random
 from nova_core.masking.secrets import stands_alone
 
 PRIVATE = "[private]"
+_SECONDS = 5
 _SHORTEST = 6
 _ANCHORS = (slice(_SHORTEST), slice(-_SHORTEST, None))
 _WORD = re.compile(r"[^\W_]")
@@ -27,6 +31,41 @@ _PERSONAL = re.compile(r"[^\s@]+@[^\s@]+\.\w+|\+?\d(?:[ -]?\d){8,}|(?:[^\W\da-z]
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _RUN_OF_LINES = re.compile(rf"(?:^.{{,200}}?{re.escape(PRIVATE)}\n){{6,}}", re.MULTILINE)
 _BEFORE_A_LINE = re.compile(r"\s*(?:\S+?[:-]\d+[:-]|\S+?:|\d+[\t:]|[-+<>])?\s*")
+
+Each = TypeVar("Each")
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Clock:
+    """Bounds one search, in the processor's time."""
+
+    def __init__(self) -> None:
+        self._end = time.process_time() + _SECONDS
+
+    def timed(self, items: Iterable[Each]) -> Iterator[Each]:
+        for item in items:
+            if time.process_time() > self._end:
+                raise OutOfTime
+            yield item
+
+
+@dataclass
+class PrivateText:
+    text: str
+    is_settings: bool = False
+    is_small: bool = True
+    """Then parts of its lines are looked for too."""
+
+    @cached_property
+    def values(self) -> set[str]:
+        return values_of(self.text, is_settings=self.is_settings) if self.is_small else set()
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        return [*lines_of(self.text), *self.values]
 
 
 class Haystack:
@@ -46,8 +85,27 @@ class Haystack:
         lines = {line.strip() for line in self.text.split("\n")}
         return lines | {_BEFORE_A_LINE.sub("", line, count=1) for line in lines}
 
-    def holding(self, pieces: Iterable[str]) -> Iterator[str]:
-        """The pieces that may stand in the text. `has` gives the proof, which costs more."""
+    def collect(self, found: set[str], texts: Iterable[PrivateText], clock: Clock) -> None:
+        """Add to `found` the lines and values of these texts that stand in this one."""
+        for text in clock.timed(texts):
+            for piece in clock.timed(self._candidates(text.pieces)):
+                if piece not in found and self._has(piece, is_value=piece in text.values):
+                    found.add(piece)
+
+    def collect_cuttings(self, found: set[str], texts: Iterable[PrivateText], clock: Clock) -> None:
+        """The other way round, for a program that may have cut the texts' lines in any way."""
+        for text in texts:
+            found |= self.lines.intersection(lines_of(text.text)) - {""}
+            for part in clock.timed(self._parts - found):
+                if len(part) > (5 if part.islower() else 3) and part in text.text:
+                    found.add(part)
+
+    @cached_property
+    def _parts(self) -> set[str]:
+        return self.lines | values_of(self.text, is_settings=False)
+
+    def _candidates(self, pieces: Iterable[str]) -> Iterator[str]:
+        """The pieces that may stand in the text. `_has` gives the proof, which costs more."""
         left = list(pieces)
         for anchor in _ANCHORS:
             left = list(
@@ -58,7 +116,7 @@ class Haystack:
             if all(piece[at : at + _SHORTEST] in self._anchors for at in steps):
                 yield piece
 
-    def has(self, piece: str, *, is_value: bool) -> bool:
+    def _has(self, piece: str, *, is_value: bool) -> bool:
         if len(piece) < _SHORTEST or not _WORD.search(piece):
             return False
         # Within a longer line, a lone word or number may be there by chance.
@@ -103,8 +161,7 @@ def _line_without(line: str, pieces: set[str], lengths: dict[str, list[int]]) ->
     for at in range(len(line)):
         for length in lengths.get(line[at : at + _SHORTEST], ()) if at >= done else ():
             end = at + length
-            is_there = end <= len(line) and line[at:end] in pieces
-            if is_there and (length > 2 * _SHORTEST or stands_alone(line, at, end)):
+            if end <= len(line) and line[at:end] in pieces and stands_alone(line, at, end):
                 kept += [line[done:at], PRIVATE]
                 done = end
                 break

@@ -272,7 +272,9 @@ class Secrets:
 
 
 def stands_alone(text: str, start: int, end: int) -> bool:
-    """Whether this part of the text starts and ends within no word."""
+    """Whether this part of the text starts and ends within no word. A long one may."""
+    if end - start > 2 * _SHORTEST:
+        return True
     before = text[max(start - 2, 0) : start]
     joined_before = before[-1:].isalnum() and text[start].isalnum() and before[0] != "\\"
     return not joined_before and not (text[end : end + 1].isalnum() and text[end - 1].isalnum())

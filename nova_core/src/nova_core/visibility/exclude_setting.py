@@ -23,7 +23,7 @@ class ExcludeSetting:
         self._lists: list[tuple[str, RuleSet]] = []
         self._whole_project: IgnoreRule | None = None
         for start, lines in earlier:
-            source = "since removed, but what was private stays so until the task ends"
+            source = "what has been private stays so until the task ends"
             rules = RuleSet(lines, source, lambda _: None, ignore_case=True, typed_in=start)
             self._lists.append((_as_folder(start), rules))
             for above, step in self._steps_from(start):

@@ -12,6 +12,7 @@ from nova_secrets_builtin.files import find_in_named_file, find_lone_value
 from nova_secrets_builtin.foreign import find_foreign_settings
 from nova_secrets_builtin.governed import find_governed
 from nova_secrets_builtin.groups import find_in_groups
+from nova_secrets_builtin.html import find_in_html
 from nova_secrets_builtin.languages import find_labels, with_labels_unescaped
 from nova_secrets_builtin.lists import find_in_lists
 from nova_secrets_builtin.literals import is_literal
@@ -113,6 +114,8 @@ def _find_weak(text: str, data: bytes, path: str | None) -> Iterator[Finding]:
     yield from find_in_lists(text, data, labels, source, is_literal)
     if "kubernetes" in finders:
         yield from find_kubernetes_secrets(text, data, is_literal)
+    if "html" in finders:
+        yield from find_in_html(text, is_literal)
     if "sql" in finders:
         yield from find_in_sql(text, data, is_literal)
     if path and source is not Source.CODE:
