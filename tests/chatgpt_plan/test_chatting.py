@@ -8,6 +8,7 @@ from contextlib import nullcontext
 import pytest
 
 from nova_core import api
+from nova_core.cli.shell import InteractiveShell
 from nova_core.testing import ProviderConformance, ScriptedPerson, chat_context
 from nova_provider_chatgpt_plan.provider import PlanProvider
 from tests.chatgpt_plan.stand_in import COMPLETED, Raw, delta, error, event, refusal, whole
@@ -174,8 +175,9 @@ def test_a_reply_that_arrived_before_a_kill_is_not_paid_for_twice(nova, signed_i
         need("plans.txt"),
         reply("SEARCH", patterns=["merger"]),
         command(f'"{sys.executable}" -c "print(open(\'plans.txt\').read())"'),
+        patch(edit("plans.txt", "merger with Initech", "merger with Initech, soon")),
     ],
-    ids=["read", "search", "command"],
+    ids=["read", "search", "command", "patch"],
 )
 @pytest.mark.parametrize("hiding", [".novaignore", "nova.toml"])
 def test_a_file_that_has_become_private_is_not_sent_again(nova, signed_in, looking, hiding):
@@ -196,6 +198,19 @@ def test_output_that_was_still_waiting_stays_too(nova, signed_in):
     nova.write({".novaignore": "plans.txt"})
     assert nova.run("resume").status == 0
     assert ["Initech" in json.dumps(each) for each in signed_in.requests] == [False, True, False]
+
+
+def test_an_answer_that_quoted_the_file_stays_too(nova, signed_in, monkeypatch):
+    def lines():
+        yield "What does @app.py do?"
+        nova.write({".novaignore": "app.py"})
+        yield from ("Go on", None)
+
+    typed = lines()
+    monkeypatch.setattr(InteractiveShell, "_reader", lambda _: lambda _: next(typed))
+    signed_in.replies.append(reply("DONE", summary="It says: return 41"))
+    nova.run()
+    assert ["return 41" in json.dumps(each) for each in signed_in.requests] == [True, False]
 
 
 def test_a_file_hidden_while_the_model_thinks_is_not_sent_again(nova, signed_in):

@@ -12,6 +12,8 @@ from zipfile import ZipFile
 
 import pytest
 
+from tests.chatgpt_plan.person import consenting_browser
+from tests.chatgpt_plan.stand_in import OpenAI
 from tests.core.driver import edit, need, patch
 from tests.webchat.stand_in import StandIn, require_browser
 
@@ -96,6 +98,8 @@ def test_no_wheel_holds_a_local_path(wheels, source):
 def test_the_core_and_the_sites_share_one_backend():
     backends = [path.read_bytes() for path in ROOT.glob("nova_*/build_backend.py")]
     assert (len(backends), len(set(backends))) == (4, 1)
+    deeper = ROOT / "plugins/nova_provider_chatgpt_plan/build_backend.py"
+    assert deeper.read_bytes() == backends[0].replace(b"../", b"../../")
 
 
 @pytest.mark.parametrize("sites", [[], ["nova_provider_claude"]])
@@ -111,6 +115,25 @@ def test_the_cores_folder_brings_the_secret_detector(source, nova, tmp_path, sit
     environment.pip("uninstall", "--yes", "nova-secrets-builtin")
     with pytest.raises(AssertionError, match="'builtin' is missing, off or broken"):
         environment.nova("secrets", "scan")
+
+
+@pytest.mark.browser
+def test_the_plans_folder_brings_all_that_a_sign_in_and_a_fix_need(
+    source, nova, tmp_path, monkeypatch
+):
+    environment, openai = Environment(tmp_path / "env"), OpenAI()
+    environment.install(source / "nova_core", source / "plugins/nova_provider_chatgpt_plan")
+    assert environment.providers() == ["chatgpt-plan", "openai"]
+    nova.configure(providers={"chatgpt-plan": openai.settings})
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("BROWSER", consenting_browser(tmp_path))
+    openai.replies += REPLIES
+    try:
+        environment.nova("login")
+        environment.fix_and_undo(nova)
+    finally:
+        openai.stop()
+    assert not openai.faults
 
 
 def test_the_umbrella_installs_from_a_git_url_and_does_the_main_job(

@@ -61,6 +61,14 @@ def blocks(look):
     return re.findall(r"^```(\w*)\n(.*?)\n```$", look.text, re.DOTALL | re.MULTILINE)
 
 
+@pytest.mark.parametrize("name", ["gemini-2026-05-code-table", "gemini-2026-07-hidden-code-table"])
+def test_geminis_upload_menu_is_found(show, name):
+    tab = show(name, provider_of("gemini"))
+    for selector in tab.site.selectors.upload_menu[:2]:
+        label = tab.page.locator(selector).get_attribute("aria-label")
+        assert worker.run(label, 30).startswith("Upload")
+
+
 def test_chatgpt_long_code(read):
     look = read("chatgpt-2026-07-code-160-lines")
     code = "\n".join(f"x_{n:03} = {n:03}" for n in range(1, 161))

@@ -43,6 +43,14 @@ def test_the_read_back_agrees_with_the_editors_own_document(rig, layout, exact):
         assert verdicts == (method in exact,) * 2, method
 
 
+@pytest.mark.parametrize("editor", ["escaping", "escaping-pastes"])
+def test_code_goes_into_chatgpt_as_literal_text(rig, editor):
+    site = rig.serve("chatgpt", echo("Yes"), editor=editor, draft="old")
+    sent = message(1, AWKWARD + source_text(20_000))
+    rig.open().send(sent)
+    assert site.received == [sent.text]
+
+
 def test_a_method_that_loses_text_gives_way_to_the_next(rig):
     site = rig.serve("claude", echo("Yes"))
     sent = message(1, AWKWARD)

@@ -170,7 +170,7 @@ document.addEventListener("click", ({ target }) => {
   if (!button) return;
   if ("sends" in button.dataset) pend(send);
   else if ("copies" in button.dataset) copy(button);
-  else if ("offers" in button.dataset) draw($("tray"), `<button hidden class="hidden-local-file-upload-button" data-chooses></button>`);
+  else if ("offers" in button.dataset) draw($("tray"), `<button data-test-id="local-images-files-uploader-button" data-chooses>Files</button>`);
   else if ("chooses" in button.dataset) chooseFiles();
   else if ("opens" in button.dataset) document.querySelector("temp-chat-button").hidden = false;
   else if ("temporary" in button.dataset) temporary = button.classList.toggle("temp-chat-on");

@@ -28,6 +28,38 @@ function prosemirror(host, changed) {
   return { el: view.dom, get: () => textOf(view.state.doc), set: (t) => view.updateState(stateOf(t)) };
 }
 
+/** As ChatGPT's newer box is reported to work: what lacks the literal mark is sent as Markdown. */
+const escaping = (marksPastes) => (host, changed) => {
+  const { Fragment, Schema, Slice } = require("prosemirror-model");
+  const { nodes } = require("prosemirror-schema-basic");
+  const { EditorState } = require("prosemirror-state");
+  const { EditorView } = require("prosemirror-view");
+  const literal = {
+    parseDOM: [{ tag: "span[data-prompt-literal-paste]" }],
+    toDOM: () => ["span", { "data-prompt-literal-paste": "" }],
+  };
+  const schema = new Schema({ nodes, marks: { literal } });
+  const stateOf = (text) => EditorState.create({ doc: schema.nodeFromJSON(paragraphs(text)) });
+  const view = new EditorView(host, {
+    state: stateOf(""),
+    dispatchTransaction(transaction) {
+      view.updateState(view.state.apply(transaction));
+      changed();
+    },
+    handlePaste(_, { clipboardData }) {
+      if (!marksPastes || clipboardData.getData("text/html")) return false;
+      const paragraph = (line) => schema.node("paragraph", null, line ? [schema.text(line, [schema.mark("literal")])] : []);
+      const lines = clipboardData.getData("text/plain").split("\n").map(paragraph);
+      view.dispatch(view.state.tr.replaceSelection(new Slice(Fragment.from(lines), 1, 1)));
+      return true;
+    },
+  });
+  const escaped = (text) => text.replace(/[\\`*_#<[]/g, "\\$&").replace(/^ /, "&#x20;");
+  const inline = ({ text, marks }) => (text === undefined ? "\n" : marks.length ? text : escaped(text));
+  const get = () => view.state.doc.children.map((block) => block.children.map(inline).join("")).join("\n");
+  return { el: view.dom, get, set: (text) => view.updateState(stateOf(text)) };
+};
+
 function tiptap(host, changed) {
   const { Editor } = require("@tiptap/core");
   const { StarterKit } = require("@tiptap/starter-kit");
@@ -70,6 +102,8 @@ function plain(tag, property) {
 
 export const EDITORS = {
   codemirror,
+  escaping: escaping(true),
+  "escaping-pastes": escaping(false),
   prosemirror,
   tiptap,
   quill1: quill(() => require("quill-1")),

@@ -109,7 +109,7 @@ const gemini = {
     <button data-test-id="bard-mode-menu-button"><span class="picker-primary-text">Pro</span></button>
     <button data-test-id="side-nav-sparkle-button" data-opens>☰</button>
     <temp-chat-button hidden><button data-temporary>Temporary chat</button></temp-chat-button>`,
-  upload: `<button aria-label="Open upload file menu" data-offers>+</button>`,
+  upload: `<simplified-input-menu><button aria-label="Upload &amp; tools" aria-haspopup="menu" data-offers>+</button></simplified-input-menu>`,
   composer: `<div class="box"><rich-textarea id="editor"></rich-textarea><span id="slot"></span></div>`,
   slot: (view) =>
     `<gem-icon-button class="send-button ${when(view.busy, "stop")}" aria-disabled="${!view.busy && !view.canSend}">

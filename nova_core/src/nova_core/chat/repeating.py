@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from nova_core.chat.items import Output
-from nova_core.chat.thread import ChatState
+from nova_core.chat.items import EarlierAnswer, Output
+from nova_core.chat.thread import ChatState, Thread
 from nova_core.errors import ChatLost
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.files import ProjectFiles
@@ -22,15 +22,16 @@ class Repeats:
     state: StateFolder
     gate: Gate
 
-    def check(self, chat: ChatState) -> set[str]:
+    def check(self, thread: Thread) -> set[str]:
         """End the chat if it may hold a file that is private now, or give all that it may hold."""
         self.files.refresh()
-        visible = set(self.files.paths())
+        chat, visible = thread.chat, set(self.files.paths())
         earlier = self._stored(chat.could_see) if chat.could_see else []
         hidden = (path for path in earlier if path not in visible and self.files.why(path))
         withheld = (path for path in chat.quoted if not self.gate.may_quote(path))
         if path := next(hidden, None) or next(withheld, None):
-            chat.outbox = [item for item in chat.outbox if not isinstance(item, Output)]
+            for items in (chat.outbox, thread.story):  # which the next chat would be given
+                items[:] = [x for x in items if not isinstance(x, Output | EarlierAnswer)]
             raise ChatLost(
                 f"{path} is now private, and this chat would send what it holds again.",
                 delivered=False,

@@ -81,7 +81,7 @@ class Sender:
     def pack(self, framing: Framing) -> InFlight:
         self.get_ready()
         repeats = Repeats(self.storage.files, self.storage.state, self.gate)
-        visible = repeats.check(self.thread.chat) if self.provider.resends_history else None
+        visible = repeats.check(self.thread) if self.provider.resends_history else None
         self._unsent, after = self._packer.pack(self.thread.chat, self.limit, framing)
         if visible is not None:
             repeats.note(after, visible, self._unsent)

@@ -7,6 +7,7 @@ import click
 from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.cli.reporting import json_option, show_json, show_table
+from nova_core.contracts.providers import Provider
 from nova_core.errors import NovaError, UsageError
 from nova_core.outbound.providers import NO_PROVIDER
 from nova_core.system.nesting import refuse_inside_command
@@ -58,6 +59,10 @@ def show_providers(app: App, as_json: bool = False) -> None:
 @pass_app()
 def choose(app: App) -> None:
     """Say which chat you have, and get its best route for all projects."""
+    ask_which_chat(app)
+
+
+def ask_which_chat(app: App) -> Provider:
     refuse_inside_command("model choose")
     if not app.ui.interactive:
         raise UsageError("This asks a question, so run it in a terminal. Or: nova model use NAME")
@@ -65,6 +70,7 @@ def choose(app: App) -> None:
         raise NovaError("No route was chosen. `nova model list` shows the providers.")
     if (own := app.providers.active()) and own is not chosen:
         app.person.warn(f"This project keeps {own.name}, until: nova model use {chosen.name}")
+    return own or chosen
 
 
 @model.command()

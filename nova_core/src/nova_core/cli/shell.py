@@ -165,7 +165,7 @@ class InteractiveShell:
             SlashCommand("test", "Run the project's tests", lambda _: app.own_commands.test()),
             SlashCommand("clear", "Drop what was added, and start a new chat", self._clear),
             SlashCommand("new", "[TASK] Start a new chat", self._new),
-            SlashCommand("model", "[list|NAME] List providers, or move to one", self._model),
+            SlashCommand("model", "[list|choose|NAME] List providers, or move to one", self._model),
             SlashCommand("steer", "TEXT Add an instruction to the next message", self._steer),
             SlashCommand("resume", "[ID] Go on with unfinished work", self._resume),
             SlashCommand("copy", "Copy the waiting message again, and go on", self._copy),
@@ -238,8 +238,11 @@ class InteractiveShell:
         if name in ("", "list"):
             models.show_providers(self._app)
             return
-        provider = self._app.providers.make_default(name)
-        self._ui.tell(f"This project now uses {provider.name}.")
+        if name == "choose":
+            provider = models.ask_which_chat(self._app)
+        else:
+            provider = self._app.providers.make_default(name)
+            self._ui.tell(f"This project now uses {provider.name}.")
         if self._task and self._task.session.provider != provider.name:
             self._app.tasks.move(self._task, provider)
             self._ui.tell("The task moves there with your next message, or with /resume.")

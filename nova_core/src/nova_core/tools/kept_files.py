@@ -66,7 +66,8 @@ class KeptFiles:
         told = f"An earlier patch for the task below was refused. {what_to_resend(kept)}."
         paths = [path for each in kept for path in (*each.good, *each.missing)]
         replies = "\n\n".join(each.reply for each in kept if each.good)
-        if len(replies) < room // 2 and all(map(gate.may_quote, paths)):
+        may_quote = all(gate.may_quote(x) and not self.files.is_private(x) for x in paths)
+        if len(replies) < room // 2 and may_quote:
             told += f" That patch:\n\n{replies}"
         return [gate.output("patch", told, self.files.texts(paths))]
 

@@ -17,6 +17,7 @@ _METHODS: dict[str, tuple[Insertion, ...]] = {
     "model": ("textPaste", "htmlPaste", "insertText", "lineByLine"),
     "plain": ("nodes", "insertText", "lineByLine"),
 }
+_LITERAL_METHODS: tuple[Insertion, ...] = ("textPaste", "literal")
 _UNTYPABLE = re.compile("[\0\ud800-\udfff]")
 _NUDGE_SECONDS = 1.0
 _LEAST_LIMIT = 500
@@ -51,6 +52,8 @@ def prepare(visit: Visit, text: str) -> None:
 def fill(tab: Tab, text: str) -> None:
     """Replace any draft with `text`, trying each method until one reads back the same."""
     site, kept = tab.site, 0
+    if site.selectors.literal_text and not site.insertion and _fill_literally(tab, text):
+        return
     preferred = [site.insertion] if site.insertion else []
     for method in dict.fromkeys([*preferred, *_METHODS[tab.call("editorKind")]]):
         _clear(tab)
@@ -67,6 +70,15 @@ def fill(tab: Tab, text: str) -> None:
         f"The message box (`composer`) of {site.title} alters the text however Nova inserts it, "
         "so nothing was sent. Go on with `--provider paste`."
     )
+
+
+def _fill_literally(tab: Tab, text: str) -> bool:
+    """Rich text reads back the same, and is escaped only as it is sent, so the mark is checked."""
+    for method in _LITERAL_METHODS:
+        _clear(tab)
+        if reads_as(tab.call("insert", method, text) or "", text) and tab.call("isLiteral"):
+            return True
+    return False
 
 
 def reads_as(found: str, text: str) -> bool:

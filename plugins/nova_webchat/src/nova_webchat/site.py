@@ -86,6 +86,7 @@ class Selectors(Record):
         'iframe[src*="arkoselabs"]',
     )
     wrong_mode: Choices = ()
+    literal_text: Choices = ()
     attachment: Choices = ()
     upload: Choices = ()
     upload_menu: Choices = ()

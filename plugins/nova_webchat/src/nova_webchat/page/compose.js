@@ -46,6 +46,14 @@ function editorKind() {
 const keepsOwnModel = (box) =>
   box.matches(".cm-content, [data-lexical-editor], [data-slate-editor], .public-DraftEditor-content");
 
+/** Whether all of the draft is marked as literal. A site that has such a mark escapes the rest. */
+function isLiteral() {
+  const box = composer();
+  const texts = box.ownerDocument.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) if (!closest(texts.currentNode.parentElement, "literalText")) return false;
+  return true;
+}
+
 function announce(box) {
   box.dispatchEvent(new InputEvent("input", { bubbles: true, inputType: "insertText" }));
 }

@@ -161,6 +161,7 @@ return {
   decodesEntities,
   draft,
   editorKind,
+  isLiteral,
   expectImages,
   findings,
   hasBox: () => Boolean(composer()) || likelyBoxes().length > 0,
