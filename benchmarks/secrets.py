@@ -31,6 +31,7 @@ FRAGMENTS = [
     *("a", " ", '"', "key", "eyJ", "sk-", "://a:", "curl -u ", "cookie: ", "password="),
     *("password ", 'password="', "<password>", "a=1;pw={", "BEGIN PRIVATE KEY----- Comment: "),
     *("password,", "a, password = (", 'users = ["', "insert into t (", "senha: "),
+    *('{"name":"token",', "--token ", "passwords = [", "pwd:\n"),
 ]
 
 Files = dict[str, str]

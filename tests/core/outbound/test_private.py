@@ -267,6 +267,15 @@ def test_a_weak_password_is_masked_with_no_question_and_a_patch_gets_it_back(sho
     assert shop.read("db.py") == 'connect(password="a", port=2)\n'
 
 
+@pytest.mark.parametrize(("variable", "status"), [("password", "APPLIED"), ("note", "PREPARED")])
+def test_a_weak_password_may_be_copied_only_to_where_it_is_masked_too(shop, variable, status):
+    task = 'Add password = "toto" to a new test'
+    (name,) = set(PLACEHOLDER.findall(shop.fix(task=task).all_sent))
+    added = patch(create("test_new.py", f'{variable} = "{name}"'))
+    shop.fix(added, task=task, flags=("--approve", "write"))
+    assert shop.statuses() == [status]
+
+
 def test_a_line_that_grep_takes_from_its_name_is_masked(shop):
     shop.write({"mcp.json": json.dumps({"args": ["--token", "abc"]}, indent=1)})
     sent = output_of(shop, "grep -rn 'a.c' mcp.json")

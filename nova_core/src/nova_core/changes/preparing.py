@@ -133,11 +133,19 @@ class Preparer:
 
     def _moved_secrets(self, text: str, changes: Sequence[FileChange]) -> list[str]:
         values = {self.secrets.restore(name) for name in PLACEHOLDER.findall(text)}
+
+        def copied_into(change: FileChange) -> bool:
+            """A weak password may go where it is masked too, as into a new test."""
+            before, after = text_of(change.before), text_of(change.after)
+            new = {value for value in values if value in after and value not in before}
+            hits = self.secrets.detect(after, change.path, doubtful=True) if new else []
+            masked = {after[hit.start : hit.end] for hit in hits}
+            return any(value not in masked or not self.secrets.is_weak(value) for value in new)
+
         return [
             f"A masked value is copied into {change.path}, which did not hold it."
             for change in changes
-            if not change.renamed_from
-            and any(v in text_of(change.after) and v not in text_of(change.before) for v in values)
+            if not change.renamed_from and copied_into(change)
         ]
 
     def _uncovered_secrets(self, changes: Sequence[FileChange]) -> list[str]:

@@ -33,7 +33,8 @@ def secret_variables(secrets: Secrets, passed: Collection[str]) -> list[str]:
 
 
 def learn_variables(secrets: Secrets) -> None:
-    secrets.learn("".join(f"{name}={value}\n" for name, value in os.environ.items()), ".env")
+    variables = "".join(f"{name}={value}\n" for name, value in os.environ.items())
+    secrets.learn(variables, ".env", hidden=True)
     for name, value in os.environ.items():
         if _is_named_as_secret(name, value) and not value.isalpha():
             secrets.remember(value)

@@ -85,6 +85,8 @@ class Secrets:
         self._seen: dict[str, str] = {}
         self._lengths: dict[str, set[int]] = {}
         """The lengths of the values seen, by their start."""
+        self._guarded: set[str] = set()
+        """The values that are suspected secrets, or that come from no visible place."""
         self._found: dict[tuple[str | None, str, bool], list[Finding]] | None = None
 
     def remember_findings(self) -> None:
@@ -118,8 +120,16 @@ class Secrets:
         """Remember the values found. In a `hidden` file even a plain word is taken for real."""
         in_every_reading(text, path, partial(self._learn, hidden=hidden))
 
-    def remember(self, value: str, kind: str = DOUBTFUL) -> None:
+    def remember(self, value: str) -> None:
         """Mask this value from now on, wherever it stands."""
+        self._guarded.add(value)
+        self._recognise(value, DOUBTFUL)
+
+    def is_weak(self, value: str) -> bool:
+        """Whether it is only a doubtful value of a visible file or a message."""
+        return value not in self._guarded
+
+    def _recognise(self, value: str, kind: str) -> None:
         if len(value) >= _SHORTEST and self._seen.get(value, DOUBTFUL) == DOUBTFUL:
             self._seen[value] = kind
             self._lengths.setdefault(value[:_SHORTEST], set()).add(len(value))
@@ -136,12 +146,14 @@ class Secrets:
         findings = self._findings(text, path, doubtful=doubtful)
         for finding in findings:
             for line in _LINE_CONTENT.findall(text, finding.start, finding.end):
+                if hidden or finding.kind != DOUBTFUL:
+                    self._guarded.add(line)
                 if finding.kind != DOUBTFUL:
                     travels = hidden or is_distinctive(line)
                 else:
                     travels = is_distinctive(line) and not _LIKE_CODE.fullmatch(line)
                 if travels:
-                    self.remember(line, finding.kind)
+                    self._recognise(line, finding.kind)
         return findings
 
     def find(self, text: str, path: str | None = None, *, doubtful: bool = True) -> list[Hit]:

@@ -21,12 +21,12 @@ _TELLING = (
     r"(?:[A-Z0-9_-][\w-]{0,30})?"
     r"""(?:[\\"'`\]>/<]|\*\*|[ \t]*(?:[:=\n]|\(b?["']|\{ get|[?+|!]=|\|\||\?\?|or ["'])"""
     r"""|\)?\.(?:fill|type|send|set|val)"""
-    r"""|, *(?:value|type)|[ \t]+(?:["'\\]|[^\s]+(?:\n|$| +[-|&;])|string|str|As ))"""
+    r"""|, *(?:value|type)|[ \t]+(?:["'\\]|[^\s]{1,40}(?:\n|$| +[-|&;])|string|str|As ))"""
 )
 _NAME = re.compile(r"[\w.\u0300-\u036f-]{0,60}+")
 _SCHEME = re.compile(r"(?i)(?:bearer|basic|token) ")
-_BARE_WORD = re.compile(r"""(?:(?![;,&][A-Za-z][\w ]{0,30}=|</|\\[n"])[^\s"'`\x1b])++""")
-_REST_OF_LINE = re.compile(r"[^\s#](?:(?!\s#)[^\n])*+")
+_BARE_WORD = re.compile(r"""(?:(?![;,&][A-Za-z][\w ]{0,30}=|</|&\s|\\[n"])[^\s"'`\x1b]){1,300}+""")
+_REST_OF_LINE = re.compile(r"[^\s#](?:(?!\s#)[^\n]){,300}+")
 _AFTER_AN_OPTION = re.compile(
     r"""["']?(?:,\s{0,80}(?=["'])|[ \t]*+\n[-+]?[ \t]*+- |[ \t]*+\\\n[-+]?[ \t]*+|[ \t]++)(?!-)"""
     r"|</(?:arg\w*|string)>\s{0,80}<\w+>"

@@ -17,12 +17,14 @@ from nova_secrets_builtin.values import (
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _NO_VALUE = re.compile(
     r"""
-      ^\s | \s$ | ^(?:\\[a-z])+$ | \*{3} | [:=]$(?<![\w+/]{8}=)(?<!==) | %\(\w+\)|%[sd]\b | \{\w*\}
+      ^\s | \s$ | ^(?:\\[a-z])+$ | \*{3} | [:=]$(?<![\w+/]{8}=)(?<!==)
+    | %\(\w+\) | %[sd](?![a-zA-Z\d]) | \{\w*\}
     # An address, a path, a selector, a dotted name, a variable's name, a date's format
     | ^[\w.+-]+@[\w-]+\.[a-z.]{2,}$ | ^[a-z_.-]*(?:/[a-zA-Z_.:-]*)+$ | ^[\#.][a-zA-Z_-]+$
     | ^[A-Za-z_][A-Za-z_-]*(?:(?:\.|::?|\\+)[A-Za-z_][A-Za-z_-]*)+(?:\(\))?$ | ^(?:[a-z]\w*\.){2}
     | ^_*[A-Z]+(?:_[A-Z]+\d?)+$ | ^[a-z_]+(?:[|,][a-z_]+(?::[\w,]+)?)+$ | ^[a-z]+\[[^\]]*\]
     | \.(?:png|svg|jpe?g|md|xml|toml|ini|conf|cfg|sh|rb|go|java|gpg|db)$ | ^<[a-z/!?]
+    | ^_[a-z_]+$ | ^0x0[0-9a-fA-F]*$
     """,
     re.VERBOSE,
 )
