@@ -58,12 +58,11 @@ def test_a_fix_takes_one_message_and_the_ledger_has_the_range(nova):
     assert "twins.py:53-54" in nova.run("sent").out
 
 
-def test_the_model_gets_only_the_lines_that_it_lacks(nova):
+def test_a_file_that_is_asked_for_after_its_fragments_comes_as_one(nova):
     nova.write({"twins.py": TWINS})
     nova.finders = {"fixed": Finder(("twins.py", 53, 54))}
     second = nova.fix(need("twins.py"), flags=AUTO).sent[1]
-    assert "def a()" in second
-    assert "def b()" not in second
+    assert f"FILE twins.py (lines 1-54 of 54)\n```\n{TWINS}```" in second
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ PNG = b"\x89PNG\r\n\x1a\n" + bytes(40)
 def test_a_name_finds_the_one_file(nova):
     nova.write({"src/ui/Button.tsx": "one\ntwo\nthree\n", "src/lib/deep/x.py": "deep = 1\n"})
     sent = nova.fix(task="See @button.tsx:2-2, @deep/ and @property").all_sent
-    assert "FILE src/ui/Button.tsx (segment 1/1, lines 2-2" in sent
+    assert "FILE src/ui/Button.tsx (lines 2-2" in sent
     assert "deep = 1" in sent
 
 

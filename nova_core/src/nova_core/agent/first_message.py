@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
+from nova_core.agent.facts import facts
 from nova_core.agent.instructions import instructions
 from nova_core.agent.notes import Notes
 from nova_core.chat.items import FileLines
-from nova_core.chat.packing import Framing, weight
+from nova_core.chat.packing import LONG_MESSAGE, Framing, weight
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
@@ -28,7 +29,10 @@ from nova_core.tools.kept_files import KeptFiles
 _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
 _LEAST_TREE = 300
 _LEAST_PER_NAME = 4
-_TREE_BESIDE_CODE = 15  # beside likely code, the tree gets this fraction of a message
+_TREE_BESIDE_CODE = 30  # beside likely code, the tree gets this fraction of a message
+_MOST_TREE_BESIDE_CODE = 4000
+_NEIGHBOURHOOD = 250
+_FACTS = 600
 _FRAME = 120  # room for a heading and a fence
 _MOST_NAMED = 20
 _MOST_MEASURED = 5000
@@ -65,18 +69,28 @@ class FirstMessage:
     settings: LayeredSettings
     ui: FrontEnd
 
-    def framing(self, job: Job) -> Framing:
+    def framing(self, job: Job, limit: int) -> Framing:
         most = self.settings.config.protocol.segments_per_message
-        return Framing(prompts.MORE_FOLLOWS, partial(self._opening, job), most)
+        return Framing(prompts.MORE_FOLLOWS, partial(self._opening, job, limit), most)
 
-    def protocol(self, job: Job) -> str:
+    def protocol(self, job: Job, limit: int) -> str:
+        if self._is_small(limit) and not job.served:
+            return prompts.short_opening(self.dispatcher.described(job.rules, short=True))
         return prompts.opening(self.dispatcher.described(job.rules))
 
     def least(self, gate: Gate, protocol: str, room: int) -> int:
-        """How much of a message's `room` the opening keeps when code fills the rest."""
-        pages = sum(len(path + heading + text) + _FRAME for path, heading, text in self._pages())
+        """How much of a message's `room` the opening keeps when a question fills the rest."""
         tree = self._tree_reserve(room // _TREE_BESIDE_CODE) + weight(self._large_files(gate))
-        return len(protocol) + min(pages, room // 3) + tree + _FRAME
+        return len(protocol) + min(self._pages_size(), room // 3) + tree + _FRAME
+
+    def beside_code(self, job: Job, limit: int) -> int:
+        """How much of a message the opening keeps when likely code fills the rest."""
+        words = self.protocol(job, limit) + prompts.LIKELY_CODE
+        if not self._is_small(limit):
+            return self.least(job.gate, words, limit) + _FACTS
+        # In a small box code comes first, and the project's instructions give way.
+        pages = min(self._pages_size(), limit // 8)
+        return len(words + self._facts(job)) + pages + _NEIGHBOURHOOD + _FRAME
 
     def sections(
         self,
@@ -86,36 +100,64 @@ class FirstMessage:
         attached: Sequence[FileLines] = (),
         *,
         with_tree: bool = True,
+        small: bool = False,
     ) -> list[Section]:
         """How to reply, the project's instructions, and its tree, for `fit`."""
-        words, guessed = [gate.words(protocol)], any(item.guessed for item in attached)
+        words, guessed = [gate.words(protocol)], [item.path for item in attached if item.guessed]
         if guessed:
             words.append(gate.words(prompts.LIKELY_CODE))
         sections = [Section(0, lambda _: words), Section(1, partial(self._instructions, gate))]
-        if with_tree:
+        tree = partial(self._tree, gate, [item.path for item in attached])
+        if with_tree and guessed and small:
+            sections.append(Section(3, partial(self._neighbourhood, gate, guessed[0])))
+        elif with_tree:
             # Long instructions leave the tree two fifths of the room, if it needs that much.
             share = (budget - weight(words)) * 2 // 5
-            share = min(share, budget // _TREE_BESIDE_CODE) if guessed else share
-            tree = partial(self._tree, gate, [item.path for item in attached])
+            if guessed:
+                share = min(share, _MOST_TREE_BESIDE_CODE)
+                tree = partial(tree, most=_MOST_TREE_BESIDE_CODE)
             sections.append(Section(3, tree, self._tree_reserve(share)))
             sections.append(Section(2, lambda _: self._large_files(gate)))
         return sections
 
-    def _opening(self, job: Job, budget: int) -> list[Cleared]:
-        gate, rules = job.gate, job.rules
+    def _is_small(self, limit: int) -> bool:
+        return min(limit, self.settings.config.protocol.max_context_chars) <= LONG_MESSAGE
+
+    def _opening(self, job: Job, limit: int, budget: int) -> list[Cleared]:
+        gate, rules, small = job.gate, job.rules, self._is_small(limit)
         may_read = rules.offers("NEED_FILES") and not rules.only_resources
-        attached = job.outbox.files
-        sections = self.sections(gate, self.protocol(job), budget, attached, with_tree=may_read)
+        protocol = self.protocol(job, limit)
+        if may_read and (known := self._facts(job)):
+            protocol += f"\n\n{known}"
+        sections = self.sections(
+            gate, protocol, budget, job.outbox.files, with_tree=may_read, small=small
+        )
         kept = Section(0, partial(self.kept_files.for_new_chat, job.id, gate))
         return fit([*sections, kept], budget)
+
+    def _facts(self, job: Job) -> str:
+        near = [item.path for item in job.outbox.files if not item.folder]
+        known = facts(self.files, self.settings.config.tests, near)
+        return known and f"The project: {known}"
+
+    def _pages_size(self) -> int:
+        return sum(len(path + heading + text) + _FRAME for path, heading, text in self._pages())
+
+    def _neighbourhood(self, gate: Gate, path: str, room: int) -> list[Cleared]:
+        """The whole tree if it is that short, or else the folder of the likeliest file."""
+        paths, size = self.files.paths(), min(room - _FRAME // 2, 4 * _NEIGHBOURHOOD)
+        is_short = len(paths) * _LEAST_PER_NAME <= size and len(render_tree(paths)) <= size
+        listing = render_tree(paths, size, "" if is_short else path.rpartition("/")[0])
+        heading = gate.words("The project's files:" if is_short else "Files nearby:")
+        return [gate.output("tree", listing).below(heading, fence=True)] if listing else []
 
     def _tree_reserve(self, share: int) -> int:
         paths = self.files.paths()
         needed = share if len(paths) * _LEAST_PER_NAME > share else len(render_tree(paths))
         return max(min(needed, share), _LEAST_TREE) + 2 * _FRAME + len(_TREE_HEADING)
 
-    def _tree(self, gate: Gate, near: list[str], room: int) -> list[Cleared]:
-        size = max(room - _FRAME - len(_TREE_HEADING), _LEAST_TREE)
+    def _tree(self, gate: Gate, near: list[str], room: int, most: int = 0) -> list[Cleared]:
+        size = max(min(room - _FRAME - len(_TREE_HEADING), most or room), _LEAST_TREE)
         tree = gate.output("tree", render_tree(self.files.paths(), size, near=near))
         return [tree.below(gate.words(_TREE_HEADING), fence=True)]
 

@@ -1,12 +1,13 @@
-"""Putting the code that a task probably needs into its first message, with consent."""
+"""Putting the code that a task probably needs into its message, with consent."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from nova_core.agent.first_message import FirstMessage
+from nova_core.agent.selection import SelectedLines, Selection
 from nova_core.chat.finders import NO_FINDER, Finders
-from nova_core.chat.items import FileLines, Storage
-from nova_core.chat.packing import room_in
+from nova_core.chat.items import Storage
+from nova_core.chat.packing import reminder_size, room_in_last
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.finding import Excerpt
@@ -14,49 +15,12 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import SendLikelyCode
 from nova_core.errors import NovaError
 from nova_core.masking.secrets import DetectorFailed
-from nova_core.protocol import prompts
-from nova_core.protocol.segments import MAX_BYTES, Segment, cut, joined_ranges, split_lines
+from nova_core.protocol.segments import missing_ranges
+from nova_core.system.records import sha256
 from nova_core.tools.base import Job
 
 SETTING = "autoContext"
-_JOINED_GAP = 3  # lines between two ranges that cost less than a second heading
-_FENCE = 16
 _MOST_MISSES = 40  # excerpts in a row that don't fit, after which the message counts as full
-
-Ranges = list[tuple[int, int]]
-
-
-@dataclass
-class _File:
-    text: str
-    ranges: Ranges = field(default_factory=list)
-    cost: int = 0
-
-
-@dataclass
-class Choice:
-    """The excerpts that fit one message."""
-
-    excerpts: list[Excerpt] = field(default_factory=list)
-    files: dict[str, _File] = field(default_factory=dict)
-
-    @property
-    def characters(self) -> int:
-        return sum(each.cost for each in self.files.values())
-
-    def items(self) -> list[FileLines]:
-        return [
-            FileLines(path=path, first=first, last=last, guessed=True)
-            for path, file in self.files.items()
-            for first, last in file.ranges
-        ]
-
-    def as_event(self) -> events.LikelyCodeChosen:
-        shown = {
-            path: [] if file.ranges == [(1, len(split_lines(file.text)))] else file.ranges
-            for path, file in self.files.items()
-        }
-        return events.LikelyCodeChosen(shown, self.characters)
 
 
 @dataclass
@@ -80,66 +44,78 @@ class LikelyCode:
             self._turned_on = True
 
     def attach(self, job: Job, limit: int, *, may_ask: bool = True) -> None:
-        """Call it before each packing: a first message that proved too long is filled anew."""
-        if job.thread.chat.started:
-            job.wording, job.likely = "", []
+        """Call it before each packing: a message that proved too long is filled anew."""
+        if not (waiting := [each for each in job.outbox.files if each.guessed]):
+            job.likely = []
+        job.outbox.take_back(waiting)
         if job.wording:
-            job.likely = self._agreed(job, limit, may_ask and self.ui.interactive)
-            job.wording = ""
-        if job.likely:
-            owed = job.outbox.items
-            owed[:] = [each for each in owed if not (isinstance(each, FileLines) and each.guessed)]
-            job.outbox.add(*self._fitted(job, job.likely, limit).items())
+            choice = self._agreed(job, limit, may_ask and self.ui.interactive)
+            job.wording, job.likely = "", choice.excerpts
+            job.outbox.add(*choice.items())
+        elif job.likely:
+            job.outbox.add(*self._fitted(job, job.likely, self._room(job, limit)).items())
 
-    def choose(self, job: Job, limit: int) -> Choice:
+    def choose(self, job: Job, limit: int) -> Selection:
         room = self._room(job, limit)
-        return self._fitted(job, self.finders.likely(job.wording, room) if room else (), limit)
+        excerpts = list(self.finders.likely(job.wording, room)) if room else []
+        # A follow-up whose best match the model has is about the same code as before.
+        if excerpts and job.thread.chat.started and self._is_known(job, excerpts[0]):
+            return Selection()
+        return self._fitted(job, excerpts, room)
 
-    def _agreed(self, job: Job, limit: int, may_ask: bool) -> list[Excerpt]:
+    def _agreed(self, job: Job, limit: int, may_ask: bool) -> Selection:
         wanted = self._turned_on or self.settings.config.auto_context
         if wanted and not self.finders.present:
             self.ui.report(events.Trouble(f"{SETTING} has no effect. {NO_FINDER}"))
-        if wanted is False or not (wanted or may_ask):
-            return []
+        if wanted is False or not (wanted or (may_ask and not job.declined_likely)):
+            return Selection()
         choice = self.choose(job, limit)
         if wanted or not choice.excerpts:
-            return choice.excerpts
+            return choice
         self.ui.report(choice.as_event())
         answer = self.ui.ask(SendLikelyCode(job.thread.provider))
         if answer in ("always", "never"):
             self.settings.choose(SETTING, answer == "always")
-        return choice.excerpts if answer in ("yes", "always") else []
+        job.declined_likely = answer not in ("yes", "always")
+        return Selection() if job.declined_likely else choice
 
     def _room(self, job: Job, limit: int) -> int:
-        room = room_in(min(limit, self.settings.config.protocol.max_context_chars))
+        most = min(limit, self.settings.config.protocol.max_context_chars)
         owed = job.sender.weigh(job.outbox.items, limit)
-        protocol = self.first_message.protocol(job) + prompts.LIKELY_CODE
-        return max(room - owed - self.first_message.least(job.gate, protocol, room), 0)
+        opening = 0 if job.thread.chat.started else self.first_message.beside_code(job, most)
+        return max(room_in_last(most) - owed - reminder_size(owed, most) - opening, 0)
 
-    def _fitted(self, job: Job, excerpts: Iterable[Excerpt], limit: int) -> Choice:
-        choice, room, misses = Choice(), self._room(job, limit), 0
-        most = self.settings.config.protocol.segments_per_message or limit
-        texts: dict[str, str | None] = {}
+    def _fitted(self, job: Job, excerpts: Iterable[Excerpt], room: int) -> Selection:
+        choice, misses = Selection(), 0
+        most = self.settings.config.protocol.segments_per_message
+        files: dict[str, SelectedLines | None] = {}
         for excerpt in excerpts:
-            path = excerpt.path
-            if path not in texts:
-                texts[path] = self._text(job, path)
-            if not (text := texts[path]):
+            if (path := excerpt.path) not in files:
+                text = self._text(job, path)
+                files[path] = SelectedLines(path, text) if text else None
+            if not (file := files[path]) or self._is_known(job, excerpt):
                 continue
-            old = choice.files.get(path, _File(text))
-            new = _extended(old, excerpt, min(MAX_BYTES, limit // 2))
-            if new.cost - old.cost <= room - choice.characters and len(choice.items()) < most:
-                choice.files[path], misses = new, 0
-                choice.excerpts.append(excerpt)
-            elif (misses := misses + 1) == _MOST_MISSES:
+            if most and len(choice.items()) >= most:
+                break
+            misses = 0 if choice.add(file, excerpt, room) else misses + 1
+            if misses == _MOST_MISSES:
                 break
         return choice
 
+    def _is_known(self, job: Job, excerpt: Excerpt) -> bool:
+        """Whether the model has these lines, or they are on their way to it."""
+        path, first = excerpt.path, excerpt.first
+        if path not in job.thread.chat.known and all(x.path != path for x in job.outbox.files):
+            return False
+        try:
+            covered = job.thread.lines_covered(path, sha256(self.storage.read(path) or b""))
+        except NovaError:
+            return False
+        return not missing_ranges(first, excerpt.last, [*covered, *excerpt.folds])
+
     def _text(self, job: Job, path: str) -> str | None:
-        """A file's masked text, unless the person has withheld or attached it."""
+        """A file's masked text, unless the person has withheld it."""
         gate, files = job.gate, self.storage.files
-        if any(each.path == path and each.span == (1, None) for each in job.outbox.files):
-            return None
         try:
             if path not in files.paths() or (data := self.storage.read(path)) is None:
                 return None
@@ -150,14 +126,3 @@ class LikelyCode:
         except NovaError:  # too large, or not text
             pass
         return None
-
-
-def _extended(file: _File, excerpt: Excerpt, segment_size: int) -> _File:
-    """The file with one more range, and the room that all its ranges then take."""
-    lines = len(split_lines(file.text))
-    added = [(excerpt.first, min(excerpt.last, lines))] if excerpt.first <= lines else []
-    ranges = joined_ranges([*file.ranges, *added], _JOINED_GAP)
-    widest = Segment(0, 0, lines, lines)
-    frame = len(prompts.segment_heading(f"FILE {excerpt.path}", widest, 9, 9, lines)) + _FENCE
-    segments = [each for span in ranges for each in cut(file.text, *span, segment_size)]
-    return _File(file.text, ranges, sum(each.end - each.start + frame for each in segments))

@@ -82,7 +82,6 @@ class Tasks:
         )
         session.chat.limit = provider.expected_limit(self.settings)
         task = self._task(session, provider)
-        task.wording = text if session.rules.standalone else ""
         if session.rules.commands and session.rules.offers("RUN_COMMAND"):
             task.outbox.add(Note(text=prompts.only_commands(session.rules.commands), lasting=True))
         if context:
@@ -182,7 +181,7 @@ class Tasks:
         limit = task.session.chat.limit
         self.likely_code.attach(task, limit, may_ask=False)
         task.outbox.put_words_first()
-        return task.sender.preview(self.first_message.framing(task), limit)
+        return task.sender.preview(self.first_message.framing(task, limit), limit)
 
     def run(self, task: Task) -> None:
         session, task.progress = task.session, Progress()
@@ -227,9 +226,8 @@ class Tasks:
         """An instruction that never went out gives way to `text`, with the code chosen for it."""
         session = task.session
         task.outbox.take_back(task.unheard)
+        task.outbox.take_back(each for each in task.outbox.files if each.guessed)
         if not session.messages:
-            task.outbox.take_back(each for each in task.outbox.files if each.guessed)
-            task.wording, task.likely = text if session.rules.standalone else "", []
             session.title = one_line(self.secrets.redact(text), 200)
 
     def _instruct(self, task: Task, title: str, text: str, files: Sequence[str]) -> None:
@@ -239,5 +237,6 @@ class Tasks:
         )
         if (said := Said.unless_withheld(task.gate, "task", title, text)) is None:
             raise NovaError("Nothing was sent. Word the task without the secret, or choose `mask`.")
+        task.wording = text if task.session.rules.standalone else ""
         task.unheard = [*attached, said]
         task.outbox.add(*task.unheard)

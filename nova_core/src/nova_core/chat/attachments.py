@@ -37,6 +37,8 @@ class _Wanted:
     lines: int
     characters: int
     folder: str | None
+    repeated: int = 0
+    """What it would add to send the file as one, where the model has only fragments of it."""
 
 
 @dataclass
@@ -179,7 +181,15 @@ class Attachments:
         else:
             request.size += len(text.encode())
             home = str(files.root) if label else None
-            request.wanted.append(_Wanted(path, ranges, len(lines), len(text), home))
+            wanted = _Wanted(path, ranges, len(lines), len(text), home)
+            is_coming = asked or any(
+                isinstance(item, FileLines) and item.path == path
+                for item in request.thread.chat.outbox
+            )
+            is_the_rest = ranges == [(ranges[0][0], end)] and len(text) < len(cleared.text) / 2
+            if (first, end) == (1, len(lines)) and not (is_coming or is_the_rest):
+                wanted.repeated = len(cleared.text) - len(text)
+            request.wanted.append(wanted)
 
     def _limit_cost(self, request: _Request) -> None:
         cheap = request.messages <= MAX_UNASKED_MESSAGES
@@ -196,6 +206,7 @@ class Attachments:
 
     def _items(self, request: _Request) -> list[AnyItem]:
         self._limit_cost(request)
+        _make_whole(request)
         items: list[AnyItem] = [Note(text="\n".join(request.notes))] if request.notes else []
         items += request.listings
         if request.messages > 1:
@@ -206,6 +217,17 @@ class Attachments:
                 end = None if last >= each.lines else last
                 items.append(FileLines(path=each.path, first=first, last=end, folder=each.folder))
         return items
+
+
+def _make_whole(request: _Request) -> None:
+    """A file reads better as one than as the gaps between its fragments, if no message is lost."""
+    messages = request.messages
+    for each in request.wanted:
+        each.characters += each.repeated
+        if each.repeated and request.messages == messages:
+            each.ranges = [(1, each.lines)]
+        else:
+            each.characters -= each.repeated
 
 
 def _read(files: ProjectFiles, raw: str, limit: int) -> tuple[str, bytes]:

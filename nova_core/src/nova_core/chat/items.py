@@ -149,7 +149,9 @@ class FileLines(Item):
     folder: str | None = None
     """The plugin's folder that holds it, if it is not the project's."""
     guessed: bool = Field(default=False, exclude=True)
-    """Nobody asked for it: it is likely code, cut to fit the first message."""
+    """Nobody asked for it: it is likely code, cut to fit one message."""
+    remark: str = Field(default="", exclude=True)
+    """For its heading: where in the file it begins."""
     as_asked: bytes | None = Field(default=None, exclude=True)
     """Its bytes from before a command that the model asked for along with it."""
     is_transfer = True

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from nova_core.changes.known import Known
-from nova_core.chat.items import AnyItem, FileEdits, FileLines, Storage
+from nova_core.chat.items import AnyItem, FileEdits, FileLines, Said, Storage
 from nova_core.chat.thread import ChatState
 from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.outbound.gate import Cleared, Gate
@@ -12,7 +12,11 @@ from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES, Segment, cut, missing_ranges, split_lines
 from nova_core.system.records import sha256
 
-_CLOSING_WORDS = len(prompts.MORE_FOLLOWS) + len(prompts.MASKED) + prompts.LONGEST_LIST + 100
+_LAST_WORDS = len(prompts.MASKED) + 40
+_CLOSING_WORDS = len(prompts.MORE_FOLLOWS) + prompts.LONGEST_LIST + 60 + _LAST_WORDS
+LONG_MESSAGE = 16_000
+"""From this size on, a message has the protocol in full, and ends with the task again."""
+_LONGEST_REMINDER = 1200
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,18 @@ class Piece:
 
 def room_in(limit: int) -> int:
     return limit - _CLOSING_WORDS
+
+
+def room_in_last(limit: int) -> int:
+    """A message that holds all that waits need not say what follows."""
+    return limit - _LAST_WORDS
+
+
+def reminder_size(task: int, limit: int) -> int:
+    """The room for repeating a task of this length."""
+    return (
+        min(task, _LONGEST_REMINDER) + len(prompts.TASK_AGAIN) + 10 if limit > LONG_MESSAGE else 0
+    )
 
 
 def messages_for(characters: int, limit: int) -> int:
@@ -66,9 +82,11 @@ class Packer:
         queue = [(item, self._pieces(item, limit)) for item in after.outbox]
         parts = [] if chat.started else framing.opening(self._opening_budget(queue, limit))
         allowed = framing.most_segments or limit
+        waiting = [piece.part for item, pieces in queue for piece in pieces[item.done :]]
+        is_last = weight([*parts, *waiting]) <= room_in_last(limit)
         for item, pieces in queue:
             for piece in pieces[item.done :]:
-                full = weight([*parts, piece.part]) > room_in(limit)
+                full = not is_last and weight([*parts, piece.part]) > room_in(limit)
                 if parts and (full or (piece.segment and not allowed)):
                     return self._closed([*parts, *self._more_follows(after, framing)], after)
                 parts.append(piece.part)
@@ -79,12 +97,30 @@ class Packer:
             if isinstance(item, FileEdits) and item.now and item.path in after.known:
                 after.known[item.path] = Known(sha256=item.now, whole=after.known[item.path].whole)
             after.outbox.remove(item)
+        parts += self._reminder(queue, parts, limit)
         return self._closed(parts or [self.gate.words(prompts.CONTINUE)], after)
 
     def weigh(self, items: list[AnyItem], limit: int) -> int:
         """The room that these items would take, in messages of this limit."""
         pieces = (piece for item in items for piece in self._pieces(item.model_copy(), limit))
         return weight([piece.part for piece in pieces])
+
+    def _reminder(
+        self, queue: list[tuple[AnyItem, list[Piece]]], parts: list[Cleared], limit: int
+    ) -> list[Cleared]:
+        """A task that lies far up a long message gets less of a model's attention."""
+        tasks = [each for item, each in queue if isinstance(item, Said) and item.source == "task"]
+        if not tasks or (task := tasks[-1][0].part) not in parts:
+            return []
+        most = min(limit, self.storage.settings.config.protocol.max_context_chars)
+        free = room_in_last(most) - weight(parts) - reminder_size(0, most)
+        text, size = task.text.partition("\n")[2], min(free, _LONGEST_REMINDER)
+        below = weight(parts[parts.index(task) + 1 :])
+        if most <= LONG_MESSAGE or below < LONG_MESSAGE // 2 or size < min(len(text), 200):
+            return []
+        if len(text) > size:
+            text = text[:size].rpartition(" ")[0].partition("```")[0].rstrip() + " [...]"
+        return [self.gate.words(f"{prompts.TASK_AGAIN}\n{text}")]
 
     def _more_follows(self, after: ChatState, framing: Framing) -> list[Cleared]:
         files = [item for item in after.outbox if isinstance(item, FileLines)]
@@ -104,12 +140,17 @@ class Packer:
         words = sum(size for item, size in sizes if not item.is_transfer)
         most, room = self.storage.settings.config.protocol.max_context_chars, room_in(limit)
         guessed = sum(size for item, size in sizes if isinstance(item, FileLines) and item.guessed)
+        if guessed:  # It was fitted so that nothing is left over.
+            most = min(most, limit)
+            return room_in_last(most) - sum(size for _, size in sizes) - reminder_size(words, most)
         # Attached files save a message, so the opening yields up to three quarters of the room.
-        owed = min(sum(size for _, size in sizes) - guessed, room * 3 // 4)
-        return min(room_in(most) - words, room - owed) - guessed
+        owed = min(sum(size for _, size in sizes), room * 3 // 4)
+        return min(room_in(most) - words, room - owed)
 
     def _pieces(self, item: AnyItem, limit: int) -> list[Piece]:
         cleared, size = item.content(self.storage, self.gate), min(MAX_BYTES, limit // 2)
+        if isinstance(item, FileLines) and item.guessed:
+            size = MAX_BYTES
         if isinstance(cleared, str):
             item.done = 0
             return [Piece(self.gate.words(cleared))]
@@ -134,7 +175,10 @@ class Packer:
             return [Piece(cleared.below(words(f"{title}:"), fence=not item.is_prose))]
         lines, pieces = len(split_lines(cleared.text)), []
         for index, segment in enumerate(segments, 1):
-            heading = words(prompts.segment_heading(title, segment, index, len(segments), lines))
+            remark = item.remark if isinstance(item, FileLines) and index == 1 else ""
+            heading = words(
+                prompts.segment_heading(title, segment, index, len(segments), lines, remark)
+            )
             part = cleared.excerpt(segment).below(heading, fence=True)
             pieces.append(Piece(part, segment, lines))
         return pieces

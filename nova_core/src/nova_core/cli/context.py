@@ -1,7 +1,5 @@
 """`context`: what a model can see."""
 
-from dataclasses import asdict
-
 import click
 
 from nova_core.api.options import pass_app
@@ -107,7 +105,8 @@ def likely(app: App, task: str, as_json: bool) -> None:
     started = app.tasks.start(app.providers.for_preview(), task)
     choice = app.likely_code.choose(started, started.session.chat.limit)
     if as_json:
-        show_json(app.person, [asdict(each) for each in choice.excerpts])
+        keys = ("path", "first", "last", "label")
+        show_json(app.person, [{key: getattr(at, key) for key in keys} for at in choice.joined()])
     else:
-        rows = ((f"{at.path}:{at.first}-{at.last}", at.label) for at in choice.excerpts)
+        rows = ((f"{at.path}:{at.first}-{at.last}", at.label) for at in choice.joined())
         show_table(app.person, rows, "No code was found for this task.")

@@ -18,6 +18,12 @@ class Excerpt:
     last: int
     label: str
     """Why it was chosen, or in an outline the definition's kind and name."""
+    within: str = ""
+    """The definition in the middle of which it begins, if any."""
+    unfinished: str = ""
+    """The function in the middle of which it ends, if any."""
+    folds: tuple[tuple[int, int], ...] = ()
+    """The first and last line of each stretch of a long comment that is left out."""
 
 
 class CodeFinder(ABC):
@@ -27,7 +33,10 @@ class CodeFinder(ABC):
 
     @abstractmethod
     def likely(self, workspace: "Workspace", task: str, characters: int) -> Iterable[Excerpt]:
-        """The code that the task probably needs, best first. Nova takes what fits `characters`."""
+        """The code that the task probably needs, best first. Nova takes what fits `characters`.
+
+        It takes an excerpt whole or not at all, and joins those that meet. So give small ones.
+        """
 
     def outline(self, path: str, text: str) -> Iterable[Excerpt]:
         """The definitions in one file, in order. Nested ones follow those that hold them."""

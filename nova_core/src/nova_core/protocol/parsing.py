@@ -26,12 +26,19 @@ _EMPTY_FENCE = re.compile(
     r"^[ \t]*(`{3,})\w*[\s\[]*+\x00[\s\x00,\]]*\1[ \t]*$|\[\s*+\x00[\s\x00,]*\]", re.MULTILINE
 )
 _NOTHING = re.compile(r"(?!)")
+_PLAIN_ECHO = re.compile(
+    rf"^[ \t*`]*(?:{ECHO}|Message id)[ *`]*:[ *`]*(nova-[0-9a-f]+)[ .*`]*\s*\Z", re.MULTILINE
+)
 _QUOTED = "it reads as an example. To ask for it, put it in the code block that ends your reply"
 _BARE = "the diff came without this status, so no file has changed"
 
 
 class NoObject(BadReply):
     """The reply is all prose."""
+
+    def __init__(self, prose: str) -> None:
+        super().__init__('it holds no JSON object with a "status"')
+        self.prose = prose.strip()
 
 
 def readable_text(reply: Reply, max_bytes: int) -> str:
@@ -53,7 +60,7 @@ def parse_reply(text: str, message_id: str | None, schemas: Schemas) -> list[Req
         raise BadReply(f'"protocol" must be "{VERSION}"')
     bare = [schema.statuses[0] for schema in schemas if schema.is_bare_in(prose)]
     if not (values or bare):
-        raise NoObject('it holds no JSON object with a "status"')
+        raise NoObject(prose)
     requests = requests_in(values or [{"status": bare[0]}], prose, schemas)
     if bare and not any(each.ends_task or each.status in bare for each in requests):
         requests.append(Unusable(status=bare[0], reason=_BARE, quoted=True))
@@ -150,8 +157,9 @@ def _not_quoted(text: str, found: _Found) -> _Found:
 
 def _prose(text: str, own: _Found, message_id: str | None) -> str:
     """The text around the reply's own objects, once none of them has proved stale."""
-    for value, _ in own:
-        if message_id and (echo := value.get(ECHO)) and message_id not in str(echo):
-            raise BadReply(f"it answers the message {echo}, not {message_id}")
     rest = "\0".join(around(text, [span for _, span in own]))
+    for echo in [*(value.get(ECHO) for value, _ in own), *_PLAIN_ECHO.findall(rest)]:
+        if message_id and echo and message_id not in str(echo):
+            raise BadReply(f"it answers the message {echo}, not {message_id}")
+    rest = _PLAIN_ECHO.sub("", rest)
     return _EMPTY_FENCE.sub("", rest).replace("\0", "")

@@ -126,7 +126,8 @@ class Git:
             env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         if command != "init":  # which would write the folder's path into the new repository
             env |= {"GIT_DIR": self.store, "GIT_WORK_TREE": "."}
-        return env | {"GIT_ALLOW_PROTOCOL": "none"}
+        # Without the second, `git status` writes to the index.
+        return env | {"GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
 
     def _start(self, words: list[str], env: dict[str, str], stdin: bytes) -> GitResult:
         if not (program := find_program("git")):

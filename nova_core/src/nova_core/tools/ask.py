@@ -57,6 +57,9 @@ class Ask(Tool[AskRequest]):
     def prompt(self) -> str:
         return 'NEED_INFO: "question", only for what the project can\'t tell you.'
 
+    def short_prompt(self) -> str:
+        return "a question for the user"
+
     def handle(self, request: AskRequest, job: Job) -> Result:
         if request.lead_in:
             self.ui.report(events.ModelAnswered(request.lead_in))

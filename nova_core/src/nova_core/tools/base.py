@@ -74,9 +74,11 @@ class Job:
     shown: str = ""
     """The id of the patch that the person has just read, and is asking about."""
     wording: str = ""
-    """The person's task, until its likely code has been chosen. A plugin's task gets none."""
+    """The person's latest words, until their likely code is chosen. A plugin's task has none."""
     likely: list[Excerpt] = field(default_factory=list)
-    """The likely code that may go, until the first message has."""
+    """The likely code that may go, until its message has."""
+    declined_likely: bool = False
+    """The person said no to likely code, so a follow-up doesn't ask again."""
 
     @property
     def id(self) -> str:
@@ -118,6 +120,10 @@ class Tool(ABC, Generic[Kind]):
     @abstractmethod
     def prompt(self) -> str:
         """How the first message describes it, if it does."""
+
+    def short_prompt(self) -> str:
+        """The same for a small message, with no JSON where a plain line will do."""
+        return self.prompt()
 
     @abstractmethod
     def handle(self, request: Kind, job: Job) -> Result: ...

@@ -19,9 +19,10 @@ class Dispatcher:
     """In the order in which the model is told of them."""
     stop_if_cancelled: Callable[[], None]
 
-    def described(self, rules: Rules) -> list[str]:
+    def described(self, rules: Rules, *, short: bool = False) -> list[str]:
         offered = (tool for tool in self.tools if rules.offers(tool.schema.statuses[0]))
-        return [text for tool in offered if (text := tool.prompt())]
+        texts = (tool.short_prompt() if short else tool.prompt() for tool in offered)
+        return list(filter(None, texts))
 
     def dispatch(self, requests: Sequence[Request], job: Job) -> Handled | None:
         """Go on from the thread's cursor, to the end or to a patch that has yet to be applied.

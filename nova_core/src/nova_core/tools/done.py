@@ -16,6 +16,9 @@ class Finish(Tool[Done]):
             " Markdown."
         )
 
+    def short_prompt(self) -> str:
+        return "an answer and the line `DONE`, if nothing is to change"
+
     def handle(self, request: Done, job: Job) -> Result:
         if job.thread.cursor.owes_answer:
             return Result("answered", [Note(text=_TOO_EARLY)])

@@ -162,6 +162,13 @@ class Patch(Tool[PatchRequest]):
             " user agrees, and you hear back only if it fails."
         )
 
+    def short_prompt(self) -> str:
+        return (
+            "a sentence, and the whole change as a unified diff in one ````diff block:"
+            " `--- a/path`, `+++ b/path`, bare `@@`, exact context that fits one place, no"
+            " abbreviation. If it fails, you may patch again"
+        )
+
     def handle(self, request: PatchRequest, job: Job) -> Result:
         earlier = self.kept_files.of(job.id)
         known, only_read_files = job.thread.chat.known, job.rules.only_read_files

@@ -63,6 +63,10 @@ class Read(Tool[ReadRequest]):
             f"{by_name if self.finders.present else ''}"
         )
 
+    def short_prompt(self) -> str:
+        by_name = ", `DEFINITION Class.method`" if self.finders.present else ""
+        return f"all that you lack, a line each: `READ a/b.py:120-180`, `READ a/folder/`{by_name}"
+
     def handle(self, request: ReadRequest, job: Job) -> Result:
         most = self.settings.config.protocol.max_files_per_request
         outlined = [name for name in request.files if name.endswith(_OUTLINE)][:most]

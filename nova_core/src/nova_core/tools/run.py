@@ -93,6 +93,10 @@ class Run(Tool[RunRequest]):
             ' If it is your last step, add "last": true, and you hear back only if it fails.'
         )
 
+    def short_prompt(self) -> str:
+        fields = '"status": "RUN_COMMAND", "command": "...", "commandReason": "..."'
+        return f"{{{fields}}} ({self.commands.shell.describe().rstrip('.')})"
+
     def handle(self, request: RunRequest, job: Job) -> Result:
         cursor = job.thread.cursor
         result = self._place(request, job)

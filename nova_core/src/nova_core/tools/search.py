@@ -61,6 +61,9 @@ class Search(Tool[SearchRequest]):
             " the matching lines with those around them."
         )
 
+    def short_prompt(self) -> str:
+        return "`SEARCH regex` (RE2), a line each"
+
     def handle(self, request: SearchRequest, job: Job) -> Result:
         listed = ", ".join(request.patterns)
         self.ui.report(events.Activity("search", one_line(listed)))

@@ -15,6 +15,7 @@ from nova_core.history.timeline import Timeline
 from nova_core.masking.secrets import Secrets
 from nova_core.protocol import prompts
 from nova_core.protocol.parsing import NoObject, prose_in, readable_text
+from nova_core.protocol.plain import spelled_out, wanted_files
 from nova_core.protocol.replies import BadReply, Done, Request, Unusable
 from nova_core.state.log import RunLog
 from nova_core.tools.ask import AskRequest, is_plain_question
@@ -22,7 +23,7 @@ from nova_core.tools.dispatch import Dispatcher
 from nova_core.tools.kept_files import KeptFiles
 from nova_core.tools.patch import PatchRequest
 from nova_core.tools.run import RunRequest
-from nova_core.tools.table import SCHEMAS, parse_requests
+from nova_core.tools.table import SCHEMAS, parse_requests, requests_from
 
 _FILLER = 200  # characters
 
@@ -74,12 +75,12 @@ class ReplyStep:
             if usable and not any(map(allows, usable)):
                 raise BadReply(f"{', '.join(dict.fromkeys(usable))} is not allowed in this task")
         except BadReply as error:
-            prose = text.strip() if isinstance(error, NoObject) else ""
+            prose = error.prose if isinstance(error, NoObject) else ""
+            if plain := self._plain_requests(prose, task):
+                return plain
             # Where no patch is wanted, prose is an answer and not worth a correction.
-            if prose and (
-                task.rules.planning or task.thread.discussed or not allows("PATCH_READY")
-            ):
-                return [Done(status="DONE", summary=text)]
+            if prose and _takes_prose(task):
+                return [Done(status="DONE", summary=prose)]
             if allows("NEED_INFO") and is_plain_question(prose):
                 return [AskRequest(status="NEED_INFO", question=prose)]
             if prose and self.ui.interactive and task.rules.standalone:
@@ -108,6 +109,14 @@ class ReplyStep:
             self.ui.report(events.ModelRemarked(prose))
             task.outbox.remember_answer(prose if len(prose) > _FILLER else "")
 
+    def _plain_requests(self, prose: str, task: Task) -> list[Request]:
+        objects = spelled_out(prose)
+        # Where no patch is wanted, a list of files may well be the answer.
+        if prose and not objects and not _takes_prose(task):
+            files = wanted_files(prose, set(task.sender.storage.files.paths()).__contains__)
+            objects = [{"status": "NEED_FILES", "files": files}] if files else []
+        return [request for fields in objects for request in requests_from(fields)]
+
     def _finish(self, task: Task, answer: str, quietly: bool = False) -> Outcome:
         task.answer = answer
         self.kept_files.drop(task.id)
@@ -124,3 +133,8 @@ class ReplyStep:
         task.thread.operations[waiting] = task.thread.operations.pop(waiting, "")
         task.thread.cursor = Cursor(latest="prepared")
         return "prepared"
+
+
+def _takes_prose(task: Task) -> bool:
+    rules = task.rules
+    return bool(rules.planning or task.thread.discussed or not rules.allows("PATCH_READY"))

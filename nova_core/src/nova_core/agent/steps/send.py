@@ -51,7 +51,7 @@ class SendStep:
         self.updates.tell_of_wishes(task)
         self.likely_code.attach(task, task.sender.limit)
         task.outbox.put_words_first()
-        task.sender.pack(self.first_message.framing(task))
+        task.sender.pack(self.first_message.framing(task, task.sender.limit))
         return "packed"
 
     def _wait(self, task: Task) -> Outcome:

@@ -1,0 +1,95 @@
+"""What a model would otherwise guess of a project: its language's version, tests and Git state."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fnmatch import filter as matching
+
+from nova_core.changes.test_command import usual_test_command
+from nova_core.config.schema import TestCommand
+from nova_core.errors import NovaError
+from nova_core.project.files import ProjectFiles
+from nova_core.system.display import one_line
+from nova_core.system.git import Git
+from nova_core.visibility.repository import find_top
+
+_NUMBER = r"([<>=~^! ]*\d[\d.,<>=!*x ]{0,20})"
+# What is versioned, the file that says so, and how. The first row that fits decides for each.
+_VERSIONS = (
+    ("Python", "pyproject.toml", rf"""(?m)^(?:requires-)?python *= *["']{_NUMBER}"""),
+    ("Python", "setup.*", rf"""python_requires *= *["']?{_NUMBER}"""),
+    ("Python", ".python-version", _NUMBER),
+    ("Node.js", "package.json", rf'"node": *"{_NUMBER}'),
+    ("Node.js", ".nvmrc", _NUMBER),
+    ("TypeScript", "package.json", rf'"typescript": *"{_NUMBER}'),
+    ("Go", "go.mod", rf"(?m)^go {_NUMBER}"),
+    ("Rust", "Cargo.toml", rf'rust-version *= *"{_NUMBER}'),
+    ("Rust edition", "Cargo.toml", rf'edition *= *"{_NUMBER}'),
+    ("Java", "pom.xml", rf"<(?:java\.version|[\w.]*(?:release|source|src\.version))>{_NUMBER}"),
+    ("Java", "build.gradle*", r"(?:sourceCompatibility|JavaLanguageVersion)\D{1,30}(\d[\d._]*)"),
+    ("C++", "CMakeLists.txt", r"(?:CXX_STANDARD |cxx_std_)(\d\d)"),
+    ("C", "CMakeLists.txt", r"(?:\b|_)(?:C_STANDARD |c_std_)(\d\d)"),
+    (".NET", "*.??proj", r"<TargetFrameworks?>([\w.;-]{1,40})"),
+    ("PHP", "composer.json", rf'"php": *"{_NUMBER}'),
+    ("Ruby", ".ruby-version", _NUMBER),
+)
+_GIT_SECONDS = 5
+_MOST_NAMED = 8
+
+
+def facts(files: ProjectFiles, tests: Sequence[str | TestCommand], near: Sequence[str]) -> str:
+    """`near` are the files that the message holds, the likeliest first."""
+    commands = [x if isinstance(x, str) else " ".join([x.command, *x.args]) for x in tests]
+    command = " && ".join(commands) or usual_test_command(files)
+    sentences = [
+        ", ".join(f"{name} {number}" for name, number in _versions(files, near).items()),
+        f"Tests: `{one_line(command, 200)}`" if command else "",
+        *_git_state(files, near),
+    ]
+    return " ".join(f"{each}." for each in sentences if each)
+
+
+def _versions(files: ProjectFiles, near: Sequence[str]) -> dict[str, str]:
+    """In a repository of several packages, the one that holds the likeliest file counts first."""
+    parts = near[0].split("/")[:-1] if near else []
+    folders = ["".join(f"{x}/" for x in parts[:depth]) for depth in range(len(parts), -1, -1)]
+    found: dict[str, str] = {}
+    for folder in folders:
+        inside = (path[len(folder) :] for path in files.paths() if path.startswith(folder))
+        names = [name for name in inside if "/" not in name]
+        for what, pattern, sign in _VERSIONS:
+            for name in matching(names, pattern):
+                with suppress(NovaError):
+                    if match := re.search(sign, files.source_text(folder + name) or ""):
+                        found.setdefault(what, match[1].strip(" ,").replace("_", "."))
+    return found
+
+
+def _git_state(files: ProjectFiles, near: Sequence[str]) -> Iterator[str]:
+    """Only visible files are named, or counted."""
+    if (top := find_top(files.root)) is None:
+        return
+    folder = "".join(f"{part}/" for part in files.root.relative_to(top).parts)
+    options = ("--porcelain", "--branch", "--no-renames", "--no-ahead-behind")
+    git = Git(top, personal=True, timeout=_GIT_SECONDS)
+    try:
+        head, *rows = git.entries("status", *options, "--ignore-submodules", "-unormal")
+    except NovaError:  # The task can do without.
+        return
+    branch = head.removeprefix("## ").partition("...")[0]
+    if branch.startswith("No commits yet"):
+        yield "Git has no commits yet"
+        return
+    yield "Git is on no branch" if " " in branch else f"Git branch: {one_line(branch, 80)}"
+    listed = {row[3:] for row in rows}
+    new_folders = tuple(name for name in listed if name.endswith("/"))
+    changed = [
+        x for x in files.paths() if folder + x in listed or (folder + x).startswith(new_folders)
+    ]
+    changed.sort(key=lambda path: path not in near)
+    names = one_line(", ".join(changed[:_MOST_NAMED]), 240)
+    more = f" and {len(changed) - _MOST_NAMED} more" if len(changed) > _MOST_NAMED else ""
+    gone = sum("D" in row[:2] and files.shows(row[3 + len(folder) :], False) for row in rows)
+    if changed:
+        yield f"Uncommitted, and shown as on disk: {names}{more}"
+    yield f"Deleted files, uncommitted: {gone}" if gone else "" if changed else "All is committed"
