@@ -146,6 +146,12 @@ def test_a_fresh_chat_gets_the_conversation(nova):
     assert token() not in fresh + nova.stored_text()
 
 
+def test_an_answer_about_a_file_that_is_now_private_stays_behind(nova):
+    nova.shell("See @app.py", replies=[answer("It says return 41.")])
+    nova.write({".novaignore": "app.py\n"})
+    assert "return 41" not in nova.shell("/resume", "/compact", "More").all_sent
+
+
 def test_of_many_long_answers_those_that_are_referred_to_go_whole(nova):
     topics = ["caching", "logging", "routing", "billing", "naming"]
     replies = [answer(f"{'a ' * 1500}middle-of-{each} {'z ' * 1500}") for each in topics]

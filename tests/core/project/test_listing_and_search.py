@@ -26,7 +26,7 @@ def test_near_matches(wanted, index):
     assert near_matches(PATHS, wanted)[0] == PATHS[index]
 
 
-@pytest.mark.parametrize("pattern", ["foo(", "a[0]", r"^fo+\(", r"é\)$", "bar(|foo("])
+@pytest.mark.parametrize("pattern", ["foo(", "a[0]", r"^fo+\(", r"é\)$"])
 def test_text_and_expressions(project, pattern):
     text = "x\r\nfoo(a[0], é)\r\n".encode("utf-16")
     files = project(contents={"s/a.py": text, "b.md": text, "c.pem": text})

@@ -16,6 +16,7 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.history.setup import CONTEXT
 from nova_core.outbound.gate import Cleared, Gate
+from nova_core.project.dependencies import dependency_folders
 from nova_core.project.files import ProjectFiles
 from nova_core.project.tree import TREE_LEGEND, render_tree
 from nova_core.protocol import prompts
@@ -35,6 +36,7 @@ _NEIGHBOURHOOD = 250
 _FACTS = 600
 _FRAME = 120  # room for a heading and a fence
 _MOST_NAMED = 20
+_MOST_FOLDERS = 6
 _MOST_MEASURED = 5000
 _LARGE_BYTES = 45_000
 _NOT_SOURCE = ".png .jpg .jpeg .gif .webp .ico .svg .pdf .zip .gz .ttf .woff2 .lock"
@@ -80,7 +82,7 @@ class FirstMessage:
 
     def least(self, gate: Gate, protocol: str, room: int) -> int:
         """How much of a message's `room` the opening keeps when a question fills the rest."""
-        tree = self._tree_reserve(room // _TREE_BESIDE_CODE) + weight(self._large_files(gate))
+        tree = self._tree_reserve(room // _TREE_BESIDE_CODE) + weight(self._advice(gate))
         return len(protocol) + min(self._pages_size(), room // 3) + tree + _FRAME
 
     def beside_code(self, job: Job, limit: int) -> int:
@@ -117,7 +119,7 @@ class FirstMessage:
                 share = min(share, _MOST_TREE_BESIDE_CODE)
                 tree = partial(tree, most=_MOST_TREE_BESIDE_CODE)
             sections.append(Section(3, tree, self._tree_reserve(share)))
-            sections.append(Section(2, lambda _: self._large_files(gate)))
+            sections.append(Section(2, lambda _: self._advice(gate)))
         return sections
 
     def _is_small(self, limit: int) -> bool:
@@ -160,6 +162,11 @@ class FirstMessage:
         size = max(min(room - _FRAME - len(_TREE_HEADING), most or room), _LEAST_TREE)
         tree = gate.output("tree", render_tree(self.files.paths(), size, near=near))
         return [tree.below(gate.words(_TREE_HEADING), fence=True)]
+
+    def _advice(self, gate: Gate) -> list[Cleared]:
+        folders = list(dependency_folders(self.files))[:_MOST_FOLDERS]
+        lendable = [gate.words(prompts.dependencies(folders))] if folders else []
+        return [*self._large_files(gate), *lendable]
 
     def _large_files(self, gate: Gate) -> list[Cleared]:
         """The biggest files that a model might ask for whole, unaware of the cost."""

@@ -232,9 +232,8 @@ class Tasks:
 
     def _instruct(self, task: Task, title: str, text: str, files: Sequence[str]) -> None:
         require_words(text)
-        attached = self.mentions.items(
-            task.session, text, files, strict=task.session.rules.standalone
-        )
+        own = task.session.rules.standalone
+        attached = self.mentions.items(task.session, text, files, strict=own, may_lend=own)
         if (said := Said.unless_withheld(task.gate, "task", title, text)) is None:
             raise NovaError("Nothing was sent. Word the task without the secret, or choose `mask`.")
         task.wording = text if task.session.rules.standalone else ""

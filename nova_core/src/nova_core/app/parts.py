@@ -43,6 +43,7 @@ from nova_core.chat.attachments import Attachments
 from nova_core.chat.diffs import WideDiff
 from nova_core.chat.finders import Finders
 from nova_core.chat.items import Storage
+from nova_core.chat.lending import Lending
 from nova_core.chat.mentions import Mentions
 from nova_core.chat.own_diff import OwnDiff
 from nova_core.chat.pictures import Pictures
@@ -226,7 +227,7 @@ class App:
         )
         self.storage = Storage(files, self.timeline, state, secrets, settings, self.versions)
         self.new_sender = partial(Sender, self.storage, outbound, ui, self.log)
-        self.attachments = Attachments(files, outbound, settings, approvals, ui)
+        self.attachments = Attachments(files, Lending(files, ui), outbound, settings, approvals, ui)
         pictures = Pictures(files, self.providers, outbound, ui)
         self.mentions = Mentions(
             self.attachments, OwnDiff(files, outbound, ui), pictures, files, ui
@@ -246,7 +247,7 @@ class App:
         self.kept_files = kept = KeptFiles(self.state, files)
         tools: list[Tool[Any]] = [
             Read(attachments, self.finders, self.storage, settings),
-            Search(files, settings, ui),
+            Search(files, attachments, settings, ui),
             Run(self.root, self.commands, settings, self.approvals, ui),
             Ask(self.mentions, ui),
             Patch(planner, preparer, kept, attachments, files, secrets, settings, ui, log),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from nova_core.chat.items import AnyItem, Context, FileLines, Note, Output
+from nova_core.chat.lending import Lending
 from nova_core.chat.packing import messages_for
 from nova_core.chat.thread import Thread
 from nova_core.config.approvals import Approvals
@@ -16,6 +17,7 @@ from nova_core.errors import NovaError
 from nova_core.masking.secrets import DetectorFailed
 from nova_core.outbound.door import Outbound
 from nova_core.project.files import ProjectFiles
+from nova_core.project.loans import LentFiles
 from nova_core.project.nearby import near_matches
 from nova_core.project.places import files_in
 from nova_core.project.resources import PROJECT, Resources, served
@@ -37,6 +39,7 @@ class _Wanted:
     lines: int
     characters: int
     folder: str | None
+    lent: bool
     repeated: int = 0
     """What it would add to send the file as one, where the model has only fragments of it."""
 
@@ -45,6 +48,7 @@ class _Wanted:
 class _Request:
     thread: Thread
     resources: Resources | None = None
+    loans: Sequence[Resources] = ()
     wanted: list[_Wanted] = field(default_factory=list)
     listings: list[Output] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -58,6 +62,7 @@ class _Request:
 @dataclass
 class Attachments:
     files: ProjectFiles
+    lending: Lending
     outbound: Outbound
     settings: LayeredSettings
     approvals: Approvals
@@ -67,7 +72,7 @@ class Attachments:
         self, thread: Thread, required: Sequence[str], optional: Sequence[str]
     ) -> list[AnyItem]:
         """A mistake in a `required` name is raised, and one in an `optional` name is a warning."""
-        request = _Request(thread)
+        request = _Request(thread, loans=self.lending.folders(thread))
         for name in required:
             self._consider(name, request)
         for name in optional:
@@ -79,7 +84,9 @@ class Attachments:
         self, thread: Thread, names: Sequence[str], resources: Resources | None = None
     ) -> list[AnyItem]:
         """What the model asked for, and a note on each thing that it won't get."""
-        request = _Request(thread, resources)
+        told: list[AnyItem] = []
+        names = self.borrowed(thread, names, resources, told)
+        request = _Request(thread, resources, self.lending.folders(thread))
         most = self.settings.config.protocol.max_files_per_request
         names = list(dict.fromkeys(each for name in names for each in self._meant(name, request)))
         for name in names[:most]:
@@ -89,7 +96,24 @@ class Attachments:
         if over := names[most:]:
             listed = one_line(", ".join(over), 1000)
             request.notes.append(f"Not sent, being over the limit of {most} files: {listed}")
-        return self._items(request)
+        return [*told, *self._items(request)]
+
+    def borrowed(
+        self, thread: Thread, names: Sequence[str], own: Resources | None, told: list[AnyItem]
+    ) -> list[str]:
+        """A model's names, with those in packages lent, or else left out with a note in `told`."""
+        if own and own.hides_project:
+            return list(names)
+        found, problems = [], dict[str, None]()
+        for name in names:
+            try:
+                found.append(self.lending.for_model(thread, name, told))
+            except NovaError as error:
+                problems[f"Not sent: {error}"] = None
+        for problem in problems:
+            self.ui.report(events.NotSent(problem))
+            told.append(Note(text=problem))
+        return found
 
     def introducing(
         self, thread: Thread, own: Resources | None, names: Sequence[str]
@@ -116,7 +140,8 @@ class Attachments:
         return [Context.of(f"The folder {own.label}", listing), *items], others
 
     def _meant(self, name: str, request: _Request) -> list[str]:
-        if (own := request.resources) is None:
+        own = next((x for x in request.loans if name.startswith(x.label)), request.resources)
+        if own is None:
             return self._expanded(name, request.notes)
         raw = split_range(name := name.strip())[0]
         try:
@@ -147,7 +172,7 @@ class Attachments:
 
     def _consider(self, name: str, request: _Request) -> None:
         limits, own = self.settings.config.protocol, request.resources
-        files, label, inner = served(name, self.files, own)
+        files, label, inner = served(name, self.files, *request.loans, own)
         gate = self.outbound.gate(request.thread.provider)
         if files.is_folder(inner):
             folder = "" if inner.strip("./\\") == "" else files.resolve(inner)
@@ -181,7 +206,9 @@ class Attachments:
         else:
             request.size += len(text.encode())
             home = str(files.root) if label else None
-            wanted = _Wanted(path, ranges, len(lines), len(text), home)
+            wanted = _Wanted(
+                path, ranges, len(lines), len(text), home, isinstance(files, LentFiles)
+            )
             is_coming = asked or any(
                 isinstance(item, FileLines) and item.path == path
                 for item in request.thread.chat.outbox
@@ -215,7 +242,11 @@ class Attachments:
         for each in request.wanted:
             for first, last in each.ranges:
                 end = None if last >= each.lines else last
-                items.append(FileLines(path=each.path, first=first, last=end, folder=each.folder))
+                items.append(
+                    FileLines(
+                        path=each.path, first=first, last=end, folder=each.folder, lent=each.lent
+                    )
+                )
         return items
 
 

@@ -23,6 +23,7 @@ from nova_core.outbound.gate import Cleared, Gate
 from nova_core.patching.changes import FileChange
 from nova_core.project.encodings import WrongEncoding
 from nova_core.project.files import ProjectFiles
+from nova_core.project.loans import LentFiles
 from nova_core.project.resources import LABEL_END
 from nova_core.protocol import prompts
 from nova_core.protocol.segments import MAX_BYTES
@@ -45,9 +46,13 @@ class Storage:
     settings: LayeredSettings
     versions: Versions
 
-    def read(self, path: str, folder: str | None = None) -> bytes | None:
-        """`folder` is where a plugin's file lies, whose `path` starts with a label."""
+    def read(self, path: str, folder: str | None = None, lent: bool = False) -> bytes | None:
+        """`folder` holds a file whose `path` has a label. It is a plugin's, unless `lent`."""
         limit = self.settings.config.protocol.max_file_size_bytes
+        if folder and lent:
+            return LentFiles(self.files, Path(folder), None).read(
+                path.partition(LABEL_END)[2], limit
+            )
         if folder:
             files = self.files.seen_from(Path(folder)).with_vendored()
             return files.read(path.partition(LABEL_END)[2], limit)
@@ -147,7 +152,9 @@ class FileLines(Item):
     first: int = 1
     last: int | None = None
     folder: str | None = None
-    """The plugin's folder that holds it, if it is not the project's."""
+    """The folder that holds it, if it is not the project's."""
+    lent: bool = False
+    """That folder is the person's loan, rather than a plugin's."""
     guessed: bool = Field(default=False, exclude=True)
     """Nobody asked for it: it is likely code, cut to fit one message."""
     remark: str = Field(default="", exclude=True)
@@ -166,7 +173,7 @@ class FileLines(Item):
 
     def content(self, storage: Storage, gate: Gate) -> Cleared | str:
         try:
-            data = storage.read(self.path, self.folder)
+            data = storage.read(self.path, self.folder, self.lent)
         except NovaError as error:
             return f"Not sent: {error}"
         if (data := data if self.as_asked is None else self.as_asked) is None:
@@ -254,6 +261,18 @@ class EarlierAnswer(_Generated):
     source: str = Field(
         default="earlier answer", validation_alias="text", serialization_alias="text"
     )
+
+    read: list[str] = []
+    """The project's files that it may quote."""
+
+    def put_away(self, storage: Storage) -> None:
+        super().put_away(storage)
+        storage.state.prune("output", "answer-*.txt", _KEPT_OUTPUTS)
+
+    def content(self, storage: Storage, gate: Gate) -> Cleared | str:
+        if any(storage.files.is_private(path) or not gate.may_quote(path) for path in self.read):
+            return f"{self.title}: not repeated, since it may quote a withheld file."
+        return super().content(storage, gate)
 
     def text(self, storage: Storage) -> str:
         stored = storage.state.path("output", self.file)

@@ -40,15 +40,23 @@ class Mentions:
     ui: FrontEnd
 
     def items(
-        self, thread: Thread, text: str, named: Sequence[str] = (), *, strict: bool = False
+        self,
+        thread: Thread,
+        text: str,
+        named: Sequence[str] = (),
+        *,
+        strict: bool = False,
+        may_lend: bool = True,
     ) -> list[AnyItem]:
         """What `text` mentions, and the `named` files. A mistake in a name is raised.
 
         With `strict`, so is an image or a diff that can't be had: the message would be wasted.
+        Only the person's own words `may_lend` what is no visible part of the project.
         """
         images = filter(is_image_name, named)
         items = [item for name in images for item in self.pictures.items(thread, name)]
         names: list[str] = []
+        lent: list[str] = []
 
         def add(get: Callable[[], Sequence[AnyItem]]) -> None:
             try:
@@ -58,9 +66,12 @@ class Mentions:
                     raise
                 self.ui.report(events.Trouble(str(error), once=False))
 
+        named = [x for x in named if not (may_lend and self._lends(thread, x, lent, items, True))]
         for word in dict.fromkeys(_words(text)):
             if (changes := _CHANGES.fullmatch(word)) and word not in self.files.paths():
                 add(partial(self.own_diff.items, thread, changes["base"], bool(changes["staged"])))
+            elif may_lend and self._lends(thread, word, lent, items, False):
+                continue
             elif meant := self._meant(word):
                 names.append(meant)
         for name in filter(is_image_name, names):
@@ -71,7 +82,23 @@ class Mentions:
         names = [each for each in names if not (is_image_name(each) or each in folders)]
         required = [self._from_root(name) for name in named if not is_image_name(name)]
         names += self._within(folders, thread, [*required, *names], items)
-        return [*items, *self.attachments.for_person(thread, required, names)]
+        return [*items, *self.attachments.for_person(thread, required, [*names, *lent])]
+
+    def _lends(
+        self, thread: Thread, word: str, lent: list[str], items: list[AnyItem], required: bool
+    ) -> bool:
+        """Whether the word is about something to lend. Its full name then joins `lent`."""
+        if is_image_name(word):
+            return False
+        try:
+            name = self.attachments.lending.for_person(thread, word, items)
+        except NovaError as error:
+            if required:
+                raise
+            self.ui.report(events.Trouble(f"Not sent: {error}", once=False))
+            return True
+        lent.extend([name] if name else [])
+        return bool(name)
 
     def _from_root(self, name: str) -> str:
         inside = Path(name).is_absolute() and Path(name).is_relative_to(self.files.root)

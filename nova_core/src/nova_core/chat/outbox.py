@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from nova_core.chat.items import AnyItem, EarlierAnswer, FileLines, Note, Storage
+from nova_core.chat.items import AnyItem, EarlierAnswer, FileLines, Note, Output, Storage
 from nova_core.chat.recap import files_in_hand, recap
 from nova_core.chat.thread import ChatState, Thread
 from nova_core.errors import NovaError
+from nova_core.project.resources import LABEL_END
 
 
 @dataclass
@@ -37,7 +38,8 @@ class Outbox:
     def remember_answer(self, text: str) -> None:
         """Keep what the model has said to the person, for a later chat."""
         if text.strip():
-            answer = EarlierAnswer(unredacted=self.storage.secrets.redact(text.strip()))
+            read = [path for path in self.thread.chat.known if LABEL_END not in path]
+            answer = EarlierAnswer(unredacted=self.storage.secrets.redact(text.strip()), read=read)
             answer.put_away(self.storage)
             self.thread.story.append(answer)
 
@@ -51,19 +53,24 @@ class Outbox:
         """A file is read when it is sent, which would be after the command that is about to run."""
         for item in (each for each in self.files if each.as_asked is None):
             with suppress(NovaError):
-                item.as_asked = self.storage.read(item.path, item.folder)
+                item.as_asked = self.storage.read(item.path, item.folder, item.lent)
 
     def release_files(self) -> list[str]:
         """Go on holding only the files that have changed, and name them."""
         for item in (each for each in self.files if each.as_asked is not None):
             with suppress(NovaError):
-                if item.as_asked == self.storage.read(item.path, item.folder):
+                if item.as_asked == self.storage.read(item.path, item.folder, item.lent):
                     item.as_asked = None
         return [*dict.fromkeys(item.path for item in self.files if item.as_asked is not None)]
 
     def put_words_first(self) -> None:
-        """An instruction must not wait behind a long file."""
+        """An instruction must not wait behind a long file, nor a file behind a search's hits."""
         self.items.sort(key=lambda item: item.is_transfer)
+        hits = [x for x in self.items if isinstance(x, Output) and x.source == "search"]
+        if hits and self.files and (last := self.items.index(self.files[-1])):
+            early = [each for each in self.items[:last] if each in hits]
+            rest = [each for each in self.items[: last + 1] if each not in early]
+            self.items[: last + 1] = [*rest, *early]
 
     def drop_transfers(self) -> None:
         self.items[:] = [item for item in self.items if not item.is_transfer]

@@ -78,7 +78,8 @@ def _with_answers_that_fit(
     story: list[AnyItem], request: str, storage: Storage, room: int
 ) -> list[AnyItem]:
     """The last answer counts most, then those that share words with the request, then new ones."""
-    texts = {each.key: each.text(storage) for each in story if isinstance(each, EarlierAnswer)}
+    answers = {each.key: each for each in story if isinstance(each, EarlierAnswer)}
+    texts = {key: each.text(storage) for key, each in answers.items()}
     wanted, newest = set(_WORD.findall(request.lower())), list(reversed(texts))
     others = sorted(newest[1:], key=lambda x: -len(wanted & set(_WORD.findall(texts[x].lower()))))
     cut: dict[str, AnyItem | None] = {}
@@ -87,7 +88,8 @@ def _with_answers_that_fit(
         if not texts[key] or (size == _GIST and len(cut) >= _MOST_GISTS):
             cut[key] = None
         elif len(texts[key]) > size:
-            cut[key] = gist = EarlierAnswer(unredacted=shortened(texts[key], size))
+            short = shortened(texts[key], size)
+            cut[key] = gist = EarlierAnswer(unredacted=short, read=answers[key].read)
             gist.put_away(storage)
         room = max(room - min(len(texts[key]), size), 0)
     kept = [item for each in story if (item := cut.get(each.key, each))]

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from nova_core.changes.known import Known
 from nova_core.chat.items import AnyItem, FileLines
+from nova_core.project.loans import Loan
 from nova_core.state.stored import Id, Stored
 
 _END_OF_FILE = 10**9
@@ -80,6 +81,8 @@ class Thread(Stored):
     cursor: Cursor = Field(default_factory=Cursor)
     operations: dict[Id, str] = {}
     """Its patches in order, each with the status that the model last heard of."""
+    lent: dict[str, Loan] = {}
+    """What the person has lent, by the name in its label."""
     discussed: Id | None = None
     """A pending patch that the person has said something about. The next patch replaces it."""
     repair_rounds: int = 0

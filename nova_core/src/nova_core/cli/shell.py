@@ -213,7 +213,8 @@ class InteractiveShell:
         notes: list[str] = []
         for quoted, bare in re.findall(r'@?(?:"([^"]+)"|(\S+))', text):
             name = quoted or bare
-            outside = is_image_name(name) and Path(name).expanduser().is_file()
+            is_image = is_image_name(name) and Path(name).expanduser().is_file()
+            outside = is_image or self._app.attachments.lending.could_lend(name)
             found = files_in(self._app.files, [name], [] if outside else notes)
             texts = [
                 each for each in found if len(found) == 1 or any(self._app.files.texts([each]))

@@ -79,6 +79,14 @@ class SendDespiteDoubt(Question[bool]):
     cause: str
 
 
+class Lend(Question[bool]):
+    """Whether the model may read this folder or file, which is no visible part of the project."""
+
+    place: str
+    provider: str
+    asked_by_model: bool
+
+
 class AnswerModel(Question[str]):
     """The answer to the question that `ModelAsked` has shown."""
 

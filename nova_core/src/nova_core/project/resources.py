@@ -32,8 +32,7 @@ class Resources(LentFolder):
         self.hides_project = hides_project
         self.project_root = Path(os.path.realpath(project.root))
         self._given, self.folder = Path(folder), Path(os.path.realpath(folder))
-        name = re.sub(r"[^\w.-]+", "-", Path(folder).name).strip(".-")
-        self._name = name if len(name) > 1 and name != "project" else "own"  # C:/ is a drive
+        self._name = name_for(Path(folder))
         self.label = self._name + LABEL_END
         self._project = project
         self._in_project = _place_in(self.project_root, self.folder)
@@ -148,12 +147,18 @@ class Resources(LentFolder):
         return [each for each in globbed if each in self.paths]
 
 
+def name_for(folder: Path) -> str:
+    name = re.sub(r"[^\w.-]+", "-", folder.name).strip(".-")
+    return name if len(name) > 1 and name != "project" else "own"  # C:/ is a drive
+
+
 def served(
-    name: str, project: ProjectFiles, own: Resources | None
+    name: str, project: ProjectFiles, *lent: Resources | None
 ) -> tuple[ProjectFiles, str, str]:
     """The files among which a full name is found, their label, and the rest of the name."""
-    if own and own.is_outside and name.startswith(own.label):
-        return own.files, own.label, name.removeprefix(own.label)
+    for each in lent:
+        if each and each.is_outside and name.startswith(each.label):
+            return each.files, each.label, name.removeprefix(each.label)
     return project, "", name
 
 

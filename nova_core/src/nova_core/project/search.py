@@ -49,6 +49,8 @@ class _Query:
     expression: Any
     hits: dict[str, list[int]] = field(default_factory=dict)
     more: bool = False
+    flaw: str = ""
+    """Why it is no expression, so that it can only be plain text, such as `total(`."""
 
 
 def search(
@@ -106,15 +108,10 @@ def _query(pattern: str, notes: list[str]) -> _Query | None:
     try:
         _compile(raw)
         return _Query(text, _compile(b"%b|%b" % (literal, raw)))
-    except re2.error:
-        if any(sign in text for sign in ("(?", "\\", ".*")):
-            notes.append(
-                f"'{printable(text)}' was searched as plain text: it is no RE2 expression"
-                " (there is no look-around and no back-reference)."
-            )
-    # A model writes `foo(|bar(` for two plain texts.
-    parts = [part for part in raw.split(b"|") if part.strip()]
-    return _Query(text, _compile(b"|".join([literal, *map(re2.escape, parts)])))
+    except re2.error as error:
+        cause = error.args[0]
+        cause = cause.decode(errors="replace") if isinstance(cause, bytes) else str(cause)
+        return _Query(text, _compile(literal), flaw=printable(cause))
 
 
 def _texts(
@@ -218,6 +215,11 @@ def _share(queries: Sequence[_Query]) -> dict[str, set[int]]:
 
 def _verdict(query: _Query, shown: dict[str, set[int]]) -> str | None:
     text = printable(query.text)
+    if query.flaw and not query.hits:
+        return (
+            f"Refused '{text}': RE2 can't take it ({query.flaw}), and no file holds that very text."
+            " There is no look-around and no back-reference. Give plain texts as separate patterns."
+        )
     if not query.hits:
         return f"No match for '{text}'."
     cut = [path for path, lines in query.hits.items() if not shown.get(path, set()) >= set(lines)]

@@ -175,3 +175,14 @@ def withheld(path: str) -> str:
 
 def read_again(paths: Sequence[str]) -> str:
     return f"Changed since you read them; read again before patching: {', '.join(paths)}"
+
+
+def lent(name: str, full_name: str) -> str:
+    return f"The user lends you {name}, read-only, as {full_name} in files and search paths."
+
+
+def dependencies(folders: Sequence[str]) -> str:
+    return (
+        f"Dependencies, not listed: {', '.join(folders)}. You may ask for a package's files there,"
+        " or search one by its path. The user must agree, once for each package."
+    )

@@ -89,6 +89,11 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
             if "always" in choices:
                 text += " `always`: this exact command, in this project."
             return text, {_COMMAND_ANSWERS[choice]: choice for choice in choices}
+        case q.Lend(place, provider, asked_by_model):
+            why = (
+                "The model asks for a package." if asked_by_model else "No model sees that unasked."
+            )
+            return f"{why} Let {provider} read {one_line(place, 500)}?", _YES_OR_NO
         case q.AcceptProse():
             text = "That reply asks nothing of Nova. Take it as the answer?"
             return f"{text} `no` has the model try again, which costs a message.", _YES_OR_NO

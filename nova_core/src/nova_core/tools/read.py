@@ -1,5 +1,6 @@
 """NEED_FILES: files, ranges of lines, folder listings, outlines and definitions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +13,7 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.errors import NovaError
 from nova_core.masking.secrets import DetectorFailed
 from nova_core.outbound.gate import Gate
+from nova_core.project.loans import LentFiles
 from nova_core.project.resources import PROJECT, Resources, served
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Names, Request
@@ -71,7 +73,11 @@ class Read(Tool[ReadRequest]):
         most = self.settings.config.protocol.max_files_per_request
         outlined = [name for name in request.files if name.endswith(_OUTLINE)][:most]
         own = job.rules.resources_in(self.storage.files)
-        items = [self._outline(name.removesuffix(_OUTLINE), own, job.gate) for name in outlined]
+        items: list[AnyItem] = []
+        wanted = [name.removesuffix(_OUTLINE) for name in outlined]
+        wanted = self.attachments.borrowed(job.thread, wanted, own, items)
+        loans = self.attachments.lending.folders(job.thread)
+        items += [self._outline(name, own, loans, job.gate) for name in wanted]
         names = [name for name in request.files if name not in outlined]
         for name in dict.fromkeys(request.definitions):
             found = [] if own and own.hides_project else self.finders.definitions(name)
@@ -84,13 +90,19 @@ class Read(Tool[ReadRequest]):
         items += self.attachments.for_model(job.thread, names, own)
         return Result("looked up" if any(x.is_transfer for x in items) else "nothing new", items)
 
-    def _outline(self, name: str, own: Resources | None, gate: Gate) -> AnyItem:
+    def _outline(
+        self, name: str, own: Resources | None, loans: Sequence[Resources], gate: Gate
+    ) -> AnyItem:
         try:
             name = own.meant_by(name)[-1] if own else name
-            files, label, inner = served(name, self.storage.files, own)
+            files, label, inner = served(name, self.storage.files, *loans, own)
             path = label + (inner := files.resolve(inner))
             folder = str(files.root) if label else None
-            if inner not in files.paths() or (data := self.storage.read(path, folder)) is None:
+            lent = isinstance(files, LentFiles)
+            if (
+                inner not in files.paths()
+                or (data := self.storage.read(path, folder, lent)) is None
+            ):
                 return Note(text=f"Not sent: {path} does not exist.")
             if (cleared := gate.file_to_quote(path, data)) is None:
                 return Note(text=prompts.withheld(path))

@@ -8,6 +8,7 @@ from typing import Self
 
 from pydantic import model_validator
 
+from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import AnyItem, Note, Output
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
@@ -52,6 +53,7 @@ class Search(Tool[SearchRequest]):
     schema = SearchRequest
 
     files: ProjectFiles
+    attachments: Attachments
     settings: LayeredSettings
     ui: FrontEnd
 
@@ -67,31 +69,40 @@ class Search(Tool[SearchRequest]):
     def handle(self, request: SearchRequest, job: Job) -> Result:
         listed = ", ".join(request.patterns)
         self.ui.report(events.Activity("search", one_line(listed)))
-        found = self._search(request, job.rules.resources_in(self.files))
+        items: list[AnyItem] = []
+        found = self._search(request, job, items)
         # Every file is masked before any line is cut: one may show what is secret in another.
         masked = [job.gate.file_to_quote(each.path, each.data) for each in found.files]
         blocks = list(_blocks(job.gate, found, masked, _AROUND_A_HIT, _MATCHES_IN_A_LONG_LINE))
         if sum(map(len, blocks)) > _MOST_CHARACTERS:
             blocks = list(_blocks(job.gate, found, masked, around=0, matches=1))
         title = f"Search for {one_line(listed, 200)}"
-        items: list[AnyItem] = [Note(text="\n".join(found.notes))] if found.notes else []
+        items += [Note(text="\n".join(found.notes))] if found.notes else []
         if blocks:
             items.append(Output.of(title, job.gate.output("search", "\n\n".join(blocks))))
         return Result("looked up", items or [Note(text=f"{title}: no match.")])
 
-    def _search(self, request: SearchRequest, own: Resources | None) -> SearchResult:
-        """A plugin's folder is searched only where `paths` name it."""
+    def _search(self, request: SearchRequest, job: Job, told: list[AnyItem]) -> SearchResult:
+        """A lent folder is searched only where `paths` name it."""
         limit = self.settings.config.protocol.max_file_size_bytes
         look = partial(search, patterns=request.patterns, max_file_bytes=limit)
-        if not (own and request.paths):
-            return look(self.files, paths=request.paths)
-        theirs, ours = own.sorted_places(request.paths)
-        found = look(self.files, paths=theirs) if theirs else SearchResult([], [])
-        if not ours:
-            return found
-        more = look(own.files, paths=ours)
-        hits = [replace(each, path=own.label + each.path) for each in more.files]
-        return SearchResult(found.files + hits, found.notes + more.notes, more.expressions)
+        if not request.paths:
+            return look(self.files)
+        own = job.rules.resources_in(self.files)
+        places = self.attachments.borrowed(job.thread, request.paths, own, told)
+        lent: list[tuple[Resources, list[str]]] = []
+        for loan in self.attachments.lending.folders(job.thread):
+            lent.append((loan, [x[len(loan.label) :] for x in places if x.startswith(loan.label)]))
+            places = [each for each in places if not each.startswith(loan.label)]
+        if own:
+            places, inside = own.sorted_places(places)
+            lent.append((own, inside))
+        found = look(self.files, paths=places) if places else SearchResult([], [])
+        for folder, inside in (each for each in lent if each[1]):
+            more = look(folder.files, paths=inside)
+            hits = [replace(each, path=folder.label + each.path) for each in more.files]
+            found = SearchResult(found.files + hits, found.notes + more.notes, more.expressions)
+        return found
 
 
 def _blocks(

@@ -65,7 +65,7 @@ def patch_in_reply(text: str) -> tuple[str, str, list[Replacement]]:
 
 
 def _arranged(written: Sequence[Request]) -> list[Request]:
-    """Receipts, then what only looks, then the rest as it was written, and DONE at the end."""
+    """Receipts, reads, searches, then the rest as it was written, and DONE at the end."""
     requests = _without_repeats(written)
     if sum(each.status == "PATCH_READY" for each in requests) > 1:
         raise BadReply("it holds two patches, and Nova acts on exactly one")
@@ -78,9 +78,12 @@ def _arranged(written: Sequence[Request]) -> list[Request]:
             each.model_copy(update={"last": False}) if isinstance(each, RunRequest) else each
             for each in requests
         ]
-    return sorted(
-        requests, key=lambda x: (not isinstance(x, Receipt), not x.only_looks, isinstance(x, Done))
-    )
+    return sorted(requests, key=_rank)
+
+
+def _rank(request: Request) -> tuple[bool, ...]:
+    is_later = not isinstance(request, Receipt), not request.only_looks, isinstance(request, Done)
+    return *is_later, isinstance(request, SearchRequest)
 
 
 def _without_repeats(requests: Sequence[Request]) -> list[Request]:
