@@ -24,6 +24,7 @@ from nova_core.app.trusting import Trusting
 from nova_core.app.unfinished import Unfinished
 from nova_core.app.workspace import ProjectWorkspace
 from nova_core.changes.applying import Applier
+from nova_core.changes.background import Background
 from nova_core.changes.choosing import Chooser
 from nova_core.changes.commands import Commands
 from nova_core.changes.commit_draft import CommitDrafter
@@ -32,6 +33,7 @@ from nova_core.changes.formatting import Formatter
 from nova_core.changes.known import Versions
 from nova_core.changes.net_change import NetChange
 from nova_core.changes.objections import Objections
+from nova_core.changes.patch_tests import PatchTests
 from nova_core.changes.planning import Planner
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.rewinding import Rewinder
@@ -191,6 +193,7 @@ class App:
         self.commands = commands = Commands(
             steps, files, secrets, check, settings, ui, log, ui.waiting_for_program
         )
+        self.background = Background(commands, ui)
         self.rewinder = rewinder = Rewinder(history, files, ui, log)
         formatter = Formatter(self.journal, steps, rewinder, commands, files, settings, ui)
         self.suite = suite = Suite(commands, files, secrets, plugins, settings, approvals, ui, log)
@@ -211,7 +214,7 @@ class App:
             objections,
             faults,
             formatter,
-            suite,
+            PatchTests(suite, history, files, ui),
             approvals,
             ui,
             log,
@@ -248,7 +251,7 @@ class App:
         tools: list[Tool[Any]] = [
             Read(attachments, self.finders, self.storage, settings),
             Search(files, attachments, settings, ui),
-            Run(self.root, self.commands, settings, self.approvals, ui),
+            Run(self.root, self.commands, self.background, settings, self.approvals, ui),
             Ask(self.mentions, ui),
             Patch(planner, preparer, kept, attachments, files, secrets, settings, ui, log),
             Finish(),
@@ -267,9 +270,19 @@ class App:
         self.first_message = first = FirstMessage(dispatcher, kept, files, self.notes, settings, ui)
         self.lookups = Lookups(dispatcher, first, attachments)
         self.likely_code = likely = LikelyCode(self.finders, first, self.storage, settings, ui)
-        self.own_commands = OwnCommands(self.commands, suite, approvals, settings, ui)
+        self.own_commands = OwnCommands(
+            self.commands, self.background, suite, approvals, settings, ui
+        )
         after = AfterPatch(
-            self.timeline, applier, suite, self.undoer, dispatcher, approvals, settings, ui
+            self.timeline,
+            applier,
+            suite,
+            self.undoer,
+            dispatcher,
+            attachments,
+            approvals,
+            settings,
+            ui,
         )
         self.patch_step = patch = PatchStep(
             history, applier, after, kept, attachments, mentions, updates, ui

@@ -1,9 +1,12 @@
-"""The test runner that takes any command and goes by its exit status."""
+"""The test runner that takes any command, and goes by its exit status."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from nova_core.api import CommandResult, NovaError, TestJob, TestResult, TestRunner
+from nova_core.builtin.failures import failures_in
+from nova_core.builtin.narrowing import narrowed
 
 _NONE_RAN = re.compile(
     r"""^[ \t=]*(?:
@@ -49,7 +52,12 @@ class BuiltinRunner(TestRunner):
             done = job.execute(job.command)
         except NovaError as error:
             return TestResult(job.command, "error", str(error))
-        return TestResult(job.command, _status(job.command, done), done.output)
+        status = _status(job.command, done)
+        failures = failures_in(done.output, job.folder) if status == "failed" else ()
+        return TestResult(job.command, status, done.output, failures)
+
+    def narrowed(self, job: TestJob, paths: Sequence[str]) -> Sequence[str] | None:
+        return narrowed(job.argv or (), job.folder, paths)
 
 
 def _status(

@@ -1,5 +1,6 @@
 """Showing a prepared patch, taking the person's decision, and carrying it out."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
@@ -7,9 +8,9 @@ from typing import Literal
 from nova_core.changes.faults import Fault, Faults
 from nova_core.changes.formatting import Formatter
 from nova_core.changes.objections import Objections
+from nova_core.changes.patch_tests import PatchTests
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.refitting import refit
-from nova_core.changes.suite import Suite
 from nova_core.config.approvals import Approvals
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
@@ -47,7 +48,7 @@ class Applier:
     objections: Objections
     faults: Faults
     formatter: Formatter
-    suite: Suite
+    patch_tests: PatchTests
     approvals: Approvals
     ui: FrontEnd
     log: RunLog
@@ -165,18 +166,18 @@ class Applier:
         self.log.write("reject", operation.id)
         return stored
 
-    def tested(self, operation: Step) -> Decision:
+    def tested(self, operation: Step, earlier: Sequence[Step] = (), task: str = "") -> Decision:
         """Run the configured tests on an applied patch, unless their outcome is on record."""
         if operation.tests:
             return Decision(operation, tests=[test.as_result() for test in operation.tests])
-        return self.with_results(operation, self.suite.run(self.files.root))
+        return self.with_results(operation, self.patch_tests.run(operation, earlier, task))
 
     def with_results(self, operation: Step, results: list[TestResult]) -> Decision:
         """Put the outcome of tests on an applied patch's record."""
         if not results:
             return Decision(operation)
         with self.history.editing(operation.id) as stored:
-            stored.tests += [self.suite.record(result) for result in results]
+            stored.tests += [self.patch_tests.suite.record(result) for result in results]
         return Decision(stored, tests=results)
 
     def _part_of(self, operation: Step, changes: list[FileChange]) -> Step:

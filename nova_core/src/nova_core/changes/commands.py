@@ -1,9 +1,11 @@
 """Running a command in the project, with its output shown as it comes."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from nova_core.changes.steps import Steps
 from nova_core.config.settings import LayeredSettings
@@ -17,8 +19,16 @@ from nova_core.project.files import ProjectFiles
 from nova_core.state.log import RunLog
 from nova_core.system.display import one_line
 from nova_core.system.nesting import running_command
-from nova_core.system.process import Watch
+from nova_core.system.process import Running, Watch
 from nova_core.system.shell import Shell
+
+Shown = Literal["all", "progress", "nothing"]
+"""Of a program's output. With nobody there, `progress` is all of it too, for the log."""
+_LINES_KEPT = 2000
+
+
+def title_of(command: str, ending: str) -> str:
+    return f"OUTPUT of `{one_line(command, 200)}` ({ending})"
 
 
 @dataclass
@@ -32,6 +42,8 @@ class Commands:
     log: RunLog
     waiting: Callable[[Watch], AbstractContextManager[Watch]] = nullcontext
     """Surrounds the wait for a program, and may wrap the function that is given its output."""
+    _printed: deque[str] = field(default_factory=lambda: deque(maxlen=_LINES_KEPT))
+    _shown: Shown = "all"
 
     @property
     def shell(self) -> Shell:
@@ -41,26 +53,60 @@ class Commands:
         """The environment variables that a model's command goes without."""
         return secret_variables(self.secrets, self.settings.config.commands.pass_env)
 
+    def announce(self, command: str) -> None:
+        self.ui.report(events.Activity("run", one_line(command)))
+        self.log.write("run", self.secrets.redact(command))
+        self._printed.clear()
+
     def run(
         self, command: str, ms: int, known_as: str = "", cwd: str = "", without: Sequence[str] = ()
     ) -> tuple[str, CommandResult]:
         """Run a command line from start to finish. Gives its output's title for a model, too."""
-        self.ui.report(events.Activity("run", one_line(command)))
-        self.log.write("run", self.secrets.redact(command))
+        self.announce(command)
         with self.steps.recording(command, cwd):
             result = self.execute(command, self.files.root / cwd, ms, without)
             self.ui.report(events.CommandEnded(result.status, ms / 1000))
         ending = f"exit status {result.status}"
         if result.status is None:
             ending = f"timed out and was stopped after {ms / 1000:g} s"
-        return f"OUTPUT of `{one_line(known_as or command, 200)}` ({ending})", result
+        return title_of(known_as or command, ending), result
+
+    def run_in_terminal(self, command: str) -> tuple[str, CommandResult]:
+        """The same for the person's own, which may ask them things."""
+        from nova_core.system.live_terminal import run_in_terminal
+
+        self.announce(command)
+        root, most = self.files.root, self.settings.config.commands.max_output_bytes
+        with self.steps.recording(command), running_command():
+            start, env = self.shell.prepare(command, root, root, attended=True)
+            done = run_in_terminal(start, root, env | self.steps.variables, most)
+            self.ui.report(events.CommandEnded(done.status, 0))
+        self.files.refresh()
+        return title_of(command, f"exit status {done.status}"), CommandResult(
+            done.status, done.stdout
+        )
+
+    def start(self, command: str, cwd: str, without: Sequence[str]) -> Running:
+        """Only while a step is being recorded."""
+        folder, most = self.files.root / cwd, self.settings.config.commands.max_output_bytes
+        start, env = self.shell.prepare(command, folder, self.files.root, without)
+        return Running(start, folder, env | self.steps.variables, most)
 
     def execute(
-        self, command: str | Sequence[str], folder: Path, ms: int, without: Sequence[str] = ()
+        self,
+        command: str | Sequence[str],
+        folder: Path,
+        ms: int,
+        without: Sequence[str] = (),
+        *,
+        variables: Mapping[str, str] | None = None,
+        shown: Shown = "all",
     ) -> CommandResult:
         """Only while a step is being recorded."""
+        self._printed.clear()
+        self._shown = shown
         try:
-            with running_command(), self.waiting(self._show) as watch:
+            with running_command(), self.waiting(self.show) as watch:
                 done = self.shell.run(
                     command,
                     folder,
@@ -68,16 +114,27 @@ class Commands:
                     max_bytes=self.settings.config.commands.max_output_bytes,
                     environment_of=self.files.root,
                     watch=watch,
-                    variables=self.steps.variables,
+                    variables={**self.steps.variables, **(variables or {})},
                     without=without,
                 )
         finally:
-            self._show("", "")
+            self._shown = "all"
+            self.show("", "")
             self.files.refresh()
         return CommandResult(done.status, done.stdout)
 
-    def _show(self, ended: str, growing: str) -> None:
-        if self.ui.interactive:
+    def printed_so_far(self) -> str:
+        """The end of what the latest command printed, for when it was stopped."""
+        return "".join(self._printed)
+
+    def show(self, ended: str, growing: str) -> None:
+        self._printed.extend(ended.splitlines(keepends=True))
+        if self._shown == "nothing":
+            return
+        if self.ui.interactive and self._shown == "progress":
+            latest = (line for line in (growing, *reversed(self._printed)) if line.strip())
+            self.ui.report(events.CommandOutput("", next(latest, "").strip()))
+        elif self.ui.interactive:
             self.ui.report(events.CommandOutput(ended, growing))
         elif ended:  # with nobody there it goes to a log, which others may read
             self.ui.report(events.CommandOutput(self.secrets.redact(ended), ""))

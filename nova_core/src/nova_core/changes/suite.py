@@ -1,14 +1,13 @@
 """Running the project's configured tests, in place or in a scratch copy."""
 
-import shutil
-import stat
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from nova_core.changes.commands import Commands
+from nova_core.changes.scratch import import_roots, scratch_copy
 from nova_core.changes.test_command import usual_test_command
 from nova_core.config.approvals import Approvals
 from nova_core.config.schema import TestCommand
@@ -16,7 +15,7 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import TestInScratch, UseTestCommand
-from nova_core.contracts.running import TestJob, TestResult, TestRunner
+from nova_core.contracts.running import TestFailure, TestJob, TestResult, TestRunner
 from nova_core.errors import NovaError
 from nova_core.history.step import TestRecord
 from nova_core.masking.secrets import DetectorFailed, Secrets
@@ -24,10 +23,10 @@ from nova_core.patching.changes import FileChange
 from nova_core.plugins import Plugins, describe
 from nova_core.project.files import ProjectFiles
 from nova_core.state.log import RunLog
-from nova_core.system.display import shortened
-from nova_core.system.files import long_path, scratch_folder
+from nova_core.system.condensing import condensed
+from nova_core.system.display import one_line, shortened
 
-_MOST_FAILURES = 10
+MOST_FAILURES = 10
 
 
 @dataclass
@@ -40,51 +39,112 @@ class Suite:
     approvals: Approvals
     ui: FrontEnd
     log: RunLog
+    latest_output: str = ""
+    """All that the latest tests printed, of which the person has seen only the failures."""
 
-    def run(self, folder: Path, commands: Sequence[str] = ()) -> list[TestResult]:
-        """Run these test commands, which a model has suggested, or else the configured ones."""
-        results, without = [], self.commands.kept_from_model() if commands else []
-        for job in [self._job(each, folder, without) for each in commands] or self._jobs(folder):
-            self.ui.report(events.Activity("run", job.command))
-            result = self._run_as_step(job)
-            if result.status != "passed":
-                with suppress(DetectorFailed):  # then nothing of it is sent or stored anyway
-                    result = self._cleared(result)
-            results.append(result)
-            self.log.write("test", f"{self.secrets.redact(job.command)}: {result.status}")
-            self.ui.report(events.TestsEnded(result.status))
-            if result.failures or result.status == "error":  # the output itself has been shown
-                self.ui.report(events.TestFailureShown(self.record(result).details))
-        self.files.refresh()
-        return results
+    def jobs(self, folder: Path | None = None) -> list[TestJob]:
+        return [self._job(each, folder or self.files.root) for each in self.settings.config.tests]
 
     def configured(self) -> list[str]:
-        return [job.command for job in self._jobs(self.files.root)]
+        return [job.command for job in self.jobs()]
+
+    def suggested(self, commands: Sequence[str]) -> list[TestJob]:
+        return [self._job(x, self.files.root, self.commands.kept_from_model()) for x in commands]
+
+    def narrowed(self, job: TestJob, paths: Sequence[str]) -> TestJob | None:
+        """The job for these test files alone, if its runner can say that."""
+        for runner in self._runners() if paths else ():
+            with suppress(Exception):  # running the whole job will name a runner that is broken
+                if runner.accepts(job):
+                    argv = runner.narrowed(job, paths)
+                    return self._with_arguments(job, argv) if argv else None
+        return None
+
+    def with_arguments(self, job: TestJob, typed: str) -> TestJob:
+        """As the person typed them after `/test`."""
+        words = self.commands.shell.split(f"test {typed}") or ("",)
+        paths = [Path(word).as_posix() for word in words[1:]]
+        if set(paths) <= set(self.files.paths()) and (only := self.narrowed(job, paths)):
+            return only
+        dashes = " --" if job.argv and job.argv[0] == "npm" and "--" not in job.argv else ""
+        return self._job(f"{job.command}{dashes} {typed}", job.folder)
+
+    def run(self, jobs: Sequence[TestJob]) -> list[TestResult]:
+        results = []
+        for job in jobs:
+            results.append(result := self.run_job(job))
+            self.conclude(result)
+        return results
+
+    def run_job(self, job: TestJob) -> TestResult:
+        self.ui.report(events.Activity("run", one_line(job.command, 200)))
+        result = self._run_as_step(job)
+        self.latest_output = result.output
+        if result.status != "passed":
+            with suppress(DetectorFailed):  # then nothing of it is sent or stored anyway
+                result = self._cleared(result)
+        self.files.refresh()
+        return result
+
+    def conclude(self, result: TestResult, old: Sequence[str] = ()) -> None:
+        """Say how the tests went. `old` are those that fail without the patch too."""
+        self.log.write("test", f"{self.secrets.redact(result.command)}: {result.status}")
+        unseen = self.ui.interactive or result.failures or result.status == "error"
+        if unseen and result.status not in ("passed", "no_tests") and not result.failed_before:
+            self.ui.report(events.TestFailureShown(self.record(result).details))
+        if old:
+            self.ui.report(events.FailedBefore(old, others_too=not result.failed_before))
+        self.ui.report(events.TestsEnded(result.status))
 
     def offer_command(self, *, again: bool = False) -> None:
         """Where no tests are configured, offer the project's usual command. A no is remembered."""
         settings = self.settings
-        unset = not settings.config.tests and not any(
-            c.key == ("tests",) for c in settings.untrusted
-        )
-        if not (unset and self.ui.interactive and (again or not settings.has_chosen("tests"))):
+        unset = not (settings.config.tests or any(c.key == ("tests",) for c in settings.untrusted))
+        answered = settings.has_chosen("tests") or settings.has_chosen("defaultTests")
+        if not (unset and self.ui.interactive and (again or not answered)):
             return
-        if (command := usual_test_command(self.files)) is None:
+        if (command := usual_test_command(self.files)) is None and not again:
             return
-        if (agreed := self.ui.ask(UseTestCommand(command))) is not None:
-            settings.choose("tests", [command] if agreed else [])
+        if (chosen := self.ui.ask(UseTestCommand(command))) is not None:
+            settings.choose("defaultTests", [chosen] if chosen else [])
 
     def try_out(self, changes: Sequence[FileChange]) -> list[TestResult] | None:
         """Test changes that are not applied. None if the person doesn't consent."""
         if not (commands := self.configured()):
             return []
-        agreed = self.approvals.has("command") or self.ui.ask(TestInScratch(commands))
-        return self._run_in_scratch(changes) if agreed else None
+        if not (self.approvals.has("command") or self.ui.ask(TestInScratch(commands))):
+            return None
+        with scratch_copy(self.files, {change.path: change.after for change in changes}) as scratch:
+            return self.run(self.jobs(scratch))
+
+    def failures_in_scratch(
+        self, job: TestJob, contents: Mapping[str, bytes | None], only: Sequence[str]
+    ) -> Sequence[TestFailure]:
+        """What fails with these contents. A copy that can't be made or run has no failures."""
+        self.ui.report(events.Activity("run", "the tests that failed, on a copy without the patch"))
+        with suppress(NovaError, OSError), scratch_copy(self.files, contents) as scratch:
+            run = partial(
+                self.commands.execute,
+                folder=scratch,
+                ms=self.settings.config.commands.test_timeout_ms,
+                variables=import_roots(scratch, contents),
+                shown="progress" if self.ui.interactive else "nothing",
+            )
+            job = replace(job, folder=scratch, execute=run)
+            result = self._run_as_step(self.narrowed(job, only) or job)
+            return self._cleared(result).failures
+        return ()
 
     def record(self, result: TestResult) -> TestRecord:
-        why = shortened(self.secrets.redact(details(result))) if result.status != "passed" else ""
+        why = (
+            shortened(condensed(self.secrets.redact(details(result))))
+            if result.status != "passed"
+            else ""
+        )
         command = self.secrets.redact(result.command)
-        return TestRecord(command=command, status=result.status, details=why)
+        return TestRecord(
+            command=command, status=result.status, details=why, failed_before=result.failed_before
+        )
 
     def _cleared(self, result: TestResult) -> TestResult:
         told = (text for each in result.failures for text in (each.test, each.message))
@@ -96,31 +156,14 @@ class Suite:
         ]
         return replace(result, output=clear(result.output), failures=tuple(failures))
 
-    def _jobs(self, folder: Path) -> list[TestJob]:
-        return [self._job(entry, folder) for entry in self.settings.config.tests]
-
-    def _run_in_scratch(self, changes: Sequence[FileChange]) -> list[TestResult]:
-        """The copy holds the visible files only, and borrows the project's virtual environment."""
-        with scratch_folder() as scratch:
-            for path in self.files.paths():
-                copy = long_path(scratch / path)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                with suppress(FileNotFoundError):
-                    shutil.copy(self.files.protected(path), copy)
-            for change in changes:
-                copy = long_path(scratch / change.path)
-                if copy.is_file():
-                    copy.chmod(copy.stat().st_mode | stat.S_IWUSR)  # the original may be read-only
-                if change.after is None:
-                    copy.unlink(missing_ok=True)
-                else:
-                    copy.parent.mkdir(parents=True, exist_ok=True)
-                    copy.write_bytes(change.after)
-            return self.run(scratch)
+    def _with_arguments(self, job: TestJob, argv: Sequence[str]) -> TestJob:
+        return replace(job, command=self.commands.shell.join(argv), argv=tuple(argv))
 
     def _job(self, entry: str | TestCommand, folder: Path, without: Sequence[str] = ()) -> TestJob:
         shell, ms = self.commands.shell, self.settings.config.commands.test_timeout_ms
-        run = partial(self.commands.execute, folder=folder, ms=ms, without=without)
+        run = partial(
+            self.commands.execute, folder=folder, ms=ms, without=without, shown="progress"
+        )
         if isinstance(entry, TestCommand) and (entry.args or Path(entry.command).is_file()):
             argv = (entry.command, *entry.args)
             return TestJob(shell.join(argv), argv, folder, run)
@@ -164,7 +207,8 @@ class Suite:
 
 
 def failed(results: Sequence[TestResult]) -> list[TestResult]:
-    return [result for result in results if result.status in ("failed", "timeout")]
+    """Those that a further patch should mend."""
+    return [x for x in results if x.status in ("failed", "timeout") and not x.failed_before]
 
 
 def details(result: TestResult) -> str:
@@ -173,7 +217,7 @@ def details(result: TestResult) -> str:
         return result.output
     blocks = [
         f"{each.test}{f' ({each.file}:{each.line})' if each.file else ''}\n{each.message}"
-        for each in result.failures[:_MOST_FAILURES]
+        for each in result.failures[:MOST_FAILURES]
     ]
     more = len(result.failures) - len(blocks)
     return "\n\n".join(blocks + ([f"...and {more} more."] if more else []))

@@ -104,7 +104,7 @@ def _throwaway_project() -> Iterator[Path]:
 
 
 def _expect_tests(app: App, status: str) -> None:
-    (result,) = app.suite.run(app.root)
+    (result,) = app.suite.run(app.suite.jobs())
     if result.status != status:
         raise NovaError(f"The demo's test ended with {result.status}: {result.output}")
 

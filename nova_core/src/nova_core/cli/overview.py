@@ -30,6 +30,8 @@ def sentences(app: App, task: Task | None, added: Sequence[str]) -> Iterator[str
     yield f"You are in {app.root}, where a model can ask for {files}."
     yield f"Messages go to {task.session.provider if task else provider_label(app)}."
     yield from _work(app, task)
+    for each in app.background.programs:
+        yield f"[{each.number}] `{one_line(each.command, 60)}`, {each.state} (/output, /stop)."
     if added:
         yield what_goes_next(added)
     yield from _policy(app)

@@ -28,6 +28,7 @@ from nova_core.cli.reporting import show_table
 from nova_core.contracts.extensions import SlashCommand, Work
 from nova_core.errors import NovaError, Paused, UsageError
 from nova_core.project.places import files_in
+from nova_core.system.console import is_screen, is_terminal
 from nova_core.system.home import nova_home
 from nova_core.terminal.console import Terminal
 from nova_core.terminal.words import NO, YES
@@ -162,7 +163,13 @@ class InteractiveShell:
             ),
             SlashCommand("add", "PATH... Send files with the next message", self._add),
             SlashCommand("run", "COMMAND Run it yourself, as !COMMAND does", self._run),
-            SlashCommand("test", "Run the project's tests", lambda _: app.own_commands.test()),
+            SlashCommand("test", "[ARGS] Run the project's tests", app.own_commands.test),
+            SlashCommand(
+                "output",
+                "[N] Show all that the tests or a server printed",
+                app.own_commands.show_output,
+            ),
+            SlashCommand("stop", "[N] End what runs in the background", app.background.stop),
             SlashCommand("clear", "Drop what was added, and start a new chat", self._clear),
             SlashCommand("new", "[TASK] Start a new chat", self._new),
             SlashCommand("model", "[list|choose|NAME] List providers, or move to one", self._model),
@@ -207,7 +214,9 @@ class InteractiveShell:
     def _run(self, command: str) -> None:
         if not command.strip():
             raise UsageError("Name the command to run, as in: !git status")
-        self._app.own_commands.run(command.strip())
+        self._app.own_commands.run(
+            command.strip(), in_terminal=is_terminal(sys.stdin) and is_screen(sys.stderr)
+        )
 
     def _add(self, text: str) -> None:
         notes: list[str] = []
@@ -306,6 +315,7 @@ class InteractiveShell:
         pointers = [
             ("@name", "In a task: send that file. Also @folder/, @diff, @staged and @shot.png"),
             ("!COMMAND", "Run it yourself, at no message. Its output is offered for the next"),
+            ("!COMMAND &", "The same for a server or a watcher, which runs on until /stop"),
         ]
         daily = [(f"/{name}", commands.pop(name).help) for name in _EVERY_DAY]
         rest = [(f"/{name}", each.help) for name, each in commands.items()]

@@ -155,6 +155,7 @@ class Config(SettingsTable):
     history: HistoryTable = Field(default_factory=HistoryTable)
     commands: CommandsTable = Field(default_factory=CommandsTable)
     tests: list[Word | TestCommand] = []
+    default_tests: list[Word] = []
     formatters: list[Word | FormatCommand] = []
     repair_rounds: Annotated[int, Field(ge=0), Rule.LOWER_IS_SAFER] = 3
     runners: Annotated[list[Word] | None, Rule.TEAM_DECIDES] = None

@@ -36,7 +36,7 @@ def _key(dotted: str) -> Key:
 
 def _outer_layer(folder: Path) -> Layer:
     layer = read_layer("team", folder / "nova.toml")
-    for key in ("tests", "formatters"):  # they are written to run in that folder
+    for key in ("tests", "defaultTests", "formatters"):  # they are written to run in that folder
         layer.values.pop((key,), None)
     return layer
 
@@ -72,7 +72,12 @@ class LayeredSettings:
                 self._team_values = layer.values | self._team_values
             self._claims += claims
             self.untrusted += withheld
-        self.config = Config.model_validate(nest(self._merged.values))
+        values = self._merged.values
+        if not any(
+            layer.values.get(("tests",)) for layer in (self._user, *self._teams, self._project)
+        ):
+            values = values | {("tests",): values.get(("defaultTests",), [])}
+        self.config = Config.model_validate(nest(values))
 
     def exclusions(self) -> list[tuple[Path, list[str]]]:
         """Each file's `exclude` rules, with the folder that their paths start from."""

@@ -170,6 +170,7 @@ class CommandProposed(Event):
     reason: str
     project_programs: Sequence[str]
     folder: str = ""
+    background: bool = False
 
 
 class CommandSkipped(Event):
@@ -246,6 +247,27 @@ class TestsEnded(Event):
 
 class TestFailureShown(Event):
     details: str
+
+
+class FailedBefore(Event):
+    """These tests fail in the same way without the patch, so the model doesn't hear of them."""
+
+    tests: Sequence[str]
+    others_too: bool
+
+
+class TestsSkipped(Event):
+    """The patch changes only prose."""
+
+
+class WholeOutput(Event):
+    text: str
+
+
+class InBackground(Event):
+    number: int
+    command: str
+    state: str
 
 
 class IgnoreFilesChanged(Event):

@@ -127,24 +127,29 @@ class TestInScratch(Question[bool]):
     commands: Sequence[str]
 
 
-class UseTestCommand(Question[bool]):
-    """No tests are configured, and the project's files suggest this command."""
+class UseTestCommand(Question[str]):
+    """No tests are configured. The project's files may suggest a command.
 
-    command: str
+    The answer is that one, the person's own, or "" for none.
+    """
+
+    command: str | None
 
 
 class RunSuggestedTests(Question[bool]):
     commands: Sequence[str]
 
 
-class SendOutputs(Question[bool]):
-    """Whether the next message takes the output of the person's own commands along."""
+class SendOutputs(Question[list[str]]):
+    """Of which of these commands the next message takes the output along."""
 
     commands: Sequence[str]
 
 
 class AfterFailedTests(Question[Literal["send", "undo", "keep"]]):
     may_send: bool
+    output: str = ""
+    """All that the tests printed, for the person to look through first."""
 
 
 class UndoPatch(Question[bool]):

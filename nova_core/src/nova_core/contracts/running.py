@@ -53,6 +53,9 @@ class TestResult:
     status: Literal["passed", "failed", "no_tests", "timeout", "error"]
     output: str = ""
     failures: tuple[TestFailure, ...] = ()
+    """All of them, or none: what is not listed here is not sent to the model."""
+    failed_before: bool = False
+    """Set by Nova: every one of its failures was there without the patch too."""
 
 
 class TestRunner(ABC):
@@ -69,3 +72,7 @@ class TestRunner(ABC):
     @abstractmethod
     def run(self, job: TestJob) -> TestResult:
         """Run it through `job.execute`. Failing tests are a result, not an exception."""
+
+    def narrowed(self, job: TestJob, paths: Sequence[str]) -> Sequence[str] | None:
+        """The arguments that run only the job's tests in these files, if it can be said."""
+        return None

@@ -79,9 +79,10 @@ class TestRecord(Stored):
     command: str
     status: Literal["passed", "failed", "no_tests", "timeout", "error"]
     details: str = ""
+    failed_before: bool = False
 
     def as_result(self) -> TestResult:
-        return TestResult(self.command, self.status, self.details)
+        return TestResult(self.command, self.status, self.details, (), self.failed_before)
 
 
 class Step(Stored):

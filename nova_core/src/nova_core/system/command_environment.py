@@ -4,37 +4,53 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from nova_core.system.programs import path_entries, scripts_folder, virtual_environment
+from nova_core.system.programs import nearest_environment, path_entries, scripts_folder
 
-_UNATTENDED = {
+_FOR_ALL = {
     "NOVA_INSIDE_COMMAND": "1",
-    "NO_COLOR": "1",
-    "TERM": "dumb",
+    # What a pager shows could not be sent.
     "PAGER": "cat",
     "GIT_PAGER": "cat",
-    "GIT_TERMINAL_PROMPT": "0",
     # A .pyc is trusted if size and second match, and a patch and its undo can keep both.
     "PYTHONDONTWRITEBYTECODE": "1",
     # Keeps stdout and stderr in order, and keeps what was printed before a timeout.
     "PYTHONUNBUFFERED": "1",
     "NODEFAULTCURRENTDIRECTORYINEXEPATH": "1",
 }
+_UNATTENDED = {
+    "NO_COLOR": "1",
+    "TERM": "dumb",
+    "GIT_TERMINAL_PROMPT": "0",
+    # Git takes ":" to mean that its own text stands. The others fail rather than wait.
+    **dict.fromkeys(("GIT_EDITOR", "GIT_SEQUENCE_EDITOR"), ":"),
+    **dict.fromkeys(("EDITOR", "VISUAL", "HGEDITOR", "SVN_EDITOR"), "false"),
+}
 _COLOUR_SWITCHES = ("FORCE_COLOR", "CLICOLOR_FORCE", "PY_COLORS")
 
 
 def command_environment(
-    folder: Path, project: Path, without: Collection[str] = ()
+    folder: Path,
+    project: Path,
+    without: Collection[str] = (),
+    inside: Path | None = None,
+    *,
+    attended: bool = False,
 ) -> dict[str, str]:
-    """For a command run in `folder`, which is `project` or a scratch copy of it."""
-    left_out = {*_COLOUR_SWITCHES, *without}
+    """For a command run in `folder`, which is `project`, a folder of it, or a scratch copy.
+
+    `inside` is the folder that the command works in, if it begins by going there.
+    """
+    left_out = {*without, *([] if attended else _COLOUR_SWITCHES)}
     env = {name: value for name, value in os.environ.items() if name not in left_out}
-    env |= _UNATTENDED
+    env |= _FOR_ALL if attended else _FOR_ALL | _UNATTENDED
     path = path_entries(env.get("PATH", os.defpath))
-    if environment := virtual_environment(project):
+    if environment := nearest_environment(inside or folder, project):
         path.insert(0, str(scripts_folder(environment)))
         env["VIRTUAL_ENV"] = str(environment)
         env.pop("PYTHONHOME", None)
-        if folder != project and (sources := _editable_sources(environment, project)):
+        if not folder.is_relative_to(project) and (
+            sources := _editable_sources(environment, project)
+        ):
             # An editable install would make the copy's tests import the original's code.
             copies = [str(folder.absolute() / source) for source in sources]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, [*copies, env.get("PYTHONPATH")]))

@@ -17,7 +17,7 @@ def _marker_name(pid: int) -> str:
 @contextmanager
 def running_command() -> Iterator[None]:
     """Mark this process, since a command can clear the variable that it inherits."""
-    marker = nova_home() / "running" / _marker_name(os.getpid())
+    marker = nova_home() / "running" / f"{_marker_name(os.getpid())}.{os.urandom(4).hex()}"
     marker.parent.mkdir(parents=True, exist_ok=True)
     marker.touch()
     try:
@@ -27,7 +27,7 @@ def running_command() -> Iterator[None]:
 
 
 def _below_a_marked_process() -> bool:
-    markers = {path.name for path in (nova_home() / "running").glob("*")}
+    markers = {path.stem for path in (nova_home() / "running").glob("*")}
     if not markers:
         return False
     import psutil

@@ -7,13 +7,18 @@ import os
 import re
 import sys
 import threading
+from collections.abc import Callable
+from contextlib import suppress
 from typing import IO
 
+from nova_core.system.condensing import folded_repeats
 from nova_core.system.screen import as_displayed
 from nova_core.system.text import UTF_16, likeliest_encoding
 
 _ARMOUR = re.compile(rb"-----(BEGIN|END) [^\r\n]{0,60}?-----")
 _LINE_END = re.compile(rb"\r\n?|\n")
+_BREAKS = (b" ", b",", b";")
+_HUGE_LINE = 40_000
 _SHOWN_AT_ONCE = 256 * 1024
 _REDRAWN_BYTES = 4 * 1024 * 1024  # a progress bar writes far more than it leaves
 
@@ -24,7 +29,15 @@ class Capture:
     With `on_screen`, the text is what a terminal would be left showing, and the limit is on that.
     """
 
-    def __init__(self, pipe: IO[bytes], limit: int, *, on_screen: bool = False) -> None:
+    def __init__(
+        self,
+        pipe: IO[bytes],
+        limit: int,
+        *,
+        on_screen: bool = False,
+        copy_to: Callable[[bytes], None] | None = None,
+    ) -> None:
+        self._copy_to = copy_to
         self._limit = limit
         self._on_screen = on_screen
         collected = max(limit, _REDRAWN_BYTES) if on_screen else limit
@@ -38,8 +51,10 @@ class Capture:
         self._reader.start()
 
     def _drain(self, pipe: IO[bytes]) -> None:
-        with pipe:
+        with pipe, suppress(OSError):  # which is how a terminal says that it has closed
             while chunk := os.read(pipe.fileno(), 65536):
+                if self._copy_to:
+                    self._copy_to(chunk)
                 with self._lock:
                     self._kept += chunk
                     excess = max(0, len(self._kept) - 2 * self._half) // 2 * 2
@@ -77,7 +92,8 @@ class Capture:
             dropped += (size - len(head) - len(tail)) * (2 if wide else 1)
         start, end = decode_output(head), decode_output(tail)
         if self._on_screen:
-            start, end, cut = _shortened(as_displayed(start), as_displayed(end), self._limit)
+            start, end = (folded_repeats(as_displayed(part)) for part in (start, end))
+            start, end, cut = _shortened(start, end, self._limit)
             dropped += cut
         if not dropped:
             return start
@@ -98,9 +114,12 @@ def _shortened(start: str, end: str, limit: int) -> tuple[str, str, int]:
 
 
 # Half a secret is still secret, but no detector would know it. So a cut never falls inside a
-# line or inside an armoured key.
+# line or inside an armoured key. Only a huge line is cut, between its words, and `condensed` later
+# drops all that lies near the cut.
 def _whole_start(head: bytes) -> bytes:
-    head = head[: _line_start(head, len(head))]
+    whole = _line_start(head, len(head))
+    last_break = max(map(head.rfind, _BREAKS))
+    head = head[: last_break if last_break - whole > _HUGE_LINE else whole]
     marks = list(_ARMOUR.finditer(head))
     if marks and marks[-1][1] == b"BEGIN":
         return head[: _line_start(head, marks[-1].start())]
@@ -108,7 +127,9 @@ def _whole_start(head: bytes) -> bytes:
 
 
 def _whole_end(tail: bytes) -> bytes:
-    tail = _after_line(tail, 0)
+    whole = _after_line(tail, 0)
+    rest = tail[min((at for each in _BREAKS if (at := tail.find(each)) >= 0), default=len(tail)) :]
+    tail = rest if len(rest) - len(whole) > _HUGE_LINE else whole
     mark = _ARMOUR.search(tail)
     return _after_line(tail, mark.end()) if mark and mark[1] == b"END" else tail
 

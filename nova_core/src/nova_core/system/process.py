@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from nova_core.errors import NovaError
 from nova_core.system.dialects import batch_command_line
@@ -89,27 +89,70 @@ def execute(
     """
     with (
         unwinding_on_termination(),
-        closing(_start(command, folder, env, fed=bool(stdin), merge=merge)) as tree,
+        closing(Running(command, folder, env, max_bytes, stdin, merge)) as running,
     ):
-        root, status = tree.root, None
+        status = None
         try:
-            pipes = filter(None, (root.stdout, root.stderr))
-            captures = [Capture(pipe, max_bytes, on_screen=merge) for pipe in pipes]
-            if root.stdin:
-                threading.Thread(target=_feed, args=(root.stdin, stdin), daemon=True).start()
-            status = _wait(root, timeout, lambda: watch and watch(*captures[0].news()))
+            status = running.wait(timeout, watch)
         finally:
             if status is None:
-                tree.kill()
-                _wait(root, 5)
-    texts = [capture.text(_PIPE_PATIENCE) for capture in captures]
-    if watch:
-        watch(*captures[0].news(last=True))
+                running.kill()
+        texts = running.finish(watch)
     return Completed(status, texts[0], "" if merge else texts[1])
 
 
-def _start(
-    command: str | list[str], folder: Path, env: Mapping[str, str], *, fed: bool, merge: bool
+class Running:
+    """A program that has been started, with its output gathering."""
+
+    def __init__(
+        self,
+        command: str | list[str],
+        folder: Path,
+        env: Mapping[str, str],
+        max_bytes: int,
+        stdin: bytes = b"",
+        merge: bool = True,
+    ) -> None:
+        self.tree = start(
+            command,
+            folder,
+            env,
+            stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT if merge else subprocess.PIPE,
+        )
+        root = self.tree.root
+        pipes = filter(None, (root.stdout, root.stderr))
+        self.captures = [Capture(pipe, max_bytes, on_screen=merge) for pipe in pipes]
+        if root.stdin:
+            threading.Thread(target=_feed, args=(root.stdin, stdin), daemon=True).start()
+
+    def wait(self, timeout: float, watch: Watch | None = None) -> int | None:
+        """Its exit status, or None if it is still running."""
+        deadline = time.monotonic() + timeout
+        while (left := deadline - time.monotonic()) > 0:
+            with suppress(subprocess.TimeoutExpired):
+                return self.tree.root.wait(min(left, _POLL_SECONDS))
+            if watch:
+                watch(*self.captures[0].news())
+        return self.tree.root.poll()
+
+    def kill(self) -> None:
+        self.tree.kill()
+        self.wait(5)
+
+    def finish(self, watch: Watch | None) -> list[str]:
+        texts = [capture.text(_PIPE_PATIENCE) for capture in self.captures]
+        if watch:
+            watch(*self.captures[0].news(last=True))
+        return texts
+
+    def close(self) -> None:
+        self.tree.close()
+
+
+def start(
+    command: str | list[str], folder: Path, env: Mapping[str, str], **options: Any
 ) -> ProcessTree:
     name = command if isinstance(command, str) else command[0]
     if not os.path.isdir(folder):
@@ -118,15 +161,7 @@ def _start(
         is_batch = name.lower().endswith((".bat", ".cmd"))
         command = batch_command_line(command) if is_batch else command
     try:
-        return ProcessTree(
-            command,
-            env,
-            cwd=folder,
-            bufsize=0,
-            stdin=subprocess.PIPE if fed else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT if merge else subprocess.PIPE,
-        )
+        return ProcessTree(command, env, cwd=folder, bufsize=0, **options)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise NovaError(f"Can't run {name}: {cause}. Check that it runs in a terminal.") from error
@@ -137,16 +172,3 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
     with suppress(OSError), pipe:  # the program may exit without reading
         while rest:
             rest = rest[os.write(pipe.fileno(), rest[:65536]) :]
-
-
-def _wait(
-    process: "subprocess.Popen[bytes]",
-    timeout: float,
-    meanwhile: Callable[[], object] = lambda: None,
-) -> int | None:
-    deadline = time.monotonic() + timeout
-    while (left := deadline - time.monotonic()) > 0:
-        with suppress(subprocess.TimeoutExpired):
-            return process.wait(min(left, _POLL_SECONDS))
-        meanwhile()
-    return None

@@ -18,7 +18,7 @@ if sys.platform == "win32":
     import ctypes
     from ctypes.wintypes import HANDLE
 
-    _CREATE_SUSPENDED = 0x4
+    _CREATE_SUSPENDED, _KILL_ON_JOB_CLOSE, _EXTENDED_LIMITS = 0x4, 0x2000, 9
 
     class ProcessTree:
         """A job object, which holds every descendant, even one whose parent has gone."""
@@ -27,7 +27,8 @@ if sys.platform == "win32":
             self._kernel = ctypes.WinDLL("kernel32")
             self._kernel.CreateJobObjectW.restype = HANDLE
             # Its console is a hidden one, so that a password prompt can't take over Nova's.
-            flags = _CREATE_SUSPENDED | subprocess.CREATE_NO_WINDOW
+            hidden = 0 if options.pop("in_terminal", False) else subprocess.CREATE_NO_WINDOW
+            flags = _CREATE_SUSPENDED | hidden
             self.root = subprocess.Popen(command, env=env, creationflags=flags, **options)
             handle = HANDLE(int(self.root._handle))  # type: ignore[attr-defined]
             self._job = HANDLE(self._kernel.CreateJobObjectW(None, None))
@@ -37,6 +38,13 @@ if sys.platform == "win32":
         def kill(self) -> None:
             self._kernel.TerminateJobObject(self._job, 1)
             self.root.kill()
+
+        def end_with_nova(self) -> None:
+            """However Nova ends, its handle of the job is closed."""
+            limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()
+            limits[4] = _KILL_ON_JOB_CLOSE
+            size = ctypes.sizeof(limits)
+            self._kernel.SetInformationJobObject(self._job, _EXTENDED_LIMITS, limits, size)
 
         def close(self) -> None:
             self._kernel.CloseHandle(self._job)
@@ -48,6 +56,7 @@ else:
 
         def __init__(self, command: str | list[str], env: Mapping[str, str], **options: Any):
             self._mark = f"NOVA_TREE_{os.urandom(8).hex()}"
+            self._watchman: subprocess.Popen[bytes] | None = None
             marked = {**env, self._mark: "1"}
             self.root = subprocess.Popen(command, env=marked, start_new_session=True, **options)
 
@@ -64,8 +73,20 @@ else:
                 for pid in (-self.root.pid, *members):
                     _signal(pid, signal.SIGKILL)
 
+        def end_with_nova(self) -> None:
+            """However Nova ends, the pipe to a small watchman is closed."""
+            self._watchman = subprocess.Popen(
+                ["/bin/sh", "-c", f"read _; kill -s KILL -- -{self.root.pid}"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+
         def close(self) -> None:
-            """A session needs no release."""
+            if self._watchman:
+                self._watchman.kill()
+                self._watchman.communicate()
 
         def _more_members(self, known: set[int]) -> set[int]:
             import psutil

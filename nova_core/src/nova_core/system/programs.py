@@ -43,6 +43,13 @@ def virtual_environment(folder: Path) -> Path | None:
     return next((each for each in candidates if os.path.isfile(each / "pyvenv.cfg")), None)
 
 
+def nearest_environment(folder: Path, project: Path) -> Path | None:
+    """That of the folder, or of the nearest one above it in the project."""
+    folder = Path(os.path.normpath(folder))
+    above = (each for each in (folder, *folder.parents) if each.is_relative_to(project))
+    return next(filter(None, map(virtual_environment, [*above, project])), None)
+
+
 def scripts_folder(environment: Path) -> Path:
     return environment / ("Scripts" if sys.platform == "win32" else "bin")
 

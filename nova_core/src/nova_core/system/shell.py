@@ -1,5 +1,6 @@
 """Commands as people and models write them. A simple one runs without a shell."""
 
+import re
 import shlex
 import sys
 from collections.abc import Collection, Mapping, Sequence
@@ -19,6 +20,9 @@ _DESCRIPTIONS = {
     "pwsh": "PowerShell 7 ($env:NAME for variables)",
     "sh": "POSIX sh (no bash extensions)",
 }
+_GOES_TO = re.compile(
+    r"""(?i)\(?\s*(?:cd(?: /d)?|pushd|Set-Location) +(?:"([^"]+)"|'([^']+)'|([^\s&;]+))\s*(?:&|;)"""
+)
 _PYTHONS = ("python", "python3", "py")
 
 
@@ -67,21 +71,32 @@ class Shell:
 
         `environment_of` is the project whose virtual environment a scratch copy borrows.
         """
+        start, env = self.prepare(command, folder, environment_of or folder, without)
+        env |= variables or {}
+        return execute(
+            start, folder, env, timeout=timeout, max_bytes=max_bytes, merge=True, watch=watch
+        )
+
+    def prepare(
+        self,
+        command: str | Sequence[str],
+        folder: Path,
+        project: Path,
+        without: Collection[str] = (),
+        *,
+        attended: bool = False,
+    ) -> tuple[str | list[str], dict[str, str]]:
+        """What to start, and in which environment."""
         line = command.strip() if isinstance(command, str) else self.join(command)
         if not line:
             raise NovaError("The command is empty. Name a program to run.")
         argv = self.split(command) if isinstance(command, str) else command
-        project = environment_of or folder
-        env = command_environment(folder, project, without) | dict(variables or {})
+        inside = working_folder(line, folder)
+        env = command_environment(folder, project, without, inside, attended=attended)
         path = path_entries(env["PATH"])
-        start: str | list[str]
         if argv is None or self._is_builtin(argv[0], path, typed=isinstance(command, str)):
-            start = self._through_shell(line, path)
-        else:
-            start = [_locate(argv[0], path, folder, project), *argv[1:]]
-        return execute(
-            start, folder, env, timeout=timeout, max_bytes=max_bytes, merge=True, watch=watch
-        )
+            return self._through_shell(line, path), env
+        return [_locate(argv[0], path, folder, project), *argv[1:]], env
 
     def _is_builtin(self, name: str, path: list[str], *, typed: bool) -> bool:
         # Typed into a shell, `dir` is the shell's own even when Git's dir.exe is on PATH.
@@ -99,6 +114,12 @@ class Shell:
             python = _find_python("python", path)
             line = f'python() {{ {shlex.quote(python)} "$@"; }}; {line}' if python else line
         return self._dialect.invocation(shell, line)
+
+
+def working_folder(line: str, folder: Path) -> Path:
+    """Where a command line that starts in `folder` does its work."""
+    going = _GOES_TO.match(line)
+    return folder / (going[1] or going[2] or going[3]).replace("\\", "/") if going else folder
 
 
 def _usual_shell() -> str:

@@ -127,6 +127,18 @@ class Terminal:
             for stream in (sys.stdout, sys.stderr) if unseen else (sys.stdout,):
                 print_diff(diff, report, stream, self._before_paging if self.interactive else None)
 
+    def page(self, text: str) -> None:
+        """A program's output, a screen at a time."""
+        lines = "".join(f"{_MARGIN}{line}\n" for line in visible(text).rstrip("\n").split("\n"))
+        if self.interactive and is_screen(sys.stdout):
+            from rich.console import Console
+
+            from nova_core.terminal.pager import page
+
+            page(lines, sys.stdout, Console().size)
+        else:
+            self._write(lines.removesuffix("\n"), err=False)
+
     def _before_paging(self) -> None:
         from nova_core.terminal.keyboard import drop_stray_keys
 

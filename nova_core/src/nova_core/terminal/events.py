@@ -24,6 +24,9 @@ _COMMAND_SKIPPED = {
     "follows skipped": "Not run: it may rely on the command before it, which did not run.",
     "unattended": "Not run: that needs `--approve command`.",
 }
+_IN_BACKGROUND = (
+    "\n  It keeps running until Nova exits. Rewind covers what it does up to its first output."
+)
 _IGNORE_FILES = {
     ".gitignore": "Added .nova_agents/, Nova's own folder, to .gitignore.",
     ".novaignore": "Created .novaignore, for files that no model may see.",
@@ -65,6 +68,8 @@ def show(terminal: Terminal, event: e.Event) -> None:
             terminal.activity("read", f"{path} ({span})")
         case e.CommandOutput(ended, growing):
             terminal.output(ended, growing)
+        case e.WholeOutput(text):
+            terminal.page(text)
         case e.ModelAsked(question):
             terminal.show(f"The model asks: {question}", markdown=True)
         case e.ModelAnswered(answer):
@@ -175,11 +180,12 @@ def _progress(event: e.Event) -> str:
             return "\n".join([*(f"- {each}" for each in proposals), kept])
         case e.TaskEnded(messages):
             return f"{counted(messages, 'message')} used in this task."
-        case e.CommandProposed(command, reason, programs, folder):
+        case e.CommandProposed(command, reason, programs, folder, background):
             # Blank lines could push the start of a command off the screen.
             shown = "\n  | ".join(line for line in command.split("\n") if line.strip())
             own = "".join(f"\n  This runs the project's own {each}" for each in programs)
             own += f"\n  It runs in the folder {one_line(folder, 500)}" if folder else ""
+            own += _IN_BACKGROUND * background
             why = one_line(reason or "none given", 500)
             return f"The model asks to run a command. Its reason: {why}\n  $ {shown}{own}"
         case e.CommandSkipped(command, skipped):
@@ -195,6 +201,19 @@ def _progress(event: e.Event) -> str:
             return "\n  ".join([f"Undo {operation}: {summary}", *rows])
         case e.TestsEnded():
             return "Tests: passed."
+        case e.TestsSkipped():
+            return "No tests were run, since the patch changes only prose."
+        case e.FailedBefore(tests, others_too):
+            but = "" if others_too else " Nothing else fails."
+            return f"Failing without the patch too, so not for the model: {some_of(tests)}.{but}"
+        case e.InBackground(number, command, "stopped"):
+            return f"Stopped [{number}] {one_line(command)}"
+        case e.InBackground(number, command, state):
+            return (
+                f"[{number}] {one_line(command)} is {state}. Rewind won't cover what it does."
+                if state.startswith("running")
+                else f"[{number}] {one_line(command)} has {state}."
+            )
         case e.TestFailureShown(details):
             return shortened(details, _LONGEST_QUOTE)
         case e.IgnoreFilesChanged(paths):

@@ -7,6 +7,7 @@ from typing import Any
 
 from nova_core.contracts import questions as q
 from nova_core.system.display import one_line
+from nova_core.terminal import running
 from nova_core.terminal.console import Terminal
 from nova_core.terminal.words import NO, YES
 from nova_core.tools.pasted import likeness
@@ -47,6 +48,10 @@ def ask(terminal: Terminal, question: q.Question[Any]) -> object:
         return _answer_for_model(terminal)
     if isinstance(question, q.WhichChat):
         return _account(terminal, question.accounts)
+    if isinstance(question, q.UseTestCommand):
+        return running.test_command(terminal, question.command)
+    if isinstance(question, q.SendOutputs):
+        return running.outputs_to_send(terminal, question)
     if isinstance(question, q.RunAgain):
         terminal.warn("This command was interrupted, and may have run in part.")
     if isinstance(question, q.MoveTask) and terminal.interactive:
@@ -55,7 +60,10 @@ def ask(terminal: Terminal, question: q.Question[Any]) -> object:
     unlisted = _UNLISTED.get(type(question), {})
     if isinstance(question, q.AfterFailedTests) and question.may_send:
         unlisted = {"send": "send", "keep": "keep"}
-    choice = terminal.choose(text, list(meanings), list(unlisted))
+    output = question.output if isinstance(question, q.AfterFailedTests) else ""
+    listed = [*meanings, *["output"] * bool(output)]
+    while (choice := terminal.choose(text, listed, list(unlisted))) == "output":
+        terminal.page(output)
     return None if choice is None else {**meanings, **unlisted}[choice]
 
 
@@ -116,17 +124,12 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
             return text, _as_typed("undo", "keep")
         case q.WasSent():
             return "Did you send that message in the chat?", _YES_OR_NO
-        case q.UseTestCommand(command):
-            return f"No tests are set up. Run `{command}` after each patch here?", _YES_OR_NO
         case q.RunSuggestedTests(commands):
             listed = "".join(f"\n  $ {each}" for each in commands)
             return (
                 f"The model suggests testing with:{listed}\nRun that? Enter skips it.",
                 _YES_OR_NO,
             )
-        case q.SendOutputs(commands):
-            listed = ", ".join(f"`{one_line(each, 60)}`" for each in commands)
-            return f"Send the output of {listed} with this message?", _YES_OR_NO
         case q.UndoPatch():
             return "Undo it?", _YES_OR_NO
         case q.TakeBack(redo, offered):

@@ -1,6 +1,8 @@
 """RUN_COMMAND: running what a model asks for, once a person agrees."""
 
 import re
+import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -8,7 +10,8 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from nova_core.changes.commands import Commands
+from nova_core.changes.background import Background
+from nova_core.changes.commands import Commands, title_of
 from nova_core.chat.items import Note, Output
 from nova_core.config.approvals import Approvals
 from nova_core.config.settings import LayeredSettings
@@ -16,16 +19,20 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.lending import PlacedCommand
 from nova_core.contracts.questions import CommandChoice, RunAgain, RunCommand
-from nova_core.errors import NovaError
+from nova_core.errors import Cancelled, NovaError
 from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Fields, Flag, Request, Text
 from nova_core.protocol.unknown_keys import UnknownKey, respelt, unexplained
 from nova_core.system.display import one_line
 from nova_core.system.process import find_program
+from nova_core.system.programs import nearest_environment
+from nova_core.system.shell import working_folder
 from nova_core.tools.base import Job, Result, Tool
+from nova_core.tools.outputs import program_output
 
 _MOST_WORDS = 200
+_LONGEST_LOG = 6000
 _WITHOUT_VARIABLES = (
     "The command ran without {}, which may hold a secret."
     " The user can pass it on with the setting commands.passEnv."
@@ -49,6 +56,8 @@ class RunRequest(Request):
     last: Flag = False
     """If it succeeds, the task is done."""
     cwd: str = ""
+    background: Flag = False
+    """To hear its first output, and leave it running."""
 
     @classmethod
     def each_in(cls, fields: Fields) -> list[Fields]:
@@ -81,6 +90,7 @@ class Run(Tool[RunRequest]):
 
     root: Path
     commands: Commands
+    background: Background
     settings: LayeredSettings
     approvals: Approvals
     ui: FrontEnd
@@ -91,6 +101,7 @@ class Run(Tool[RunRequest]):
             f" if the user agrees. {self.commands.shell.describe().rstrip('.')}. Don't use it to"
             " read, search or edit files. Several run in order, after the reads, even if one fails."
             ' If it is your last step, add "last": true, and you hear back only if it fails.'
+            ' Give a server "background": true.'
         )
 
     def short_prompt(self) -> str:
@@ -110,6 +121,8 @@ class Run(Tool[RunRequest]):
         placed = PlacedCommand(command)
         try:
             request = request.model_copy(update={"cwd": self._folder(request.cwd, job)})
+            if request.background and job.rules.resources:  # its scripts run on a passing copy
+                raise NovaError('"background" is not allowed in this task.')
             if (own := job.rules.resources_in(files)) and (guide := files.guide()):
                 placed = guide.place(own, command, patterns or (), shell, own.project_root)
         except NovaError as error:
@@ -142,8 +155,10 @@ class Run(Tool[RunRequest]):
             text = f"Not run: {name}. Nova puts a hidden value back in a patch, never in a command."
             return Result("answered", [Note(text=text)])
         reason, cursor = request.command_reason or request.reason, job.thread.cursor
-        programs = self._project_programs(placed.for_model(command))
-        self.ui.report(events.CommandProposed(command, reason, programs, request.cwd))
+        programs = self._project_programs(placed.for_model(command), request.cwd)
+        self.ui.report(
+            events.CommandProposed(command, reason, programs, request.cwd, request.background)
+        )
         if placed.notice:
             self.ui.report(events.Trouble(placed.notice))
         if self.ui.interactive and not self.approvals.has("command"):
@@ -151,7 +166,7 @@ class Run(Tool[RunRequest]):
         if cursor.command_running:  # no standing approval covers running something twice
             if not self.ui.ask(RunAgain()):
                 cursor.command_running = False
-                text = f"The command {name} was interrupted, and may have run in part. No output."
+                text = f"The command {name} was interrupted, and may have run in part."
                 return Result("answered", [Note(text=text, lasting=True)])
         elif not self._approved(request, placed, job):
             return self._declined(request, command, name)
@@ -180,7 +195,20 @@ class Run(Tool[RunRequest]):
             notes.append(Note(text=placed.for_model(text), lasting=True))
 
         without = self.commands.kept_from_model()
+
+        def output(
+            title: str, text: str, cwd: str = request.cwd, limit: int = sys.maxsize
+        ) -> Output:
+            cleared = self.commands.output_check.cleared(placed.command, text, cwd)
+            return program_output(job.gate, title, placed.for_model(cleared), limit)
+
         try:
+            if request.background:
+                started = self.background.start(written, request.cwd, without, by_model=True)
+                told = output(started.title, started.take_unsent())
+                return Result(
+                    "finished" if request.last and started.is_running else "answered", [told]
+                )
             with (
                 self.commands.steps.recording(placed.command, request.cwd),
                 placed.running(tell) as command,
@@ -191,6 +219,12 @@ class Run(Tool[RunRequest]):
             self.ui.report(events.Trouble(str(error), once=False))
             text = f"The command {name} could not start: {placed.for_model(str(error))}"
             return Result("answered", [Note(text=text)])
+        except (KeyboardInterrupt, Cancelled):
+            if printed := self.commands.printed_so_far():
+                with suppress(NovaError, Cancelled):
+                    job.outbox.add(output(title_of(written, "until the user stopped it"), printed))
+                    job.save()
+            raise
         finally:
             self.commands.files.refresh()  # files may have arrived after the program's end
         if request.last and result.status == 0:
@@ -199,14 +233,19 @@ class Run(Tool[RunRequest]):
         named = set(re.findall(r"\w+", written + f" {result.output}" * (result.status != 0)))
         if missed := sorted(named.intersection(without)):
             tell(_WITHOUT_VARIABLES.format(", ".join(missed)))
-        cleared = self.commands.output_check.cleared(placed.command, result.output, request.cwd)
-        output = job.gate.output("output", placed.for_model(cleared))
-        return Result("answered", [Output.of(title, output), *notes])
+        # What a server logs meanwhile is often the answer to a request that was made of it.
+        news = [(each, each.take_unsent()) for each in self.background.programs if each.by_model]
+        meanwhile = [
+            output(each.title, text, each.cwd, _LONGEST_LOG) for each, text in news if text
+        ]
+        return Result("answered", [output(title, result.output), *meanwhile, *notes])
 
-    def _project_programs(self, command: str) -> list[str]:
+    def _project_programs(self, command: str, cwd: str) -> list[str]:
         """The project's environment leads PATH, and a clone can ship one with any `git`."""
         names = dict.fromkeys(re.findall(r"[\w.+-]+", command)[:_MOST_WORDS])
-        found = (Path(path) for name in names if (path := find_program(name, self.root)))
+        environment = nearest_environment(working_folder(command, self.root / cwd), self.root)
+        folder = environment and environment.parent
+        found = (Path(path) for name in names if (path := find_program(name, folder)))
         return [p.relative_to(self.root).as_posix() for p in found if p.is_relative_to(self.root)]
 
     def _approved(self, request: RunRequest, placed: PlacedCommand, job: Job) -> bool:

@@ -1,7 +1,9 @@
 """Runs the project's own pytest, which reports through its built-in JUnit writer."""
 
+import glob
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -30,6 +32,14 @@ class PytestRunner(TestRunner):
             return TestResult(job.command, "error", str(error))
         failures = report.failures if report else ()
         return TestResult(job.command, _status(done, report), done.output, failures)
+
+    def narrowed(self, job: TestJob, paths: Sequence[str]) -> Sequence[str] | None:
+        """By a pattern, since a path as an argument would be run even if the project ignores it."""
+        argv = job.argv or ()
+        start = _options_start(argv)
+        patterns = [glob.escape(path) for path in paths if path.endswith(".py")]
+        only = ["-o", f"python_files={shlex.join(patterns)}"]
+        return [*argv[:start], *only, *argv[start:]] if patterns else None
 
 
 def _options_start(argv: Sequence[str]) -> int | None:

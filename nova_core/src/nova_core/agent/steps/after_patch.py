@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from nova_core.changes import suite
 from nova_core.changes.applying import Applier
+from nova_core.changes.related_tests import files_named, is_prose, is_test_file, source_of
 from nova_core.changes.suite import Suite
 from nova_core.changes.undoing import Undoer
-from nova_core.chat.items import Output
+from nova_core.chat.attachments import Attachments
+from nova_core.chat.items import Said
 from nova_core.config.approvals import Approvals
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
@@ -18,12 +20,13 @@ from nova_core.history.step import Step
 from nova_core.history.timeline import Timeline
 from nova_core.protocol import prompts
 from nova_core.protocol.replies import Request
-from nova_core.system.display import shortened
 from nova_core.tools.base import Job
 from nova_core.tools.dispatch import Dispatcher
+from nova_core.tools.outputs import program_output
 from nova_core.tools.patch import PatchRequest
 from nova_core.tools.run import RunRequest
 
+_TESTS_QUOTED = 5
 _UNANSWERED = "The model is not told how its last requests ended, as repairRounds is used up."
 
 
@@ -34,6 +37,7 @@ class AfterPatch:
     suite: Suite
     undoer: Undoer
     dispatcher: Dispatcher
+    attachments: Attachments
     approvals: Approvals
     settings: LayeredSettings
     ui: FrontEnd
@@ -77,38 +81,53 @@ class AfterPatch:
 
     def _tests_go_back(self, job: Job, operation: Step, last: str, just_applied: bool) -> bool:
         may_ask = just_applied and job.rules.standalone and not self.approvals.covers_writes()
-        if may_ask and not last:
+        if may_ask and not last and not all(map(is_prose, operation.paths)):
             self.suite.offer_command()
-        results = self.applier.tested(operation).tests
+        standing = self.timeline.standing("patch")
+        earlier = [x for x in standing if x.id in job.thread.operations and x.id != operation.id]
+        said = "\n".join(item.text for item in job.thread.story if isinstance(item, Said))
+        results = self.applier.tested(operation, earlier, said).tests
         if may_ask and not suite.failed(results):
-            results = self._suggested(operation, last) or results
+            results = self._suggested(operation, last, results) or results
         return self._repair(job, operation, suite.failed(results))
 
-    def _suggested(self, operation: Step, last: str) -> list[TestResult]:
+    def _suggested(self, operation: Step, last: str, results: list[TestResult]) -> list[TestResult]:
         """No standing approval covers these: a suggestion runs only on the person's own yes."""
         have_run = [*self.suite.configured(), *(part.strip() for part in last.split("&&"))]
         commands = [each for each in operation.suggested_tests if each.strip() not in have_run]
+        if any(result.status in ("passed", "failed") for result in results):
+            commands = [each for each in commands if not self._is_covered(each)]
         if not (commands and self.ui.interactive):
             return []
         self.suite.commands.steps.foretell(" ".join(commands))
         if not self.ui.ask(RunSuggestedTests(commands)):
             return []
-        results = self.suite.run(self.suite.files.root, commands)
+        results = self.suite.run(self.suite.suggested(commands))
         return self.applier.with_results(operation, results).tests
+
+    def _is_covered(self, command: str) -> bool:
+        """Whether it only names test files that the configured tests have just run."""
+        named = sorted(files_named([command]).intersection(self.suite.files.paths()))
+        is_simple = self.suite.commands.shell.split(command) is not None
+        jobs = self.suite.jobs() if named and is_simple and all(map(is_test_file, named)) else []
+        return any(self.suite.narrowed(job, named) for job in jobs)
 
     def _repair(self, job: Job, operation: Step, failures: list[TestResult]) -> bool:
         if not failures:
             return False
         may_send = job.thread.repair_rounds < self.settings.config.repair_rounds
-        answer = self.ui.ask(AfterFailedTests(may_send)) or ("send" if may_send else "keep")
+        question = AfterFailedTests(may_send, self.suite.latest_output)
+        answer = self.ui.ask(question) or ("send" if may_send else "keep")
         if answer == "undo":
             self.undoer.undo(self.timeline.patch(operation.id), confirmed=True)
         if answer != "send":
             return False
         job.thread.repair_rounds += 1
-        gate = job.gate
         for result in failures:
-            masked = gate.output("test output", suite.details(result))
             title = prompts.test_failure(result.command, result.status)
-            job.outbox.add(Output.of(title, gate.output("test output", shortened(masked.text))))
+            job.outbox.add(
+                program_output(job.gate, title, suite.details(result), 8000, "test output")
+            )
+            places = (source_of(x, self.suite.files) for x in result.failures[:_TESTS_QUOTED])
+            job.outbox.add(*self.attachments.for_model(job.thread, [*filter(None, places)]))
         return True
