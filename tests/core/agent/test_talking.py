@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from nova_core.api import ChatLost
 from nova_core.testing import ScriptedProvider
 from tests.core.driver import command, create, edit, need, patch, reply, token
 
@@ -27,6 +28,13 @@ def test_a_patch_is_offered_again_after_a_question_about_it(nova, said):
     assert (len(result.sent), nova.statuses()) == (2, ["APPLIED"])
     assert "It is the answer." in result.out
     assert result.out.count("+    return 42") == 1
+
+
+def test_a_new_chat_can_answer_a_question_about_the_patch(nova):
+    replies = [patch(WRONG, summary="first"), patch(FIX), ChatLost("Full."), answer("So.")]
+    fresh = nova.fix(*replies, answers=["Make it 42", "Why so?", "y"]).sent[-1]
+    assert all(text in fresh for text in ('"first" was dropped', "+    return 42", "still waits"))
+    assert ("return 43" in fresh, nova.statuses()) == (False, ["REJECTED", "APPLIED"])
 
 
 def test_the_last_command_still_follows_a_patch_that_was_discussed(nova):

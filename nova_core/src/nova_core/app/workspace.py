@@ -234,7 +234,9 @@ class ProjectWorkspace(Workspace):
             record, confirmed=confirmed, takes_feedback=bool(on_feedback)
         )
         if on_feedback and decision.feedback:
+            rejected = self._applier.reject(decision.operation)  # a plugin offers nothing twice
             on_feedback(decision.feedback)
+            return self._view(rejected)
         return self._view(decision.operation)
 
     def reject(self, operation_id: str) -> None:

@@ -38,6 +38,8 @@ def recap(thread: Thread, storage: Storage, limit: int) -> list[AnyItem]:
     latest = requests[-1].model_copy(update={"title": "THE USER'S LATEST REQUEST"})
     about = ", about the patch before it" if latest.source == "feedback" else ""
     place = Note(text=f"Here the user made the latest request{about}. It is what to work on.")
+    if thread.discussed and latest.source == "feedback":
+        story.append(Note(text=prompts.ABOUT_THE_PATCH))
     return [
         Note(text=prompts.RESTART),
         latest,

@@ -56,7 +56,7 @@ _NOTED = {
 def show(terminal: Terminal, event: e.Event) -> None:
     match event:
         case e.Trouble(message, once):
-            (terminal.notice if once else terminal.warn)(message)
+            (terminal.notice if once else terminal.warn)(terminal.hinted(message))
         case e.LeftOut("instructions", paths):
             terminal.notice(f"Left out for lack of room: {', '.join(paths)}")
         case e.ReplyStreamed(_, text):
@@ -80,7 +80,7 @@ def show(terminal: Terminal, event: e.Event) -> None:
             fresh = " /compact moves to a fresh one." if terminal.shell_commands else ""
             size = counted(characters, "character")
             terminal.warn(f"This chat is long ({size}), so the model may forget its start.{fresh}")
-        case e.PatchUpdate() | e.TrustDeclined() if not _warning(event):
+        case e.PatchUpdate() | e.TrustDeclined() | e.RouteChosen() if not _warning(event):
             terminal.tell(terminal.hinted(_progress(event)))
         case e.StepEvent():
             show_step(terminal, event)

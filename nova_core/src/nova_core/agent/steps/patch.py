@@ -82,6 +82,8 @@ class PatchStep:
                 self.ui.report(events.PatchUpdate(earlier, "replaced"))
                 if earlier in job.thread.operations:  # the model knows, having replaced it
                     job.thread.operations[earlier] = "REJECTED"
+                    text = f'The patch "{patch.summary}" was dropped, and the next replaced it.'
+                    job.thread.story.append(Note(text=text, lasting=True))
 
     def _put_to_person(self, job: Job, operation: Step, steered: bool) -> Decision:
         if operation.pending and job.rules.apply and not job.rules.planning:
