@@ -236,6 +236,15 @@ def test_a_negation_lifts_the_persons_own_rules_only_with_trust(shop, ignore_fil
     assert own <= set(shop.run("context", "files").out.split())
 
 
+def test_a_committed_negation_lifts_an_uncommitted_novaignore_only_with_trust(shop):
+    shop.write({"a/b/.novaignore": "!*.txt\n"})
+    sh(shop, "git add -A; git commit -qm second")
+    shop.write({"a/.novaignore": "*.txt\n", "a/b/mine.txt": ""})
+    assert "mine.txt" not in shop.run("context", "files").out
+    shop.run("trust", "--yes")
+    assert "mine.txt" in shop.run("context", "files").out
+
+
 def test_a_negation_needs_trust_for_a_secret_file_and_none_for_built_code(shop):
     shop.write({".novaignore": "!.envrc\n!dist/\n", ".envrc": "", "dist/a.js": "", ".npmrc": ""})
     assert {".envrc", "dist/a.js"} & set(shop.run("context", "files").out.split()) == {"dist/a.js"}

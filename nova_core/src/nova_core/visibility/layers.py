@@ -59,6 +59,8 @@ class Scope(NamedTuple):
     inherited: Hidden | None = None
     personal: tuple[RuleSet, ...] = ()
     """Those of `git` that are the person's own, and came with no clone."""
+    untracked: tuple[RuleSet, ...] = ()
+    """The same of `nova`."""
 
 
 class Visibility:
@@ -114,7 +116,7 @@ class Visibility:
             if maker != "source":
                 mixed = maker == "both" and (not scope.inherited or scope.inherited.unless_tracked)
                 hidden[entry] = Hidden(rule, unless_tracked=mixed, unless_negated=True)
-        decided = _decide(scope.nova, folder, entries)
+        decided = self._by_novaignore(scope, entries)
         for entry, rule in decided.items():
             if rule.negated and entry in hidden and (rule.anchored or not scope.inherited):
                 guarded = hidden[entry].needs_trust or self._is_personal(scope, entry)
@@ -127,7 +129,7 @@ class Visibility:
 
         Dependencies and caches are hidden as noise, even by a person who lists them.
         """
-        found = self._private(scope, entries, _decide(scope.nova, scope.folder, entries))
+        found = self._private(scope, entries, self._by_novaignore(scope, entries))
         noise = self.noise(scope, list(found), with_builds=False)
         return {entry: why for entry, why in found.items() if entry not in noise}
 
@@ -156,6 +158,14 @@ class Visibility:
             if rule := _store_rule(self._stores, inside + entry.removesuffix(FOLDER)):
                 hidden[entry] = Hidden(rule)
         return hidden
+
+    def _by_novaignore(self, scope: Scope, entries: Sequence[str]) -> dict[str, IgnoreRule]:
+        decided = _decide(scope.nova, scope.folder, entries)
+        lifted = [entry for entry, rule in decided.items() if rule.negated]
+        for entry, own in _decide(scope.untracked, scope.folder, lifted).items():
+            if not own.negated and not self._trusts(decided[entry]):
+                decided[entry] = own
+        return decided
 
     def _trusts(self, rule: IgnoreRule) -> bool:
         """Whether this `!` rule may lift one of the person's own, or one for secret files."""
@@ -255,7 +265,11 @@ class Visibility:
             self._warn(f"{self._shown(git)} is a link, so it is skipped, as Git skips it.")
         else:
             scope = scope._replace(git=scope.git + self._read(scope, git, self._shown(git)))
-        return scope._replace(nova=scope.nova + self._read(scope, nova, self._shown(nova)))
+        if not (rules := self._read(scope, nova, self._shown(nova))):
+            return scope
+        if not scope.repository.tracks(scope.folder[len(scope.repository_folder) :] + nova.name):
+            scope = scope._replace(untracked=scope.untracked + rules)
+        return scope._replace(nova=scope.nova + rules)
 
     def _read(self, scope: Scope, file: Path, shown: str) -> tuple[RuleSet, ...]:
         self.sources.append(file)
