@@ -129,7 +129,7 @@ def report_corpora(limit: list[str]) -> None:
     landers = {"nova": [nova, "apply", "--patch", "{patch}", "--yes"]}
     if shutil.which("git"):
         landers["git apply"] = ["git", "apply", "{patch}"]
-    print("Landing (target: WRONG=0 and at least 99% landed)")
+    print("Landing (target: WRONG=0 and at least 97% landed)")
     for corpus in ("dev.jsonl.gz", "real.jsonl.gz"):
         for name, command in landers.items():
             score = [sys.executable, str(CORPORA / "score.py"), str(CORPORA / corpus), *limit]

@@ -13,7 +13,7 @@ def main() -> None:
         print("The reply cases are not in ../shared, so they are not scored.")
         return
     nova = shutil.which("nova", path=Path(sys.executable).parent) or "nova"
-    print("Each case that is not right, then the totals (target: WRONG=0, 90% right)", flush=True)
+    print("Each case that is not right, then the totals (target: WRONG=0, 95% right)", flush=True)
     subprocess.run([sys.executable, CASES / "score.py", CASES / "cases.jsonl.gz", nova], check=True)
 
 

@@ -197,3 +197,11 @@ def test_every_file_with_a_match_that_is_passed_over_is_named(nova):
     assert [name for name in (*passed, "quiet.pdf") if name in result.err] == list(passed)
     nova.fix(replacing(swap("old", "new", paths=["tree/*.py", "doc.pdf"])), flags=WRITE)
     assert (nova.read("tree/a.py"), nova.read("doc.pdf")) == ("new\n", "new\n")
+
+
+def test_a_replacement_is_held_to_what_a_diff_is(nova):
+    conflict = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n"
+    nova.write({"a.txt": conflict, "Makefile": "all:\n\tone\n"})
+    assert "half of a merge" in nova.land(json.dumps(replacing(swap("<<<<<<< HEAD\n", "")))).err
+    nova.land(json.dumps(replacing(swap("one", "one\n    two"))))
+    assert (nova.read("a.txt"), nova.read("Makefile")) == (conflict, "all:\n\tone\n\ttwo\n")

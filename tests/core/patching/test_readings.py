@@ -70,6 +70,25 @@ def test_a_heading_decides_where_the_number_agrees_or_says_nothing(numbers):
     assert patched(TWINS, f"@@ {numbers} @@ def delete(u):\n{UNCHECKED}") == SECOND
 
 
+@pytest.mark.parametrize(
+    ("before", "heading"),
+    [
+        ("[a]\nx\ny\n\n[b]\nx\ny\n", "[a]"),
+        ("## One\nx\ny\n\n## Two\nx\ny\n", "## One"),
+        ("export function one() {\n  x\n  y\n}\nfunction two() {\n  x\n  y\n", "one()"),
+    ],
+)
+def test_a_section_or_a_bare_name_can_disagree_with_the_number(before, heading):
+    indent = "  " * ("{" in before)
+    reply = diff(f"@@ -6,2 +6,1 @@ {heading}\n-{indent}x\n {indent}y\n")
+    assert len(readings({"f.py": before}, reply)) == 2
+
+
+def test_a_hunk_may_repeat_another_with_less_context():
+    reply = diff(f"@@\n def read(u):\n{UNCHECKED}@@\n{UNCHECKED}")
+    assert "hunk 2 fits in 2 places" in refusal({"f.py": TWINS}, reply)
+
+
 LOCKED = "def f():\n    lock()\n    work()\n    more()\n    unlock()\n\n\ndef g():\n    a = 1\n"
 HALF = " def f():\n-    lock()\n     work()\n"
 
@@ -148,6 +167,7 @@ def test_a_sure_placeholder_has_no_reading():
     [
         ("README.md", "# Tool\n\n", "```\npip install tool\n```\n\nMIT\n"),
         ("README.md", "# Tool\n1. Run it\n", "   ```\n   tool\n   ```\n2. Done\n"),
+        ("README.md", "# Tool\nOutput\n", "```\nAll tests passed.\n```\nMIT\n"),
         ("a.py", 'HELP = """\n', '```\n\ntool\n```\n"""\n'),
         ("a.rb", "puts <<TEXT\n", "```\nnone\n```\nTEXT\n"),
         ("a.yml", "text: |\n", "  ```\n  log\n  ```\nmore: 1\n"),
@@ -181,8 +201,8 @@ def test_what_is_indented_in_a_file_is_its_content(margin, text):
 @pytest.mark.parametrize("name", ["a.yml", "README.md"])
 @pytest.mark.parametrize("between", ["\nThen run:\n\n", "Then run:\n", "\n"])
 def test_a_bare_block_after_a_file_is_no_part_of_it(name, between):
-    reply = f"{name}\n```\nname: Bug\n```\n{between}```\nnpm test\n```\n"
-    assert changed({}, reply) == {name: "name: Bug\n"}
+    reply = f"{name}\n```\nfiles: src/*\n```\n{between}```\nnpm test\n```\n"
+    assert changed({}, reply) == {name: "files: src/*\n"}
 
 
 def test_a_first_comment_names_a_path_with_spaces_only_in_a_folder_that_exists():

@@ -21,12 +21,18 @@ def whole(name, before, text):
         ("a line break  ", "a line break"),
         ("name\tvalue", "name    value"),
         ("\f", ""),
+        ("it's", "it’s"),
+        ("a = 1", "a\xa0=\xa01"),
     ],
 )
 def test_a_line_that_is_only_retyped_keeps_its_bytes(real, retyped):
     before = f"first\n{real}\nlast\n"
     assert whole("a.txt", before, f"first\n{retyped}\nnew\n") == f"first\n{real}\nnew\n"
     assert whole("a.txt", before, f"first\n{retyped}\nlast\n") == f"first\n{retyped}\nlast\n"
+
+
+def test_a_moved_line_keeps_its_bytes_too():
+    assert whole("a.txt", "l’un\nb\nc\n", "b\nc\nl'un\n") == "b\nc\nl’un\n"
 
 
 def test_punctuation_that_changes_in_one_line_only_may_be_meant():
@@ -61,11 +67,16 @@ def test_a_recipe_gets_its_tab(name):
         "define help\nusage:\n    make all\nendef\n",
         "URL := http://a\n  B = 2\n",
         "app: a.c \\\n    b.c\n",
+        "\n app: a.c\n",
     ],
 )
 def test_spaces_that_make_allows_stay(added):
     body = "@@\n all: app\n" + "".join(f"+{line}\n" for line in added.splitlines())
     assert patched("all: app\n", body, "Makefile") == "all: app\n" + added
+
+
+def test_a_module_that_is_called_makefile_is_none():
+    assert patched("try:\n", "@@\n try:\n+    a\n", "makefile.py") == "try:\n    a\n"
 
 
 def test_a_new_makefile_gets_tabs_too():
@@ -105,3 +116,8 @@ def test_a_conflict_may_be_resolved_whole_or_be_left_whole(before):
     resolved = "def f():\n    return 3\n"
     assert changed({"f.py": before}, "f.py\n" + fence(resolved, "python")) == {"f.py": resolved}
     assert patched(before, "@@\n-    return 2\n+    return 3\n") == before.replace("2", "3")
+
+
+def test_halves_of_two_conflicts_are_no_whole_one():
+    body = "@@\n-=======\n-    return 2\n->>>>>>> other\n def g():\n-<<<<<<< HEAD\n"
+    assert "half of a merge" in refused(CONFLICT + CONFLICT.replace("f()", "g()"), body)

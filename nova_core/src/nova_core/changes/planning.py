@@ -99,9 +99,9 @@ class Planner:
         room = self.settings.config.patches.max_patch_bytes
         try:
             plan = self._plan_diff(text, target)
-            plan = Replacer(
-                target.files, self.secrets, replacements, room, target.choices.preview
-            ).after(plan)
+            plan = Replacer(target.files, self.secrets, replacements, room, target.choices).after(
+                plan
+            )
         except PatchRefused as refusal:
             # No file is good by itself, since the replacements may belong in any of them.
             raise PatchRefused(*refusal.problems) from refusal

@@ -14,7 +14,11 @@ from nova_core.changes.whole_words import Words, is_accent
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.masking.secrets import Secrets
 from nova_core.patching.changes import FileChange, Plan
+from nova_core.patching.choices import Choices
 from nova_core.patching.line_diff import differences
+from nova_core.patching.place.conflicts import check_conflicts
+from nova_core.patching.place.hunk_errors import HunkError, settler
+from nova_core.patching.place.tabs import needed_tabs
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.project.forms import View
 from nova_core.project.places import in_other_worktrees, with_other_worktrees
@@ -58,7 +62,7 @@ class Replacer:
     secrets: Secrets
     replacements: Sequence[Replacement]
     room: int
-    on_a_guess: bool
+    choices: Choices
     _found: Counter[int] = field(default_factory=Counter)
     _searched: list[int] = field(default_factory=list)
     """For each replacement, in how many files it was sought."""
@@ -147,11 +151,24 @@ class Replacer:
                 raise PatchRefused('"replace" would write more than maxPatchBytes. Narrow it.')
             pieces += [text[done:start], new]
             done = end
-        text = "".join(pieces) + text[done:]
+        text = self._checked(path, text, "".join(pieces) + text[done:])
         saved = rewrite_as_text(
-            forms, path, data, text, view=View.SOURCE, on_a_guess=self.on_a_guess
+            forms, path, data, text, view=View.SOURCE, on_a_guess=self.choices.preview
         )
         return replace(change, after=saved.after)
+
+    def _checked(self, path: str, old: str, new: str) -> str:
+        """A replacement's result is held to what a diff's is."""
+        before, lines = old.split("\n"), new.split("\n")
+        try:
+            check_conflicts(before, lines)
+            splices = needed_tabs(path, before, lines, settler(self.choices, path, path))
+        except HunkError as error:
+            # Without its excerpt, as the model may never have been shown this file.
+            raise PatchRefused(replace(error.problem(path, path), excerpt="")) from None
+        for start, end, mended in splices:
+            lines[start:end] = mended
+        return "\n".join(lines)
 
     def _matches(self, path: str, text: str, numbers: list[int]) -> Iterator[_Match]:
         """At one place the longest wins, so that `User` leaves `UserId` to its own replacement."""

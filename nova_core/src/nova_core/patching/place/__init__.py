@@ -1,4 +1,4 @@
-"""From edits and the files' bytes to changes. A hunk that could be read two ways is refused.
+"""From edits and the files' bytes to changes. A hunk that could be read two ways is in doubt.
 
 `planner` takes the edits in turn, and keeps the results in `patched_files`. Files that are given
 in full go to `whole_files`. The rest go to `apply_hunks`, which takes each hunk through:
@@ -8,5 +8,6 @@ in full go to `whole_files`. The rest go to `apply_hunks`, which takes each hunk
 3. `blank_lines` and `indentation`: make its whitespace agree with the file's.
 4. `placeholders`: refuse a comment such as "the rest is unchanged" that stands in for code.
 
-Any step may raise one of the `hunk_errors`.
+Any step may raise one of the `hunk_errors`, unless the person has chosen one of its readings.
+A whole file goes through `retyping`. Every result is then checked for `conflicts` and `tabs`.
 """

@@ -47,10 +47,18 @@ def check_conflicts(old: Sequence[str], new: Sequence[str]) -> None:
     if not (conflicts := _conflicts(old)):
         return
     own = {old[row].rstrip() for rows in conflicts for row in rows}
-    if left := [line for line in _strays(new) - _strays(old) if line in own]:
+    left = [line for line in _strays(new) - _strays(old) if line in own]
+    # Halves of two conflicts look like a whole one, around the lines that lay between them.
+    if len(still := _conflicts(new)) < len(conflicts):
+        outside = {*old} - {x for rows in conflicts for x in old[rows[0] : rows[-1] + 1]}
+        merged = (
+            rows for rows in still if any(map(str.strip, outside & {*new[rows[0] : rows[-1]]}))
+        )
+        left += [new[row] for rows in merged for row in rows]
+    if left:
         raise HunkError(
-            "would keep half of a merge conflict. Remove all of its markers, or none. Left over:",
-            quote_lines(left),
+            "would keep half of a merge conflict. Remove all of its markers, or none.",
+            f"Left over:{quote_lines(left)}",
         )
 
 

@@ -1,11 +1,15 @@
 """Finding the block that a heading names, such as the function in `@@ def main():`."""
 
+import re
 from bisect import bisect_left
 from functools import cached_property
 
 from nova_core.patching.edits import match_key
 from nova_core.patching.place.indentation import indent_of
 from nova_core.patching.place.indexed_file import MOST_MATCHES, IndexedFile
+
+_OPENS = re.compile(r"[:{]\s*$")
+_TITLE = re.compile(r"#+(?= )|\[(?=\[?[\w. \"-]+\]\]?\s*$)")
 
 
 class HeadingIndex:
@@ -24,6 +28,15 @@ class HeadingIndex:
                 found = [range(row, self._block_end(row)) for row in rows] if few else []
             self._scopes[headings] = found
         return self._scopes[headings]
+
+    def mentioning(self, headings: tuple[str, ...]) -> list[range]:
+        """The blocks whose first line holds the last heading, as `def read():` holds `read`."""
+        if not headings:
+            return []
+        name = re.compile(rf"(?<![\w.]){re.escape(headings[-1].rstrip('():{ '))}(?!\w)")
+        lines = self._file.lines
+        rows = [row for row, line in enumerate(lines) if _OPENS.search(line) and name.search(line)]
+        return [range(row, self._block_end(row)) for row in rows[:MOST_MATCHES]]
 
     @cached_property
     def _sorted_keys(self) -> list[str]:
@@ -44,9 +57,13 @@ class HeadingIndex:
         """The first row after the indented body of `row`. Brackets and `#` lines never end it."""
         lines, keys = self._file.lines, self._file.keys
         depth = len(indent_of(lines[row]))
-        entered = False
+        entered, title = False, _TITLE.match(lines[row])
         for later in range(row + 1, len(lines)):
-            if keys[later] and len(indent_of(lines[later])) > depth:
+            if title:  # A section of a document or of settings has no indented body.
+                other = _TITLE.match(lines[later])
+                if other and title[0].startswith(other[0]):
+                    return later
+            elif keys[later] and len(indent_of(lines[later])) > depth:
                 entered = True
             elif keys[later] and entered and keys[later][0] not in "{})]#":
                 return later

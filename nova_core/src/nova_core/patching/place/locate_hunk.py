@@ -69,10 +69,15 @@ class HunkLocator:
         )
 
     @cached_property
-    def _taken(self) -> set[int]:
+    def _taken(self) -> dict[int, Hunk]:
         """The lines removed by hunks that fit in one place only."""
         found = ((hunk, self.file.find_lines(hunk.old)) for hunk in self._hunks)
-        return {i for hunk, only in found if len(only) == 1 for i in _removed(hunk, only[0])}
+        return {i: x for x, only in found if len(only) == 1 for i in _removed(x, only[0])}
+
+    def _is_free(self, hunk: Hunk, match: Match) -> bool:
+        """A hunk that makes the same change rules no place out: this one may only repeat it."""
+        others = filter(None, map(self._taken.get, _removed(hunk, match)))
+        return all(_changes(other) == _changes(hunk) for other in others)
 
     def _narrow(self, hunk: Hunk, matches: list[Match], numbered: Match | None) -> list[Match]:
         """The places that its hints leave. Hints that disagree decide nothing."""
@@ -97,7 +102,7 @@ class HunkLocator:
         doubted = numbered or self._nearest(hunk, matches) not in (None, *exact)
         if len(matches) > 1 and exact and self._whitespace_holds and not doubted:
             matches = [match for match in matches if match in exact] or matches
-        return [m for m in matches if self._taken.isdisjoint(_removed(hunk, m))] or matches
+        return [m for m in matches if self._is_free(hunk, m)] or matches
 
     def _nearest(self, hunk: Hunk, matches: list[Match]) -> Match | None:
         """The match that is closest to the hunk's line number."""
@@ -123,6 +128,7 @@ class HunkLocator:
     def _heading_disagrees(self, hunk: Hunk, nearest: Match, matches: list[Match]) -> bool:
         """Whether the line number points at one place, and the heading at another."""
         file, scopes = self.file, self._headings.scopes(hunk.headings)
+        scopes = scopes or self._headings.mentioning(hunk.headings)
         exact = nearest == self.match_at_number(hunk)
         # A model that doesn't know the number writes 1.
         stated = hunk.numbers.old_start - 1 if hunk.numbers else 0
@@ -235,6 +241,10 @@ class HunkLocator:
 
 def _overlaps(span: tuple[int, int], scopes: list[range]) -> bool:
     return any(span[0] < scope.stop and span[1] > scope.start for scope in scopes)
+
+
+def _changes(hunk: Hunk) -> list[str]:
+    return [line.mark + line.key for line in hunk.lines if line.mark in (ADDED, REMOVED)]
 
 
 def _removed(hunk: Hunk, match: Match) -> list[int]:

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from nova_core.patching.edits import KEPT
 from nova_core.patching.line_diff import differences
 from nova_core.patching.place.hunk_errors import HunkError, Settle, quote_lines
-from nova_core.patching.place.indentation import indent_of
+from nova_core.patching.place.indentation import IndentSample, indent_of, plain_spaces
 from nova_core.patching.place.typography import flattened
 
 _TAB_WIDTHS = (4, 2, 8, 3)
@@ -29,13 +30,14 @@ def with_files_bytes(
             width and _is_retyped(new[row], real.expandtabs(width))
         ):
             retyped[row] = real
-    kept = [retyped.get(row, line) for row, line in enumerate(mended)]
+    samples = {IndentSample.of(KEPT, new[row], real) for row, real in retyped.items()}
+    plain = plain_spaces(mended, samples, frozenset(map(indent_of, old)))
+    kept = [retyped.get(row, line) for row, line in enumerate(plain)]
     if kept == new or _without_end(kept) == _without_end(old):
         return new, []
-    # A chat flattens a character everywhere. An author does it where it was wrong.
-    typed = set("".join(new))
-    chosen = [row for row, real in retyped.items() if _lost(real, new[row]) & typed]
-    if chosen:
+    # A chat alters a character everywhere. An author does it where it was wrong.
+    typed = {x for line in new for x in line.strip()}
+    if chosen := [row for row, real in retyped.items() if _lost(real, new[row]) & typed]:
         unclear = HunkError(
             "differs from the file in punctuation that may only be retyped. Send the changes that "
             "you mean as a diff. See:",
@@ -43,7 +45,7 @@ def with_files_bytes(
             ("It is retyped, and the file's lines stay", "It is meant"),
         )
         if settle(unclear):
-            kept = [mended[row] if row in chosen else line for row, line in enumerate(kept)]
+            kept = [x if row in chosen else retyped.get(row, x) for row, x in enumerate(mended)]
     return kept, ["tabs, spaces or punctuation that were only retyped stay as the file has them"]
 
 
@@ -59,16 +61,17 @@ def _pairs(old: Sequence[str], new: Sequence[str]) -> dict[int, str]:
     for start, end, _, new_end in (*found, (len(old), 0, 0, 0)):
         pairs |= enumerate(old[done:start], new_done)
         done, new_done = end, new_end
-    return pairs
+    moved = {_key(x): x for start, end, _, _ in found for x in old[start:end] if not x.isascii()}
+    others = (row for each in found for row in range(each.new_start, each.new_end))
+    return pairs | {row: moved[key] for row in others if (key := _key(new[row])) in moved and key}
 
 
 def _is_retyped(written: str, real: str) -> bool:
-    """Other spacing may be meant, as where code moves into a block. So may a gained character."""
+    """Other spacing may be meant, as where code moves into a block."""
     plain, real_plain = (_UNTYPABLE.sub("", flattened(x)).rstrip() for x in (written, real))
     if written.endswith("  ") and written.strip() and not real.endswith(" "):
         return False  # Markdown's line break
-    gained = {x for x in written if x not in real and not x.isascii() and flattened(x) != x}
-    if gained or indent_of(plain) != indent_of(real_plain):
+    if indent_of(plain) != indent_of(real_plain):
         return False
     if "\t" in written or "\t" not in real_plain.lstrip():
         return plain == real_plain
@@ -77,7 +80,7 @@ def _is_retyped(written: str, real: str) -> bool:
 
 
 def _lost(real: str, written: str) -> set[str]:
-    return {x for x in real if flattened(x) != x and real.count(x) > written.count(x)}
+    return {x for x in Counter(real.strip()) - Counter(written.strip()) if not x.isalpha()}
 
 
 def _tab_width(old: Sequence[str], new: Sequence[str], pairs: dict[int, str]) -> int | None:

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from nova_core.patching.document import Splice
 from nova_core.patching.line_diff import differences
 from nova_core.patching.place.hunk_errors import HunkError, Settle, quote_lines
+from nova_core.patching.read.file_names import is_file_name
 
-_MAKEFILE = re.compile(
-    r"(?:^|/)(?:(?:gnu)?makefile(?:\.(?!md$|txt$|pl$)\w+)?|.*\.(?:mk|mak|make))$"
-)
+_MAKEFILE = re.compile(r"(?:gnu)?makefile(?:\.\w+)*|.*\.(?:mk|mak|make)")
 _SHELL = re.compile(r"\.(?:ba|z|k)?sh$")
 _REFERENCE = re.compile(r"\$\([^()]*\)|\$\{[^{}]*\}")
 _CONDITIONAL = re.compile(r"\s*(?:(?:ifn?eq|ifn?def|else|endif)\b|#|$)")
@@ -24,7 +23,8 @@ _COLUMN_GAP = re.compile(" {2,}")
 
 def needed_tabs(path: str, old: Sequence[str], new: Sequence[str], settle: Settle) -> list[Splice]:
     """What puts tabs into the new lines that have spaces in their place."""
-    if _MAKEFILE.search(name := path.lower()):
+    name = path.lower().rpartition("/")[2]
+    if _MAKEFILE.fullmatch(name) and not is_file_name(name):  # which `makefile.py` is
         mended = dict(_recipes(new))
     elif _SHELL.search(name) or (new and re.match(r"#!.*sh\b", new[0])):
         mended = dict(_text_ends(new))
@@ -36,8 +36,8 @@ def needed_tabs(path: str, old: Sequence[str], new: Sequence[str], settle: Settl
     rows = [row for each in changed for row in range(each.new_start, each.new_end) if row in mended]
     if rows and name.endswith((".tsv", ".tab")):
         unclear = HunkError(
-            "has a new row with no tab between its columns. Write tabs. See:",
-            quote_lines([new[rows[0]]]),
+            "has a new row with no tab between its columns. Write tabs.",
+            f"See:{quote_lines([new[rows[0]]])}",
             ("The spaces stand for tabs", "The row is meant as it is"),
         )
         rows = [] if settle(unclear) else rows
@@ -58,12 +58,14 @@ def _recipes(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             yield row, "\t" + line.lstrip()
         else:
             defining = bool(re.match(r"\s*(?:(?:override|export) )*define\s", line))
-            in_rule = bool(_RULE.fullmatch(_REFERENCE.sub("X", _REFERENCE.sub("X", line))))
+            plain = _REFERENCE.sub("X", _REFERENCE.sub("X", line)).partition("#")[0]
+            in_rule = bool(_RULE.fullmatch(plain))
 
 
 def _is_makes_own(lines: Sequence[str], row: int) -> bool:
-    """An indented assignment is make's after a gap or a condition, and else the shell's."""
-    return bool(_CONDITIONAL.match(lines[row - 1]) and _STATEMENT.match(lines[row]))
+    """After a gap or a condition, an assignment or a line with one space is no command."""
+    nudged = not lines[row].startswith("  ")
+    return bool(_CONDITIONAL.match(lines[row - 1]) and (nudged or _STATEMENT.match(lines[row])))
 
 
 def _text_ends(lines: Sequence[str]) -> Iterator[tuple[int, str]]:

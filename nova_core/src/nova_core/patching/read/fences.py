@@ -1,15 +1,14 @@
 """Where a fenced block ends: as CommonMark says, unless the file in it has fences of its own."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from nova_core.patching.read.file_names import lone_file_name
 from nova_core.patching.read.line_reader import FENCE
-from nova_core.patching.source_text import CODE, is_prose_file, regions
+from nova_core.patching.source_text import is_prose_file
 
 _MOST_ENDS = 6
-_LEAD_IN = re.compile(r".*[:：]\**|\W*[^\W\d_a-z]\w*(?: \S+)+[.!。]")
+_COLONS = (":", "：")
 
 
 def closes(fence: str, line: str) -> bool:
@@ -65,12 +64,12 @@ def _opens(fence: str, line: str) -> bool:
 def _may_open(name: str, lines: Sequence[str], start: int, end: int, partner: int) -> bool:
     """Whether the rows from `end` to `partner` look like a block of the file, not like prose."""
     above, below, last = lines[end - 1].strip(), lines[end + 1].strip(), lines[partner - 1].strip()
-    content = [*lines[start + 1 : end], "?"]
-    if lines[end].startswith(" ") or not (
-        is_prose_file(name) or regions(name, content)[-1] == CODE
-    ):
+    content, prose = "\n".join(lines[start + 1 : end]), is_prose_file(name)
+    in_string = not prose and any(content.count(quotes) % 2 for quotes in ('"""', "'''"))
+    if lines[end].startswith(" ") or in_string:
         return True
-    if not below or partner == end + 1:
-        return is_prose_file(name) and above.endswith((":", "："))
-    announced = not above or above.endswith((":", "："))
-    return announced or not (not last or _LEAD_IN.fullmatch(last[:300]) or lone_file_name(last))
+    if prose and (above.endswith(_COLONS) or (below and not above)):
+        return True
+    # Prose stands apart from the blocks around it, or leads in to the next.
+    leads_in = last.rstrip("*").endswith(_COLONS) or lone_file_name(last)
+    return bool(below and last and partner > end + 1 and not leads_in)
