@@ -134,6 +134,20 @@ def test_spaces_may_be_tabs_or_the_files_alignment():
     assert ("\n\t\t\t\t\te\n" in tabs, "\n\t\t\t\t  e\n" in aligned) == (True, True)
 
 
+def test_a_shifted_hunk_may_also_have_lost_its_marks():
+    before = "if (a or\n    b or\n    (c and\n     d)):\n   e\n"
+    reply = diff("@@\n b or\n+ x\n (c and\n")
+    depths = [text.split("\n")[2] for text in readings({"f.py": before}, reply)]
+    assert sorted(depths) == ["     x", "    x"]
+
+
+def test_one_depth_of_a_shifted_hunk_does_not_show_a_tabs_width():
+    before = "a\n\tb\n\t\tc\n\t\t\td\n"
+    reply = diff("@@\n     d\n+e\n")
+    assert readings({"f.py": before}, reply) == [f"{before}\t\te\n", f"{before}\te\n"]
+    assert patched(before, "@@\n d\n+    e\n") == f"{before}\t\t\t\te\n"
+
+
 def test_of_two_alternatives_either_or_both_can_land():
     first, second = (fence(diff(f"@@\n-{x} = 1\n+{x} = 2\n")) for x in "ab")
     reply = f"Option 1:\n{first}\nOr, if you prefer:\n{second}"

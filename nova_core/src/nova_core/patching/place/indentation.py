@@ -46,18 +46,21 @@ def reindent(
     pairs = {("", ""), *((sample.written, sample.real) for sample in samples)}
     if not any(sample.written or sample.real for sample in own):
         # Unindented lines don't show whether tabs became spaces, but other hunks may.
-        rule = _style_rule(pairs, wanted) or _unchanged
-        if rule is _unchanged and _may_be_drawn_tabs(wanted, known):
-            return [_indented(added, {x: _drawn_tabs(4, x) for x in wanted}), added], False
+        rules = [_style_rule(pairs, wanted) or _unchanged]
+        if rules == [_unchanged] and _may_be_drawn_tabs(wanted, known):
+            rules.insert(0, partial(_drawn_tabs, 4))
+    elif common := _common_tabs(pairs, wanted):
+        rules = [common]
     else:
-        rule = _common_tabs(pairs, wanted) or _uniform_rule(own, wanted, known) or _by_example(own)
-    indents = {indent: rule(indent) for indent in wanted}
-    if None in indents.values():
-        return [_indented(added, indents)], False
-    quoted = {sample.written for sample in samples}
-    aligned = {x: _aligned(rule, x, known) for x in wanted - quoted}
-    others = [indents | {x: other} for x, other in aligned.items() if other]
-    return [_indented(added, each) for each in (indents, *others)], not others
+        rules = _uniform_rules(own, wanted, known) or [_by_example(own)]
+        rules += _other_widths(own, wanted, rules[0])
+    ways = [{indent: rule(indent) for indent in wanted} for rule in rules]
+    for indent in wanted - {sample.written for sample in samples}:
+        if aligned := _aligned(rules[0], indent, known):
+            ways.append(ways[0] | {indent: aligned})
+    distinct = dict.fromkeys(tuple(_indented(added, each)) for each in ways)
+    complete = not any(None in each.values() for each in ways)
+    return [list(each) for each in distinct], complete and len(distinct) == 1
 
 
 def _indented(lines: list[str], indents: Mapping[str, str | None]) -> list[str]:
@@ -114,14 +117,14 @@ def _common_tabs(pairs: set[_Pair], wanted: set[str]) -> _Rule | None:
     return None if rule is _unchanged else rule
 
 
-def _uniform_rule(
+def _uniform_rules(
     own: Sequence[IndentSample], wanted: set[str], known: frozenset[str]
-) -> _Rule | None:
-    """One rule that explains every sample, even if context lines lost their leading space."""
+) -> list[_Rule]:
+    """Each likely rule that explains every sample, even if context lines lost their first space."""
     pairs = {(s.written, s.real) for s in own}
     as_written = _style_rule(pairs, wanted, shifts=True)
     if as_written is _unchanged:
-        return as_written
+        return [as_written]
     # Two spaces for four may be a shift or a doubling. If the file never indents by two: doubling.
     doubled = all(written * 2 == real for written, real in pairs)
     if doubled and min(pairs)[0] == "  " and "  " not in known:
@@ -130,7 +133,7 @@ def _uniform_rule(
     restored = {(" " * (s.mark == KEPT) + s.written, s.real) for s in own}
     unmarked = _style_rule(restored, wanted, shifts=True)
     if not as_written or not unmarked:
-        return as_written or unmarked or _spaced_marks(own, wanted)
+        return list(filter(None, [as_written or unmarked or _spaced_marks(own, wanted)]))
 
     nearby = {sample.real for sample in own}
 
@@ -143,9 +146,29 @@ def _uniform_rule(
     likelier, other = sorted((as_written, unmarked), key=unusual_indents)
     # A shift by an indent that the file never uses is doubtful if the other rule's is one it uses.
     contradicted = _shift(likelier) not in {"", *known} and _shift(other) in known
+    # Lost marks and a shift as well would be two faults, where the other rule needs one.
+    contradicted = contradicted or (likelier is unmarked and _shift(unmarked) != "")
     if unusual_indents(likelier) != unusual_indents(other) and not contradicted:
-        return likelier
-    return lambda indent: as_written(indent) if as_written(indent) == unmarked(indent) else None
+        return [likelier]
+    return [likelier, other]
+
+
+def _other_widths(own: Sequence[IndentSample], wanted: set[str], rule: _Rule) -> list[_Rule]:
+    """A shifted hunk that quotes one depth doesn't show how many spaces stand for a tab."""
+    (written, real), *others = {(sample.written, sample.real) for sample in own}
+    if others or real.strip("\t") or "\t" in written + "".join(wanted):
+        return []
+    if rule("") == "":  # It is not shifted.
+        return []
+
+    def nests(other: _Rule) -> bool:
+        """Code goes deeper by one level at a time."""
+        indents = [other(indent) for indent in (written, *wanted)]
+        depths = {len(x) for x in indents if x is not None and len(x) > len(real)}
+        tabs = all(x is not None and not x.strip("\t") for x in indents)
+        return tabs and indents[0] == real and max(depths, default=0) <= len(real) + len(depths)
+
+    return list(filter(nests, _tab_rules(written, real, wanted)))
 
 
 def _shift(rule: _Rule) -> str:
