@@ -124,3 +124,9 @@ def test_a_file_with_no_line_ends_of_its_own_gets_the_stated_ones(nova, stating)
     nova.land(create("x/new.bat", "a", "b"), create("new.sh", "a"), fill, edit("old.bat", "a", "b"))
     written = [nova.read(name) for name in ("x/new.bat", "new.sh", "empty.cmd", "old.bat")]
     assert written == ["a\r\nb\r\n", "a\n", "a\r\n", "b\n"]
+
+
+def test_an_edited_copy_keeps_the_encoding_of_its_source(nova):
+    nova.write({"a.py": CZECH})
+    nova.land("diff --git a/a.py b/b.py\ncopy from a.py\ncopy to b.py\n@@\n-B = 1\n+B = 2\n")
+    assert (nova.root / "b.py").read_bytes() == CZECH.replace(b"1", b"2")

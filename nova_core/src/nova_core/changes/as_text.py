@@ -136,12 +136,10 @@ class _Texts:
         return after
 
     def _source(self, change: FileChange, after: bytes) -> str:
-        """The file whose text this one holds. The lander does not say where a copy came from."""
+        """The file whose text this one holds. A new file may also quote another's form."""
         heading = after.partition(b"\n")[0]
         for path, text in self.given.items():
             shown = self.forms.of(path) and text != self.originals[path]
             if shown and path.encode() in heading and text.startswith(heading + b"\n"):
                 return path
-        own = change.renamed_from or change.path
-        copied = (path for path, text in self.given.items() if text and text == after)
-        return own if own in self.originals else next(copied, own)
+        return change.source or change.path

@@ -1,7 +1,7 @@
 """The result of a patch: the bytes of each file before and after."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nova_core.errors import Kept
 
@@ -19,6 +19,8 @@ class FileChange:
     after: bytes | None
     renamed_from: str | None = None
     executable: bool | None = None
+    source: str | None = field(default=None, compare=False)
+    """While a patch is planned: the file whose text this one took, by a copy or a rename."""
 
 
 def by_file(changes: Sequence[FileChange]) -> dict[str, list[FileChange]]:

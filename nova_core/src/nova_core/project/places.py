@@ -1,5 +1,6 @@
 """Which files the `paths` of a search stand for, and which hidden folders lie among them."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -55,24 +56,22 @@ def in_other_worktrees(
 ) -> dict[str, str]:
     """For each path in a worktree of Git's that no place leads into, that worktree's folder."""
     starts = [_glob(place) + "/" for place in places]
-    worktrees = {"": ""}
-
-    def worktree_of(folder: str) -> str:
-        if folder not in worktrees:
-            own = _is_worktree(files.root / folder) and not any(
-                x.startswith(folder) for x in starts
-            )
-            above = worktree_of(folder[: folder.rfind("/", 0, -1) + 1])
-            worktrees[folder] = above or (folder if own else "")
-        return worktrees[folder]
-
-    return {path: top for path in paths if (top := worktree_of(path[: path.rfind("/") + 1]))}
+    parents = {path[: path.rfind("/") + 1] for path in paths}
+    folders = {x[: slash.end()] for x in parents for slash in re.finditer("/", x)}
+    tops = [
+        folder
+        for folder in sorted(folders, reverse=True)
+        if os.path.isfile(pointer := f"{files.root}/{folder}.git")
+        and _names_a_worktree(Path(pointer))
+        and not any(start.startswith(folder) for start in starts)
+    ]
+    return {path: top for top in tops for path in paths if path.startswith(top)}
 
 
-def _is_worktree(folder: Path) -> bool:
+def _names_a_worktree(file: Path) -> bool:
     """A submodule has a `.git` file too, which points into `modules`."""
     with suppress(NovaError):
-        pointer = read_regular(folder / ".git", 4 * MAX_PATH, ".git") or b""
+        pointer = read_regular(file, 4 * MAX_PATH, ".git") or b""
         return bool(re.fullmatch(rb"gitdir: .*[/\\]worktrees[/\\][^/\\]+", pointer))
     return False
 

@@ -114,7 +114,9 @@ class EditPlanner:
             origin = origin if origin and moved and not files.exists(origin) else None
             mode = None if after is None else self.modes.get(path)
             if before != after or mode is not None:
-                changes.append(FileChange(path, before, after, origin, mode))
+                changes.append(
+                    FileChange(path, before, after, origin, mode, self.sources.get(path))
+                )
         return changes
 
     def _apply_waiting(self, path: str) -> None:
