@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import socket
 import ssl
 import stat
@@ -20,7 +21,7 @@ from nova_core.testing import ScriptedPerson
 from nova_provider_chatgpt_plan import callback, signin
 from nova_provider_chatgpt_plan.provider import PlanProvider
 from tests.chatgpt_plan.stand_in import Raw, whole
-from tests.core.driver import command
+from tests.core.driver import command, need
 
 FIX = ("fix", "Is all well?", "--provider", "chatgpt-plan")
 
@@ -223,6 +224,14 @@ def test_no_token_reaches_a_log_the_project_a_command_or_the_model(nova, signed_
     reports = [nova.run(name).text for name in ("doctor", "status", "sent")]
     seen = json.dumps([signed_in.requests, nova.stored_text(), reports])
     assert not [token for token in signed_in.issued if token[-30:] in seen]
+
+
+def test_a_nova_home_inside_the_project_shows_no_token(nova, openai, private_home, monkeypatch):
+    monkeypatch.setenv("NOVA_HOME", str(shutil.copytree(private_home, nova.root / "mine")))
+    nova.run("login")
+    openai.replies.append(need("mine/chatgpt-plan/account.json"))
+    assert nova.run(*FIX, "--approve", "read").status == 0
+    assert not [token for token in openai.issued if token in json.dumps(openai.requests)]
 
 
 def test_a_project_cannot_say_where_tokens_go(nova, signed_in):

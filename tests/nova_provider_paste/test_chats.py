@@ -101,6 +101,13 @@ def test_attach_can_be_chosen_while_nova_waits(carried, private_home):
     assert json.loads((private_home / "config.json").read_text())["providers"]["paste"]["attach"]
 
 
+def test_attach_also_lifts_a_size_that_long_has_just_lowered(carried):
+    turns = ("/long", "/attach", answering("FILE_RECEIVED"), answering("DONE"))
+    result, (refused, smaller, _, last) = carried(*turns, chat="other")
+    assert len(smaller[0]) <= len(refused[0]) // 2
+    assert (result.out, "value_1499" in last[1]) == ("Read\n", True)
+
+
 @pytest.mark.parametrize(("answers", "status"), [(None, 3), (["no"], 3), (["yes"], 0)])
 def test_a_reply_that_did_not_reach_the_files_end_needs_the_persons_word(carried, answers, status):
     result, _ = carried(json.dumps(reply("DONE")), attach=True, answers=answers)

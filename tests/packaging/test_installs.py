@@ -118,26 +118,8 @@ def test_the_cores_folder_brings_the_secret_detector(source, nova, tmp_path, sit
 
 
 @pytest.mark.browser
-def test_the_plans_folder_brings_all_that_a_sign_in_and_a_fix_need(
-    source, nova, tmp_path, monkeypatch
-):
-    environment, openai = Environment(tmp_path / "env"), OpenAI()
-    environment.install(source / "nova_core", source / "plugins/nova_provider_chatgpt_plan")
-    assert environment.providers() == ["chatgpt-plan", "openai"]
-    nova.configure(providers={"chatgpt-plan": openai.settings})
-    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
-    monkeypatch.setenv("BROWSER", consenting_browser(tmp_path))
-    openai.replies += REPLIES
-    try:
-        environment.nova("login")
-        environment.fix_and_undo(nova)
-    finally:
-        openai.stop()
-    assert not openai.faults
-
-
 def test_the_umbrella_installs_from_a_git_url_and_does_the_main_job(
-    source, nova, tmp_path, monkeypatch
+    source, nova, tmp_path, monkeypatch, request
 ):
     environment = Environment(tmp_path / "env")
     # One build environment for all. The next test builds each distribution in its own.
@@ -153,6 +135,16 @@ def test_the_umbrella_installs_from_a_git_url_and_does_the_main_job(
     monkeypatch.setenv("NOVA_MOCK_SCENARIO", str(tmp_path / "scenario.json"))
     environment.fix_and_undo(nova, "--provider", "mock")
     assert run(environment.bin / "nova-agent", "--version") == environment.nova("--version")
+
+    openai = OpenAI()
+    request.addfinalizer(openai.stop)
+    openai.replies += REPLIES
+    nova.configure(providers={"chatgpt-plan": openai.settings})
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("BROWSER", consenting_browser(tmp_path))
+    environment.nova("login")
+    environment.fix_and_undo(nova)
+    assert not openai.faults
 
 
 @pytest.mark.browser

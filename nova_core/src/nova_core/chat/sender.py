@@ -230,6 +230,10 @@ class Sender:
                 )
 
     def _shrink(self, error: MessageTooLong) -> None:
+        if self.provider.kind == "manual" and self.limit < self._channel.last_size:
+            # The chat has learnt a size itself, and the person may yet raise that again.
+            self.ui.report(events.MessagesShrunk(str(error), self.limit))
+            return
         smaller = min(self.limit, self._channel.last_size or self.limit) // 2
         if smaller < LEAST_LIMIT // 2 or self.limit <= LEAST_LIMIT:
             raise error

@@ -20,7 +20,7 @@ from nova_core.system.records import now, sha256
 
 SEPARATOR = "\n\n"
 AnsweredBy = Callable[[str], bool]
-_INSTRUCTIONS = ("task", "answer", "instruction", "prompt", "context", "image")
+_INSTRUCTIONS = ("task", "answer", "instruction", "feedback", "prompt", "context", "image")
 """The kinds of source that a model is to heed. All others are material."""
 
 

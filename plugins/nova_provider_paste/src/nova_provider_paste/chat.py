@@ -286,13 +286,13 @@ class PasteChat(Chat):
             )
 
     def _learn_limit(self) -> None:
-        """The core halves this chat's messages by itself. This is for later chats."""
         if len(self._sent) <= _LEAST_LIMIT:
             return
         options, size = self._options, max(len(self._sent) // 2, _LEAST_LIMIT)
         key = f"{SECTION}.learntLimits.{options.chat}"
         self._context.settings.remember(key, size)
         options.learnt_limits[options.chat] = size
+        self.message_limit = options.limit
         self._person.tell(f"Nova remembers {size:,} characters as {key} in your settings.")
 
     def _switch_attaching(self) -> None:
