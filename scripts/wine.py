@@ -34,7 +34,7 @@ PROGRAMS = {
     "micromamba": "see its manual, or: conda install -c conda-forge micromamba",
 }
 # pip judges markers by the host, so what only Windows needs is named here.
-WINDOWS_ONLY = ("colorama", "pywin32", "tzdata")
+WINDOWS_ONLY = ("colorama", "pywin32", "pywin32-ctypes", "tzdata")
 TOOLS = ("hypothesis", "pyte", "pytest", "pytest-timeout", "pytest-xdist", *WINDOWS_ONLY)
 # Rust extensions such as pydantic-core load bcryptprimitives.dll, which Wine 8 lacks.
 RANDOM_DLL = """

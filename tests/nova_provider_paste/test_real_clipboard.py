@@ -103,8 +103,8 @@ def test_a_cancelled_message_is_replaced_by_its_correction(nova, shell, desktop)
     assert ("delete" in desktop.paste(), "rename it" in desktop.paste()) == (False, True)
     shell.enter("/full").wait("NEW chat").prompt()
     assert re.findall("delete the old|delete it|explain @|rename it", desktop.paste()) == [
+        "rename it",  # a new chat is told the latest request first
         "explain @",
-        "rename it",
     ]
     assert ledger(nova) == [False, True, False, False, True]
     assert len(list((nova.state / "output").glob("*-message.txt"))) == 1
