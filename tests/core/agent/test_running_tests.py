@@ -194,3 +194,9 @@ def test_a_narrowed_command_runs_nothing_that_the_whole_would_not(nova, script, 
     nova.write({"package.json": f'{{"scripts": {{"test": "{script}"}}}}'})
     argv = narrowed(["npm", "test"], nova.root, paths)
     assert (argv and " ".join(argv[1:])) == expected
+
+
+def test_a_last_step_that_is_the_projects_test_command_runs_as_its_tests(project):
+    (tests,) = project.app().suite.configured()
+    result = project.fix(patch(FIX, lastCommand=tests.split(" && ")[0]), answers=["y", "n"])
+    assert ("Run it?" in result.err, len(result.sent)) == ("&&" in tests, 1)

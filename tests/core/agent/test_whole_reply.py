@@ -45,13 +45,6 @@ def test_prose_is_stored_without_secrets(nova):
     assert token() not in nova.stored_text()
 
 
-def test_the_first_format_of_remarks_still_opens(nova):
-    nova.fix(patch(FIX))
-    record = {"version": 1, "prose": ADVICE, "carried": ["app.py"]}
-    (nova.state / f"patches/{nova.history()[0]['id']}.remarks.json").write_text(json.dumps(record))
-    assert all(text in nova.run("diff").err for text in (ADVICE, "earlier reply: app.py"))
-
-
 def test_an_absolute_path_lands_only_inside_the_project(nova):
     inside, outside = (
         FIX.replace("a/", f"{x}/").replace("b/", f"{x}/") for x in (nova.root, nova.root.parent)

@@ -96,17 +96,21 @@ class Suite:
             self.ui.report(events.FailedBefore(old, others_too=not result.failed_before))
         self.ui.report(events.TestsEnded(result.status))
 
+    def to_offer(self) -> str | None:
+        """The project's usual test command, if the person has yet to be asked about one."""
+        answered = self.settings.has_chosen("tests") or self.settings.has_chosen("defaultTests")
+        return usual_test_command(self.files) if self._lacks_tests() and not answered else None
+
     def offer_command(self, *, again: bool = False) -> None:
-        """Where no tests are configured, offer the project's usual command. A no is remembered."""
-        settings = self.settings
-        unset = not (settings.config.tests or any(c.key == ("tests",) for c in settings.untrusted))
-        answered = settings.has_chosen("tests") or settings.has_chosen("defaultTests")
-        if not (unset and self.ui.interactive and (again or not answered)):
-            return
-        if (command := usual_test_command(self.files)) is None and not again:
-            return
-        if (chosen := self.ui.ask(UseTestCommand(command))) is not None:
-            settings.choose("defaultTests", [chosen] if chosen else [])
+        """Where no tests are configured, ask for a command. A no is remembered."""
+        if self.to_offer() or (again and self._lacks_tests()):
+            chosen = self.ui.ask(UseTestCommand(usual_test_command(self.files)))
+            if chosen is not None:
+                self.settings.choose("defaultTests", [chosen] if chosen else [])
+
+    def _lacks_tests(self) -> bool:
+        awaits_trust = any(claim.key == ("tests",) for claim in self.settings.untrusted)
+        return self.ui.interactive and not (self.settings.config.tests or awaits_trust)
 
     def try_out(self, changes: Sequence[FileChange]) -> list[TestResult] | None:
         """Test changes that are not applied. None if the person doesn't consent."""

@@ -27,7 +27,8 @@ def test_command(terminal: Terminal, usual: str | None) -> str | None:
 
 def outputs_to_send(terminal: Terminal, question: q.SendOutputs) -> list[str] | None:
     commands = dict(enumerate(question.commands, 1))
-    text = f"Send the output of `{one_line(commands[1], 60)}` with this message? [yes / no]"
+    first = one_line(commands.get(1, ""), 60)
+    text = f"Send the output of `{first}` with this message? [yes / no]"
     if len(commands) > 1:
         rows = [f"  {number}  {one_line(command, 70)}" for number, command in commands.items()]
         text = "\n".join([*rows, "Send these outputs with this message? [yes / no / only 1 2...]"])

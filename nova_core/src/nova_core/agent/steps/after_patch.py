@@ -52,7 +52,7 @@ class AfterPatch:
     ) -> bool:
         """Whether a failure, or the answer to a request beside the patch, goes to the model."""
         if operation.status == "APPLIED":
-            last = self.timeline.remarks(operation).last_command
+            last = self._without_tests(self.timeline.remarks(operation).last_command, job)
             if self._go_on(job, requests, last, just_applied) and self._tests_go_back(
                 job, operation, last, just_applied
             ):
@@ -63,6 +63,15 @@ class AfterPatch:
         if used_up := job.thread.repair_rounds > self.settings.config.repair_rounds:
             self.ui.report(events.Trouble(_UNANSWERED, once=False))
         return not used_up
+
+    def _without_tests(self, last: str, job: Job) -> str:
+        """The project's tests follow anyway, quietly and with their old failures sifted out."""
+        tests = self.suite.configured() or [self.suite.to_offer() if self._may_ask(job) else None]
+        *first, final = last.split("&&")
+        return "&&".join(first).strip() if final.strip() in tests and "cd " not in last else last
+
+    def _may_ask(self, job: Job) -> bool:
+        return job.rules.standalone and not self.approvals.covers_writes()
 
     def _go_on(self, job: Job, requests: Sequence[Request], last: str, just_applied: bool) -> bool:
         """Answer what was to follow the patch. False if that ended with `last`, which failed."""
@@ -80,7 +89,7 @@ class AfterPatch:
         return not (last and latest == "answered" and len(requests) == at + 1)
 
     def _tests_go_back(self, job: Job, operation: Step, last: str, just_applied: bool) -> bool:
-        may_ask = just_applied and job.rules.standalone and not self.approvals.covers_writes()
+        may_ask = just_applied and self._may_ask(job)
         if may_ask and not last and not all(map(is_prose, operation.paths)):
             self.suite.offer_command()
         standing = self.timeline.standing("patch")
