@@ -92,7 +92,8 @@ class FirstMessage:
             return self.least(job.gate, words, limit) + _FACTS
         # In a small box code comes first, and the project's instructions give way.
         pages = min(self._pages_size(), limit // 8)
-        return len(words + self._facts(job)) + pages + _NEIGHBOURHOOD + _FRAME
+        known = len(self._facts(job)) + weight(self._lendable(job.gate))
+        return len(words) + known + pages + _NEIGHBOURHOOD + _FRAME
 
     def sections(
         self,
@@ -111,7 +112,9 @@ class FirstMessage:
         sections = [Section(0, lambda _: words), Section(1, partial(self._instructions, gate))]
         tree = partial(self._tree, gate, [item.path for item in attached])
         if with_tree and guessed and small:
-            sections.append(Section(3, partial(self._neighbourhood, gate, guessed[0])))
+            nearby = partial(self._neighbourhood, gate, guessed[0])
+            sections.append(Section(3, nearby, _NEIGHBOURHOOD + _FRAME // 2))
+            sections.append(Section(0, lambda _: self._lendable(gate)))
         elif with_tree:
             # Long instructions leave the tree two fifths of the room, if it needs that much.
             share = (budget - weight(words)) * 2 // 5
@@ -164,9 +167,11 @@ class FirstMessage:
         return [tree.below(gate.words(_TREE_HEADING), fence=True)]
 
     def _advice(self, gate: Gate) -> list[Cleared]:
+        return [*self._large_files(gate), *self._lendable(gate)]
+
+    def _lendable(self, gate: Gate) -> list[Cleared]:
         folders = list(dependency_folders(self.files))[:_MOST_FOLDERS]
-        lendable = [gate.words(prompts.dependencies(folders))] if folders else []
-        return [*self._large_files(gate), *lendable]
+        return [gate.words(prompts.dependencies(folders))] if folders else []
 
     def _large_files(self, gate: Gate) -> list[Cleared]:
         """The biggest files that a model might ask for whole, unaware of the cost."""

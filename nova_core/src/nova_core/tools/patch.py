@@ -150,16 +150,13 @@ class Patch(Tool[PatchRequest]):
         return (
             'PATCH_READY: "summary", optional "tests" (commands to suggest). Before the JSON, give'
             " the whole change as a unified diff in one code block, fenced with four backticks:"
-            " `--- a/path`, `+++ b/path`, hunks that begin with `@@`, /dev/null for a new or"
-            " deleted file, Git's `rename from`/`rename to` lines. Line numbers are optional. Copy"
-            " context and removed lines exactly, with enough context to fit one place only. Never"
-            f" abbreviate code. This ends the task: the user reviews it{tests}."
-            ' For a rename across files, give "replace": [{"find", "with", "paths" (globs),'
-            ' "wholeWord" (bool)}] instead of hunks: plain text, in files that you need not read. A'
-            " diff beside it is against the files as they are now, and its added lines stay as"
-            " you write them."
-            ' Optional "lastCommand" (to install, build or test) runs once it is applied, if the'
-            " user agrees, and you hear back only if it fails."
+            " `--- a/path`, `+++ b/path`, `@@` (line numbers are optional), /dev/null for a new or"
+            " deleted file, Git's `rename from`/`rename to`. Copy context exactly, enough to fit"
+            f" one place only. Never abbreviate code. The user reviews it{tests}. If it fails, you"
+            ' hear why and may patch again. For a rename across files, give "replace": [{"find",'
+            ' "with", "paths" (globs), "wholeWord" (bool)}]: plain text, in files that you need'
+            " not read. A diff beside it is against today's files, and its added lines stay as"
+            ' written. Optional "lastCommand" (to install, build or test) runs once it is applied.'
         )
 
     def short_prompt(self) -> str:

@@ -59,8 +59,8 @@ class Search(Tool[SearchRequest]):
 
     def prompt(self) -> str:
         return (
-            'SEARCH: "patterns": ["regex or plain text"], optional "paths" to search in. It gives'
-            " the matching lines with those around them."
+            'SEARCH: "patterns": ["RE2 regex or plain text"], optional "paths". It gives the'
+            " matching lines in context."
         )
 
     def short_prompt(self) -> str:
