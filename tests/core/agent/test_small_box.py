@@ -1,0 +1,138 @@
+"""In a small message code comes first, and a reply needs no JSON."""
+
+import re
+import subprocess
+
+import pytest
+
+from nova_core.api import Excerpt, MessageTooLong
+from nova_core.protocol.plain import spelled_out, wanted_files
+from tests.core.agent.test_likely_code import AUTO, Finder, bulky
+from tests.core.driver import edit, need, reply
+
+DIFF = f"````diff\n{edit('app.py', '    return 41', '    return 42')}````\n"
+
+
+@pytest.fixture
+def small(nova):
+    nova.configure(protocol={"maxContextChars": 10_000})
+    return nova
+
+
+def test_code_has_most_of_a_small_message_whatever_the_instructions(small):
+    bulky(small, 200)
+    small.finders = {"fixed": Finder(*(("src/m1.py", n, n + 9) for n in range(1, 250, 10)))}
+    small.finders["fixed"].places += [Excerpt(f"src/m{n}.py", 1, 40, "") for n in range(2, 40)]
+    small.write({"AGENTS.md": "Use tabs.\n" * 900, "far/away/thing.py": "x = 1\n"})
+    (sent,) = small.fix(flags=AUTO).sent
+    assert len(sent) <= 10_000
+    assert len(sent.partition("Fix it")[2]) > 6500
+    assert all(text in sent for text in ("Use tabs.", "cut to fit", "src/: m0.py", "RE2"))
+    assert not any(text in sent for text in ("far/", "More follows", "NEED_FILES"))
+
+
+def test_plain_lines_and_a_plain_diff_do_a_task(small):
+    small.write({"b.py": "needle = 1\n"})
+    asking = "I need more.\n- `READ app.py`\nSEARCH need+le"
+    result = small.fix(asking, f"Mended.\n{DIFF}", flags=("--approve", "write"))
+    assert all(text in result.sent[1] for text in ("return 41", "needle = 1"))
+    assert (len(result.sent), "42" in small.read("app.py")) == (2, True)
+
+
+@pytest.mark.parametrize("asking", ["app.py", "1. **app.py** - to see it", "Can you send app.py?"])
+def test_a_plain_list_of_files_is_a_request(small, asking):
+    assert "return 41" in small.fix(asking).sent[1]
+
+
+def test_a_plain_answer_ends_the_task(small):
+    result = small.fix("app.py is right.\n\nDONE")
+    assert (len(result.sent), result.out.strip()) == (1, "app.py is right.")
+
+
+def test_a_plain_reply_to_another_message_is_stale(small):
+    result = small.fix(
+        f"{DIFF}\nacknowledgedMessageId: nova-0123456789", flags=("--approve", "all")
+    )
+    assert "it answers the message nova-0123456789" in result.sent[1]
+    assert "41" in small.read("app.py")
+
+
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ("READ a.py:3-9, b/*.css", ["a.py:3-9", "b/*.css"]),
+        ("**READ** `a.py` (lines 3-9)", ["a.py:3-9"]),
+        ("2. READ: my notes.txt - for the format", ["my notes.txt"]),
+        ("READ pkg/\\_\\_init\\_\\_.py", ["pkg/__init__.py"]),
+    ],
+)
+def test_a_read_is_taken_as_chats_write_it(line, files):
+    assert spelled_out(line)[0]["files"] == files
+
+
+def test_a_sentence_that_only_mentions_a_file_asks_for_nothing():
+    assert wanted_files("The fault is in app.py, I think.", lambda name: name == "app.py") == []
+
+
+def test_the_best_match_is_the_last_to_go(nova):
+    nova.write({"big.py": "".join(f"value_{n} = {'1' * 40}\n" for n in range(900))})
+    places = [("big.py", n, n + 19) for n in (401, *range(1, 900, 20))]
+    nova.finders = {"fixed": Finder(*places)}
+    *_, last = nova.fix(*[MessageTooLong("Too long.")] * 3, flags=AUTO).sent
+    assert len(last) < 8000
+    assert "value_410 " in last
+
+
+def test_a_long_message_ends_with_the_task(nova):
+    bulky(nova)
+    assert re.search(r"again:\nFix it\n\nMessage id: \S+\s*\Z", nova.fix(flags=AUTO).sent[0])
+    assert nova.fix().sent[0].count("Fix it") == 1
+
+
+def test_headings_say_where_a_part_lies(nova):
+    nova.write({"big.py": "x = 1\n" * 90})
+    nova.finders = {"fixed": Finder()}
+    nova.finders["fixed"].places = [Excerpt("big.py", 5, 60, "", "main", "main", ((10, 49),))]
+    assert re.findall("FILE big.py (.*)", nova.fix(flags=AUTO).sent[0]) == [
+        "(lines 5-9 of 90, in main)",
+        "(lines 50-60 of 90, after 40 folded lines of comment, main goes on below)",
+    ]
+
+
+def test_fragments_are_not_repeated_if_that_would_cost_a_message(nova):
+    nova.write({"big.py": "".join(f"value_{n} = {'1' * 88}\n" for n in range(700))})
+    nova.finders = {"fixed": Finder(("big.py", 101, 400))}
+    second = nova.fix(need("big.py"), flags=AUTO).sent[1]
+    assert ("value_699 " in second, "value_200 " in second) == (True, False)
+
+
+def test_a_follow_up_gets_likely_code_only_if_it_turns_to_other_code(nova):
+    class ByName(Finder):
+        def likely(self, workspace, task, characters):
+            return [Excerpt(name, 1, 1, "named") for name in re.findall(r"\w+\.py", task)]
+
+    nova.write({"b.py": "second = 2\n", "c.py": "third = 3\n"})
+    nova.finders = {"named": ByName()}
+    nova.configure(autoContext=True)
+    lines = ("See app.py", "Now b.py and app.py", "Again b.py, or c.py")
+    _, other, same = nova.shell(*lines, replies=[reply("DONE")] * 3).sent
+    assert ("second = 2" in other, "def answer" in other, "FILE" in same) == (True, False, False)
+
+
+@pytest.mark.git
+def test_the_model_is_told_the_version_the_tests_and_the_state_of_git(nova):
+    def git(*words):
+        who = ("-c", "user.name=A", "-c", "user.email=a@example.com")
+        subprocess.run(["git", *who, *words], cwd=nova.root, check=True, capture_output=True)
+
+    nova.write({"go.mod": "module x\n\ngo 1.21\n", ".novaignore": "private.txt\n"})
+    git("init", "-b", "topic")
+    git("add", ".")
+    git("commit", "-m", "First")
+    nova.write({"app.py": "changed\n", "new/file.go": "package new\n", "private.txt": "x\n"})
+    index = (nova.root / ".git/index").read_bytes()
+    sent = nova.fix(flags=("--dry-run",)).out
+    assert "Go 1.21. Tests: `go test ./...`. Git branch: topic." in sent
+    assert "as on disk: app.py, new/file.go." in sent
+    assert "private.txt" not in sent
+    assert (nova.root / ".git/index").read_bytes() == index
