@@ -108,3 +108,85 @@ def test_what_only_a_test_package_defines_is_found_far_down_its_file(shop):
     shop.write({"lib/server.py": "def live_server_port():\n    return 80\n"})
     assert server in message(shop, "LiveServer keeps its port")
     assert server in shop.fix(need(definitions=["LiveServer"]), reply("DONE")).sent[1]
+
+
+def test_a_called_name_comes_before_code_that_shares_words(shop):
+    window = "def calc_window(calc, result):\n    return calc.gives(result) + calc.half\n"
+    number = "class Ratio:\n" + "".join(
+        f"    def {name}(cls, p, q):\n" + "        p = p * q + MARK\n" * 20
+        for name in ("__add__", "__mul__", "__new__")
+    )
+    shop.write({"plot/window.py": window, "core/numbers.py": filler("n", 90) + number})
+    best = chosen(shop, "Ratio('0.5', '100') gives a calc result of half")[0]
+    assert (best["path"], best["label"]) == ("core/numbers.py", "the task names Ratio")
+
+
+def test_a_message_with_its_values_filled_in_leads_to_the_code_that_emits_it(shop):
+    emits = 'def guard(n):\n    raise OSError(f"only {n} seats are left on {MARK} tonight")\n'
+    shop.write({"src/a.py": filler("a", 90) + emits, "src/seats.py": filler("seats_left")})
+    best = chosen(shop, "I get: only 3 seats are left on LH12 tonight")[0]
+    assert best["label"] == "has a message that the task quotes"
+
+
+def test_an_option_leads_to_its_table_and_on_to_its_function(shop):
+    action = "def plain(value):\n    return MARK\n\n\n"
+    table = 'OPTIONS = {\n    "no-tint": plain,\n}\n'
+    shop.write({"src/cli.py": action + filler("a", 400) + table})
+    sent = message(shop, "With --no-tint I still get colours")
+    assert all(text in sent for text in (action.strip(), table))
+
+
+def test_a_matching_test_leads_to_what_it_calls(shop):
+    case = "def test_leap_years_have_an_extra_day():\n    assert span_of(2024) == 366\n"
+    shop.write({"tests/test_x.py": case, "src/y.py": "def span_of(y):\n    return MARK\n"})
+    assert "return MARK" in message(shop, "Leap years lack their extra day")
+
+
+def test_common_words_alone_bring_nothing(shop):
+    shop.write({"main.py": "def run():\n    # fix the bug if it does not work\n    return 1\n"})
+    assert chosen(shop, "Please fix the bug, it does not work") == []
+
+
+def test_a_precise_task_does_not_fill_the_message(shop):
+    shop.write({"src/cart.py": TOTALS["cart.py"]})
+    assert {x["path"] for x in chosen(shop, "basket_total returns a bad value")} == {"src/cart.py"}
+
+
+def test_the_test_to_extend_comes_with_any_that_asserts_the_fault(shop):
+    near = "def test_sum():\n    assert basket_total([1]) == 1\n"
+    pinned = 'def test_page():\n    assert page() == "you owe us nothing at all"\n'
+    cases = f"from src.cart import basket_total\n\n\n{filler('test_a', 400)}{near}"
+    shop.write({"src/cart.py": TOTALS["cart.py"], "tests/test_cart.py": cases})
+    shop.write({"tests/test_web.py": filler("test_b", 400) + pinned})
+    sent = message(shop, 'basket_total is off, so I see "you owe us nothing at all"')
+    assert all(text in sent for text in ("from src.cart import", near, pinned))
+    assert "test_a_200" not in sent
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "line", "after"),
+    [
+        ("a.py", 'def basket_total():\n    """Sums.\n\n', "    ", '    """\n    return MARK\n'),
+        ("a.rs", "/// Sums.\n///\n", "/// ", "/// End.\nfn basket_total() {\n    MARK\n}\n"),
+        ("a.js", "/**\n * Sums.\n *\n", " * ", " */\nfunction basketTotal() {\n  MARK;\n}\n"),
+    ],
+)
+def test_a_long_comment_folds(shop, name, before, line, after):
+    shop.write({name: before + f"{line}A long story of how it came to be.\n" * 40 + after})
+    sent = message(shop, "The basket total is wrong")
+    assert all(text in sent for text in ("Sums.", "folded lines of comment", after))
+    assert sent.count("A long story") <= 4
+    assert message(shop, "A typo in the docs of the basket total").count("A long story") == 40
+
+
+def test_no_excerpt_ends_at_the_start_of_a_function(shop):
+    shop.write({"src/big.py": filler("a", 900) + TOTALS["cart.py"][13:] + filler("b", 900)})
+    sent = message(shop, "basket_total is wrong")
+    assert "MARK" in sent
+    assert sent.count("(value):") == sent.count("return value") < 1800
+
+
+def test_the_first_indexing_of_a_large_project_shows_its_progress(shop):
+    shop.write({f"more/m{n}.py": "x = 1\n" for n in range(400)})
+    result = shop.run("context", "likely", "step1_1", "--provider", "scripted")
+    assert "Indexing the code" in result.err

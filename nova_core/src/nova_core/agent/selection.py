@@ -38,7 +38,7 @@ class SelectedLines:
     def parts(self, excerpts: list[Excerpt]) -> Iterator[tuple[int, int, str]]:
         """Each one's first and last line, and the remark for its heading."""
         remarks = {at.first: at.within and f"in {one_line(at.within, 80)}" for at in excerpts}
-        starts = sorted(remarks)
+        starts = list(remarks)
         remarks |= {b + 1: prompts.folded(b - a + 1) for at in excerpts for a, b in at.folds}
         endings = {at.last: prompts.goes_on(at.unfinished) for at in excerpts if at.unfinished}
         for first, last in self._segments(excerpts, starts):
@@ -46,13 +46,15 @@ class SelectedLines:
 
     def _segments(self, excerpts: list[Excerpt], starts: list[int]) -> Iterator[tuple[int, int]]:
         for first, last in self.ranges(excerpts):
-            # What is too long for one segment is parted between definitions.
+            # What is too long for one segment is parted before the least likely excerpt.
             while not self._is_one_segment(first, last):
-                cuts = [n for n in starts if first < n and self._is_one_segment(first, n - 1)]
+                cuts = sorted(n for n in starts if first < n and self._is_one_segment(first, n - 1))
                 if not cuts:
                     break
-                yield first, cuts[-1] - 1
-                first = cuts[-1]
+                enough = [n for n in cuts if self._is_one_segment(n, last)] or cuts[-1:]
+                cut = max(enough, key=starts.index)
+                yield first, cut - 1
+                first = cut
             yield first, last
 
     def cost_of(self, excerpts: list[Excerpt]) -> int:

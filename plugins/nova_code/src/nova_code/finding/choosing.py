@@ -1,90 +1,107 @@
-"""Filling the room: the pieces that promise most for their size, and what makes them readable."""
+"""Filling the room: the pieces that promise most for their size, until they promise too little."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from nova_code.finding.pieces import File, Piece
-from nova_code.finding.ranking import reason, score
+from nova_code.finding.ranking import Chances, is_singled_out, reason
 from nova_core.api import Excerpt
 
-HEADING = 120
-"""About what Nova puts around an excerpt."""
-_SMALL_FILE = 2500
-_LONGEST_IMPORTS = 2500
+HEADING = 60
+"""About what Nova puts around an excerpt, besides its path."""
+_SMALL_FILE = 1500
 _SIZE_EXPONENT = 0.85
-_FAINTEST = 11
+_LEAST_PROMISE = 1e-6
+"""Below this, a piece is only noise: a chance of about 1 in 2,000 for 1,000 characters."""
+_LEAST_FOR_A_FILE = 0.003
+_LEADERS = 5
+"""Among so many of the likeliest, what the task names comes before what has its words."""
+_COMPLETED, _WHOLE_FUNCTION = 3, 6
+"""So many of the best pieces get their whole function, if it takes this fraction of the room."""
 
 
 @dataclass
-class _Choice:
+class Filling:
     room: int
-    lines: dict[File, set[int]] = field(default_factory=dict)
-    labels: dict[tuple[File, int], str] = field(default_factory=dict)
-    """In the order of choosing, by first line."""
+    folding: bool = True
+    excerpts: list[Excerpt] = field(default_factory=list)
+    taken: set[Piece] = field(default_factory=set)
 
-    def take(self, file: File, first: int, last: int, label: str) -> bool:
-        """Add these lines if they fit, with any gap that is smaller than a heading."""
-        held = self.lines.get(file, set())
-        start = max((n for n in held if n < first), default=0)
-        end = min((n for n in held if n > last), default=0)
-        joins_above = start and file.size(start + 1, first - 1) < HEADING
-        joins_below = end and file.size(last + 1, end - 1) < HEADING
-        new = set(range(start if joins_above else first, end if joins_below else last + 1)) - held
-        runs = sum((n - 1 not in held and n - 1 not in new) - (n + 1 in held) for n in new)
-        cost = sum(file.size(n, n) for n in new) + runs * (HEADING + len(file.path))
-        if cost > self.room:
+    def take(self, piece: Piece, label: str, leaving: int = 0) -> bool:
+        """Add a piece if it fits, with so many characters to spare."""
+        if piece in self.taken:
+            return True
+        file, function = piece.file, piece.function
+        at = file.pieces.index(piece)
+        joins = sum(x in self.taken for x in file.pieces[max(at - 1, 0) : at + 2])
+        size = piece.size if self.folding else len(piece.text)
+        if (cost := size + 2 + (1 - joins) * (HEADING + len(file.path))) > self.room - leaving:
             return False
         self.room -= cost
-        self.lines[file] = held | new
-        self.labels.setdefault((file, first), label)
+        self.taken.add(piece)
+        last = _end(file, at)
+        folds = [x for x in file.comments.folds if self.folding and piece.first <= x[0] <= last]
+        within = piece.name if function and not piece.opens else ""
+        if not (within or function):
+            within = piece.name.rpartition(".")[0] if piece.opens else piece.name
+        unfinished = function.name if function and last < function.last else ""
+        self.excerpts.append(
+            Excerpt(file.path, piece.first, last, label, within, unfinished, tuple(folds))
+        )
         return True
 
-    def excerpts(self) -> Iterator[Excerpt]:
-        for (file, first), label in self.labels.items():
-            held, last = self.lines[file], first
-            if first in held:
-                while first - 1 in held:
-                    first -= 1
-                while last + 1 in held:
-                    last += 1
-                held -= set(range(first, last + 1))
-                yield Excerpt(file.path, first, last, label)
+    def take_all(self, pieces: Iterable[Piece], label: str, most: int, leaving: int = 0) -> None:
+        """Add those that are missing, if together they are small enough."""
+        missing = [piece for piece in pieces if piece not in self.taken]
+        if sum(piece.size + 2 for piece in missing) <= min(most, self.room - leaving):
+            for piece in missing:
+                self.take(piece, label)
 
 
-def choose(files: list[File], characters: int) -> list[Excerpt]:
-    scores = {piece: score(piece) for file in files for piece in file.pieces}
-    floor = max(scores.values(), default=0) - _FAINTEST
-
-    def promise(piece: Piece) -> float:
-        is_asked_for = "aside" in piece.evidence and piece.evidence.get("pointed at", 0) >= 0.5
-        worth = max(scores[piece], floor + _FAINTEST - 1) if is_asked_for else scores[piece]
-        return worth - _SIZE_EXPONENT * math.log(len(piece.text) + HEADING)
-
-    choice = _Choice(characters)
-    for piece in sorted(scores, key=promise, reverse=True):
-        if choice.room > HEADING and (scores[piece] > floor or "pointed at" in piece.evidence):
-            _take(choice, piece)
-    return list(choice.excerpts())
-
-
-def _take(choice: _Choice, piece: Piece) -> None:
-    file, label = piece.file, reason(piece)
-    is_new = file not in choice.lines
-    if is_new and len(file.text) <= _SMALL_FILE and choice.take(file, 1, len(file.lines), label):
-        return
-    if not choice.take(file, *_with_context(piece), label):
-        return
-    imports = file.imports() if is_new else None
-    if imports and file.size(*imports) <= _LONGEST_IMPORTS:
-        choice.take(file, *imports, "the file's imports")
+def promising(chances: Chances) -> list[Piece]:
+    """The best match, and then the others that are worth their room, by their promise."""
+    of_files: dict[File, float] = {}
+    for piece, chance in chances.items():
+        of_files[piece.file] = of_files.get(piece.file, 0) + chance
+    # A fix needs all its places, and they mostly lie in one file.
+    promise = {
+        piece: chance * of_files[piece.file] ** 0.25 / (piece.size + 2 * HEADING) ** _SIZE_EXPONENT
+        for piece, chance in chances.items()
+    }
+    worthy = [
+        piece
+        for piece in sorted(promise, key=lambda piece: -promise[piece])
+        if promise[piece] >= _LEAST_PROMISE and of_files[piece.file] >= _LEAST_FOR_A_FILE
+    ]
+    code = sorted((x for x in chances if not x.is_imports), key=lambda piece: -chances[piece])
+    named = [piece for piece in code[:_LEADERS] if is_singled_out(piece)]
+    return list(dict.fromkeys([*named[:1], *code[:1], *worthy]))
 
 
-def _with_context(piece: Piece) -> tuple[int, int]:
-    """A patch at the edge of a definition needs the line beyond it."""
-    lines, first, last = piece.file.lines, piece.first, piece.last
-    above = (n for n in range(first - 1, max(first - 5, 0), -1) if len(lines[n - 1].strip()) > 3)
-    below = (
-        n for n in range(last + 1, min(last + 5, len(lines) + 1)) if len(lines[n - 1].strip()) > 3
-    )
-    return next(above, first), next(below, last)
+def take_code(filling: Filling, pieces: list[Piece], whole_room: int, leaving: int) -> None:
+    """A file's imports come only after some of its code. With `leaving`, stop at a misfit."""
+    opened, waiting = {piece.file for piece in filling.taken}, dict[File, Piece]()
+    for piece in pieces:
+        file = piece.file
+        if piece.is_imports and file not in opened:
+            waiting[file] = piece
+        elif filling.take(piece, reason(piece), leaving if filling.taken else 0):
+            opened.add(file)
+            if piece.function and piece in pieces[:_COMPLETED]:
+                parts = (x for x in file.pieces if x.function is piece.function)
+                filling.take_all(parts, reason(piece), whole_room // _WHOLE_FUNCTION, leaving)
+            if imports := waiting.pop(file, None):
+                filling.take(imports, reason(imports), leaving)
+            if len(file.text) <= _SMALL_FILE:
+                filling.take_all(file.pieces, reason(piece), _SMALL_FILE, leaving)
+        elif leaving:
+            return
+
+
+def _end(file: File, at: int) -> int:
+    """A piece takes along the closing brackets after it, which are no piece of their own."""
+    following = file.pieces[at + 1].first if at + 1 < len(file.pieces) else len(file.lines) + 1
+    last = following - 1
+    while last > file.pieces[at].last and not file.lines[last - 1].strip():
+        last -= 1
+    return last

@@ -5,14 +5,28 @@ import re
 from dataclasses import dataclass
 
 from nova_code.finding.glossary import in_english
+from nova_code.finding.literals import as_key, phrases, strings
 from nova_code.finding.places import Place, places
-from nova_code.finding.words import UNSPACED, WORD, terms, terms_of
+from nova_code.finding.words import UNSPACED, WORD, common_terms, terms, terms_of
 
 _MOST_CHARACTERS = 40_000
 _MOST_TERMS = 400
 _MOST_QUOTES = 60
-_LINK = re.compile(r"https?://[^\s/]+|<!--.{0,1000}?-->", re.DOTALL)
-_LOOKS_LIKE_CODE = re.compile(r"(?<=[`.:@#])[^\W\d]\w+|\b[^\W\d]\w++(?=[(`]|\.\w|::)")
+_MOST_PHRASES = 1500
+_COMMON = 0.3
+_HIDDEN = re.compile(r"<!--.{0,2000}?-->|!\[[^\]\n]*\]\([^)\n]*\)|<img [^>]*>", re.DOTALL)
+# Of a link only the last name says anything.
+_LINK = re.compile(r"https?://[^\s/]++(?:[^\s)]*[/#])?")
+# The headings of an issue form, and what it asks about the reporter's computer.
+_FORM = re.compile(
+    r"\n(?:#{2,4} .{0,70}|\*\*[^*\n`]{1,80}\*\*:?|A clear and concise .*|Add any other context .*"
+    r"|[-* ]*(?:OS|Browser|Platform|[\w. ]{0,20}[Vv]ersion)\b[^:\n]{0,20}:.{0,60}) *(?=\n|$)"
+)
+_CALLED = re.compile(r"\b[^\W\d]\w++(?=!?\(|! ?\{|<\w)")
+_LOOKS_LIKE_CODE = re.compile(r"(?<=[`.:@#])[^\W\d]\w+|\b[^\W\d]\w++(?=[!`]|\.\w|::)")
+# What an example defines for itself is seldom the project's.
+_OWN = re.compile(r"\b(?:class|struct|let|var|const|auto|val) (?:mut )?(\w+)")
+_OPTION = re.compile(r"(?<![\w-])(?:--|@)[A-Za-z][\w-]+")
 _QUOTED = re.compile(
     r'"([^"\n]{8,200})"|(?<!\w)\'([^\'\n]{8,200})\'|`([^`\n]{8,200})`'
     "|[\u201c\u00ab\u300c]([^\u201d\u00bb\u300d\n]{4,200})"
@@ -33,15 +47,18 @@ class Clues:
     """Pairs such as `Basket.total`, however the task joins them."""
     quotes: list[str]
     """Text that may stand in the code, such as an error message or a pasted line."""
+    keys: dict[str, float]
+    """Options and other words that may stand in the code as strings, with how sure that is."""
+    phrases: set[str]
     places: list[Place]
 
 
 def clues(task: str, paths: list[str]) -> Clues:
     if len(task) > _MOST_CHARACTERS:
         task = f"{task[: _MOST_CHARACTERS // 2]}\n{task[-_MOST_CHARACTERS // 2 :]}"
-    task = task.strip().replace("\r\n", "\n")
+    task = _HIDDEN.sub(" ", task.replace("\r\n", "\n")).strip()
     spaced = UNSPACED.sub(r" \g<0> ", task)
-    text = _LINK.sub(" ", spaced)
+    text = _LINK.sub(" ", _FORM.sub("", spaced))
     prose, first_line = _FRAME.sub("", text), text.partition("\n")[0][:300]
     title = set(terms(f"{first_line} {in_english(first_line)}"))
     english = in_english(prose)
@@ -54,14 +71,19 @@ def clues(task: str, paths: list[str]) -> Clues:
     for term in _compounds(first_line):
         weights[term] = max(weights.get(term, 0), 2)
         title.add(term)
+    for term in common_terms() & weights.keys():
+        weights[term] *= _COMMON
     kept = sorted(weights, key=lambda term: (-weights[term], term))[:_MOST_TERMS]
+    names = _names(prose, first_line)
     return Clues(
         {term: weights[term] for term in kept},
         {term: word for word in sorted(words, key=len)[::-1] for term in terms_of(word)},
         title.intersection(kept),
-        _names(prose, first_line),
+        names,
         {f"{a}.{b}" for a, b in re.findall(r"\b(\w++)(?=(?:\.|::|#|->)(\w+))", text)},
         _quotes(task),
+        _keys(prose, first_line, names),
+        set(list(phrases(prose))[:_MOST_PHRASES]),
         places(spaced, paths),
     )
 
@@ -73,13 +95,31 @@ def _compounds(text: str) -> set[str]:
 
 
 def _names(text: str, title: str) -> dict[str, float]:
-    marked, in_title = set(_LOOKS_LIKE_CODE.findall(text)), set(WORD.findall(title))
-    names = {}
+    called, marked = set(_CALLED.findall(text)), set(_LOOKS_LIKE_CODE.findall(text))
+    in_title, own, names = set(WORD.findall(title)), set(_OWN.findall(text)), {}
     for word in list(dict.fromkeys(WORD.findall(text)))[:_MOST_TERMS]:
         is_compound = "_" in word or (word[1:] != word[1:].lower() and not word.isupper())
-        sureness = 1 if is_compound else 0.6 if word in marked else 0.3 if word.istitle() else 0.1
-        names[word] = sureness * (1 if word in in_title else 0.5)
+        if is_compound or word in called or word in marked:
+            sureness = 1 if is_compound else 0.9 if word in called else 0.6
+        elif common_terms().issuperset(terms_of(word)):
+            continue
+        else:
+            sureness = 0.3 if word.istitle() else 0.1
+        if word in in_title:
+            names[word] = sureness
+        elif word != "main":  # Nearly every example has one.
+            names[word] = sureness * (0.15 if word in own else 0.5)
     return names
+
+
+def _keys(text: str, title: str, names: dict[str, float]) -> dict[str, float]:
+    keys = {as_key(name): names[name] for name in sorted(names, key=names.__getitem__)}
+    quoted = {*strings(text), *re.findall(r"`([^`\s]+)`", text)}
+    for sureness, written in ((0.7, quoted), (1, _OPTION.findall(text))):
+        for each in written:
+            key = as_key(each)
+            keys[key] = max(keys.get(key, 0), sureness * (1 if each in title else 0.5))
+    return {key: sureness for key, sureness in keys.items() if len(key) > 2}
 
 
 def _quotes(task: str) -> list[str]:

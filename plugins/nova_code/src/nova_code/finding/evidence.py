@@ -1,75 +1,81 @@
 """What in the task speaks for each piece of the files that were read."""
 
 import math
+import re
 from collections import Counter
 
 from nova_code.finding.clues import Clues
+from nova_code.finding.literals import as_key, phrases
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
 from nova_code.finding.roles import is_test
 from nova_code.finding.shortlist import Shortlist, rarity, saturated, scaled
-from nova_code.finding.words import terms_of
+from nova_code.finding.words import WORD, terms_of
 
-_USUAL_WORDS = 90
+_USUAL_WORDS = 70
 _MOST_QUOTING = 6
+_CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
+_BRANCH = re.compile(r"\b(?:if|case|match|while|catch|except)\b")
 _FILE_REASONS = {
     "path": "its path has the task's words",
-    "file defines": "its file defines what the task names",
     "file named": "the task points at its file",
-    "entry": "near the program's top, since no code has the task's words",
 }
 
 
 def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
-    pieces = [piece for file in files for piece in file.pieces]
+    pieces = [piece for file in files for piece in file.pieces if not piece.is_imports]
     for piece in pieces:
         piece.evidence.clear()
+    _count([piece for piece in pieces if piece.terms is None], clues)
     _words(pieces, clues, shortlist)
     _quotes(files, clues)
-    for piece in pieces:
-        _names(piece, clues, shortlist)
-        for kind, strengths in shortlist.evidence.items():
-            piece.note(kind, strengths.get(piece.file.path, 0), _FILE_REASONS.get(kind, ""))
-        piece.note("aside", piece.file.path not in shortlist.main)
-        piece.note("size", math.log(1 + len(piece.text) / 100))
+    _strings(pieces, clues, shortlist)
+    _names(pieces, clues, shortlist)
     for file in files:
+        of_file = {kind: x[file.path] for kind, x in shortlist.evidence.items() if file.path in x}
+        for piece in file.pieces:
+            for kind, strength in of_file.items():
+                piece.note(kind, strength, _FILE_REASONS.get(kind, ""))
+            piece.note("aside", file.path not in shortlist.main)
+            piece.note("size", math.log(1 + len(piece.words) / 10))
+            piece.note("foreign", file.path in shortlist.foreign)
+            piece.note("depth", math.log(1 + file.path.count("/")))
+            piece.note("branches", math.log1p(len(_BRANCH.findall(piece.code))))
         for place in clues.places:
             if place.path == file.path:
                 _place(file, place)
 
 
-def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
-    known = {word for piece in pieces for word in [*piece.words, *piece.name.split(".")]}
-    wanted = {word: terms for word in known if (terms := clues.terms.keys() & terms_of(word))}
-    counts = {
-        piece: Counter(
-            term
-            for word in filter(wanted.__contains__, [*piece.words, *piece.name.split(".")])
-            for term in wanted[word]
+def _count(pieces: list[Piece], clues: Clues) -> None:
+    known = set[str]().union(*(x.words for x in pieces), *(x.comment_words for x in pieces))
+    known.update(part for piece in pieces for part in piece.name.split("."))
+    asked = set(clues.terms)
+    wanted = {word: terms for word in known if (terms := asked.intersection(terms_of(word)))}
+    for piece in pieces:
+        words = filter(
+            wanted.__contains__, (*piece.words, *piece.name.split("."), *piece.comment_words)
         )
-        for piece in pieces
-    }
+        piece.terms = Counter([term for word in words for term in wanted[word]])
+
+
+def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
+    counts = {piece: piece.terms for piece in pieces if piece.terms}
     having = Counter(term for found in counts.values() for term in found)
     worth = {
         term: clues.terms[term] * (shortlist.rarity[term] + rarity(count, len(pieces)))
         for term, count in having.items()
     }
-    scores: dict[str, dict[Piece, float]] = {
-        "words": {},
-        "title": {},
-        "name words": {},
-        "holder words": {},
-    }
+    kinds = ("words", "title", "name words", "holder words")
+    scores: dict[str, dict[Piece, float]] = {kind: {} for kind in kinds}
     reasons = {}
     for piece, found in counts.items():
-        length = len(piece.words) / _USUAL_WORDS
+        length = (len(piece.words) + len(piece.comment_words)) / _USUAL_WORDS
         parts = {term: worth[term] * saturated(count, length) for term, count in found.items()}
         scores["words"][piece] = math.fsum(parts.values())
         scores["title"][piece] = math.fsum(parts[term] for term in clues.title & parts.keys())
-        scores["name words"][piece] = _name_worth(piece.own_name, wanted, worth)
-        scores["holder words"][piece] = _name_worth(
-            piece.name.rpartition(".")[0].rpartition(".")[2], wanted, worth
-        )
+        scores["name words"][piece] = _name_worth(piece.own_name, worth)
+        holder = piece.name.rpartition(".")[0].rpartition(".")[2]
+        scores["holder words"][piece] = _name_worth(holder, worth)
         best = sorted(parts, key=lambda term: (-parts[term], term))[:3]
         spelled = ", ".join(dict.fromkeys(clues.spellings.get(term, term) for term in best))
         reasons[piece] = f"has the task's words: {spelled}"
@@ -79,19 +85,56 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
             piece.note(kind, strength, reasons[piece])
 
 
-def _name_worth(name: str, wanted: dict[str, set[str]], worth: dict[str, float]) -> float:
-    return math.fsum(worth[x] for x in wanted.get(name, ())) / math.sqrt(len(terms_of(name)) or 1)
+def _name_worth(name: str, worth: dict[str, float]) -> float:
+    own = terms_of(name)
+    return math.fsum(worth.get(term, 0) for term in {*own}) / math.sqrt(len(own) or 1)
 
 
-def _names(piece: Piece, clues: Clues, shortlist: Shortlist) -> None:
-    *holders, own = piece.name.split(".")
-    piece.note("named", shortlist.share(own), f"the task names {own}")
-    for holder in holders:
-        piece.note(
-            "holder named", shortlist.share(holder), f"part of {holder}, which the task names"
-        )
-        if f"{holder}.{own}" in clues.members:
-            piece.note("named", 1.2, f"the task names {holder}.{own}")
+def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
+    """A name leads to its definition, a class's to its constructor, and a rare one to its uses."""
+    shares = {name: shortlist.share(name) for name in clues.names}
+    namesakes = Counter((x.file, x.own_name) for x in pieces if x.opens)
+    sure = {name for name, sureness in clues.names.items() if sureness >= 0.3}
+    uses = {piece: sure.intersection(piece.words) for piece in pieces}
+    users = Counter(name for names in uses.values() for name in names)
+    for piece in pieces:
+        *holders, own = piece.name.split(".")
+        if own in shares:
+            share = shares[own] / math.sqrt(namesakes[piece.file, own] or 1)
+            piece.note("named", share, f"the task names {own}")
+        for holder in filter(shares.__contains__, holders):
+            piece.note("holder named", shares[holder], f"part of {holder}, which the task names")
+            if f"{holder}.{own}" in clues.members:
+                piece.note("named", 1.2, f"the task names {holder}.{own}")
+            if own in _CONSTRUCTORS and holder == holders[-1]:
+                piece.note("named", shares[holder], f"the task names {holder}")
+        if used := {name: clues.names[name] / math.sqrt(users[name]) for name in uses[piece]}:
+            best = max(sorted(used), key=used.__getitem__)
+            piece.note("uses", min(math.hypot(*used.values()), 1), f"uses {best}")
+
+
+def _strings(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
+    """A message leads to the code that emits it, and a key to its table and what that names."""
+    paths = set[str]().union(*shortlist.keys.values(), *shortlist.phrases.values())
+    held = {piece: piece.strings for piece in pieces if piece.file.path in paths}
+    keys = {x: {*map(as_key, found)} & shortlist.keys.keys() for x, found in held.items()}
+    holders = Counter(key for found in keys.values() for key in found)
+    listed: dict[str, tuple[float, str]] = {}
+    for piece, found in held.items():
+        said = {phrase for text in found for phrase in phrases(text)} & shortlist.phrases.keys()
+        strength = math.fsum(1 / len(shortlist.phrases[phrase]) for phrase in said) / 3
+        piece.note("says", min(strength, 1), "has a message that the task quotes")
+        for text in sorted(x for x in found if keys[piece] and as_key(x) in keys[piece]):
+            key = as_key(text)
+            share = min(shortlist.key_share(key), clues.keys[key] / math.sqrt(holders[key]))
+            piece.note("key", share, f"has the key {text}")
+            line = next((x for x in piece.code.split("\n") if text in x), "")
+            for word in WORD.findall(line):
+                listed[word] = max(listed.get(word, (0, "")), (share, text))
+    for piece in pieces:
+        if piece.own_name in listed:
+            share, text = listed[piece.own_name]
+            piece.note("listed", share, f"listed under {text}")
 
 
 def _quotes(files: list[File], clues: Clues) -> None:
@@ -101,7 +144,8 @@ def _quotes(files: list[File], clues: Clues) -> None:
             x for file in files if quote in file.text for x in file.pieces if quote in x.text
         ]
         for piece in holding if len(holding) <= _MOST_QUOTING else ():
-            totals[piece] = totals.get(piece, 0) + min(len(quote) / 40, 1) / len(holding)
+            share = min(len(quote) / 40, 1) / len(holding) * (1 if quote in piece.code else 0.3)
+            totals[piece] = totals.get(piece, 0) + share
     for piece, total in totals.items():
         piece.note("quoted", min(total, 1), "holds text that the task quotes")
 

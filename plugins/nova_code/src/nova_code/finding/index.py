@@ -9,29 +9,29 @@ import os
 import re
 import time
 from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 from zlib import crc32
 
+from nova_code.finding.literals import as_key, phrases, strings
 from nova_code.finding.outlines import KEYWORDS
+from nova_code.finding.postings import Postings
 from nova_code.finding.roles import is_code, is_test, is_worth_reading
 from nova_code.finding.words import terms_of
-from nova_core.api import NovaError, Workspace, nova_home, write_atomic
+from nova_core.api import NovaError, Workspace, nova_home
 
 MAX_CODE_BYTES = 1024 * 1024
 MAX_OTHER_BYTES = 50_000
-# Change this with the format or with the making of terms: older files are then built again.
-_VERSION = b"nova-code index 1\n"
+_MAX_OTHER_TEST_BYTES = 200_000
 _FEWEST_TO_STORE = 100
-_PROJECTS_KEPT = 20
+_MOST_UNSTORED = 30
+"""Reading so many changed files again is quicker than storing the index."""
+_FILES_A_REPORT = 1000
 _SETTLED_SECONDS = 2
-_START_OF_A_TEST = 8000
 _LONGEST_WORD = 600
 _SPACES = bytes(n if n > 127 or chr(n).isalnum() or chr(n) == "_" else 32 for n in range(256))
-# Each number holds a term's hash and, in its low bits, which of these counts is nearest.
+# An entry's level says which of these counts is nearest.
 _COUNTS = (1, 2, 3, 5, 8, 14, 28, 60)
 _LEVELS = [min(range(8), key=lambda level: abs(_COUNTS[level] - n)) for n in range(61)]
 _DEFINED = re.compile(
@@ -45,6 +45,16 @@ def defining(name: str) -> str:
     return f"={name}"
 
 
+def keyed(key: str) -> str:
+    """The term of the files that have a string which is this key."""
+    return f"'{key}"
+
+
+def saying(phrase: str) -> str:
+    """The term of the files that have these words in a string."""
+    return f'"{phrase}'
+
+
 def text_of(workspace: Workspace, path: str) -> str:
     """Nothing for what is unreadable, binary or minified."""
     try:
@@ -56,37 +66,61 @@ def text_of(workspace: Workspace, path: str) -> str:
 
 class Index:
     def __init__(self, workspace: Workspace) -> None:
-        self.sizes: dict[str, int] = {}
-        self._numbers: dict[str, array[int]] = {}
         name = hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:32]
         place = nova_home() / "cache" / "code" / name
-        stored, kept = dict(_load(place)), dict[bytes, "array[int]"]()
-        for path, status in _candidates(workspace):
-            stamp = repr((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-            key = hashlib.sha256(stamp.encode()).digest()[:8]
-            numbers = stored[key] if key in stored else _numbers(path, text_of(workspace, path))
+        self._stored = stored = Postings.load(place)
+        self._fresh: dict[int, array[int]] = defaultdict(lambda: array("I"))
+        statuses = dict(_candidates(workspace))
+        self.sizes = {path: status.st_size for path, status in statuses.items()}
+        stamps = {path: _stamp(path, status) for path, status in statuses.items()}
+        by_stamp = {stamp: path for path, stamp in stamps.items()}
+        pairs = zip(stored.stamps[::2], stored.stamps[1::2], strict=True)
+        self._paths = [by_stamp.pop(stamp, "") for stamp in pairs]
+        """By the position that entries give. Empty for a file that has changed or gone."""
+        changed = list(by_stamp.values())
+        self._read(workspace, changed)
+        # What has gone may have been hidden, so nothing of it must stay.
+        has_lost = not {*map(_path_hash, statuses)}.issuperset(stored.paths)
+        if has_lost or len(changed) >= (_MOST_UNSTORED if stored.paths else _FEWEST_TO_STORE):
             # A second edit in the same tick of a coarse clock would go unnoticed.
-            if abs(time.time() - status.st_mtime) > _SETTLED_SECONDS:
-                kept[key] = numbers
-            if numbers:
-                self._numbers[path], self.sizes[path] = numbers, status.st_size
-        if kept.keys() != stored.keys() and (stored or len(kept) >= _FEWEST_TO_STORE):
-            _store(place, kept)
+            now = time.time()
+            settled = (x for x in statuses if abs(now - statuses[x].st_mtime) > _SETTLED_SECONDS)
+            self._merged({path: stamps[path] for path in settled}).store(place)
 
-    def counts(self, terms: Iterable[str]) -> dict[str, dict[str, int]]:
-        """For each of these terms, roughly how often each file has it."""
-        found: dict[str, dict[str, int]] = {term: {} for term in terms}
-        meanings = {
-            _hash(term) | level: (files, count)
-            for term, files in found.items()
-            for level, count in enumerate(_COUNTS)
-        }
-        wanted = set(meanings)
-        for path, numbers in self._numbers.items():
-            for number in wanted.intersection(numbers):
-                files, count = meanings[number]
-                files[path] = count
+    def having(self, term: str) -> dict[str, int]:
+        """Roughly how often each file has a term."""
+        number, paths = _hash(term), self._paths
+        entries = (*self._stored.of(number), *self._fresh.get(number, ()))
+        found = {paths[entry >> 3]: _COUNTS[entry & 7] for entry in entries}
+        found.pop("", None)
         return found
+
+    def _read(self, workspace: Workspace, paths: list[str]) -> None:
+        for done, path in enumerate(paths):
+            if done % _FILES_A_REPORT == 0 and len(paths) * 2 >= _FILES_A_REPORT:
+                workspace.person.tell(f"Indexing the code, once: {done:,} of {len(paths):,} files")
+            position = len(self._paths) << 3
+            self._paths.append(path)
+            for number, count in _counts(path, text_of(workspace, path)).items():
+                self._fresh[number].append(position | (_LEVELS[count] if count < 60 else 7))
+
+    def _merged(self, stamps: dict[str, tuple[int, int]]) -> Postings:
+        """The stored entries and the fresh ones, for these files alone."""
+        merged, moved = Postings(), list[int]()
+        for path in self._paths:
+            moved.append(len(merged.paths) << 3 if path in stamps else -1)
+            if path in stamps:
+                merged.paths.append(_path_hash(path))
+                merged.stamps.extend(stamps[path])
+        if not self._stored.paths and -1 not in moved:
+            merged.fill(self._fresh)
+            return merged
+        entries: dict[int, array[int]] = {}
+        for term, old in (*self._stored.items(), *self._fresh.items()):
+            if kept := [to | entry & 7 for entry in old if (to := moved[entry >> 3]) >= 0]:
+                entries.setdefault(term, array("I")).extend(kept)
+        merged.fill(entries)
+        return merged
 
 
 def _candidates(workspace: Workspace) -> Iterator[tuple[str, os.stat_result]]:
@@ -96,12 +130,27 @@ def _candidates(workspace: Workspace) -> Iterator[tuple[str, os.stat_result]]:
             status = os.lstat(f"{root}/{path}")
         except OSError:
             continue
-        if 0 < status.st_size <= (MAX_CODE_BYTES if is_code(path) else MAX_OTHER_BYTES):
+        size = status.st_size
+        if 0 < size <= MAX_OTHER_BYTES or 0 < size <= _largest(path):
             yield path, status
 
 
+def _largest(path: str) -> int:
+    return MAX_CODE_BYTES if is_code(path) else _MAX_OTHER_TEST_BYTES * is_test(path)
+
+
+def _path_hash(path: str) -> int:
+    return crc32(path.encode(errors="replace"))
+
+
+def _stamp(path: str, status: os.stat_result) -> tuple[int, int]:
+    text = f"{path!r} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    return divmod(int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]), 1 << 32)
+
+
 def _hash(term: str) -> int:
-    return crc32(term.encode(errors="replace")) >> 8 << 3
+    """Each kind of term has numbers of its own, so that the many words are not taken for others."""
+    return crc32(term.encode(errors="replace")) >> 8 | ("='\"".find(term[:1]) + 1) << 24
 
 
 @lru_cache(maxsize=100_000)
@@ -109,46 +158,22 @@ def _hashes(word: bytes) -> list[int]:
     return [_hash(term) for term in terms_of(word[:_LONGEST_WORD].decode(errors="ignore"))]
 
 
-def _numbers(path: str, text: str) -> "array[int]":
+@lru_cache(maxsize=20_000)
+def _string_hashes(text: str) -> list[int]:
+    return (
+        [_hash(keyed(key))] if (key := as_key(text)) else [*map(_hash, map(saying, phrases(text)))]
+    )
+
+
+def _counts(path: str, text: str) -> dict[int, int]:
     counts: dict[int, int] = {}
-    # Tests are often most of a project, and their start says well enough what they are about.
-    start = text[:_START_OF_A_TEST] if is_test(path) else text
     # This is several times faster than finding the words with a pattern.
-    words = start.encode(errors="replace").translate(_SPACES).split()
+    words = text.encode(errors="replace").translate(_SPACES).split()
     for word, count in Counter(words).items():
         for number in _hashes(word):
             counts[number] = counts.get(number, 0) + count
     if is_code(path):
         counts.update((_hash(defining(a or b)), 1) for a, b in _DEFINED.findall("\n" + text))
-    return array("I", [n | (_LEVELS[c] if c < 60 else 7) for n, c in counts.items()])
-
-
-def _load(place: Path) -> Iterator[tuple[bytes, "array[int]"]]:
-    try:
-        data = memoryview(place.read_bytes())
-    except OSError:
-        return
-    if data[:4] != _checksum(data[4:]):
-        return
-    at = 4
-    while at < len(data):
-        end = at + 12 + int.from_bytes(data[at + 8 : at + 12])
-        yield bytes(data[at : at + 8]), array("I", bytes(data[at + 12 : end]))
-        at = end
-
-
-def _store(place: Path, files: dict[bytes, "array[int]"]) -> None:
-    data = b"".join(
-        key + (len(numbers) * numbers.itemsize).to_bytes(4) + numbers.tobytes()
-        for key, numbers in files.items()
-    )
-    with suppress(OSError, NovaError):
-        nova_home().mkdir(0o700, parents=True, exist_ok=True)
-        place.parent.mkdir(0o700, parents=True, exist_ok=True)
-        write_atomic(place, _checksum(data) + data, 0o600)
-        for old in sorted(place.parent.iterdir(), key=os.path.getmtime)[:-_PROJECTS_KEPT]:
-            old.unlink()
-
-
-def _checksum(data: bytes | memoryview) -> bytes:
-    return crc32(data, crc32(_VERSION)).to_bytes(4)
+    if is_code(path) or is_test(path):
+        counts.update((number, 1) for each in strings(text) for number in _string_hashes(each))
+    return counts

@@ -8,10 +8,10 @@ from nova_code.worker import Worker
 
 KEYWORDS = (
     "class|def|defp|defmodule|enum|fn|fun|func|function|interface|module|object|proc|procedure"
-    "|protocol|extension|struct|sub|trait|type"
+    "|macro_rules!|protocol|extension|struct|sub|trait|type"
 )
 _OPENING = re.compile(
-    rf"[ \t]*(?:[a-z]+ )*?({KEYWORDS}) +(?:self\.)?(\w[\w.?!-]*)"
+    rf"[ \t]*(?:[a-z()]+ )*?({KEYWORDS}) +(?:self\.)?(\w[\w.?!-]*)"
     r"|[ \t]*(?:[\w<>?\[\]]+ )*(?!(?:if|for|while|switch|catch|when|return)\b)(\w+) ?\([^;]*\{\s*$",
     re.IGNORECASE,
 )
@@ -36,7 +36,9 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
     rows = worker.ask("outline", language, text) if language else []
     found: list[Definition] = []
     holders: list[Definition] = []
-    for first, last, kind, name in rows or _by_indentation(text.split("\n")):
+    lines = text.split("\n")
+    for first, last, kind, name in rows or _by_indentation(lines):
+        last = _closed_at(lines, first, last) if language in ("c", "cpp") else last
         while holders and last > holders[-1].last:
             holders.pop()
         if holders and (first, last) == (holders[-1].first, holders[-1].last):
@@ -53,6 +55,21 @@ def with_comments(lines: list[str], first: int, floor: int = 1) -> int:
     while first > floor and _LEADING.match(lines[first - 2]):
         first -= 1
     return first
+
+
+def _closed_at(lines: list[str], first: int, last: int) -> int:
+    """Macros can make the parser run on, past the brace that closes a definition."""
+    line = lines[first - 1]
+    closing = line[: len(line) - len(line.lstrip())] + "}"
+    ends = (n for n in range(first, last) if lines[n - 1].rstrip() in (closing, f"{closing};"))
+    return next(ends, last)
+
+
+def name_opened_by(lines: list[str]) -> str:
+    """The name that the first of these lines of code seem to define, if any."""
+    start = [line for line in lines if line.strip() and not _LEADING.match(line)][:1]
+    match = _OPENING.match(start[0][:300]) if start else None
+    return (match[2] or match[3]) if match else ""
 
 
 def _by_indentation(lines: list[str]) -> list[tuple[int, int, str, str]]:

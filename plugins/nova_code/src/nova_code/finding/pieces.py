@@ -1,21 +1,29 @@
-"""A file cut into the pieces that are ranked: definitions, and the stretches between them."""
+"""A file cut into the pieces that are ranked: definitions, and the blocks between them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, pairwise
 
-from nova_code.finding.outlines import Definition, with_comments
+from nova_code.finding.comments import Comments
+from nova_code.finding.literals import strings
+from nova_code.finding.outlines import Definition, name_opened_by, with_comments
 from nova_code.finding.words import WORD
 
-_LONGEST_DEFINITION = 7000
+_LONGEST_DEFINITION = 3000
 _SMALL_CLASS = 1200
-_STRETCH = 2000
+_BLOCK = 1500
+_TINY = 150
 _IMPORT = re.compile(
     r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package"
-    r"|extern crate|require\w*|# ?include)\b"
+    r"|extern crate|require\w*|# *include)\b"
     r"|(const|let|var) .*\brequire\("
 )
+_GOES_ON = re.compile(r"\s*([{})\].?:|&]|(else|elif|except|finally|catch|end|fi|done|esac)\b)")
+_ENDS = (";", "}", ")", ",", "{", ":")
+_INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*mod \w+ \{", re.MULTILINE)
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")
 
 
@@ -28,18 +36,36 @@ class Piece:
     """Of the definition that it is, or is a part of. Empty at the top level."""
     opens: bool
     """Whether the definition begins here."""
-    text: str = field(init=False)
-    words: list[str] = field(init=False)
+    function: Definition | None = None
+    """The function of which it is only a part."""
+    terms: Counter[str] | None = None
+    """How often it has each of the task's terms, once they are counted."""
     evidence: dict[str, float] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.text = "\n".join(self.file.lines[self.first - 1 : self.last])
-        self.words = WORD.findall(self.text)
+        file = self.file
+        self.own_name = self.name.rpartition(".")[2]
+        self.text = "\n".join(file.lines[self.first - 1 : self.last])
+        self.code = "\n".join(file.code[self.first - 1 : self.last])
+        self.size = file.size(self.first, self.last)
+        self.is_imports = file.imports is not None and self.last <= file.imports[1]
+        self.is_test = self.last >= file.tests_from
 
-    @property
-    def own_name(self) -> str:
-        return self.name.rpartition(".")[2]
+    @cached_property
+    def words(self) -> list[str]:
+        """Those of its code."""
+        return WORD.findall(self.code)
+
+    @cached_property
+    def comment_words(self) -> list[str]:
+        lines, comments = self.file.lines, self.file.comments.lines
+        rows = (lines[n - 1] for n in range(self.first, self.last + 1) if n in comments)
+        return WORD.findall("\n".join(rows))
+
+    @cached_property
+    def strings(self) -> set[str]:
+        return strings(self.code)
 
     def note(self, kind: str, strength: float, reason: str = "") -> None:
         """Keep the strongest evidence of each kind."""
@@ -48,40 +74,60 @@ class Piece:
 
 
 class File:
-    def __init__(self, path: str, text: str, definitions: list[Definition]) -> None:
+    def __init__(self, path: str, text: str, definitions: list[Definition], is_test: bool) -> None:
         self.path, self.text = path, text
         self.lines = text.removesuffix("\n").split("\n")
-        self._ends = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self.comments = Comments(path, text, self.lines)
+        quiet = self.comments.lines
+        self.code = ["" if n in quiet else line for n, line in enumerate(self.lines, 1)]
+        """The lines, with those of comments empty."""
+        sizes = [len(line) + 1 for line in self.lines]
+        for first, last in self.comments.folds:
+            sizes[first - 1 : last] = [len(path) + 70] + [0] * (last - first)
+        self._ends = [0, *accumulate(sizes)]
+        inline = _INLINE_TESTS.search(text)
+        start = text.count("\n", 0, inline.start()) + 1 if inline else len(self.lines) + 1
+        self.tests_from = 1 if is_test else start
         self.definitions = [x for x in definitions if x.last <= len(self.lines)]
+        self.imports = self._imports()
         self.pieces = list(self._cut())
 
     def size(self, first: int, last: int) -> int:
+        """The room that these lines take, with long comments folded."""
         return self._ends[last] - self._ends[first - 1]
 
-    def imports(self) -> tuple[int, int] | None:
+    def _imports(self) -> tuple[int, int] | None:
         """The first and last line of the imports that come before the first definition."""
         end = next((x.first - 1 for x in self.definitions if x.kind != "value"), len(self.lines))
-        rows = [n for n, line in enumerate(self.lines[:end], 1) if _IMPORT.match(line)]
+        rows = [n for n, line in enumerate(self.code[:end], 1) if _IMPORT.match(line)]
         if not rows:
             return None
-        last, depth = rows[-1] - 1, 0
-        while last < end and (last < rows[-1] or depth > 0):
-            depth += sum(map(self.lines[last].count, "({")) - sum(map(self.lines[last].count, ")}"))
-            last += 1
+        last = next((a for a, b in pairwise(rows) if self.size(a, b) > _BLOCK), rows[-1])
+        depth = 0
+        for last in range(last, end + 1):  # noqa: B020
+            line = self.code[last - 1]
+            if (depth := depth + sum(map(line.count, "({")) - sum(map(line.count, ")}"))) <= 0:
+                break
         return rows[0], last
 
     def _cut(self) -> Iterator[Piece]:
         done, holders = 0, list[Definition]()
+        if self.imports:
+            done = self.imports[1]
+            first = 1 if self.size(1, self.imports[0]) < 2 * _TINY else self.imports[0]
+            yield Piece(self, first, done, "", opens=False)
         for each in [*self.definitions, Definition(len(self.lines) + 1, 0, "end", "")]:
             size = self.size(each.first, each.last) if each.last else 0
             if each.first <= done or (each.kind == "value" and size < 300):
                 continue
             while holders and holders[-1].last < each.first:
                 holder = holders.pop()
-                yield from self._stretches(done + 1, holder.last, holder)
+                yield from self._blocks(done + 1, holder.last, holder)
                 done = max(done, holder.last)
             first = with_comments(self.lines, each.first, done + 1)
-            yield from self._stretches(done + 1, first - 1, holders[-1] if holders else None)
+            while first > done + 1 and first in self.comments.continuing:
+                first -= 1
+            yield from self._blocks(done + 1, first - 1, holders[-1] if holders else None)
             is_whole = size <= (_LONGEST_DEFINITION if each.kind in _FUNCTIONS else _SMALL_CLASS)
             if is_whole and each.last:
                 yield Piece(self, first, each.last, each.name, opens=True)
@@ -90,15 +136,57 @@ class File:
                 holders.append(each)
                 done = first - 1
 
-    def _stretches(self, first: int, last: int, holder: Definition | None) -> Iterator[Piece]:
-        """A long one is cut at blank lines where it has them."""
-        start = 0
-        for number in range(first, last + 1):
-            is_blank = not self.lines[number - 1].strip()
-            if not (start := start or (0 if is_blank else number)):
-                continue
-            if number == last or self.size(start, number) > _STRETCH * (1 if is_blank else 2):
-                opens = bool(holder and start <= holder.first <= number)
-                piece = Piece(self, start, number, holder.name if holder else "", opens)
-                yield from [piece] if piece.words else []
-                start = 0
+    def _blocks(self, first: int, last: int, holder: Definition | None) -> Iterator[Piece]:
+        function = holder if holder and holder.kind in _FUNCTIONS else None
+        for start, end in self._parted(first, last, _BLOCK if holder else 2 * _TINY):
+            opens = bool(holder and start <= holder.first <= end)
+            name = holder.name if holder else ""
+            # A parser sees no definitions inside a macro, or past what it can't read.
+            if not (function or opens) and (own := name_opened_by(self.code[start - 1 : end])):
+                name, opens = f"{name}.{own}".lstrip("."), True
+            if WORD.search("".join(self.lines[start - 1 : end])):
+                yield Piece(self, start, end, name, opens, function)
+
+    def _parted(self, first: int, last: int, most: int) -> Iterator[tuple[int, int]]:
+        """Lines as stretches of about `most` characters, cut where they are least indented."""
+        filled = [n for n in range(first, last + 1) if self.lines[n - 1].strip()]
+        if not filled:
+            return
+        first, last = filled[0], filled[-1]
+        seams = self._seams(filled) if self.size(first, last) > most else {}
+        best = min(seams.values(), default=None)
+        is_one = best and best > (_indent(self.lines[first - 1]), False)
+        if not seams or (is_one and self.size(first, last) <= _BLOCK):
+            yield first, last
+            return
+        starts = [first]
+        for number, following in pairwise([*(n for n in seams if seams[n] == best), last + 1]):
+            is_tiny = self.size(starts[-1], number - 1) < _TINY and best and best[1]
+            if self.size(starts[-1], following - 1) > most and not is_tiny:
+                starts.append(number)
+        if len(starts) == 1:
+            starts.append(min(seams, key=lambda n: (seams[n], -n)))
+        for start, end in pairwise([*starts, last + 1]):
+            yield from self._parted(start, end - 1, _BLOCK)
+
+    def _seams(self, filled: list[int]) -> dict[int, tuple[int, bool]]:
+        """The lines before which a cut may fall, with their depth and whether no blank precedes."""
+        return {
+            number: (_indent(line), number == above + 1)
+            for above, number in pairwise(filled)
+            if number not in self.comments.continuing
+            and not _GOES_ON.match(line := self.lines[number - 1])
+            and (
+                number > above + 1
+                or (
+                    (before := self.code[above - 1].strip())[:1] not in ("", "@", "#")
+                    and line[:1] != "#"
+                    and _indent(line) <= _indent(self.lines[above - 1])
+                    and (before.endswith(_ENDS) or not self.definitions)
+                )
+            )
+        }
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,56 +1,82 @@
-"""One score for each piece, from all the evidence for it."""
+"""How likely each piece is to need the change, from all the evidence for it."""
 
 import math
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
-from nova_code.finding.pieces import File, Piece
+from nova_code.finding.pieces import Piece
+
+Key = TypeVar("Key")
+Chances = dict[Piece, float]
 
 # A point makes a piece e times as likely to need the change.
 WEIGHTS = {
+    "pointed at": 2.5,
+    "named": 1.3,
+    "holder named": 1.5,
+    "uses": 1.0,
+    "says": 1.0,
+    "quoted": 1.0,
+    "key": 0.6,
+    "listed": 1.0,
+    "tested": 0.8,
     "words": 3.0,
     "title": 2.0,
-    "name words": 1.0,
-    "named": 1.5,
-    "holder named": 1.5,
-    "quoted": 1.2,
-    "pointed at": 2.5,
-    "file words": 2.0,
+    "name words": 0.8,
+    "holder words": 0.7,
+    "file named": 1.2,
+    "file words": 1.5,
+    "file keys": 0.6,
     "path": 1.5,
-    "file defines": 0.2,
-    "file named": 1.0,
-    "callee": 0.7,
-    "caller": 0.5,
-    "beside": 0.7,
-    "entry": 3.0,
-    "namesake": 0.5,
-    "same class": 0.3,
-    "holder words": 0.3,
+    # Before any task, a fault is likelier in code that is long, branches, and lies near the top.
     "size": 0.5,
+    "branches": 0.3,
+    "depth": -1.2,
+    "foreign": -1.5,
     "aside": -4.0,
 }
-_SEEDS = 6
-_MOST_TELLING = (
-    *("pointed at", "quoted", "named", "callee", "holder named", "words", "caller", "namesake"),
-    *("file named", "beside", "path", "entry"),
-)
+# What the task singles out keeps a share of its own, however many words other code has.
+_DIRECT = ("pointed at", "named", "says", "quoted", "key", "listed")
+_DIRECT_SHARE = 0.2
+_MOST_TELLING = (*_DIRECT, "tested", "holder named", "words", "uses", "file named", "path")
 _STRONG = 0.4
 
 
-def score(piece: Piece) -> float:
-    return sum(WEIGHTS[kind] * strength for kind, strength in piece.evidence.items())
+def as_chances(scores: Mapping[Key, float]) -> dict[Key, float]:
+    best = max(scores.values(), default=0)
+    odds = {key: math.exp(score - best) for key, score in scores.items()}
+    total = math.fsum(odds.values())
+    return {key: each / total for key, each in odds.items()}
 
 
-def seeds(files: list[File]) -> dict[Piece, float]:
-    """The pieces whose links are worth following, each with a weight of up to 1."""
-    scores = {piece: score(piece) for file in files for piece in file.pieces}
-    best = sorted(scores, key=lambda piece: -scores[piece])[:_SEEDS]
-    found = {piece: math.exp((scores[piece] - scores[best[0]]) / 3) for piece in best}
-    # A failing test seldom needs the change itself, but it calls what does.
-    tests = [x for x in scores if "aside" in x.evidence and "pointed at" in x.evidence]
-    return found | dict.fromkeys(tests[:_SEEDS], 1.0)
+def chances(pieces: Iterable[Piece]) -> Chances:
+    """They add up to about 1."""
+    scores = {
+        piece: sum(WEIGHTS.get(kind, 0) * strength for kind, strength in piece.evidence.items())
+        for piece in pieces
+        if not (piece.is_imports or piece.is_test)
+    }
+    found = as_chances(scores)
+    direct = {x: sure for x in scores if (sure := _directness(x)) >= _STRONG}
+    among = as_chances({x: scores[x] / 2 + 2 * math.log(sure) for x, sure in direct.items()})
+    for piece, chance in among.items():
+        found[piece] += chance * _DIRECT_SHARE * min(direct[piece], 1)
+    return found
+
+
+def is_singled_out(piece: Piece) -> bool:
+    return _directness(piece) >= _STRONG
+
+
+def _directness(piece: Piece) -> float:
+    kinds = ("pointed at",) if "aside" in piece.evidence else _DIRECT
+    return max(piece.evidence.get(kind, 0) for kind in kinds)
 
 
 def reason(piece: Piece) -> str:
     """The most telling ground that is strong, or else the strongest."""
+    if "link" in piece.reasons:
+        return piece.reasons["link"]
     kinds = [kind for kind in _MOST_TELLING if kind in piece.evidence]
     kind = max(kinds, key=lambda kind: min(piece.evidence[kind], _STRONG), default=None)
     return piece.reasons[kind] if kind else "in a file that has the task's words"

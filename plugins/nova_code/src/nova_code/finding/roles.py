@@ -1,6 +1,7 @@
 """What a file's path says of it."""
 
 import re
+from functools import lru_cache
 from posixpath import splitext
 
 from nova_code.languages import DATA, language_of
@@ -22,7 +23,7 @@ _TEST = re.compile(
     r"|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|[._-](tests?|spec|test-d)\.\w+$|[a-z]Tests?\.\w+$"
 )
 _ASIDE = re.compile(
-    r"(^|/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|vendored|_vendor|third_?party)/"
+    r"(^|/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|vendored|_vendor|third_?party|deps|fuzz\w*)/"
     r"|\.pb\.\w+$|_pb2\.py$|\.generated\.\w+$",
     re.IGNORECASE,
 )
@@ -33,11 +34,13 @@ def is_worth_reading(path: str) -> bool:
     return not _NEVER.search(path)
 
 
+@lru_cache(maxsize=100_000)
 def is_code(path: str) -> bool:
     language = language_of(path)
     return language not in DATA if language else splitext(path)[1].lower() in _CODE
 
 
+@lru_cache(maxsize=100_000)
 def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 

@@ -3,19 +3,30 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
-from posixpath import basename
+from posixpath import basename, dirname, splitext
 from typing import TypeVar
 
 from nova_code.finding.clues import Clues
-from nova_code.finding.index import Index, defining
-from nova_code.finding.roles import is_main_code, is_test
-from nova_code.finding.words import terms
+from nova_code.finding.index import Index, defining, keyed, saying
+from nova_code.finding.roles import is_code, is_main_code, is_test
+from nova_code.finding.words import common_terms, terms
+from nova_code.languages import language_of
 
 Key = TypeVar("Key")
 _SURE = 0.5
-_ENTRY = re.compile(r"(?i)(^|/)_*(main|app|index|lib|cli|server|program|\w*application)_*\.\w+$")
+_ANY_TEST_ROOT = re.compile(r"^tests?/|(^|/)(tests|src/test|examples?|bench\w*)/")
+_MINORITY = 12
+_KIN = {"c": "cpp", "tsx": "javascript", "typescript": "javascript"}
+_WEIGHTS = {
+    "file words": 1,
+    "path": 0.4,
+    "file defines": 0.6,
+    "file keys": 0.3,
+    "file says": 0.5,
+    "file named": 1,
+}
 
 
 def rarity(having: int, among: int) -> float:
@@ -32,9 +43,33 @@ def scaled(scores: Mapping[Key, float], best: float | None = None) -> dict[Key, 
     return {key: min(score / best, 1.2) for key, score in scores.items()}
 
 
-def _as_entry(path: str) -> float:
-    """With nothing to go by, a reader starts from the program's top."""
-    return (1 if _ENTRY.search(path) else 0.3) / math.sqrt(path.count("/") + 1)
+def _summed(shares: Iterable[tuple[Iterable[str], float]]) -> dict[str, float]:
+    """One strong sign counts for more than many weak ones."""
+    scores: dict[str, float] = {}
+    for paths, share in shares:
+        for path in paths:
+            scores[path] = scores.get(path, 0) + share**2
+    return {path: min(math.sqrt(score), 1.2) for path, score in scores.items()}
+
+
+def _foreign(sizes: dict[str, int]) -> set[str]:
+    """The files in a language of which the project has little: its scripts, mostly."""
+    languages = {path: _KIN.get(x := language_of(path) or splitext(path)[1], x) for path in sizes}
+    totals, folders = Counter[str](), set[str]()
+    for path, language in languages.items():
+        totals[language] += sizes[path]
+    least = totals.total() / _MINORITY
+    folders.update(dirname(path) for path in sizes if totals[languages[path]] >= least)
+    return {path for path in sizes if dirname(path) not in folders}
+
+
+def _single(clues: Clues) -> set[str]:
+    """The terms that are words of the task, rather than two of its words joined."""
+    return clues.terms.keys() & clues.spellings.keys()
+
+
+def _is_test_helper(path: str) -> bool:
+    return is_code(path) and not is_test(basename(path)) and not _ANY_TEST_ROOT.search(path)
 
 
 class Shortlist:
@@ -43,36 +78,52 @@ class Shortlist:
     def __init__(self, index: Index, clues: Clues) -> None:
         self._sizes, self._clues = index.sizes, clues
         self.main = set(filter(is_main_code, index.sizes)) or set(index.sizes)
-        counts = index.counts([*clues.terms, *map(defining, clues.names)])
-        self.definers = {name: list(counts[defining(name)]) for name in clues.names}
+        counts = {term: index.having(term) for term in clues.terms}
+        self.definers = {name: list(index.having(defining(name))) for name in clues.names}
         # A library's own `test/` package is source, if it alone defines what the task names.
         self.main |= {
             paths[0]
             for name, paths in self.definers.items()
-            if len(paths) == 1 and clues.names[name] >= _SURE and not is_test(basename(paths[0]))
+            if len(paths) == 1 and clues.names[name] >= _SURE and _is_test_helper(paths[0])
         }
         self.rarity = {term: self._rarity(counts[term]) for term in clues.terms}
+        self.keys = {key: files for key in clues.keys if (files := index.having(keyed(key)))}
+        self.phrases = {x: files for x in clues.phrases if (files := index.having(saying(x)))}
         self.evidence = {
             "file words": self._scaled(self._by_words(counts)),
             "path": self._scaled(self._by_path()),
-            "file defines": self._by_definitions(),
+            "file defines": _summed((x, self.share(name)) for name, x in self.definers.items()),
+            "file keys": _summed((x, self.key_share(key)) for key, x in self.keys.items()),
+            "file says": _summed((x, 0.5 / len(x)) for x in self.phrases.values()),
             "file named": {x.path: x.weight for x in sorted(clues.places, key=lambda x: x.weight)},
         }
-        if not any(self.main & files.keys() for files in self.evidence.values()):
-            self.evidence["entry"] = {path: _as_entry(path) for path in self.main}
+        self.foreign = _foreign({path: self._sizes[path] for path in self.main})
+        self.is_telling = (
+            any(counts[term] and term not in common_terms() for term in _single(clues))
+            or any(self.definers[name] for name in clues.names if clues.names[name] >= _SURE)
+            or any(self.evidence[kind] for kind in ("file named", "file says"))
+            or not {*terms(" ".join(self.evidence["path"]))}.isdisjoint(
+                _single(clues) - common_terms()
+            )
+        )
+        """Whether the project has anything of the task but words that any task might have."""
 
     def best(self) -> list[str]:
-        weights = {"file words": 1, "path": 0.4, "file defines": 0.5, "file named": 1, "entry": 0.5}
+        """Tests come only if the task points at them."""
         scores: dict[str, float] = {}
         for kind, files in self.evidence.items():
             for path, strength in files.items():
-                is_aside = path not in self.main and kind != "file named"
-                scores[path] = scores.get(path, 0) + weights[kind] * strength / (1 + is_aside)
+                is_aside = (path not in self.main or path in self.foreign) and kind != "file named"
+                scores[path] = scores.get(path, 0) + _WEIGHTS[kind] * strength / (1 + is_aside)
         ranked = sorted(scores.keys() & self._sizes.keys(), key=lambda x: (-scores[x], x))
         named = self.evidence["file named"]
         aside = [path for path in ranked if path not in self.main and path not in named]
-        surplus = {*[x for x in aside if is_test(x)][2:], *[x for x in aside if not is_test(x)][3:]}
+        surplus = {*filter(is_test, aside), *[x for x in aside if not is_test(x)][2:]}
         return [path for path in ranked if path not in surplus]
+
+    def key_share(self, key: str) -> float:
+        rivals = len(self.main.intersection(self.keys.get(key, ())))
+        return self._clues.keys.get(key, 0) / math.sqrt(rivals or len(self.keys.get(key, ())) or 1)
 
     def share(self, name: str) -> float:
         """How much it says of a definition that the task has its name."""
@@ -113,11 +164,3 @@ class Shortlist:
             for path, own in found.items()
             if own
         }
-
-    def _by_definitions(self) -> dict[str, float]:
-        scores: dict[str, float] = {}
-        for name, paths in self.definers.items():
-            share = self.share(name)
-            for path in paths:
-                scores[path] = scores.get(path, 0) + share**2
-        return {path: min(math.sqrt(score), 1.2) for path, score in scores.items()}

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 
 WORD = re.compile(r"\w{2,80}")
 # Chinese and Japanese have no spaces, so each pair of characters is taken as a word.
@@ -20,6 +20,18 @@ au aux avec ce ces cette dans de des du elle en est et il je la le les lors lors
 par pas pour qu quand que qui sa se ses si son sont sur un une
 """
 _STOP = frozenset(_STOP_WORDS.split())
+# What people write of any fault or wish, which says nothing of where it lies.
+_COMMON_WORDS = """
+able actual add again ahead already alternative always another anything appear bad before behavior
+behaviour below better both broken bug call cannot case cause change check code consider correct
+correctly could current currently describe description different done else error even every
+everything example except expect fail feature file fine first fix follow function get give go good
+great happen help hello hi idea improve incorrect instead issue know latest let look make many may
+maybe mean method much must need never new next nice nothing now ok okay perhaps possible problem
+project proper properly provide rather related report reproduce request result return right run same
+say see seem set show simple solution something sometimes step suggest support sure take tell test
+thank thing try unexpected update use useful user version want well without work wrong yes
+"""
 
 
 @lru_cache(maxsize=200_000)
@@ -30,6 +42,11 @@ def terms_of(word: str) -> tuple[str, ...]:
     parts = _PART.findall(word)
     stems = tuple(filter(None, map(_term, parts)))
     return (*stems, _stem("".join(parts).lower())) if len(parts) > 1 else stems
+
+
+@cache
+def common_terms() -> frozenset[str]:
+    return frozenset(terms(_COMMON_WORDS))
 
 
 def terms(text: str) -> Counter[str]:

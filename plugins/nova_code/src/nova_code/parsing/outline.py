@@ -1,5 +1,6 @@
 """The definitions in a file, as its grammar sees them."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -32,11 +33,19 @@ _NEED_A_BODY = ("_specifier", "mod_item")
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property", "attribute", "type")
 _WRAPPERS = ("decorated_definition", "template_declaration", "export_statement")
 _LONG_FUNCTION = 60
+# A macro that stands alone, or before a declaration's type, leads the grammar astray.
+_SPECIFIER_MACRO = re.compile(
+    r"^([ \t]*+(?:(?:inline|static|template <[^<>\n]*>) )?)(?:[A-Z][A-Z\d]*+_[A-Z\d_]++ ?)+"
+    r"(?=$(?!\n\s*[,})]|\n\w+\()|[a-z][\w:]*[ <][\w*&]|template)",
+    re.MULTILINE,
+)
 
 Row = tuple[int, int, str, str]
 
 
 def outline(language: str, text: str) -> list[Row]:
+    if language in ("c", "cpp"):
+        text = _SPECIFIER_MACRO.sub(r"\1", text)
     return list(_within(parse(language, text), is_local=False))
 
 

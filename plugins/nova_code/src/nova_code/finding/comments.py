@@ -1,0 +1,59 @@
+"""Which lines of a file are comments, so that none is cut through and long ones can be folded."""
+
+import re
+from collections.abc import Iterator
+from posixpath import splitext
+
+from nova_code.finding.roles import is_code
+from nova_code.languages import language_of
+
+_C_LIKE = re.compile(r"^[ \t]*+(?:/\*(?s:.*?)\*/|//.*(?:\n[ \t]*+//.*)*+)", re.MULTILINE)
+_HASHED = re.compile(r"^[ \t]*+(#|--|//).*(?:\n[ \t]*+\1.*)*+", re.MULTILINE)
+_PYTHON = re.compile(
+    r"""(?P<long>\"\"\"(?s:\\.|.)*?\"\"\"|'''(?s:\\.|.)*?''')"""
+    r"""|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|(?P<remark>\#.*(?:\n[ \t]*+\#.*)*+)"""
+)
+_WITH_BLOCKS = (".cu", ".dart", ".groovy", ".kt", ".kts", ".l", ".m", ".scala", ".swift", ".y")
+_WORDED = re.compile(r"[^\W\d]\S*\s*\S+\s*\S\s*\S")
+_KEPT_ABOVE, _KEPT_BELOW = 3, 2
+_FEWEST_FOLDED, _SHORTEST_FOLD = 5, 400
+
+
+class Comments:
+    def __init__(self, path: str, text: str, lines: list[str]) -> None:
+        self.lines: set[int] = set()
+        self.continuing: set[int] = set()
+        """Lines that go on with a comment or a string from the line above."""
+        self.folds: list[tuple[int, int]] = []
+        for first, last, is_comment in _spans(path, text, lines) if is_code(path) else ():
+            self.continuing.update(range(first + 1, last + 1))
+            if is_comment:
+                self.lines.update(range(first, last + 1))
+                self.folds += _fold(lines, first, last)
+
+
+def _spans(path: str, text: str, lines: list[str]) -> Iterator[tuple[int, int, bool]]:
+    language = language_of(path)
+    has_blocks = language or splitext(path)[1] in _WITH_BLOCKS
+    pattern = _PYTHON if language == "python" else _C_LIKE if has_blocks else _HASHED
+    line, at = 1, 0
+    for match in pattern.finditer(text):
+        if pattern is _PYTHON and not match.lastgroup:
+            continue
+        line, at = line + text.count("\n", at, match.start()), match.start()
+        last = line + match[0].count("\n")
+        before = text[text.rfind("\n", 0, at) + 1 : at].strip(" \trRuU")
+        if match.lastgroup == "long":
+            above = lines[line - 2].partition("#")[0].rstrip() if line > 1 else ""
+            yield line, last, not before and above[-1:] in ("", ":")
+        elif line + bool(before) <= last:
+            yield line + bool(before), last, True
+
+
+def _fold(lines: list[str], first: int, last: int) -> list[tuple[int, int]]:
+    """Its start says what the code is for, and its end closes it and often gives the result."""
+    worded = [n for n in range(first, last + 1) if _WORDED.search(lines[n - 1])]
+    if len(worded) < _KEPT_ABOVE + _KEPT_BELOW + _FEWEST_FOLDED:
+        return []
+    start, end = worded[_KEPT_ABOVE - 1] + 1, worded[-_KEPT_BELOW] - 1
+    return [(start, end)] if sum(map(len, lines[start - 1 : end])) >= _SHORTEST_FOLD else []

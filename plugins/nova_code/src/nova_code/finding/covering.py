@@ -1,0 +1,177 @@
+"""The tests that cover the likely code: which files they are, and which of their cases matter."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from posixpath import basename, dirname, splitext
+
+from nova_code.finding.index import Index, defining, saying
+from nova_code.finding.links import best, calls
+from nova_code.finding.literals import phrases
+from nova_code.finding.pieces import File, Piece
+from nova_code.finding.ranking import Chances, as_chances
+from nova_code.finding.roles import is_code, is_test
+from nova_code.finding.shortlist import Shortlist, rarity, scaled
+from nova_code.finding.words import terms_of
+
+# A point makes a file e times as likely to be the one that a fix extends.
+WEIGHTS = {
+    "same name": 2.0,
+    "like name": 2.0,
+    "uses": 1.5,
+    "file words": 3.5,
+    "path": 1.0,
+    "asserts": 0.5,
+    "file named": 3.0,
+    "size": 0.3,
+    "helper": -2.5,
+}
+_OF_A_CASE = {"words": 2, "title": 1, "name words": 1, "uses": 1, "pointed at": 6}
+_ASSERTED = ("says", "key", "quoted")
+_TEST_WORDS = frozenset({"test", "spec", "src", "lib", "main", "index", "init", "mod"})
+_DATA = re.compile(r"(^|/)(testdata|fixtures?|resources|snapshots?|__snapshots__|roots)/")
+_SEEDS = 10
+_MOST_RIVALS = 4
+
+
+class TestFiles:
+    def __init__(self, index: Index, shortlist: Shortlist) -> None:
+        self._index, self._shortlist = index, shortlist
+        self._paths = {x for x in index.sizes if x not in shortlist.main and _may_hold_cases(x)}
+
+    def matching_words(self) -> list[str]:
+        """Those that match the task best, whatever code they cover."""
+        words = self._shortlist.evidence["file words"]
+        return sorted(self._paths & words.keys(), key=lambda path: (-words[path], path))
+
+    def covering(self, chances: Chances) -> dict[str, float]:
+        """How likely each is to be the one to extend."""
+        evidence = self.evidence(chances)
+        linked = set[str]().union(*(evidence[kind] for kind in WEIGHTS if kind != "size"))
+        scores = {
+            path: sum(weight * evidence[kind].get(path, 0) for kind, weight in WEIGHTS.items())
+            for path in sorted(linked)
+        }
+        return as_chances(scores)
+
+    def evidence(self, chances: Chances) -> dict[str, dict[str, float]]:
+        seeds, of_files = best(chances, _SEEDS), self._shortlist.evidence
+        sources: dict[str, float] = defaultdict(float)
+        for seed, chance in seeds.items():
+            sources[seed.file.path] += chance / sum(seeds.values())
+        found = {kind: self._of_tests(of_files[kind]) for kind in ("file words", "path")}
+        found = {kind: scaled(each) for kind, each in found.items()}
+        found["file named"] = self._of_tests(of_files["file named"])
+        found["same name"], found["like name"] = self._by_name(sources)
+        found["uses"] = scaled(self._by_use(seeds))
+        said = Counter(self._of_tests(of_files["file says"]))
+        found["asserts"] = dict(said | Counter(self._of_tests(of_files["file keys"])))
+        paths = set[str]().union(*found.values())
+        found["size"] = {path: math.log(self._index.sizes[path]) for path in paths}
+        found["helper"] = {x: 1 for x in paths if not re.search("(?i)test|spec", basename(x))}
+        return found
+
+    def asserting(self, chances: Chances) -> list[str]:
+        """Those with a message or a value of the task, or a message that the best piece emits."""
+        found = Counter(self._of_tests(self._shortlist.evidence["file says"]))
+        for key, paths in self._shortlist.keys.items():
+            if not key.isalpha() and len(paths) <= _MOST_RIVALS:
+                found.update(self._of_tests(dict.fromkeys(paths, self._shortlist.key_share(key))))
+        for phrase in _messages(best(chances, 1)):
+            paths = self._index.having(saying(phrase))
+            found.update(self._of_tests(dict.fromkeys(paths, 0.5 / len(paths or "1"))))
+        return sorted((x for x in found if found[x] >= 0.25), key=lambda x: (-found[x], x))
+
+    def _of_tests(self, strengths: dict[str, float]) -> dict[str, float]:
+        return {path: strength for path, strength in strengths.items() if path in self._paths}
+
+    def _by_name(self, sources: dict[str, float]) -> tuple[dict[str, float], dict[str, float]]:
+        """Tests are named after their source's file, or else after some of its path."""
+        having = Counter(term for path in self._paths for term in _path_terms(path))
+        worth = {term: rarity(count, len(self._paths)) for term, count in having.items()}
+        same, like = defaultdict[str, float](float), defaultdict[str, float](float)
+        for source, share in sources.items():
+            own, subject = _path_terms(source), _subject(source)
+            for path in self._paths:
+                if shared := own & (theirs := _path_terms(path)):
+                    either = math.fsum(worth.get(term, 1) for term in own | theirs)
+                    likeness = math.fsum(worth[term] for term in shared) / either
+                    like[path] += share * likeness
+                    same[path] += share * math.sqrt(likeness) * (_subject(path) == subject)
+        return same, like
+
+    def _by_use(self, seeds: Chances) -> dict[str, float]:
+        found: dict[str, float] = defaultdict(float)
+        for seed, chance in seeds.items():
+            for term in (x for name in seed.name.split(".")[-2:] for x in terms_of(name)[-1:]):
+                users = self._of_tests({**self._index.having(term)})
+                for path, count in users.items():
+                    found[path] += chance * rarity(len(users), len(self._paths)) * math.log1p(count)
+        return found
+
+
+def exercised(tests: list[File], index: Index, main: set[str]) -> dict[str, tuple[float, str]]:
+    """The names that the best matching cases call, each with how much that says, and the case."""
+    cases = {x: _case_score(x) for file in tests for x in file.pieces if x.is_test}
+    found: dict[str, tuple[float, str]] = {}
+    for case, chance in best(as_chances(cases), 3).items():
+        weight = 1 if "pointed at" in case.evidence else math.sqrt(chance)
+        for name in calls(case):
+            if 0 < (rivals := len(main.intersection(index.having(defining(name))))) <= _MOST_RIVALS:
+                share = weight / math.sqrt(rivals), case.own_name or basename(case.file.path)
+                found[name] = max(found.get(name, share), share)
+    return found
+
+
+def nearest_cases(file: File, chances: Chances) -> list[Piece]:
+    """A file's cases, those first that use the likely code or assert what the task quotes."""
+    seeds = best(chances, _SEEDS)
+    cases = [x for x in file.pieces if x.is_test and not x.is_imports]
+    scores, messages = {case: _case_score(case) for case in cases}, _messages(best(chances, 1))
+    for seed, chance in seeds.items():
+        users = [x for x in cases if seed.own_name in x.words] if seed.own_name else []
+        for case in users:
+            scores[case] += 3 * chance / max(seeds.values()) / math.sqrt(len(users))
+            case.reasons.setdefault("link", f"a test of {seed.own_name}")
+    for case in cases:
+        if messages and messages & _messages([case]):
+            case.note("says", 1)
+            scores[case] += 3
+    return sorted(cases, key=lambda case: math.log(case.size + 300) / 2 - scores[case])
+
+
+def asserts_the_fault(case: Piece) -> bool:
+    return any(case.evidence.get(kind, 0) >= 0.3 for kind in _ASSERTED)
+
+
+def _case_score(case: Piece) -> float:
+    weights = _OF_A_CASE | dict.fromkeys(_ASSERTED, 3)
+    return sum(weights.get(kind, 0) * strength for kind, strength in case.evidence.items())
+
+
+def _messages(pieces: Iterable[Piece]) -> set[str]:
+    return {phrase for x in pieces for text in x.strings for phrase in phrases(text)}
+
+
+def _may_hold_cases(path: str) -> bool:
+    is_script = splitext(path)[1] in ("", ".test", ".t", ".bats", ".feature", ".phpt")
+    return is_test(path) and (is_code(path) or is_script) and not _DATA.search(path)
+
+
+@lru_cache(maxsize=20_000)
+def _terms(names: str) -> frozenset[str]:
+    words = re.findall(r"[^\W_]+", names)
+    parts = (x[:-1] if len(x := terms_of(word)) > 1 else x for word in words)
+    return frozenset(term for each in parts for term in each) - _TEST_WORDS
+
+
+@lru_cache(maxsize=100_000)
+def _path_terms(path: str) -> frozenset[str]:
+    return _terms(dirname(path)) | _terms(basename(path).partition(".")[0])
+
+
+def _subject(path: str) -> frozenset[str]:
+    """What a file is named for. An `index.js` or a `tests.py` has its folder's name."""
+    return _terms(basename(path).partition(".")[0]) or _terms(basename(dirname(path)))

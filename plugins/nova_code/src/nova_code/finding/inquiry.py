@@ -1,0 +1,113 @@
+"""One task's way through the project: from a shortlist of files to pieces of code and tests."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from nova_code.finding import covering, links, ranking
+from nova_code.finding.choosing import Filling, promising, take_code
+from nova_code.finding.clues import clues
+from nova_code.finding.evidence import gather
+from nova_code.finding.index import Index, defining
+from nova_code.finding.pieces import File, Piece
+from nova_code.finding.shortlist import Shortlist
+from nova_core.api import Excerpt
+
+_FILES_READ, _BYTES_READ = 22, 900_000
+_LINKED_FILES_READ, _LINKED_BYTES_READ = 4, 150_000
+_TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.04
+_CASES = 3
+_SHARE_OF_TESTS, _MOST_OF_TESTS = 8, 5000
+_ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")
+
+
+def within(paths: list[str], index: Index, size: int) -> list[str]:
+    """The first of these files, and each later one that still fits `size` bytes in all."""
+    found: list[str] = []
+    for path in paths:
+        if index.sizes[path] <= size or not found:
+            found.append(path)
+            size -= index.sizes[path]
+    return found
+
+
+class Inquiry:
+    def __init__(self, index: Index, task: str, read: Callable[[str, bool], File]) -> None:
+        """`read` cuts a file into pieces, given whether it is a test."""
+        self._index, self._read = index, read
+        self._clues = clues(task, list(index.sizes))
+        self._shortlist = Shortlist(index, self._clues)
+        self._tests = covering.TestFiles(index, self._shortlist)
+        self._folding = not _ABOUT_COMMENTS.search(task.strip().partition("\n")[0])
+        self._files: dict[str, File] = {}
+        self._chances = self._ranked() if self._shortlist.is_telling else {}
+
+    def excerpts(self, room: int) -> list[Excerpt]:
+        """The best match leads, so that it is the last to go if the room shrinks."""
+        filling = Filling(room, self._folding)
+        pieces = promising(links.Links([*self._files.values()], self._chances).spread())
+        take_code(filling, pieces, room, leaving=room - room // 2)
+        for piece in (x for file in self._files.values() for x in file.pieces):
+            if piece.is_test and piece.evidence.get("pointed at", 0) >= 0.5:
+                filling.take(piece, piece.reasons["pointed at"])
+        leaving = max(filling.room - min(room // _SHARE_OF_TESTS, _MOST_OF_TESTS), 0)
+        for case, label in self._cases() if pieces else ():
+            if filling.take(case, label, leaving) and (top := _test_imports(case.file)):
+                filling.take(top, "the test's imports", leaving)
+        take_code(filling, pieces, room, leaving=0)
+        return filling.excerpts
+
+    def _ranked(self) -> ranking.Chances:
+        index, main = self._index, self._shortlist.main
+        self._open(within(self._shortlist.best()[:_FILES_READ], index, _BYTES_READ))
+        self._open(self._tests.matching_words()[:1])
+        gather([*self._files.values()], self._clues, self._shortlist)
+        exercised = covering.exercised([*self._files.values()], index, main)
+        strongest = sorted(exercised, key=lambda name: -exercised[name][0])
+        tested = (x for name in strongest for x in index.having(defining(name)) if x in main)
+        linked = links.further_files(self._weighed(exercised), index, main)
+        for paths in (linked, [*dict.fromkeys(tested)][:2]):
+            unread = [path for path in paths if path not in self._files][:_LINKED_FILES_READ]
+            self._open(within(unread, index, _LINKED_BYTES_READ))
+        gather([*self._files.values()], self._clues, self._shortlist)
+        return self._weighed(exercised)
+
+    def _weighed(self, exercised: dict[str, tuple[float, str]]) -> ranking.Chances:
+        pieces = [piece for file in self._files.values() for piece in file.pieces]
+        for piece in (x for x in pieces if x.own_name in exercised):
+            share, case = exercised[piece.own_name]
+            piece.note("tested", share, f"called by {case}, a test that matches the task")
+        return ranking.chances(pieces)
+
+    def _open(self, paths: list[str]) -> list[File]:
+        """Gives those that were not open yet."""
+        main = self._shortlist.main
+        new = {x: self._read(x, x not in main) for x in paths if x not in self._files}
+        self._files |= new
+        return list(new.values())
+
+    def _cases(self) -> Iterator[tuple[Piece, str]]:
+        """The nearest case of each likely test file, those that assert the fault, and the next."""
+        chances = self._tests.covering(self._chances)
+        ranked = sorted(chances, key=lambda path: -chances[path])[:_TEST_FILES]
+        paths = [x for x in ranked if chances[x] >= _LEAST_FOR_A_TEST or x == ranked[0]]
+        own = next(iter(links.best(self._chances, 1))).file
+        paths = [own.path, *paths] if own.tests_from <= len(own.lines) else paths
+        asserting = self._tests.asserting(self._chances)[:_TEST_FILES]
+        gather(self._open([*paths, *asserting]), self._clues, self._shortlist)
+        cases = {
+            path: covering.nearest_cases(self._files[path], self._chances)
+            for path in (*paths, *asserting)
+        }
+        for path in paths[:1]:
+            yield from ((case, "the test to extend") for case in cases[path][:1])
+        for each in cases.values():
+            asserted = [case for case in each if covering.asserts_the_fault(case)][:2]
+            yield from ((case, "a test with the task's message or value") for case in asserted)
+        for turn in range(_CASES):
+            for path in paths:
+                yield from ((case, "the test to extend") for case in cases[path][turn : turn + 1])
+
+
+def _test_imports(file: File) -> Piece | None:
+    first = next(piece for piece in file.pieces if piece.is_test)
+    return first if first.is_imports or file.tests_from > 1 else None
