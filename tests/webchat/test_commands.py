@@ -103,7 +103,7 @@ def test_a_changed_page_offers_paste_and_the_task_finishes_there(nova, terminal,
         config["providers"]["paste"] = {"clipboard": False}
         nova.configure(**config)
         screen = terminal("fix", "add subtracts", "--provider", "claude", columns=250)
-        screen.wait("The message box (`composer`)").wait("[paste / later]").enter("paste")
+        screen.wait("The message box (`composer`)").wait("[paste / no]").enter("paste")
         screen.wait("Paste the reply here")
         (waiting,) = nova.state.rglob("*-message.txt")
         assert "add subtracts" in waiting.read_text(encoding="utf-8")
