@@ -109,15 +109,17 @@ def report_planning() -> None:
 
 def report_generated() -> None:
     """New seeds each time, so that the lander can't have been fitted to them."""
-    first, outcomes = random.randrange(10**6, 10**9), Counter(landed=0, refused=0, WRONG=0)
+    first, outcomes = random.randrange(10**6, 10**9), Counter(landed=0, asked=0, refused=0, WRONG=0)
     for seed in range(first, first + GENERATED):
         case = damaged_case(seed)
         try:
             right = landed({NAME: case.before}, case.reply) == {NAME: case.after}
-        except PatchRefused:
-            outcomes["refused"] += 1
+        except PatchRefused as refusal:
+            outcomes["asked" if all(each.doubt for each in refusal.problems) else "refused"] += 1
         else:
             outcomes["landed" if right else "WRONG"] += 1
+            if not right:
+                print(f"  The case of seed {seed} lands wrongly: {case.faults}", flush=True)
     print(f"{GENERATED:,} diffs with several faults each, from seed {first}: {dict(outcomes)}")
 
 

@@ -92,7 +92,7 @@ def test_anything_else_is_refused(before, body, reason):
         (TWINS, f"@@ -2,2 +2,2 @@\n{CHANGE}"),
         (TWINS, f"@@ def f():\n{CHANGE}"),
         (TWINS, f"@@ def g():\n{CHANGE}"),
-        ("x\n  x\n", "@@\n-x\n+y\n"),
+        ("x\n  x\n", "@@ -1 +1 @@\n-x\n+y\n"),
     ],
 )
 def test_a_patch_sent_twice_is_refused(before, body):

@@ -84,6 +84,12 @@ def test_a_section_or_a_bare_name_can_disagree_with_the_number(before, heading):
     assert len(readings({"f.py": before}, reply)) == 2
 
 
+def test_exact_indentation_decides_only_if_something_else_agrees():
+    before, hunk = "if a:\n  x\n  if b:\n    x\n  z\n", "@@\n-  x\n+  y\n"
+    assert len(readings({"f.py": before}, diff(hunk))) == 2
+    assert patched(before, f"{hunk}@@\n-  z\n+  w\n") == "if a:\n  y\n  if b:\n    x\n  w\n"
+
+
 def test_a_hunk_may_repeat_another_with_less_context():
     reply = diff(f"@@\n def read(u):\n{UNCHECKED}@@\n{UNCHECKED}")
     assert "hunk 2 fits in 2 places" in refusal({"f.py": TWINS}, reply)

@@ -158,7 +158,7 @@ def _other_widths(own: Sequence[IndentSample], wanted: set[str], rule: _Rule) ->
     (written, real), *others = {(sample.written, sample.real) for sample in own}
     if others or real.strip("\t") or "\t" in written + "".join(wanted):
         return []
-    if rule("") == "":  # It is not shifted.
+    if rule("") == "" and not any(" " in (rule(x) or "") for x in wanted):  # Nothing is odd.
         return []
 
     def nests(other: _Rule) -> bool:

@@ -69,6 +69,14 @@ class HunkLocator:
         )
 
     @cached_property
+    def _has_witness(self) -> bool:
+        """Whether a hunk that fits in one place only shows how the reply indents."""
+        return any(
+            len(self.file.find_lines(hunk.old)) == 1 and any(x[:1].isspace() for x in hunk.old)
+            for hunk in self._hunks
+        )
+
+    @cached_property
     def _taken(self) -> dict[int, Hunk]:
         """The lines removed by hunks that fit in one place only."""
         found = ((hunk, self.file.find_lines(hunk.old)) for hunk in self._hunks)
@@ -99,8 +107,9 @@ class HunkLocator:
         if nearest and self._one_twin_each(hunk, matches):
             return [nearest]
         matches = self._under_headings(hunk, matches) or matches
-        doubted = numbered or self._nearest(hunk, matches) not in (None, *exact)
-        if len(matches) > 1 and exact and self._whitespace_holds and not doubted:
+        # A hunk that is shifted as a whole fits its twin exactly, so something else must agree.
+        vouched = self._nearest(hunk, matches) in exact if hunk.numbers else self._has_witness
+        if len(matches) > 1 and exact and self._whitespace_holds and vouched and not numbered:
             matches = [match for match in matches if match in exact] or matches
         return [m for m in matches if self._is_free(hunk, m)] or matches
 
