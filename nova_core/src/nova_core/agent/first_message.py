@@ -30,13 +30,13 @@ from nova_core.tools.kept_files import KeptFiles
 _TREE_HEADING = f"The project's files. {TREE_LEGEND}"
 _LEAST_TREE = 300
 _LEAST_PER_NAME = 4
-_TREE_BESIDE_CODE = 30  # beside likely code, the tree gets this fraction of a message
-_MOST_TREE_BESIDE_CODE = 4000
+_TREE_BESIDE_CODE = 40  # beside likely code, the tree gets this fraction of a message
+_MOST_TREE_BESIDE_CODE = 3000
 _NEIGHBOURHOOD = 250
-_FACTS = 600
 _FRAME = 120  # room for a heading and a fence
 _MOST_NAMED = 20
 _MOST_FOLDERS = 6
+_MOST_LARGE = 8
 _MOST_MEASURED = 5000
 _LARGE_BYTES = 45_000
 _NOT_SOURCE = ".png .jpg .jpeg .gif .webp .ico .svg .pdf .zip .gz .ttf .woff2 .lock"
@@ -88,12 +88,12 @@ class FirstMessage:
     def beside_code(self, job: Job, limit: int) -> int:
         """How much of a message the opening keeps when likely code fills the rest."""
         words = self.protocol(job, limit) + prompts.LIKELY_CODE
+        words += self._facts(job)
         if not self._is_small(limit):
-            return self.least(job.gate, words, limit) + _FACTS
+            return self.least(job.gate, words, limit)
         # In a small box code comes first, and the project's instructions give way.
         pages = min(self._pages_size(), limit // 8)
-        known = len(self._facts(job)) + weight(self._lendable(job.gate))
-        return len(words) + known + pages + _NEIGHBOURHOOD + _FRAME
+        return len(words) + weight(self._lendable(job.gate)) + pages + _NEIGHBOURHOOD + _FRAME
 
     def sections(
         self,
@@ -181,7 +181,7 @@ class FirstMessage:
                 size = long_path(self.files.root / path).lstat().st_size
                 if size > _LARGE_BYTES and PurePosixPath(path).suffix.lower() not in skipped:
                     sizes.append((size, path))
-        largest = sorted(sizes, reverse=True)[:_MOST_NAMED]
+        largest = sorted(sizes, reverse=True)[:_MOST_LARGE]
         return [gate.words(prompts.large_files(largest))] if largest else []
 
     def _instructions(self, gate: Gate, room: int) -> list[Cleared]:

@@ -57,6 +57,7 @@ class LikelyCode:
 
     def choose(self, job: Job, limit: int) -> Selection:
         room = self._room(job, limit)
+        self.storage.secrets.remember_findings()  # Each part of a file is judged by the whole.
         excerpts = list(self.finders.likely(job.wording, room)) if room else []
         # A follow-up whose best match the model has is about the same code as before.
         if excerpts and job.thread.chat.started and self._is_known(job, excerpts[0]):

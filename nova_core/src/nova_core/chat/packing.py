@@ -16,7 +16,7 @@ _LAST_WORDS = len(prompts.MASKED) + 40
 _CLOSING_WORDS = len(prompts.MORE_FOLLOWS) + prompts.LONGEST_LIST + 60 + _LAST_WORDS
 LONG_MESSAGE = 16_000
 """From this size on, a message has the protocol in full, and ends with the task again."""
-_LONGEST_REMINDER = 1200
+_LONGEST_REMINDER = 800
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ class Secrets:
 
     def remember_findings(self) -> None:
         """For a Nova that stays running, and so checks the same files again and again."""
-        self._found = {}
+        self._found = self._found or {}
 
     def _detectors(self) -> list[SecretDetector]:
         settings, installed = self._settings.config.secrets, self._plugins.detectors()

@@ -11,9 +11,9 @@ HEADING = 60
 """About what Nova puts around an excerpt, besides its path."""
 _SMALL_FILE = 1500
 _SIZE_EXPONENT = 0.85
-_LEAST_PROMISE = 1e-6
-"""Below this, a piece is only noise: a chance of about 1 in 2,000 for 1,000 characters."""
-_LEAST_FOR_A_FILE = 0.003
+_LEAST_PROMISE = 4e-6
+"""Below this, a piece is only noise: a chance of about 1 in 500 for 1,000 characters."""
+_LEAST_FOR_A_FILE = 0.004
 _LEADERS = 5
 """Among so many of the likeliest, what the task names comes before what has its words."""
 _COMPLETED, _WHOLE_FUNCTION = 3, 6

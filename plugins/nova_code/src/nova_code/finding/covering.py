@@ -12,7 +12,7 @@ from nova_code.finding.links import best, calls
 from nova_code.finding.literals import phrases
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.ranking import Chances, as_chances
-from nova_code.finding.roles import is_code, is_test
+from nova_code.finding.roles import family, is_code, is_test
 from nova_code.finding.shortlist import Shortlist, rarity, scaled
 from nova_code.finding.words import terms_of
 
@@ -27,11 +27,14 @@ WEIGHTS = {
     "file named": 3.0,
     "size": 0.3,
     "helper": -2.5,
+    "other language": -3.0,
 }
 _OF_A_CASE = {"words": 2, "title": 1, "name words": 1, "uses": 1, "pointed at": 6}
 _ASSERTED = ("says", "key", "quoted")
 _TEST_WORDS = frozenset({"test", "spec", "src", "lib", "main", "index", "init", "mod"})
-_DATA = re.compile(r"(^|/)(testdata|fixtures?|resources|snapshots?|__snapshots__|roots)/")
+_NO_CASES = re.compile(
+    r"(^|/)(testdata|fixtures?|resources|_*snapshots?_*|roots|bench\w*|gtest|gmock|googletest)/|\.h$"
+)
 _SEEDS = 10
 _MOST_RIVALS = 4
 
@@ -49,10 +52,9 @@ class TestFiles:
     def covering(self, chances: Chances) -> dict[str, float]:
         """How likely each is to be the one to extend."""
         evidence = self.evidence(chances)
-        linked = set[str]().union(*(evidence[kind] for kind in WEIGHTS if kind != "size"))
         scores = {
             path: sum(weight * evidence[kind].get(path, 0) for kind, weight in WEIGHTS.items())
-            for path in sorted(linked)
+            for path in sorted(evidence["size"])
         }
         return as_chances(scores)
 
@@ -71,6 +73,8 @@ class TestFiles:
         paths = set[str]().union(*found.values())
         found["size"] = {path: math.log(self._index.sizes[path]) for path in paths}
         found["helper"] = {x: 1 for x in paths if not re.search("(?i)test|spec", basename(x))}
+        languages = {*map(family, sources)}
+        found["other language"] = {x: 1 for x in paths if is_code(x) and family(x) not in languages}
         return found
 
     def asserting(self, chances: Chances) -> list[str]:
@@ -157,7 +161,7 @@ def _messages(pieces: Iterable[Piece]) -> set[str]:
 
 def _may_hold_cases(path: str) -> bool:
     is_script = splitext(path)[1] in ("", ".test", ".t", ".bats", ".feature", ".phpt")
-    return is_test(path) and (is_code(path) or is_script) and not _DATA.search(path)
+    return is_test(path) and (is_code(path) or is_script) and not _NO_CASES.search(path)
 
 
 @lru_cache(maxsize=20_000)

@@ -14,9 +14,11 @@ from nova_core.api import Excerpt
 
 _FILES_READ, _BYTES_READ = 22, 900_000
 _LINKED_FILES_READ, _LINKED_BYTES_READ = 4, 150_000
-_TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.04
+_TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.03
 _CASES = 3
 _SHARE_OF_TESTS, _MOST_OF_TESTS = 8, 5000
+_SMALL_ROOM = 12_000
+"""In less than this, tests get only what the code leaves."""
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")
 
 
@@ -45,11 +47,12 @@ class Inquiry:
         """The best match leads, so that it is the last to go if the room shrinks."""
         filling = Filling(room, self._folding)
         pieces = promising(links.Links([*self._files.values()], self._chances).spread())
-        take_code(filling, pieces, room, leaving=room - room // 2)
+        take_code(filling, pieces, room, leaving=1 if room < _SMALL_ROOM else room // 2)
         for piece in (x for file in self._files.values() for x in file.pieces):
             if piece.is_test and piece.evidence.get("pointed at", 0) >= 0.5:
                 filling.take(piece, piece.reasons["pointed at"])
-        leaving = max(filling.room - min(room // _SHARE_OF_TESTS, _MOST_OF_TESTS), 0)
+        share = room if room < _SMALL_ROOM else min(room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
+        leaving = max(filling.room - share, 0)
         for case, label in self._cases() if pieces else ():
             if filling.take(case, label, leaving) and (top := _test_imports(case.file)):
                 filling.take(top, "the test's imports", leaving)

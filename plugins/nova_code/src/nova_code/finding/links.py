@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from posixpath import basename, dirname, splitext
 
 from nova_code.finding.index import Index, defining
@@ -19,17 +20,19 @@ _SEEDS = 40
 _SEEDS_FOR_FILES = 6
 # How much of a piece's chance each kind of link passes on, among those that it reaches.
 SHARES = {
-    "next": 0.4,
-    "near": 0.7,
+    "next": 0.3,
+    "near": 0.6,
     "function": 0.3,
     "holder": 0.1,
-    "file": 0.3,
-    "imports": 0.12,
-    "callee": 0.1,
-    "wrapped": 0.2,
+    "file": 0.1,
+    "imports": 0.25,
+    "callee": 0.2,
+    "wrapped": 0.4,
     "caller": 0.1,
     "namesake": 0.05,
 }
+_EDGE = 0.1
+"""What any piece passes on to the two that it touches."""
 
 
 def best(chances: Chances, count: int) -> Chances:
@@ -73,6 +76,11 @@ class Links:
                     found[piece] += (gain := chance * SHARES[kind] * weight / total)
                     if gain > strongest.get(piece, 0):
                         strongest[piece], piece.reasons["link"] = gain, why
+        before = dict(found)
+        for file in dict.fromkeys(piece.file for piece in before):
+            for above, below in pairwise(x for x in file.pieces if x in before):
+                found[above] += _EDGE * before[below]
+                found[below] += _EDGE * before[above]
         return found
 
     def of(self, seed: Piece) -> Iterator[tuple[str, str, Chances]]:

@@ -37,7 +37,7 @@ WEIGHTS = {
 }
 # What the task singles out keeps a share of its own, however many words other code has.
 _DIRECT = ("pointed at", "named", "says", "quoted", "key", "listed")
-_DIRECT_SHARE = 0.2
+_DIRECT_SHARE = 0.4
 _MOST_TELLING = (*_DIRECT, "tested", "holder named", "words", "uses", "file named", "path")
 _STRONG = 0.4
 

@@ -12,6 +12,7 @@ _MORE_CODE = """
 .razor .rb .scala .sh .sol .sql .svelte .swift .tcl .tf .v .vb .vue .y .zig
 """
 _CODE = frozenset(_MORE_CODE.split())
+_KIN = {"c": "cpp", "tsx": "javascript", "typescript": "javascript", ".kt": "java"}
 _NEVER = re.compile(
     r"\.(png|jpe?g|gif|ico|bmp|webp|svg|pdf|woff2?|ttf|otf|eot|mp[34]|wav|zip|gz|jar|whl|exe|dll|so"
     r"|bin|mo|po|pot|map|lock|sum|snap|csv|tsv|log|ipynb)$|[.-]min\.\w+$|-lock\.\w+$"
@@ -43,6 +44,12 @@ def is_code(path: str) -> bool:
 @lru_cache(maxsize=100_000)
 def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
+
+
+def family(path: str) -> str:
+    """A file's language, with those that are mixed in one program as one."""
+    language = language_of(path) or splitext(path)[1]
+    return _KIN.get(language, language)
 
 
 def is_main_code(path: str) -> bool:

@@ -5,20 +5,19 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
-from posixpath import basename, dirname, splitext
+from posixpath import basename, dirname
 from typing import TypeVar
 
 from nova_code.finding.clues import Clues
 from nova_code.finding.index import Index, defining, keyed, saying
-from nova_code.finding.roles import is_code, is_main_code, is_test
+from nova_code.finding.roles import family, is_code, is_main_code, is_test
 from nova_code.finding.words import common_terms, terms
-from nova_code.languages import language_of
 
 Key = TypeVar("Key")
 _SURE = 0.5
 _ANY_TEST_ROOT = re.compile(r"^tests?/|(^|/)(tests|src/test|examples?|bench\w*)/")
+_FEWEST, _FAINTEST = 10, 0.35
 _MINORITY = 12
-_KIN = {"c": "cpp", "tsx": "javascript", "typescript": "javascript"}
 _WEIGHTS = {
     "file words": 1,
     "path": 0.4,
@@ -54,7 +53,7 @@ def _summed(shares: Iterable[tuple[Iterable[str], float]]) -> dict[str, float]:
 
 def _foreign(sizes: dict[str, int]) -> set[str]:
     """The files in a language of which the project has little: its scripts, mostly."""
-    languages = {path: _KIN.get(x := language_of(path) or splitext(path)[1], x) for path in sizes}
+    languages = {path: family(path) for path in sizes}
     totals, folders = Counter[str](), set[str]()
     for path, language in languages.items():
         totals[language] += sizes[path]
@@ -119,7 +118,9 @@ class Shortlist:
         named = self.evidence["file named"]
         aside = [path for path in ranked if path not in self.main and path not in named]
         surplus = {*filter(is_test, aside), *[x for x in aside if not is_test(x)][2:]}
-        return [path for path in ranked if path not in surplus]
+        ranked = [path for path in ranked if path not in surplus]
+        rest = [x for x in ranked[_FEWEST:] if scores[x] >= _FAINTEST * scores[ranked[0]]]
+        return ranked[:_FEWEST] + rest
 
     def key_share(self, key: str) -> float:
         rivals = len(self.main.intersection(self.keys.get(key, ())))
