@@ -10,8 +10,10 @@ from nova_core.api import Excerpt
 HEADING = 60
 """About what Nova puts around an excerpt, besides its path."""
 _SMALL_FILE = 1500
+_SCRAP = 250
+_MOST_MISFITS = 8
 _SIZE_EXPONENT = 0.85
-_LEAST_PROMISE = 4e-6
+_LEAST_PROMISE = 3.5e-6
 """Below this, a piece is only noise: a chance of about 1 in 500 for 1,000 characters."""
 _LEAST_FOR_A_FILE = 0.004
 _LEADERS = 5
@@ -65,7 +67,7 @@ def promising(chances: Chances) -> list[Piece]:
         of_files[piece.file] = of_files.get(piece.file, 0) + chance
     # A fix needs all its places, and they mostly lie in one file.
     promise = {
-        piece: chance * of_files[piece.file] ** 0.25 / (piece.size + 2 * HEADING) ** _SIZE_EXPONENT
+        piece: chance * of_files[piece.file] ** 0.25 / (piece.size + _SCRAP) ** _SIZE_EXPONENT
         for piece, chance in chances.items()
     }
     worthy = [
@@ -79,23 +81,38 @@ def promising(chances: Chances) -> list[Piece]:
 
 
 def take_code(filling: Filling, pieces: list[Piece], whole_room: int, leaving: int) -> None:
-    """A file's imports come only after some of its code. With `leaving`, stop at a misfit."""
-    opened, waiting = {piece.file for piece in filling.taken}, dict[File, Piece]()
-    for piece in pieces:
-        file = piece.file
-        if piece.is_imports and file not in opened:
-            waiting[file] = piece
-        elif filling.take(piece, reason(piece), leaving if filling.taken else 0):
-            opened.add(file)
-            if piece.function and piece in pieces[:_COMPLETED]:
+    """Take them in turn. With `leaving`, stop at the first that doesn't fit."""
+    waiting, misfits = list[Piece](), 0
+    for rank, piece in enumerate(pieces):
+        file, label = piece.file, reason(piece)
+        if rank and _lacks_company(piece, filling.taken):
+            waiting.append(piece)
+        elif filling.take(piece, label, leaving if filling.taken else 0):
+            if piece.function and rank < _COMPLETED:
                 parts = (x for x in file.pieces if x.function is piece.function)
-                filling.take_all(parts, reason(piece), whole_room // _WHOLE_FUNCTION, leaving)
-            if imports := waiting.pop(file, None):
-                filling.take(imports, reason(imports), leaving)
+                filling.take_all(parts, label, whole_room // _WHOLE_FUNCTION, leaving)
             if len(file.text) <= _SMALL_FILE:
-                filling.take_all(file.pieces, reason(piece), _SMALL_FILE, leaving)
-        elif leaving:
+                filling.take_all(file.pieces, label, _SMALL_FILE, leaving)
+            for each in [x for x in waiting if x.file is file]:
+                if not _lacks_company(each, filling.taken):
+                    waiting.remove(each)
+                    filling.take(each, reason(each), leaving)
+        elif leaving or (misfits := misfits + 1) == _MOST_MISFITS:
             return
+
+
+def _lacks_company(piece: Piece, taken: set[Piece]) -> bool:
+    """Imports say nothing without some of their file's code, nor a scrap without its neighbour."""
+    pieces = piece.file.pieces
+    if piece.is_imports:
+        return taken.isdisjoint(pieces)
+    if len(piece.code) >= _SCRAP or is_singled_out(piece):
+        return False
+    is_whole = not piece.function and any(
+        piece.first <= x.first and x.last <= piece.last for x in piece.file.definitions
+    )
+    at = pieces.index(piece)
+    return not is_whole and taken.isdisjoint(pieces[max(at - 1, 0) : at + 2])
 
 
 def _end(file: File, at: int) -> int:

@@ -55,5 +55,9 @@ def _fold(lines: list[str], first: int, last: int) -> list[tuple[int, int]]:
     worded = [n for n in range(first, last + 1) if _WORDED.search(lines[n - 1])]
     if len(worded) < _KEPT_ABOVE + _KEPT_BELOW + _FEWEST_FOLDED:
         return []
-    start, end = worded[_KEPT_ABOVE - 1] + 1, worded[-_KEPT_BELOW] - 1
+    after = range(worded[_KEPT_ABOVE - 2] + 1, worded[_KEPT_ABOVE - 1] + _KEPT_ABOVE)
+    breaks = (n for n in after if not lines[n - 1].strip(" \t/*#!"))
+    start = next(breaks, worded[_KEPT_ABOVE - 1] + 1)
+    ends_in_example = lines[last - 1].rstrip().endswith("```")
+    end = last if ends_in_example else worded[-_KEPT_BELOW] - 1
     return [(start, end)] if sum(map(len, lines[start - 1 : end])) >= _SHORTEST_FOLD else []

@@ -133,6 +133,7 @@ def nearest_cases(file: File, chances: Chances) -> list[Piece]:
     """A file's cases, those first that use the likely code or assert what the task quotes."""
     seeds = best(chances, _SEEDS)
     cases = [x for x in file.pieces if x.is_test and not x.is_imports]
+    cases = [x for x in cases if x.code.strip().count("\n")] or cases
     scores, messages = {case: _case_score(case) for case in cases}, _messages(best(chances, 1))
     for seed, chance in seeds.items():
         users = [x for x in cases if seed.own_name in x.words] if seed.own_name else []

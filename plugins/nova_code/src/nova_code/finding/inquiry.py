@@ -16,7 +16,7 @@ _FILES_READ, _BYTES_READ = 22, 900_000
 _LINKED_FILES_READ, _LINKED_BYTES_READ = 4, 150_000
 _TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.03
 _CASES = 3
-_SHARE_OF_TESTS, _MOST_OF_TESTS = 8, 5000
+_SHARE_OF_TESTS, _MOST_OF_TESTS = 8, 6000
 _SMALL_ROOM = 12_000
 """In less than this, tests get only what the code leaves."""
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")
@@ -54,7 +54,8 @@ class Inquiry:
         share = room if room < _SMALL_ROOM else min(room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
         leaving = max(filling.room - share, 0)
         for case, label in self._cases() if pieces else ():
-            if filling.take(case, label, leaving) and (top := _test_imports(case.file)):
+            top = _test_imports(case.file)
+            if filling.take(case, label, leaving) and top and top.size <= share // 3:
                 filling.take(top, "the test's imports", leaving)
         take_code(filling, pieces, room, leaving=0)
         return filling.excerpts
@@ -101,7 +102,7 @@ class Inquiry:
             path: covering.nearest_cases(self._files[path], self._chances)
             for path in (*paths, *asserting)
         }
-        for path in paths[:1]:
+        for path in paths[:2]:
             yield from ((case, "the test to extend") for case in cases[path][:1])
         for each in cases.values():
             asserted = [case for case in each if covering.asserts_the_fault(case)][:2]

@@ -175,6 +175,7 @@ class File:
             number: (_indent(line), number == above + 1)
             for above, number in pairwise(filled)
             if number not in self.comments.continuing
+            and not self.lines[above - 1].lstrip().startswith(("# ", "##", "// "))
             and not _GOES_ON.match(line := self.lines[number - 1])
             and (
                 number > above + 1
