@@ -7,14 +7,16 @@ from posixpath import splitext
 from nova_code.finding.roles import is_code
 from nova_code.languages import language_of
 
-_C_LIKE = re.compile(r"^[ \t]*+(?:/\*(?s:.*?)\*/|//.*(?:\n[ \t]*+//.*)*+)", re.MULTILINE)
+_C_LIKE = re.compile(
+    r"^[ \t]*+(?:/\*(?s:.*?)(?:\*/|(?=\n?\Z))|//.*(?:\n[ \t]*+//.*)*+)", re.MULTILINE
+)
 _HASHED = re.compile(r"^[ \t]*+(#|--|//).*(?:\n[ \t]*+\1.*)*+", re.MULTILINE)
 _PYTHON = re.compile(
-    r"""(?P<long>\"\"\"(?s:\\.|.)*?\"\"\"|'''(?s:\\.|.)*?''')"""
+    r"""(?P<long>\"\"\"(?s:\\.|[^\\])*?\"\"\"|'''(?s:\\.|[^\\])*?''')"""
     r"""|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|(?P<remark>\#.*(?:\n[ \t]*+\#.*)*+)"""
 )
 _WITH_BLOCKS = (".cu", ".dart", ".groovy", ".kt", ".kts", ".l", ".m", ".scala", ".swift", ".y")
-_WORDED = re.compile(r"[^\W\d]\S*\s*\S+\s*\S\s*\S")
+_MARKS = " \t/*#!`\"'{}"
 _KEPT_ABOVE, _KEPT_BELOW = 3, 2
 _FEWEST_FOLDED, _SHORTEST_FOLD = 5, 400
 
@@ -52,11 +54,11 @@ def _spans(path: str, text: str, lines: list[str]) -> Iterator[tuple[int, int, b
 
 def _fold(lines: list[str], first: int, last: int) -> list[tuple[int, int]]:
     """Its start says what the code is for, and its end closes it and often gives the result."""
-    worded = [n for n in range(first, last + 1) if _WORDED.search(lines[n - 1])]
+    worded = [n for n in range(first, last + 1) if len(lines[n - 1].strip(_MARKS)) > 3]
     if len(worded) < _KEPT_ABOVE + _KEPT_BELOW + _FEWEST_FOLDED:
         return []
     after = range(worded[_KEPT_ABOVE - 2] + 1, worded[_KEPT_ABOVE - 1] + _KEPT_ABOVE)
-    breaks = (n for n in after if not lines[n - 1].strip(" \t/*#!"))
+    breaks = (n for n in after if not lines[n - 1].strip(_MARKS))
     start = next(breaks, worded[_KEPT_ABOVE - 1] + 1)
     ends_in_example = lines[last - 1].rstrip().endswith("```")
     end = last if ends_in_example else worded[-_KEPT_BELOW] - 1

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from posixpath import basename, dirname, splitext
 
@@ -39,7 +39,7 @@ _SEEDS = 10
 _MOST_RIVALS = 4
 
 
-class TestFiles:
+class CoveringTests:
     def __init__(self, index: Index, shortlist: Shortlist) -> None:
         self._index, self._shortlist = index, shortlist
         self._paths = {x for x in index.sizes if x not in shortlist.main and _may_hold_cases(x)}
@@ -51,14 +51,14 @@ class TestFiles:
 
     def covering(self, chances: Chances) -> dict[str, float]:
         """How likely each is to be the one to extend."""
-        evidence = self.evidence(chances)
+        evidence = self._evidence(chances)
         scores = {
             path: sum(weight * evidence[kind].get(path, 0) for kind, weight in WEIGHTS.items())
             for path in sorted(evidence["size"])
         }
         return as_chances(scores)
 
-    def evidence(self, chances: Chances) -> dict[str, dict[str, float]]:
+    def _evidence(self, chances: Chances) -> dict[str, dict[str, float]]:
         seeds, of_files = best(chances, _SEEDS), self._shortlist.evidence
         sources: dict[str, float] = defaultdict(float)
         for seed, chance in seeds.items():
@@ -88,7 +88,7 @@ class TestFiles:
             found.update(self._of_tests(dict.fromkeys(paths, 0.5 / len(paths or "1"))))
         return sorted((x for x in found if found[x] >= 0.25), key=lambda x: (-found[x], x))
 
-    def _of_tests(self, strengths: dict[str, float]) -> dict[str, float]:
+    def _of_tests(self, strengths: Mapping[str, float]) -> dict[str, float]:
         return {path: strength for path, strength in strengths.items() if path in self._paths}
 
     def _by_name(self, sources: dict[str, float]) -> tuple[dict[str, float], dict[str, float]]:
@@ -110,7 +110,7 @@ class TestFiles:
         found: dict[str, float] = defaultdict(float)
         for seed, chance in seeds.items():
             for term in (x for name in seed.name.split(".")[-2:] for x in terms_of(name)[-1:]):
-                users = self._of_tests({**self._index.having(term)})
+                users = self._of_tests(self._index.having(term))
                 for path, count in users.items():
                     found[path] += chance * rarity(len(users), len(self._paths)) * math.log1p(count)
         return found

@@ -38,7 +38,7 @@ class Inquiry:
         self._index, self._read = index, read
         self._clues = clues(task, list(index.sizes))
         self._shortlist = Shortlist(index, self._clues)
-        self._tests = covering.TestFiles(index, self._shortlist)
+        self._tests = covering.CoveringTests(index, self._shortlist)
         self._folding = not _ABOUT_COMMENTS.search(task.strip().partition("\n")[0])
         self._files: dict[str, File] = {}
         self._chances = self._ranked() if self._shortlist.is_telling else {}

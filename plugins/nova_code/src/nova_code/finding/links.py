@@ -4,7 +4,6 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 from posixpath import basename, dirname, splitext
 
@@ -146,11 +145,9 @@ def _defined_by(piece: Piece) -> list[str]:
     return [value.name.rpartition(".")[2] for value in values]
 
 
-@lru_cache(maxsize=1000)
 def _nearness(file: File, path: str) -> float:
     """Languages spell imports in many ways, but all name the file or its folder."""
-    first, last = file.imports or (1, 0)
-    imported = set(WORD.findall("\n".join(file.lines[first - 1 : last])))
+    imported = file.imported
     folder, stem = dirname(path), splitext(basename(path))[0]
     if path == file.path or imported.issuperset(WORD.findall(stem)):
         return 1

@@ -96,15 +96,21 @@ class File:
         """The room that these lines take, with long comments folded."""
         return self._ends[last] - self._ends[first - 1]
 
+    @cached_property
+    def imported(self) -> set[str]:
+        """The words of its imports."""
+        first, last = self.imports or (1, 0)
+        return set(WORD.findall("\n".join(self.lines[first - 1 : last])))
+
     def _imports(self) -> tuple[int, int] | None:
         """The first and last line of the imports that come before the first definition."""
         end = next((x.first - 1 for x in self.definitions if x.kind != "value"), len(self.lines))
         rows = [n for n, line in enumerate(self.code[:end], 1) if _IMPORT.match(line)]
         if not rows:
             return None
-        last = next((a for a, b in pairwise(rows) if self.size(a, b) > _BLOCK), rows[-1])
+        final = next((a for a, b in pairwise(rows) if self.size(a, b) > _BLOCK), rows[-1])
         depth = 0
-        for last in range(last, end + 1):  # noqa: B020
+        for last in range(final, end + 1):
             line = self.code[last - 1]
             if (depth := depth + sum(map(line.count, "({")) - sum(map(line.count, ")}"))) <= 0:
                 break
