@@ -194,3 +194,18 @@ def test_a_small_edit_goes_once_as_a_diff(nova):
 def test_a_large_edit_is_named_once(nova):
     sent = edited_meanwhile(nova, LONG.replace("=", "+="))
     assert ["read again" in each for each in sent] == [False, True, False]
+
+
+def test_a_fresh_chat_is_reminded_of_the_latest_request(nova):
+    nova.write({"long.py": "value = 'a long line of code'\n" * 450})
+    lines = ["@long.py The first request", "The second request", "/compact", "@long.py The third"]
+    fresh = nova.shell(*lines, replies=[answer("So.")] * 3).sent[-1]
+    assert "The third" in fresh.partition("The task again:")[2]
+
+
+def test_a_masked_password_that_is_a_word_stays_a_word_in_the_replys_prose(nova):
+    nova.write({"t.py": 'post(password="a")\n'})
+    name = re.search(r"NOVA_SECRET_[0-9a-f]{8}", nova.fix(need("t.py")).sent[1])[0]
+    diff = edit("t.py", f'post(password="{name}")', "post()")
+    reply = f"It adds a new case.\n\n```diff\n{diff}```\n"
+    assert "It adds a new case." in nova.fix(need("t.py"), reply).err

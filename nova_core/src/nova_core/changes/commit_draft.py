@@ -24,7 +24,7 @@ from nova_core.visibility.repository import find_top
 
 _LONGEST_SUBJECT = 72
 _LONGEST_INLINE = 600  # characters; more would be hard to read at a prompt, and go in a file
-_BREAK = re.compile(r"(?<=[a-z0-9)`]{2})[.;:]\s+")
+_BREAK = re.compile(r"(?<=[a-z0-9)`]{2})[.;]\s+")
 _Touch = tuple[Step, StepFile]
 
 
@@ -125,8 +125,6 @@ def _message(steps: Sequence[Step], subject: str) -> list[str]:
     if subject.strip():
         return [one_line(subject, 2000), first, *rest]
     start, *more = _BREAK.split(first, maxsplit=1)
-    if more and " " not in start:  # as in "fix: the total"
-        start, more = first, []
     if len(start := start.removesuffix(".")) > _LONGEST_SUBJECT:
         return [shorten(start, _LONGEST_SUBJECT, placeholder="..."), first, *rest]
     return [start, *(each[:1].upper() + each[1:] for each in more if each), *rest]

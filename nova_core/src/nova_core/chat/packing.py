@@ -109,7 +109,10 @@ class Packer:
         self, queue: list[tuple[AnyItem, list[Piece]]], parts: list[Cleared], limit: int
     ) -> list[Cleared]:
         """A task that lies far up a long message gets less of a model's attention."""
-        tasks = [each for item, each in queue if isinstance(item, Said) and item.source == "task"]
+        said = [(item, each) for item, each in queue if isinstance(item, Said)]
+        tasks = [each for item, each in said if item.source == "task"]
+        # In a new chat's recap the latest request stands first, above older ones.
+        tasks += [each for item, each in said if item.title == prompts.LATEST_REQUEST]
         if not tasks or (task := tasks[-1][0].part) not in parts:
             return []
         most = min(limit, self.storage.settings.config.protocol.max_context_chars)

@@ -35,7 +35,7 @@ def recap(thread: Thread, storage: Storage, limit: int) -> list[AnyItem]:
     story = _with_answers_that_fit(story, wording, storage, int(limit * _FOR_ANSWERS))
     if len(requests) < 2:
         return [Note(text=prompts.RESTART), *story]
-    latest = requests[-1].model_copy(update={"title": "THE USER'S LATEST REQUEST"})
+    latest = requests[-1].model_copy(update={"title": prompts.LATEST_REQUEST})
     about = ", about the patch before it" if latest.source == "feedback" else ""
     place = Note(text=f"Here the user made the latest request{about}. It is what to work on.")
     if thread.discussed and latest.source == "feedback":

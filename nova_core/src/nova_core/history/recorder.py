@@ -13,6 +13,9 @@ from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Id, Stored
 
+_PROGRAMS = {"bin", ".bin", "Scripts"}
+"""Running a program from a dependency tree is no threat to that tree."""
+
 
 class Start(Stored):
     """What was known as a program started."""
@@ -48,7 +51,8 @@ class Recorder:
             snapshot, gaps = Camera(self.files, self.store, self.room).take(now_ns)
         step.sources = named_sources(command, root, cwd, lambda path: _covers(snapshot, path))
         # Every project has these, so they are named only to a command that names them.
-        named = {name for word in words_of(command) for name in word.replace("\\", "/").split("/")}
+        paths = [word.replace("\\", "/").split("/") for word in words_of(command)]
+        named = {name for path in paths if _PROGRAMS.isdisjoint(path[:-1]) for name in path}
         trees = [path for path in gaps.trees if not named.isdisjoint(path[:-1].split("/"))]
         start = Start(
             snapshot=_checksum(snapshot), began_ns=0 if unpacks(command, root / cwd) else now_ns

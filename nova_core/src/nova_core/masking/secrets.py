@@ -224,7 +224,14 @@ class Secrets:
         """Take out of `text` what `restore` put into `original`, however short the values."""
         names = {self._values[n]: n for n in PLACEHOLDER.findall(original) if n in self._values}
         values = "|".join(map(_whole_if_short, sorted(names, key=len, reverse=True)))
-        return re.sub(values, lambda match: names[match[0]], text) if names else text
+        if not names:
+            return text
+        # A line that came without a placeholder may hold a value such as "a" as an ordinary word.
+        own = {line.strip() for line in original.split("\n")}
+        return "\n".join(
+            line if line.strip() in own else re.sub(values, lambda match: names[match[0]], line)
+            for line in text.split("\n")
+        )
 
     def _abbreviations(self, text: str) -> Iterator[Finding]:
         """Test runners shorten a long value to its two ends, with dots between. Logs cut one."""

@@ -59,6 +59,7 @@ LIKELY_CODE = (
     "After the task comes the code that Nova guesses it needs. If that is enough, patch at once:"
     " you need not have read a whole file."
 )
+LATEST_REQUEST = "THE USER'S LATEST REQUEST"
 TASK_AGAIN = "The task again:"
 RESTART = (
     "This task began in another chat. Here is what has happened; files are as they are on disk"
