@@ -171,12 +171,12 @@ def test_a_deleted_page_gives_a_clean_error_and_no_run(nova):
 
 
 def test_a_page_deleted_while_the_prompt_waits_is_not_replaced_by_a_namesake(nova, monkeypatch):
-    from nova_core.cli.shell import InteractiveShell
+    from nova_core.cli.shell import ShellCommands
 
     nova.mark("proofread")
-    obey = InteractiveShell._obey
+    obey = ShellCommands.obey
     page = nova.project / "docs/proofread.md"
-    monkeypatch.setattr(InteractiveShell, "_obey", lambda *given: page.unlink() or obey(*given))
+    monkeypatch.setattr(ShellCommands, "obey", lambda *given: page.unlink() or obey(*given))
     result = nova(stdin="/proofread text\n")
     assert "unavailable" in result.err
     assert result.prompts == nova.json("runs") == []

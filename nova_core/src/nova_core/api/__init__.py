@@ -12,12 +12,16 @@ if TYPE_CHECKING:
     from nova_core.api.front_ends import answer_from_json as answer_from_json
     from nova_core.api.front_ends import events as events
     from nova_core.api.front_ends import from_json as from_json
+    from nova_core.api.front_ends import open_shell as open_shell
     from nova_core.api.front_ends import open_workspace as open_workspace
     from nova_core.api.front_ends import questions as questions
     from nova_core.api.front_ends import to_json as to_json
     from nova_core.api.options import json_option as json_option
+    from nova_core.api.options import model_options as model_options
     from nova_core.api.options import pass_workspace as pass_workspace
     from nova_core.api.options import show_json as show_json
+    from nova_core.api.other_settings import OtherSettings as OtherSettings
+    from nova_core.api.other_settings import entry_for_nova as entry_for_nova
     from nova_core.contracts.extensions import Command as Command
     from nova_core.contracts.extensions import PatchCheck as PatchCheck
     from nova_core.contracts.extensions import SlashCommand as SlashCommand
@@ -54,6 +58,10 @@ if TYPE_CHECKING:
     from nova_core.contracts.running import TestRunner as TestRunner
     from nova_core.contracts.serving import ToolResult as ToolResult
     from nova_core.contracts.serving import Tools as Tools
+    from nova_core.contracts.shell import Display as Display
+    from nova_core.contracts.shell import HostedShell as HostedShell
+    from nova_core.contracts.shell import Query as Query
+    from nova_core.contracts.shell import Tone as Tone
     from nova_core.contracts.workspace import Conversation as Conversation
     from nova_core.contracts.workspace import Operation as Operation
     from nova_core.contracts.workspace import OwnChanges as OwnChanges
@@ -72,7 +80,10 @@ if TYPE_CHECKING:
     from nova_core.errors import Untrusted as Untrusted
     from nova_core.errors import UsageError as UsageError
     from nova_core.hookspecs import hookimpl as hookimpl
+    from nova_core.system.display import fenced as fenced
     from nova_core.system.display import markdown_text as markdown_text
+    from nova_core.system.display import one_line as one_line
+    from nova_core.system.display import visible as visible
     from nova_core.system.files import append_line as append_line
     from nova_core.system.files import is_link as is_link
     from nova_core.system.files import read_log as read_log
@@ -88,8 +99,10 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "api.diffs": "DiffLine FileDiff read_patch",
-    "api.front_ends": "answer_from_json events from_json open_workspace questions to_json",
-    "api.options": "json_option pass_workspace show_json",
+    "api.front_ends": "answer_from_json events from_json open_shell open_workspace questions"
+    " to_json",
+    "api.other_settings": "OtherSettings entry_for_nova",
+    "api.options": "json_option model_options pass_workspace show_json",
     "contracts.extensions": "Command PatchCheck SlashCommand Work",
     "contracts.finding": "CodeFinder Excerpt",
     "contracts.forms": "FileForm Saved StandIn",
@@ -100,12 +113,13 @@ _HOMES = {
     "contracts.providers": "Account Chat ChatContext Diagnosis Image Message Provider Reply Route",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
     "contracts.serving": "ToolResult Tools",
+    "contracts.shell": "Display HostedShell Query Tone",
     "contracts.workspace": "Conversation Operation OwnChanges TaskResult Workspace",
     "errors": "Cancelled ChatLost ConfigError MessageTooLong NovaError Paused ProviderBroken"
     " ProviderError ProviderPaused QuotaReached Untrusted UsageError",
     "hookspecs": "hookimpl",
     "api.envelope": "find_envelope",
-    "system.display": "markdown_text",
+    "system.display": "fenced markdown_text one_line visible",
     "system.files": "append_line is_link read_log read_text write_atomic",
     "system.front_matter": "split_front_matter",
     "system.git": "run_git",

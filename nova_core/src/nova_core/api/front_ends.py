@@ -16,8 +16,10 @@ from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Person
 from nova_core.contracts.providers import Provider
 from nova_core.contracts.questions import Answer, Question
+from nova_core.contracts.shell import Display, HostedShell
 from nova_core.contracts.workspace import Workspace
 from nova_core.errors import NovaError
+from nova_core.lazy import load
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -50,6 +52,37 @@ def open_workspace(
         app.providers.for_this_run, app.outbound.budget.limit = provider, max_messages
         app.approvals.grant(approve)
         yield app.workspace
+
+
+@contextmanager
+def open_shell(
+    folder: Path,
+    display: Display,
+    *,
+    cancel: threading.Event | None = None,
+    provider: str | None = None,
+    approve: Sequence[str] = (),
+    max_messages: int | None = None,
+) -> Iterator[HostedShell]:
+    """Nova's shell in a project, with the terminal's words and questions on `display`.
+
+    The options are those of `open_workspace`. Opening asks nothing. Leaving the block closes every
+    chat, and ends what runs in the background.
+    """
+    from nova_core.app.parts import App
+    from nova_core.terminal.hosted import HostedDialogue, HostedTerminal
+
+    terminal = HostedTerminal(display)
+    app = App(folder, HostedDialogue(terminal), terminal, cancel)
+    with closing(app.outbound):
+        app.providers.for_this_run, app.outbound.budget.limit = provider, max_messages
+        app.approvals.grant(approve)
+        try:
+            # By name, as a command is: the shell's commands are the command line's own.
+            yield load("nova_core.cli.hosted:GuestShell")(app, terminal)
+        finally:
+            if app.background.programs:
+                app.background.stop("")
 
 
 def to_json(value: object) -> str:

@@ -58,6 +58,7 @@ def show_json(person: "Person", value: object) -> None:
 
 
 def model_options(function: Function) -> Function:
+    """Give a command `--provider`, `--approve` and `--max-messages`, which it receives."""
     for option in reversed(_MODEL_OPTIONS):
         function = option(function)
     return function

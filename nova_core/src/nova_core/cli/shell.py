@@ -49,23 +49,21 @@ class InteractiveShell:
     def __init__(self, app: App) -> None:
         self._app = app
         self._ui = cast(Terminal, app.person)
-        self._desk = app.open_desk()
-        self._leaving = False
-        self._own = {command.name: command for command in self._own_commands()}
+        self._shell = ShellCommands(app)
+        self._desk = self._shell.desk
 
     def run(self) -> None:
-        self._ui.shell_commands = set(self._own)
         self._greet()
         read, interrupted = self._reader(), False
-        while not self._leaving:
-            commands = self._commands()
+        while not self._shell.leaving:
+            commands = self._shell.commands()
             try:
                 self._ui.call_back()
                 passed_on, self._ui.for_shell = self._ui.for_shell, ""
                 if (line := passed_on or read(self._completions(commands))) is None:
                     break
                 interrupted = False
-                self._obey(line.strip(), commands)
+                self._shell.obey(line.strip(), commands)
             except (KeyboardInterrupt, click.Abort):
                 if interrupted:
                     break
@@ -77,12 +75,8 @@ class InteractiveShell:
             except (NovaError, OSError) as error:
                 if not (self._ui.for_shell and isinstance(error, Paused)):
                     self._ui.report_error(error)
-        if self._task and self._desk.unfinished:
-            self._ui.tell(f"The task is saved: nova resume {self._task.session.id}")
-
-    @property
-    def _task(self) -> Task | None:
-        return self._desk.task
+        if self._desk.task and self._desk.unfinished:
+            self._ui.tell(f"The task is saved: nova resume {self._desk.task.session.id}")
 
     def _greet(self) -> None:
         app = self._app
@@ -109,7 +103,30 @@ class InteractiveShell:
 
         return read
 
-    def _obey(self, line: str, commands: Mapping[str, SlashCommand]) -> None:
+    def _completions(self, commands: Mapping[str, SlashCommand]) -> dict[str, str]:
+        names = {name: each.description for name, each in self._app.plugins.providers().items()}
+        choices = {f"/model {name}": text for name, text in ({"list": ""} | names).items()}
+        choices |= {"/diff task": "All that this task has changed", "/diff today": "And the day"}
+        return {f"/{name}": command.help for name, command in commands.items()} | choices
+
+
+class ShellCommands:
+    """What a line does, wherever it was typed."""
+
+    def __init__(self, app: App, *, can_leave: bool = True) -> None:
+        self._app = app
+        self._ui = cast(Terminal, app.person)
+        self.desk = app.open_desk()
+        self.leaving = False
+        own = (each for each in self._own_commands() if can_leave or each.run != self._exit)
+        self._own = {command.name: command for command in own}
+        self._ui.shell_commands = set(self._own)
+
+    @property
+    def _task(self) -> Task | None:
+        return self.desk.task
+
+    def obey(self, line: str, commands: Mapping[str, SlashCommand]) -> None:
         if not line or self._ui.has_had(line):
             return
         app = self._app
@@ -122,7 +139,7 @@ class InteractiveShell:
         elif line.startswith("!"):
             self._run(line[1:])
         elif not word.startswith("/") or "/" in word[1:]:
-            self._desk.enter(line)  # a task may well begin with a route, such as /api/login
+            self.desk.enter(line)  # a task may well begin with a route, such as /api/login
         elif (command := commands.get(word[1:])) is None:
             raise UsageError(f"There is no command {word}. /help lists them.")
         elif command.name in self._own:
@@ -132,7 +149,7 @@ class InteractiveShell:
 
     def _is_reply_to_model(self, line: str) -> bool:
         """A plain yes or no may follow an answer that ended in an offer."""
-        answered = self._task and not self._desk.unfinished and self._task.answer
+        answered = self._task and not self.desk.unfinished and self._task.answer
         return bool(answered) and line.lower() in ("yes", "no")
 
     def _answer_late(self) -> None:
@@ -141,18 +158,12 @@ class InteractiveShell:
             raise UsageError("Nothing is asking for that. /apply offers a prepared patch.")
         self._app.tasks.run(self._task)
 
-    def _commands(self) -> dict[str, SlashCommand]:
+    def commands(self) -> dict[str, SlashCommand]:
         added = slash.from_plugins(self._app)
         return self._own | {name: each for name, each in added.items() if name not in self._own}
 
-    def _completions(self, commands: Mapping[str, SlashCommand]) -> dict[str, str]:
-        names = {name: each.description for name, each in self._app.plugins.providers().items()}
-        choices = {f"/model {name}": text for name, text in ({"list": ""} | names).items()}
-        choices |= {"/diff task": "All that this task has changed", "/diff today": "And the day"}
-        return {f"/{name}": command.help for name, command in commands.items()} | choices
-
     def _own_commands(self) -> list[SlashCommand]:
-        app, desk = self._app, self._desk
+        app, desk = self._app, self.desk
         return [
             SlashCommand("plan", "[TASK] Discuss it, and change nothing until /go", desk.plan),
             SlashCommand("go", "[TEXT] Carry out the plan", desk.go),
@@ -228,21 +239,21 @@ class InteractiveShell:
             texts = [
                 each for each in found if len(found) == 1 or any(self._app.files.texts([each]))
             ]
-            self._desk.added = [*dict.fromkeys([*self._desk.added, *(texts or [name] * outside)])]
+            self.desk.added = [*dict.fromkeys([*self.desk.added, *(texts or [name] * outside)])]
         for note in notes:
             self._ui.warn(note)
-        self._ui.tell(overview.what_goes_next(self._desk.added))
+        self._ui.tell(overview.what_goes_next(self.desk.added))
 
     def _clear(self, _: str) -> None:
-        self._desk.added = []
+        self.desk.added = []
         self._app.own_commands.forget()
         self._new("")
 
     def _new(self, text: str) -> None:
-        self._desk.new()
+        self.desk.new()
         self._ui.tell("The next task starts a new chat.")
         if text:
-            self._desk.say(text)
+            self.desk.say(text)
 
     def _model(self, name: str) -> None:
         if name in ("", "list"):
@@ -258,18 +269,18 @@ class InteractiveShell:
             self._ui.tell("The task moves there with your next message, or with /resume.")
 
     def _steer(self, text: str) -> None:
-        if not (text and self._task and self._desk.unfinished):
+        if not (text and self._task and self.desk.unfinished):
             raise UsageError("/steer TEXT adds to a task. With none under way, just type the task.")
         self._app.sessions.steer(self._task.session.id, text)
         self._ui.tell("Noted: it goes with the next message.")
 
     def _resume(self, session_id: str) -> None:
-        if session_id or not self._desk.unfinished:
+        if session_id or not self.desk.unfinished:
             if isinstance(found := sessions.resumed(self._app, session_id or None), Work):
                 slash.run_foreign("resume", found.resume)
                 return
-            self._desk.task = found
-        if self._task and self._desk.unfinished:
+            self.desk.task = found
+        if self._task and self.desk.unfinished:
             self._app.tasks.run(self._task)
         else:
             self._ui.tell("That task is done. What you type next follows it up.")
@@ -285,13 +296,13 @@ class InteractiveShell:
 
     def _remember(self, note: str) -> None:
         if note or not (notes := self._app.notes.text()):
-            self._desk.remember(note)
+            self.desk.remember(note)
         else:
             self._ui.show(notes.rstrip())
 
     def _diff(self, wanted: str) -> None:
         if (span := wanted.removeprefix("--")) in ("task", "today"):
-            self._app.ui.report(self._desk.summed("task" if span == "task" else "today"))
+            self._app.ui.report(self.desk.summed("task" if span == "task" else "today"))
         else:
             patches.show_diff(self._app, wanted)
 
@@ -300,7 +311,7 @@ class InteractiveShell:
         patches.take_back(self._app, named, merge="--merge" in text, yes=False)
 
     def _status(self, _: str) -> None:
-        self._ui.show("\n".join(overview.sentences(self._app, self._task, self._desk.added)))
+        self._ui.show("\n".join(overview.sentences(self._app, self._task, self.desk.added)))
 
     def _approve(self, kind: str, _: str) -> None:
         approvals = self._app.approvals
@@ -311,7 +322,7 @@ class InteractiveShell:
         self._ui.tell(f"Approved in advance: {', '.join(approvals.standing()) or 'nothing'}.")
 
     def _help(self, _: str) -> None:
-        commands = self._commands()
+        commands = self.commands()
         pointers = [
             ("@name", "In a task: send that file. Also @folder/, @diff, @staged and @shot.png"),
             ("!COMMAND", "Run it yourself, at no message. Its output is offered for the next"),
@@ -321,10 +332,11 @@ class InteractiveShell:
         rest = [(f"/{name}", each.help) for name, each in commands.items()]
         self._ui.show("Type a task in your own words, and answer questions with y or n.\n")
         show_table(self._ui, [*pointers, *daily, ("", ""), *rest])
-        self._ui.show("\nAlt+Enter starts a new line. Ctrl+C stops a step, and keeps the task.")
+        if "exit" in self._own:
+            self._ui.show("\nAlt+Enter starts a new line. Ctrl+C stops a step, and keeps the task.")
 
     def _exit(self, _: str) -> None:
-        self._leaving = True
+        self.leaving = True
 
 
 def _from_home(path: Path) -> Path:

@@ -158,6 +158,15 @@ class Terminal:
                 self._write(click.style(visible(question), bold=True), err=True)
             return answer
 
+    def ask_openly(self, question: str, usual: Sequence[str]) -> str | None:
+        """The question names the `usual` answers itself. A display makes buttons of them."""
+        return self.ask(question)
+
+    def propose(self, command: str) -> None:
+        """Start the shell's next prompt with a command for the person to run."""
+        self.tell("Edit the command if you like. Enter runs it, and Ctrl+C drops it.")
+        self.draft = f"!{command}"
+
     def choose(
         self, question: str, choices: Sequence[str], unlisted: Sequence[str] = ()
     ) -> str | None:

@@ -200,7 +200,9 @@ def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:
     feedback = ", or `retry`, or a question or feedback" if question.takes_feedback else ""
     mend = " / send the faults back" if question.has_faults else ""
     text = f"Apply it? [yes / no / later{only}{mend}]{feedback}"
-    while (answer := terminal.ask(text)) is not None:
+    usual = ["yes", "no", "later", *["retry"] * question.takes_feedback]
+    usual += ["send the faults back"] * question.has_faults
+    while (answer := terminal.ask_openly(text, usual)) is not None:
         words = [word.strip(",.!") for word in answer.lower().split()]
         if words in (*([each] for each in YES), ["approve", "all"]) and "\n" not in answer.strip():
             return q.Verdict("apply")

@@ -13,7 +13,7 @@ def test_command(terminal: Terminal, usual: str | None) -> str | None:
     text = "No tests are set up. Type the command to run after each patch here, or `no`."
     if usual:
         text = f"No tests are set up. Run `{usual}` after each patch here? [yes / no], or your own"
-    while (answer := terminal.ask(text)) is not None:
+    while (answer := terminal.ask_openly(text, ("yes", "no") if usual else ("no",))) is not None:
         answer = answer.strip().removeprefix("!")
         if answer.lower() in NO:
             return ""
@@ -32,7 +32,7 @@ def outputs_to_send(terminal: Terminal, question: q.SendOutputs) -> list[str] | 
     if len(commands) > 1:
         rows = [f"  {number}  {one_line(command, 70)}" for number, command in commands.items()]
         text = "\n".join([*rows, "Send these outputs with this message? [yes / no / only 1 2...]"])
-    while (answer := terminal.ask(text)) is not None:
+    while (answer := terminal.ask_openly(text, ("yes", "no"))) is not None:
         words = re.findall(r"[^\s,]+", answer.lower().strip().removeprefix("only"))
         if len(words) == 1 and words[0] in (*YES, *NO):
             return list(commands.values()) * (words[0] in YES)

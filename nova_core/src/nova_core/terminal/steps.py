@@ -83,8 +83,7 @@ def _show_commit(terminal: Terminal, draft: e.CommitDrafted) -> None:
     if draft.left_out:
         terminal.tell(f"Uncommitted, and not part of it: {_named(draft.left_out)}")
     if terminal.interactive:
-        terminal.tell("Edit the command if you like. Enter runs it, and Ctrl+C drops it.")
-        terminal.draft = f"!{draft.command}"
+        terminal.propose(draft.command)
     else:
         terminal.show(draft.command)
 

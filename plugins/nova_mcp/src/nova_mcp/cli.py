@@ -65,7 +65,7 @@ def install(
     workspace.refuse_inside_command("mcp install")
     entry = desktop.entry_for(workspace.root, approve)
     if to_print:
-        show_json(workspace.person, desktop.with_entry({}, workspace.root, entry))
+        show_json(workspace.person, desktop.as_settings(workspace.root, entry))
     elif to:
         desktop.install(workspace, entry, confirmed=yes)
     else:

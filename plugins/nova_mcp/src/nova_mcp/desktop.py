@@ -1,11 +1,9 @@
 """A project's entry in Claude Desktop's settings: writing it, and checking it."""
 
-import json
 import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from difflib import unified_diff
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -13,12 +11,10 @@ from typing import Any
 from nova_core.api import (
     Diagnosis,
     NovaError,
-    Paused,
+    OtherSettings,
     Workspace,
+    entry_for_nova,
     find_program,
-    nova_home,
-    read_text,
-    write_atomic,
 )
 
 Table = dict[str, Any]
@@ -44,48 +40,26 @@ def settings_file(platform: str = sys.platform) -> Path:
 
 
 def entry_for(root: Path, approve: Sequence[str]) -> Table:
-    """A client starts its servers in a folder of its own, with hardly any environment."""
     flags = [word for kind in dict.fromkeys(approve) for word in ("--approve", kind)]
-    arguments = ["-P", "-m", "nova_core", "mcp", "serve", "--project", str(root), *flags]
-    entry: Table = {"command": sys.executable, "args": arguments}
-    return entry | ({"env": {"NOVA_HOME": str(nova_home())}} if os.environ.get("NOVA_HOME") else {})
+    return entry_for_nova(["mcp", "serve", "--project", str(root), *flags])
 
 
-def with_entry(settings: Table, root: Path, entry: Table) -> Table:
-    """An earlier entry for the project keeps its name, and what the user has added to it."""
-    servers = settings.get(_SERVERS) or {}
-    base = f"nova-{re.sub(r'[^A-Za-z0-9_]+', '-', root.name)[:24]}".strip("-").replace("--", "-")
-    free = (
-        name for name in chain([base], (f"{base}-{n}" for n in count(2))) if name not in servers
-    )
-    name = _name_for(root, servers) or next(free)
-    old = servers.get(name, {})
-    if isinstance(old.get("env"), dict):
-        entry = entry | {"env": old["env"] | entry.get("env", {})}
-    return settings | {_SERVERS: servers | {name: old | entry}}
+def as_settings(root: Path, entry: Table) -> Table:
+    return {_SERVERS: {_free_name(root, {}): entry}}
 
 
 def install(workspace: Workspace, entry: Table, *, confirmed: bool) -> None:
-    path, person = Path(os.path.realpath(settings_file())), workspace.person
-    before = _bytes(path)
-    old = _read(path)
-    if (new := with_entry(old, workspace.root, entry)) == old:
-        person.show(f"{path} already serves this project.")
+    """An earlier entry for the project keeps its name."""
+    settings, root, person = (
+        OtherSettings(settings_file(), _SERVERS),
+        workspace.root,
+        workspace.person,
+    )
+    servers = settings.entries()
+    name = _name_for(root, servers) or _free_name(root, servers)
+    if not settings.put(person, name, entry, confirmed=confirmed):
+        person.show(f"{settings.path} already serves this project.")
         return
-    person.show(f"The change to {path}:\n{_change(workspace.root, old, new)}")
-    if not confirmed and (answer := person.choose("Write it?", ("yes", "no"))) != "yes":
-        if answer is None:
-            raise Paused("Nothing was written. Confirm in a terminal, or add --yes.")
-        raise NovaError("Nothing was written.")
-    if _bytes(path) != before:
-        raise NovaError(f"{path} has changed meanwhile, so nothing was written. Run this again.")
-    # Other servers' keys are often in this file.
-    mode = 0o600 if before is None else path.stat().st_mode & 0o777
-    if before is not None:
-        names = (path.with_name(f"{path.name}.nova-backup-{n}") for n in count(1))
-        write_atomic(backup := next(each for each in names if not each.exists()), before, mode)
-        person.tell(f"The file as it was: {backup}")
-    write_atomic(path, _as_text(new), mode)
     person.show(
         "Written. Quit Claude Desktop fully and start it again. To be asked about patches and"
         " commands, keep `nova mcp watch` open in a terminal."
@@ -96,7 +70,7 @@ def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
     subject, path = "MCP", settings_file()
     allowed = workspace.settings.section("policy").get("allowedProviders")
     try:
-        servers = _read(path).get(_SERVERS) or {}
+        servers = OtherSettings(path, _SERVERS).entries()
     except NovaError as error:
         yield Diagnosis(subject, "Claude Desktop's settings can't be read", str(error))
         return
@@ -134,44 +108,7 @@ def _name_for(root: Path, servers: Table) -> str | None:
     return next((name for name, entry in servers.items() if _project_of(entry) == root), None)
 
 
-def _bytes(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
-
-
-def _read(path: Path) -> Table:
-    text = read_text(path) if path.exists() else ""
-    try:
-        settings = json.loads((text.strip() and text) or "{}", object_pairs_hook=_without_repeats)
-        if not isinstance(settings, dict):
-            raise ValueError("it is not a JSON object")
-        if not isinstance(settings.get(_SERVERS), dict | None):
-            raise ValueError(f"{_SERVERS} is not a JSON object")
-    except (ValueError, RecursionError) as error:
-        raise NovaError(
-            f"{path} is damaged ({error}), and Nova leaves it as it is. Mend it, or move it away."
-        ) from error
-    return settings
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Table:
-    """Saving would drop all but the last of a key's values."""
-    table: Table = {}
-    for key, value in pairs:
-        if key in table:
-            raise ValueError(f"it has the key {key!r} twice")
-        table[key] = value
-    return table
-
-
-def _as_text(settings: Table) -> str:
-    return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
-
-
-def _change(root: Path, old: Table, new: Table) -> str:
-    """Only the project's own entry, since the others may hold keys."""
-    name = _name_for(root, new[_SERVERS])
-    sides = [
-        {k: v for k, v in (each.get(_SERVERS) or {}).items() if k == name} for each in (old, new)
-    ]
-    before, after = (_as_text(side).splitlines()[1:-1] for side in sides)
-    return "\n".join([f'   "{_SERVERS}":', *[*unified_diff(before, after, n=99, lineterm="")][3:]])
+def _free_name(root: Path, servers: Table) -> str:
+    base = f"nova-{re.sub(r'[^A-Za-z0-9_]+', '-', root.name)[:24]}".strip("-").replace("--", "-")
+    names = chain([base], (f"{base}-{n}" for n in count(2)))
+    return next(name for name in names if name not in servers)
