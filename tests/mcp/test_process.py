@@ -9,13 +9,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from filelock import FileLock
 from mcp import StdioServerParameters
 
 from nova_mcp.server import MAX_REQUEST_BYTES
 from tests.core.driver import create, snapshot
 from tests.mcp.rig import FIX, held_command, python, runs, session_with, tool_call, until
-from tests.webchat.stand_in import unavailable
+from tests.npm import installed
 
 INSPECTOR = Path(__file__).with_name("inspector")
 NOISY_PLUGIN = """
@@ -55,16 +54,7 @@ def test_the_sdks_client_makes_a_fix_with_the_printed_entry_and_no_path(nova, tm
 
 @pytest.fixture
 def inspector():
-    if not (npm := shutil.which("npm")):
-        unavailable("The MCP Inspector needs npm. Install Node.js 20 or newer.")
-    wanted, mark = (INSPECTOR / "package.json").read_bytes(), INSPECTOR / "node_modules/.wanted"
-    mark.parent.mkdir(exist_ok=True)
-    with FileLock(mark.with_name(".lock")):
-        if not mark.exists() or mark.read_bytes() != wanted:
-            install = [npm, "install", "--no-package-lock", "--no-audit", "--no-fund"]
-            subprocess.run(install, cwd=INSPECTOR, check=True)
-            mark.write_bytes(wanted)
-    return INSPECTOR / "node_modules/@modelcontextprotocol/inspector-cli/build"
+    return installed(INSPECTOR, "The MCP Inspector") / "@modelcontextprotocol/inspector-cli/build"
 
 
 @pytest.mark.browser
