@@ -48,6 +48,15 @@ def test_the_disk_and_its_rules_count_whatever_the_editor_sends(nova, connect):
     assert "plans.txt" in editor.text
 
 
+def test_a_file_outside_the_project_is_lent_only_after_a_yes(nova, connect, tmp_path_factory):
+    (outside := tmp_path_factory.mktemp("elsewhere") / "notes.txt").write_text("from outside\n")
+    editor = connect()
+    for answer in ("no", "yes"):
+        editor.new()
+        editor.prompt("Look", embedded(outside.as_uri(), "from outside\n"), answers=[answer])
+    assert ["from outside" in each for each in editor.model.sent] == [False, True]
+
+
 @pytest.mark.parametrize("answer", ["yes", "no"])
 def test_an_image_needs_a_yes(connect, answer):
     editor = connect()
@@ -69,8 +78,9 @@ def test_what_cannot_be_attached_costs_no_message(nova, connect):
     assert editor.model.sent == []
 
 
-def test_the_open_file_is_no_argument_of_a_command(nova, connect):
+@pytest.mark.parametrize("undo", ["/undo", "undo"])
+def test_the_open_file_is_no_argument_of_a_command(nova, connect, undo):
     editor = connect(patch(FIX), approve=["write"])
     editor.prompt("Fix it")
-    editor.prompt(link(nova.root / "app.py"), "/undo", answers=["yes"])
+    editor.prompt(link(nova.root / "app.py"), undo, answers=["yes"])
     assert nova.statuses() == ["UNDONE"]

@@ -30,6 +30,7 @@ PROVIDER_SETTING = "provider"
 _UNCHOSEN = "unchosen"
 _HINT = re.compile(r"((?:\[[^\]]+\] |[A-Z]{2,}(?:\.\.\.)? )*)(.*)", re.DOTALL)
 _TAKE_ATTACHMENTS = ("add", "go", "new", "plan")
+_COMMAND_WORDS = ("go", "help", "no", "redo", "rewind", "undo", "yes")
 _HEARD_BY_A_WAIT = ("copy", "paste", "steer")
 
 
@@ -198,6 +199,7 @@ class EditorSession:
         name = self._command_in(words)
         # Some editors attach the open file to everything, which must not become an argument.
         is_bare = words.startswith("!") or name not in (None, *_TAKE_ATTACHMENTS)
+        is_bare |= words.lower() in _COMMAND_WORDS
         line = words if is_bare else self._attached.line(blocks) or words
         self._transcript.add("person", line)
         try:
