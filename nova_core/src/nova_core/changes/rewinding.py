@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from nova_core.changes.step_diff import describe
-from nova_core.changes.way_back import Route, WayBack
+from nova_core.changes.way_back import WayBackPlan, WayBack
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import RewindChoice, TakeBack
@@ -94,7 +94,7 @@ class Rewinder:
         whole = history.timeline.whole(sorted([*steps, *formatting], key=lambda step: -step.order))
         return WayBack(self.files, whole, history.store, history.largest_file)
 
-    def carry_out(self, step: Step, way: WayBack, route: Route) -> str | None:
+    def carry_out(self, step: Step, way: WayBack, route: WayBackPlan) -> str | None:
         """While nothing else may change the files. Gives the folder of any that are set aside."""
         way.fill(step, route)
         with self.history.store.opened():
@@ -138,7 +138,7 @@ class Rewinder:
         lacking = self.shortfalls({file.path: file.after for file in step.files})
         self.ui.report(events.TakenBack(step.kind == "redo", len(steps), left, copies, lacking))
 
-    def _preview(self, step: Step, steps: Sequence[Step], set_aside: bool) -> Route:
+    def _preview(self, step: Step, steps: Sequence[Step], set_aside: bool) -> WayBackPlan:
         with self.history.store.opened():
             way = self.way_back(steps)
             way.fill(step, route := way.plan(set_aside=set_aside))
@@ -157,7 +157,9 @@ class Rewinder:
         )
         return route
 
-    def _answer(self, step: Step, route: Route, confirmed: bool, set_aside: bool) -> RewindChoice:
+    def _answer(
+        self, step: Step, route: WayBackPlan, confirmed: bool, set_aside: bool
+    ) -> RewindChoice:
         may_set_aside = bool(route.spared) and not set_aside
         in_vain = not route.files and bool(may_set_aside or route.blocked)
         if in_vain and (confirmed or not may_set_aside or not self.ui.interactive):

@@ -6,7 +6,7 @@ from nova_core.changes.applying import Applier, Decision
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.rewinding import Rewinder
 from nova_core.changes.step_diff import executable_change
-from nova_core.changes.way_back import Route, WayBack
+from nova_core.changes.way_back import WayBackPlan, WayBack
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import CountAsUndone, UndoPatch
@@ -87,13 +87,13 @@ class Undoer:
         reverse = self.preparer.store(changes, summary, reverses=patch.id, modes=modes)
         return self.applier.offer(reverse, confirmed=confirmed, despite_faults=True, must_ask=True)
 
-    def _way(self, patch: Step) -> tuple[WayBack, Route]:
+    def _way(self, patch: Step) -> tuple[WayBack, WayBackPlan]:
         if patch.status != "APPLIED":
             raise NovaError(f"The patch {patch.id} is {patch.status}: nothing to undo.")
         way = self.rewinder.way_back([patch])
         return way, way.plan()
 
-    def _exact_way(self, patch: Step) -> tuple[WayBack, Route]:
+    def _exact_way(self, patch: Step) -> tuple[WayBack, WayBackPlan]:
         way, route = self._way(patch)
         if changed := sorted(route.edited | route.blocked):
             raise NovaError(

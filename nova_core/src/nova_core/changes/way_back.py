@@ -25,7 +25,7 @@ FileStates = dict[str, Version | None]
 
 
 @dataclass
-class Route:
+class WayBackPlan:
     """The files and folders to change, and what the person should know of the others."""
 
     files: dict[str, tuple[Version | None, Version | None]] = field(default_factory=dict)
@@ -67,11 +67,13 @@ class WayBack:
             except (NovaError, OSError):
                 self._unreadable.add(path)
 
-    def plan(self, *, set_aside: bool = False) -> Route:
+    def plan(self, *, set_aside: bool = False) -> WayBackPlan:
         """A file that is left can stand in another's way, so this repeats until none is added."""
-        known = Route(blocked=set(self._unreadable))
+        known = WayBackPlan(blocked=set(self._unreadable))
         while True:
-            route = Route(overlapping=dict(known.overlapping), only_copies=set(known.only_copies))
+            route = WayBackPlan(
+                overlapping=dict(known.overlapping), only_copies=set(known.only_copies)
+            )
             route.blocked, route.edited = set(known.blocked), known.edited
             left = known.blocked if set_aside else known.blocked | known.spared
             state = {path: version for path, version in self._now.items() if path not in left}
@@ -84,7 +86,7 @@ class WayBack:
                     return route
             known = route
 
-    def fill(self, step: Step, route: Route) -> None:
+    def fill(self, step: Step, route: WayBackPlan) -> None:
         """Make `step` the one that takes this route."""
         hidden = {file.path for each in self._steps for file in each.files if file.hidden}
         step.set_files(route.files)
@@ -126,7 +128,7 @@ class WayBack:
         return version
 
     def _take_back(
-        self, step: Step, state: FileStates, origins: dict[str, str], route: Route
+        self, step: Step, state: FileStates, origins: dict[str, str], route: WayBackPlan
     ) -> None:
         """`origins` says under which name each file of `state` is on the disk now."""
         files = {file.path: file for file in step.files if file.path in state}
@@ -187,7 +189,7 @@ class WayBack:
         self._merges[digest := sha256(data)] = data
         return digest
 
-    def _lay_out(self, state: FileStates, route: Route) -> None:
+    def _lay_out(self, state: FileStates, route: WayBackPlan) -> None:
         """Fill in the files and folders to change, and find what is in their way."""
         changed = {path: end for path, end in sorted(state.items()) if end != self._now[path]}
         written = [path for path, end in changed.items() if end]
@@ -218,7 +220,7 @@ class WayBack:
                 return each in changed and changed[each] is None
         return True
 
-    def _is_vacated(self, path: str, changed: FileStates, route: Route) -> bool:
+    def _is_vacated(self, path: str, changed: FileStates, route: WayBackPlan) -> bool:
         """A folder gives its name back to a file only if nothing is left in it."""
         if (place := self._places.existing_folder(path)) is None:
             return True
