@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from nova_core.changes.step_diff import describe
-from nova_core.changes.way_back import WayBackPlan, WayBack
+from nova_core.changes.way_back import WayBack, WayBackPlan
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import RewindChoice, TakeBack

@@ -6,7 +6,7 @@ from nova_core.changes.applying import Applier, Decision
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.rewinding import Rewinder
 from nova_core.changes.step_diff import executable_change
-from nova_core.changes.way_back import WayBackPlan, WayBack
+from nova_core.changes.way_back import WayBack, WayBackPlan
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import CountAsUndone, UndoPatch

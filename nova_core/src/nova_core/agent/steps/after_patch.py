@@ -66,7 +66,8 @@ class AfterPatch:
 
     def _without_tests(self, last: str, job: Job) -> str:
         """The project's tests follow anyway, quietly and with their old failures sifted out."""
-        tests = self.suite.configured() or [self.suite.to_offer() if self._may_ask(job) else None]
+        offered = self.suite.to_offer() if self._may_ask(job) else None
+        tests = [*self.suite.configured(), offered]
         *first, final = last.split("&&")
         return "&&".join(first).strip() if final.strip() in tests and "cd " not in last else last
 
