@@ -1,7 +1,10 @@
 """A project's file or a task's words: searched for secrets, checked for syntax, and outlined."""
 
+from itertools import pairwise
+
 from nova_code.finding.clues import clues
 from nova_code.finding.outlines import outline
+from nova_code.finding.pieces import File
 from nova_code.parsing.dialects import simplified
 from nova_code.parsing.faults import faults
 from nova_core.system.text import decode_text
@@ -45,4 +48,7 @@ def check(data, folder):
     faults(NAMES[len(data) % 4], None, text)
     assert simplified("c", text).count("\n") == text.count("\n")
     assert all(each.first <= each.last for each in outline(None, "a.unknown", text))
+    name = ("a.py", "a.c", "a.rb")[len(data) % 3]
+    pieces = File(name, text, outline(None, "a.unknown", text), is_test=False).pieces
+    assert all(a.first <= a.last < b.first for a, b in pairwise(pieces))
     clues(text, ["src/a.py"])

@@ -1,7 +1,8 @@
 """Filling the room: the pieces that promise most for their size, until they promise too little."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.ranking import Chances, is_singled_out, reason
@@ -13,7 +14,7 @@ _SMALL_FILE = 1500
 _SCRAP = 250
 _MOST_MISFITS = 8
 _SIZE_EXPONENT = 0.85
-_LEAST_PROMISE = 3.5e-6
+_LEAST_PROMISE = 2.5e-6
 """Below this, a piece is only noise: a chance of about 1 in 500 for 1,000 characters."""
 _LEAST_FOR_A_FILE = 0.004
 _LEADERS = 5
@@ -82,7 +83,7 @@ def promising(chances: Chances) -> list[Piece]:
 
 def take_code(filling: Filling, pieces: list[Piece], whole_room: int, leaving: int) -> None:
     """Take them in turn. With `leaving`, stop at the first that doesn't fit."""
-    waiting, misfits = list[Piece](), 0
+    waiting, misfits, worthy = list[Piece](), 0, set(pieces)
     for rank, piece in enumerate(pieces):
         file, label = piece.file, reason(piece)
         if rank and _lacks_company(piece, filling.taken):
@@ -93,12 +94,21 @@ def take_code(filling: Filling, pieces: list[Piece], whole_room: int, leaving: i
                 filling.take_all(parts, label, whole_room // _WHOLE_FUNCTION, leaving)
             if len(file.text) <= _SMALL_FILE:
                 filling.take_all(file.pieces, label, _SMALL_FILE, leaving)
+            for side in _sides(piece, worthy):
+                filling.take_all(side, label, _SCRAP, leaving)
             for each in [x for x in waiting if x.file is file]:
                 if not _lacks_company(each, filling.taken):
                     waiting.remove(each)
                     filling.take(each, reason(each), leaving)
         elif leaving or (misfits := misfits + 1) == _MOST_MISFITS:
             return
+
+
+def _sides(piece: Piece, worthy: set[Piece]) -> Iterator[list[Piece]]:
+    """The worthy pieces that touch it and are smaller than a heading, which they won't need."""
+    pieces, at = piece.file.pieces, piece.file.pieces.index(piece)
+    for side in (pieces[max(at - 2, 0) : at][::-1], pieces[at + 1 : at + 3]):
+        yield list(takewhile(lambda x: x in worthy and x.size <= 2 * HEADING, side))
 
 
 def _lacks_company(piece: Piece, taken: set[Piece]) -> bool:

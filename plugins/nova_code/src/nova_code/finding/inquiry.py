@@ -16,7 +16,7 @@ _FILES_READ, _BYTES_READ = 22, 900_000
 _LINKED_FILES_READ, _LINKED_BYTES_READ = 4, 150_000
 _TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.03
 _CASES = 3
-_SHARE_OF_TESTS, _MOST_OF_TESTS = 8, 6000
+_SHARE_OF_TESTS, _MOST_OF_TESTS = 8, 5500
 _SMALL_ROOM = 12_000
 """In less than this, tests get only what the code leaves."""
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")

@@ -27,10 +27,10 @@ SHARES = {
     "imports": 0.25,
     "callee": 0.2,
     "wrapped": 0.4,
-    "caller": 0.1,
+    "caller": 0.15,
     "namesake": 0.05,
 }
-_EDGE = 0.1
+_EDGE = 0.2
 """What any piece passes on to the two that it touches."""
 
 
