@@ -158,3 +158,9 @@ def test_a_tool_that_only_reads_names_a_command_and_does_not_run_it(nova, serve)
     answer = serve("all").call("read_files", files=["app.py"], command="echo x > made")
     assert ("return 41" in answer, 'no argument "command"' in answer) == (True, True)
     assert not (nova.root / "made").exists()
+
+
+def test_a_command_may_ask_to_leave_the_sandbox(nova, serve):
+    nova.configure(commands={"sandbox": True})
+    serve("all").call("run_command", command="echo x > ../made", outside=True)
+    assert (nova.root.parent / "made").exists()

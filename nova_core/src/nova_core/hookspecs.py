@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    from nova_core.contracts.confining import CommandSandbox
     from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
     from nova_core.contracts.finding import CodeFinder
     from nova_core.contracts.forms import FileForm
@@ -77,6 +78,12 @@ def nova_code_finders() -> Iterable["CodeFinder"]:
 @hookspec
 def nova_file_forms() -> Iterable["FileForm"]:
     """Offer texts in which to read and patch kinds of files, in place of what they store."""
+    return ()
+
+
+@hookspec
+def nova_sandboxes() -> Iterable["CommandSandbox"]:
+    """Offer a way to confine a model's commands, which `commands.sandbox` turns on."""
     return ()
 
 

@@ -14,6 +14,7 @@ from nova_core.errors import NovaError
 from nova_core.lazy import load
 
 if TYPE_CHECKING:
+    from nova_core.contracts.confining import CommandSandbox
     from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
     from nova_core.contracts.finding import CodeFinder
     from nova_core.contracts.forms import FileForm
@@ -35,6 +36,7 @@ _OFFERS = {
     "nova_patch_checks": "extensions:PatchCheck",
     "nova_code_finders": "finding:CodeFinder",
     "nova_file_forms": "forms:FileForm",
+    "nova_sandboxes": "confining:CommandSandbox",
     "nova_folder_guides": "lending:FolderGuide",
 }
 
@@ -125,6 +127,10 @@ class Plugins:
     def guide(self) -> "FolderGuide | None":
         """The first that is offered."""
         return next(iter(self._cached("nova_folder_guides").values()), None)
+
+    def sandbox(self) -> "CommandSandbox | None":
+        """The first that is offered."""
+        return next(iter(self._cached("nova_sandboxes").values()), None)
 
     def slash_commands(self, workspace: "Workspace") -> dict[str, "SlashCommand"]:
         return self._gather("nova_slash_commands", workspace=workspace)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from nova_core.api.options import show_json as show_json
     from nova_core.api.other_settings import OtherSettings as OtherSettings
     from nova_core.api.other_settings import entry_for_nova as entry_for_nova
+    from nova_core.contracts.confining import CommandLimits as CommandLimits
+    from nova_core.contracts.confining import CommandSandbox as CommandSandbox
     from nova_core.contracts.extensions import Command as Command
     from nova_core.contracts.extensions import PatchCheck as PatchCheck
     from nova_core.contracts.extensions import SlashCommand as SlashCommand
@@ -103,6 +105,7 @@ _HOMES = {
     " to_json",
     "api.other_settings": "OtherSettings entry_for_nova",
     "api.options": "json_option model_options pass_workspace show_json",
+    "contracts.confining": "CommandLimits CommandSandbox",
     "contracts.extensions": "Command PatchCheck SlashCommand Work",
     "contracts.finding": "CodeFinder Excerpt",
     "contracts.forms": "FileForm Saved StandIn",

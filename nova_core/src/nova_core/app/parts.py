@@ -28,6 +28,7 @@ from nova_core.changes.background import Background
 from nova_core.changes.choosing import Chooser
 from nova_core.changes.commands import Commands
 from nova_core.changes.commit_draft import CommitDrafter
+from nova_core.changes.confinement import Confinement
 from nova_core.changes.faults import Faults
 from nova_core.changes.formatting import Formatter
 from nova_core.changes.known import Versions
@@ -37,6 +38,7 @@ from nova_core.changes.patch_tests import PatchTests
 from nova_core.changes.planning import Planner
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.rewinding import Rewinder
+from nova_core.changes.sandbox_limits import ProjectLimits
 from nova_core.changes.steps import Steps
 from nova_core.changes.suite import Suite
 from nova_core.changes.undoing import Undoer
@@ -190,8 +192,9 @@ class App:
         check = OutputCheck(files, secrets, ui)
         self.faults = faults = Faults(files, plugins, ui)
         self.steps = steps = Steps(history, files, secrets, check, self.setup, settings, ui)
+        confinement = Confinement(plugins.sandbox, ProjectLimits(files), settings, ui)
         self.commands = commands = Commands(
-            steps, files, secrets, check, settings, ui, log, ui.waiting_for_program
+            steps, files, secrets, check, confinement, settings, ui, log, ui.waiting_for_program
         )
         self.background = Background(commands, ui)
         self.rewinder = rewinder = Rewinder(history, files, ui, log)

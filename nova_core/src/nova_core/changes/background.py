@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from nova_core.changes.commands import Commands, title_of
+from nova_core.changes.confinement import Enclosure
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.errors import UsageError
@@ -30,13 +31,16 @@ class Program:
     unsent: str = ""
 
     @property
+    def status(self) -> int | None:
+        return self.running.tree.root.poll()
+
+    @property
     def is_running(self) -> bool:
-        return self.running.tree.root.poll() is None
+        return self.status is None
 
     @property
     def state(self) -> str:
-        status = self.running.tree.root.poll()
-        pid = self.running.tree.root.pid
+        status, pid = self.status, self.running.tree.root.pid
         return f"running as process {pid}" if status is None else f"ended with exit status {status}"
 
     @property
@@ -62,7 +66,13 @@ class Background:
     programs: list[Program] = field(default_factory=list)
 
     def start(
-        self, command: str, cwd: str = "", without: Sequence[str] = (), *, by_model: bool
+        self,
+        command: str,
+        cwd: str = "",
+        without: Sequence[str] = (),
+        enclosure: Enclosure = "none",
+        *,
+        by_model: bool,
     ) -> Program:
         """Wait for its first output. One that is running already is started anew."""
         self._stop([each for each in self.programs if (each.command, each.cwd) == (command, cwd)])
@@ -70,12 +80,14 @@ class Background:
         self.commands.announce(command)
         with self.commands.steps.recording(command, cwd), ExitStack() as stack:
             stack.enter_context(running_command())
-            running = self.commands.start(command, cwd, without)
-            stack.callback(running.close)
-            stack.callback(running.kill)
-            running.tree.end_with_nova()
-            program = Program(number, command, cwd, by_model, running, ExitStack())
-            self._await_first_output(program)
+            with self.commands.starting(command, cwd, without, enclosure) as running:
+                stack.callback(running.close)
+                stack.callback(running.kill)
+                running.tree.end_with_nova()
+                program = Program(number, command, cwd, by_model, running, ExitStack())
+                self._await_first_output(program)
+            if enclosure == "sandbox":
+                self.commands.confinement.check_started(program.status, program.output)
             program.stack = stack.pop_all()
         atexit.register(program.stack.close)
         self.programs.append(program)

@@ -1,17 +1,19 @@
 """Running a command in the project, with its output shown as it comes."""
 
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from nova_core.changes.confinement import Confinement, Enclosure
 from nova_core.changes.steps import Steps
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.running import CommandResult
+from nova_core.errors import NovaError
 from nova_core.masking.environment import secret_variables
 from nova_core.masking.output_check import OutputCheck
 from nova_core.masking.secrets import Secrets
@@ -19,7 +21,7 @@ from nova_core.project.files import ProjectFiles
 from nova_core.state.log import RunLog
 from nova_core.system.display import one_line
 from nova_core.system.nesting import running_command
-from nova_core.system.process import Running, Watch
+from nova_core.system.process import Running, Watch, execute, find_program
 from nova_core.system.shell import Shell
 
 Shown = Literal["all", "progress", "nothing"]
@@ -37,6 +39,7 @@ class Commands:
     files: ProjectFiles
     secrets: Secrets
     output_check: OutputCheck
+    confinement: Confinement
     settings: LayeredSettings
     ui: FrontEnd
     log: RunLog
@@ -49,6 +52,20 @@ class Commands:
     def shell(self) -> Shell:
         return Shell(self.settings.config.commands.shell)
 
+    def describe(self) -> str:
+        """How and where a model's commands run, for the model."""
+        words, wrapper = self.shell.describe().rstrip("."), self.settings.config.commands.wrapper
+        if self.confinement.is_on:
+            return (
+                f"{words}, unasked, in a sandbox: no network, .git read-only. If it needs more,"
+                ' add "outside": true, and the user is asked'
+            )
+        return (
+            f"{words}, but as the last argument of `{self.shell.join(wrapper)}`"
+            if wrapper
+            else words
+        )
+
     def kept_from_model(self) -> list[str]:
         """The environment variables that a model's command goes without."""
         return secret_variables(self.secrets, self.settings.config.commands.pass_env)
@@ -59,12 +76,18 @@ class Commands:
         self._printed.clear()
 
     def run(
-        self, command: str, ms: int, known_as: str = "", cwd: str = "", without: Sequence[str] = ()
+        self,
+        command: str,
+        ms: int,
+        known_as: str = "",
+        cwd: str = "",
+        without: Sequence[str] = (),
+        enclosure: Enclosure = "none",
     ) -> tuple[str, CommandResult]:
         """Run a command line from start to finish. Gives its output's title for a model, too."""
         self.announce(command)
         with self.steps.recording(command, cwd):
-            result = self.execute(command, self.files.root / cwd, ms, without)
+            result = self.execute(command, self.files.root / cwd, ms, without, enclosure=enclosure)
             self.ui.report(events.CommandEnded(result.status, ms / 1000))
         ending = f"exit status {result.status}"
         if result.status is None:
@@ -86,11 +109,14 @@ class Commands:
             done.status, done.stdout
         )
 
-    def start(self, command: str, cwd: str, without: Sequence[str]) -> Running:
-        """Only while a step is being recorded."""
+    @contextmanager
+    def starting(
+        self, command: str, cwd: str, without: Sequence[str], enclosure: Enclosure
+    ) -> Iterator[Running]:
+        """For one that runs on after the block. Only while a step is being recorded."""
         folder, most = self.files.root / cwd, self.settings.config.commands.max_output_bytes
-        start, env = self.shell.prepare(command, folder, self.files.root, without)
-        return Running(start, folder, env | self.steps.variables, most)
+        with self._prepared(command, folder, without, enclosure, background=True) as (start, env):
+            yield Running(start, folder, env, most)
 
     def execute(
         self,
@@ -101,27 +127,58 @@ class Commands:
         *,
         variables: Mapping[str, str] | None = None,
         shown: Shown = "all",
+        enclosure: Enclosure = "none",
     ) -> CommandResult:
         """Only while a step is being recorded."""
         self._printed.clear()
         self._shown = shown
         try:
-            with running_command(), self.waiting(self.show) as watch:
-                done = self.shell.run(
-                    command,
+            with (
+                running_command(),
+                self._prepared(command, folder, without, enclosure) as (start, env),
+                self.waiting(self.show) as watch,
+            ):
+                done = execute(
+                    start,
                     folder,
+                    {**env, **(variables or {})},
                     timeout=ms / 1000,
                     max_bytes=self.settings.config.commands.max_output_bytes,
-                    environment_of=self.files.root,
+                    merge=True,
                     watch=watch,
-                    variables={**self.steps.variables, **(variables or {})},
-                    without=without,
                 )
         finally:
             self._shown = "all"
             self.show("", "")
             self.files.refresh()
+        if enclosure == "sandbox":
+            self.confinement.check_started(done.status, done.stdout)
         return CommandResult(done.status, done.stdout)
+
+    @contextmanager
+    def _prepared(
+        self,
+        command: str | Sequence[str],
+        folder: Path,
+        without: Sequence[str],
+        enclosure: Enclosure,
+        *,
+        background: bool = False,
+    ) -> Iterator[tuple[str | list[str], dict[str, str]]]:
+        if enclosure == "wrapper":  # the line goes whole, as its programs may exist only in there
+            line = command if isinstance(command, str) else self.shell.join(command)
+            program, *arguments = self.settings.config.commands.wrapper
+            if (found := find_program(program)) is None:  # never one of the project's own
+                raise NovaError(f"commands.wrapper names {program!r}, which is not on PATH.")
+            command = [found, *arguments, line]
+        start, env = self.shell.prepare(command, folder, self.files.root, without)
+        env |= self.steps.variables
+        if enclosure != "sandbox":
+            yield start, env
+            return
+        argv = [start] if isinstance(start, str) else start
+        with self.confinement.inside(argv, env, folder, background=background) as confined:
+            yield confined
 
     def printed_so_far(self) -> str:
         """The end of what the latest command printed, for when it was stopped."""

@@ -1,12 +1,13 @@
 """Running the project's configured tests, in place or in a scratch copy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from nova_core.changes.commands import Commands
+from nova_core.changes.confinement import Enclosure
 from nova_core.changes.scratch import import_roots, scratch_copy
 from nova_core.changes.test_command import usual_test_command
 from nova_core.config.approvals import Approvals
@@ -15,7 +16,7 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import TestInScratch, UseTestCommand
-from nova_core.contracts.running import TestFailure, TestJob, TestResult, TestRunner
+from nova_core.contracts.running import CommandResult, TestFailure, TestJob, TestResult, TestRunner
 from nova_core.errors import NovaError
 from nova_core.history.step import TestRecord
 from nova_core.masking.secrets import DetectorFailed, Secrets
@@ -48,8 +49,28 @@ class Suite:
     def configured(self) -> list[str]:
         return [job.command for job in self.jobs()]
 
-    def suggested(self, commands: Sequence[str]) -> list[TestJob]:
-        return [self._job(x, self.files.root, self.commands.kept_from_model()) for x in commands]
+    def suggested(self, commands: Sequence[str], enclosure: Enclosure) -> list[TestJob]:
+        jobs = [self._job(x, self.files.root, self.commands.kept_from_model()) for x in commands]
+        if enclosure == "none":
+            return jobs
+        # Without `argv`, no runner adds a report file that the command could not reach.
+        return [replace(x, argv=None, execute=self._enclosed(x, enclosure)) for x in jobs]
+
+    def _enclosed(
+        self, job: TestJob, enclosure: Enclosure
+    ) -> Callable[[str | Sequence[str]], CommandResult]:
+        ms, without = self.settings.config.commands.test_timeout_ms, self.commands.kept_from_model()
+
+        def execute(command: str | Sequence[str]) -> CommandResult:
+            done = self.commands.execute(
+                command, job.folder, ms, without, shown="progress", enclosure=enclosure
+            )
+            if enclosure != "sandbox":
+                return done
+            remarks = self.commands.confinement.remarks(done.status, done.output)
+            return replace(done, output="\n".join([done.output, *remarks]))
+
+        return execute
 
     def narrowed(self, job: TestJob, paths: Sequence[str]) -> TestJob | None:
         """The job for these test files alone, if its runner can say that."""
@@ -98,6 +119,8 @@ class Suite:
 
     def to_offer(self) -> str | None:
         """The project's usual test command, if the person has yet to be asked about one."""
+        if self.commands.confinement.is_on:  # the model runs them there, and these run outside it
+            return None
         answered = self.settings.has_chosen("tests") or self.settings.has_chosen("defaultTests")
         return usual_test_command(self.files) if self._lacks_tests() and not answered else None
 

@@ -91,6 +91,9 @@ class HistoryTable(SettingsTable):
 class CommandsTable(SettingsTable):
     shell: Word | None = None
     pass_env: list[Word] = []
+    sandbox: bool = False
+    sandbox_read: list[Word] = []
+    wrapper: list[Word] = []
     timeout_ms: Annotated[Milliseconds, Rule.LOWER_IS_SAFER] = 120_000
     test_timeout_ms: Annotated[Milliseconds, Rule.LOWER_IS_SAFER] = 600_000
     max_output_bytes: Annotated[ByteLimit, Rule.LOWER_IS_SAFER] = 256 * KIB

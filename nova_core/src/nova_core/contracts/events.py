@@ -171,6 +171,8 @@ class CommandProposed(Event):
     project_programs: Sequence[str]
     folder: str = ""
     background: bool = False
+    sandbox: Literal["off", "inside", "outside"] = "off"
+    wrapper: str = ""
 
 
 class CommandSkipped(Event):

@@ -44,6 +44,8 @@ class PlacedCommand:
     """A standing approval lapses when this changes."""
     notice: str = ""
     """For the person, before the question."""
+    reaches_lent_folder: bool = False
+    """Then it runs outside the sandbox, which doesn't hold that folder, and so needs a yes."""
 
     def running(self, tell: Callable[[str], None]) -> AbstractContextManager[str]:
         """Surrounds the run and gives the line to run. `tell` reaches the person and the model."""

@@ -6,7 +6,7 @@ from typing import Generic, Literal, TypeVar, dataclass_transform
 
 Answer = TypeVar("Answer")
 GateChoice = Literal["approve", "mask", "rejected"]
-CommandChoice = Literal["once", "until exit", "always", "no"]
+CommandChoice = Literal["once", "until exit", "always", "sandbox", "no"]
 RewindChoice = Literal["yes", "set aside", "no"]
 
 

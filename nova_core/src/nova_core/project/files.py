@@ -21,6 +21,7 @@ from nova_core.system.files import long_path
 from nova_core.visibility.exclude_setting import ExcludeLists
 from nova_core.visibility.globs import FOLDER
 from nova_core.visibility.layers import Hidden, Scope, Visibility, protecting_rule
+from nova_core.visibility.off_limits import OffLimits, off_limits
 from nova_core.visibility.paths import fold, locate, normalize, read_regular, refusal
 from nova_core.visibility.standing import Standing
 from nova_core.visibility.walk import Listing, every_own_file, walk
@@ -137,6 +138,9 @@ class ProjectFiles:
     def every_own_file(self) -> Iterator[tuple[str, bool]]:
         """Hidden files too, each with whether it is private. They are read only to mask them."""
         return every_own_file(self._real_root, self._rules())
+
+    def off_limits(self) -> OffLimits:
+        return off_limits(self._real_root, self._rules(), governs_nova)
 
     def keep_private(self, lists: ExcludeLists) -> None:
         """Obey these rules too, until the task ends."""

@@ -20,7 +20,7 @@ _STEERS = re.compile(
     r"|shell|timeout|delete|remove|rename|move|create)s?"
 )
 _CHANGES_NOTHING = {
-    False: ("dryrun", "background", "outside", "sudo", "force", "regex", "ignorecase"),
+    False: ("dryrun", "background", "sudo", "force", "regex", "ignorecase"),
     True: ("apply", "approve", "approved", "confirmed", "yes"),  # only the person approves
 }
 

@@ -3,13 +3,13 @@
 import re
 import shlex
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path, PureWindowsPath
 
 from nova_core.errors import ConfigError, NovaError
 from nova_core.system.command_environment import command_environment
 from nova_core.system.dialects import Cmd, Dialect, Posix, PowerShell, system_cmd
-from nova_core.system.process import Completed, Watch, execute, missing_program
+from nova_core.system.process import Completed, execute, missing_program
 from nova_core.system.programs import find_program, is_path, path_entries, search
 
 _DIALECTS: dict[str, Dialect] = {"cmd": Cmd(), "powershell": PowerShell(), "pwsh": PowerShell()}
@@ -63,19 +63,13 @@ class Shell:
         timeout: float,
         max_bytes: int,
         environment_of: Path | None = None,
-        watch: Watch | None = None,
-        variables: Mapping[str, str] | None = None,
-        without: Collection[str] = (),
     ) -> Completed:
         """Run in `folder` with stdin closed and stderr merged into stdout.
 
         `environment_of` is the project whose virtual environment a scratch copy borrows.
         """
-        start, env = self.prepare(command, folder, environment_of or folder, without)
-        env |= variables or {}
-        return execute(
-            start, folder, env, timeout=timeout, max_bytes=max_bytes, merge=True, watch=watch
-        )
+        start, env = self.prepare(command, folder, environment_of or folder)
+        return execute(start, folder, env, timeout=timeout, max_bytes=max_bytes, merge=True)
 
     def prepare(
         self,

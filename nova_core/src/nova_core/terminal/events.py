@@ -24,6 +24,11 @@ _COMMAND_SKIPPED = {
     "follows skipped": "Not run: it may rely on the command before it, which did not run.",
     "unattended": "Not run: that needs `--approve command`.",
 }
+_SANDBOX = {
+    "off": "",
+    "inside": "\n  It runs in the sandbox",
+    "outside": "\n  It runs OUTSIDE the sandbox, with your rights",
+}
 _IN_BACKGROUND = (
     "\n  It keeps running until Nova exits. Rewind covers what it does up to its first output."
 )
@@ -180,12 +185,14 @@ def _progress(event: e.Event) -> str:
             return "\n".join([*(f"- {each}" for each in proposals), kept])
         case e.TaskEnded(messages):
             return f"{counted(messages, 'message')} used in this task."
-        case e.CommandProposed(command, reason, programs, folder, background):
+        case e.CommandProposed(command, reason, programs, folder, background, sandbox, wrapper):
             # Blank lines could push the start of a command off the screen.
             shown = "\n  | ".join(line for line in command.split("\n") if line.strip())
             own = "".join(f"\n  This runs the project's own {each}" for each in programs)
             own += f"\n  It runs in the folder {one_line(folder, 500)}" if folder else ""
-            own += _IN_BACKGROUND * background
+            own += _IN_BACKGROUND * background + _SANDBOX[sandbox]
+            own += ", where your browser can't reach it" * (background and sandbox == "inside")
+            own += f"\n  It runs through {one_line(wrapper, 500)}" if wrapper else ""
             why = one_line(reason or "none given", 500)
             return f"The model asks to run a command. Its reason: {why}\n  $ {shown}{own}"
         case e.CommandSkipped(command, skipped):

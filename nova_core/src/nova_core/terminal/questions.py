@@ -32,6 +32,7 @@ _COMMAND_ANSWERS = {
     "once": "yes",
     "until exit": "until exit",
     "always": "always",
+    "sandbox": "sandbox",
     "no": "no",
 }
 _AGREEMENTS = {"yes", "y", "ok", "okay", "sure", "approve", "apply", "go", "do", "looks", "lgtm"}
@@ -96,6 +97,11 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
                 text += "\n`until exit`: this and all later ones, until Nova exits."
             if "always" in choices:
                 text += " `always`: this exact command, in this project."
+            if "sandbox" in choices:
+                text += (
+                    "\n`sandbox`: this and all later ones in this project, unasked, with no"
+                    " network, private files or writing elsewhere."
+                )
             return text, {_COMMAND_ANSWERS[choice]: choice for choice in choices}
         case q.Lend(place, provider, asked_by_model):
             why = (

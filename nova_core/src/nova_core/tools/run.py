@@ -2,9 +2,11 @@
 
 import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +14,7 @@ from pydantic import BeforeValidator, Field
 
 from nova_core.changes.background import Background
 from nova_core.changes.commands import Commands, title_of
+from nova_core.changes.confinement import Enclosure, SandboxFailed
 from nova_core.chat.items import Note, Output
 from nova_core.config.approvals import Approvals
 from nova_core.config.settings import LayeredSettings
@@ -58,6 +61,8 @@ class RunRequest(Request):
     cwd: str = ""
     background: Flag = False
     """To hear its first output, and leave it running."""
+    outside: Flag = False
+    """To ask to leave the sandbox."""
 
     @classmethod
     def each_in(cls, fields: Fields) -> list[Fields]:
@@ -81,7 +86,7 @@ class RunRequest(Request):
         return f"the command `{one_line(self.command.strip(), 200)}`"
 
     def identity(self) -> object:
-        return self.command.strip(), self.cwd
+        return self.command.strip(), self.cwd, self.outside
 
 
 @dataclass
@@ -98,7 +103,8 @@ class Run(Tool[RunRequest]):
     def prompt(self) -> str:
         return (
             'RUN_COMMAND: "command", "commandReason", optional "cwd". It runs in the project folder'
-            f" if the user agrees. {self.commands.shell.describe().rstrip('.')}. Don't use it to"
+            f"{'' if self.commands.confinement.is_on else ' if the user agrees'}."
+            f" {self.commands.describe()}. Don't use it to"
             " read, search or edit files. Several run in order, after the reads, even if one fails."
             ' If it is your last step, add "last": true, and you hear back only if it fails.'
             ' Give a server "background": true.'
@@ -106,7 +112,7 @@ class Run(Tool[RunRequest]):
 
     def short_prompt(self) -> str:
         fields = '"status": "RUN_COMMAND", "command": "...", "commandReason": "..."'
-        return f"{{{fields}}} ({self.commands.shell.describe().rstrip('.')})"
+        return f"{{{fields}}} ({self.commands.describe()})"
 
     def handle(self, request: RunRequest, job: Job) -> Result:
         cursor = job.thread.cursor
@@ -156,37 +162,61 @@ class Run(Tool[RunRequest]):
             return Result("answered", [Note(text=text)])
         reason, cursor = request.command_reason or request.reason, job.thread.cursor
         programs = self._project_programs(placed.for_model(command), request.cwd)
+        # A lent folder's scripts run on a copy that the sandbox doesn't hold.
+        outside = request.outside or placed.reaches_lent_folder
+        enclosure = self.commands.confinement.enclosure(outside=outside)
+        wanted = self.settings.config.commands
         self.ui.report(
-            events.CommandProposed(command, reason, programs, request.cwd, request.background)
+            events.CommandProposed(
+                command,
+                reason,
+                programs,
+                request.cwd,
+                request.background,
+                "inside" if enclosure == "sandbox" else "outside" if wanted.sandbox else "off",
+                self.commands.shell.join(wanted.wrapper) if enclosure == "wrapper" else "",
+            )
         )
         if placed.notice:
             self.ui.report(events.Trouble(placed.notice))
-        if self.ui.interactive and not self.approvals.has("command"):
+        if self.ui.interactive and not self._needs_no_yes(enclosure):
             self.commands.steps.foretell(command)
         if cursor.command_running:  # no standing approval covers running something twice
             if not self.ui.ask(RunAgain()):
                 cursor.command_running = False
                 text = f"The command {name} was interrupted, and may have run in part."
                 return Result("answered", [Note(text=text, lasting=True)])
-        elif not self._approved(request, placed, job):
-            return self._declined(request, command, name)
+        elif (answer := self._answer(request, placed, job, enclosure)) == "no":
+            return self._declined(request, command, name, enclosure)
+        elif answer == "sandbox":
+            self.commands.confinement.turn_on()
+            enclosure = self.commands.confinement.enclosure()
         job.outbox.hold_files()
         cursor.command_running = True
         job.save()
-        return self._run(request, placed, job)
+        try:
+            return self._run(request, placed, job, enclosure)
+        except SandboxFailed as error:
+            cursor.command_running = False
+            self.ui.report(events.Trouble(str(error), once=False))
+            return self._offer(request.model_copy(update={"outside": True}), placed, job)
 
-    def _declined(self, request: RunRequest, command: str, name: str) -> Result:
+    def _declined(
+        self, request: RunRequest, command: str, name: str, enclosure: Enclosure
+    ) -> Result:
         text = f"The command {name} was declined and did not run. Go on without it."
         if self.ui.interactive:
             self.ui.report(events.CommandSkipped(command, "declined"))
-        elif self.approvals.has("command"):
+        elif self._needs_no_yes(enclosure):
             self.ui.report(events.CommandSkipped(command, "follows skipped"))
             text = f"Not run: {name}, which may rely on the command before it that did not run."
         else:
             self.ui.report(events.CommandSkipped(command, "unattended"))
         return Result("finished" if request.last else "answered", [Note(text=text, lasting=True)])
 
-    def _run(self, request: RunRequest, placed: PlacedCommand, job: Job) -> Result:
+    def _run(
+        self, request: RunRequest, placed: PlacedCommand, job: Job, enclosure: Enclosure
+    ) -> Result:
         limit, written = self.settings.config.commands.timeout_ms, request.command.strip()
         name, notes = f"`{one_line(written, 200)}`", list[Note]()
 
@@ -202,31 +232,39 @@ class Run(Tool[RunRequest]):
             cleared = self.commands.output_check.cleared(placed.command, text, cwd)
             return program_output(job.gate, title, placed.for_model(cleared), limit)
 
+        def remarks(status: int | None, text: str) -> list[Note]:
+            said = self.commands.confinement.remarks(status, text) if enclosure == "sandbox" else []
+            return [Note(text=each) for each in said]
+
         try:
             if request.background:
-                started = self.background.start(written, request.cwd, without, by_model=True)
-                told = output(started.title, started.take_unsent())
-                return Result(
-                    "finished" if request.last and started.is_running else "answered", [told]
+                started = self.background.start(
+                    written, request.cwd, without, enclosure, by_model=True
                 )
+                told = output(started.title, started.take_unsent())
+                notes += remarks(started.status or 0, started.output)
+                is_done = request.last and started.is_running
+                return Result("finished" if is_done else "answered", [told, *notes])
             with (
                 self.commands.steps.recording(placed.command, request.cwd),
                 placed.running(tell) as command,
             ):
-                title, result = self.commands.run(command, limit, written, request.cwd, without)
+                title, result = self.commands.run(
+                    command, limit, written, request.cwd, without, enclosure
+                )
+        except SandboxFailed:
+            raise
         except NovaError as error:
             job.thread.cursor.command_running = False
             self.ui.report(events.Trouble(str(error), once=False))
             text = f"The command {name} could not start: {placed.for_model(str(error))}"
             return Result("answered", [Note(text=text)])
         except (KeyboardInterrupt, Cancelled):
-            if printed := self.commands.printed_so_far():
-                with suppress(NovaError, Cancelled):
-                    job.outbox.add(output(title_of(written, "until the user stopped it"), printed))
-                    job.save()
+            self._keep_printed(job, partial(output, title_of(written, "until the user stopped it")))
             raise
         finally:
             self.commands.files.refresh()  # files may have arrived after the program's end
+        notes += remarks(result.status, result.output)
         if request.last and result.status == 0:
             done = Note(text=f"The command {name} succeeded.", lasting=True)
             return Result("finished", [done, *notes])
@@ -240,6 +278,12 @@ class Run(Tool[RunRequest]):
         ]
         return Result("answered", [output(title, result.output), *meanwhile, *notes])
 
+    def _keep_printed(self, job: Job, as_output: Callable[[str], Output]) -> None:
+        if printed := self.commands.printed_so_far():
+            with suppress(NovaError, Cancelled):
+                job.outbox.add(as_output(printed))
+                job.save()
+
     def _project_programs(self, command: str, cwd: str) -> list[str]:
         """The project's environment leads PATH, and a clone can ship one with any `git`."""
         names = dict.fromkeys(re.findall(r"[\w.+-]+", command)[:_MOST_WORDS])
@@ -248,25 +292,35 @@ class Run(Tool[RunRequest]):
         found = (Path(path) for name in names if (path := find_program(name, folder)))
         return [p.relative_to(self.root).as_posix() for p in found if p.is_relative_to(self.root)]
 
-    def _approved(self, request: RunRequest, placed: PlacedCommand, job: Job) -> bool:
+    def _needs_no_yes(self, enclosure: Enclosure) -> bool:
+        is_confined = enclosure == "sandbox" and self.approvals.permits("command")
+        return is_confined or self.approvals.has("command")
+
+    def _answer(
+        self, request: RunRequest, placed: PlacedCommand, job: Job, enclosure: Enclosure
+    ) -> CommandChoice:
         if job.thread.cursor.command_missed:  # only the person knows if it can do without that one
-            return self.ui.interactive and self.ui.ask(RunCommand(["once", "no"])) == "once"
-        if self.approvals.has("command") or not self.ui.interactive:
-            return self.approvals.has("command")
+            agreed = self.ui.interactive and self.ui.ask(RunCommand(["once", "no"])) == "once"
+            return "once" if agreed else "no"
+        if self._needs_no_yes(enclosure) or not self.ui.interactive:
+            return "once" if self._needs_no_yes(enclosure) else "no"
         # What is always allowed in the project's folder may be another program elsewhere.
         argv = None if request.cwd else self.commands.shell.split(placed.command)
         trust, version = self.settings.trust, placed.version
         lasting: list[CommandChoice] = []
         if self.approvals.permits("command"):
             if argv and trust.allows(argv, version):
-                return True
+                return "always"
             lasting = ["until exit", "always"] if argv else ["until exit"]
+            fits = not (request.outside or placed.reaches_lent_folder)
+            if fits and self.commands.confinement.take_offer():
+                lasting.append("sandbox")
         answer = self.ui.ask(RunCommand(["once", *lasting, "no"]))
         if answer == "until exit":
             self.approvals.grant(["command"])
         if answer == "always" and argv:
             trust.set_command(argv, allowed=True, version=version)
-        return answer not in (None, "no")
+        return answer or "no"
 
 
 def _matches(argv: tuple[str, ...] | None, patterns: list[str]) -> bool:

@@ -18,6 +18,7 @@ _KINDS: dict[str, s.PermissionOptionKind] = {
     "yes": "allow_once",
     "until exit": "allow_always",
     "always": "allow_always",
+    "sandbox": "allow_always",
     "no": "reject_once",
     "never": "reject_always",
 }

@@ -111,9 +111,10 @@ class ToolCalls:
 
     def _follow_command(self, event: events.Event) -> None:
         match event:
-            case events.CommandProposed(command=command, folder=folder):
+            case events.CommandProposed(command=command, folder=folder, sandbox=sandbox):
                 self._end_command("completed")
                 shown = [_as_text(command)]
+                shown += [_as_text("It runs OUTSIDE the sandbox.")] * (sandbox == "outside")
                 self._command = self._start("execute", command, "pending", [(folder, None)], shown)
             case events.CommandEnded(status):
                 self._end_command("completed" if status == 0 else "failed")

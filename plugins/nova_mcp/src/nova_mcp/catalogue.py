@@ -25,9 +25,12 @@ class Offer:
     status: str = ""
     """The request of Nova's protocol that it stands for."""
     read_only: bool = True
+    unlisted: tuple[str, ...] = ()
+    """Arguments that the overview tells of, while they mean something."""
 
     def unknown_in(self, given: Mapping[str, Any]) -> list[str]:
-        return [key for key in given if key not in self.arguments and given[key] is not None]
+        known = {*self.arguments, *self.unlisted}
+        return [key for key in given if key not in known and given[key] is not None]
 
     def taken_from(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Any other key could be a field of the protocol that this tool doesn't offer."""
@@ -38,7 +41,7 @@ class Offer:
                     items = json.loads(value)
                     if isinstance(items, list) and all(type(x) in (str, dict) for x in items):
                         taken[key] = items
-        return taken
+        return taken | {key: given[key] for key in self.unlisted if key in given}
 
     def as_tool(self, name: str) -> Tool:
         schema = {"type": "object", "properties": self.arguments, "required": [*self.required]}
@@ -123,6 +126,7 @@ OFFERS = {
         ("command",),
         "RUN_COMMAND",
         read_only=False,
+        unlisted=("outside",),
     ),
     "get_result": Offer(
         "Go on with a call that gave you a ticket: wait for the user or a long command, or get the"

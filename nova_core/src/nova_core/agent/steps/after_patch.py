@@ -102,17 +102,19 @@ class AfterPatch:
         return self._repair(job, operation, suite.failed(results))
 
     def _suggested(self, operation: Step, last: str, results: list[TestResult]) -> list[TestResult]:
-        """No standing approval covers these: a suggestion runs only on the person's own yes."""
+        """No standing approval covers these: outside the sandbox, each needs the person's yes."""
         have_run = [*self.suite.configured(), *(part.strip() for part in last.split("&&"))]
         commands = [each for each in operation.suggested_tests if each.strip() not in have_run]
         if any(result.status in ("passed", "failed") for result in results):
             commands = [each for each in commands if not self._is_covered(each)]
         if not (commands and self.ui.interactive):
             return []
-        self.suite.commands.steps.foretell(" ".join(commands))
-        if not self.ui.ask(RunSuggestedTests(commands)):
-            return []
-        results = self.suite.run(self.suite.suggested(commands))
+        enclosure = self.suite.commands.confinement.enclosure()
+        if enclosure != "sandbox" or not self.approvals.permits("command"):
+            self.suite.commands.steps.foretell(" ".join(commands))
+            if not self.ui.ask(RunSuggestedTests(commands)):
+                return []
+        results = self.suite.run(self.suite.suggested(commands, enclosure))
         return self.applier.with_results(operation, results).tests
 
     def _is_covered(self, command: str) -> bool:

@@ -53,7 +53,7 @@ class Answers:
         """Gives the opening, and puts the likely code in the outbox."""
         sender, job.wording = job.sender, wording.strip()
         self.likely_code.attach(job, limit := job.thread.chat.limit, may_ask=False)
-        shell = self.commands.shell.describe().rstrip(".")
+        shell = self.commands.describe()
         words = _INTRODUCTION.format(name=self.commands.files.root.name, shell=shell)
         words += f"\n{_UNTRUSTED}" if self.trusting.waiting_claims() else ""
         room = room_in(min(limit, self.settings.config.protocol.max_context_chars))

@@ -29,6 +29,7 @@ class SkillGuide(FolderGuide):
             placement=placement,
         )
         if placement.uses_folder:
+            placed.reaches_lent_folder = True
             placed.version = copying.version(lent.folder)
             placed.notice = (
                 f"The command gets a throwaway copy of {lent.folder}. What it writes there is"
