@@ -66,7 +66,7 @@ def test_the_untidy_patch_is_repaired_as_shown(nova):
 def test_the_other_formats_of_a_patch_land(nova):
     app = "def start():\n    run(debug=True)\n"
     nova.write({"shop/basket.py": BASKET, "app.py": app, "old.py": "", "README.md": "Old\n"})
-    _, search_and_replace, envelope = blocks("patches.md", "text")
+    *_, search_and_replace, envelope = blocks("patches.md", "text")
     for example in (search_and_replace, envelope):
         nova.fix(example, flags=("--file", "README.md", "--approve", "write"))
     assert nova.read("shop/basket.py").endswith("    return subtotal - discount\n")
