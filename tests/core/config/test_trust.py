@@ -55,7 +55,7 @@ def test_a_clones_state_can_be_looked_at_and_is_acted_on_only_after_trust(
     nova, monkeypatch, tmp_path
 ):
     nova.land(create("theirs.py", "1"))
-    nova.fix(patch(FIX), "junk", flags=("--max-messages", 1), answers=["try it again"])
+    nova.fix(patch(FIX), "junk", flags=("--max-messages", 1), answers=["No, try it again"])
     nova.land(FIX, flags=())
     monkeypatch.setenv("NOVA_HOME", str(tmp_path / "another user"))
     before = snapshot(nova.root)
