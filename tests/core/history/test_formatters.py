@@ -75,7 +75,8 @@ def test_the_model_is_told_and_can_read_the_result(nova):
     replies = [need("app.py"), patch(FIX), need("app.py")]
     *_, first, second = nova.shell("/approve-write", "Fix it", "Go on", replies=replies).sent
     assert "A formatter then changed: app.py" in first
-    assert "RETURN 42" in second
+    assert "RETURN 42" in first
+    assert "unchanged" in second
 
 
 @pytest.mark.parametrize("answers", [None, ["yes"], ["no"]], ids=str)

@@ -62,7 +62,7 @@ def test_the_ledger_survives_a_power_cut(nova):
 
 def test_a_ledger_over_its_limit_is_refused_by_name(nova, monkeypatch):
     nova.fix()
-    monkeypatch.setattr("nova_core.outbound.ledger.MAX_RECORD_BYTES", 10)
+    monkeypatch.setattr("nova_core.system.files.MAX_LOG_BYTES", 10)
     refused = nova.run("sent")
     assert (refused.status, "sent.jsonl: it is larger than 10 bytes" in refused.err) == (1, True)
 

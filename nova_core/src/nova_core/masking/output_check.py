@@ -5,12 +5,12 @@ Hidden files are read here for masking alone: nothing of them is stored or sent.
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from glob import iglob
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from nova_core.config.outer import outer_folders
@@ -61,8 +61,9 @@ class OutputCheck:
 
     def before_program(self) -> None:
         """It may move or delete the file that it prints."""
+        clock = Clock()
         with suppress(OutOfTime):
-            self._survey(Clock())
+            self._keep([path for path, is_private in self._walk(clock) if is_private], clock)
 
     def after_program(self, written: Written) -> None:
         self._copies.follow(written)
@@ -149,16 +150,24 @@ class OutputCheck:
             output.collect(found, parts_of(file), clock)
 
     def _survey(self, clock: Clock) -> list[Path]:
-        """Keep the small private files, and note the hidden settings. Gives the large ones."""
-        root, visible = self.files.root, set(self.files.paths())
-        private, settings = list(self._private.beside_the_project()), list[str]()
-        settings += [os.path.relpath(file, root).replace(os.sep, "/") for file in private]
-        for path, is_private in clock.timed(self.files.every_own_file()):
-            private += [root / path] * is_private
-            if path not in visible and _SETTINGS.search(path.rpartition("/")[2]):
-                settings.append(path)
+        """Note the hidden settings, and keep the small private files. Gives the large ones."""
+        root, visible, found = self.files.root, set(self.files.paths()), dict(self._walk(clock))
+        beside = [os.path.relpath(file, root) for file in self._private.beside_the_project()]
+        self._hidden_settings = [path.replace(os.sep, "/") for path in beside] + [
+            path
+            for path in found
+            if path not in visible and _SETTINGS.search(path.rpartition("/")[2])
+        ]
+        return self._keep([path for path, is_private in found.items() if is_private], clock)
+
+    def _walk(self, clock: Clock) -> Iterator[tuple[str, bool]]:
+        """Reading the clock for each file would cost as much as the walk."""
+        files = self.files.every_own_file()
+        return chain.from_iterable(clock.timed(iter(lambda: list(islice(files, 200)), [])))
+
+    def _keep(self, paths: list[str], clock: Clock) -> list[Path]:
+        private = [*self._private.beside_the_project(), *(self.files.root / x for x in paths)]
         private.sort(key=lambda file: (".env" not in file.name, len(file.parts)))
-        self._hidden_settings = settings
         return [file for file in clock.timed(private) if not self._private.keep(file)]
 
     def _named(self, words: list[str], folder: Path, top: Path | None) -> set[Path]:

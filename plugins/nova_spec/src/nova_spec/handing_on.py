@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from nova_core.api import NovaError, Workspace
+from nova_core.api import NovaError, Paused, Workspace
 from nova_spec.registry.registry import Registry
 
 RECORD = "wanted-files"
@@ -27,10 +27,13 @@ def named(registry: Registry) -> list[str]:
 def for_task(registry: Registry, written: Iterable[str]) -> list[str]:
     """The files that earlier tasks have `written`, whole, and then what the last agent named."""
     workspace, paths = registry.workspace, set(written)
-    limit = workspace.provider(registry.provider).expected_limit(workspace.settings)
+    room = _WRITTEN_SIZE
+    with suppress(Paused):  # none is chosen, as when a resumed task knows its own
+        limit = workspace.provider(registry.provider).expected_limit(workspace.settings)
+        room = min(room, limit * 2 // 3)
     names = sorted(paths, key=lambda each: (each.endswith(_PROSE), each))
     names += [each for each in named(registry) if _path(each) not in paths]
-    return _fitting(workspace, names, min(_WRITTEN_SIZE, limit * 2 // 3))
+    return _fitting(workspace, names, room)
 
 
 def _path(name: str) -> str:
