@@ -79,7 +79,7 @@ def test_interrupted_tests_are_run_on_resuming_and_repair_is_offered(nova, monke
 
 def test_an_interrupted_command_is_not_run_again_unasked(nova, monkeypatch):
     with monkeypatch.context() as patcher:
-        patcher.setattr("nova_core.changes.commands.Commands.execute", lambda *_: interrupt())
+        patcher.setattr("nova_core.changes.commands.Commands.execute", lambda *_, **__: interrupt())
         assert nova.fix(command("echo x > ran"), flags=("--approve", "all")).status == 130
     assert "was interrupted" in nova.run("resume", "--approve", "all").sent[0]
     assert not (nova.root / "ran").exists()

@@ -136,3 +136,16 @@ def test_the_model_is_told_the_version_the_tests_and_the_state_of_git(nova):
     assert "as on disk: app.py, new/file.go." in sent
     assert "private.txt" not in sent
     assert (nova.root / ".git/index").read_bytes() == index
+
+
+@pytest.mark.parametrize(("name", "is_named"), [("a.ts", True), ("a.js", False)])
+def test_typescript_is_named_only_beside_its_own_code(nova, name, is_named):
+    nova.write({"package.json": '{"devDependencies": {"typescript": "^5.1"}}', name: "let a\n"})
+    sent = nova.run("fix", f"Mend @{name}", "--dry-run", "--provider", "mock").out
+    assert ("let a" in sent, "TypeScript ^5.1" in sent) == (True, is_named)
+
+
+def test_search_results_that_wait_behind_a_long_file_are_named(small):
+    small.write({"long.py": "".join(f"value_{n} = {n}\n" for n in range(5000))})
+    sent = small.fix("READ long.py\nSEARCH return 41", "Nothing to change.\n\nDONE").sent
+    assert "the rest of long.py, Search for return 41" in sent[1].partition("Still to come")[2]

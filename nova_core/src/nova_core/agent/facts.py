@@ -33,6 +33,7 @@ _VERSIONS = (
     ("PHP", "composer.json", rf'"php": *"{_NUMBER}'),
     ("Ruby", ".ruby-version", _NUMBER),
 )
+_TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 _GIT_SECONDS = 5
 _MOST_NAMED = 8
 
@@ -62,6 +63,8 @@ def _versions(files: ProjectFiles, near: Sequence[str]) -> dict[str, str]:
                 with suppress(NovaError):
                     if match := re.search(sign, files.source_text(folder + name) or ""):
                         found.setdefault(what, match[1].strip(" ,").replace("_", "."))
+    if near and not any(path.endswith(_TYPESCRIPT) for path in near):
+        found.pop("TypeScript", None)  # JavaScript projects install it to check their declarations
     return found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from nova_core.changes.known import Known
-from nova_core.chat.items import AnyItem, FileEdits, FileLines, Said, Storage
+from nova_core.chat.items import AnyItem, FileEdits, FileLines, Output, Said, Storage
 from nova_core.chat.thread import ChatState
 from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.outbound.gate import Cleared, Gate
@@ -128,6 +128,7 @@ class Packer:
     def _more_follows(self, after: ChatState, framing: Framing) -> list[Cleared]:
         files = [item for item in after.outbox if isinstance(item, FileLines)]
         names = [f"the rest of {item.path}" if item.done else item.path for item in files]
+        names += [item.title for item in after.outbox if isinstance(item, Output) and item.title]
         texts = [prompts.still_to_come(names)] if names else []
         return [self.gate.words(text) for text in (*texts, framing.more_follows)]
 

@@ -67,7 +67,10 @@ class Read(Tool[ReadRequest]):
 
     def short_prompt(self) -> str:
         by_name = ", `DEFINITION Class.method`" if self.finders.present else ""
-        return f"all that you lack, a line each: `READ a/b.py:120-180`, `READ a/folder/`{by_name}"
+        return (
+            "all that you lack (some 200 lines fit a message), a line each:"
+            f" `READ a/b.py:120-180`, `READ a/folder/`{by_name}"
+        )
 
     def handle(self, request: ReadRequest, job: Job) -> Result:
         most = self.settings.config.protocol.max_files_per_request
