@@ -110,7 +110,10 @@ def connected(nova, approve, wait):
     app = nova.app()
     app.approvals.grant(approve)
     tools = app.workspace.tools("mcp", to_attend="open `nova mcp watch`")
-    with closing(Calls(tools, app.root, wait)) as calls, session_with(build(calls)) as session:
+    with (
+        closing(Calls(tools, app.root, wait)) as calls,
+        session_with(build(calls, app.root)) as session,
+    ):
         yield session
 
 
@@ -123,7 +126,7 @@ class Process(subprocess.Popen):
             super().__init__(command, cwd=root.parent, **pipes, **options)
         client = {"name": "test", "version": "1"}
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
-        self.write(request(0, "initialize", hello)).reply()
+        self.greeting = self.write(request(0, "initialize", hello)).reply()["result"]
         self.write(b'{"jsonrpc": "2.0", "method": "notifications/initialized"}')
 
     def write(self, line):

@@ -31,6 +31,7 @@ def test_it_shows_the_change_keeps_the_rest_and_makes_a_backup(nova, file, encod
     file.write_bytes(before := json.dumps(THEIRS, ensure_ascii=False).encode(encoding))
     done = nova.run(*INSTALL, answers=["yes"])
     assert ('+      "serve",' in done.out, "their-key" in done.text) == (True, False)
+    assert "Quit Claude Desktop first" in done.err
     after = json.loads(file.read_text("utf-8"))
     ours = after["mcpServers"].pop("nova-my-proj-ct")
     assert after == THEIRS

@@ -13,7 +13,7 @@ from mcp import StdioServerParameters
 
 from nova_mcp.server import MAX_REQUEST_BYTES
 from tests.core.driver import create, snapshot
-from tests.mcp.rig import FIX, held_command, python, runs, session_with, tool_call, until
+from tests.mcp.rig import FIX, Process, held_command, python, runs, session_with, tool_call, until
 from tests.npm import installed
 
 INSPECTOR = Path(__file__).with_name("inspector")
@@ -146,3 +146,15 @@ def test_a_wait_that_a_client_would_not_sit_out_is_refused(nova, wait):
     nova.configure(plugins={"mcp": {"waitSeconds": wait}})
     done = nova.run("mcp", "serve")
     assert (done.status, done.out, "plugins.mcp.waitSeconds" in done.err) == (1, "", True)
+
+
+def test_two_projects_servers_can_be_told_apart(nova, process):
+    (namesake := nova.root.parent / "elsewhere" / nova.root.name).mkdir(parents=True)
+    with Process(namesake) as other:
+        assert process().greeting["serverInfo"]["name"] != other.greeting["serverInfo"]["name"]
+
+
+def test_each_tool_names_the_project(nova, serve):
+    tools = serve().tools()
+    assert all(nova.root.name in each.description for each in tools.values())
+    assert "You can't approve" in tools["propose_patch"].description

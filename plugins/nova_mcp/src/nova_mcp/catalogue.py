@@ -10,10 +10,13 @@ from mcp.types import Tool, ToolAnnotations
 
 Schema = dict[str, Any]
 
+_APPROVALS = (
+    "You can't approve anything: pass on to the user, word for word, whatever a result says to tell"
+    " them."
+)
 INSTRUCTIONS = (
     "Nova gives you one software project on the user's computer. Call overview first. Read what you"
-    " need, then change files only with propose_patch. You can't approve anything: pass on to the"
-    " user, word for word, whatever a result says to tell them."
+    f" need, then change files only with propose_patch. {_APPROVALS}"
 )
 
 
@@ -43,14 +46,17 @@ class Offer:
                         taken[key] = items
         return taken | {key: given[key] for key in self.unlisted if key in given}
 
-    def as_tool(self, name: str) -> Tool:
+    def as_tool(self, name: str, project: str) -> Tool:
+        """Some clients drop the server's instructions, so a tool says what matters itself."""
+        words = [f"For the project {json.dumps(project, ensure_ascii=False)}.", self.description]
+        description = " ".join(words if self.read_only else [*words, _APPROVALS])
         schema = {"type": "object", "properties": self.arguments, "required": [*self.required]}
         hints = ToolAnnotations(
             read_only_hint=self.read_only,
             destructive_hint=not self.read_only,
             open_world_hint=self.status == "RUN_COMMAND",
         )
-        return Tool(name=name, description=self.description, input_schema=schema, annotations=hints)
+        return Tool(name=name, description=description, input_schema=schema, annotations=hints)
 
 
 def _text(description: str) -> Schema:

@@ -22,6 +22,10 @@ Table = dict[str, Any]
 _FILE = "claude_desktop_config.json"
 _SERVERS = "mcpServers"
 _INSTALL = "`nova mcp install --to claude-desktop`"
+_QUIT_FIRST = (
+    "Quit Claude Desktop first, from its menu or its tray icon: while it runs, it may drop a new"
+    " entry. Closing its window is not enough."
+)
 
 
 def settings_file(platform: str = sys.platform) -> Path:
@@ -57,12 +61,14 @@ def install(workspace: Workspace, entry: Table, *, confirmed: bool) -> None:
     )
     servers = settings.entries()
     name = _name_for(root, servers) or _free_name(root, servers)
+    if servers.get(name) != entry:
+        person.tell(_QUIT_FIRST)
     if not settings.put(person, name, entry, confirmed=confirmed):
         person.show(f"{settings.path} already serves this project.")
         return
     person.show(
-        "Written. Quit Claude Desktop fully and start it again. To be asked about patches and"
-        " commands, keep `nova mcp watch` open in a terminal."
+        "Written. Now start Claude Desktop. To be asked about patches and commands, keep"
+        " `nova mcp watch` open in a terminal."
     )
 
 

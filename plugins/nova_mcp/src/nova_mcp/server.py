@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import closing, suppress
+from hashlib import sha256
 from importlib.metadata import version
 from json import loads
 from pathlib import Path
@@ -26,9 +27,10 @@ _ID = re.compile(rb'"id"\s*:\s*(-?[1-9]\d{0,17}|0|"[ !#-\[\]-~]*")\s*[,}]')
 _END = 4096
 
 
-def build(calls: Calls) -> Server[Any]:
+def build(calls: Calls, root: Path) -> Server[Any]:
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[each.as_tool(name) for name, each in OFFERS.items()])
+        tools = [each.as_tool(name, root.name) for name, each in OFFERS.items()]
+        return types.ListToolsResult(tools=tools)
 
     async def call_tool(
         context: object, params: types.CallToolRequestParams
@@ -41,7 +43,8 @@ def build(calls: Calls) -> Server[Any]:
         return types.CallToolResult(content=content, is_error=reply.failed)
 
     return Server(
-        "nova",
+        # A client may take two servers of one name for the same, and send a patch to either.
+        f"nova-{sha256(os.fsencode(root)).hexdigest()[:8]}",
         version=version("nova-mcp"),
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
@@ -51,16 +54,16 @@ def build(calls: Calls) -> Server[Any]:
 
 def serve(tools: Tools, root: Path, wait: float) -> None:
     try:
-        asyncio.run(_serve(Calls(tools, root, wait)))
+        asyncio.run(_serve(Calls(tools, root, wait), root))
     except* (KeyboardInterrupt, Cancelled, OSError):  # the client has gone, or stopped reading
         pass
 
 
-async def _serve(calls: Calls) -> None:
+async def _serve(calls: Calls, root: Path) -> None:
     async def refuse(error: types.JSONRPCError) -> None:
         await outgoing.send(SessionMessage(error))
 
-    server, requests = build(calls), _requests(_claim_stdin(), refuse)
+    server, requests = build(calls, root), _requests(_claim_stdin(), refuse)
     # The SDK points stdout at stderr meanwhile, so that no stray print reaches the client.
     async with stdio_server(stdin=cast(Any, requests)) as (incoming, outgoing):
         try:
