@@ -262,6 +262,7 @@ def test_secrets_scan_reads_a_named_folder_whole(nova):
         {
             "build/.env": f"\nKEY={token()}\n".encode("utf-16"),
             "x.bin": b"\0\1\2",
+            ".nova_agents/backups/old.txt": f"KEY={token()}\n",
             ".gitignore": "build/",
         }
     )

@@ -16,6 +16,7 @@ from nova_core.masking import allow_comments
 from nova_core.project.files import MAX_FILE_BYTES
 from nova_core.system.display import counted
 from nova_core.system.files import is_link
+from nova_core.visibility.built_in_rules import STORES
 from nova_core.visibility.paths import read_regular
 
 
@@ -31,7 +32,8 @@ def secrets() -> None:
 def scan(app: App, paths: Sequence[Path], as_json: bool) -> None:
     """Name each suspected secret's file, line and kind. Exit 1 if there is one.
 
-    A named folder is scanned whole. With no PATH, the files that a model may ask for are.
+    A named folder is scanned whole, but for the folders of version control and of Nova.
+    With no PATH, the files that a model may ask for are.
     """
     for path in paths:
         if not path.exists():
@@ -63,7 +65,7 @@ def _files(app: App, path: Path) -> Iterator[Path]:
         app.person.warn(f"Not scanned: {path} ({error.strerror}).")
         return
     for child in children:
-        if not is_link(child.lstat()):
+        if child.name not in STORES and not is_link(child.lstat()):
             yield from _files(app, child)
 
 
