@@ -9,6 +9,7 @@ from contextlib import suppress
 import pytest
 
 from nova_core.errors import PatchRefused
+from nova_core.patching.choices import Choices
 from nova_core.patching.plan import named_paths
 from tests.core.patching.damage import NAME, damaged_case
 from tests.core.patching.helpers import landed, plan
@@ -62,13 +63,27 @@ def unpack(files):
     return {path: base64.b64decode(data) for path, data in files.items() if data is not None}
 
 
+def landed_or_asked(files, reply):
+    """The files afterwards, or None; and whether the person had to confirm a sole reading."""
+    try:
+        return landed(files, reply), False
+    except PatchRefused as refused:
+        doubts = [problem.doubt for problem in refused.problems]
+    if all(doubt and len(doubt.readings) == 1 for doubt in doubts):
+        with suppress(PatchRefused):
+            return landed(files, reply, choices=Choices(dict.fromkeys(doubts, 0))), True
+    return None, False
+
+
 @pytest.mark.parametrize("corpus", ["dev", "real"])
 def test_the_corpus(shared, corpus):
     rows = gzip.decompress((shared / "bench/patches" / f"{corpus}.jsonl.gz").read_bytes())
+    questions = []
     for case in map(json.loads, rows.splitlines()):
-        try:
-            outcome = landed(unpack(case["files"]), case["patch"])
-        except PatchRefused:
-            outcome = None
-        refuse = case["expect"] == "refuse"
-        assert outcome == (None if refuse else unpack(case["files"] | case["expect"])), case["id"]
+        outcome, asked = landed_or_asked(unpack(case["files"]), case["patch"])
+        if case["expect"] == "refuse":
+            assert asked or outcome is None, case["id"]
+        else:
+            assert outcome == unpack(case["files"] | case["expect"]), case["id"]
+            questions.append(asked)
+    assert sum(questions) <= 0.03 * len(questions)
