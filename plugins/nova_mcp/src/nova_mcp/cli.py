@@ -2,11 +2,10 @@
 
 import click
 
-from nova_core.api import ConfigError, UsageError, Workspace, pass_workspace, show_json
+from nova_core.api import UsageError, Workspace, pass_workspace, show_json
 from nova_mcp import desktop, watching
 
 ROUTE = "mcp"
-_LONGEST_WAIT = 45
 
 
 @click.group()
@@ -19,12 +18,9 @@ def mcp() -> None:
 def serve(workspace: Workspace) -> None:
     """Serve the project over stdin and stdout. The client starts this itself."""
     from nova_mcp import server
+    from nova_mcp.options import Options
 
-    wait = workspace.settings.section("plugins.mcp").get("waitSeconds", _LONGEST_WAIT)
-    if type(wait) not in (int, float) or not 0 < wait <= _LONGEST_WAIT:
-        raise ConfigError(
-            f"plugins.mcp.waitSeconds is {wait!r}. Give a number above 0, up to {_LONGEST_WAIT}."
-        )
+    wait = workspace.settings.parse("plugins.mcp", Options).wait_seconds
     if workspace.person.interactive:
         workspace.person.tell("This waits for an MCP client: see `nova mcp install`. Ctrl+C stops.")
     tools = workspace.tools(ROUTE, to_attend="keep `nova mcp watch` open in a terminal")

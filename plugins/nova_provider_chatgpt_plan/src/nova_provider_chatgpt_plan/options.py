@@ -18,9 +18,14 @@ OTHER_ROUTE = "`nova model choose` finds another route, and `--provider paste` w
 
 class PlanOptions(BaseModel, extra="forbid"):
     issuer: str = ISSUER
+    """OpenAI's sign-in address, for tests. Only from your own file; `https` unless on this
+    computer."""
     base_url: str = Field(API, alias="baseUrl")
+    """The address of OpenAI's models, likewise."""
     model: str | None = None
+    """As set by `nova chatgpt use`. Unset, the first that OpenAI lists."""
     effort: str | None = None
+    """How hard the model thinks, likewise. Unset, the model's default."""
 
 
 def read_options(settings: Settings) -> PlanOptions:

@@ -40,9 +40,14 @@ class Options(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, extra="forbid")
 
     executable_path: str | None = None
+    """The program's full path. Unset, it is found on PATH."""
     model: str | None = None
+    """Passed as `--model`."""
     timeout_ms: int | None = Field(default=None, gt=0)
+    """How long to wait for one whole reply, in place of `protocol.timeoutMs`."""
     use_api_key: bool = Field(default=False, strict=True)
+    """Let the program see `*_API_KEY` and `ANTHROPIC_AUTH_TOKEN`, which could override your
+    subscription and be billed. Only from your own file."""
 
 
 class CliProvider(Provider):

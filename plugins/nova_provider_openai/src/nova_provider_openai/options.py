@@ -22,13 +22,23 @@ class Options(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, extra="forbid", hide_input_in_errors=True)
 
     base_url: str | None = None
+    """The server's address. A bare host gets `/v1`. `NOVA_OPENAI_BASE_URL` overrides it."""
     api: Literal["chat", "responses"] = "chat"
+    """With `responses`, Nova uses the Responses API, and asks the server to store nothing."""
     model: str | None = None
+    """Unset, the server's only model. `NOVA_OPENAI_MODEL` overrides it."""
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    """The variable that holds the key, in place of `NOVA_OPENAI_API_KEY`. Only from your own
+    file."""
     context_tokens: int | None = Field(default=None, ge=1024)
+    """The context size that the model was loaded with. Unset, 4,096 on Ollama's port."""
     max_tokens: int | None = Field(default=None, gt=0)
+    """The longest reply, thinking included. Unset, Nova stops a model that repeats one passage for
+    3,000 characters."""
     temperature: float | None = Field(default=None, ge=0, le=2)
+    """Passed on to the server."""
     retries: int = Field(default=2, ge=0, le=10)
+    """How many more times to try a busy server. A `Retry-After` over 30 seconds pauses the task."""
 
 
 @dataclass(frozen=True)

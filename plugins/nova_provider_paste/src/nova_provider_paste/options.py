@@ -52,12 +52,20 @@ PRESETS: dict[str, Preset] = {
 
 class Options(BaseModel, extra="forbid"):
     chat: ChatName = "other"
+    """Which chat you paste into. It sizes the messages."""
     message_limit: Limit | None = Field(None, alias="messageLimit")
+    """The most characters that its box takes. Unset, what is known of that chat."""
     learnt_limits: dict[ChatName, Limit] = Field({}, alias="learntLimits")
+    """For each chat, the size that `/long` has taught. Delete one that is too low."""
     attach: bool = False
+    """Send long code as a file, as set by `/attach`."""
     clipboard: bool = True
+    """With false, Nova leaves the clipboard alone."""
     watch: bool | None = None
+    """With false, Nova waits for Enter and rings no bell. Unset, it watches, except on GNOME with
+    Wayland, where that would take the focus, and where Qt is the only way to the clipboard."""
     bell: bool = True
+    """With false, Nova watches in silence."""
 
     @property
     def preset(self) -> Preset:

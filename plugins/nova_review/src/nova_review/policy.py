@@ -27,11 +27,17 @@ _SECTION = f"plugins.{NAME}"
 
 class _Demands(Stored):
     team: list[str] = []
+    """The roles that `nova team` asks."""
     lenses: list[str] = []
+    """Roles whose concerns the reviewer takes on, at no extra message."""
     secure: bool = False
+    """Have a second chat try to break what the reviewer approves, as with `--secure`."""
     strict_quality: bool = False
+    """Make missing evidence a required fix."""
     self_review: bool = False
+    """The code-reviewer reviews first, in a message of its own on the writer's provider."""
     human_always: bool = False
+    """Open the human gate whatever is found."""
 
 
 class Strictness(_Demands):
@@ -44,9 +50,16 @@ class Options(_Demands):
     model_config = ConfigDict(extra="forbid")
 
     profile: Profile | None = None
+    """A review profile. In `nova.toml`, trusted or not, it holds back every patch but an undo until
+    `nova ship` has found it ready."""
     economy: bool = False
+    """One size smaller a Claude model (`sonnet` or above for a role of level 3), and a team of
+    one."""
     reviewer: str | None = None
+    """The provider that reviews. Unset, `nova run` takes another that your own file has settings
+    for, or else the writer's."""
     providers: dict[str, str] = {}
+    """The provider of a role, by the role's name."""
 
     def strictness(self) -> Strictness:
         profiles = [self.profile] if self.profile else []

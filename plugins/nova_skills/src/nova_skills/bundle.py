@@ -26,6 +26,7 @@ _PRIVATE = re.compile(
 
 class Options(records.Model):
     file_budget: int = Field(default=24_000, ge=0)
+    """The characters of a skill's files that go with its page. The model can ask for the rest."""
 
 
 @dataclass(frozen=True)

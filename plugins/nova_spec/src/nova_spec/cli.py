@@ -206,7 +206,13 @@ def impact(registry: Registry, name: str, as_json: bool) -> None:
 
 
 @spec.command()
-@click.option("--format", "form", type=click.Choice(list(FORMATS)), default="markdown")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(FORMATS)),
+    default="markdown",
+    help="Default: markdown.",
+)
 @json_option
 @_pass_feature()
 def matrix(registry: Registry, form: str, as_json: bool) -> None:

@@ -32,8 +32,12 @@ class Standard(_Data):
 
 class Options(_Data):
     retries: int = Field(default=2, ge=0, le=10)
+    """How often a document that fails its guards goes back to the model before you are asked."""
     reply_characters: int = Field(default=40_000, ge=1000)
+    """Lower it if the chat cuts long replies. Documents are then asked for in turns."""
     standards: dict[str, Standard] = {}
+    """Your own template, by document: a `name`, `guidance`, and `sections` in place of the usual
+    headings. The headings that Nova reads stay. It applies from the document's next revision."""
 
 
 class Items(_Data):

@@ -20,14 +20,23 @@ class BrowserOptions(
     """A project needs trust to change a key, unless it is marked harmless or the change safer."""
 
     channel: str = "msedge"
+    """The browser to look for first: `msedge`, `chrome` or `chromium`."""
     headless: bool = False
+    """No window. You then can't sign in or pass a challenge during a task."""
     persistent_profile: bool = True
+    """With false, the browser starts signed out each time, and keeps nothing."""
     timeout_ms: Annotated[int, Field(gt=0, le=_WEEK_MS), "harmless"] = 120_000
+    """The wait for a page to load, or for Send to become usable."""
     executable_path: str | None = None
+    """The browser's program."""
     extra_args: list[str] = []
+    """More arguments. `--user-data-dir` and `--remote-debugging-*` are refused."""
     profile: str | None = None
+    """The name of a second browser profile, which has its own sign-in."""
     temporary_chat: Annotated[bool, "true is safer"] = False
+    """Start each task in the site's temporary chat, which ends when Nova exits."""
     assisted: Annotated[bool, "true is safer"] = False
+    """Nova only fills the message box. You press Send and Copy, and paste the reply."""
 
     @classmethod
     def read(cls, settings: Settings) -> Self:

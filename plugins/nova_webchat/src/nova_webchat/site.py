@@ -57,43 +57,76 @@ class Selectors(Record):
     """For each element, selectors in the order to try them."""
 
     composer: Choices = ()
+    """The message box."""
     send: Choices = ()
+    """The button that sends."""
     stop: Choices = ()
+    """The button that stops a reply."""
     turn: Choices = ()
+    """A row of the transcript."""
     user: Choices = ()
+    """A question."""
     assistant: Choices = ()
+    """A reply."""
     body: Choices = ()
+    """The answer within a reply."""
     busy: Choices = ()
+    """The mark of a reply under way."""
     done: Choices = ()
+    """The mark of a finished reply."""
     copy_: Choices = Field(default=(), alias="copy")
+    """A reply's Copy button."""
     skip: Choices = (".sr-only",)
+    """What to leave out of a reply."""
     card: Choices = ()
+    """A reply's link to content elsewhere."""
     code_block: Choices = ()
+    """A code block's wrapper. A plain `pre` needs none."""
     code_text: Choices = ()
+    """Its code."""
     code_label: Choices = ()
+    """Its language."""
     code_copy: Choices = ('button[aria-label*="copy" i]', 'button:text-is("Copy")')
+    """Its Copy button."""
     model: Choices = ()
+    """The model's name."""
     notice: Choices = ('[role="alert"]', '[role="alertdialog"]', '[role="dialog"]', "dialog")
+    """Where the site's own notices appear. `phrases` gives their meaning."""
     error: Choices = ()
+    """Present after an error."""
     quota: Choices = ()
+    """Present when the messages have run out."""
     cut: Choices = ()
+    """Present when a reply was cut short."""
     choice: Choices = ()
+    """Present when two answers are offered."""
     signed_out: Choices = ()
+    """Present when a sign-in is needed."""
     challenge: Choices = (
         "#challenge-form",
         "#challenge-running",
         'iframe[src*="challenges.cloudflare.com"]',
         'iframe[src*="arkoselabs"]',
     )
+    """Present during a challenge."""
     wrong_mode: Choices = ()
+    """Present in a mode that Nova can't use."""
     literal_text: Choices = ()
+    """In a box that escapes Markdown, the mark round text that it sends as it is."""
     attachment: Choices = ()
+    """A file that waits to be sent."""
     upload: Choices = ()
+    """The file input."""
     upload_menu: Choices = ()
+    """The button that brings it up."""
     sent_image: Choices = ()
+    """An image in a sent question."""
     menu: Choices = ()
+    """The menu that holds the temporary-chat button."""
     temporary: Choices = ()
+    """That button."""
     temporary_on: Choices = ()
+    """Its active state."""
 
 
 class Phrases(Record):
@@ -120,22 +153,39 @@ class Description(Record):
     """One site file."""
 
     version: Literal[1] = 1
+    """The version of the file's format."""
     title: str = ""
+    """The site's name."""
     aliases: tuple[str, ...] = ()
+    """Other names for the provider."""
     url: Address
+    """Where a chat starts. No other key is needed."""
     temporary_url: str | None = None
+    """Where a temporary chat starts. It may be relative."""
     terms: str = "Its terms may restrict automated access; read them first."
+    """A sentence for the notice about the site's terms."""
     editor: Literal["prosemirror", "quill", "plain"] = "prosemirror"
+    """The kind of message box, which orders the ways to insert text. Tiptap is `prosemirror`."""
     insertion: Insertion | None = None
+    """The way to try first. Setting it turns off the check for `literalText`."""
     message_limit: MessageLimit = 30_000
+    """The most characters in a message."""
     paste_limit: int = Field(default=8_000, ge=500)
+    """The most characters in one piece of a paste."""
     settle_ms: Milliseconds = 1_500
+    """How long a reply that doesn't repeat the message's id must stay finished."""
     turn_keys: tuple[Attribute, ...] = ()
+    """Attributes that identify a turn."""
     code_attribute: Attribute | None = None
+    """The attribute that holds a code block's source."""
     model_attribute: Attribute | None = None
+    """The attribute that holds the model's name."""
     addresses: Addresses = Addresses()
+    """Regular expressions for the page's address: `chat`, `signedOut` and `challenge`."""
     selectors: Selectors = Selectors()
     phrases: Phrases = Phrases()
+    """Regular expressions for notices, English by default, and tried in this order: `blocked`,
+    `advisory`, `chatFull`, `tooLong`, `quota`, `cut` and `error`."""
 
 
 class Finding(Record):
@@ -169,13 +219,21 @@ class Overrides(Record):
     """`providers.<name>` in the settings."""
 
     url: Address | None = None
+    """Where a chat starts. Only from your own file."""
     accepted_terms: StrictBool = False
+    """Your answer to the notice about the site's terms. Only from your own file."""
     selectors: Selectors = Selectors()
+    """As in a site file. Each list replaces the site's own. Only from your own file."""
     phrases: Phrases = Phrases()
+    """Likewise."""
     addresses: Addresses = Addresses()
+    """Likewise."""
     insertion: Insertion | None = None
+    """As in a site file. A trusted project may set this and the next two."""
     message_limit: MessageLimit | None = None
+    """The most characters in a message."""
     settle_ms: Milliseconds | None = None
+    """As in a site file."""
 
 
 _FROM_ANY_LAYER = {"insertion", "message_limit", "settle_ms"}

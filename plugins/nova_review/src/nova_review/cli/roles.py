@@ -28,7 +28,14 @@ def list_roles(workspace: Workspace, as_json: bool) -> None:
 
 
 @roles.command()
-@click.option("--to", "tools", required=True, multiple=True, type=click.Choice(list(TOOLS)))
+@click.option(
+    "--to",
+    "tools",
+    required=True,
+    multiple=True,
+    type=click.Choice(list(TOOLS)),
+    help="The tool to write them for.",
+)
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a file is out of date.")
 @click.option("--yes", is_flag=True, help="Apply the patch without asking.")
 @pass_workspace()
