@@ -66,7 +66,7 @@ def test_at_a_terminal_the_answers_go_to_the_chat_that_asked(ann):
     done = ann.spec("new", REQUEST, replies=replies, answers=["Rabobank", ""], expect=3)
     assert "1. Rabobank\n2. You choose." in done.sent[2]
     assert ("Cents." in done.sent[2], "LAYOUTS" in done.sent[2]) == (False, False)
-    assert "Messages used in this run: 3." in done.err
+    assert "Messages used by this command: 3." in done.err
 
 
 def test_an_agent_asks_only_once(ann):

@@ -93,15 +93,13 @@ class Sessions:
     @contextmanager
     def holding(self, session: Session) -> Iterator[None]:
         """Make it the current session, and keep other Novas off it."""
-        busy = f"Another Nova is working on the session {session.id}. Let it finish, or stop it."
+        busy = f"Another Nova is working on the task {session.id}. Let it finish, or stop it."
         with locked(self.state.path("sessions", f"{session.id}.lock"), busy, wait=0):
             if (
                 session.id in self.ids()
                 and self.look_at(session.id).updated_at != session.updated_at
             ):
-                raise NovaError(
-                    f"Another Nova has moved the session {session.id} on. Resume it anew."
-                )
+                raise NovaError(f"Another Nova has moved the task {session.id} on. Resume it anew.")
             self.save(session)
             write_record(self.state.path("session.json"), {"id": session.id})
             yield
@@ -121,12 +119,12 @@ class Sessions:
         """The session whose id is, starts with or ends with `wanted`, to act on."""
         close = [each for each in self.ids() if each.startswith(wanted) or each.endswith(wanted)]
         if len(close) != 1:
-            problem = "Several sessions match" if close else "There is no session"
+            problem = "Several tasks match" if close else "There is no task"
             raise NovaError(f"{problem} {wanted!r}. `nova sessions` lists them.")
         path = self._path(close[0])
         record = read_record(path, Session.newest_format) or {}
         if not self.state.signer.vouches_for(record):
-            raise foreign(f"The session {close[0]}")
+            raise foreign(f"The task {close[0]}")
         return Session.from_record(record, path)
 
     def keep_reply(self, session: Session, received: Received) -> None:

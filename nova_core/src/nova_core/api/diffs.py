@@ -22,6 +22,8 @@ _ESCAPE = "\0"  # put after a line's mark, so that the line no longer looks like
 
 
 class DiffLine(NamedTuple):
+    """One line of a hunk."""
+
     mark: str
     """`+`, `-`, or a space for context."""
     number: int
@@ -31,6 +33,8 @@ class DiffLine(NamedTuple):
 
 @dataclass
 class FileDiff:
+    """What a patch does to one file."""
+
     path: str
     status: Status
     old_path: str | None

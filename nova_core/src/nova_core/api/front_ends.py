@@ -40,6 +40,11 @@ def open_workspace(
 
     While `cancel` is set, a call that waits or works raises `Cancelled`. Clear it before the next.
     The other options are those of the command line. Leaving the block closes every chat.
+
+    A cancel stops the wait for a reply, which is taken on resuming, and for an answer, which is
+    asked for again. It kills a command or the tests, and lets a write finish. With `cancel`, `ask`
+    is called on a thread of its own. Nova can't end a wait inside `person`, so raise `Cancelled`
+    from there.
     """
     from nova_core.app.parts import App
 

@@ -31,7 +31,7 @@ project_option = click.option(
 )
 _COMMON = ("project", "provider", "approve", "max_messages")
 _MODEL_OPTIONS = (
-    click.option("--provider", metavar="NAME", help="The provider, for this run only."),
+    click.option("--provider", metavar="NAME", help="The provider, for this command only."),
     click.option(
         "--approve",
         multiple=True,

@@ -25,14 +25,20 @@ _KEY = re.compile(rf"\s*,?\s*{_STRING}\s*:\s*")
 
 
 def entry_for_nova(arguments: Sequence[str]) -> Table:
-    """Another program starts it in a folder of its own, with hardly any environment."""
+    """An entry for another program's settings, which starts this Nova with these arguments.
+
+    That program starts it in a folder of its own, with hardly any environment.
+    """
     entry: Table = {"command": sys.executable, "args": ["-P", "-m", "nova_core", *arguments]}
     return entry | ({"env": {"NOVA_HOME": str(nova_home())}} if os.environ.get("NOVA_HOME") else {})
 
 
 @dataclass(frozen=True)
 class OtherSettings:
-    """The object under the key `table` in that file. With `comments`, it may have some."""
+    """Another program's JSON settings: the object under the key `table` in the file at `path`.
+
+    With `comments`, the file may have some.
+    """
 
     path: Path
     table: str

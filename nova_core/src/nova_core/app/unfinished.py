@@ -62,7 +62,7 @@ class Unfinished:
         ids = {*self._sessions.ids(), *(work.id for work in works)}
         close = ids & {wanted} or {x for x in ids if x.startswith(wanted) or x.endswith(wanted)}
         if len(close) != 1:
-            problem = "Several sessions match" if close else "There is no session"
+            problem = "Several tasks match" if close else "There is no task"
             raise NovaError(f"{problem} {wanted!r}. `nova sessions` lists them.")
         name = close.pop()
         work = owners.get(name) or next((work for work in works if work.id == name), None)

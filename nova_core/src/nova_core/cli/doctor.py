@@ -113,7 +113,7 @@ def _optional(app: App) -> Iterator[Diagnosis]:
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish", "powershell"]))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
-    """Print a shell's completion script, to load from that shell's profile."""
+    """Print a shell's completion script, to load from that shell's start-up file."""
     script = None if shell == "powershell" else get_completion_class(shell)
     root = context.find_root().command
     source = script(root, {}, "nova", "_NOVA_COMPLETE").source() if script else _POWERSHELL

@@ -184,6 +184,10 @@ def _point_to_rewind(app: App, operation_id: str | None) -> None:
 @json_option
 @pass_app()
 def history(app: App, as_json: bool) -> None:
+    """List the patches, and the commands that changed files.
+
+    With --json it lists only the patches, each with its `id`, `status` and `filesChanged`.
+    """
     show_history(app, as_json)
 
 

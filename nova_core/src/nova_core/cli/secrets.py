@@ -34,6 +34,8 @@ def scan(app: App, paths: Sequence[Path], as_json: bool) -> None:
 
     A named folder is scanned whole, but for the folders of version control and of Nova.
     With no PATH, the files that a model may ask for are.
+
+    With --json it prints one object a line, with `file`, `line` and `kind`.
     """
     for path in paths:
         if not path.exists():

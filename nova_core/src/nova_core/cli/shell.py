@@ -333,7 +333,7 @@ class ShellCommands:
         self._ui.show("Type a task in your own words, and answer questions with y or n.\n")
         show_table(self._ui, [*pointers, *daily, ("", ""), *rest])
         if "exit" in self._own:
-            self._ui.show("\nAlt+Enter starts a new line. Ctrl+C stops a step, and keeps the task.")
+            self._ui.show("\nAlt+Enter starts a new line. Ctrl+C interrupts, and keeps the task.")
 
     def _exit(self, _: str) -> None:
         self.leaving = True

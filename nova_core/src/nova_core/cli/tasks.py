@@ -56,6 +56,11 @@ def run_to_the_end(app: App, task: Task) -> None:
 @click.argument("text")
 @pass_app()
 def steer(app: App, text: str) -> None:
+    """Add an instruction to the task under way.
+
+    It goes with the next message of the latest unfinished task, from any terminal. It also answers
+    a question at which a task has paused.
+    """
     refuse_inside_command("steer")
     if not text.strip():
         raise UsageError("The instruction is empty. Say what the model should do differently.")

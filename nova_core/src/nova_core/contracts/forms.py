@@ -28,6 +28,12 @@ class FileForm(ABC):
     """Text in and text out. Nova reads, decodes, checks for secrets, asks and writes.
 
     To turn a text down, raise `NovaError` with words that can follow the file's path.
+
+    Nova checks the form's work. It looks for secrets in the stored text and in the shown text. A
+    form is used to edit only if saving an unchanged source gives the file back exactly. The preview
+    is a diff of sources only if that leads to the very bytes to be written and, unless there are
+    `losses`, back again. After any error but `NovaError`, Nova warns, and takes the file as plain
+    text or refuses the edit. Apply and undo need no form.
     """
 
     name: str

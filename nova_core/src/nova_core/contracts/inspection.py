@@ -22,7 +22,10 @@ class SecretDetector(ABC):
 
     @abstractmethod
     def find(self, text: str, path: str | None, root: Path) -> Iterable[Finding]:
-        """Check decoded text with LF line ends. `path` is relative to `root`, None if no file."""
+        """Check decoded text with LF line ends. `path` is relative to `root`, None if no file.
+
+        The file that `path` names may not be on disk.
+        """
 
     def doubtful(self, text: str, path: str | None, root: Path) -> Iterable[Finding]:
         """Values that only may be secret. Nova masks them without a question, and reports none."""

@@ -52,12 +52,12 @@ class PlacedCommand:
         return nullcontext(self.command)
 
     def for_model(self, output: str) -> str:
-        """The output before the gate, without what a model need not know, such as real paths."""
+        """The output without what a model need not know, such as real paths. Nova then masks it."""
         return output
 
 
 class FolderGuide(ABC):
-    """Knows how instructions refer to a lent folder. Nova still guards, asks, runs and gates."""
+    """Knows how instructions refer to a lent folder. Nova still guards, asks, runs and masks."""
 
     name: str
 

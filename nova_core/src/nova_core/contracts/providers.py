@@ -24,7 +24,7 @@ class Image:
 
 @dataclass(frozen=True)
 class Message:
-    """Text that has passed the gate. It ends with `id`."""
+    """Text that has passed the secret check. It ends with `id`."""
 
     id: str
     text: str

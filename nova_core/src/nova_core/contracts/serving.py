@@ -18,7 +18,7 @@ class ToolResult(Protocol):
         """Whether anything is left to take."""
 
     def take(self, front_end: FrontEnd, more_follows: str) -> str:
-        """The next part, gated and in the ledger. It ends with `more_follows` if some is left.
+        """The next part, checked for secrets and recorded. If some is left, `more_follows` ends it.
 
         Take a part only when it can be passed on, since its files then count as read.
         """

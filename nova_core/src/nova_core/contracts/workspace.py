@@ -167,7 +167,7 @@ class Workspace(Protocol):
         """Store JSON that will be acted on. It is signed, so that a clone can't ship a forgery."""
 
     def load(self, plugin: str, key: str) -> dict[str, Any] | None:
-        """What `save` stored, or None. Raises if it is someone else's and not yet trusted."""
+        """What `save` stored, or None. Raises `Untrusted` for someone else's, until trusted."""
 
     def keys(self, plugin: str) -> list[str]:
         """The keys that `save` has been given, sorted."""
@@ -234,7 +234,7 @@ class Workspace(Protocol):
     def tools(self, route: str, *, to_attend: str) -> Tools:
         """Nova's tools, for a model that calls them itself. They obey `--approve`.
 
-        `route` is the provider's name in the ledger and in `policy.allowedProviders`. `to_attend`
+        `route` is the provider's name in `nova sent` and in `policy.allowedProviders`. `to_attend`
         completes "To be asked, ..." in what the person is told when nobody could be asked.
         """
 

@@ -47,7 +47,7 @@ class Timeline:
     def find(self, wanted: str, *kinds: Kind) -> Step:
         """The step whose id is, starts with or ends with `wanted`, whoever wrote it."""
         if len(close := matching(self.all(*kinds), wanted)) != 1:
-            problem = "Several operations match" if close else "There is no operation"
+            problem = "Several steps match" if close else "There is no step"
             raise NovaError(f"{problem} {wanted!r}. `nova history` lists them.")
         return close[0]
 

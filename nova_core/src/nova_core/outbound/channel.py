@@ -30,7 +30,7 @@ def new_message_id() -> str:
 
 def assemble(parts: Sequence[Cleared], message_id: str) -> str:
     if not all(isinstance(part, Cleared) for part in parts):
-        raise TypeError("only text that has passed the gate can be sent")
+        raise TypeError("only text that has passed the secret check can be sent")
     return _encodable(SEPARATOR.join([*(part.text for part in parts), footer(message_id)]))
 
 

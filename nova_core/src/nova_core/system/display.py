@@ -20,6 +20,7 @@ def visible(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 100) -> str:
+    """Text on one line, cut to `limit` characters."""
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 3] + "..."
 

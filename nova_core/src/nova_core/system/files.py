@@ -168,7 +168,10 @@ def write_atomic(path: Path, data: str | bytes | Iterable[bytes], mode: int | No
 
 
 def append_line(path: Path, line: str) -> None:
-    """Add a line to a log, on a line of its own even if a crash cut the last one short."""
+    """Add a line to a log, on a line of its own even if a crash cut the last one short.
+
+    Hold a lock around it.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))

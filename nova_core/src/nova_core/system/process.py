@@ -47,6 +47,8 @@ def run_program(
 
     After `timeout` seconds, or on Ctrl+C, it is killed with all that it started. A stream longer
     than 16 MiB loses lines from its middle. Raises `NovaError` if the program can't start.
+
+    The result has `stdout` and `stderr` as text, and a `status`, which is None after a timeout.
     """
     if not argv:
         raise NovaError("The command is empty. Name a program to run.")

@@ -21,7 +21,7 @@ _START_NOVA = "import sys; from nova_core.cli.main import main; sys.exit(main())
 
 
 class Sandbox:
-    """A project and a Nova home under `folder`. Variables put in `env` reach every run."""
+    """A `project` and a Nova `home` under `folder`. Variables put in `env` reach `run`."""
 
     def __init__(self, folder: Path) -> None:
         self.project = folder / "project"
@@ -39,7 +39,10 @@ class Sandbox:
         write_files(self.home, {"config.json": json.dumps(settings)})
 
     def run(self, *arguments: str, stdin: str = "") -> Completed:
-        """Run `nova` in the project, without a terminal or the caller's Nova variables and keys."""
+        """Run `nova` in the project, without a terminal or the caller's Nova variables and keys.
+
+        The result has `status`, `stdout` and `stderr`.
+        """
         inherited = {
             name: value
             for name, value in os.environ.items()

@@ -57,7 +57,11 @@ def watch(workspace: Workspace) -> None:
 def install(
     workspace: Workspace, to: str | None, to_print: bool, approve: tuple[str, ...], yes: bool
 ) -> None:
-    """Add this project's server to a client's settings."""
+    """Add this project's server to a client's settings.
+
+    Quit Claude Desktop first. The rest of its file stays, and the old file is kept beside it. Do it
+    again to change --approve, or after moving Nova.
+    """
     workspace.refuse_inside_command("mcp install")
     entry = desktop.entry_for(workspace.root, approve)
     if to_print:

@@ -171,7 +171,7 @@ class Judgement:
     def objection(self) -> str | None:
         """What keeps the patch from being applied."""
         if self.policy.profiles:
-            unshipped = f"the profile needs it to be found ready: nova ship {self.run.id}"
+            unshipped = f"the review profile needs it to be found ready: nova ship {self.run.id}"
             return None if self.ready else (self.obstacles or [unshipped])[0]
         awaits_review = self.run.verifying and (self.fixes or (self.missing and not self.decision))
         return self.obstacles[0] if self._gate_obstacle or self.secrets or awaits_review else None

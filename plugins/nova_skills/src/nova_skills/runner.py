@@ -42,7 +42,7 @@ def _start_again(workspace: Workspace, pending: Pending, provider: str) -> None:
     job = plan(workspace, consent.load(workspace, log.page), pending.request(workspace.root))
     ranged = job.selection and job.selection.label != job.selection.path
     if ranged and unfinished.digest(job) != pending.digest:
-        raise NovaError(f"{log.target} has changed since the run paused. Run the skill again.")
+        raise NovaError(f"{log.target} has changed since the skill paused. Start it again.")
     emit = partial(_show_filtered, workspace) if log.surface == "filter" else None
     _start(workspace, job, _attachments(workspace, job), pending, provider, emit)
 
@@ -51,7 +51,7 @@ def _attachments(workspace: Workspace, job: Job) -> bundle.Attachments:
     attached = bundle.attachments(workspace, job.skill, is_task=job.output == "task")
     if job.rights.unavailable:
         workspace.person.warn(
-            f"This run goes without {', '.join(job.rights.unavailable)}: Nova has no such tool,"
+            f"This skill goes without {', '.join(job.rights.unavailable)}: Nova has no such tool,"
             " or can't hold it to a pattern."
         )
     return attached

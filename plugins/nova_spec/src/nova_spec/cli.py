@@ -109,7 +109,10 @@ def use(workspace: Workspace, name: str) -> None:
 @click.argument("words", metavar="[TEXT]", nargs=-1)
 @_pass_feature()
 def answer(registry: Registry, words: tuple[str, ...]) -> None:
-    """Answer an agent's questions, all in one text."""
+    """Answer an agent's questions, all in one text.
+
+    Your answers, and each comment given with `approve`, go to every later agent and task.
+    """
     quoted = any(" " in each for each in words)
     questions.answer(registry, ("\n" if quoted else " ").join(words))
     registry.workspace.person.tell(briefing.next_step(registry))
@@ -234,7 +237,10 @@ def export(registry: Registry, folder: Path, yes: bool) -> None:
 @json_option
 @_pass_feature()
 def tasks(registry: Registry, as_json: bool) -> None:
-    """List the requirements in the order in which to build them."""
+    """List the requirements in the order in which to build them.
+
+    Each comes after those on its `Depends on:` line, and otherwise by priority.
+    """
     _print(registry.workspace, overview.tasks(_to_read(registry)), as_json)
 
 
@@ -243,7 +249,12 @@ def tasks(registry: Registry, as_json: bool) -> None:
 @click.option("--no-apply", is_flag=True, help="Leave the patch PREPARED.")
 @_pass_feature(model=True)
 def implement(registry: Registry, requirement: str, no_apply: bool) -> None:
-    """Build one requirement, the next one, or all that are left."""
+    """Build one requirement, the next one, or all that are left.
+
+    `all` stops at a pause or a patch that nobody approved (exit 3), and at a rejected patch or
+    failing tests (exit 1). Code that is GONE, UNDONE, REJECTED or outdated is built afresh. CHANGED
+    code is looked at again only if you name its requirement.
+    """
     implementing.implement(registry, requirement, apply=not no_apply)
 
 

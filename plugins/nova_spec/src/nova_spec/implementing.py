@@ -146,7 +146,7 @@ def _require_validated(trace: Trace, requirement: str) -> None:
     if row.gaps or row.state is not State.VALIDATED:
         cause = f"has no {row.gaps[0]}" if row.gaps else f"has a chain that is {row.state.label}"
         raise NovaError(
-            f"{requirement} {cause}. Take the documents through PC3 with `nova spec run`."
+            f"{requirement} {cause}. `nova spec run` takes the documents to their checkpoint."
         )
 
 

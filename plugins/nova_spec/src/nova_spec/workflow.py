@@ -121,7 +121,7 @@ def _advance(registry: Registry, *, start_agents: bool) -> None:
             _pass_or_pause(registry, checkpoint)
     finally:
         if sent := sum(loop.messages for loop in loops):
-            registry.workspace.person.tell(f"Messages used in this run: {sent}.")
+            registry.workspace.person.tell(f"Messages used by this command: {sent}.")
     closing = f"{briefing.traceability(registry)}\n{briefing.next_step(registry)}"
     registry.workspace.person.show(closing)
 

@@ -9,7 +9,7 @@ from nova_core.api import ConfigError, Settings
 
 _WEEK_MS = 7 * 24 * 3600 * 1000
 _REFUSED_ARGUMENTS = {
-    "user-data-dir": "Nova uses only its own profiles; name one with browser.profile",
+    "user-data-dir": "Nova uses only its own browser profiles; name one with browser.profile",
     "remote-debugging": "any local program could use your logins through a debugging port",
 }
 

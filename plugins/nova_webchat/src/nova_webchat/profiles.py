@@ -72,5 +72,5 @@ def free_profile(name: str | None, person: Person) -> Path:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise ConfigError(f"Can't make the profile {folder}: {error.strerror}.") from error
+        raise ConfigError(f"Can't make the browser profile {folder}: {error.strerror}.") from error
     return folder

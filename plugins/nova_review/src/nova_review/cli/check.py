@@ -63,6 +63,17 @@ def check(workspace: Workspace, /, **flags: Any) -> None:
 
     With no option it reads Nova's latest prepared or applied patch, or the one with this ID.
     Exit status: 0 for allow and warn, 3 for needs_human, 1 for block.
+
+    block: a secret (the tags secret and secret-fallback). With a nova:allow comment it is
+    needs_human, so that a writer can't excuse itself.
+
+    needs_human: destructive, tests and checks (deleted or disabled), auto-push, install-script,
+    deploy, payment, and size (20 files or more).
+
+    warn: dependency, ci, auth, crypto, and checks (a silenced linter).
+
+    Documentation is read only for secrets. The rules are patterns: they catch carelessness, not
+    someone who hides a command on purpose.
     """
     checked = _read(
         workspace, selected(flags, flags["patch_id"]), flags["patch_id"], flags["source"]

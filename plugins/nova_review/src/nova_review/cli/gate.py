@@ -48,7 +48,11 @@ def status(workspace: Workspace, name: str | None, session: str | None, as_json:
 def approve(
     workspace: Workspace, name: str | None, session: str | None, reason: str | None, as_json: bool
 ) -> None:
-    """Accept this exact patch, despite what now stands against it. Nothing is applied."""
+    """Accept this exact patch, despite what now stands against it. Nothing is applied.
+
+    It records who, when and why. A later finding or another patch opens the gate again. It never
+    lets a secret through, and under a review profile it can't stand in for the review.
+    """
     workspace.refuse_inside_command("gate")
     case = lookup.existing(workspace, session or name)
     case.pending_patch()

@@ -40,7 +40,11 @@ def list_roles(workspace: Workspace, as_json: bool) -> None:
 @click.option("--yes", is_flag=True, help="Apply the patch without asking.")
 @pass_workspace()
 def export(workspace: Workspace, tools: tuple[str, ...], check: bool, yes: bool) -> None:
-    """Write the roles as another tool's agents, in a patch that you see first."""
+    """Write the roles as another tool's agents, in a patch that you see first.
+
+    Text outside the nova-roles:start and nova-roles:end marks is kept, and an agent's file with no
+    marks is left alone.
+    """
     found = list(catalog(workspace).values())
     stale = {path: text for tool in tools for path, text in changes(workspace, tool, found).items()}
     if check and stale:

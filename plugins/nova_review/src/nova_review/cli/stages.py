@@ -30,7 +30,7 @@ _common = together(
     click.option(
         "--profile",
         type=click.Choice(get_args(policy.Profile)),
-        help="Roles and strictness. The patch is then applied only once it is found ready.",
+        help="A review profile: roles and strictness. Only a patch found ready is then applied.",
     ),
     flag("--human-always", "Open the human gate whatever is found."),
     json_option,
@@ -130,7 +130,9 @@ def ship(workspace: Workspace, /, **flags: Any) -> None:
 
 @click.command()
 @_with_task
-@flag("--until-green", "Go on until the tests and criteria pass, or a gate or a cap stops it.")
+@flag(
+    "--until-green", "Go on until the tests and criteria pass, or a cap or the human gate stops it."
+)
 @click.option(
     "--max-rounds",
     type=click.IntRange(min=1),

@@ -34,7 +34,12 @@ def run(
     insert: bool,
     print_: bool,
 ) -> None:
-    """Run a skill on a task, on a file, or with - from stdin to stdout."""
+    """Run a skill on a task, on a file, or with - from stdin to stdout.
+
+    With --on the result is a patch, which is not offered if those lines change meanwhile. With -
+    only the result goes to stdout, and nothing if it fails. Neither runs a command, unless --on is
+    given a page that says `output: task`.
+    """
     from nova_skills import job, runlog, runner
 
     words, filtering = " ".join(word for word in task if word != "-"), "-" in task
@@ -59,7 +64,11 @@ def run(
 @json_option
 @pass_workspace()
 def runs(workspace: Workspace, name: str | None, as_json: bool) -> None:
-    """List your runs in this project, oldest first."""
+    """List each use of a skill in this project, oldest first.
+
+    With --json each has `skill`, `page`, `surface`, `startedAt`, `provider`, `target`, `outcome`,
+    `messages`, `session` and `operations`. No text is logged.
+    """
     from nova_skills import runlog
 
     found = [each for each in runlog.read(workspace.root) if not name or each.skill == slug(name)]

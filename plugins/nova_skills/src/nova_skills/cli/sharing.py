@@ -60,7 +60,10 @@ def install(workspace: Workspace, names: tuple[str, ...], everything: bool) -> N
 @click.option("--yes", is_flag=True, help="Keep and enable the draft without being asked.")
 @pass_workspace(model=True)
 def new(workspace: Workspace, idea: tuple[str, ...], name: str | None, yes: bool) -> None:
-    """Have the model ask a few questions, and draft a skill."""
+    """Have the model ask a few questions, and draft a skill.
+
+    Without a terminal it reads the answers from stdin, and saves the draft disabled.
+    """
     from nova_skills.drafting import draft
 
     workspace.refuse_inside_command("skill new")
@@ -72,7 +75,14 @@ def new(workspace: Workspace, idea: tuple[str, ...], name: str | None, yes: bool
 @_name_option
 @pass_workspace()
 def import_(workspace: Workspace, path: Path, name: str | None) -> None:
-    """Take in a SKILL.md, a JSON object, or all the skills in a folder or a zip."""
+    """Take in a SKILL.md, a JSON object, or all the skills in a folder or a zip.
+
+    They are copied to your private base, and enabled. A JSON object has `name`, `description`,
+    `prompt` and `tools`. A lone SKILL.md brings only the neighbours that it links to.
+
+    A skill is refused if it holds a link or a path that leaves its folder, or if you have another
+    of that name. To take a newer version, delete its folder in your private base first.
+    """
     from nova_skills import importing, private
 
     workspace.refuse_inside_command("skill import")
@@ -145,7 +155,11 @@ def _show_unchanged(workspace: Workspace, name: str) -> None:
 def export(
     workspace: Workspace, name: str, out: Path | None, tool: str | None, user: bool, force: bool
 ) -> None:
-    """Write a skill as a SKILL.md folder or zip."""
+    """Write a skill as a SKILL.md folder or zip.
+
+    It follows the Agent Skills specification, and other keys travel in `metadata` as nova-KEY.
+    Other tools may treat `allowed-tools` as approval in advance.
+    """
     from nova_skills import exporting
 
     if (out is None) == (tool is None) or (user and not tool):
