@@ -242,7 +242,7 @@ def test_a_folder_of_a_repository_whose_history_holds_a_private_file(bubblewrap)
 
 def test_a_new_file_is_noticed_in_a_project_that_has_long_been_still(nova):
     nova.write({"docs/index.md": ""})
-    found = nova.app().files.off_limits()
+    found = nova.app().files.off_limits({})
     found.began_ns += 10**10
     assert found.is_current()
     changed = (docs := nova.root / "docs").stat().st_ctime_ns

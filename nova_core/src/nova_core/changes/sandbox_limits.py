@@ -47,7 +47,7 @@ class ProjectLimits:
         # A workspace's packages and settings lie above the project, but a home may be a repository.
         top = next((each for each in outer_folders(root) if not home.is_relative_to(each)), root)
         files = self.files if top == root else self.files.seen_from(top)
-        found = files.off_limits()
+        found = files.off_limits(files.stamps)
         if closed := next((each for each in found.private if root.is_relative_to(each)), None):
             raise NovaError(f"The project lies in {closed}, which is private or can't be listed")
         named = (Path(os.path.normpath(root / os.path.expanduser(each))) for each in also_readable)

@@ -8,7 +8,7 @@ from pathlib import Path
 from nova_core.project.files import ProjectFiles
 from nova_core.state.folder import NAME
 from nova_core.system.programs import path_entries
-from nova_core.visibility.off_limits import OffLimits
+from nova_core.visibility.survey import OffLimits
 
 SET_ASIDE = f"{NAME}/set-aside"
 
@@ -43,7 +43,7 @@ class GuardedNames:
         if self._before.is_current():
             return sorted(wrong)
         # Again after each round, since a new rule may have hidden another.
-        while new := [x for x in self._files.off_limits().governing if x not in self._known]:
+        while new := [x for x in self._files.off_limits({}).governing if x not in self._known]:
             wrong += map(self._set_aside, new)
             self._files.refresh()
         return sorted(wrong)

@@ -49,6 +49,7 @@ class Recorder:
             clock.touch(0o600)
             now_ns = clock.stat().st_mtime_ns
             snapshot, gaps = Camera(self.files, self.store, self.room).take(now_ns)
+        self.files.stamps = {path: folder.stamp for path, folder in snapshot.items()}
         step.sources = named_sources(command, root, cwd, lambda path: _covers(snapshot, path))
         # Every project has these, so they are named only to a command that names them.
         paths = [word.replace("\\", "/").split("/") for word in words_of(command)]

@@ -5,12 +5,12 @@ Hidden files are read here for masking alone: nothing of them is stored or sent.
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from glob import iglob
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from nova_core.config.outer import outer_folders
@@ -63,7 +63,9 @@ class OutputCheck:
         """It may move or delete the file that it prints."""
         clock = Clock()
         with suppress(OutOfTime):
-            self._keep([path for path, is_private in self._walk(clock) if is_private], clock)
+            found = clock.timed(self.files.own_files(self.files.stamps))
+            private = [folder + name for folder, _, names in found for name in names]
+            self._keep([*self._private.beside_the_project()], private, clock)
 
     def after_program(self, written: Written) -> None:
         self._copies.follow(written)
@@ -151,22 +153,17 @@ class OutputCheck:
 
     def _survey(self, clock: Clock) -> list[Path]:
         """Note the hidden settings, and keep the small private files. Gives the large ones."""
-        root, visible, found = self.files.root, set(self.files.paths()), dict(self._walk(clock))
-        beside = [os.path.relpath(file, root) for file in self._private.beside_the_project()]
-        self._hidden_settings = [path.replace(os.sep, "/") for path in beside] + [
-            path
-            for path in found
-            if path not in visible and _SETTINGS.search(path.rpartition("/")[2])
+        visible, found = set(self.files.paths()), [*clock.timed(self.files.own_files({}))]
+        beside = [*self._private.beside_the_project()]
+        hidden = (at + name for at, names, _ in found for name in names if at + name not in visible)
+        self._hidden_settings = [
+            *(os.path.relpath(file, self.files.root).replace(os.sep, "/") for file in beside),
+            *(path for path in hidden if _SETTINGS.search(path.rpartition("/")[2])),
         ]
-        return self._keep([path for path, is_private in found.items() if is_private], clock)
+        return self._keep(beside, [at + name for at, _, names in found for name in names], clock)
 
-    def _walk(self, clock: Clock) -> Iterator[tuple[str, bool]]:
-        """Reading the clock for each file would cost as much as the walk."""
-        files = self.files.every_own_file()
-        return chain.from_iterable(clock.timed(iter(lambda: list(islice(files, 200)), [])))
-
-    def _keep(self, paths: list[str], clock: Clock) -> list[Path]:
-        private = [*self._private.beside_the_project(), *(self.files.root / x for x in paths)]
+    def _keep(self, beside: list[Path], paths: list[str], clock: Clock) -> list[Path]:
+        private = [*beside, *(self.files.root / path for path in paths)]
         private.sort(key=lambda file: (".env" not in file.name, len(file.parts)))
         return [file for file in clock.timed(private) if not self._private.keep(file)]
 
@@ -225,10 +222,11 @@ class OutputCheck:
             self.ui.report(events.Trouble("Some files are yet to be searched for secrets."))
 
     def _learn_file(self, path: str, *, hidden: bool) -> None:
-        file = self.files.root / path
         try:
-            status = file.stat()  # a program follows a link such as .env -> ../shared/.env too
+            # A program follows a link such as .env -> ../shared/.env too.
+            status = os.stat(f"{self.files.root}{os.sep}{path}")
             if self._learnt.get(path) != (stamp := (status.st_size, status.st_mtime_ns)):
+                file = self.files.root / path
                 limit = MAX_FILE_BYTES if self.files.forms.of(path) else _LARGEST_BYTES
                 data = read_regular(file.resolve() if hidden else file, limit, path)
                 self.secrets.learn(self.files.forms.to_scan(path, data or b""), path, hidden=hidden)

@@ -21,10 +21,10 @@ from nova_core.system.files import long_path
 from nova_core.visibility.exclude_setting import ExcludeLists
 from nova_core.visibility.globs import FOLDER
 from nova_core.visibility.layers import Hidden, Scope, Visibility, protecting_rule
-from nova_core.visibility.off_limits import OffLimits, off_limits
 from nova_core.visibility.paths import fold, locate, normalize, read_regular, refusal
 from nova_core.visibility.standing import Standing
-from nova_core.visibility.walk import Listing, every_own_file, walk
+from nova_core.visibility.survey import OffLimits, Stamps, Survey
+from nova_core.visibility.walk import Listing, walk
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 """The largest file that Nova patches or scans."""
@@ -72,11 +72,14 @@ class ProjectFiles:
         self._told: set[str] = set()
         self._vendored = False
         self.memory: Memory | None = None
+        self._survey = Survey(self._real_root)
         self.refresh()
 
     def refresh(self) -> None:
         """Forget the listing and the rules, which are read again when needed."""
         self._walked: Listing | None = None
+        self.stamps: Stamps = {}
+        """From the snapshot for a program that is about to start."""
         self._visibility: Visibility | None = None
         self._with_vendored: ProjectFiles | None = None
         encodings = StatedEncodings(self._real_root, self.encodings, self._warn)
@@ -135,12 +138,12 @@ class ProjectFiles:
             scope = self._open_scopes[folder]
         return bool(rules.private(scope, [last]))
 
-    def every_own_file(self) -> Iterator[tuple[str, bool]]:
-        """Hidden files too, each with whether it is private. They are read only to mask them."""
-        return every_own_file(self._real_root, self._rules())
+    def own_files(self, stamps: Stamps) -> Iterator[tuple[str, list[str], list[str]]]:
+        """Each folder, its files, hidden or not, and the private ones. Only for masking them."""
+        return self._survey.own_files(self._rules(), stamps)
 
-    def off_limits(self) -> OffLimits:
-        return off_limits(self._real_root, self._rules(), governs_nova)
+    def off_limits(self, stamps: Stamps) -> OffLimits:
+        return self._survey.off_limits(self._rules(), stamps, governs_nova)
 
     def keep_private(self, lists: ExcludeLists) -> None:
         """Obey these rules too, until the task ends."""

@@ -88,6 +88,9 @@ class Git:
 
     def setting(self, key: str, kind: str, default: str) -> str:
         """A value as Git reads it for that kind, such as `path` or `bool`."""
+        plain = self._settings.get(key.lower(), default)
+        if plain in ("true", "false") or key.lower() not in self._settings:
+            return plain  # which saves starting Git again
         asked = ("-z", f"--type={kind}", f"--default={default}", "--get", key)
         return os.fsdecode(self.ask("config", *asked).removesuffix(b"\0"))
 
@@ -100,10 +103,14 @@ class Git:
             blobs[each] = stream.read(int(size) + 1)[:-1]
         return blobs
 
-    @cached_property
+    @property
     def keys(self) -> list[str]:
         """The names of all the settings that are made."""
-        return self.entries("config", "--list", "--name-only")
+        return list(self._settings)
+
+    @cached_property
+    def _settings(self) -> dict[str, str]:
+        return dict(entry.partition("\n")[::2] for entry in self.entries("config", "--list"))
 
     @cached_property
     def _blanked_programs(self) -> list[str]:

@@ -81,7 +81,7 @@ class Visibility:
         self._trusted = frozenset(standing.trusted())
         earlier = standing.earlier(exclude)
         standing.keep(exclude)
-        self.basis = (exclude, earlier, self._trusted)
+        self.basis = (repr(exclude), earlier, self._trusted)
         """What the rules depend on beside `sources`."""
         self.doubts: list[str] = []
         """Why files may be visible that the person has hidden."""
@@ -132,6 +132,11 @@ class Visibility:
         found = self._private(scope, entries, self._by_novaignore(scope, entries))
         noise = self.noise(scope, list(found), with_builds=False)
         return {entry: why for entry, why in found.items() if entry not in noise}
+
+    def basis_of_privacy(self, scope: Scope) -> object:
+        """While this is equal, so is what `private` says of the same entries."""
+        layers = [(rules.fingerprint, rules in scope.untracked) for rules in scope.nova]
+        return self.basis, self._stores, layers
 
     def noise(self, scope: Scope, entries: Sequence[str], *, with_builds: bool) -> set[str]:
         """The dependencies, environments and caches among the entries."""

@@ -7,10 +7,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from nova_core.errors import NovaError
+from nova_core.system.files import open_to_read
 from nova_core.system.git import Git
 from nova_core.system.programs import find_program
 from nova_core.visibility.paths import MAX_PATH, printable, read_regular
@@ -21,7 +22,7 @@ _WITHOUT_GIT = (
     " but an ignored file that Git tracks is hidden."
 )
 _MAY_HIDE = re.compile(rb"(?i)excludesfile|\[\s*include|sparsecheckout\s*=\s*true")
-_IGNORE_FILE = re.compile(rb"\.(?:nova|git)ignore\0")
+_IGNORE_FILE = re.compile(rb"ignore\0")
 
 
 class Repository:
@@ -45,17 +46,17 @@ class Repository:
         elif self._own:
             with self._asking("repository", "its settings and its index are left out of account"):
                 git = replace(self._git, store=".git")
-                common = git.ask("rev-parse", "--git-common-dir").removesuffix(b"\n")
+                common = self._ask(git, "rev-parse", "--git-common-dir").removesuffix(b"\n")
                 self._git, self.folder = git, top / os.fsdecode(common)
 
     def exclude_files(self) -> dict[str, Path]:
         """Git's ignore files, weakest first, by labels that don't reveal the person's folders."""
         files = {}
         xdg = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-        named = os.path.expanduser(usual := f"{xdg}/git/ignore")
+        named = os.path.expanduser(f"{xdg}/git/ignore")
         if self._has_git:
             with self._asking("settings", "core.excludesFile is unknown"):
-                named = self._git.setting("core.excludesFile", "path", usual)
+                named = self._git.setting("core.excludesFile", "path", named)
         if sys.platform == "win32" and named.endswith("/git/ignore") and not os.path.exists(named):
             named = os.path.expandvars(r"%APPDATA%\Git\ignore")  # where Git for Windows looks next
         if named:
@@ -68,7 +69,7 @@ class Repository:
     def ignore_case(self) -> bool:
         on_disk = _ignores_case(self._top)
         with suppress(NovaError):  # `exclude_files` has said why
-            return self._git.setting("core.ignoreCase", "bool", str(on_disk)) == "true"
+            return self._git.setting("core.ignoreCase", "bool", str(on_disk).lower()) == "true"
         return on_disk
 
     def own_files(self) -> list[Path]:
@@ -90,7 +91,8 @@ class Repository:
         index, found = self._index, {}
         for name in _IGNORE_FILE.finditer(index):
             path = os.fsdecode(index[index.rfind(b"\0", 0, name.start()) + 1 : name.end() - 1])
-            if path.rpartition("/")[2][0] == "." and not os.path.lexists(self._top / path):
+            is_rules = path.rpartition("/")[2] in (".gitignore", ".novaignore")
+            if is_rules and not os.path.lexists(self._top / path):
                 try:
                     found[path] = self._git.ask("cat-file", "blob", f":0:{path}")
                 except NovaError as error:
@@ -105,8 +107,20 @@ class Repository:
     def _index(self) -> bytes:
         if self._git.store != os.devnull:
             with self._asking("index", "ignored files are hidden even if it tracks them"):
-                return self._git.ask("ls-files", "-z")
+                return self._ask(self._git, "ls-files", "-z")
         return b""
+
+    def _ask(self, git: Git, *words: str) -> bytes:
+        """For an answer that lasts as long as the index, which ends with its own checksum."""
+        try:
+            at_once = getattr(os, "O_NONBLOCK", 0)  # it may be a pipe
+            with open_to_read((self._own or self._top) / "index", at_once) as index:
+                status = os.fstat(index.fileno())
+                index.seek(-32, os.SEEK_END)
+                stamp = status.st_ino, status.st_mtime_ns, status.st_size, index.read()
+        except OSError:
+            return git.ask(*words)
+        return _remembered(git, stamp, words)
 
     def _cased(self, path: bytes) -> bytes:
         return path.lower() if self.ignore_case else path
@@ -136,6 +150,11 @@ class Repository:
             if _MAY_HIDE.search(data or b""):
                 return self._doubt(cause)
         return None
+
+
+@lru_cache(maxsize=8)
+def _remembered(git: Git, _stamp: object, words: tuple[str, ...]) -> bytes:
+    return git.ask(*words)
 
 
 def find_top(folder: Path) -> Path | None:

@@ -62,6 +62,7 @@ class RuleSet:
 
     def _compile(self, rules: list[tuple[IgnoreRule, bytes]]) -> None:
         self._rules = rules
+        self.fingerprint = hash((self._base, self._ignore_case, *rules))
         self._anchored = any(rule.anchored for rule, _ in rules)
         self._sets = [
             (GlobSet((expression for _, expression in group), self._ignore_case), group)
@@ -71,6 +72,8 @@ class RuleSet:
 
     def decide(self, folder: str, entries: Sequence[str]) -> dict[str, IgnoreRule]:
         """The last matching rule for each of a folder's entries that has one."""
+        if not entries:
+            return {}
         inside = self._composed(folder[len(self._base) :]) if self._anchored else ""
         names = entries if "".join(entries).isascii() else [*map(self._composed, entries)]
         return {

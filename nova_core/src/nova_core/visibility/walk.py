@@ -3,12 +3,11 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import NamedTuple
 
 from nova_core.system.files import is_link, long_path
-from nova_core.visibility.built_in_rules import GENERATED_MARKS, STORES
 from nova_core.visibility.globs import FOLDER
 from nova_core.visibility.layers import MARKS, Hidden, Scope, Visibility
 from nova_core.visibility.paths import MAX_PATH, name_fault, printable, surely_portable
@@ -70,38 +69,6 @@ def walk(
         warn(min(refused) + more)
     found.sort()
     return Listing(found, {folder: why for folder, why in passed.items() if why.may_hold_code})
-
-
-def every_own_file(root: Path, visibility: Visibility) -> Iterator[tuple[str, bool]]:
-    """Each file that is no dependency or tool's output, hidden or not, and whether it is private.
-
-    A program follows links, so those to a file or a private folder count.
-    """
-    pending, entered = [("", visibility.root_scope, False)], set[str]()
-    while pending:
-        folder, scope, is_private = pending.pop()
-        try:
-            with os.scandir(long_path(root / folder)) as listing:
-                found = {x.name + FOLDER * x.is_dir(): x for x in listing if x.name not in STORES}
-        except OSError:
-            continue
-        entries = [entry for entry in found if entry.removesuffix(FOLDER).isprintable()]
-        if folder and not {entry.rstrip(FOLDER) for entry in entries}.isdisjoint(GENERATED_MARKS):
-            continue
-        if folder and not is_private:
-            scope = visibility.enter(scope, folder.split("/")[-2], None, ".novaignore" in found)
-        private = set(entries if is_private else visibility.private(scope, entries))
-        folders = [entry for entry in entries if entry[-1] == FOLDER]
-        noise = visibility.noise(scope, folders, with_builds=False)
-        noise |= visibility.noise(scope, [*{*folders} - private], with_builds=True)
-        yield from ((folder + x, x in private) for x in entries if x[-1] != FOLDER)
-        for entry in {*folders} - noise:
-            if found[entry].is_symlink() or _is_junction(found[entry]):
-                target = os.path.realpath(found[entry])
-                if entry not in private or target in entered or root.is_relative_to(target):
-                    continue
-                entered.add(target)
-            pending.append((f"{folder}{entry[:-1]}/", scope, entry in private))
 
 
 def _list(folder: str) -> tuple[list[str], bool]:
