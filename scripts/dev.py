@@ -5,6 +5,7 @@ nova [ARGS]   run Nova itself
 test [ARGS]   run the tests, but for the slow installs (`-m install`); or give pytest ARGS
 lint          run ruff, mypy and import-linter
 bench [NAME]  run the benchmarks
+docs          write the manual's reference pages from the code
 """
 
 import hashlib
@@ -95,7 +96,7 @@ def lint() -> None:
 
 def main() -> None:
     action, *arguments = sys.argv[1:] or [""]
-    if action not in ("demo", "nova", "test", "lint", "bench"):
+    if action not in ("demo", "nova", "test", "lint", "bench", "docs"):
         sys.exit(f"Usage: python scripts/dev.py ACTION\n\n{__doc__}")
     set_up(for_development=action not in ("demo", "nova"))
     # As an ordinary install would, even where PYTHONDONTWRITEBYTECODE is set.
@@ -106,6 +107,8 @@ def main() -> None:
         lint()
     elif action == "bench":
         run(PYTHON, "-m", "benchmarks", *arguments)
+    elif action == "docs":
+        run(PYTHON, "scripts/reference.py", *arguments)
     else:
         run(BIN / "nova", *(["demo"] if action == "demo" else arguments), folder=None)
 

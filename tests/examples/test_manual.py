@@ -1,25 +1,40 @@
-"""The manual's links lead somewhere, it leaves no command out, and its examples work."""
+"""The manual agrees with the program: its links, commands, messages, figures and examples."""
 
+import ast
 import re
+import shlex
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
+import click
 import pytest
 
-from nova_core.cli.catalog import BUILT_IN
+from nova_core.cli.app import nova as root_command
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-FENCED = re.compile(r"^(`{3,})(\w*)\n(.*?)^\1$", re.DOTALL | re.MULTILINE)
+DISTRIBUTIONS = sorted(
+    [*ROOT.glob("nova_*/pyproject.toml"), *ROOT.glob("plugins/*/pyproject.toml")]
+)
+READMES = [path.with_name("README.md") for path in DISTRIBUTIONS]
+PAGES = sorted(
+    [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/*/*.md"), *READMES]
+)
+FENCED = re.compile(r"^ *(`{3,})(\w*)\n(.*?)^ *\1$", re.DOTALL | re.MULTILINE)
 BASKET = "def total(prices, discount=0):\n    subtotal = sum(prices)\n    return subtotal\n"
 
 
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
 def prose(page):
-    return FENCED.sub("", page.read_text(encoding="utf-8"))
+    return FENCED.sub("", text_of(page))
 
 
-def blocks(name, language):
-    text = (ROOT / "docs" / name).read_text(encoding="utf-8")
-    return [body for _, kind, body in FENCED.findall(text) if kind == language]
+def blocks(page, language):
+    return [body for _, kind, body in FENCED.findall(text_of(page)) if kind == language]
 
 
 def anchors(page):
@@ -33,20 +48,87 @@ def leads_somewhere(link, page):
     return target.exists() and (not anchor or anchor in anchors(target))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
-    assert [link for link in links if not leads_somewhere(link, page)] == []
+def links(page):
+    return re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose(page)))
 
 
-def test_every_command_of_the_core_is_listed():
-    listed = re.findall(r"`nova (\w+)", prose(ROOT / "docs" / "commands.md"))
-    assert set(BUILT_IN) - set(listed) == set()
+@pytest.fixture(scope="module")
+def strings_of_the_code():
+    sources = [file for each in DISTRIBUTIONS for file in each.parent.glob("src/**/*.py")]
+    nodes = (node for file in sources for node in ast.walk(ast.parse(file.read_bytes())))
+    return "\n".join(str(node.value) for node in nodes if isinstance(node, ast.Constant))
 
 
-@pytest.mark.parametrize("page", ["getting-started", "files", "limits", "settings", "tests"])
+def test_the_generated_pages_are_up_to_date():
+    check = [sys.executable, ROOT / "scripts" / "reference.py", "--check"]
+    done = subprocess.run(check, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+def test_every_link_leads_somewhere():
+    broken = [(page, x) for page in PAGES for x in links(page) if not leads_somewhere(x, page)]
+    assert broken == []
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {ROOT / link.partition("#")[0] for link in links(ROOT / "README.md")}
+    assert set(ROOT.glob("docs/**/*.md")) - linked == set()
+
+
+def test_every_distribution_ships_its_readme():
+    assert {tomllib.loads(text_of(x))["project"]["readme"] for x in DISTRIBUTIONS} == {"README.md"}
+
+
+def test_the_pages_that_the_code_names_exist(strings_of_the_code):
+    named = re.findall(r"See (docs/[\w/-]+\.md)", strings_of_the_code)
+    assert named
+    assert [page for page in named if not (ROOT / page).exists()] == []
+
+
+def test_troubleshooting_quotes_real_messages(strings_of_the_code):
+    quotes = re.findall(r"^> (.*)", text_of("docs/troubleshooting.md"), re.MULTILINE)
+    assert quotes
+    assert [quote for quote in quotes if quote not in strings_of_the_code] == []
+
+
+def test_the_readmes_figures_are_those_of_the_benchmarks():
+    figures = re.findall(r"\d+ of \d+", text_of("README.md"))
+    assert figures
+    assert [each for each in figures if each not in text_of("docs/benchmarks.md")] == []
+
+
+def exists(line):
+    command, words = root_command, shlex.split(line, comments=True)[1:]
+    while words and isinstance(command, click.Group) and words[0][0].islower():
+        command = command.get_command(click.Context(command), words.pop(0))
+    if command is None:
+        return False
+    known = {"--help", *(x for each in command.params for x in each.opts + each.secondary_opts)}
+    return words[:1] == ["COMMAND"] or all(x in known for x in words if x.startswith("--"))
+
+
+def test_every_command_and_option_that_is_shown_exists(nova):
+    shown = set()
+    for page in PAGES:
+        shown.update(re.findall(r"`(nova [^`]*)`", prose(page)))
+        shown.update(re.findall(r"(?m)^ *(nova .*)", "".join(blocks(page, "powershell"))))
+    assert len(shown) > 100
+    assert sorted(line for line in shown if not exists(line)) == []
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "guides/larger-change",
+        "reference/configuration",
+        "reference/files",
+        "reference/programs",
+        "reference/review",
+        "reference/secrets",
+    ],
+)
 def test_the_examples_of_nova_toml_are_accepted(nova, page):
-    examples = blocks(f"{page}.md", "toml")
+    examples = blocks(f"docs/{page}.md", "toml")
     assert examples
     for example in examples:
         nova.write({"nova.toml": example})
@@ -55,10 +137,11 @@ def test_the_examples_of_nova_toml_are_accepted(nova, page):
 
 
 def test_the_untidy_patch_is_repaired_as_shown(nova):
-    nova.write({"shop/basket.py": BASKET, "reply.md": blocks("patches.md", "diff")[0]})
+    page = "docs/reference/patches.md"
+    nova.write({"shop/basket.py": BASKET, "reply.md": blocks(page, "diff")[0]})
     result = nova.run("apply", "--patch", "reply.md", "--yes")
     printed = (result.out + result.err).splitlines()
-    shown = blocks("patches.md", "text")[0].splitlines()
+    shown = blocks(page, "text")[0].splitlines()
     assert [line for line in shown if line not in printed] == []
     assert nova.read("shop/basket.py").endswith("    return subtotal - discount\n")
 
@@ -66,7 +149,7 @@ def test_the_untidy_patch_is_repaired_as_shown(nova):
 def test_the_other_formats_of_a_patch_land(nova):
     app = "def start():\n    run(debug=True)\n"
     nova.write({"shop/basket.py": BASKET, "app.py": app, "old.py": "", "README.md": "Old\n"})
-    *_, search_and_replace, envelope = blocks("patches.md", "text")
+    *_, search_and_replace, envelope = blocks("docs/reference/patches.md", "text")
     for example in (search_and_replace, envelope):
         nova.fix(example, flags=("--file", "README.md", "--approve", "write"))
     assert nova.read("shop/basket.py").endswith("    return subtotal - discount\n")

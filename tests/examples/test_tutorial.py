@@ -4,29 +4,22 @@ from pathlib import Path
 
 import pytest
 
-from nova_core import hookspecs, testing
 from tests.core.testing.packages import install, run_own_tests
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "nova-provider-pipe"
-PAGE = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "guides" / "plugin.md").read_text(encoding="utf-8")
 SOURCES = sorted(EXAMPLE.glob("src/*/*.py"))
 
 
 def test_the_page_shows_the_examples_code_and_no_other():
-    tutorial = PAGE[PAGE.index("## Tutorial") : PAGE.index("## Hooks")]
-    shown = re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL)
+    shown = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
     files = [*SOURCES, *EXAMPLE.glob("tests/*.py")]
     assert "\n\n".join(shown) == "\n\n".join(path.read_text(encoding="utf-8") for path in files)
 
 
 def test_the_provider_is_under_50_lines():
     assert 0 < sum(len(path.read_text(encoding="utf-8").splitlines()) for path in SOURCES) < 50
-
-
-def test_the_reference_names_every_hook_and_all_of_the_kit():
-    hooks = [name for name in vars(hookspecs) if name.startswith("nova_")]
-    assert [name for name in [*hooks, *testing.__all__] if f"`{name}" not in PAGE] == []
 
 
 @pytest.mark.install

@@ -268,4 +268,4 @@ def _validate(model: type[Model], data: object, where: str) -> Model:
         unknown = fault["type"] == "extra_forbidden"
         reason = "no such key" if unknown else fault["msg"].removeprefix("Value error, ")
         problem = f"{key}: {reason}" if key else reason
-        raise ConfigError(f"{where}: {problem}. See docs/chat-sites.md.") from error
+        raise ConfigError(f"{where}: {problem}. See docs/reference/chat-sites.md.") from error
