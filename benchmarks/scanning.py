@@ -64,7 +64,7 @@ def main(counts: tuple[int, ...]) -> None:
             (nova, peak, listed), (git, _, expected) = best_of_five(Path(folder), NOVA, GIT)
         print(
             f"{count:,} files, {len(RULES)} rules: Nova {nova:.2f} s of CPU, Git {git:.2f} s,"
-            f" ratio {nova / git:.1f} (target 4); {peak:.0f} MB (target 150 at 100,000);"
+            f" ratio {nova / git:.1f} (target 3); {peak:.0f} MB (target 150 at 100,000);"
             f" same files: {listed == expected}"
         )
 

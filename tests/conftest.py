@@ -1,11 +1,9 @@
 import os
 import shutil
 import sys
-from functools import cache
 from pathlib import Path
 
 import pytest
-from importlib_metadata import entry_points
 
 from tests.core.driver import Nova
 
@@ -27,11 +25,9 @@ def private_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=True, scope="session")
 def without_needless_waits():
-    """Each test runs many commands in this process, and these two took a third of their time."""
-    scan = cache(lambda group, _: entry_points(group=group))
+    """Each test runs many commands in this process, and would spend its time on the disk."""
     with pytest.MonkeyPatch.context() as patcher:
         patcher.setattr(os, "fsync", lambda _: None)  # no test cuts the power
-        patcher.setattr("nova_core.plugins.entry_points", lambda group: scan(group, (*sys.path,)))
         yield
 
 

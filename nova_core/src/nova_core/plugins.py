@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import pluggy
-from importlib_metadata import EntryPoint, entry_points
+from importlib_metadata import EntryPoint
 
 from nova_core import hookspecs
 from nova_core.errors import NovaError
 from nova_core.lazy import load
+from nova_core.system.installed import installed
 
 if TYPE_CHECKING:
     from nova_core.contracts.confining import CommandSandbox
@@ -86,7 +87,7 @@ class Plugins:
 
     @cached_property
     def installed(self) -> list[Plugin]:
-        found = sorted(map(Plugin, entry_points(group=GROUP)), key=lambda plugin: plugin.name)
+        found = sorted(map(Plugin, installed(group=GROUP)), key=lambda plugin: plugin.name)
         active: dict[str, Plugin] = {}
         for plugin in found:
             names = {plugin.name, plugin.name.partition(".")[0]}  # `a` also stands for `a.b`

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -158,3 +159,11 @@ def test_completion_offers_commands_and_options(nova, monkeypatch):
     monkeypatch.setenv("COMP_WORDS", "nova fix --no")
     monkeypatch.setenv("COMP_CWORD", "2")
     assert start().stdout.split() == ["plain,--no-apply"]
+
+
+@pytest.mark.parametrize("command", ["history", "context files", "secrets scan"])
+def test_a_command_that_only_reads_loads_neither_the_lander_nor_the_loop(nova, command):
+    traced = [sys.executable, "-P", "-X", "importtime", "-m", "nova_core", *command.split()]
+    trace = subprocess.run(traced, capture_output=True, text=True, check=True).stderr
+    assert "nova_core.app.project" in trace
+    assert not re.search(r"nova_core\.(patching\.place|agent|tools)\b", trace)

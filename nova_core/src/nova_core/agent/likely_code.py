@@ -38,9 +38,8 @@ class LikelyCode:
             self.ui.report(
                 events.Trouble(f"nova.toml sets {SETTING} to false, so no code is guessed.")
             )
-        elif not self.finders.present:
-            raise NovaError(NO_FINDER)
         else:
+            self.finders.require()
             self._turned_on = True
 
     def attach(self, job: Job, limit: int, *, may_ask: bool = True) -> None:

@@ -13,10 +13,12 @@ from nova_core.terminal.console import Terminal
 
 if TYPE_CHECKING:
     from nova_core.app.parts import App
+    from nova_core.app.project import Project
     from nova_core.contracts.host import Person
 
 Function = Callable[..., Any]
 Decorated = TypeVar("Decorated", bound=Function)
+Opened = TypeVar("Opened", bound="Project")
 
 SHELLS_APP = "nova.shell"
 """Where, in click's `meta`, the shell leaves its `App` for the commands that it runs."""
@@ -67,27 +69,35 @@ def model_options(function: Function) -> Function:
 def open_app(options: dict[str, Any], *, model: bool) -> "App":
     """Take the common options out of `options`. Those given before the subcommand count too."""
     from nova_core.app.parts import App
+
+    if shells := _shells_app(options):
+        return _borrowed(shells, options)
+    app = _opened(App, options)
+    click.get_current_context().call_on_close(app.outbound.close)
+    if model:
+        app.trusting.offer()
+        app.providers.for_this_run = _take(options, "provider")
+        app.outbound.budget.limit = _take(options, "max_messages")
+        app.approvals.grant(_take(options, "approve") or ())
+    return app
+
+
+def _shells_app(options: dict[str, Any]) -> "App | None":
+    return None if options.get("project") else click.get_current_context().meta.get(SHELLS_APP)
+
+
+def _opened(kind: type[Opened], options: dict[str, Any]) -> Opened:
     from nova_core.terminal.dialogue import Dialogue
 
     context = click.get_current_context()
-    if (shells := context.meta.get(SHELLS_APP)) and not options.get("project"):
-        return _borrowed(shells, options)
-    outer = context.find_root().params
-
-    def take(name: str) -> Any:
-        value = options.pop(name, None)
-        return outer.get(name) if value in (None, ()) else value
-
     terminal = context.ensure_object(Terminal)
-    folder = take("project") or context.meta.get(FOLDER_FINDER, Path)()
-    app = App(folder, Dialogue(terminal), terminal)
-    context.call_on_close(app.outbound.close)
-    if model:
-        app.trusting.offer()
-        app.providers.for_this_run = take("provider")
-        app.outbound.budget.limit = take("max_messages")
-        app.approvals.grant(take("approve") or ())
-    return app
+    folder = _take(options, "project") or context.meta.get(FOLDER_FINDER, Path)()
+    return kind(folder, Dialogue(terminal), terminal)
+
+
+def _take(options: dict[str, Any], name: str) -> Any:
+    value, outer = options.pop(name, None), click.get_current_context().find_root().params
+    return outer.get(name) if value in (None, ()) else value
 
 
 def _borrowed(app: "App", options: dict[str, Any]) -> "App":
@@ -119,6 +129,19 @@ def pass_app(*, model: bool = False) -> Callable[[Function], Function]:
         return project_option(model_options(command) if model else command)
 
     return decorate
+
+
+def pass_project(function: Function) -> Function:
+    """For a command that only reads, and so starts sooner without the rest of the `App`."""
+
+    @wraps(function)
+    def command(project: Path | None, **options: Any) -> Any:
+        from nova_core.app.project import Project
+
+        named = {"project": project}
+        return function(_shells_app(named) or _opened(Project, named), **options)
+
+    return project_option(command)
 
 
 def pass_workspace(*, model: bool = False) -> Callable[[Function], Function]:

@@ -1,4 +1,4 @@
-"""The one place where a project's parts are built. Each receives only those that it uses."""
+"""Building the parts that change a project or talk to a model. Each gets only those it uses."""
 
 import threading
 from functools import partial
@@ -19,7 +19,7 @@ from nova_core.agent.steps.send import SendStep
 from nova_core.agent.tasks import Tasks
 from nova_core.agent.updates import Updates
 from nova_core.app.desk import Desk
-from nova_core.app.switchboard import Switchboard
+from nova_core.app.project import Project
 from nova_core.app.trusting import Trusting
 from nova_core.app.unfinished import Unfinished
 from nova_core.app.workspace import ProjectWorkspace
@@ -53,30 +53,13 @@ from nova_core.chat.own_diff import OwnDiff
 from nova_core.chat.pictures import Pictures
 from nova_core.chat.sender import Sender
 from nova_core.config.approvals import Approvals
-from nova_core.config.settings import LayeredSettings
-from nova_core.contracts.events import Trouble
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Person
-from nova_core.contracts.inspection import Scanner
 from nova_core.contracts.serving import Tools
-from nova_core.errors import NovaError
-from nova_core.history.history import History
-from nova_core.history.journal import Journal
-from nova_core.history.recorder import Recorder
-from nova_core.history.setup import Setup
-from nova_core.history.store import Store
-from nova_core.history.timeline import Timeline
-from nova_core.history.views import Views
 from nova_core.masking.output_check import OutputCheck
-from nova_core.masking.secrets import Secrets
 from nova_core.outbound.door import Outbound
 from nova_core.outbound.ledger import Ledger
 from nova_core.outbound.providers import Providers
-from nova_core.plugins import Plugins
-from nova_core.project.files import ProjectFiles
-from nova_core.state.folder import NAME, StateFolder
-from nova_core.state.log import RunLog
-from nova_core.system.files import make_private
 from nova_core.tools.ask import Ask
 from nova_core.tools.base import Tool
 from nova_core.tools.dispatch import Dispatcher
@@ -89,22 +72,8 @@ from nova_core.tools.run import Run
 from nova_core.tools.search import Search
 
 
-def project_root(folder: Path) -> Path:
-    root = folder.expanduser().resolve()
-    if not root.is_dir():
-        problem = "is not a folder" if root.exists() else "does not exist"
-        raise NovaError(f"The project {folder} {problem}. Name an existing folder.")
-    if NAME in root.parts:
-        raise NovaError(f"{root} is inside Nova's own {NAME}. Run Nova from the project's folder.")
-    return root
-
-
-class App:
-    """For front ends only: no part is given this object. Building it creates no file.
-
-    `front_end` takes the core's typed events and questions. `person` is lent to plugins, which
-    speak in their own words. While `cancel` is set, all work stops with `Cancelled`.
-    """
+class App(Project):
+    """For front ends only: no part is given this object."""
 
     def __init__(
         self,
@@ -113,26 +82,18 @@ class App:
         person: Person,
         cancel: threading.Event | None = None,
     ) -> None:
-        self.root, self.ui, self.person = (
-            project_root(folder),
-            Switchboard(front_end, cancel),
-            person,
-        )
-        self._build_project()
-        self._build_history()
+        super().__init__(folder, front_end, person, cancel)
+        self.approvals, self.versions = Approvals(self.settings, self.ui), Versions()
         self._build_changes()
         self._build_chat(cancel)
         self._build_tools()
         self._build_agent()
         self._build_workspace(front_end)
-        self._take_up_settings()
-        make_private(self.state.path())
-        self.journal.recover()
 
     def refresh(self) -> None:
         """Take up changes to the settings and the files, so that a new policy binds at once."""
         self.settings.reload()
-        self._take_up_settings()
+        self._rebind()
         self.outbound.forget_refusals()
 
     def open_desk(self) -> Desk:
@@ -154,40 +115,9 @@ class App:
             self.person,
         )
 
-    def _build_project(self) -> None:
-        root = self.root
-        self.state, self.settings = StateFolder(root), LayeredSettings(root)
-        self.log, self.plugins = RunLog(self.state), Plugins(self._warn)
-        self.approvals = Approvals(self.settings, self.ui)
-        self.files = ProjectFiles(
-            root,
-            scanner=self._scanner,
-            forms=self.plugins.forms,
-            guide=self.plugins.guide,
-            warn=self._warn,
-        )
-        self.files.standing.trusted = self.settings.trust.negations
-        self.secrets = Secrets(root, self.settings, self.plugins, self.state.signer)
-        self.versions = Versions()
-
-    def _build_history(self) -> None:
-        state, files, settings = self.state, self.files, self.settings
-        store = Store(state)
-        self.timeline = timeline = Timeline(state, store)
-        views = Views(state, store, timeline, files, self.secrets, settings, self._warn)
-        recorder = Recorder(state, store, files, settings)
-        self.journal = Journal(state, store, timeline, recorder, views, self.ui, self.ui.pause)
-        self.history = History(state, files, store, timeline, self.journal, views)
-        self.setup = Setup(state, files, views, self.ui)
-
     def _build_changes(self) -> None:
-        files, secrets, settings, ui, log = (
-            self.files,
-            self.secrets,
-            self.settings,
-            self.ui,
-            self.log,
-        )
+        files, secrets, settings, ui = self.files, self.secrets, self.settings, self.ui
+        log = self.log
         state, history, plugins, approvals = self.state, self.history, self.plugins, self.approvals
         check = OutputCheck(files, secrets, ui)
         self.faults = faults = Faults(files, plugins, ui)
@@ -242,13 +172,8 @@ class App:
         self.asking = Asking(self.storage, self.history, WideDiff(files, self.finders))
 
     def _build_tools(self) -> None:
-        files, secrets, settings, ui, log = (
-            self.files,
-            self.secrets,
-            self.settings,
-            self.ui,
-            self.log,
-        )
+        files, secrets, settings, ui = self.files, self.secrets, self.settings, self.ui
+        log = self.log
         attachments, planner, preparer = self.attachments, self.planner, self.preparer
         self.kept_files = kept = KeptFiles(self.state, files)
         tools: list[Tool[Any]] = [
@@ -323,9 +248,7 @@ class App:
 
     def _build_workspace(self, front_end: FrontEnd) -> None:
         settings, state, history, ui = self.settings, self.state, self.history, self.ui
-        self.trusting = Trusting(
-            settings, state, history, self.providers, ui, self._take_up_settings
-        )
+        self.trusting = Trusting(settings, state, history, self.providers, ui, self._rebind)
         self.workspace: ProjectWorkspace = ProjectWorkspace(
             self.root,
             self.person,
@@ -383,24 +306,5 @@ class App:
             self.new_sender,
         )
 
-    def _take_up_settings(self) -> None:
-        self.files.exclude = self.settings.exclusions()
-        self.files.encodings = self.settings.config.encodings
-        self.files.refresh()
-        if not self.outbound.channels:  # an open chat keeps its provider
-            # A plugin that the team configures is part of its policy.
-            disabled, kept = self.settings.config.plugins.disabled, self.settings.team("plugins")
-            self.plugins.turn_off(disabled, but=kept)
-
-    def _scanner(self) -> Scanner | None:
-        name = self.settings.config.scanner
-        scanner = self.plugins.scanners().get(name)
-        if scanner is None and self.settings.origin(("scanner",)) != "default":
-            raise NovaError(
-                f"The scanner {name!r} is missing, off or broken."
-                " Install it (see `nova plugins list`), or change the `scanner` setting."
-            )
-        return scanner
-
-    def _warn(self, message: str) -> None:
-        self.ui.report(Trouble(message))
+    def _rebind(self) -> None:
+        self._take_up_settings(plugins_too=not self.outbound.channels)  # a chat keeps its provider

@@ -7,6 +7,7 @@ from nova_core.contracts import events
 from nova_core.contracts.finding import CodeFinder, Excerpt
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.workspace import Workspace
+from nova_core.errors import NovaError
 from nova_core.plugins import Plugins, describe
 
 NO_FINDER = (
@@ -24,6 +25,10 @@ class Finders:
     @property
     def present(self) -> bool:
         return bool(self.plugins.finders())
+
+    def require(self) -> None:
+        if not self.present:
+            raise NovaError(NO_FINDER)
 
     def likely(self, task: str, characters: int) -> Iterator[Excerpt]:
         return self._ask(lambda finder: finder.likely(self.workspace(), task, characters))

@@ -21,7 +21,7 @@ _BEFORE_PLUGINS = {
         "tasks:steer": "Add an instruction to the task under way.",
     },
     "Going back": {
-        "patches:history": "List the patches, and the commands that changed files.",
+        "history:history": "List the patches, and the commands that changed files.",
         "rewinding:rewind": "Go back over the last steps, patches and commands alike.",
         "rewinding:redo": "Take back the last rewind.",
     },

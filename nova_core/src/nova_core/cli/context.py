@@ -1,15 +1,18 @@
 """`context`: what a model can see."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from nova_core.api.options import pass_app
-from nova_core.app.parts import App
-from nova_core.chat.finders import NO_FINDER
+from nova_core.api.options import pass_app, pass_project
+from nova_core.app.project import Project
 from nova_core.cli.reporting import json_option, show_json, show_table
-from nova_core.errors import NovaError
 from nova_core.project.tree import render_tree
 from nova_core.system.display import counted
 from nova_core.system.files import read_text
+
+if TYPE_CHECKING:
+    from nova_core.app.parts import App
 
 _LINES_AT_ONCE = 5000
 
@@ -21,8 +24,8 @@ def context() -> None:
 
 @context.command()
 @json_option
-@pass_app()
-def tree(app: App, as_json: bool) -> None:
+@pass_project
+def tree(app: Project, as_json: bool) -> None:
     """Show the tree, and store it if the project is set up."""
     set_up = app.state.path("project-tree.txt").exists()
     text = app.setup.write_tree() if set_up else render_tree(app.files.paths())
@@ -34,8 +37,8 @@ def tree(app: App, as_json: bool) -> None:
 
 @context.command()
 @json_option
-@pass_app()
-def show(app: App, as_json: bool) -> None:
+@pass_project
+def show(app: Project, as_json: bool) -> None:
     """Show project-context.md."""
     path = app.state.path("project-context.md")
     text = read_text(path) if path.is_file() else None
@@ -49,8 +52,8 @@ def show(app: App, as_json: bool) -> None:
 
 @context.command()
 @json_option
-@pass_app()
-def refresh(app: App, as_json: bool) -> None:
+@pass_project
+def refresh(app: Project, as_json: bool) -> None:
     """Scan the project again, and store its tree."""
     app.setup.ensure()
     app.setup.write_tree()
@@ -64,8 +67,8 @@ def refresh(app: App, as_json: bool) -> None:
 
 @context.command()
 @json_option
-@pass_app()
-def files(app: App, as_json: bool) -> None:
+@pass_project
+def files(app: Project, as_json: bool) -> None:
     """List every file that a model may ask for."""
     paths = app.files.paths()
     if as_json:
@@ -78,8 +81,8 @@ def files(app: App, as_json: bool) -> None:
 @context.command()
 @click.argument("path")
 @json_option
-@pass_app()
-def why(app: App, path: str, as_json: bool) -> None:
+@pass_project
+def why(app: Project, path: str, as_json: bool) -> None:
     """Name the rule that hides a path."""
     rule = app.files.why(path)
     if rule is None and not app.files.is_folder(path):
@@ -98,10 +101,9 @@ def why(app: App, path: str, as_json: bool) -> None:
 @click.argument("task")
 @json_option
 @pass_app(model=True)
-def likely(app: App, task: str, as_json: bool) -> None:
+def likely(app: "App", task: str, as_json: bool) -> None:
     """Show the code that --auto-context would send, and why. Nothing is sent."""
-    if not app.finders.present:
-        raise NovaError(NO_FINDER)
+    app.finders.require()
     started = app.tasks.start(app.providers.for_preview(), task)
     choice = app.likely_code.choose(started, started.session.chat.limit)
     if as_json:

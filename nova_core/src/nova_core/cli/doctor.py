@@ -9,7 +9,8 @@ import click
 from click.shell_completion import get_completion_class
 
 from nova_core.api.options import open_app, project_option
-from nova_core.app.parts import App, project_root
+from nova_core.app.parts import App
+from nova_core.app.project import project_root
 from nova_core.cli.reporting import json_option, show_json
 from nova_core.contracts.providers import Diagnosis
 from nova_core.errors import NovaError

@@ -4,14 +4,17 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from nova_core.app.parts import App
 from nova_core.errors import NovaError
 from nova_core.state.folder import NAME
 from nova_core.terminal.console import Terminal
 from nova_core.visibility.repository import find_top
+
+if TYPE_CHECKING:
+    from nova_core.app.parts import App
 
 _STARTS_WORK = (None, "fix")
 _RETURNS_TO_WORK = "apply diff history model redo resume rewind sessions steer undo".split()  # noqa: SIM905
@@ -45,6 +48,6 @@ def from_root(files: Sequence[str]) -> list[str]:
     return [os.path.normpath(below / os.path.expanduser(name)) for name in files]
 
 
-def ask_before_the_banner(app: App) -> None:
+def ask_before_the_banner(app: "App") -> None:
     with suppress(NovaError):  # the banner says what is wrong with the provider
         app.providers.meet_new_user()

@@ -25,7 +25,7 @@ def main() -> NoReturn:
 
 def _prepare_process() -> None:
     # Imports make many objects and no garbage, so the usual 700 slows every command's start.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # spares the search for garbage in a process that is ending
     # `python -m`, or a stray PYTHONPATH, would let a project's files pose as modules or plugins.
     here = os.path.realpath(os.curdir) if os.path.exists(os.curdir) else ""

@@ -1,10 +1,9 @@
-"""`diff`, `apply`, `undo` and `history`."""
+"""`diff`, `apply` and `undo`."""
 
 import sys
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -12,12 +11,13 @@ from nova_core.api.options import pass_app
 from nova_core.app.parts import App
 from nova_core.changes.applying import Decision
 from nova_core.changes.planning import PatchTarget
-from nova_core.cli.reporting import hinted, json_option, show_json, show_table, yes_option
+from nova_core.cli.history import summary_of
+from nova_core.cli.reporting import hinted, json_option, show_json, yes_option
 from nova_core.errors import NovaError, PatchRefused, Paused, UsageError
 from nova_core.history.step import Step, matching
 from nova_core.patching.decoding import decode_patch
 from nova_core.patching.render import diff_stats
-from nova_core.system.display import counted, one_line
+from nova_core.system.display import one_line
 from nova_core.system.nesting import refuse_inside_command
 from nova_core.system.text import NotText, decode
 from nova_core.tools.table import patch_in_reply
@@ -61,7 +61,7 @@ def show_diff(app: App, operation_id: str | None, as_json: bool = False) -> None
     text = timeline.diff(operation)
     if as_json:
         stats = [asdict(stat) for stat in diff_stats(text)]
-        show_json(app.person, _summary(app, operation) | {"files": stats, "diff": text})
+        show_json(app.person, summary_of(app, operation) | {"files": stats, "diff": text})
     else:
         app.applier.show(operation, text)
 
@@ -178,61 +178,3 @@ def _point_to_rewind(app: App, operation_id: str | None) -> None:
             f"Undo is for patches, and leaves what `{one_line(commands[-1].summary, 60)}` changed."
             + hinted(app.person, f" `nova rewind` takes commands back{both}.")
         )
-
-
-@click.command()
-@json_option
-@pass_app()
-def history(app: App, as_json: bool) -> None:
-    """List the patches, and the commands that changed files.
-
-    With --json it lists only the patches, each with its `id`, `status` and `filesChanged`.
-    """
-    show_history(app, as_json)
-
-
-def show_history(app: App, as_json: bool = False) -> None:
-    operations, commands = app.timeline.all("patch"), app.timeline.all("command")
-    if as_json:
-        show_json(app.person, [_summary(app, each) for each in operations])
-        if commands:
-            app.person.tell("These are patches only. `nova rewind` also covers commands.")
-        return
-    steps = sorted(
-        [*operations, *commands], key=lambda each: (each.applied_at or each.created_at, each.order)
-    )
-    rows = (_patch_row(each) if each.kind == "patch" else _command_row(each) for each in steps)
-    show_table(app.person, rows, "No patches yet.")
-    if operations:
-        app.person.tell(f"Reports: {app.settings.config.history.reports_directory}/ID.md")
-    if commands:
-        app.person.tell(hinted(app.person, "`nova rewind ID` goes back to before a step."))
-
-
-def _patch_row(patch: Step) -> tuple[str, ...]:
-    outcomes = "/".join(sorted({test.status for test in patch.tests}))
-    return (
-        patch.id,
-        patch.status,
-        counted(len(patch.files), "file"),
-        outcomes and f"tests {outcomes}",
-        (patch.commit or "")[:7],
-        one_line(patch.summary, 60),
-    )
-
-
-def _command_row(step: Step) -> tuple[str, ...]:
-    files, command = counted(step.file_count, "file"), one_line(f"$ {step.summary}", 60)
-    status = "REWOUND" if step.status == "UNDONE" else "PRUNED" if step.pruned else "RAN"
-    return step.id, status, files, "", "", command
-
-
-def _summary(app: App, operation: Step) -> dict[str, Any]:
-    shown = {"id", "status", "created_at", "summary", "session", "provider", "commit", "error"}
-    report = app.history.views.report_path(operation)
-    return operation.model_dump(mode="json", by_alias=True, include=shown) | {
-        "filesChanged": operation.paths,
-        "tests": [{"command": test.command, "status": test.status} for test in operation.tests],
-        "objections": {check: why for check, why in operation.verdicts.items() if why},
-        "report": str(report) if report.exists() else None,
-    }

@@ -2,8 +2,8 @@
 
 import click
 
-from nova_core.api.options import pass_app
-from nova_core.app.parts import App
+from nova_core.api.options import pass_project
+from nova_core.app.project import Project
 from nova_core.cli.reporting import json_option, show_json, show_table
 from nova_core.cli.scaffold import new
 
@@ -15,8 +15,8 @@ def plugins() -> None:
 
 @plugins.command("list")
 @json_option
-@pass_app()
-def list_(app: App, as_json: bool) -> None:
+@pass_project
+def list_(app: Project, as_json: bool) -> None:
     """List the installed plugins, broken ones included."""
     app.plugins.try_all()
     installed = app.plugins.installed

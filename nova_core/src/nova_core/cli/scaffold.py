@@ -8,11 +8,11 @@ from pathlib import Path
 from string import Template
 
 import click
-from importlib_metadata import entry_points
 
 from nova_core.errors import NovaError, UsageError
 from nova_core.hookspecs import API_VERSION
 from nova_core.system.files import write_atomic
+from nova_core.system.installed import installed
 from nova_core.system.shell import Shell
 
 
@@ -78,7 +78,7 @@ def _fields(given: str, kind: str) -> dict[str, str]:
         )
     distribution = f"nova-{about.family}-{name}"
     package = distribution.replace("-", "_")
-    if any(taken.module != package for taken in entry_points(group="nova.plugins", name=name)):
+    if any(taken.module != package for taken in installed(group="nova.plugins", name=name)):
         raise UsageError(f"An installed plugin is already named {name!r}. Choose another name.")
     return {
         "name": name,

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
-from nova_core.api.options import pass_app
-from nova_core.app.parts import App
+from nova_core.api.options import pass_project
+from nova_core.app.project import Project
 from nova_core.cli.reporting import json_option
 from nova_core.contracts.events import Trouble
 from nova_core.errors import NovaError
@@ -28,8 +28,8 @@ def secrets() -> None:
 @secrets.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 @json_option
-@pass_app()
-def scan(app: App, paths: Sequence[Path], as_json: bool) -> None:
+@pass_project
+def scan(app: Project, paths: Sequence[Path], as_json: bool) -> None:
     """Name each suspected secret's file, line and kind. Exit 1 if there is one.
 
     A named folder is scanned whole, but for the folders of version control and of Nova.
@@ -57,7 +57,7 @@ def scan(app: App, paths: Sequence[Path], as_json: bool) -> None:
     click.get_current_context().exit(1 if count else 0)
 
 
-def _files(app: App, path: Path) -> Iterator[Path]:
+def _files(app: Project, path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
@@ -71,7 +71,7 @@ def _files(app: App, path: Path) -> Iterator[Path]:
             yield from _files(app, child)
 
 
-def _text(app: App, file: Path, name: str) -> str:
+def _text(app: Project, file: Path, name: str) -> str:
     try:
         return app.files.forms.to_scan(name, read_regular(file, MAX_FILE_BYTES, str(file)) or b"")
     except NovaError as error:

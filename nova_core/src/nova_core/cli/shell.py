@@ -15,6 +15,7 @@ from nova_core.app.parts import App
 from nova_core.chat.pictures import is_image_name
 from nova_core.cli import (
     grants,
+    history,
     ledger,
     models,
     overview,
@@ -201,7 +202,7 @@ class ShellCommands:
             SlashCommand(
                 "redo", "Take back the last rewind", partial(rewinding.redo_in_shell, app)
             ),
-            SlashCommand("history", "List the steps", lambda _: patches.show_history(app)),
+            SlashCommand("history", "List the steps", lambda _: history.show_history(app)),
             SlashCommand(
                 "sessions", "List the unfinished work", lambda _: sessions.show_sessions(app)
             ),

@@ -5,11 +5,11 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from importlib_metadata import entry_points
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt
 from pydantic.alias_generators import to_camel
 
 from nova_core.system.encodings import codec_named
+from nova_core.system.installed import installed
 
 DEFAULT_PROVIDER = "chatgpt-web"
 KIB = 1024
@@ -54,7 +54,7 @@ def _browser_table() -> Any:
 
     If the driver is missing or broken, the table may hold anything, and all of it needs trust.
     """
-    for entry in entry_points(group="nova.settings", name="browser"):
+    for entry in installed(group="nova.settings", name="browser"):
         with suppress(Exception):
             return entry.load()
     return dict

@@ -3,15 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, dataclass_transform
+from typing import Literal
+
+from nova_core.contracts.notice import Notice
 
 
-@dataclass_transform()
-class Event:
+class Event(Notice):
     """Each subclass is a dataclass."""
-
-    def __init_subclass__(cls) -> None:
-        dataclass(cls)
 
 
 class Trouble(Event):

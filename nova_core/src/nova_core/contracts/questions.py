@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar, dataclass_transform
+from typing import Generic, Literal, TypeVar
+
+from nova_core.contracts.notice import Notice
 
 Answer = TypeVar("Answer")
 GateChoice = Literal["approve", "mask", "rejected"]
@@ -10,13 +12,8 @@ CommandChoice = Literal["once", "until exit", "always", "sandbox", "no"]
 RewindChoice = Literal["yes", "set aside", "no"]
 
 
-@dataclass_transform()
-class Question(Generic[Answer]):
+class Question(Notice, Generic[Answer]):
     """Each subclass is a dataclass, and names the type of its answer."""
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        dataclass(cls)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ _OPENS_BLOCK = re.compile(r"^(?=[-+=])|^\d+(?=[.)](?: |$))")
 def visible(text: str) -> str:
     """Show control, direction and invisible characters as escapes. Tabs and newlines stay."""
     plain = text.replace("\r\n", "\n")
+    if plain.isascii() and plain.replace("\n", "").isprintable():  # much the quicker test
+        return plain
     return _HIDDEN.sub(lambda match: match[0].encode("unicode_escape").decode(), plain)
 
 

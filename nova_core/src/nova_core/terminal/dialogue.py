@@ -8,7 +8,7 @@ from typing import cast
 from nova_core.contracts.events import Event, Waiting
 from nova_core.contracts.questions import Answer, Question
 from nova_core.system.display import counted, some_of
-from nova_core.terminal import events, questions
+from nova_core.terminal import events
 from nova_core.terminal.console import Terminal
 
 _FILES_NAMED = 3
@@ -26,6 +26,8 @@ class Dialogue:
         events.show(self.terminal, event)
 
     def ask(self, question: Question[Answer]) -> Answer | None:
+        from nova_core.terminal import questions
+
         return cast(Answer | None, questions.ask(self.terminal, question))
 
     def waiting(

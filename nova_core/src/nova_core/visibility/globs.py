@@ -10,6 +10,7 @@ Three things are adapted so that the result agrees with Git:
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import re2
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
@@ -47,12 +48,9 @@ class GlobSet:
 
     def last_matches(self, folder: str, entries: Sequence[str]) -> dict[int, int]:
         """By the index of each entry that matches, that of the last expression to match it."""
-        text = folder + f"{_FILE}{folder}".join(entries) + _FILE if entries else ""
-        # Folders above the project never passed the path guard, and may hold a line end.
-        text = text.replace("\n", "?").replace(_FILE, f"{_FILE}\n").replace(FOLDER + _FILE, FOLDER)
-        batch = text[:-1].encode(errors="replace")
-        if self._ignore_case:
-            batch = batch.lower()
+        if not entries:
+            return {}
+        batch = _as_lines(folder, _FILE.join(entries), self._ignore_case)
         # Most folders hold nothing that matches, and one pass over all their entries shows it.
         if not self._set.Match(batch):
             return {}
@@ -64,6 +62,15 @@ class GlobSet:
             for position, indexes in enumerate(map(self._set.Match, some), start)
             if indexes
         }
+
+
+@lru_cache(maxsize=2)  # several sets are tried on each folder
+def _as_lines(folder: str, entries: str, ignore_case: bool) -> bytes:
+    # Folders above the project never passed the path guard, and may hold a line end.
+    folder, entries = folder.replace("\n", "?"), entries.replace("\n", "?")
+    text = folder + entries.replace(_FILE, f"{_FILE}\n{folder}") + _FILE
+    lines = text.replace(FOLDER + _FILE, FOLDER).encode(errors="replace")
+    return lines.lower() if ignore_case else lines
 
 
 def translate(glob: str, ignore_case: bool = False, *, folders_only: bool = False) -> bytes:

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Container
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +46,8 @@ def walk(
         except OSError as error:
             warn(f"Can't list {printable(folder or './')}: {error.strerror}. It is left out.")
             continue
-        names = f"/{'/'.join(entries)}/".replace(FOLDER, "").lower()
+        joined = f"/{'/'.join(entries)}/"
+        names, has_folders = joined.replace(FOLDER, "").lower(), FOLDER in joined
         if folder:
             marked = more_there or bool(_MARKED.search(names))
             outer, scope = scope, visibility.enter(scope, name, why, marked=marked)
@@ -54,10 +56,11 @@ def walk(
         if len(folder) > MAX_PATH - 256 or not surely_portable(names):
             entries = _guarded(folder, entries, refused)
         hidden = visibility.hidden(scope, entries) if entries else {}
-        shown = [each for each in entries if each[-1] != FOLDER and each not in hidden]
+        folders = [each for each in entries if each[-1] == FOLDER] if has_folders else []
+        shown = [*filterfalse({*hidden, *folders}.__contains__, entries)]
         visit(folder, shown)
         found += [folder + each for each in shown]
-        for entry in [each for each in entries if each[-1] == FOLDER]:
+        for entry in folders:
             name, why = entry[:-1], hidden.get(entry)
             wanted = only is None or f"{folder}{name}/" in only
             if wanted and (why is None or visibility.leads_on(scope, name, why)):
