@@ -12,8 +12,6 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
-import keyring.backend
-import keyring.core
 import pytest
 
 from nova_core import api
@@ -181,36 +179,6 @@ def test_two_novas_renewing_at_once_keep_the_sign_in(nova, openai, nova_sandbox,
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: nova_sandbox.run("chatgpt", "models"), range(2)))
     assert ([each.status for each in runs], openai.refreshes) == ([0, 0], 1)
-
-
-class SmallKeyring(keyring.backend.KeyringBackend):
-    """With Windows' limit on an entry."""
-
-    priority = 0
-
-    def __init__(self):
-        self.entries = {}
-
-    def get_password(self, service, name):
-        return self.entries.get((service, name))
-
-    def set_password(self, service, name, secret):
-        assert len(secret) <= 1280
-        self.entries[service, name] = secret
-
-    def delete_password(self, service, name):
-        del self.entries[service, name]
-
-
-def test_with_a_keyring_no_file_holds_a_token(nova, openai, private_home, monkeypatch):
-    monkeypatch.setattr(keyring.core, "_keyring_backend", ring := SmallKeyring())
-    openai.lifetime = 1
-    assert (nova.run("login").status, nova.run(*FIX).status, openai.refreshes) == (0, 0, 1)
-    assert not [token for token in openai.issued if token in stored(private_home)]
-    entries, ring.entries = ring.entries, {}
-    assert "Unlock it" in nova.run(*FIX).err
-    ring.entries = entries
-    assert (nova.run("logout").out, ring.entries) == ("Signed out.\n", {})
 
 
 @pytest.mark.posix

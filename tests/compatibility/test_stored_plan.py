@@ -24,7 +24,8 @@ def stored(private_home):
 
 def test_the_sign_in_the_models_and_a_chat_open(nova, stored):
     account, chat = registration(ISSUER), history.recall("0a1b")
-    assert (account.client_id, vault.load(account).access_token) == ("oaiapp_example", "example")
+    tokens, _ = vault.load(account)
+    assert (account.client_id, tokens.access_token) == ("oaiapp_example", "example")
     assert PlanProvider().expected_limit(nova.app().settings) == 12_800
     assert chat.reply_to("nova-01") == Reply("Seen")
     assert chat.turns()[0]["content"][0]["image_url"] == "data:image/png;base64,iVBOR//+"

@@ -17,7 +17,8 @@ def access_token(issuer_url: str, *, refused: str = "") -> str:
     """A token that has time left, and isn't the one that has just been `refused`."""
     with vault.locked():
         account = registration(issuer_url)  # read in turn: another Nova may have just renewed it
-        if (tokens := vault.load(account)) is None:
+        tokens, key = vault.load(account)
+        if tokens is None:
             text = "Nova is not signed in to ChatGPT. Run `nova login`."
             raise ProviderPaused(text, delivered=False)
         if tokens.access_token == refused or tokens.expires_at - time.time() < _MARGIN_SECONDS:
@@ -26,7 +27,7 @@ def access_token(issuer_url: str, *, refused: str = "") -> str:
                     tokens = issuer.refresh(account.client_id, tokens)
                 except GrantRefused as error:
                     raise _not_renewed(account, error.code) from None
-            vault.store(account, tokens)
+            vault.store(account, tokens, key)
         return tokens.access_token
 
 
@@ -41,10 +42,14 @@ def sign_out(issuer_url: str) -> bool:
 
 
 def _revoked(account: Registration) -> bool:
+    try:
+        tokens, _ = vault.load(account)
+    except ProviderPaused:  # each further look would ask for the keyring's password again
+        return False
     for pause in _PAUSES_BEFORE_REVOKING:
         time.sleep(pause)
         with suppress(NovaError), closing(Issuer(account.issuer)) as issuer:
-            if tokens := vault.load(account):
+            if tokens:
                 issuer.revoke(account.client_id, tokens)
             return True
     return False

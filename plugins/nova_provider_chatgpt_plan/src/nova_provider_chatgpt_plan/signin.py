@@ -24,6 +24,7 @@ def sign_in(issuer_url: str, person: Person, *, another_account: bool = False) -
     with vault.locked():
         account = earlier = registration(issuer_url)
         earlier.save()  # OpenAI wants the host's id stored before it is first used
+        key = vault.key_for_signing_in(earlier)
     if another_account:
         account = Registration(host_id=earlier.host_id, issuer=issuer_url)
     is_first_use = not account.subject
@@ -36,7 +37,7 @@ def sign_in(issuer_url: str, person: Person, *, another_account: bool = False) -
         with vault.locked():
             if (latest := registration(issuer_url)).client_id != account.client_id:
                 _sign_out_quietly(issuer, latest)
-            vault.store(account, tokens)
+            vault.store(account, tokens, key)
     person.tell(f"Signed in{account.email and ' as '}{account.email}.")
     if account.tokens:
         person.tell(f"No system keyring answers, so a private file in {own_folder()} holds that.")
@@ -154,7 +155,7 @@ def _keep_registration(account: Registration) -> None:
 
 def _sign_out_quietly(issuer: Issuer, account: Registration) -> None:
     with suppress(NovaError):
-        if tokens := vault.load(account):
+        if tokens := vault.load(account)[0]:
             issuer.revoke(account.client_id, tokens)
 
 
