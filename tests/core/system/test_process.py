@@ -106,6 +106,19 @@ def test_terminating_nova_kills_the_command(tmp_path):
     assert eventually(lambda: orphan_is_gone(tmp_path))
 
 
+def test_a_command_ends_with_a_nova_that_has_no_time_to_clean_up(tmp_path):
+    host = (
+        "import sys, pathlib; from nova_core.api import run_program;"
+        "run_program(sys.argv[1:], pathlib.Path(), timeout=60)"
+    )
+    in_its_session = ORPHAN.replace(", start_new_session=True", "")
+    argv = [sys.executable, "-c", host, sys.executable, "-c", in_its_session, "60"]
+    with subprocess.Popen(argv, cwd=tmp_path) as nova:
+        assert eventually((tmp_path / "pid").exists)
+        nova.kill()
+    assert eventually(lambda: orphan_is_gone(tmp_path))
+
+
 def test_a_daemon_that_holds_the_pipe_is_neither_awaited_nor_killed(tmp_path):
     done = python(ORPHAN, tmp_path, "0")
     assert (done.status, done.stdout) == (0, "started\n")

@@ -2,13 +2,14 @@
 
 import os
 import stat
+import sys
 import threading
 
 import pytest
 
 from nova_core.errors import NovaError
-from nova_core.system.files import long_path, read_text, scratch_folder
-from tests.core.driver import create, edit, snapshot
+from nova_core.system.files import long_path, read_text, scratch_folder, statuses
+from tests.core.driver import command, create, edit, reply, snapshot
 from tests.core.system.programs import windows
 
 pytestmark = windows
@@ -67,12 +68,12 @@ def test_another_spelling_patches_the_same_file_under_its_own_name(nova):
     assert nova.read("Src/Café.py") == "b\r\n"
 
 
-@pytest.mark.parametrize("command", [("undo",), ("rewind", "1")])
-def test_two_spellings_of_a_new_folder_are_undone(nova, command):
+@pytest.mark.parametrize("way_back", [("undo",), ("rewind", "1")])
+def test_two_spellings_of_a_new_folder_are_undone(nova, way_back):
     before = snapshot(nova.root)
     assert nova.land(create("New/a.py", "a"), create("new/b.py", "b")).status == 0
     assert sorted(os.listdir(nova.root / "New")) == ["a.py", "b.py"]
-    assert nova.run(*command, "--yes").status == 0
+    assert nova.run(*way_back, "--yes").status == 0
     assert snapshot(nova.root) == before
 
 
@@ -83,3 +84,15 @@ def test_a_scratch_folder_goes_with_its_long_and_read_only_files():
         file.parent.mkdir(parents=True)
         file.touch(stat.S_IREAD)
     assert not folder.exists()
+
+
+def test_a_listing_has_the_facts_of_the_file_itself(tmp_path):
+    with open(tmp_path / "open.log", "wb", buffering=0) as file:
+        file.write(b"growing")
+        assert statuses(str(tmp_path))["open.log"][:7] == os.fstat(file.fileno())[:7]
+
+
+def test_piped_python_prints_what_a_console_would_show(nova):
+    nova.write({"tick.py": "print('\u2713 passed')"})
+    replies = command(f"{sys.executable} tick.py"), reply("DONE")
+    assert "\u2713 passed" in nova.fix(*replies, flags=["--approve", "command"]).sent[1]

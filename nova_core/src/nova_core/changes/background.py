@@ -83,7 +83,6 @@ class Background:
             with self.commands.starting(command, cwd, without, enclosure) as running:
                 stack.callback(running.close)
                 stack.callback(running.kill)
-                running.tree.end_with_nova()
                 program = Program(number, command, cwd, by_model, running, ExitStack())
                 self._await_first_output(program)
             if enclosure == "sandbox":

@@ -102,7 +102,7 @@ class Commands:
         root, most = self.files.root, self.settings.config.commands.max_output_bytes
         with self.steps.recording(command), running_command():
             start, env = self.shell.prepare(command, root, root, attended=True)
-            done = run_in_terminal(start, root, env | self.steps.variables, most)
+            done = run_in_terminal(command, start, root, env | self.steps.variables, most)
             self.ui.report(events.CommandEnded(done.status, 0))
         self.files.refresh()
         return title_of(command, f"exit status {done.status}"), CommandResult(

@@ -1,6 +1,7 @@
 """The environment variables of a command that Nova runs for the user or the model."""
 
 import os
+import sys
 from collections.abc import Collection
 from pathlib import Path
 
@@ -43,6 +44,9 @@ def command_environment(
     left_out = {*without, *([] if attended else _COLOUR_SWITCHES)}
     env = {name: value for name, value in os.environ.items() if name not in left_out}
     env |= _FOR_ALL if attended else _FOR_ALL | _UNATTENDED
+    if sys.platform == "win32":
+        # In a pipe, Python writes the ANSI code page, and fails on what a console would show.
+        env.setdefault("PYTHONIOENCODING", "utf-8")
     path = path_entries(env.get("PATH", os.defpath))
     if environment := nearest_environment(inside or folder, project):
         path.insert(0, str(scripts_folder(environment)))

@@ -59,7 +59,7 @@ def is_link(path: str | os.PathLike[str] | os.stat_result) -> bool:
 
 def statuses(folder: str) -> dict[str, os.stat_result]:
     """The `lstat` of everything in a folder, in the cheapest way that the system has."""
-    # Windows gives them with the listing. Elsewhere, names in an open folder are quick to find.
+    # Names in an open folder are quick to find. Windows can't open one.
     opened = None if sys.platform == "win32" else os.open(folder, os.O_RDONLY)
     found = {}
     try:
@@ -67,6 +67,10 @@ def statuses(folder: str) -> dict[str, os.stat_result]:
             for entry in listing:
                 try:
                     found[entry.name] = entry.stat(follow_symlinks=False)
+                    if opened is None:
+                        # Windows lists an open file's size and time as they once were.
+                        with suppress(PermissionError):
+                            found[entry.name] = os.lstat(long_path(Path(entry.path)))
                 except FileNotFoundError:
                     continue
     finally:

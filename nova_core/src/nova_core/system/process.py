@@ -163,10 +163,12 @@ def start(
         is_batch = name.lower().endswith((".bat", ".cmd"))
         command = batch_command_line(command) if is_batch else command
     try:
-        return ProcessTree(command, env, cwd=folder, bufsize=0, **options)
+        tree = ProcessTree(command, env, cwd=folder, bufsize=0, **options)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise NovaError(f"Can't run {name}: {cause}. Check that it runs in a terminal.") from error
+    tree.end_with_nova()
+    return tree
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:

@@ -40,14 +40,18 @@ if sys.platform == "win32":
             self.root.kill()
 
         def end_with_nova(self) -> None:
-            """However Nova ends, its handle of the job is closed."""
-            limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()
-            limits[4] = _KILL_ON_JOB_CLOSE
-            size = ctypes.sizeof(limits)
-            self._kernel.SetInformationJobObject(self._job, _EXTENDED_LIMITS, limits, size)
+            """Until `close`. However Nova ends, its handle of the job is closed."""
+            self._limit(_KILL_ON_JOB_CLOSE)
 
         def close(self) -> None:
+            self._limit(0)  # a finished command may leave a daemon on purpose, as Gradle does
             self._kernel.CloseHandle(self._job)
+
+        def _limit(self, flags: int) -> None:
+            limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()
+            limits[4] = flags
+            size = ctypes.sizeof(limits)
+            self._kernel.SetInformationJobObject(self._job, _EXTENDED_LIMITS, limits, size)
 
 else:
 
@@ -74,7 +78,7 @@ else:
                     _signal(pid, signal.SIGKILL)
 
         def end_with_nova(self) -> None:
-            """However Nova ends, the pipe to a small watchman is closed."""
+            """Until `close`. However Nova ends, the pipe to a small watchman is closed."""
             self._watchman = subprocess.Popen(
                 ["/bin/sh", "-c", f"read _; kill -s KILL -- -{self.root.pid}"],
                 stdin=subprocess.PIPE,
