@@ -5,6 +5,7 @@ Whatever shows, searches or patches a file goes through here, so all agree on it
 """
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -127,6 +128,9 @@ class Forms:
             source = stated.read(path, b"")
         elif not (known or form or source.guessed):
             source = new
+            if original.data.isascii() and _needs_mark(path, new):
+                source = Decoded(text, "utf-8", BOM_UTF8)
+                notes = ("it gets a byte order mark, or Windows PowerShell would misread it",)
         elif source.guessed and not (known or on_a_guess):
             check_guess(original.path, source, text)
         if not _LINE_END.search(original.data.decode("latin-1")):
@@ -163,6 +167,12 @@ class Forms:
                 if form.fits(old.text) and form.fits(new.text) and old.encode(new.text) == after:
                     return form.losses(old.text, new.text)
         return None
+
+
+def _needs_mark(path: str, new: Decoded) -> bool:
+    """Without one, Windows PowerShell reads a script as ANSI, where a dash holds a quote."""
+    is_script = path.lower().endswith((".ps1", ".psm1", ".psd1"))
+    return is_script and not (new.bom or new.text.isascii() or new.text.startswith("#!"))
 
 
 def _with_lf(text: str) -> str:
