@@ -65,6 +65,12 @@ def test_without_a_terminal_it_goes_through_files_and_resume(nova_sandbox):
     assert "42" in (nova_sandbox.project / "app.py").read_text()
 
 
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_piped_word_is_no_part_of_the_reply(nova_sandbox, mark):
+    done = nova_sandbox.run(*PASTE, stdin=f'{mark}/full\r\n{{"status": "DONE", "summary": "Fine"}}')
+    assert (done.stdout.strip(), "The chat is full" in done.stderr) == ("Fine", True)
+
+
 @pytest.mark.posix
 @pytest.mark.parametrize("bracketed", [True, False])
 def test_a_pasted_reply_is_never_cut(nova, terminal, bracketed):
@@ -120,9 +126,8 @@ def test_a_closed_terminal_is_asked_nothing(nova, terminal):
 
 @pytest.fixture
 def wsl(tmp_path_factory, monkeypatch):
-    """pyperclip's own code for WSL. The result sets what PowerShell's stand-in does."""
+    """pyperclip's choice on WSL. The result sets what PowerShell's stand-in does."""
     folder = tmp_path_factory.mktemp("bin")
-    make_program(folder, "clip.exe", "import sys; sys.stdin.buffer.read()")
     monkeypatch.setenv("PATH", str(folder))
     monkeypatch.setattr(clipboard, "_PATIENCE", 0)
     for name, function in zip(("copy", "paste"), pyperclip.init_wsl_clipboard(), strict=True):
@@ -150,10 +155,19 @@ def test_a_clipboard_that_fails_later_is_named(tmp_path, wsl):
 
 
 @pytest.mark.skipif(sys.platform != "win32", reason="needs Windows' clipboard")
-def test_windows_clipboard_keeps_every_character():
+def test_windows_clipboard_keeps_every_character_and_no_history():
+    import win32clipboard as windows
+
     kept = clipboard.read()
     try:
         assert clipboard.write("é ✓\r\n\t" + "\U0001f600" * 30_000 + "\nend")
         assert clipboard.read() == "é ✓\n\t" + "\U0001f600" * 30_000 + "\nend"
+        numbers = map(windows.RegisterClipboardFormat, clipboard.PRIVATE_FORMATS)
+        windows.OpenClipboard()
+        marks = [windows.GetClipboardData(each) for each in numbers]
+        windows.CloseClipboard()
+        assert marks == [bytes(4)] * 3
+        clipboard.remove(clipboard.read())
+        assert clipboard.read() == ""
     finally:
         clipboard.write(kept or "")

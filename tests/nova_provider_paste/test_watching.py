@@ -10,6 +10,7 @@ from nova_core.testing import ScriptedPerson, chat_context
 from nova_provider_paste import clipboard, watching
 from nova_provider_paste.provider import PasteProvider
 from nova_provider_paste.recognising import recognise
+from tests.core.system.test_process import eventually
 
 ID = "nova-0123456789"
 SENT = (
@@ -117,6 +118,16 @@ def test_a_locked_clipboard_is_tried_again_and_an_unchanged_one_is_not_opened(
 
     board.locked = 2
     assert open_chat(tmp_path, InTheChat(copy_late)).send(Message(ID, SENT)).text == reply()
+
+
+def test_a_picture_on_the_clipboard_is_soon_left_alone(board, monkeypatch):
+    asked = []
+    monkeypatch.setattr(clipboard, "revision", lambda: asked.append(1) or 1 + len(board.text))
+    (watcher := watching.Watcher(bool)).start()
+    assert eventually(lambda: len(asked) > 20)
+    reads, board.text = board.reads, "text"
+    assert (reads, eventually(lambda: watcher.found)) == (3, "text")
+    watcher.stop()
 
 
 def test_a_look_that_never_ends_leaves_the_keyboard_working(tmp_path, board, monkeypatch):

@@ -284,6 +284,8 @@ def _read_piped() -> str | None:
         if line.strip(b"\r\n") == END_OF_TEXT.encode():
             break
         lines.append(line)
+        if re.fullmatch(rb"(?:\xef\xbb\xbf)?\s*/[a-z-]+\s*", b"".join(lines[:9])):
+            break  # a word for Nova, such as /long, is no part of the reply that follows
     else:
         if not lines:
             return None

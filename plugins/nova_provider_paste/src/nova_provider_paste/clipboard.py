@@ -17,6 +17,21 @@ _PATIENCE = 1.5
 _WSL_READ = (
     "[Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes([string](Get-Clipboard -Raw)))"
 )
+PRIVATE_FORMATS = (
+    "CanIncludeInClipboardHistory",
+    "CanUploadToCloudClipboard",
+    "ExcludeClipboardContentFromMonitorProcessing",
+)
+"""A zero in each keeps a text out of Windows' history, its cloud and clipboard managers."""
+_WSL_WRITE = (
+    "Add-Type -AssemblyName System.Windows.Forms; $data = [Windows.Forms.DataObject]::new();"
+    " $bytes = [Convert]::FromBase64String([Console]::In.ReadToEnd());"
+    " $data.SetData('UnicodeText', [Text.Encoding]::UTF8.GetString($bytes));"
+    + "".join(
+        f" $data.SetData('{x}', [IO.MemoryStream]::new([byte[]]::new(4)));" for x in PRIVATE_FORMATS
+    )
+    + " [Windows.Forms.Clipboard]::SetDataObject($data, $true)"
+)
 
 
 def exists() -> bool:
@@ -42,7 +57,7 @@ def revision() -> int | None:
 def read() -> str | None:
     """None if the clipboard can't be read."""
     try:
-        text = _read_on_wsl() if _reader() == "paste_wsl" else pyperclip.paste()
+        text = _on_wsl(_WSL_READ) if _reader() == "paste_wsl" else pyperclip.paste()
     except Exception:  # pyperclip's errors have no narrower type
         return None
     return (text or "").replace("\r\n", "\n")
@@ -56,7 +71,7 @@ def write(text: str, is_answer: Callable[[str], bool] = lambda found: False) -> 
     deadline = time.monotonic() + _PATIENCE
     while True:
         with suppress(Exception):
-            pyperclip.copy(text)
+            _copy(text)
             time.sleep(0.05)  # xclip takes the clipboard over only after it has returned
             found = read()
             if found is not None and (_same(found, text) or is_answer(found)):
@@ -82,10 +97,29 @@ def _reader() -> str:
     return getattr(paste, "__name__", "")
 
 
-def _read_on_wsl() -> str:
+def _copy(text: str) -> None:
+    if sys.platform == "win32" and _reader() == "paste_windows":
+        import win32clipboard
+
+        win32clipboard.OpenClipboard()
+        try:
+            win32clipboard.EmptyClipboard()
+            for name in PRIVATE_FORMATS:
+                win32clipboard.SetClipboardData(
+                    win32clipboard.RegisterClipboardFormat(name), bytes(4)
+                )
+            win32clipboard.SetClipboardData(win32clipboard.CF_UNICODETEXT, text)
+        finally:
+            win32clipboard.CloseClipboard()
+    elif _reader() == "paste_wsl":
+        _on_wsl(_WSL_WRITE, text)
+    else:
+        pyperclip.copy(text)
+
+
+def _on_wsl(script: str, text: str = "") -> str:
     """pyperclip leaves the keyboard to PowerShell, which would swallow what is typed meanwhile."""
-    command = [str(find_program("powershell.exe")), "-noprofile", "-command", _WSL_READ]
-    done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=30
-    )
+    command = [str(find_program("powershell.exe")), "-noprofile", "-command", script]
+    given = base64.b64encode(text.encode())
+    done = subprocess.run(command, input=given, capture_output=True, check=True, timeout=30)
     return base64.b64decode(done.stdout).decode()

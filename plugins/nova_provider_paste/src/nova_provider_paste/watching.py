@@ -8,6 +8,8 @@ from nova_provider_paste import clipboard
 
 _SHORTEST_PAUSE = 0.2
 _LONGEST_PAUSE = 2.0
+_LOOKS_FOR_TEXT = 3
+"""A clipboard without text may still be being filled. After these, it holds something else."""
 
 
 class Watcher:
@@ -18,6 +20,7 @@ class Watcher:
         self._wanted = wanted
         self._latest: str | None = None
         self._revision: int | None = None
+        self._textless: list[int | None] = []
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -40,10 +43,14 @@ class Watcher:
 
     def _look(self) -> None:
         revision = clipboard.revision()
-        if revision is not None and revision == self._revision:
+        is_textless = self._textless.count(revision) == _LOOKS_FOR_TEXT
+        if revision is not None and (revision == self._revision or is_textless):
             return
-        if not (text := clipboard.read()):
-            return  # locked or still being filled, perhaps, so this revision gets another look
+        if (text := clipboard.read()) is None:
+            return  # locked, perhaps, so this revision gets another look
+        if not text:
+            self._textless = [*self._textless, revision][-_LOOKS_FOR_TEXT:]
+            return
         self._revision = revision
         if not self._wanted(text):
             self._latest = None
