@@ -81,3 +81,11 @@ def test_the_export_alone_gives_the_feature_and_its_footprints(stored):
     assert stored.progress()["REQ-001"] == "done"
     stored.edit("step_1.py", "value = 1", "value = 2")
     assert stored.progress()["REQ-001"] == "changed"
+
+
+@each_of("features/0.4.json")
+def test_an_export_of_format_2_knows_its_code_in_another_layout(stored):
+    shutil.rmtree(stored.state)
+    stored.run("trust", "--yes")
+    stored.edit("step_1.py", "value = 1", "value=1")
+    assert stored.progress()["REQ-001"] == "done"

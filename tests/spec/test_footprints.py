@@ -73,3 +73,61 @@ def test_a_notebook_is_compared_by_its_cells():
     cells = "# %%\nx = 1\ny = 2\n"
     found = [verdict(cells, notebook(each), "", "a.ipynb") for each in ("y = 2", "y = 3")]
     assert found == ["intact", "changed"]
+
+
+PYTHON = """\
+from shop import tax, total
+def price(items,rate = -1):
+  for each in items:
+    log('a b', (each,))
+  return (total(items)+1)*rate if items else tax(rate)
+"""
+BLACK = """\
+from shop import (
+    tax,
+    total,
+)
+
+
+def price(
+    items,
+    rate=-1,
+):
+    for each in items:
+        log("a b", (each,))
+
+    return (
+        (total(items) + 1) * rate
+        if items
+        else tax(rate)
+    )
+"""
+SCRIPT = "const f = x => {\n\treturn {a: 'it\\'s', b: [x]}\n}\n"
+PRETTIER = 'const f = (x) => {\n  return {\n    a: "it\'s",\n    b: [x],\n  };\n};\n'
+
+
+def test_a_formatter_changes_nothing():
+    assert verdict(PYTHON, BLACK, before="") == verdict(BLACK, PYTHON, before="") == "intact"
+    assert (
+        verdict(SCRIPT, PRETTIER, "", "a.js") == verdict(PRETTIER, SCRIPT, "", "a.js") == "intact"
+    )
+    assert verdict(GUARDED, GUARDED.replace("check(b)", "check( b )", 1)) == "intact"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"a b"', '"ab"'),
+        ("(each,)", "(each)"),
+        ("(total(items) + 1)", "total(items) + 1"),
+        ("    return (", "        return ("),
+        ("else tax(rate)", "else tax(rate) + 1"),
+        ("-1", "1"),
+    ],
+)
+def test_a_change_beside_a_formatters_still_shows(old, new):
+    assert verdict(PYTHON, BLACK.replace(old, new), before="") == "changed"
+
+
+def test_a_patch_that_only_reformats_can_be_gone():
+    assert verdict(BEFORE.replace("log(a)", "log( a )"), BEFORE) == "gone"

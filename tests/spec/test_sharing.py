@@ -184,8 +184,8 @@ def test_two_features_share_a_folder_without_overwriting(specified, bob):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version": 1', '"version": 2', "Upgrade Nova"),
-        ('"version": 1', "\n<<<<<<< HEAD", "merge conflict"),
+        ('"version": 2', '"version": 3', "Upgrade Nova"),
+        ('"version": 2', "\n<<<<<<< HEAD", "merge conflict"),
         ('"personal-budget"', '"../x"', "is damaged (name"),
     ],
 )

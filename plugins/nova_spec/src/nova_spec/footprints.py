@@ -1,13 +1,14 @@
 """What a patch left in the files, and whether it is still there. No I/O.
 
 Lines are kept as short hashes, so a footprint can be exported without a copy of the code. Blank
-lines, line ends and spaces at the end of a line don't count.
+lines, line ends and spaces at the end of a line don't count, and nor does a formatter's work.
 """
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from hashlib import blake2s
 from itertools import groupby
 from typing import Literal
@@ -15,6 +16,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from nova_core.api import DiffLine, read_patch
+from nova_spec.layout import Layout
 
 Verdict = Literal["intact", "changed", "gone"]
 _EDGE = "-"
@@ -33,6 +35,8 @@ class Edit(BaseModel, defer_build=True):
     blocks: list[str]
     """The added lines, cut wherever other code could come between them and change nothing."""
     below: str
+    shapes: list[str] = []
+    """That of each block, whatever its layout. An export of format 1 has none."""
 
 
 class Footprint(BaseModel, defer_build=True):
@@ -60,13 +64,14 @@ def footprints_of(diff: str) -> list[Footprint]:
     ]
 
 
-def _hashes(path: str, lines: Sequence[str]) -> list[str]:
+def _counted(path: str, lines: Sequence[str]) -> list[str]:
     trimmed = (line.lstrip("\ufeff").rstrip() for line in lines)
-    return [
-        blake2s(line.encode(errors="replace"), digest_size=4).hexdigest()
-        for line in trimmed
-        if line and not (_is_notebook(path) and line.startswith(_CELL_MARKER))
-    ]
+    return [x for x in trimmed if x and not (_is_notebook(path) and x.startswith(_CELL_MARKER))]
+
+
+def _hashes(path: str, lines: Sequence[str]) -> list[str]:
+    encoded = (line.encode(errors="replace") for line in _counted(path, lines))
+    return [blake2s(line, digest_size=4).hexdigest() for line in encoded]
 
 
 def _is_notebook(path: str) -> bool:
@@ -76,14 +81,22 @@ def _is_notebook(path: str) -> bool:
 def _edits(path: str, hunk: Sequence[DiffLine]) -> Iterator[Edit]:
     runs = [list(run) for _, run in groupby(hunk, lambda line: line.mark == " ")]
     standing = [_hashes(path, [line.text for line in run if line.mark != "-"]) for run in runs]
+    layout = Layout(path, _counted(path, [line.text for line in hunk if line.mark != "-"]))
     for number, run in enumerate(runs):
         removed = _hashes(path, [line.text for line in run if line.mark == "-"])
-        added = (_hashes(path, block) for block in _blocks([e.text for e in run if e.mark == "+"]))
-        blocks = [" ".join(block) for block in added if block]
+        cut = _blocks([line.text for line in run if line.mark == "+"])
+        added = [lines for block in cut if (lines := _counted(path, block))]
+        blocks = [" ".join(_hashes(path, block)) for block in added]
         above = next((lines[-1] for lines in reversed(standing[:number]) if lines), _EDGE)
         below = next((lines[0] for lines in standing[number + 1 :] if lines), _EDGE)
         if blocks or removed:
-            yield Edit(above=above, removed=" ".join(removed), blocks=blocks, below=below)
+            yield Edit(
+                above=above,
+                removed=" ".join(removed),
+                blocks=blocks,
+                below=below,
+                shapes=[*map(layout.shape, added)],
+            )
 
 
 def _blocks(lines: Sequence[str]) -> Iterator[list[str]]:
@@ -101,18 +114,24 @@ class FileNow:
 
     def __init__(self, path: str, text: str) -> None:
         cells = _cells(text) if _is_notebook(path) else ""
-        self._lines = [_EDGE, *_hashes(path, f"{cells}\n{text}".split("\n")), _EDGE]
+        self._path, self._texts = path, _counted(path, f"{cells}\n{text}".split("\n"))
+        self._lines = [_EDGE, *_hashes(path, self._texts), _EDGE]
         self._places: dict[str, list[int]] = defaultdict(list)
         for number, line in enumerate(self._lines):
             self._places[line].append(number)
 
     def verdict(self, edit: Edit, retired: Collection[str], extra: Collection[str]) -> Verdict:
         """Lines in `retired` need no longer be there, and those in `extra` may stand between."""
-        blocks = [[e for e in block.split() if e not in retired] for block in edit.blocks]
-        blocks = [block for block in blocks if block]
         as_before = self._holds([edit.above, *edit.removed.split(), edit.below], ())
         if not edit.blocks:
             return "gone" if as_before else "intact"
+        blocks = [[e for e in block.split() if e not in retired] for block in edit.blocks]
+        for number, (block, shape) in enumerate(zip(blocks, edit.shapes, strict=False)):
+            if as_before or not block:
+                continue
+            if not self._holds(block, extra) or self._is_only_elsewhere(edit, block):
+                blocks[number] = self._reformatted(edit, shape) or block
+        blocks = [block for block in blocks if block]
         missing = [block for block in blocks if not self._holds(block, extra)]
         added = [line for block in blocks for line in block]
         if not missing and not self._is_only_elsewhere(edit, added):
@@ -120,6 +139,16 @@ class FileNow:
         left = sum(bool(self._places[line]) for line in added)
         wiped_out = missing == blocks and len(added) > 1 and left <= len(added) // 3
         return "gone" if as_before or wiped_out else "changed"
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout(self._path, self._texts)
+
+    def _reformatted(self, edit: Edit, shape: str) -> list[str]:
+        """The lines that a block has become, if they differ from it only in layout."""
+        found = [self._lines[start : end + 2] for start, end in self._layout.find(shape)]
+        in_place = [each for each in found if each[0] == edit.above or each[-1] == edit.below]
+        return (in_place or found or [[]])[0][1:-1]
 
     def _is_only_elsewhere(self, edit: Edit, added: list[str]) -> bool:
         """Whether its neighbours still stand together, and a few common lines no longer by them."""

@@ -11,7 +11,7 @@ from nova_spec.footprints import Footprint
 from nova_spec.registry.place import NAME
 from nova_spec.registry.rows import Decision
 
-MANIFEST, FORMAT = "feature.json", 1
+MANIFEST, FORMAT = "feature.json", 2
 
 
 class Stamp(BaseModel, defer_build=True):
