@@ -188,10 +188,31 @@ def test_strict_quality_requires_evidence_and_wastes_no_message_on_it(nova):
     assert (again.status, again.sent) == (0, [])
 
 
+def test_ask_finds_the_code_its_tests_and_its_risks_with_no_model(nova):
+    nova.finders = None
+    nova.write(
+        {
+            "auth/basket.py": "def basket_total(items):\n    return sum(items)\n",
+            "tests/test_basket.py": "def test_basket_total():\n    assert basket_total([1])\n",
+        }
+    )
+    asked = nova.run("ask", "basket_total is wrong")
+    assert (asked.status, asked.sent) == (0, [])
+    for words in (
+        "Scope:\n  auth/basket.py:1-2",
+        "cover it:\n  tests/test_basket.py",
+        "auth: it may touch auth/basket.py",
+        "no `tests` are configured",
+    ):
+        assert words in asked.out
+    nova.configure(tests=["make check"])
+    assert "criteria:\n  `make check` passes" in nova.run("ask").out
+
+
 def test_each_stage_alone(nova):
     asked = nova.run("ask", "Drop the login check in app.py", "--session", "First")
     assert "auth" in asked.out
-    assert "Scope: app.py" in asked.out
+    assert "Scope:\n  app.py" in asked.out
     assert "Criterion 2: Nothing else changes" in stage(nova, "plan", replies=[PLAN]).out
     opinions = [reply("DONE", summary=f"Risks: opinion {n}") for n in "AB"]
     team = stage(nova, "team", "--roles", "security,test", replies=opinions)

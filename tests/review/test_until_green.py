@@ -91,6 +91,13 @@ def test_tests_that_do_not_run_are_not_green(nova):
     assert (result.status, "no `tests` are configured" in result.out) == (1, True)
 
 
+def test_without_tests_no_message_is_spent_and_the_flag_does_not_stick(nova):
+    nova.configure()
+    result = run(nova, flags=GREEN)
+    assert (result.status, result.sent, "needs tests" in result.err) == (1, [], True)
+    assert run(nova, answer(42), APPROVE, flags=()).status == 0
+
+
 def test_the_same_failing_patch_twice_stops_it_until_it_is_resumed(nova):
     result = run(nova, answer(39), answer(39), flags=GREEN)
     assert (result.status, len(result.sent), "Next: nova resume" in result.out) == (1, 2, True)
@@ -101,8 +108,9 @@ def test_the_same_failing_patch_twice_stops_it_until_it_is_resumed(nova):
 def test_resume_passes_over_runs_that_it_could_not_take_further(nova):
     run(nova, QuotaReached("None left.", delivered=False), task="Paused")
     run(nova, answer(39), flags=[*GREEN, "--max-rounds", 1])
+    run(nova, answer(42), flags=["--until-green", "--session", "untested"], task="Untested")
     nova.configure()
-    run(nova, answer(42), APPROVE, flags=GREEN, task="Untested")
+    nova.run("resume", "untested", replies=[APPROVE])
     waits = [each["waitsFor"] for each in unfinished(nova)]
     assert waits == ["", "a larger --max-rounds", "tests, or nova gate approve"]
     assert ": Paused" in nova.run("resume", "--max-messages", 0).err

@@ -269,6 +269,7 @@ class App(Project):
             self.asking,
             self.lookups,
             self.tasks,
+            self.finders,
             self._open_tools,
             self.refresh,
         )

@@ -18,7 +18,9 @@ from nova_core.changes.planning import PatchTarget, Planner
 from nova_core.changes.preparing import Preparer
 from nova_core.changes.suite import Suite
 from nova_core.chat.asking import Asking
+from nova_core.chat.finders import Finders
 from nova_core.chat.sender import NewSender
+from nova_core.contracts.finding import Excerpt
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Person, Settings
 from nova_core.contracts.inspection import Finding
@@ -69,6 +71,7 @@ class ProjectWorkspace(Workspace):
     _asking: Asking
     _lookups: Lookups
     _tasks: Tasks
+    _finders: Finders
     _open_tools: Callable[[str, str], Tools]
     _refresh: Callable[[], None]
 
@@ -83,6 +86,10 @@ class ProjectWorkspace(Workspace):
             return self._files.source_text(path)
         except NotText as error:
             raise NovaError(f"Can't read {path}: {error}.") from error
+
+    def likely_code(self, task: str, characters: int) -> list[Excerpt]:
+        visible = set(self._files.paths())
+        return [each for each in self._finders.likely(task, characters) if each.path in visible]
 
     def own_changes(
         self, *, staged: bool = False, base: str | None = None, only: Collection[str] | None = None
@@ -257,6 +264,11 @@ class ProjectWorkspace(Workspace):
     def set_objection(self, operation_id: str, check: str, reason: str | None) -> None:
         with self._history.editing(operation_id) as record:
             record.verdicts[check] = reason and self.redact(reason)
+
+    def test_commands(self, *, ask: bool = False) -> list[str]:
+        if ask:
+            self._suite.offer_command(again=True)
+        return self._suite.configured()
 
     def test(self, operation_id: str) -> list[TestResult] | None:
         record = self._history.timeline.patch(operation_id)

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self, overload, runtime_checkable
 
+from nova_core.contracts.finding import Excerpt
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Model, Person, Settings
 from nova_core.contracts.inspection import Finding
@@ -138,6 +139,9 @@ class Workspace(Protocol):
 
     def read(self, path: str) -> str | None:
         """A visible file's text with LF line ends, or None if there is no such file."""
+
+    def likely_code(self, task: str, characters: int) -> list[Excerpt]:
+        """What the code finders take a task to need, best first. Nothing is sent."""
 
     def own_changes(
         self, *, staged: bool = False, base: str | None = None, only: Collection[str] | None = None
@@ -281,6 +285,9 @@ class Workspace(Protocol):
 
     def set_objection(self, operation_id: str, check: str, reason: str | None) -> None:
         """Block a patch by every route, even with this plugin removed. None lifts this check's."""
+
+    def test_commands(self, *, ask: bool = False) -> list[str]:
+        """The configured tests. With `ask`, the person may name one if there is none."""
 
     def test(self, operation_id: str) -> list[TestResult] | None:
         """Run the configured tests on a scratch copy that holds the patch.

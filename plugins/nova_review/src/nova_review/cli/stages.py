@@ -20,7 +20,7 @@ from nova_review.cli import (
 )
 from nova_review.own.selection import is_range
 from nova_review.records import Order, Stage
-from nova_review.stages import orders, planning, shipping
+from nova_review.stages import asking, orders, planning, shipping
 
 GREEN_ROUNDS = 5
 GREEN_MESSAGES = 20
@@ -61,8 +61,10 @@ _apply = flag("--apply", "Apply the patch if it is ready.")
 def ask(workspace: Workspace, /, **flags: Any) -> None:
     """State a task's goal, scope, risk and success criteria, with no model."""
     case = _task_case(workspace, flags)
-    planning.ask(case)
-    _show_handoffs(case, "ask", flags["as_json"])
+    brief = asking.ask(case)
+    if not flags["as_json"]:
+        case.person.show(brief)
+    _show_status(case, flags["as_json"])
 
 
 @click.command()

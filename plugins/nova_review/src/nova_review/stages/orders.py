@@ -15,6 +15,8 @@ def carry_out(case: Case, order: Order, most_messages: int | None = None) -> Non
     case.cast.roles(case.policy.lenses)  # a wrong name must fail before any message is spent
     run.order, run.verifying = order, run.verifying or "verify" in stages
     least = _least_messages(case, order)
+    if order.until_green and not run.rounds:
+        verifying.require_tests(case)
     need = f"at least {least} message{'s' * (least != 1)}" if least else "no further message"
     case.person.tell(f"Run {run.id} needs {need}.")
     if least and "verify" in stages:

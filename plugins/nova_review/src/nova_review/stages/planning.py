@@ -1,4 +1,4 @@
-"""The stages before any patch: ask, plan and team."""
+"""The stages in which a model prepares the work: plan and team."""
 
 import re
 from collections.abc import Sequence
@@ -7,49 +7,14 @@ from contextlib import suppress
 from nova_core.api import NovaError
 from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
-from nova_review.check.rules import all_rules, words_of
 from nova_review.records import Handoff
 from nova_review.replies import bullets, sections
 from nova_review.roles.definitions import WRITER, Role
 
-_RISKY_WORDS = {
-    "deploy": ("deploy", "deployment", "production", "release", "terraform", "kubernetes"),
-    "destructive": ("delete", "drop", "purge", "wipe", "truncate", "migration", "migrate"),
-    "secret": ("secret", "secrets", "token", "tokens"),
-    "dependency": ("dependency", "dependencies", "upgrade"),
-    "ci": ("ci", "pipeline", "workflow"),
-}
 _PATH = re.compile(r"[\w.-]+(?:[/\\][\w.-]+)*")
 _DEFAULT_TEAM = ("architect", "test-engineer")
 _MOST_CRITERIA = 20
 _MOST_ATTACHED = 8
-
-
-def ask(case: Case) -> None:
-    run = case.run
-    scope = list(dict.fromkeys([*run.attached, *named_files(case, run.task)]))
-    words = words_of(" ".join([run.task, *scope]))
-    areas = {rule.tag: rule.words for rule in all_rules() if rule.words} | _RISKY_WORDS
-    tags = sorted(tag for tag, signs in areas.items() if not words.isdisjoint(signs))
-    questions = {
-        "Which files may change, and which must not? Name them with --file.": not scope,
-        "What will show that it works? State it with --criterion, or run nova plan.": (
-            not run.criteria
-        ),
-        "What is the worst that a mistake could do, and how is it taken back?": bool(tags),
-    }
-    handoff = Handoff(
-        stage="ask",
-        decided=[
-            f"Goal: {run.task}",
-            f"Scope: {', '.join(scope) or 'not stated'}",
-            f"Success criteria: {'; '.join(run.criteria) or 'not stated'}",
-        ],
-        risks=[f"{tag}, going by the task's words" for tag in tags] or ["the task names none"],
-        files=scope,
-        remaining=[question for question, unanswered in questions.items() if unanswered],
-    )
-    case.hand_off(handoff, goal=run.task, tags=tags, criteria=run.goals)
 
 
 def is_planned(case: Case) -> bool:

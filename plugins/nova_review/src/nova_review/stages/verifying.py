@@ -1,6 +1,6 @@
 """Tests, the independent review, the challenge, and the fix rounds that they lead to."""
 
-from nova_core.api import Paused, TestResult, read_patch
+from nova_core.api import NovaError, Paused, TestResult, read_patch
 from nova_review import handoffs, memory, prompts
 from nova_review.case import Case
 from nova_review.check.rules import unspaced
@@ -22,6 +22,15 @@ def least_messages(case: Case, order: Order) -> int:
         return 0
     reviews = 0 if order.until_green and judgement.round.sent_back else len(judgement.missing)
     return reviews or 2 * (order.fix and _will_fix(case, order))
+
+
+def require_tests(case: Case) -> None:
+    """Changed code is never green without them, so no message is spent on trying."""
+    if not case.workspace.test_commands(ask=True):
+        raise NovaError(
+            "--until-green needs tests, and no `tests` are configured or trusted. Nothing was sent."
+            " Name them in nova.toml and run `nova trust`, or start the run without the flag."
+        )
 
 
 def pairing(case: Case) -> str:
