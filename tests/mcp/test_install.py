@@ -1,10 +1,12 @@
 import json
 import os
 import shutil
+import sys
 
 import pytest
 
 from nova_mcp.desktop import settings_file
+from nova_mcp.environment import restore_variables
 
 INSTALL = ("mcp", "install", "--to", "claude-desktop")
 THEIRS = {"theme": "é", "mcpServers": {"db": {"command": "db", "env": {"KEY": "their-key"}}}}
@@ -118,3 +120,13 @@ def test_doctor_checks_the_entry(nova, file, tmp_path):
     assert "nova mcp install" in doctor(nova)[0]["remedy"]
     nova.write({"nova.toml": '[policy]\nallowedProviders = ["paste"]\n'})
     assert "forbidden" in doctor(nova)[0]["detail"]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="needs Windows' registry")
+def test_the_server_gets_back_the_variables_that_desktop_drops(monkeypatch):
+    usual = {name: os.environ[name] for name in ("COMPUTERNAME", "WINDIR", "PATHEXT")}
+    monkeypatch.delenv("COMPUTERNAME")
+    for name, value in {"WINDIR": "", "PATHEXT": ".CPL", "TEMP": "chosen"}.items():
+        monkeypatch.setenv(name, value)
+    restore_variables()
+    assert os.environ.items() >= (usual | {"TEMP": "chosen"}).items()

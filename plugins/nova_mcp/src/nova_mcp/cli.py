@@ -18,8 +18,10 @@ def mcp() -> None:
 def serve(workspace: Workspace) -> None:
     """Serve the project over stdin and stdout. The client starts this itself."""
     from nova_mcp import server
+    from nova_mcp.environment import restore_variables
     from nova_mcp.options import Options
 
+    restore_variables()
     wait = workspace.settings.parse("plugins.mcp", Options).wait_seconds
     if workspace.person.interactive:
         workspace.person.tell("This waits for an MCP client: see `nova mcp install`. Ctrl+C stops.")
