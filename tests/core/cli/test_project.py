@@ -153,6 +153,17 @@ def test_doctor_names_a_remedy_even_with_broken_settings(nova):
     )
 
 
+def test_doctor_fails_only_for_the_provider_in_use(nova):
+    result = nova.run("doctor")
+    assert (result.status, "-    openai: not set up" in result.out) == (0, True)
+    nova.run("model", "use", "openai")
+    result = nova.run("doctor")
+    assert (result.status, "FAIL Provider: openai can't be used" in result.out) == (1, True)
+    nova.configure(defaultProvider="claude-web", browser={"executablePath": "absent"})
+    nova.run("model", "use", "claude-web")
+    assert "FAIL Provider: claude-web" in nova.run("doctor").out
+
+
 def test_completion_offers_commands_and_options(nova, monkeypatch):
     assert "_NOVA_COMPLETE" in nova.run("completion", "powershell").out
     monkeypatch.setenv("_NOVA_COMPLETE", "bash_complete")

@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -51,21 +50,27 @@ def doctor(context: click.Context, as_json: bool, project: Path | None) -> None:
     ]
     try:
         app = open_app({"project": project}, model=False)
-        essentials = [Diagnosis("Settings", "valid"), *_essentials(app)]
         advice += _optional(app)
+        essentials = [Diagnosis("Settings", "valid"), *_essentials(app, advice)]
     except NovaError as error:
         essentials = [Diagnosis("Settings", "can't be used", str(error))]
     found = list(dict.fromkeys([*advice[:2], *essentials, *advice[2:]]))
     if as_json:
-        show_json(terminal, [asdict(each) | {"ok": not each.remedy} for each in found])
+        show_json(terminal, [_as_json(each) for each in found])
     for each in [] if as_json else found:
-        mark = "ok  " if not each.remedy else "FAIL" if each in essentials else "note"
+        mark = "ok  " if each.set_up else "-   "
+        mark = mark if not each.remedy else "FAIL" if each in essentials else "note"
         remedy = f"\n     {each.remedy}" if each.remedy else ""
         terminal.show(f"{mark} {each.subject}: {each.detail}{remedy}")
     context.exit(1 if any(each.remedy for each in essentials) else 0)
 
 
-def _essentials(app: App) -> Iterator[Diagnosis]:
+def _as_json(found: Diagnosis) -> dict[str, object]:
+    facts = {"subject": found.subject, "detail": found.detail, "remedy": found.remedy}
+    return facts | {"ok": not found.remedy, "setUp": found.set_up}
+
+
+def _essentials(app: App, advice: list[Diagnosis]) -> Iterator[Diagnosis]:
     try:
         app.secrets.detect("a line to check")
         yield Diagnosis("Secret detectors", ", ".join(app.settings.config.secrets.detectors))
@@ -80,9 +85,16 @@ def _essentials(app: App) -> Iterator[Diagnosis]:
         provider = app.providers.active()
         if provider is None and not app.providers.usable():
             raise NovaError(NO_PROVIDER)
-        yield Diagnosis("Provider", provider.name if provider else "asked for at first use")
     except NovaError as error:
         yield Diagnosis("Provider", "none", str(error))
+        return
+    name = provider.name if provider else "asked for at first use"
+    own = [each for each in advice if each.subject in (name, f"Provider {name}")]
+    if any(each.remedy or not each.set_up for each in own):
+        remedy = "See its line below, or choose another with `nova model use NAME`."
+        yield Diagnosis("Provider", f"{name} can't be used", remedy)
+    else:
+        yield Diagnosis("Provider", name)
 
 
 def _optional(app: App) -> Iterator[Diagnosis]:

@@ -69,6 +69,8 @@ class Diagnosis:
     subject: str
     detail: str
     remedy: str = ""
+    set_up: bool = True
+    """False for what waits to be set up, which is a fault only in the provider in use."""
 
 
 @dataclass(frozen=True)

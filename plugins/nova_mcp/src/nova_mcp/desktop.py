@@ -85,7 +85,9 @@ def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
         remedy = 'Add "mcp" there, or remove the entry from Claude Desktop.' if name else ""
         yield Diagnosis(subject, "forbidden here by policy.allowedProviders", remedy)
     elif name is None:
-        yield Diagnosis(subject, f"Claude Desktop isn't set up for this project ({_INSTALL})")
+        yield Diagnosis(
+            subject, f"Claude Desktop isn't set up for this project ({_INSTALL})", set_up=False
+        )
     for other, entry in servers.items():
         if (project := _project_of(entry)) is None:
             continue

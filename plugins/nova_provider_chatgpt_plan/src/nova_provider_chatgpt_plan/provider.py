@@ -64,4 +64,4 @@ class PlanProvider(Provider):
         account = registration(read_options(settings).issuer)
         kept = "in a private file" if account.tokens else "with the system's keyring"
         detail = f"signed in, kept {kept}" if account.has_tokens else "not signed in (nova login)"
-        yield Diagnosis(self.name, detail)
+        yield Diagnosis(self.name, detail, set_up=account.has_tokens)

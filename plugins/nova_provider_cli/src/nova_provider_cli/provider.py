@@ -75,7 +75,9 @@ class CliProvider(Provider):
         else:
             # Few people have all three, so an absence is a fault only once it has been set up.
             remedy = self._absence(options) if settings.section(self._section) else ""
-            yield Diagnosis(self.name, f"{self._vendor.product} is not installed", remedy)
+            yield Diagnosis(
+                self.name, f"{self._vendor.product} is not installed", remedy, set_up=False
+            )
 
     def _find(self, options: Options) -> str | None:
         return find_program(os.path.expanduser(options.executable_path or self._vendor.program))

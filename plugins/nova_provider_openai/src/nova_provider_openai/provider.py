@@ -60,7 +60,7 @@ class OpenAIProvider(Provider):
 
     def diagnose(self, settings: Settings) -> Iterator[Diagnosis]:
         if not settings.section(SECTION) and not os.environ.get("NOVA_OPENAI_BASE_URL"):
-            yield Diagnosis(self.name, f"not set up ({SECTION}.baseUrl)")
+            yield Diagnosis(self.name, f"not set up ({SECTION}.baseUrl)", set_up=False)
             return
         try:
             endpoint = choose_endpoint(settings, read_options(settings))
