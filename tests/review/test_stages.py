@@ -199,7 +199,7 @@ def test_ask_finds_the_code_its_tests_and_its_risks_with_no_model(nova):
     asked = nova.run("ask", "basket_total is wrong")
     assert (asked.status, asked.sent) == (0, [])
     for words in (
-        "Scope:\n  auth/basket.py:1-2",
+        "Scope:\n  auth/basket.py:1: ",
         "cover it:\n  tests/test_basket.py",
         "auth: it may touch auth/basket.py",
         "no `tests` are configured",

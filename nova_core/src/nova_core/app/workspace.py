@@ -20,7 +20,6 @@ from nova_core.changes.suite import Suite
 from nova_core.chat.asking import Asking
 from nova_core.chat.finders import Finders
 from nova_core.chat.sender import NewSender
-from nova_core.contracts.finding import Excerpt
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Person, Settings
 from nova_core.contracts.inspection import Finding
@@ -87,9 +86,9 @@ class ProjectWorkspace(Workspace):
         except NotText as error:
             raise NovaError(f"Can't read {path}: {error}.") from error
 
-    def likely_code(self, task: str, characters: int) -> list[Excerpt]:
-        visible = set(self._files.paths())
-        return [each for each in self._finders.likely(task, characters) if each.path in visible]
+    def likely_places(self, task: str, characters: int) -> list[tuple[str, int, str]]:
+        visible, found = set(self._files.paths()), self._finders.likely(task, characters)
+        return [(each.path, each.first, each.label) for each in found if each.path in visible]
 
     def own_changes(
         self, *, staged: bool = False, base: str | None = None, only: Collection[str] | None = None

@@ -7,7 +7,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self, overload, runtime_checkable
 
-from nova_core.contracts.finding import Excerpt
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Model, Person, Settings
 from nova_core.contracts.inspection import Finding
@@ -140,8 +139,8 @@ class Workspace(Protocol):
     def read(self, path: str) -> str | None:
         """A visible file's text with LF line ends, or None if there is no such file."""
 
-    def likely_code(self, task: str, characters: int) -> list[Excerpt]:
-        """What the code finders take a task to need, best first. Nothing is sent."""
+    def likely_places(self, task: str, characters: int) -> list[tuple[str, int, str]]:
+        """A path, a line and a reason for what a task probably needs, best first. None is sent."""
 
     def own_changes(
         self, *, staged: bool = False, base: str | None = None, only: Collection[str] | None = None

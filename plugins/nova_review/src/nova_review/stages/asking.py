@@ -70,9 +70,9 @@ def ask(case: Case) -> str:
 def _likely(case: Case, named: Sequence[str]) -> dict[str, str]:
     """The best place in each file, and why."""
     found: dict[str, str] = {}
-    for at in case.workspace.likely_code(case.run.task, _CHARACTERS_OF_CODE):
-        if at.path not in named and len(found) < _MOST_LIKELY:
-            found.setdefault(at.path, f"{at.path}:{at.first}-{at.last}: {at.label}")
+    for path, line, why in case.workspace.likely_places(case.run.task, _CHARACTERS_OF_CODE):
+        if path not in named and len(found) < _MOST_LIKELY:
+            found.setdefault(path, f"{path}:{line}: {why}")
     return found
 
 
