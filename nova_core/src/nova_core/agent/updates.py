@@ -1,5 +1,6 @@
 """Telling the model what has become of its patches and of the files that it has seen."""
 
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from nova_core.history.timeline import Timeline
 from nova_core.patching.changes import FileChange
 from nova_core.patching.render import render_diff
 from nova_core.project.files import ProjectFiles
+from nova_core.project.memory import Memory
 from nova_core.protocol import prompts
 from nova_core.system.display import counted
 from nova_core.system.records import sha256
@@ -37,6 +39,9 @@ class Updates:
     files: ProjectFiles
     versions: Versions
     notes: Notes
+
+    def __post_init__(self) -> None:
+        self._memory = Memory(self.files.root)
 
     def tell_of_patches(self, job: Job) -> None:
         thread = job.thread
@@ -103,9 +108,14 @@ class Updates:
             outbox.add(Note(text=f"Given as they were before a command changed them: {held}"))
         coming = {each.path for each in outbox.files if each.span == (1, None)}
         for path, known in (chat.first_read | chat.known).items():
+            first, moment = chat.first_read.get(path), time.time_ns()
+            has_no_news = path in chat.known and path not in chat.told_outdated
+            if has_no_news and self._memory.is_unchanged(path, known.sha256):
+                continue
             with suppress(NovaError):
                 data = self.files.read(path)
-                now, first = None if data is None else sha256(data), chat.first_read.get(path)
+                now = None if data is None else sha256(data)
+                self._memory.note_hash(path, now or "", moment)
                 if first and now == first.sha256:
                     is_news = path not in chat.known or known.sha256 != now
                     restored += [path] * bool(chat.told_outdated.pop(path, None) or is_news)

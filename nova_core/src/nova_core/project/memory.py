@@ -47,6 +47,7 @@ class Memory:
     _stamps: dict[str, Stamp | None] = field(default_factory=dict)
     _expires: int = 0
     _texts: dict[str, tuple[Stamp, bytes]] = field(default_factory=dict)
+    _hashes: dict[str, tuple[Stamp, str]] = field(default_factory=dict)
     _decoding: object = None
     _size: int = 0
 
@@ -86,6 +87,14 @@ class Memory:
         if now and _settled(now, read_after) and self._size + len(text) <= _MOST_BYTES:
             self._texts[path] = now, text
             self._size += len(text)
+
+    def is_unchanged(self, path: str, digest: str) -> bool:
+        """Whether the file surely still has this hash, which `note_hash` was told."""
+        return self._hashes.get(path) == (stamp(self._place(path)), digest)
+
+    def note_hash(self, path: str, digest: str, read_after: int) -> None:
+        if (now := stamp(self._place(path))) and _settled(now, read_after):
+            self._hashes[path] = now, digest
 
     def _place(self, path: str) -> str:
         return self._start + path.replace("/", os.sep)
