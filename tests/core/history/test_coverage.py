@@ -152,6 +152,7 @@ def test_a_command_may_nest_folders_without_end(project):
         (["mv ../notes.txt app.py"], "app.py"),
         (["python ../move.py"], "notes.txt"),
         (["cat ../notes.txt > mine.txt && rm ../notes.txt"], "mine.txt"),
+        (["(cd .. && cat notes.txt && rm notes.txt) > mine.txt"], "mine.txt"),
         (["cp ../notes.txt .", "rm ../notes.txt; touch more"], "notes.txt"),
         (["mv node_modules/patched.js ."], "patched.js"),
         (["python ../shrink.py"], "short.txt"),
@@ -196,3 +197,11 @@ def test_a_rewind_of_very_many_files_shows_a_summary_and_its_progress(project, m
     result = rewind(project)
     assert "deleted 250 files in made/" in result.out
     assert ("200 of 250 files" in result.err, result.text.count("\n") < 12) == (True, True)
+
+
+def test_what_a_hidden_file_held_is_in_no_diff_under_another_name(project):
+    project.write({".env": MARK})
+    moving = command("mv .env old.txt; echo new > .env; touch empty")
+    shown = project.fix(moving, flags=["--approve", "command"]).text
+    assert "old.txt" in shown
+    assert MARK not in shown + project.run("rewind", "--yes").text

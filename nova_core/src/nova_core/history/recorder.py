@@ -7,7 +7,7 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.history.coverage import grouped
 from nova_core.history.only_copies import mark_origins, named_sources, unpacks, words_of
 from nova_core.history.snapshot import Camera, Comparison, Snapshot, entries_of
-from nova_core.history.step import Step
+from nova_core.history.step import EMPTY, Step
 from nova_core.history.store import Store
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.state.folder import StateFolder
@@ -90,7 +90,7 @@ class Recorder:
             file.hidden = in_doubt or not self.files.shows(file.path, is_folder=False)
         secluded = {file.sha256("before") for file in step.files if file.hidden and file.before}
         for file in step.files:
-            file.hidden |= bool(file.renamed_from) and file.sha256("after") in secluded
+            file.hidden |= file.sha256("after") in secluded and file.sha256("after") != EMPTY
 
 
 def _covers(snapshot: Snapshot, path: str) -> bool:
