@@ -13,6 +13,7 @@ from pathlib import Path
 import atheris
 
 OURS = ["nova_code", "nova_core", "nova_mcp", "nova_provider_paste", "nova_skills", "nova_spec"]
+OURS += ["nova_acp", "nova_provider_openai", "nova_runner_pytest", "nova_secrets_builtin"]
 
 
 class Campaign:

@@ -13,7 +13,7 @@ from nova_spec.request import read_request
 from tests.core.driver import need
 from tests.core.patching.helpers import refused
 from tests.fuzz import oracle
-from tests.fuzz.targets import requests
+from tests.fuzz.targets import outputs, requests, streams
 
 NO_CHARACTER = ["\\U99999999", "\\U00110000"]
 
@@ -73,3 +73,19 @@ def test_an_unclosed_bracket_gives_an_export_the_same_tools():
     page = parse_page(b"---\ntools: Edit(a (b Bash(ls) Edit(c (d Read\n---\n", "name")
     exported = parse_page(exporting.serialised(page).encode(), "name")
     assert tools.rights(exported) == tools.rights(page)
+
+
+@pytest.mark.parametrize("encoding", ["idna", "nope", "shift_jis"])
+def test_a_test_report_in_an_encoding_that_cannot_be_read_counts_as_none(tmp_path, encoding):
+    (file := tmp_path / "report.xml").write_text(f'<?xml version="1.0" encoding="{encoding}"?><a/>')
+    assert outputs.read_report(file, tmp_path) is None
+
+
+def test_a_number_of_any_length_is_no_count_of_failed_tests(tmp_path):
+    assert outputs.failures_in(f"  {'9' * 5000} failing\n", tmp_path) == ()
+
+
+def test_an_endless_count_of_tokens_is_refused():
+    event = b'data: {"usage": {"prompt_tokens": 1e999}}\n\n'
+    with pytest.raises(streams.Refusal, match="not a chat completion"):
+        streams.read_answer([event], streams.absorb_completion, str.strip, stop_loops=False)

@@ -24,28 +24,28 @@ _REPORTS = {
     "Mocha": _Report(
         r"^  \d+\) (?P<name>(?:.+\n){0,9}?.+):$",
         r"^\S+ (?:ERR!|error) |^-{9}",
-        *[r"^  (\d+) failing$"] * 2,
+        *[r"^  (\d{1,9}) failing$"] * 2,
     ),
     "Jest": _Report(
         r"^  \u25cf (?!Console$)(?P<name>.+)",
         r"^(?:Test Suites:|PASS |FAIL |Summary of all|-{9})",
-        r"^Tests: +(\d+) failed",
+        r"^Tests: +(\d{1,9}) failed",
     ),
-    "Vitest": _Report(r"^ FAIL  (?P<name>.+)", "^\u23af", r"^ +Tests +(\d+) failed"),
+    "Vitest": _Report(r"^ FAIL  (?P<name>.+)", "^\u23af", r"^ +Tests +(\d{1,9}) failed"),
     "TAP": _Report(
-        r"^ *not ok \d+ (?:- )?(?P<name>.+)", r"^ *(?:\.\.\.$|ok \d|# )", r"^# fail +(\d+)"
+        r"^ *not ok \d+ (?:- )?(?P<name>.+)", r"^ *(?:\.\.\.$|ok \d|# )", r"^# fail +(\d{1,9})"
     ),
     "Node": _Report(
-        r"^test at .+\n\u2716 (?P<name>.+?)(?: \([\d.]+ms\))?$", r"\Z", r"^\u2139 fail (\d+)"
+        r"^test at .+\n\u2716 (?P<name>.+?)(?: \([\d.]+ms\))?$", r"\Z", r"^\u2139 fail (\d{1,9})"
     ),
     "Go": _Report(r"^ *--- FAIL: (?P<name>\S+).*", r"^(?:FAIL|ok|PASS|=== | *--- )"),
     "Cargo": _Report(
         r"^---- (?P<name>.+) stdout ----$",
         r"^(?:failures:|stack backtrace:|note: run with)",
-        r"^test result: FAILED\. \d+ passed; (\d+) failed",
+        r"^test result: FAILED\. \d+ passed; (\d{1,9}) failed",
     ),
     "unittest": _Report(r"^={70}\n(?:FAIL|ERROR): (?P<name>.+)\n(?:.+\n)??-{70}$", r"^-{70}\nRan "),
-    "pytest": _Report(r"^_+ (?P<name>\S.*[^_ ]) _+$", r"^=+ ", r"^[= ]*(\d+) failed\b.* in \d"),
+    "pytest": _Report(r"^_+ (?P<name>\S.*[^_ ]) _+$", r"^=+ ", r"^[= ]*(\d{1,9}) failed\b.* in \d"),
 }
 # Trouble that belongs to no test, which only the whole output would show.
 _BESIDE_THE_TESTS = re.compile(
@@ -54,7 +54,7 @@ _BESIDE_THE_TESTS = re.compile(
 _NOISE = re.compile(
     r"(?m)^(?:.*(?:node:\w|node_modules).*:\d+\)?(?: \{)?|.*\(<anonymous>\)| *duration_ms:.*)$\n?"
 )
-_PLACE = re.compile(r"""([^\s"'()]{1,300}\.\w{1,4})(?:", line |:)(\d+)""")
+_PLACE = re.compile(r"""([^\s"'()]{1,300}\.\w{1,4})(?:", line |:)(\d{1,9})""")
 _MOST_LINES = 40
 
 

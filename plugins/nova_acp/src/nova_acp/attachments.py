@@ -4,6 +4,7 @@ A file is then read from the disk, behind the exclusions and the gate, whatever 
 """
 
 import binascii
+import os
 import re
 from base64 import b64decode
 from collections.abc import Callable, Sequence
@@ -63,7 +64,7 @@ class Attached:
     def _file(self, uri: str, text: str | None = None) -> str | None:
         if (path := _path_of(uri)) is None:
             return None
-        if not path.exists():
+        if not os.path.exists(path):
             raise NovaError(
                 f"{visible(str(path))} is not on the disk, so nothing was sent. Save it."
             )
@@ -88,7 +89,7 @@ class Attached:
         return f":{first}-{first + text.count(chr(10))}"
 
     def _picture(self, uri: str, data: str, kind: str) -> str:
-        if (path := _path_of(uri)) and path.is_file():
+        if (path := _path_of(uri)) and os.path.isfile(path):
             return self._mention(path)
         if kind not in _IMAGES:
             what = visible(kind or uri)

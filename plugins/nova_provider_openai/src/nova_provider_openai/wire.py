@@ -10,6 +10,7 @@ MAX_EVENT_BYTES = 8 * 1024 * 1024
 MAX_REPLY_CHARACTERS = 2 * 1024 * 1024
 _LOOP_CHARACTERS = 3000
 _LOOP_ROUNDS = 5
+_MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError)
 
 _OVERFLOW = re.compile(
     r"exceed_context_size|context_length_exceeded"
@@ -19,7 +20,7 @@ _OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 _WINDOW = re.compile(
-    r'n_ctx"?: ?(\d+)|context (?:length|size|window)(?: is| of| only|:| \()+ ?(\d+)'
+    r'n_ctx"?: ?(\d{1,9})|context (?:length|size|window)(?: is| of| only|:| \()+ ?(\d{1,9})'
 )
 _UNSUPPORTED = re.compile(
     r"unsupported|not (?:be )?(?:support|permit|allow)|unknown|unrecogni[sz]ed|extra|deprecated"
@@ -130,7 +131,7 @@ def read_answer(
         shown = len(answer.pieces)
         try:
             absorb(answer, json.loads(payload.decode("utf-8-sig", "replace")))
-        except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
+        except _MALFORMED as error:
             raise Refusal(f"this is not a chat completion: {error_in(payload)}") from error
         show("".join(answer.pieces[shown:]))
         if answer.is_over:

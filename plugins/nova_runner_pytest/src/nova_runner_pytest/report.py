@@ -30,7 +30,7 @@ def read_report(path: Path, folder: Path) -> Report | None:
                 # An interrupted run leaves a case without a name.
                 passed += "name" in case.attrib and not faults and case.find("skipped") is None
                 case.clear()
-    except (OSError, ElementTree.ParseError):
+    except (OSError, ElementTree.ParseError, ValueError, LookupError):
         return None
     return Report(passed, tuple(failures))
 
