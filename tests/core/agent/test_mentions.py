@@ -17,6 +17,24 @@ def test_a_name_finds_the_one_file(nova):
     assert "deep = 1" in sent
 
 
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "@property\ndef total(self):",
+        "    @property\n    @cache(9)\n    async def total(self):",
+        "> @property public int total;",
+        "```python\nx = y @property\n@diff\n```",
+        "It fails under @app.route and @app.get.",
+    ],
+)
+def test_pasted_code_mentions_nothing(nova, pasted):
+    nova.write({"property/notes.txt": "x\n", "bin/cache": "y\n", "b.py": "second = 2\n"})
+    result = nova.fix(task=f"This breaks:\n{pasted}\n@b.py has it")
+    sent = result.all_sent.partition("has it")[2]
+    assert (sent.count("FILE"), "second = 2" in sent, "notes.txt" in sent) == (1, True, False)
+    assert "app." not in result.err
+
+
 def test_namesakes_are_listed_and_not_sent(nova):
     nova.write({"a/index.ts": "first\n", "b/index.ts": "second\n"})
     result = nova.fix(task="See @index.ts")

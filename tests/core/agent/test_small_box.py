@@ -27,8 +27,16 @@ def test_code_has_most_of_a_small_message_whatever_the_instructions(small):
     (sent,) = small.fix(flags=AUTO).sent
     assert len(sent) <= 10_000
     assert len(sent.partition("Fix it")[2]) > 6500
-    assert all(text in sent for text in ("Use tabs.", "cut to fit", "src/: m0.py", "RE2"))
+    assert all(text in sent for text in ("Use tabs.", "cut to fit", "src/: m0.py", "RE2, case-"))
     assert not any(text in sent for text in ("far/", "More follows", "NEED_FILES"))
+
+
+def test_likely_code_asks_for_no_patch_while_the_user_plans(small):
+    small.finders = {"fixed": Finder(("app.py", 1, 2))}
+    small.configure(autoContext=True)
+    (sent,) = small.shell("/plan Mend it", replies=[reply("DONE")]).sent
+    assert all(text in sent for text in ("Nova guesses", "Send no patch"))
+    assert "at once" not in sent.partition("Nova guesses")[2]
 
 
 def test_plain_lines_and_a_plain_diff_do_a_task(small):
@@ -129,6 +137,8 @@ def test_the_model_is_told_the_version_the_tests_and_the_state_of_git(nova):
     git("init", "-b", "topic")
     git("add", ".")
     git("commit", "-m", "First")
+    nova.run("init")
+    assert "topic. All code is committed." in nova.fix(flags=("--dry-run",)).out
     nova.write({"app.py": "changed\n", "new/file.go": "package new\n", "private.txt": "x\n"})
     index = (nova.root / ".git/index").read_bytes()
     sent = nova.fix(flags=("--dry-run",)).out

@@ -84,7 +84,8 @@ def _git_state(files: ProjectFiles, near: Sequence[str]) -> Iterator[str]:
         yield "Git has no commits yet"
         return
     yield "Git is on no branch" if " " in branch else f"Git branch: {one_line(branch, 80)}"
-    listed = {row[3:] for row in rows}
+    # Nova itself writes these two when it sets a project up.
+    listed = {row[3:] for row in rows} - {f"{folder}.gitignore", f"{folder}.novaignore"}
     new_folders = tuple(name for name in listed if name.endswith("/"))
     changed = [
         x for x in files.paths() if folder + x in listed or (folder + x).startswith(new_folders)
@@ -93,6 +94,6 @@ def _git_state(files: ProjectFiles, near: Sequence[str]) -> Iterator[str]:
     names = one_line(", ".join(changed[:_MOST_NAMED]), 240)
     more = f" and {len(changed) - _MOST_NAMED} more" if len(changed) > _MOST_NAMED else ""
     gone = sum("D" in row[:2] and files.shows(row[3 + len(folder) :], False) for row in rows)
-    if changed:
-        yield f"Uncommitted, and shown as on disk: {names}{more}"
-    yield f"Deleted files, uncommitted: {gone}" if gone else "" if changed else "All is committed"
+    yield f"Uncommitted, and shown as on disk: {names}{more}" if changed else ""
+    yield f"Deleted files, uncommitted: {gone}" if gone else ""
+    yield "" if changed or gone else "All code is committed"

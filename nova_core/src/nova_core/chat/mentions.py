@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from posixpath import splitext
 
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import AnyItem, Note
@@ -24,6 +26,11 @@ from nova_core.protocol.segments import split_range
 from nova_core.system.display import one_line
 
 _MENTION = re.compile(r'(?<![^\s(])@(?:"([^"\n]+)"|\'([^\'\n]+)\'|(\S+))')
+# Pasted code: a fenced block, or a decorator with its arguments or the declaration that follows.
+_CODE = re.compile(
+    r"(?ms)^ *(```|~~~)[^`\n]*$.*?^ *\1|^[ \t>+-]*+@[\w.]++(?:\s++@[\w.]++){0,9}+(?=\("
+    r"|\s++(?:async|class|def|export|fun|private|protected|public|static|void) [^\n]*[(:;{])"
+)
 # What a terminal types when a file is dropped on it.
 _DROPPED = re.compile(r"""(?<!\S)(?:(["'])((?:/|\w:\\).+?)\1|((?:/|\w:\\)(?:\\ |\S)+))""")
 _CHANGES = re.compile(r"diff(?::(?P<base>.+))?|(?P<staged>staged)")
@@ -121,7 +128,8 @@ class Mentions:
             listed = one_line(", ".join(found), 400)
             self.ui.report(events.Trouble(f"Not sent: @{word} could be any of {listed}", False))
             return None
-        misspelt = PurePosixPath(path).suffix and near_matches(self.files.paths(), path)
+        near = near_matches(self.files.paths(), path) if (ending := splitext(path)[1]) else []
+        misspelt = get_close_matches(ending, [splitext(each)[1] for each in near])
         return word if misspelt or is_image_name(word) else None
 
     def _ending_in(self, name: str) -> list[str]:
@@ -130,7 +138,7 @@ class Mentions:
         if name.endswith("/"):
             return sorted({path[: path.rindex(end) + len(end)] for path in paths if end in path})
         exact = [path for path in paths if path.endswith(end)]
-        if exact or not PurePosixPath(name).suffix:
+        if exact or not splitext(name)[1]:
             return exact
         return [path for path in paths if f"/{path}".lower().endswith(end.lower())]
 
@@ -167,7 +175,7 @@ class Mentions:
 
 
 def _words(text: str) -> Iterator[str]:
-    for double, single, bare in _MENTION.findall(text):
+    for double, single, bare in _MENTION.findall(_CODE.sub("", text)):
         yield double or single or bare.rstrip(".,;:!?)'\"`")
 
 

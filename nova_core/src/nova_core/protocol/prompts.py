@@ -56,7 +56,7 @@ FAULTS = (
     " the files as they still are. Where the check is wrong, send that change as it was. {}"
 )
 LIKELY_CODE = (
-    "After the task comes the code that Nova guesses it needs. If that is enough, patch at once:"
+    "After the task comes the code that Nova guesses it needs. If that is enough, ask for no more:"
     " you need not have read a whole file."
 )
 LATEST_REQUEST = "THE USER'S LATEST REQUEST"

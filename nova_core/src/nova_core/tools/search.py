@@ -60,11 +60,11 @@ class Search(Tool[SearchRequest]):
     def prompt(self) -> str:
         return (
             'SEARCH: "patterns": ["RE2 regex or plain text"], optional "paths". It gives the'
-            " matching lines in context."
+            " matching lines in context. Case counts, unless a pattern starts with (?i)."
         )
 
     def short_prompt(self) -> str:
-        return "`SEARCH regex` (RE2), a line each"
+        return "`SEARCH regex` (RE2, case-sensitive), a line each"
 
     def handle(self, request: SearchRequest, job: Job) -> Result:
         listed = ", ".join(request.patterns)
