@@ -186,6 +186,25 @@ def test_no_excerpt_ends_at_the_start_of_a_function(shop):
     assert sent.count("(value):") == sent.count("return value") < 1800
 
 
+def test_a_long_chain_of_branches_is_cut_only_between_branches(shop):
+    steps = "".join(f"    step_{n}(argv, argc);\n    if (failed) stop();\n" for n in range(9))
+    options = [*(f"flag{n}" for n in range(40)), "no-tint", *(f"mode{n}" for n in range(40))]
+    branches = [f'  }} else if (is("{x}")) {{\n{steps}    done_{x[:2]}();\n' for x in options]
+    shop.write({"main.c": f"int main() {{\n  if (0) {{\n{''.join(branches)}  }}\n}}\n"})
+    shop.configure(protocol={"maxContextChars": 6000})
+    sent = message(shop, "With --no-tint I still get colours")
+    assert branches[40] in sent
+    assert sent.count("else if") == sent.count("done_") < 10
+
+
+def test_one_long_chain_of_calls_is_not_too_long_to_send(shop):
+    names = [*(f"flag{n}" for n in range(300)), "no-tint", *(f"mode{n}" for n in range(300))]
+    calls = "".join(f'        .arg(\n            Arg::new("{x}"),\n        )\n' for x in names)
+    shop.write({"src/cli.rs": f"fn build() -> App {{\n    App::new()\n{calls}}}\n"})
+    shop.configure(protocol={"maxContextChars": 6000})
+    assert 'Arg::new("no-tint")' in message(shop, "With --no-tint I still get colours")
+
+
 def test_the_first_indexing_of_a_large_project_shows_its_progress(shop):
     shop.write({f"more/m{n}.py": "x = 1\n" for n in range(400)})
     result = shop.run("context", "likely", "step1_1", "--provider", "scripted")

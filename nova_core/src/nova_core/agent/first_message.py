@@ -32,7 +32,7 @@ _LEAST_TREE = 300
 _LEAST_PER_NAME = 4
 _TREE_BESIDE_CODE = 40  # beside likely code, the tree gets this fraction of a message
 _MOST_TREE_BESIDE_CODE = 3000
-_NEIGHBOURHOOD = 250
+_NEIGHBOURHOOD = 280
 _FRAME = 120  # room for a heading and a fence
 _MOST_NAMED = 20
 _MOST_FOLDERS = 6
@@ -93,7 +93,7 @@ class FirstMessage:
             return self.least(job.gate, words, limit)
         # In a small box code comes first, and the project's instructions give way.
         pages = min(self._pages_size(), limit // 8)
-        return len(words) + weight(self._lendable(job.gate)) + pages + _NEIGHBOURHOOD + _FRAME
+        return len(words) + weight(self._lendable(job.gate)) + pages + _NEIGHBOURHOOD
 
     def sections(
         self,
@@ -113,7 +113,7 @@ class FirstMessage:
         tree = partial(self._tree, gate, [item.path for item in attached])
         if with_tree and guessed and small:
             nearby = partial(self._neighbourhood, gate, guessed[0])
-            sections.append(Section(3, nearby, _NEIGHBOURHOOD + _FRAME // 2))
+            sections.append(Section(3, nearby, _NEIGHBOURHOOD))
             sections.append(Section(0, lambda _: self._lendable(gate)))
         elif with_tree:
             # Long instructions leave the tree two fifths of the room, if it needs that much.
@@ -150,7 +150,7 @@ class FirstMessage:
 
     def _neighbourhood(self, gate: Gate, path: str, room: int) -> list[Cleared]:
         """The whole tree if it is that short, or else the folder of the likeliest file."""
-        paths, size = self.files.paths(), min(room - _FRAME // 2, 4 * _NEIGHBOURHOOD)
+        paths, size = self.files.paths(), min(room - _FRAME // 2, 3 * _NEIGHBOURHOOD)
         is_short = len(paths) * _LEAST_PER_NAME <= size and len(render_tree(paths)) <= size
         listing = render_tree(paths, size, "" if is_short else path.rpartition("/")[0])
         heading = gate.words("The project's files:" if is_short else "Files nearby:")

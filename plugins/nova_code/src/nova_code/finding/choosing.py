@@ -1,25 +1,22 @@
 """Filling the room: the pieces that promise most for their size, until they promise too little."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
+from heapq import heapify, heappop, heappush
 
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.ranking import Chances, is_singled_out, reason
 from nova_core.api import Excerpt
 
-HEADING = 60
+HEADING = 50
 """About what Nova puts around an excerpt, besides its path."""
-_SMALL_FILE = 1500
 _SCRAP = 250
-_MOST_MISFITS = 8
-_SIZE_EXPONENT = 0.85
-_LEAST_PROMISE = 2.5e-6
-"""Below this, a piece is only noise: a chance of about 1 in 500 for 1,000 characters."""
-_LEAST_FOR_A_FILE = 0.004
+_FUSS = 200
+"""What one more piece costs a reader, in characters, however small it is."""
+_LEAST_FOR_A_FILE = 0.01
+_LEAST_STAND_IN = 0.2
 _LEADERS = 5
 """Among so many of the likeliest, what the task names comes before what has its words."""
-_COMPLETED, _WHOLE_FUNCTION = 3, 6
+_COMPLETED, _WHOLE_FUNCTION = 3, 3
 """So many of the best pieces get their whole function, if it takes this fraction of the room."""
 
 
@@ -30,19 +27,22 @@ class Filling:
     excerpts: list[Excerpt] = field(default_factory=list)
     taken: set[Piece] = field(default_factory=set)
 
+    def cost(self, piece: Piece) -> int:
+        """A piece that touches another needs no heading, and one between two saves a heading."""
+        joins = sum(x in self.taken for x in piece.beside)
+        size = piece.size if self.folding else len(piece.text)
+        return size + 2 + (1 - joins) * (HEADING + len(piece.file.path))
+
     def take(self, piece: Piece, label: str, leaving: int = 0) -> bool:
         """Add a piece if it fits, with so many characters to spare."""
         if piece in self.taken:
             return True
-        file, function = piece.file, piece.function
-        at = file.pieces.index(piece)
-        joins = sum(x in self.taken for x in file.pieces[max(at - 1, 0) : at + 2])
-        size = piece.size if self.folding else len(piece.text)
-        if (cost := size + 2 + (1 - joins) * (HEADING + len(file.path))) > self.room - leaving:
+        if (cost := self.cost(piece)) > self.room - leaving:
             return False
+        file, function = piece.file, piece.function
         self.room -= cost
         self.taken.add(piece)
-        last = _end(file, at)
+        last = _end(piece)
         folds = [x for x in file.comments.folds if self.folding and piece.first <= x[0] <= last]
         within = piece.name if function and not piece.opens else ""
         if not (within or function):
@@ -53,82 +53,71 @@ class Filling:
         )
         return True
 
-    def take_all(self, pieces: Iterable[Piece], label: str, most: int, leaving: int = 0) -> None:
-        """Add those that are missing, if together they are small enough."""
-        missing = [piece for piece in pieces if piece not in self.taken]
-        if sum(piece.size + 2 for piece in missing) <= min(most, self.room - leaving):
-            for piece in missing:
-                self.take(piece, label)
 
+class Candidates:
+    """The code that is worth its room, in the order of its promise: its chance per character."""
 
-def promising(chances: Chances) -> list[Piece]:
-    """The best match, and then the others that are worth their room, by their promise."""
-    of_files: dict[File, float] = {}
-    for piece, chance in chances.items():
-        of_files[piece.file] = of_files.get(piece.file, 0) + chance
-    # A fix needs all its places, and they mostly lie in one file.
-    promise = {
-        piece: chance * of_files[piece.file] ** 0.25 / (piece.size + _SCRAP) ** _SIZE_EXPONENT
-        for piece, chance in chances.items()
-    }
-    worthy = [
-        piece
-        for piece in sorted(promise, key=lambda piece: -promise[piece])
-        if promise[piece] >= _LEAST_PROMISE and of_files[piece.file] >= _LEAST_FOR_A_FILE
-    ]
-    code = sorted((x for x in chances if not x.is_imports), key=lambda piece: -chances[piece])
-    named = [piece for piece in code[:_LEADERS] if is_singled_out(piece)]
-    return list(dict.fromkeys([*named[:1], *code[:1], *worthy]))
+    def __init__(self, chances: Chances, filling: Filling) -> None:
+        of_files: dict[File, float] = {}
+        for piece, chance in chances.items():
+            of_files[piece.file] = of_files.get(piece.file, 0) + chance
+        self._chances = {x: chances[x] for x in chances if of_files[x.file] >= _LEAST_FOR_A_FILE}
+        self._filling, self._whole_room = filling, filling.room
+        self._queue = [self._entry(piece) for piece in self._chances]
+        code = sorted((x for x in chances if not x.is_imports), key=lambda x: -chances[x])
+        named = [piece for piece in code[:_LEADERS] if is_singled_out(piece)]
+        self._leaders = list(dict.fromkeys([*named[:1], *code[:1]]))
+        heapify(self._queue)
 
+    def take(self, least: float) -> None:
+        """Take in turn those that promise at least so much."""
+        queue = self._queue
+        for piece in self._leaders:
+            self._take(piece)
+        while queue and (promise := -queue[0][0]) >= least:
+            piece = heappop(queue)[-1]
+            if not (_lacks_company(piece, self._filling.taken) or self._take(piece)):
+                # The last of the room is not for whatever is small enough.
+                least = max(least, promise * _LEAST_STAND_IN)
 
-def take_code(filling: Filling, pieces: list[Piece], whole_room: int, leaving: int) -> None:
-    """Take them in turn. With `leaving`, stop at the first that doesn't fit."""
-    waiting, misfits, worthy = list[Piece](), 0, set(pieces)
-    for rank, piece in enumerate(pieces):
-        file, label = piece.file, reason(piece)
-        if rank and _lacks_company(piece, filling.taken):
-            waiting.append(piece)
-        elif filling.take(piece, label, leaving if filling.taken else 0):
-            if piece.function and rank < _COMPLETED:
-                parts = (x for x in file.pieces if x.function is piece.function)
-                filling.take_all(parts, label, whole_room // _WHOLE_FUNCTION, leaving)
-            if len(file.text) <= _SMALL_FILE:
-                filling.take_all(file.pieces, label, _SMALL_FILE, leaving)
-            for side in _sides(piece, worthy):
-                filling.take_all(side, label, _SCRAP, leaving)
-            for each in [x for x in waiting if x.file is file]:
-                if not _lacks_company(each, filling.taken):
-                    waiting.remove(each)
-                    filling.take(each, reason(each), leaving)
-        elif leaving or (misfits := misfits + 1) == _MOST_MISFITS:
-            return
+    def _take(self, piece: Piece) -> bool:
+        filling = self._filling
+        if piece in filling.taken:
+            return True
+        group = [piece]
+        if piece.function and len(filling.taken) < _COMPLETED:
+            parts = [x for x in piece.file.pieces if x.function is piece.function]
+            if sum(x.size for x in parts) <= self._whole_room // _WHOLE_FUNCTION:
+                group += parts
+        for each in group:
+            if not filling.take(each, reason(piece)):
+                break
+            # These now cost less, or have the company that they lacked.
+            for other in (*each.beside, each.file.pieces[0]):
+                if other in self._chances and other not in filling.taken:
+                    heappush(self._queue, self._entry(other))
+        return piece in filling.taken
 
-
-def _sides(piece: Piece, worthy: set[Piece]) -> Iterator[list[Piece]]:
-    """The worthy pieces that touch it and are smaller than a heading, which they won't need."""
-    pieces, at = piece.file.pieces, piece.file.pieces.index(piece)
-    for side in (pieces[max(at - 2, 0) : at][::-1], pieces[at + 1 : at + 3]):
-        yield list(takewhile(lambda x: x in worthy and x.size <= 2 * HEADING, side))
+    def _entry(self, piece: Piece) -> tuple[float, str, int, Piece]:
+        cost = max(self._filling.cost(piece), 0) + _FUSS
+        return -self._chances[piece] / cost, piece.file.path, piece.first, piece
 
 
 def _lacks_company(piece: Piece, taken: set[Piece]) -> bool:
     """Imports say nothing without some of their file's code, nor a scrap without its neighbour."""
-    pieces = piece.file.pieces
     if piece.is_imports:
-        return taken.isdisjoint(pieces)
-    if len(piece.code) >= _SCRAP or is_singled_out(piece):
+        return taken.isdisjoint(piece.file.pieces)
+    if len(piece.code) >= _SCRAP or is_singled_out(piece) or not taken.isdisjoint(piece.beside):
         return False
-    is_whole = not piece.function and any(
+    return bool(piece.function) or not any(
         piece.first <= x.first and x.last <= piece.last for x in piece.file.definitions
     )
-    at = pieces.index(piece)
-    return not is_whole and taken.isdisjoint(pieces[max(at - 1, 0) : at + 2])
 
 
-def _end(file: File, at: int) -> int:
+def _end(piece: Piece) -> int:
     """A piece takes along the closing brackets after it, which are no piece of their own."""
-    following = file.pieces[at + 1].first if at + 1 < len(file.pieces) else len(file.lines) + 1
-    last = following - 1
-    while last > file.pieces[at].last and not file.lines[last - 1].strip():
+    lines = piece.file.lines
+    last = next((x.first - 1 for x in piece.beside if x.first > piece.last), len(lines))
+    while last > piece.last and not lines[last - 1].strip():
         last -= 1
     return last

@@ -1,7 +1,6 @@
 """What in the task speaks for each piece of the files that were read."""
 
 import math
-import re
 from collections import Counter
 
 from nova_code.finding.clues import Clues
@@ -15,7 +14,6 @@ from nova_code.finding.words import WORD, terms_of
 _USUAL_WORDS = 70
 _MOST_QUOTING = 6
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
-_BRANCH = re.compile(r"\b(?:if|case|match|while|catch|except)\b")
 _FILE_REASONS = {
     "path": "its path has the task's words",
     "file named": "the task points at its file",
@@ -33,14 +31,10 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
     _names(pieces, clues, shortlist)
     for file in files:
         of_file = {kind: x[file.path] for kind, x in shortlist.evidence.items() if file.path in x}
+        of_file |= shortlist.standing(file.path)
         for piece in file.pieces:
-            for kind, strength in of_file.items():
-                piece.note(kind, strength, _FILE_REASONS.get(kind, ""))
-            piece.note("aside", file.path not in shortlist.main)
-            piece.note("size", math.log(1 + len(piece.words) / 10))
-            piece.note("foreign", file.path in shortlist.foreign)
-            piece.note("depth", math.log(1 + file.path.count("/")))
-            piece.note("branches", math.log1p(len(_BRANCH.findall(piece.code))))
+            piece.evidence |= of_file | piece.shape
+            piece.reasons |= _FILE_REASONS
         for place in clues.places:
             if place.path == file.path:
                 _place(file, place)

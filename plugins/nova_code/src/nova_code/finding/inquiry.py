@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from nova_code.finding import covering, links, ranking
-from nova_code.finding.choosing import Filling, promising, take_code
+from nova_code.finding.choosing import Candidates, Filling
 from nova_code.finding.clues import clues
 from nova_code.finding.evidence import gather
 from nova_code.finding.index import Index, defining
@@ -16,9 +16,11 @@ _FILES_READ, _BYTES_READ = 22, 900_000
 _LINKED_FILES_READ, _LINKED_BYTES_READ = 4, 150_000
 _TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.03
 _CASES = 3
-_SHARE_OF_TESTS, _MOST_OF_TESTS = 8, 5500
-_SMALL_ROOM = 12_000
-"""In less than this, tests get only what the code leaves."""
+_SHARE_OF_TESTS, _MOST_OF_TESTS = 10, 4000
+_BEFORE_TESTS = 0.1 / 1000
+"""Code with this chance for its characters comes before the tests."""
+_LEAST_PROMISE = 0.002 / 1000
+"""Below this, code is only noise."""
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")
 
 
@@ -42,22 +44,23 @@ class Inquiry:
         self._folding = not _ABOUT_COMMENTS.search(task.strip().partition("\n")[0])
         self._files: dict[str, File] = {}
         self._chances = self._ranked() if self._shortlist.is_telling else {}
+        self._spread = links.Links(self._chances).spread()
 
     def excerpts(self, room: int) -> list[Excerpt]:
         """The best match leads, so that it is the last to go if the room shrinks."""
         filling = Filling(room, self._folding)
-        pieces = promising(links.Links([*self._files.values()], self._chances).spread())
-        take_code(filling, pieces, room, leaving=1 if room < _SMALL_ROOM else room // 2)
+        code = Candidates(self._spread, filling)
+        code.take(_BEFORE_TESTS)
         for piece in (x for file in self._files.values() for x in file.pieces):
             if piece.is_test and piece.evidence.get("pointed at", 0) >= 0.5:
                 filling.take(piece, piece.reasons["pointed at"])
-        share = room if room < _SMALL_ROOM else min(room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
+        share = min(room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
         leaving = max(filling.room - share, 0)
-        for case, label in self._cases() if pieces else ():
+        for case, label in self._cases() if self._chances else ():
             top = _test_imports(case.file)
             if filling.take(case, label, leaving) and top and top.size <= share // 3:
                 filling.take(top, "the test's imports", leaving)
-        take_code(filling, pieces, room, leaving=0)
+        code.take(_LEAST_PROMISE)
         return filling.excerpts
 
     def _ranked(self) -> ranking.Chances:

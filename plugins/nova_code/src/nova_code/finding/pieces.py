@@ -1,5 +1,6 @@
 """A file cut into the pieces that are ranked: definitions, and the blocks between them."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -22,8 +23,10 @@ _IMPORT = re.compile(
     r"|(const|let|var) .*\brequire\("
 )
 _GOES_ON = re.compile(r"\s*([{})\].?:|&]|(else|elif|except|finally|catch|end|fi|done|esac)\b)")
+_NEXT_PART = re.compile(r"\s*(\.\w+\(|(\} *)?(else|elif|except|finally|catch)\b)")
 _ENDS = (";", "}", ")", ",", "{", ":")
 _INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*mod \w+ \{", re.MULTILINE)
+_BRANCHES = frozenset({"if", "case", "match", "while", "catch", "except"})
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")
 
 
@@ -38,6 +41,8 @@ class Piece:
     """Whether the definition begins here."""
     function: Definition | None = None
     """The function of which it is only a part."""
+    beside: list["Piece"] = field(default_factory=list, repr=False)
+    """The pieces that it touches."""
     terms: Counter[str] | None = None
     """How often it has each of the task's terms, once they are counted."""
     evidence: dict[str, float] = field(default_factory=dict)
@@ -67,6 +72,17 @@ class Piece:
     def strings(self) -> set[str]:
         return strings(self.code)
 
+    @cached_property
+    def shape(self) -> dict[str, float]:
+        """What speaks for or against it before any task."""
+        prose = len(self.text) - len(self.code) + sum(len(x) for x in self.strings if " " in x)
+        return {
+            "size": math.log(1 + len(self.words) / 10),
+            "branches": math.log1p(sum(map(_BRANCHES.__contains__, self.words))),
+            "prose": prose / len(self.text),
+            "top level": not self.name,
+        }
+
     def note(self, kind: str, strength: float, reason: str = "") -> None:
         """Keep the strongest evidence of each kind."""
         if strength > self.evidence.get(kind, 0):
@@ -91,6 +107,9 @@ class File:
         self.definitions = [x for x in definitions if x.last <= len(self.lines)]
         self.imports = self._imports()
         self.pieces = list(self._cut())
+        for above, below in pairwise(self.pieces):
+            above.beside.append(below)
+            below.beside.append(above)
 
     def size(self, first: int, last: int) -> int:
         """The room that these lines take, with long comments folded."""
@@ -161,7 +180,7 @@ class File:
         first, last = filled[0], filled[-1]
         seams = self._seams(filled) if self.size(first, last) > most else {}
         best = min(seams.values(), default=None)
-        is_one = best and best > (_indent(self.lines[first - 1]), False)
+        is_one = best and best > (_indent(self.lines[first - 1]), 0)
         if not seams or (is_one and self.size(first, last) <= _BLOCK):
             yield first, last
             return
@@ -175,24 +194,30 @@ class File:
         for start, end in pairwise([*starts, last + 1]):
             yield from self._parted(start, end - 1, _BLOCK)
 
-    def _seams(self, filled: list[int]) -> dict[int, tuple[int, bool]]:
-        """The lines before which a cut may fall, with their depth and whether no blank precedes."""
+    def _seams(self, filled: list[int]) -> dict[int, tuple[int, int]]:
+        """The lines before which a cut may fall, with their depth and how tight the seam is."""
         return {
-            number: (_indent(line), number == above + 1)
+            number: (_indent(self.lines[number - 1]), tightness)
             for above, number in pairwise(filled)
-            if number not in self.comments.continuing
-            and not self.lines[above - 1].lstrip().startswith(("# ", "##", "// "))
-            and not _GOES_ON.match(line := self.lines[number - 1])
-            and (
-                number > above + 1
-                or (
-                    (before := self.code[above - 1].strip())[:1] not in ("", "@", "#")
-                    and line[:1] != "#"
-                    and _indent(line) <= _indent(self.lines[above - 1])
-                    and (before.endswith(_ENDS) or not self.definitions)
-                )
-            )
+            if (tightness := self._tightness(above, number)) is not None
         }
+
+    def _tightness(self, above: int, number: int) -> int | None:
+        """Loosest after a blank line, then between statements, then between a statement's parts."""
+        line, previous = self.lines[number - 1], self.lines[above - 1]
+        before = self.code[above - 1].strip()
+        if number in self.comments.continuing or previous.lstrip().startswith(("# ", "##", "// ")):
+            return None
+        is_out = before[:1] not in ("", "@", "#") and _indent(line) <= _indent(previous)
+        if _GOES_ON.match(line):
+            is_row = before.endswith(",") and line.lstrip().startswith("{")
+            return 2 if is_out and (is_row or _NEXT_PART.match(line)) else None
+        if number > above + 1:
+            return 0
+        if not is_out or line[:1] == "#":
+            return None
+        is_over = before.endswith(_ENDS) or number in self.comments.lines or not self.definitions
+        return 1 if is_over else None
 
 
 def _indent(line: str) -> int:

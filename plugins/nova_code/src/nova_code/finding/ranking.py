@@ -31,15 +31,18 @@ WEIGHTS = {
     # Before any task, a fault is likelier in code that is long, branches, and lies near the top.
     "size": 0.5,
     "branches": 0.3,
+    "prose": -0.8,
+    "top level": 0.5,
     "depth": -1.2,
     "foreign": -1.5,
     "aside": -4.0,
 }
-# What the task singles out keeps a share of its own, however many words other code has.
-_DIRECT = ("pointed at", "named", "says", "quoted", "key", "listed")
-_DIRECT_SHARE = 0.4
+# Each way of singling code out keeps a share of its own, however much speaks for other code.
+_SIGNS = (("pointed at",), ("named",), ("says", "quoted"), ("key", "listed"))
+_DIRECT = tuple(kind for kinds in _SIGNS for kind in kinds)
+_DIRECT_SHARE = 0.2
 _MOST_TELLING = (*_DIRECT, "tested", "holder named", "words", "uses", "file named", "path")
-_STRONG = 0.4
+_STRONG, _FAINT = 0.4, 0.25
 
 
 def as_chances(scores: Mapping[Key, float]) -> dict[Key, float]:
@@ -57,10 +60,11 @@ def chances(pieces: Iterable[Piece]) -> Chances:
         if not (piece.is_imports or piece.is_test)
     }
     found = as_chances(scores)
-    direct = {x: sure for x in scores if (sure := _directness(x)) >= _STRONG}
-    among = as_chances({x: scores[x] / 2 + 2 * math.log(sure) for x, sure in direct.items()})
-    for piece, chance in among.items():
-        found[piece] += chance * _DIRECT_SHARE * min(direct[piece], 1)
+    for kinds in _SIGNS:
+        direct = {x: sure for x in scores if (sure := _directness(x, kinds)) >= _FAINT}
+        among = as_chances({x: scores[x] / 2 + 2 * math.log(sure) for x, sure in direct.items()})
+        for piece, chance in among.items():
+            found[piece] += chance * _DIRECT_SHARE * min(direct[piece], 1)
     return found
 
 
@@ -68,9 +72,11 @@ def is_singled_out(piece: Piece) -> bool:
     return _directness(piece) >= _STRONG
 
 
-def _directness(piece: Piece) -> float:
-    kinds = ("pointed at",) if "aside" in piece.evidence else _DIRECT
-    return max(piece.evidence.get(kind, 0) for kind in kinds)
+def _directness(piece: Piece, kinds: Iterable[str] = _DIRECT) -> float:
+    evidence = piece.evidence
+    if evidence.get("aside"):
+        return evidence.get("pointed at", 0) if "pointed at" in kinds else 0
+    return max(evidence.get(kind, 0) for kind in kinds)
 
 
 def reason(piece: Piece) -> str:

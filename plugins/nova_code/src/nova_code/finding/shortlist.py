@@ -122,6 +122,14 @@ class Shortlist:
         rest = [x for x in ranked[_FEWEST:] if scores[x] >= _FAINTEST * scores[ranked[0]]]
         return ranked[:_FEWEST] + rest
 
+    def standing(self, path: str) -> dict[str, float]:
+        """Whether a file lies in the main body of the project, whatever the task."""
+        return {
+            "aside": path not in self.main,
+            "foreign": path in self.foreign,
+            "depth": math.log(1 + path.count("/")),
+        }
+
     def key_share(self, key: str) -> float:
         rivals = len(self.main.intersection(self.keys.get(key, ())))
         return self._clues.keys.get(key, 0) / math.sqrt(rivals or len(self.keys.get(key, ())) or 1)

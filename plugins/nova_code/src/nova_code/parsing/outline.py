@@ -24,7 +24,8 @@ _KINDS = {
     "macro": "macro_definition preproc_function_def",
     "property": "property_declaration",
     "value": "variable_declarator assignment assignment_expression pair field_definition"
-    " public_field_definition const_item static_item const_spec var_spec preproc_def",
+    " public_field_definition const_item static_item const_spec var_spec preproc_def"
+    " init_declarator",
 }
 _KIND_OF = {node: kind for kind, nodes in _KINDS.items() for node in nodes.split()}
 _FUNCTIONS = {"arrow_function", "function_expression", "generator_function", "func_literal"}
