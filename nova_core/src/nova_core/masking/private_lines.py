@@ -44,10 +44,11 @@ class Clock:
 
     def __init__(self) -> None:
         self._end = time.process_time() + _SECONDS
+        self._soonest = time.monotonic() + _SECONDS  # the other clock is slow to read
 
     def timed(self, items: Iterable[Each]) -> Iterator[Each]:
         for item in items:
-            if time.process_time() > self._end:
+            if time.monotonic() >= self._soonest and time.process_time() > self._end:
                 raise OutOfTime
             yield item
 
