@@ -34,6 +34,7 @@ def test_it_shows_the_change_keeps_the_rest_and_makes_a_backup(nova, file, encod
     done = nova.run(*INSTALL, answers=["yes"])
     assert ('+      "serve",' in done.out, "their-key" in done.text) == (True, False)
     assert "Quit Claude Desktop first" in done.err
+    assert "Always allow" in done.out
     after = json.loads(file.read_text("utf-8"))
     ours = after["mcpServers"].pop("nova-my-proj-ct")
     assert after == THEIRS

@@ -158,3 +158,9 @@ def test_each_tool_names_the_project(nova, serve):
     tools = serve().tools()
     assert all(nova.root.name in each.description for each in tools.values())
     assert "You can't approve" in tools["propose_patch"].description
+
+
+def test_the_overview_and_each_change_name_the_project(nova, serve):
+    session = serve()
+    for answer in (session.call("overview"), session.patch(FIX)):
+        assert f'Project: "{nova.root.name}" (nova-' in answer

@@ -366,6 +366,7 @@ def test_the_bytes_of_an_image_are_not_counted_as_words(server, provider, config
     ("status", "said", "advice"),
     [
         (500, "image input is not supported by this server", "reads images"),
+        (500, "this model is missing data required for image input", "reads images"),
         (200, "Model does not support images.", "reads images"),
         (400, "messages[0].content must be a string", "reads images"),
         (413, "Request Entity Too Large", "smaller image"),

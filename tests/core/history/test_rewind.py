@@ -83,10 +83,18 @@ DEEDS = [
     "mkdir -p new/empty 'new/é ü'; touch 'new/é ü/x' src/empty/y",
     "cp -p a.txt x; sed s/line/LINE/ x > a.txt; touch -r x a.txt; rm x",
 ]
+WINDOWS_DEEDS = [
+    "rmdir /s /q src",
+    "attrib +r a.txt & echo x> run.bat & ren old.txt old.cmd",
+    "ren a.txt x & ren x A.TXT & ren src x & ren x Src",
+    r"del a.txt & mkdir a.txt\in & echo x> a.txt\in\x",
+    "rmdir /s /q src & echo x> src",
+    "ren a.txt x & ren old.txt a.txt & ren x old.txt",
+    r'mkdir new\empty "new\é ü" & echo x> "new\é ü\x" & echo x> src\empty\y',
+]
 
 
-@pytest.mark.posix
-@pytest.mark.parametrize("deed", DEEDS)
+@pytest.mark.parametrize("deed", WINDOWS_DEEDS if sys.platform == "win32" else DEEDS)
 def test_whatever_a_command_does_is_taken_back_exactly(project, deed):
     (project.root / "src/deep").chmod(0o700)
     before = tree(project.root)

@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from nova_core.errors import NovaError
+from nova_core.system.attributes import attributes_of
 from nova_core.system.files import long_path, read_text, scratch_folder, statuses
 from tests.core.driver import command, create, edit, reply, snapshot
 from tests.core.system.programs import windows
@@ -96,3 +97,43 @@ def test_piped_python_prints_what_a_console_would_show(nova):
     nova.write({"tick.py": "print('\u2713 passed')"})
     replies = command(f"{sys.executable} tick.py"), reply("DONE")
     assert "\u2713 passed" in nova.fix(*replies, flags=["--approve", "command"]).sent[1]
+
+
+def test_a_models_command_goes_without_a_secret_variable_in_any_case(nova, monkeypatch):
+    monkeypatch.setenv("Shop_Token", "abcde")
+    line = "if defined shop_token (echo present) else (echo %OS% lacks it)"
+    assert "Windows_NT lacks it" in nova.fix(command(line), flags=["--approve", "command"]).sent[1]
+
+
+def test_a_file_keeps_an_access_list_of_its_own(nova):
+    import win32security as security
+
+    file, part = nova.root / "app.py", security.DACL_SECURITY_INFORMATION
+    # The owner alone may use it.
+    user = security.GetFileSecurity(str(file), security.OWNER_SECURITY_INFORMATION)
+    owner = security.ConvertSidToStringSid(user.GetSecurityDescriptorOwner())
+    private = security.ConvertStringSecurityDescriptorToSecurityDescriptor(
+        f"D:P(A;;FA;;;{owner})", 1
+    )
+    usual = attributes_of(file, file.stat())
+    security.SetFileSecurity(str(file), part, private)
+    own = attributes_of(file, file.stat())
+    assert own not in (None, usual)
+    assert (nova.land(FIX).status, attributes_of(file, file.stat())) == (0, own)
+    nova.fix(command("del app.py"), flags=["--approve", "command"])
+    assert nova.run("rewind", "2", "--yes").status == 0
+    assert ("41" in nova.read("app.py"), attributes_of(file, file.stat())) == (True, own)
+
+
+def test_novas_folder_is_a_repository_of_its_own(nova):
+    nova.land(FIX)
+    assert (nova.state / ".git").read_bytes() == b"gitdir: empty.git\n"
+    assert len((nova.state / "empty.git" / "HEAD").read_bytes()) == 41
+
+
+@pytest.mark.parametrize("line", [r"type Customers\LIST.csv", r"cd customers && type *.csv"])
+def test_a_private_file_stays_out_of_a_commands_output(nova, line):
+    row = "Ada Lovelace,12 St James Square,London"
+    nova.write({".novaignore": "customers/\r\n", "customers/list.csv": f"{row}\r\n"})
+    result = nova.fix(command(line), flags=["--approve", "command"])
+    assert ("Lovelace" in result.text, "Lovelace" in result.all_sent) == (True, False)

@@ -48,7 +48,7 @@ class Offer:
 
     def as_tool(self, name: str, project: str) -> Tool:
         """Some clients drop the server's instructions, so a tool says what matters itself."""
-        words = [f"For the project {json.dumps(project, ensure_ascii=False)}.", self.description]
+        words = [f"For the project {project}.", self.description]
         description = " ".join(words if self.read_only else [*words, _APPROVALS])
         schema = {"type": "object", "properties": self.arguments, "required": [*self.required]}
         hints = ToolAnnotations(

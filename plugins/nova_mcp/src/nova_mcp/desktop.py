@@ -70,6 +70,11 @@ def install(workspace: Workspace, entry: Table, *, confirmed: bool) -> None:
         "Written. Now start Claude Desktop. To be asked about patches and commands, keep"
         " `nova mcp watch` open in a terminal."
     )
+    if {"command", "write", "all"}.isdisjoint(entry["args"]):
+        person.show(
+            'When Claude Desktop asks about a tool, choose "Always allow": Nova still asks you'
+            ' itself, and an early "Allow once" can stall the chat for four minutes.'
+        )
 
 
 def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import closing, suppress
 from hashlib import sha256
 from importlib.metadata import version
-from json import loads
+from json import dumps, loads
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -28,8 +28,12 @@ _END = 4096
 
 
 def build(calls: Calls, root: Path) -> Server[Any]:
+    # A client may take two servers of one name for the same, and send a patch to either.
+    own_name = f"nova-{sha256(os.fsencode(root)).hexdigest()[:8]}"
+    project = f"{dumps(root.name, ensure_ascii=False)} ({own_name})"
+
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        tools = [each.as_tool(name, root.name) for name, each in OFFERS.items()]
+        tools = [each.as_tool(name, project) for name, each in OFFERS.items()]
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(
@@ -38,13 +42,13 @@ def build(calls: Calls, root: Path) -> Server[Any]:
         if params.name not in OFFERS:
             raise MCPError(types.INVALID_PARAMS, f"No such tool. There are: {', '.join(OFFERS)}.")
         reply = await calls.answer(params.name, params.arguments or {})
-        texts = filter(None, (reply.remark, reply.text))
+        is_named = params.name == "overview" or not OFFERS[params.name].read_only
+        texts = filter(None, (reply.remark, reply.text, f"Project: {project}" * is_named))
         content: list[Any] = [types.TextContent(type="text", text=text) for text in texts]
         return types.CallToolResult(content=content, is_error=reply.failed)
 
     return Server(
-        # A client may take two servers of one name for the same, and send a patch to either.
-        f"nova-{sha256(os.fsencode(root)).hexdigest()[:8]}",
+        own_name,
         version=version("nova-mcp"),
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,

@@ -50,6 +50,8 @@ def _relaxed_json(text: str) -> list[Fault]:
 def _yaml(text: str) -> list[Fault]:
     import yaml
 
+    if not yaml.__with_libyaml__:  # installed with neither a wheel nor a compiler
+        return []
     data = text.encode(errors="replace")
     try:
         # Events only: a tag such as `!Ref` means something to the file's own reader.
