@@ -1,7 +1,8 @@
 """Run Nova on Windows CPython under Wine. Needs Linux, Wine, MinGW and micromamba.
 
 (nothing)       the demo, then the tests that need neither Git, a browser nor an install
-test [ARGS]     only those tests; ARGS go to pytest
+quick [ARGS]    the demo, then a few minutes' tests of what differs on Windows
+test [ARGS]     all those tests without the demo; ARGS go to pytest
 nova [ARGS]     Nova itself, in the working folder
 python [ARGS]   the Windows interpreter, in the working folder
 
@@ -27,6 +28,17 @@ PYTHON = r"C:\Python\python.exe"
 VERSION = "3.12"
 PROJECTS = sorted([*ROOT.glob("nova_*/pyproject.toml"), *ROOT.glob("plugins/*/pyproject.toml")])
 SELECTION = "not git and not browser and not install"
+QUICK = (
+    "chatgpt_plan/test_keyring.py",
+    "core/agent/test_running_programs.py::test_a_server_ends_with_nova",
+    "core/history/test_rewind.py::test_whatever_a_command_does_is_taken_back_exactly",
+    "core/system/test_live_terminal.py",
+    "core/system/test_process.py",
+    "core/system/test_windows.py",
+    "core/visibility",
+    "mcp/test_install.py",
+    "nova_provider_paste/test_paste.py::test_windows_clipboard_keeps_every_character_and_no_history",
+)
 COMPILER = "x86_64-w64-mingw32-gcc"
 PROGRAMS = {
     "wine": "apt-get install --no-install-recommends wine wine64",
@@ -169,8 +181,13 @@ def test(*arguments: str) -> int:
     return python("-m", "pytest", "-q", "-o", cache, "-m", SELECTION, *arguments, folder=ROOT)
 
 
+def quick(*arguments: str) -> int:
+    return nova("demo") or test(*(f"tests/{each}" for each in QUICK), *arguments)
+
+
 def main() -> int:
-    actions = {"test": test, "nova": nova, "python": python, "": lambda: nova("demo") or test()}
+    actions = {"quick": quick, "test": test, "nova": nova, "python": python}
+    actions[""] = lambda *_: nova("demo") or test()
     action, *arguments = sys.argv[1:] or [""]
     if action not in actions:
         sys.exit(f"Usage: python scripts/wine.py [ACTION]\n\n{__doc__}")

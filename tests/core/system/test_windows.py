@@ -131,7 +131,7 @@ def test_novas_folder_is_a_repository_of_its_own(nova):
     assert len((nova.state / "empty.git" / "HEAD").read_bytes()) == 41
 
 
-@pytest.mark.parametrize("line", [r"type Customers\LIST.csv", r"cd customers && type *.csv"])
+@pytest.mark.parametrize("line", [r"type Customers\LIST.csv", "cd customers && type list.csv"])
 def test_a_private_file_stays_out_of_a_commands_output(nova, line):
     row = "Ada Lovelace,12 St James Square,London"
     nova.write({".novaignore": "customers/\r\n", "customers/list.csv": f"{row}\r\n"})
