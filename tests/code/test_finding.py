@@ -205,6 +205,15 @@ def test_one_long_chain_of_calls_is_not_too_long_to_send(shop):
     assert 'Arg::new("no-tint")' in message(shop, "With --no-tint I still get colours")
 
 
+def test_a_long_header_of_imports_gives_way_in_a_small_message(shop):
+    header = "".join(f"import library_{n}\n" for n in range(60))
+    shop.write({"src/cart.py": header + "\n\n" + TOTALS["cart.py"][13:]})
+    assert header in message(shop, "basket_total is wrong")
+    shop.configure(protocol={"maxContextChars": 10_000})
+    sent = message(shop, "basket_total is wrong")
+    assert ("MARK" in sent, "library_" in sent) == (True, False)
+
+
 def test_the_first_indexing_of_a_large_project_shows_its_progress(shop):
     shop.write({f"more/m{n}.py": "x = 1\n" for n in range(400)})
     result = shop.run("context", "likely", "step1_1", "--provider", "scripted")

@@ -29,7 +29,7 @@ def test_a_name_finds_the_one_file(nova):
 )
 def test_pasted_code_mentions_nothing(nova, pasted):
     nova.write({"property/notes.txt": "x\n", "bin/cache": "y\n", "b.py": "second = 2\n"})
-    result = nova.fix(task=f"This breaks:\n{pasted}\n@b.py has it")
+    result = nova.fix(task=f"This breaks:\n{pasted}\n@b.py def f() has it")
     sent = result.all_sent.partition("has it")[2]
     assert (sent.count("FILE"), "second = 2" in sent, "notes.txt" in sent) == (1, True, False)
     assert "app." not in result.err

@@ -28,8 +28,9 @@ from nova_core.system.display import one_line
 _MENTION = re.compile(r'(?<![^\s(])@(?:"([^"\n]+)"|\'([^\'\n]+)\'|(\S+))')
 # Pasted code: a fenced block, or a decorator with its arguments or the declaration that follows.
 _CODE = re.compile(
-    r"(?ms)^ *(```|~~~)[^`\n]*$.*?^ *\1|^[ \t>+-]*+@[\w.]++(?:\s++@[\w.]++){0,9}+(?=\("
-    r"|\s++(?:async|class|def|export|fun|private|protected|public|static|void) [^\n]*[(:;{])"
+    r"(?ms)^ *(```|~~~)[^`\n]*$.*?^ *\1"
+    r"|^[ \t>+-]*+@(?!diff\b|staged\b)\w++(?=(?:\s++@[\w.]++){0,9}+(?:\("
+    r"|\s++(?:async|class|def|export|fun|private|protected|public|static|void) [^\n]*[(:;{]))"
 )
 # What a terminal types when a file is dropped on it.
 _DROPPED = re.compile(r"""(?<!\S)(?:(["'])((?:/|\w:\\).+?)\1|((?:/|\w:\\)(?:\\ |\S)+))""")

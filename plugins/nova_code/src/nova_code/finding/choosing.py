@@ -10,13 +10,18 @@ from nova_core.api import Excerpt
 HEADING = 50
 """About what Nova puts around an excerpt, besides its path."""
 _SCRAP = 250
-_FUSS = 200
+_OWN_WORDS = 0.35
+"""With less of the task's words, a part of a function is a scrap too."""
+_CODE_FOR_IMPORTS, _ROOM_FOR_IMPORTS = 3, 20
+"""Imports need so many times as much of their file's code, or the best match's of the room."""
+_FUSS = 400
 """What one more piece costs a reader, in characters, however small it is."""
-_LEAST_FOR_A_FILE = 0.01
+_LEAST_FOR_A_FILE = 0.004
 _LEAST_STAND_IN = 0.2
+"""The share of a misfit's promise that a smaller piece needs to take its place."""
 _LEADERS = 5
 """Among so many of the likeliest, what the task names comes before what has its words."""
-_COMPLETED, _WHOLE_FUNCTION = 3, 3
+_COMPLETED, _WHOLE_FUNCTION = 3, 2
 """So many of the best pieces get their whole function, if it takes this fraction of the room."""
 
 
@@ -76,8 +81,7 @@ class Candidates:
             self._take(piece)
         while queue and (promise := -queue[0][0]) >= least:
             piece = heappop(queue)[-1]
-            if not (_lacks_company(piece, self._filling.taken) or self._take(piece)):
-                # The last of the room is not for whatever is small enough.
+            if not (self._lacks_company(piece) or self._take(piece)):
                 least = max(least, promise * _LEAST_STAND_IN)
 
     def _take(self, piece: Piece) -> bool:
@@ -102,16 +106,21 @@ class Candidates:
         cost = max(self._filling.cost(piece), 0) + _FUSS
         return -self._chances[piece] / cost, piece.file.path, piece.first, piece
 
-
-def _lacks_company(piece: Piece, taken: set[Piece]) -> bool:
-    """Imports say nothing without some of their file's code, nor a scrap without its neighbour."""
-    if piece.is_imports:
-        return taken.isdisjoint(piece.file.pieces)
-    if len(piece.code) >= _SCRAP or is_singled_out(piece) or not taken.isdisjoint(piece.beside):
-        return False
-    return bool(piece.function) or not any(
-        piece.first <= x.first and x.last <= piece.last for x in piece.file.definitions
-    )
+    def _lacks_company(self, piece: Piece) -> bool:
+        """Imports say nothing without their file's code, nor a scrap without its neighbour."""
+        file, taken = piece.file, self._filling.taken
+        if piece.is_imports:
+            code = sum(x.size for x in taken.intersection(file.pieces))
+            is_cheap = piece.size * _ROOM_FOR_IMPORTS <= self._whole_room
+            is_best = code and file is self._leaders[0].file
+            return code <= piece.size * _CODE_FOR_IMPORTS and not (is_best and is_cheap)
+        if is_singled_out(piece) or not taken.isdisjoint(piece.beside):
+            return False
+        if piece.function:
+            return len(piece.code) < _SCRAP or piece.evidence.get("words", 0) < _OWN_WORDS
+        return len(piece.code) < _SCRAP and not any(
+            piece.first <= x.first and x.last <= piece.last for x in file.definitions
+        )
 
 
 def _end(piece: Piece) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import chain
 
 from nova_code.finding.clues import Clues
 from nova_code.finding.literals import as_key, phrases
@@ -41,15 +42,12 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
 
 
 def _count(pieces: list[Piece], clues: Clues) -> None:
-    known = set[str]().union(*(x.words for x in pieces), *(x.comment_words for x in pieces))
-    known.update(part for piece in pieces for part in piece.name.split("."))
+    found = {x: [*x.words, *x.name.split("."), *x.comment_words] for x in pieces}
     asked = set(clues.terms)
+    known = set[str]().union(*found.values())
     wanted = {word: terms for word in known if (terms := asked.intersection(terms_of(word)))}
-    for piece in pieces:
-        words = filter(
-            wanted.__contains__, (*piece.words, *piece.name.split("."), *piece.comment_words)
-        )
-        piece.terms = Counter([term for word in words for term in wanted[word]])
+    for piece, words in found.items():
+        piece.terms = Counter(chain.from_iterable(filter(None, map(wanted.get, words))))
 
 
 def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:

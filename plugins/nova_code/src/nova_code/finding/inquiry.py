@@ -15,11 +15,12 @@ from nova_core.api import Excerpt
 _FILES_READ, _BYTES_READ = 22, 900_000
 _LINKED_FILES_READ, _LINKED_BYTES_READ = 4, 150_000
 _TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.03
+_TEST_BYTES_READ = 150_000
 _CASES = 3
 _SHARE_OF_TESTS, _MOST_OF_TESTS = 10, 4000
 _BEFORE_TESTS = 0.1 / 1000
 """Code with this chance for its characters comes before the tests."""
-_LEAST_PROMISE = 0.002 / 1000
+_LEAST_PROMISE = 0.004 / 1000
 """Below this, code is only noise."""
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")
 
@@ -97,9 +98,11 @@ class Inquiry:
         chances = self._tests.covering(self._chances)
         ranked = sorted(chances, key=lambda path: -chances[path])[:_TEST_FILES]
         paths = [x for x in ranked if chances[x] >= _LEAST_FOR_A_TEST or x == ranked[0]]
+        paths = within(paths, self._index, _TEST_BYTES_READ)
         own = next(iter(links.best(self._chances, 1))).file
         paths = [own.path, *paths] if own.tests_from <= len(own.lines) else paths
         asserting = self._tests.asserting(self._chances)[:_TEST_FILES]
+        asserting = within(asserting, self._index, _TEST_BYTES_READ)
         gather(self._open([*paths, *asserting]), self._clues, self._shortlist)
         cases = {
             path: covering.nearest_cases(self._files[path], self._chances)
