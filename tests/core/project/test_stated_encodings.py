@@ -124,3 +124,30 @@ def test_an_editorconfigs_charset_may_be_quoted(nova):
     nova.write({".editorconfig": '[*]\ncharset = "utf-8-bom"\n'})
     nova.land(create("new.txt", "x"))
     assert (nova.root / "new.txt").read_bytes() == codecs.BOM_UTF8 + b"x\n"
+
+
+@pytest.mark.parametrize("held", ["", "č"])
+@pytest.mark.parametrize(
+    ("path", "head"),
+    [
+        ("a.py", "#!/usr/bin/python\n# -*- coding: cp1250 -*-"),
+        ("a.config", '<?xml version="1.0" encoding="windows-1250"?>'),
+        ("a.html", '<html>\n<META http-equiv="Content-Type" content="text/html; charset=cp1250">'),
+    ],
+)
+def test_a_files_own_declaration_says_how_a_new_character_is_written(nova, path, head, held):
+    nova.write({path: f"{head}\n#{held}\nold\n".encode("cp1250")})
+    nova.land(edit(path, "old", "řeka"))
+    assert (nova.root / path).read_bytes() == f"{head}\n#{held}\nřeka\n".encode("cp1250")
+
+
+def test_a_declaration_that_the_bytes_belie_is_passed_over(nova):
+    nova.write({"a.html": "<meta charset=iso-8859-1>\ncafé\nold\n"})
+    nova.land(edit("a.html", "old", "thé"))
+    assert (nova.root / "a.html").read_bytes().endswith("café\nthé\n".encode())
+
+
+def test_the_bytes_follow_a_declaration_that_a_patch_changes(nova):
+    nova.write({"a.py": "# coding: latin-1\nA = 'é'\n".encode("latin-1")})
+    nova.land(edit("a.py", "# coding: latin-1", "# coding: utf-8"))
+    assert (nova.root / "a.py").read_bytes() == "# coding: utf-8\nA = 'é'\n".encode()

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -19,6 +20,12 @@ from nova_core.visibility.globs import BadGlob, GlobSet, translate
 _SAMPLE_LENGTH = 60
 _SURELY_UTF_8 = 6
 """This many characters beyond ASCII are hardly ever valid UTF-8 by chance."""
+_DECLARATIONS = {
+    (".py", ".pyw", ".rb"): re.compile(rb"(?:#.*\n)??[ \t]*#.*?coding[:=][ \t]*([\w.-]+)"),
+    (".html", ".htm"): re.compile(rb"""(?is).*?<meta[^>]*charset=["']?([\w-]+)"""),
+    ("",): re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)"""),
+}
+_DECLARED_WITHIN = 1024
 
 
 class WrongEncoding(NovaError):
@@ -49,6 +56,17 @@ class Stated:
             f"{path} is stated to be {self.codec} by {self.by}, but {fault}. Save the file as"
             f" {self.codec}, or state its real encoding in the `encodings` setting."
         )
+
+
+def declared_encoding(path: str, data: bytes) -> Stated | None:
+    """What the file says of itself, which is how its interpreter or parser will read it."""
+    for suffixes, pattern in _DECLARATIONS.items():
+        found = pattern.match(data, 0, _DECLARED_WITHIN)
+        if found and path.lower().endswith(suffixes) and (codec := codec_named(found[1].decode())):
+            # A browser reads ISO 8859-1 as its superset.
+            codec = "cp1252" if codec == "iso8859-1" and ".htm" in suffixes else codec
+            return None if is_wide(codec) else Stated(codec, "its own declaration")
+    return None
 
 
 def _fault(found: Decoded, data: bytes) -> str | None:
@@ -124,12 +142,13 @@ class StatedEncodings:
         self._globs = GlobSet(expressions) if expressions else None
 
     def of(self, path: str, data: bytes) -> Stated | None:
-        """What the project states, or else what the person has confirmed, while that still fits."""
+        """What the project states; or else the person's answer or the file's own, if that fits."""
         if (stated := self._stated(path)) or data.isascii():
             return stated
-        if codec := self.confirmed.read().get(path):
+        codec = self.confirmed.read().get(path)
+        if stated := Stated(codec, "your answer") if codec else declared_encoding(path, data):
             with suppress(NovaError):
-                (stated := Stated(codec, "your answer")).read(path, data)
+                stated.read(path, data)
                 return stated
         return None
 

@@ -15,7 +15,12 @@ from functools import cached_property
 from nova_core.contracts.forms import FileForm
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.project.checked_form import CheckedForm, FormRefused, without_images
-from nova_core.project.encodings import StatedEncodings, WrongEncoding, check_guess
+from nova_core.project.encodings import (
+    StatedEncodings,
+    WrongEncoding,
+    check_guess,
+    declared_encoding,
+)
 from nova_core.project.git_attributes import GitAttributes
 from nova_core.system.text import Decoded, NotText, decode
 
@@ -124,6 +129,9 @@ class Forms:
         except NovaError as error:
             raise PatchRefused(f"{path} can't be edited: {error}") from error
         text, notes = (saved.stored, saved.notes) if saved else (new.text, ())
+        is_declared = known and known == declared_encoding(original.path, original.data)
+        if not stated and (is_declared or original.data.isascii()):
+            stated = declared_encoding(path, edited)
         if stated and stated != known:
             source = stated.read(path, b"")
         elif not (known or form or source.guessed):
