@@ -56,6 +56,15 @@ def test_a_rejected_patch_is_applied_after_all_and_the_model_is_told(nova):
     assert "`/undo` takes it back" in result.err
 
 
+@pytest.mark.parametrize(
+    ("follow_up", "first"), [(FIX, "REJECTED"), (create("b.py", "b = 1"), "PREPARED")]
+)
+def test_a_patch_that_was_put_off_gives_way_to_one_for_its_files(nova, follow_up, first):
+    replies = [patch(WRONG), patch(follow_up)]
+    nova.shell("Fix it", "Again", replies=replies, answers=["later", "y"])
+    assert nova.statuses() == [first, "APPLIED"]
+
+
 def test_the_model_hears_of_the_part_that_was_applied_from_the_shell(nova):
     both, answers = patch(FIX, create("b.py", "b = 1")), ["later", "only b.py"]
     result = nova.shell("Fix it", "/apply", "Next", replies=[both], answers=answers)

@@ -46,7 +46,7 @@ class PatchStep:
         thread, steered = job.thread, job.is_steered()
         job.progress = Progress()
         operation = self.history.timeline.patch(list(thread.operations)[-1])
-        self._replace_discussed(job, operation)
+        self._replace_waiting(job, operation)
         if steered:
             self.ui.report(events.PatchUpdate(operation.id, "predates instruction"))
         try:
@@ -74,16 +74,21 @@ class PatchStep:
         answered = bool(decision.feedback) and self._pass_on(job, decision.feedback)
         return "more to say" if goes_on or answered or steered else "finished"
 
-    def _replace_discussed(self, job: Job, latest: Step) -> None:
-        if (earlier := job.thread.discussed) and earlier != latest.id:
-            job.thread.discussed = None
-            if (patch := self.history.timeline.patch(earlier)).pending:
+    def _replace_waiting(self, job: Job, latest: Step) -> None:
+        """One that was only put off gives way if the latest changes all its files too."""
+        thread, discussed = job.thread, job.thread.discussed
+        thread.discussed = discussed if discussed == latest.id else None
+        put_off = [each for each, told in thread.operations.items() if told == "PREPARED"]
+        for earlier in dict.fromkeys(filter(None, [*put_off, discussed])):
+            patch = self.history.timeline.patch(earlier)
+            gives_way = earlier == discussed or set(patch.paths) <= set(latest.paths)
+            if patch.pending and gives_way and earlier != latest.id:
                 self.applier.reject(patch)
                 self.ui.report(events.PatchUpdate(earlier, "replaced"))
-                if earlier in job.thread.operations:  # the model knows, having replaced it
-                    job.thread.operations[earlier] = "REJECTED"
+                if earlier in thread.operations:  # the model knows, having replaced it
+                    thread.operations[earlier] = "REJECTED"
                     text = f'The patch "{patch.summary}" was dropped, and the next replaced it.'
-                    job.thread.story.append(Note(text=text, lasting=True))
+                    thread.story.append(Note(text=text, lasting=True))
 
     def _put_to_person(self, job: Job, operation: Step, steered: bool) -> Decision:
         if operation.pending and job.rules.apply and not job.rules.planning:
