@@ -152,6 +152,15 @@ OUTPUTS = {
     "a.js > adds": " FAIL  a.js > adds\n1 == 2\n \u276f app.py:2:4\n\u23af\u23af[1/1]\n 9 passed\n",
     "TestAdds": "--- FAIL: TestAdds (0.00s)\n    app.py:2: 1 == 2\nFAIL\nok  other 9 passed\n",
     "t::adds": "---- t::adds stdout ----\npanicked at app.py:2:9:\n1 == 2\n\nfailures:\n 9 pass",
+    "Shop.Sums.Adds(a: 1)": (
+        "  Failed Shop.Sums.Adds(a: 1) [< 1 ms]\n  Error Message:\n   1 == 2\n  Stack Trace:\n"
+        "     at Shop.Sums.Adds() in app.py:line 2\n\nFailed!  - Failed:     1, 9 passed\n"
+    ),
+    "shop.SumTest.adds": (
+        "[ERROR] Tests run: 3, Failures: 1, Errors: 0, Skipped: 0, Time elapsed: 1 s <<< FAILURE!\n"
+        "[ERROR] shop.SumTest.adds -- Time elapsed: 0.01 s <<< FAILURE!\n1 == 2\n"
+        "\tat shop.SumTest.adds(app.py:2)\n\n[INFO] 9 passed\n"
+    ),
     "test_adds (t.T.test_adds)": (
         f"{'=' * 70}\nFAIL: test_adds (t.T.test_adds)\n{'-' * 70}\n"
         f'  File "app.py", line 2\nAssertionError: 1 == 2\n\n{"-" * 70}\nRan 9 tests\n'

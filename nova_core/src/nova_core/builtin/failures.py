@@ -46,15 +46,27 @@ _REPORTS = {
     ),
     "unittest": _Report(r"^={70}\n(?:FAIL|ERROR): (?P<name>.+)\n(?:.+\n)??-{70}$", r"^-{70}\nRan "),
     "pytest": _Report(r"^_+ (?P<name>\S.*[^_ ]) _+$", r"^=+ ", r"^[= ]*(\d{1,9}) failed\b.* in \d"),
+    ".NET": _Report(
+        r"^ *Failed (?P<name>.+) \[[<\d][^]\n]*\]\n *Error Message:$",
+        r"^ *(?:(?:Failed|Passed)! |(?:Passed|Skipped) \S|\[xUnit|Test Run |Total tests)",
+        r"^Failed! +- Failed: +(\d+)",
+    ),
+    "Maven": _Report(
+        r"^\[ERROR\] (?P<name>(?!Tests run)\S.*?) (?:-- | )Time elapsed: .*<<< (?:FAILURE|ERROR)!$",
+        r"^\[(?:INFO|WARNING|ERROR)\]",
+        r"^\[ERROR\] Tests run: \d+, Failures: (\d+), Errors: \d+, Skipped: \d+$",
+    ),
 }
 # Trouble that belongs to no test, which only the whole output would show.
 _BESIDE_THE_TESTS = re.compile(
     r"(?m)\[(?:build|setup) failed\]|^error: could not compile|Unhandled (?:Error|Rejection)"
+    r"|: error [A-Z]+\d+:|COMPILATION ERROR"
 )
 _NOISE = re.compile(
-    r"(?m)^(?:.*(?:node:\w|node_modules).*:\d+\)?(?: \{)?|.*\(<anonymous>\)| *duration_ms:.*)$\n?"
+    r"(?m)^(?:.*(?:node:\w|node_modules).*:\d+\)?(?: \{)?|.*\(<anonymous>\)| *duration_ms:.*"
+    r"|\s+at (?:System\.|org\.junit\.|java\.base/).*)$\n?"
 )
-_PLACE = re.compile(r"""([^\s"'()]{1,300}\.\w{1,4})(?:", line |:)(\d{1,9})""")
+_PLACE = re.compile(r"""([^\s"'()]{1,300}\.\w{1,4})(?:", line |:line |:)(\d{1,9})""")
 _MOST_LINES = 40
 
 
