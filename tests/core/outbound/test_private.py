@@ -67,6 +67,10 @@ def test_a_commands_output_has_no_private_line(shop, line):
         "git show HEAD~:customers/list.csv",
         "git grep -n Ada HEAD~",
         "git diff HEAD~ --word-diff",
+        "git log -p | grep example",
+        "git diff HEAD~ | tail -1",
+        "git grep -h example HEAD~",
+        "git archive HEAD~ | tar xO",
     ],
 )
 def test_nor_one_that_only_git_still_has(shop, line):
@@ -289,3 +293,25 @@ def test_a_line_that_grep_takes_from_its_name_is_masked(shop):
     shop.write({"mcp.json": json.dumps({"args": ["--token", "abc"]}, indent=1)})
     sent = output_of(shop, "grep -rn 'a.c' mcp.json")
     assert ('"abc"' in sent, '4:  "NOVA_SECRET_' in sent) == (False, True)
+
+
+def test_an_old_version_that_a_command_saves_in_a_file_is_masked_there(shop):
+    sh(shop, "git rm -qr customers && git commit -qm second")
+    sent = shop.fix(command("git log -p > log.txt"), need("log.txt"), flags=COMMANDS).sent[-1]
+    assert ("Lovelace" in sent, "send(example)" in sent) == (False, True)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_utf_16_among_other_output_is_read_and_masked(shop, ending):
+    texts = {"customers/cz.txt": "Antonín Dvořák owes 5", "a.ini": "password = x7Q\nport = 80"}
+    shop.write({x: f"{y}\n".replace("\n", ending).encode("utf-16") for x, y in texts.items()})
+    sent = output_of(shop, "seq 200; cat */cz.txt a.ini").replace("\\x00", "")
+    assert ("owes" in sent, "x7Q" in sent, "port = 80" in sent) == (False, False, True)
+
+
+@pytest.mark.parametrize("line", ["cat ../other/*/*", "grep -r a ../other"])
+def test_another_projects_private_files_stay_out_of_output(shop, line):
+    files = {".novaignore": "hr/\n", "hr/pay.csv": "Grace,9000\n", "src/a.py": "shared = 1\n"}
+    shop.write({f"../other/{path}": text for path, text in files.items()})
+    sent = output_of(shop, line)
+    assert ("Grace" in sent, "shared = 1" in sent) == (False, True)

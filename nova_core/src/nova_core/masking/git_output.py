@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, compress
 from pathlib import Path
 
 from nova_core.masking.private_lines import PRIVATE
@@ -17,11 +18,20 @@ _FILE_HEADER = re.compile(r'(?:---|\+\+\+|rename from|copy from) "?([^\t]+?)"?(?
 _NEXT_FILE = re.compile(r"diff |commit [0-9a-f]{7}|From [0-9a-f]{40}|Index: ")
 _HUNK = re.compile(r"(@@+ [-+\d, ]+ @@+).*")
 _GREP_HIT = re.compile(r"(([^\s:][^:]{,300}?)(?::\d+:|:|-\d+-))(?!\d*:? |\d*$).+")
+_LOSES_LABELS = re.compile(r"[|`]|\$\(|>(?!&)|\b(?:grep|archive|cat-file|blame)\b|\s-C\s")
 _MOST_REVISIONS = 8
+_RECENT_COMMITS = 1000
+_LARGEST_BYTES = 1024 * 1024
+_MOST_BYTES = 4 * 1024 * 1024
 
 
 def shows_content(command: str) -> bool:
     return bool(_SHOWS_CONTENT.search(command))
+
+
+def may_lose_labels(command: str) -> bool:
+    """As in `git diff | tail`, where no header says which file a line is from."""
+    return shows_content(command) and bool(_LOSES_LABELS.search(command))
 
 
 def obey_rules_of_revisions(git: Git, files: ProjectFiles, words: Sequence[str]) -> None:
@@ -44,6 +54,29 @@ def past_versions(git: Git, files: Sequence[Path]) -> Iterator[bytes]:
     ids = {blob for blob, _, path in rows if path in paths}
     ids |= {row.split()[1] for row in git.entries("ls-files", "--stage", *only)}
     yield from git.blobs(sorted(ids)).values()
+
+
+def recent_versions(git: Git, is_private: Callable[[Path], bool]) -> list[tuple[Path, bytes]]:
+    """What private files held before and after each recent change, the latest first."""
+    commits = git.ask("rev-list", "--all", "--reflog", f"--max-count={_RECENT_COMMITS}")
+    rows = git.run("diff-index", "-z", "HEAD").stdout.decode(errors="replace").split("\0")[:-1]
+    rows += git.entries(
+        "diff-tree", "--stdin", "--no-commit-id", "--root", "-r", "-c", stdin=commits
+    )
+    private = {path for path in set(rows[1::2]) if is_private(git.folder / path)}
+    files = {
+        blob: git.folder / path
+        for change, path in zip(rows[::2], rows[1::2], strict=True)
+        if path in private
+        for blob in re.findall(r"\w{40,}", change)
+    }
+    listed = git.ask("cat-file", "--batch-check", stdin="\n".join([*files, ""]).encode()).decode()
+    sizes = {blob: int(size) for blob, size in re.findall(r"(\w+) blob (\d+)", listed)}
+    small = [blob for blob in sizes if sizes[blob] <= _LARGEST_BYTES]
+    fit = compress(
+        small, (total <= _MOST_BYTES for total in accumulate(map(sizes.__getitem__, small)))
+    )
+    return [(files[blob], data) for blob, data in git.blobs([*fit]).items()]
 
 
 def without_labelled_lines(output: str, is_private: Callable[[str, bool], bool]) -> str:

@@ -25,6 +25,7 @@ from nova_core.masking.private_files import PrivateFiles, parts_of, text_of
 from nova_core.masking.private_lines import Clock, Haystack, OutOfTime, PrivateText
 from nova_core.masking.secrets import DetectorFailed, Secrets
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
+from nova_core.project.loans import OtherProjects
 from nova_core.system.display import one_line
 from nova_core.system.git import Git, GitFailed
 from nova_core.visibility.layers import is_secret_file
@@ -56,16 +57,19 @@ class OutputCheck:
     def __post_init__(self) -> None:
         self._private = PrivateFiles(self.files)
         self._copies = Copies(self.files, self.secrets, self._private)
+        self._others = OtherProjects()
         self._repository = self.files
         """For the files beside a project that is one folder of a repository."""
 
-    def before_program(self) -> None:
-        """It may move or delete the file that it prints."""
+    def before_program(self, command: str) -> None:
+        """It may move or delete the file that it prints, or write an old version into another."""
         clock = Clock()
-        with suppress(OutOfTime):
+        with suppress(OutOfTime, GitFailed):
             found = clock.timed(self.files.own_files(self.files.stamps))
             private = [folder + name for folder, _, names in found for name in names]
             self._keep([*self._private.beside_the_project()], private, clock)
+            if ">" in command:
+                self._learn_history(command)
 
     def after_program(self, written: Written) -> None:
         self._copies.follow(written)
@@ -79,13 +83,12 @@ class OutputCheck:
         if not printed.strip():
             return str
         folder, found, clock = self.files.root / cwd, set[str](), Clock()
-        words = [word[word.lastindex or 0] for word in _ARGUMENT.finditer(command)][:_MOST_NAMED]
         mentioned = self._mentioned(f"{command}\n{printed}")
         if outer := outer_folders(self.files.root):
             self._repository = self.files.seen_from(outer[0])
         learn_variables(self.secrets)
         try:
-            self._search(found, Haystack(printed), command, words, folder, clock)
+            self._search(found, Haystack(printed), command, folder, clock)
         except (OutOfTime, GitFailed):
             if not self._may_go_unchecked(command):
                 return lambda _: WITHHELD
@@ -124,16 +127,12 @@ class OutputCheck:
         found: set[str],
         output: Haystack,
         command: str,
-        words: list[str],
         folder: Path,
         clock: Clock,
     ) -> None:
         """Add to `found` what the output has of private files, the likeliest first."""
-        top = find_top(self.files.root) if git_output.shows_content(command) else None
-        git = Git(top, personal=True, timeout=_SECONDS_FOR_GIT) if top else None
-        if git:
-            git_output.obey_rules_of_revisions(git, self.files, words)
-        named = self._named(words, folder, top)
+        git = self._learn_history(command)
+        named = self._named(_words(command), folder, git.folder if git else None)
         texts = [part for file in named for part in islice(parts_of(file, binary=True), 2)]
         texts += [text for (file, *_), text in self._private.kept.items() if file in named]
         if git:
@@ -150,6 +149,17 @@ class OutputCheck:
                 self.secrets.remember(value)
         for file in dict.fromkeys([*(file for file in large if file in named), *large]):
             output.collect(found, parts_of(file), clock)
+
+    def _learn_history(self, command: str) -> Git | None:
+        """Gives the repository, if the command may print something of it."""
+        if not (git_output.shows_content(command) and (top := find_top(self.files.root))):
+            return None
+        git = Git(top, personal=True, timeout=_SECONDS_FOR_GIT)
+        git_output.obey_rules_of_revisions(git, self.files, _words(command))
+        if git_output.may_lose_labels(command):
+            for file, data in git_output.recent_versions(git, self._is_private_file):
+                self._private.keep_version(file, data)
+        return git
 
     def _survey(self, clock: Clock) -> list[Path]:
         """Note the hidden settings, and keep the small private files. Gives the large ones."""
@@ -198,7 +208,7 @@ class OutputCheck:
         for files in (self.files, self._repository):
             if files.root in file.parents:
                 return files.is_private(file.relative_to(files.root).as_posix())
-        return is_secret_file(file)
+        return is_secret_file(file) or self._others.hide(file)
 
     def _mentioned(self, text: str) -> list[str]:
         """The visible files whose names stand in the text."""
@@ -235,3 +245,7 @@ class OutputCheck:
             raise
         except (NovaError, OSError):
             return  # binary, huge or gone
+
+
+def _words(command: str) -> list[str]:
+    return [word[word.lastindex or 0] for word in _ARGUMENT.finditer(command)][:_MOST_NAMED]

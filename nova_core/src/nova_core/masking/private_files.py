@@ -34,7 +34,7 @@ class PrivateFiles:
 
     @property
     def exist(self) -> bool:
-        return bool(self._starts)
+        return bool(self._starts or self.kept)
 
     def has_one_like(self, file: Path) -> bool:
         try:
@@ -67,10 +67,18 @@ class PrivateFiles:
             if status.st_size > min(_LARGEST_KEPT, _MOST_KEPT - self._size):
                 return False
             text = "".join(each.text for each in parts_of(file))
-            is_settings = is_secret_file(file) or file.suffix.lower() in _SETTINGS
-            self.kept[key] = PrivateText(text, is_settings)
+            self.kept[key] = PrivateText(text, _is_settings(file))
             self._size += len(text)
         return True
+
+    def keep_version(self, file: Path, data: bytes) -> None:
+        """One that Git has."""
+        if (key := (file, len(data), hash(data))) not in self.kept:
+            self.kept[key] = PrivateText(text_of(data), _is_settings(file))
+
+
+def _is_settings(file: Path) -> bool:
+    return is_secret_file(file) or file.suffix.lower() in _SETTINGS
 
 
 def _hash_of_start(file: Path) -> int:

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
 from nova_core.config.settings import LayeredSettings
+from nova_core.errors import NovaError
 from nova_core.project.dependencies import holder_of
 from nova_core.project.files import ProjectFiles
 from nova_core.project.resources import LABEL_END, Resources
@@ -19,7 +20,8 @@ from nova_core.visibility.walk import Listing
 
 _MOST_FILES = 50_000
 _PASSED_OVER = ("node_modules", "__pycache__")
-_HAS_RULES = (".git", ".novaignore", "nova.toml", NAME)
+_OWN_RULES = (".novaignore", "nova.toml")
+_HAS_RULES = (*_OWN_RULES, ".git", NAME)
 _PRIVATE = Hidden(IgnoreRule("a rule for private files", "they are never lent"))
 
 
@@ -66,10 +68,7 @@ class LentFiles(ProjectFiles):
     def _owner(self) -> ProjectFiles:
         if self.root.is_relative_to(self._project._real_root):
             return self._project
-        chain = [self.root, *self.root.parents]
-        tops = [x for x in chain if any(os.path.lexists(x / name) for name in _HAS_RULES)]
-        rules = [each for top in tops or chain[:1] for each in LayeredSettings(top).exclusions()]
-        return ProjectFiles((tops or chain[:1])[-1], exclude=rules, warn=lambda _: None)
+        return _project_at(_holding(self.root, _HAS_RULES) or (self.root,))
 
     def _hidden(self, path: str, is_folder: bool) -> Hidden | None:
         return _PRIVATE if self.is_private(f"{path}/file" if is_folder else path) else None
@@ -95,6 +94,31 @@ class PersonsFolder(Resources):
         self._name, self.label = name, name + LABEL_END
         self._in_project, self.is_outside = None, True
         self.files = LentFiles(project, self.folder, loan.only)
+
+
+class OtherProjects:
+    """A command can print a file of any project, whether or not that is lent."""
+
+    def __init__(self) -> None:
+        self._project_at = cache(_project_at)
+
+    def hide(self, file: Path) -> bool:
+        if not (os.path.isfile(file) and (tops := _holding(file.parent, _OWN_RULES))):
+            return False
+        try:
+            return self._project_at(tops).is_private(_from(tops[-1], file))
+        except NovaError:  # its rules can't be read
+            return True
+
+
+def _holding(folder: Path, names: Sequence[str]) -> tuple[Path, ...]:
+    chain = (folder, *folder.parents)
+    return tuple(x for x in chain if any(os.path.lexists(x / name) for name in names))
+
+
+def _project_at(tops: tuple[Path, ...]) -> ProjectFiles:
+    rules = [each for top in tops for each in LayeredSettings(top).exclusions()]
+    return ProjectFiles(tops[-1], exclude=rules, warn=lambda _: None)
 
 
 def _from(start: Path, place: Path) -> str:

@@ -17,6 +17,7 @@ from nova_core.system.text import UTF_16, likeliest_encoding
 
 _ARMOUR = re.compile(rb"-----(BEGIN|END) [^\r\n]{0,60}?-----")
 _LINE_END = re.compile(rb"\r\n?|\n")
+_WIDE_RUN = re.compile(rb"(?:\xff\xfe)?((?:[^\0]\0|.[\x01-\x06]){3,})", re.DOTALL)
 _BREAKS = (b" ", b",", b";")
 _HUGE_LINE = 40_000
 _SHOWN_AT_ONCE = 256 * 1024
@@ -145,7 +146,9 @@ def _after_line(data: bytes, position: int) -> bytes:
 
 def decode_output(data: bytes) -> str:
     """Read any bytes as text, with CRLF as LF. The programs of one command may differ in coding."""
-    wide = _wide_encoding(data)
+    if not (wide := _wide_encoding(data)) and b"\0" in data:
+        # A file in UTF-16 among other output. With its NULs, no mask would know its lines.
+        data = _WIDE_RUN.sub(lambda run: run[1].decode("utf-16-le").encode(), data)
     try:
         text = data.decode(wide, "replace") if wide else data.decode()
     except UnicodeDecodeError:
