@@ -20,7 +20,8 @@ _TELLING = (
     r"|auth(?:orization)?|bearer|jwt|salt|pepper|hmac|mnemonic)|PIN|[^a-zA-Z]pin|PAT)"
     r"(?:[A-Z0-9_-][\w-]{0,30})?"
     r"""(?:[\\"'`\]>/<]|\*\*|[ \t]*(?:[:=\n]|\(b?["']|\{ get|[?+|!]=|\|\||\?\?|or ["'])"""
-    r"""|\)?\.(?:fill|type|send|set|val)"""
+    r"""|\)?\.(?:fill|type|send|set|val|[eE]quals)|\{["']|\(?\) ?[{:.)|&;]|, ?(?:["']|set)"""
+    r"""| (?:by |N?VARCHAR|n?varchar)"""
     r"""|, *(?:value|type)|[ \t]+(?:["'\\]|[^\s]{1,40}(?:\n|$| +[-|&;])|string|str|As ))"""
 )
 _NAME = re.compile(r"[\w.\u0300-\u036f-]{0,60}+")
@@ -45,11 +46,50 @@ _TYPED_IN = re.compile(
     r"""|["'], with: |[)\]]["']?\s*,\s*(?=["'][^"'\n]*["']\s*\)))"""
     r"""(?=["'`])|["']\)\.value ?= ?(?=["'])"""
 )
-_FILLED_FIELD = re.compile(r"(?i)password_?(?:input|field|box)?\.(?:fill|send_?keys|set\w+)$")
+_FILLED_FIELD = re.compile(
+    r"(?i)password_?(?:input|field|box)?\.(?:fill|send_?keys|set\w+|equals\w*)$"
+)
 _IN_A_TUPLE = re.compile(r"\s*+(?:[\w.$]++, ?)++")
+_IN_A_CHOICE = re.compile(r"""(?:\?|\bcase) *["']?$""")
 _OF_SEVERAL = re.compile(r"(?i)(?:password|api.?key|api.?token)s$")
 _TYPES = re.compile(r"(?i)\b(?:fill|type|send_?keys)\(")
 _JOINED = re.compile(r"[ \t]*+(?:[+%]\s*[\w(]|\.(?:format|join|split)\b|\.\s+\$|(?:not )?in\b)")
+# What may stand between a name and its string, beyond a plain link.
+_WAY_TO_A_STRING = re.compile(
+    r"""
+    (?: ["']?\]?(?:,[ ]set\w+\]|(?::[ ][\w\[\]|? ]{1,24}?|[ ]\w+\(\w+\))(?=[ ]=))?
+        [ ]?(?::=|=(?![=>])|:)[ ]?
+        (?: \\\n\s*+ | \{[ ]?["']?value["']?[ ]?[:=][ ]?
+          # A call that only wraps it
+          | (?:new[ ])?(?:(?:aws|pulumi|ptr|to)\.(?:String|To|Ptr)|QString\w*|_T|TEXT|\[\]byte
+              |ref|signal|useState|Field|Optional\.of|mutableStateOf)\(\s*+
+          # The fallback of an expression
+          | [\w.]{1,40}\([^()\n]{0,80}?\bdefault[ ]?=[ ]?
+          | (?:[^\n;\#(),{}=]|\([^()\n]{0,80}\)){1,80}?
+            (?: (?:\?\?|\|\||\?:|[ ]or|[ ]else|\?[ ][\w.$]+[ ]:|(?<=['"]\))[ ]\{)[ ]
+              | \.(?:unwrap_or|orElse|getOrElse)\( )
+          | )
+      # A function that only gives it
+      | \(\)(?:[ ]?(?::|->)[ ]\w+)?[ ]?[{:]\s*+return[ ] | (?:\)|[ ]by[ ]lazy)[ ]\{[ ]
+      | (?:(?<=quals)|(?<=IgnoreCase)|(?<=\.apiKey)|(?<=\.accessToken)|(?<=\.authToken))\(
+      | \{ | [ ]string[ ]+`[^`\n]{0,80}?[dD]efault:
+    )(?:[f$](?=["'][^{\n]*$))?(?=[bruLN@]?["'])
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+# For a name that is a symbol or an argument: what stands before it, and between it and its string.
+_PAIRS = (
+    (re.compile(r"(?:\bset :|\{:?|\(setq |\(def |(?i:\bset\())$"), re.compile(r",? +(?=[\"'])")),
+    (
+        re.compile(
+            r"""(?i)(?:(?:env\w*|environ\.get|variable|flags?\.string|property)\(\s*"""
+            r"""|[\[,] ?\()["']$"""
+        ),
+        re.compile(r"""["'],\s*+(?=["'])"""),
+    ),
+)
+_COMPARED = re.compile(r"""["']([^"'\n]+)["'](?:\.[eE]quals\w*\(| [=!]==? )$""")
+_YAML_TAG = re.compile(r"(?:!!str|&[\w-]+) +(?=\S)")
 _NUMBER = re.compile(r"\d{4,}(?=[ \t]*(?:[,;)}#\n]|\Z))")
 
 
@@ -90,7 +130,8 @@ class _Governor:
         self.name, self.end, self.holds = name, end, holds
 
     def values(self) -> list[Span]:
-        for find in (self._of_option, self._typed_in, self._in_record, self._linked, self._below):
+        near = (self._of_option, self._typed_in, self._in_record, self._linked, self._below)
+        for find in (*near, self._further_off):
             if found := list(find()):
                 return found
         return []
@@ -158,6 +199,23 @@ class _Governor:
             ):
                 yield from self._word(start)
 
+    def _further_off(self) -> Iterator[Span]:
+        """Only for a name that leaves no doubt, as a parser's `token` does."""
+        text, start = self.text, self.end - len(self.name)
+        is_sure = self.holds is Holds.TOKEN and len(pieces(self.name.rpartition(".")[2])) > 1
+        if not (is_sure or self.holds is Holds.PASSWORD):
+            return
+        lead = text[max(0, start - 80) : start]
+        if self.holds is Holds.PASSWORD and (compared := _COMPARED.search(lead)):
+            yield from self._judged(*(start - len(lead) + at for at in compared.span(1)))
+        is_other = _IN_A_CHOICE.search(lead) or _IN_A_TUPLE.fullmatch(self.before)
+        links = [after.match(text, self.end) for before, after in _PAIRS if before.search(lead)]
+        for link in () if is_other else (*links, _WAY_TO_A_STRING.match(text, self.end)):
+            span = link and self._quoted(link.end())
+            if span and not is_harmless(text[slice(*span)]):
+                yield from self._judged(*span)
+                return
+
     def _linked(self) -> Iterator[Span]:
         if self.text[self.end : self.end + 2] in ('" ', "' "):
             yield from self._set_by_a_command(self.end + 2)
@@ -165,9 +223,12 @@ class _Governor:
         if not link or (link[0] == " = " and _IN_A_TUPLE.fullmatch(self.before)):
             return
         form, start = link.lastgroup, link.end()
-        if self.before.endswith("${") and syntax.EXPANSION.match(self.text, start - 1):
+        in_a_shell = self.before.endswith("${") and "." not in self.name
+        if in_a_shell and syntax.EXPANSION.match(self.text, start - 1):
             return
-        if form == "element":
+        if default := syntax.DEFAULT.match(self.text, self.end - len(self.name) - 2):
+            yield from self._judged(*default.span(1))
+        elif form == "element":
             yield from self._content(start)
         elif form == "space":
             yield from self._set_by_a_command(start)
@@ -189,9 +250,7 @@ class _Governor:
             return bool(syntax.SETTER.search(self.name)) and not is_harmless(value)
         if re.search("[=!]=", link) and self.holds is not Holds.PASSWORD:
             return len(pieces(self.name.rpartition(".")[2])) > 1 and not value.isalpha()
-        is_choice = link.strip("\"' ") == ":" and re.search(
-            r"""(?:\?|\bcase) *["']?$""", self.before
-        )
+        is_choice = link.strip("\"' ") == ":" and _IN_A_CHOICE.search(self.before)
         return not is_choice and (form not in ("prose", "cell") or self.holds is Holds.PASSWORD)
 
     def _listed(self, start: int) -> Iterator[Span]:
@@ -232,7 +291,13 @@ class _Governor:
         in_query = self.before.endswith(("?", "&", ";", "-D"))
         if self.holds is Holds.PASSWORD and (number := _NUMBER.match(text, start)):
             yield from self._judged(*number.span())
-        elif link == "=" and is_text and (self.name.isupper() or self.name[0] == "-" or in_query):
+        elif self.before.endswith(" /") and link == ":":  # an option on Windows
+            yield from self._word(start)
+        elif (
+            (link == "=" or sign == "?=")
+            and is_text
+            and (self.name.isupper() or self.name[0] == "-" or in_query)
+        ):
             word = _BARE_WORD.match(text, start)
             is_whole_line = starts_line and self.source is Source.SETTINGS
             if is_whole_line and (rest := _REST_OF_LINE.match(text, start)) and "=" not in rest[0]:
@@ -245,6 +310,9 @@ class _Governor:
             and (rest := _REST_OF_LINE.match(text, start))
         ):
             value = rest[0].rstrip() if starts_line else re.split(r"[,}\s]", rest[0])[0]
+            if tag := _YAML_TAG.match(value):
+                start, value = start + tag.end(), value[tag.end() :]
+                yield from self._word(start) if value[0] in "\"'" else ()
             is_entry = starts_line or self.before.rstrip().endswith(("{", ","))
             is_syntax = value[:1] in "{[|>&*!\"'" or value.endswith(",") or syntax.is_code(value)
             if is_entry and value and not is_syntax and ": " not in value:
