@@ -315,3 +315,18 @@ def test_another_projects_private_files_stay_out_of_output(shop, line):
     shop.write({f"../other/{path}": text for path, text in files.items()})
     sent = output_of(shop, line)
     assert ("Grace" in sent, "shared = 1" in sent) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "cd customers && cut -d, -f2 notes.csv | cut -c1-12",
+        "find customers -name 'notes.*' | xargs cut -d, -f2 | cut -c1-12",
+        "grep -rho 'late with.\\{15\\}' . --exclude-dir=.nova_agents",
+        f"{sys.executable} -c \"print(open('customers/notes.csv').read().split(','))\"",
+    ],
+)
+def test_nor_a_part_of_a_private_line(shop, line):
+    shop.write({"customers/notes.csv": "7,late with the rent since spring,3\n"})
+    sent = output_of(shop, line).partition("```")[2]
+    assert ("late with" in sent, "[private]" in sent) == (False, True)

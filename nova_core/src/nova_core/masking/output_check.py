@@ -28,6 +28,7 @@ from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
 from nova_core.project.loans import OtherProjects
 from nova_core.system.display import one_line
 from nova_core.system.git import Git, GitFailed
+from nova_core.system.shell import working_folder
 from nova_core.visibility.layers import is_secret_file
 from nova_core.visibility.paths import read_regular
 from nova_core.visibility.repository import find_top
@@ -38,6 +39,7 @@ _LARGEST_BYTES = 1024 * 1024
 _MOST_NAMED = 200
 _PATH_WORD = re.compile(r"[\w./\\@+-]+")
 _ARGUMENT = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s'";|&<>()=`]+)""")
+_CUTS_LINES = re.compile(r"(?i)\b(?:e?grep|rg|cut|awk|sed|select-string)\b")
 _SETTINGS = re.compile(
     r"(?i)^\.|env|secret|cred|passw|token|setting|conf|local|^id_|"
     r"\.(json|ya?ml|toml|ini|cfg|xml|properties|tfvars|pem|key)$"
@@ -132,7 +134,8 @@ class OutputCheck:
     ) -> None:
         """Add to `found` what the output has of private files, the likeliest first."""
         git = self._learn_history(command)
-        named = self._named(_words(command), folder, git.folder if git else None)
+        starts, top = {folder, working_folder(command, folder)}, git.folder if git else None
+        named = {file for start in starts for file in self._named(_words(command), start, top)}
         texts = [part for file in named for part in islice(parts_of(file, binary=True), 2)]
         texts += [text for (file, *_), text in self._private.kept.items() if file in named]
         if git:
@@ -144,6 +147,8 @@ class OutputCheck:
             large = self._survey(clock)
         finally:
             output.collect(found, self._private.kept.values(), Clock())
+        if _CUTS_LINES.search(command):  # else an error would be lost, that a private log has too
+            output.collect_excerpts(found, self._private.kept.values())
         for (file, *_), text in self._private.kept.items():  # a part of a key may be printed too
             for value in filter(looks_random, text.values) if is_secret_file(file) else ():
                 self.secrets.remember(value)
@@ -187,9 +192,13 @@ class OutputCheck:
                 named.update(islice(iglob(os.path.join(folder, place)), _MOST_NAMED))
             if top and ":" in word:
                 named.update(os.path.join(start, word.split(":")[-1]) for start in (top, folder))
+        places = {Path(os.path.normpath(name)) for name in named if name.isprintable()}
+        folders = {x for x in places if os.path.isdir(x) and self._is_private_file(x / "file")}
+        kept = (file for file, *_ in self._private.kept) if folders else ()
+        inside = (file for file in kept if not folders.isdisjoint(file.parents))
         return {
             file
-            for file in {Path(os.path.normpath(name)) for name in named if name.isprintable()}
+            for file in (*places, *islice(inside, _MOST_NAMED))
             if self._is_private(folder, str(file), bool(top))
             and not os.path.isdir(file)
             and ".git" not in file.parts
@@ -248,4 +257,7 @@ class OutputCheck:
 
 
 def _words(command: str) -> list[str]:
-    return [word[word.lastindex or 0] for word in _ARGUMENT.finditer(command)][:_MOST_NAMED]
+    """Its arguments, and the strings in one that is itself a program."""
+    words = [word[word.lastindex or 0] for word in _ARGUMENT.finditer(command)]
+    strings = [x[1] or x[2] for word in words for x in _ARGUMENT.finditer(word) if not x[3]]
+    return [*words, *strings][:_MOST_NAMED]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import compress, islice
 from operator import itemgetter
 from typing import TypeVar
 
@@ -15,6 +15,8 @@ from nova_core.masking.secrets import stands_alone
 PRIVATE = "[private]"
 _SECONDS = 5
 _SHORTEST = 6
+_SHORTEST_EXCERPT = 20
+_MOST_COMPARED = 10**9
 _ANCHORS = (slice(_SHORTEST), slice(-_SHORTEST, None))
 _WORD = re.compile(r"[^\W_]")
 _SETTING = re.compile(
@@ -101,9 +103,20 @@ class Haystack:
                 if len(part) > (5 if part.islower() else 3) and part in text.text:
                     found.add(part)
 
+    def collect_excerpts(self, found: set[str], texts: Iterable[PrivateText]) -> None:
+        """Lines that are too long to be part of one of these texts by chance, as of `grep -o`."""
+        whole = "\n".join(text.text for text in texts)
+        long = (x for x in self.lines if len(x) >= _SHORTEST_EXCERPT and _WORD.search(x))
+        found.update(x for x in islice(long, _MOST_COMPARED // (len(whole) + 1)) if x in whole)
+
     @cached_property
     def _parts(self) -> set[str]:
-        return self.lines | values_of(self.text, is_settings=False)
+        cells = {cell.rstrip() for cell in _CELL.findall(self.text)}
+        return (
+            self.lines
+            | {cell for cell in cells if not _LONE_WORD.fullmatch(cell)}
+            | values_of(self.text, is_settings=False)
+        )
 
     def _candidates(self, pieces: Iterable[str]) -> Iterator[str]:
         """The pieces that may stand in the text. `_has` gives the proof, which costs more."""
