@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -13,6 +14,12 @@ from tests.mcp.rig import until
 
 pytestmark = pytest.mark.posix
 HOLD = "touch ../started; while [ ! -e ../go ]; do sleep .05; done"
+
+
+def as_a_daemon(line):
+    """Only what has left the command's session outlives Nova."""
+    code = f"import subprocess; subprocess.run({line!r}, shell=True, start_new_session=True)"
+    return shlex.join([sys.executable, "-c", code])
 
 
 @pytest.fixture
@@ -56,7 +63,7 @@ def test_a_patch_waits_for_a_command_and_is_counted_once(nova, start, tmp_path):
 
 def test_a_command_that_outlives_its_nova_is_followed_to_its_end(nova, start, tmp_path):
     original = nova.read("app.py")
-    first = start(line=f"{HOLD}; echo spoilt > app.py")
+    first = start(line=as_a_daemon(f"{HOLD}; echo spoilt > app.py"))
     first.kill()
     first.wait()
     assert "stopped during" not in nova.run("status").err
@@ -68,7 +75,7 @@ def test_a_command_that_outlives_its_nova_is_followed_to_its_end(nova, start, tm
 
 def test_or_is_ended_before_the_next_step(nova, start, tmp_path):
     original = nova.read("app.py")
-    first = start(line=f"echo spoilt > app.py; {HOLD}; echo late > late.txt")
+    first = start(line=as_a_daemon(f"echo spoilt > app.py; {HOLD}; echo late > late.txt"))
     first.kill()
     first.wait()
     assert "stopped during" in shell(nova, "touch ../go; sleep .3; echo x > next.txt").err

@@ -142,7 +142,7 @@ class Journal:
                 self._warn(f"The interrupted {_deed(step, named=True)} was {verdict}. {outcome}")
 
     def _recover_program(self, step: Step, start: Start, end_it: bool) -> None:
-        """A program outlives its Nova. Until it has ended, more may yet belong to its step."""
+        """A daemon outlives its Nova. Until it has ended, more may yet belong to its step."""
         if end_it:
             end_marked(mark_of(step))
         elif marked(mark_of(step)):
