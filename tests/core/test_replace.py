@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from nova_core.masking.secrets import PLACEHOLDER
 from tests.core.driver import create, edit, need, reply, snapshot, token
 
 WRITE = ("--approve", "write")
@@ -89,6 +90,27 @@ def test_a_secret_is_neither_altered_nor_probed(nova):
     assert "`KqLm` is not found" in result.sent[1]
     assert "suspected secret" not in result.sent[1]
     assert nova.read("conf.py") == f'KEY = "{token()}"  # y\n'
+
+
+def masked_in(nova, path):
+    """From another run, so that nothing remembers its value."""
+    sent = nova.fix(reply("SEARCH", patterns=["connect"], paths=[path])).sent[1]
+    return PLACEHOLDER.search(sent)[0]
+
+
+def test_a_masked_value_is_found_and_kept_where_it_was_masked(nova):
+    nova.write({"db.py": 'connect(password="admin")\nrole = ("admin")\n'})
+    mask = masked_in(nova, "db.py")
+    nova.fix(replacing(swap(f'"{mask}")', f'"{mask}", ssl=True)')), flags=WRITE)
+    assert nova.read("db.py") == 'connect(password="admin", ssl=True)\nrole = ("admin")\n'
+
+
+def test_a_masked_value_is_neither_copied_nor_quoted_by_a_replacement(nova):
+    nova.write({"db.py": 'connect(password="x7Q")\nlog(0)\n'})
+    mask = masked_in(nova, "db.py")
+    tries = replacing(swap("log(0)", f'log("{mask}")')), replacing(swap(f"absent {mask}", "y"))
+    assert "x7Q" not in nova.fix(*tries, flags=WRITE).all_sent
+    assert nova.read("db.py") == 'connect(password="x7Q")\nlog(0)\n'
 
 
 def test_a_notebook_changes_in_its_cells_alone(nova):

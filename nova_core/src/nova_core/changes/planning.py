@@ -13,6 +13,7 @@ from nova_core.changes.replacing import Replacement, Replacer
 from nova_core.config.settings import LayeredSettings
 from nova_core.errors import Kept, PatchRefused
 from nova_core.history.setup import OWN_GITIGNORE
+from nova_core.masking.private_lines import Clock, OutOfTime
 from nova_core.masking.secrets import PLACEHOLDER, Secrets
 from nova_core.patching.changes import FileChange
 from nova_core.patching.choices import NO_CHOICES, Choices
@@ -97,6 +98,7 @@ class Planner:
         if not replacements:
             return self._plan_diff(text, target)
         room = self.settings.config.patches.max_patch_bytes
+        self._recall("\n".join(each.find for each in replacements), target)
         try:
             plan = self._plan_diff(text, target)
             plan = Replacer(target.files, self.secrets, replacements, room, target.choices).after(
@@ -204,12 +206,21 @@ class Planner:
         )
 
     def _unmasked(self, text: str, target: PatchTarget) -> str:
-        if not PLACEHOLDER.search(text):
-            return text
-        # Placeholders are stable, so masking these files again recalls their values.
-        for path, content in self.files.texts([*named_paths(text), *(target.known or ())]):
-            self.secrets.mask(content, path)
+        self._recall(text, target)
         return self.secrets.restore(text)
+
+    def _recall(self, text: str, target: PatchTarget) -> None:
+        """Placeholders are stable, so masking files again finds values from before a restart."""
+        if not (names := " ".join(set(PLACEHOLDER.findall(text)))):
+            return
+        likely = [*named_paths(text), *(target.known or ())]
+        for path, content in self.files.texts(likely):
+            self.secrets.mask(content, path)
+        with suppress(OutOfTime):  # the model may have seen it in a search or an output
+            for path, content in Clock().timed(self.files.texts(self.files.paths())):
+                if not PLACEHOLDER.search(self.secrets.restore(names)):
+                    return
+                self.secrets.mask(content, path)
 
 
 def _swapped(kept: Sequence[Kept], replies: Mapping[str, str]) -> tuple[Kept, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from unicodedata import normalize
@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from nova_core.changes.as_text import rewrite_as_text
 from nova_core.changes.whole_words import Words, is_accent
 from nova_core.errors import NovaError, PatchRefused
-from nova_core.masking.secrets import Secrets
+from nova_core.masking.secrets import PLACEHOLDER, Secrets
 from nova_core.patching.changes import FileChange, Plan
 from nova_core.patching.choices import Choices
 from nova_core.patching.line_diff import differences
@@ -46,6 +46,12 @@ class Replacement(BaseModel):
         find = self.find.replace("\r\n", "\n")
         return {find, normalize("NFC", find), normalize("NFD", find)}
 
+    def with_values(self, restore: Callable[[str], str]) -> "Replacement":
+        """It may keep a masked value that it finds, but not copy one from elsewhere."""
+        keeps = set(PLACEHOLDER.findall(self.new)) <= set(PLACEHOLDER.findall(self.find))
+        new = restore(self.new) if keeps else self.new
+        return self.model_copy(update={"find": restore(self.find), "new": new})
+
     def may_be_in(self, data: bytes) -> bool:
         """Decoding is slow for old code pages, and all but the wide encodings spell ASCII alike."""
         word = max(
@@ -60,7 +66,7 @@ class Replacer:
 
     files: ProjectFiles
     secrets: Secrets
-    replacements: Sequence[Replacement]
+    as_written: Sequence[Replacement]
     room: int
     choices: Choices
     _found: Counter[int] = field(default_factory=Counter)
@@ -69,6 +75,9 @@ class Replacer:
     _warnings: list[str] = field(default_factory=list)
     _left_alone: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """The files that have a match and are passed over, by the reason."""
+
+    def __post_init__(self) -> None:
+        self.replacements = [each.with_values(self.secrets.restore) for each in self.as_written]
 
     def after(self, plan: Plan) -> Plan:
         """Make all the replacements at once, in the files as the plan's diff leaves them."""
@@ -124,7 +133,7 @@ class Replacer:
         return data if data and replacement.may_be_in(data) else None
 
     def _missed(self) -> Iterator[str]:
-        for number, each in enumerate(self.replacements):
+        for number, each in enumerate(self.as_written):
             if not self._found[number]:
                 word = " as a whole word" if each.whole_word else ""
                 where = counted(self._searched[number], "file")
@@ -141,7 +150,12 @@ class Replacer:
             return None
         staying, pieces, done = self._what_stays(path, old, text), [], 0
         for start, end, number in matches:
-            if mark := max(staying[start:end]):
+            marks, masked = staying[start:end], PLACEHOLDER.findall(self.as_written[number].find)
+            if masked:  # it matches only where the model saw those masks, and no other
+                if marks.count(_SECRET) != sum(len(self.secrets.restore(x)) for x in masked):
+                    continue
+                marks = marks.replace(bytes([_SECRET]), b"\0")
+            if mark := max(marks):
                 why = _WORTH_A_WARNING.get(mark)
                 self._warnings += [f"{path}: nothing is replaced in {why}."] if why else []
                 continue
