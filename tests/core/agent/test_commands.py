@@ -101,3 +101,9 @@ def test_control_characters_cannot_hide_part_of_a_command(nova):
     result = nova.fix(command("echo safe\x1b[2K\r\u202erm x"), answers=["rejected"])
     assert "\\x1b[2K\\r\\u202erm x" in result.err
     assert "\x1b" not in result.text
+
+
+@pytest.mark.parametrize("line", ["vim app.py", "cd src && nano a.py", "notepad.exe app.py"])
+def test_an_editor_is_not_started_for_the_model(nova, line):
+    told = nova.fix(command(line), flags=("--approve", "command")).sent[1]
+    assert "an editor would wait" in told

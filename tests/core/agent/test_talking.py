@@ -65,6 +65,12 @@ def test_a_patch_that_was_put_off_gives_way_to_one_for_its_files(nova, follow_up
     assert nova.statuses() == [first, "APPLIED"]
 
 
+@pytest.mark.parametrize("typed", ["/remember use tabs", "/diff task", "!echo hi"])
+def test_a_command_typed_at_a_patch_is_run_and_costs_no_message(nova, typed):
+    result = nova.shell("Fix it", "/apply", replies=[patch(FIX)], answers=[typed, "y"])
+    assert (len(result.sent), nova.statuses()) == (1, ["APPLIED"])
+
+
 def test_the_model_hears_of_the_part_that_was_applied_from_the_shell(nova):
     both, answers = patch(FIX, create("b.py", "b = 1")), ["later", "only b.py"]
     result = nova.shell("Fix it", "/apply", "Next", replies=[both], answers=answers)

@@ -220,7 +220,7 @@ def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:
             return q.Verdict("later")
         if words[:1] in (["only"], ["approve"]) and (paths := _chosen(answer, question.files)):
             return q.Verdict("apply", paths)
-        if question.takes_feedback and _goes_to_shell(terminal, answer):
+        if question.takes_feedback and _goes_to_shell(terminal, answer, any_command=True):
             return q.Verdict("later")
         if question.takes_feedback and _is_feedback(words) and likeness(answer) != "reply":
             turns_down = words == ["retry"] or re.match(
@@ -231,10 +231,12 @@ def _verdict(terminal: Terminal, question: q.ApplyPatch) -> q.Verdict | None:
     return None
 
 
-def _goes_to_shell(terminal: Terminal, answer: str) -> bool:
+def _goes_to_shell(terminal: Terminal, answer: str, *, any_command: bool = False) -> bool:
     """A newer reply from the chat answers no question, and must not be sent back to the model."""
-    is_paste = answer.split()[:1] == ["/paste"] or likeness(answer) == "reply"
-    if is_paste and terminal.shell_commands:
+    first = "".join(answer.split()[:1])
+    is_command = re.match(r"![\w./]", first) or first in (f"/{x}" for x in terminal.shell_commands)
+    is_paste = first == "/paste" or likeness(answer) == "reply"
+    if (is_paste or (any_command and is_command)) and terminal.shell_commands:
         terminal.for_shell = answer
     return bool(terminal.for_shell)
 

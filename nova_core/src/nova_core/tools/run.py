@@ -36,6 +36,10 @@ from nova_core.tools.outputs import program_output
 
 _MOST_WORDS = 200
 _LONGEST_LOG = 6000
+# With an option, such as `--batch`, an editor may well need nobody.
+_OPENS_AN_EDITOR = re.compile(
+    r"(?i)(?:^|&& *)(?:n?vim?|nano|emacs|notepad)(?:\.exe)?(?: +[^-\s]\S*)*$"
+)
 _WITHOUT_VARIABLES = (
     "The command ran without {}, which may hold a secret."
     " The user can pass it on with the setting commands.passEnv."
@@ -127,6 +131,8 @@ class Run(Tool[RunRequest]):
         placed = PlacedCommand(command)
         try:
             request = request.model_copy(update={"cwd": self._folder(request.cwd, job)})
+            if _OPENS_AN_EDITOR.search(command):
+                raise NovaError("an editor would wait for keys. Send a patch instead.")
             if request.background and job.rules.resources:  # its scripts run on a passing copy
                 raise NovaError('"background" is not allowed in this task.')
             if (own := job.rules.resources_in(files)) and (guide := files.guide()):

@@ -207,7 +207,8 @@ class _Governor:
             return
         lead = text[max(0, start - 80) : start]
         if self.holds is Holds.PASSWORD and (compared := _COMPARED.search(lead)):
-            yield from self._judged(*(start - len(lead) + at for at in compared.span(1)))
+            offset = start - len(lead)
+            yield from self._judged(offset + compared.start(1), offset + compared.end(1))
         is_other = _IN_A_CHOICE.search(lead) or _IN_A_TUPLE.fullmatch(self.before)
         links = [after.match(text, self.end) for before, after in _PAIRS if before.search(lead)]
         for link in () if is_other else (*links, _WAY_TO_A_STRING.match(text, self.end)):
