@@ -25,8 +25,9 @@ def private_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(autouse=True, scope="session")
 def without_needless_waits():
-    """Each test runs many commands in this process, and would spend its time on the disk."""
+    """Each test runs many commands in this process, and these two would take much of its time."""
     with pytest.MonkeyPatch.context() as patcher:
+        patcher.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # for the sample projects' own tests
         patcher.setattr(os, "fsync", lambda _: None)  # no test cuts the power
         yield
 

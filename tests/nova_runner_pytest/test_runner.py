@@ -35,11 +35,6 @@ def test_known():
 """
 
 
-@pytest.fixture(autouse=True)
-def quick_start(monkeypatch):
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-
-
 @pytest.fixture
 def run(tmp_path):
     def run(files, *options, command=PYTEST):

@@ -20,5 +20,5 @@ def install(packages, target):
 def run_own_tests(package, target):
     """Return pytest's summary."""
     path = os.pathsep.join(filter(None, [str(target), os.environ.get("PYTHONPATH")]))
-    env = {**os.environ, "PYTHONPATH": path, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    env = {**os.environ, "PYTHONPATH": path}
     return python("pytest", "-q", f"--basetemp={package / '.temp'}", folder=package, env=env)
