@@ -147,7 +147,8 @@ def test_a_declaration_that_the_bytes_belie_is_passed_over(nova):
     assert (nova.root / "a.html").read_bytes().endswith("café\nthé\n".encode())
 
 
-def test_the_bytes_follow_a_declaration_that_a_patch_changes(nova):
+@pytest.mark.parametrize("line", ["# coding: utf-8", "import os"])
+def test_the_bytes_follow_a_declaration_that_a_patch_changes(nova, line):
     nova.write({"a.py": "# coding: latin-1\nA = 'é'\n".encode("latin-1")})
-    nova.land(edit("a.py", "# coding: latin-1", "# coding: utf-8"))
-    assert (nova.root / "a.py").read_bytes() == "# coding: utf-8\nA = 'é'\n".encode()
+    nova.land(edit("a.py", "# coding: latin-1", line))
+    assert (nova.root / "a.py").read_bytes() == f"{line}\nA = 'é'\n".encode()

@@ -26,6 +26,7 @@ _DECLARATIONS = {
     ("",): re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)"""),
 }
 _DECLARED_WITHIN = 1024
+_ITSELF = "its own declaration"
 
 
 class WrongEncoding(NovaError):
@@ -58,15 +59,25 @@ class Stated:
         )
 
 
-def declared_encoding(path: str, data: bytes) -> Stated | None:
+def _declared(path: str, data: bytes) -> Stated | None:
     """What the file says of itself, which is how its interpreter or parser will read it."""
     for suffixes, pattern in _DECLARATIONS.items():
         found = pattern.match(data, 0, _DECLARED_WITHIN)
         if found and path.lower().endswith(suffixes) and (codec := codec_named(found[1].decode())):
             # A browser reads ISO 8859-1 as its superset.
             codec = "cp1252" if codec == "iso8859-1" and ".htm" in suffixes else codec
-            return None if is_wide(codec) else Stated(codec, "its own declaration")
+            return None if is_wide(codec) else Stated(codec, _ITSELF)
     return None
+
+
+def declared_once_edited(
+    path: str, edited: bytes, old: bytes, known: Stated | None
+) -> Stated | None:
+    """Bytes that obeyed a declaration follow it when it changes, or gives way to the default."""
+    if not (known and known.by == _ITSELF):
+        return _declared(path, edited) if old.isascii() else None
+    has_default = path.lower().endswith((".py", ".pyw", ".rb", ".xml"))
+    return _declared(path, edited) or (Stated("utf-8", _ITSELF) if has_default else None)
 
 
 def _fault(found: Decoded, data: bytes) -> str | None:
@@ -146,7 +157,7 @@ class StatedEncodings:
         if (stated := self._stated(path)) or data.isascii():
             return stated
         codec = self.confirmed.read().get(path)
-        if stated := Stated(codec, "your answer") if codec else declared_encoding(path, data):
+        if stated := Stated(codec, "your answer") if codec else _declared(path, data):
             with suppress(NovaError):
                 stated.read(path, data)
                 return stated

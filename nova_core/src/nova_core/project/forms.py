@@ -19,7 +19,7 @@ from nova_core.project.encodings import (
     StatedEncodings,
     WrongEncoding,
     check_guess,
-    declared_encoding,
+    declared_once_edited,
 )
 from nova_core.project.git_attributes import GitAttributes
 from nova_core.system.text import Decoded, NotText, decode
@@ -129,9 +129,7 @@ class Forms:
         except NovaError as error:
             raise PatchRefused(f"{path} can't be edited: {error}") from error
         text, notes = (saved.stored, saved.notes) if saved else (new.text, ())
-        is_declared = known and known == declared_encoding(original.path, original.data)
-        if not stated and (is_declared or original.data.isascii()):
-            stated = declared_encoding(path, edited)
+        stated = stated or declared_once_edited(path, edited, original.data, known)
         if stated and stated != known:
             source = stated.read(path, b"")
         elif not (known or form or source.guessed):
