@@ -148,7 +148,7 @@ def test_the_model_is_told_the_version_the_tests_and_the_state_of_git(nova):
     assert (nova.root / ".git/index").read_bytes() == index
 
 
-@pytest.mark.parametrize(("name", "is_named"), [("a.ts", True), ("a.js", False)])
+@pytest.mark.parametrize(("name", "is_named"), [("a.ts", True), ("a.js", False), ("a.d.ts", False)])
 def test_typescript_is_named_only_beside_its_own_code(nova, name, is_named):
     nova.write({"package.json": '{"devDependencies": {"typescript": "^5.1"}}', name: "let a\n"})
     sent = nova.run("fix", f"Mend @{name}", "--dry-run", "--provider", "mock").out

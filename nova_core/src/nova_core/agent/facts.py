@@ -63,7 +63,7 @@ def _versions(files: ProjectFiles, near: Sequence[str]) -> dict[str, str]:
                 with suppress(NovaError):
                     if match := re.search(sign, files.source_text(folder + name) or ""):
                         found.setdefault(what, match[1].strip(" ,").replace("_", "."))
-    if near and not any(path.endswith(_TYPESCRIPT) for path in near):
+    if near and not any(x.endswith(_TYPESCRIPT) and ".d." not in x[-6:] for x in near):
         found.pop("TypeScript", None)  # JavaScript projects install it to check their declarations
     return found
 
