@@ -229,3 +229,11 @@ def test_a_first_comment_names_a_path_with_spaces_only_in_a_folder_that_exists()
     reply = fence("-- My Queries/q.sql\nSELECT 1;\n", "sql")
     assert changed({"My Queries/a.sql": "x\n"}, reply) == {"My Queries/q.sql": "SELECT 1;\n"}
     assert "No patch was found" in refusal({"Queries/a.sql": "x\n"}, reply)
+
+
+def test_a_hunk_of_one_depth_is_read_with_the_tab_width_that_another_shows():
+    before = "\tone\n\ttwo\n\n\tif a:\n\t\tb\n"
+    shallow = "@@\n     one\n+            new\n     two\n"
+    deep = "@@\n     if a:\n-            b\n+            c\n"
+    found = readings({"f.py": before}, fence(diff(shallow + deep)))
+    assert found[0] == "\tone\n\t\tnew\n\ttwo\n\n\tif a:\n\t\tc\n"

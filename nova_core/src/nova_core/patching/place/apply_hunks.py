@@ -16,7 +16,7 @@ from nova_core.patching.place.clean_hunk import (
     split_at_omissions,
 )
 from nova_core.patching.place.hunk_errors import HunkError, HunkNotFound, Settle, excerpt, settler
-from nova_core.patching.place.indentation import IndentSample, indent_of, reindent
+from nova_core.patching.place.indentation import IndentSample, indent_of, reindent, tab_width
 from nova_core.patching.place.indexed_file import IndexedFile, Match, nonblank_keys
 from nova_core.patching.place.locate_hunk import HunkLocator
 from nova_core.patching.place.placeholders import check_placeholders
@@ -170,12 +170,13 @@ class _HunkApplier:
         return _Placed(hunk, start, lines)
 
     def _apply(self, placed: list[_Placed]) -> None:
-        samples = {sample for one in placed for sample in one.samples(self.file)}
+        of_hunks = [one.samples(self.file) for one in placed]
+        samples, width = {sample for own in of_hunks for sample in own}, tab_width(of_hunks)
         found: list[tuple[Splice, _Placed]] = []
         final_newline = None
         for one in placed:
             try:
-                found += [(splice, one) for splice in self._splices(one, samples)]
+                found += [(splice, one) for splice in self._splices(one, samples, width)]
             except HunkError as error:
                 self.errors[one.hunk.ordinal] = error
             if one.hunk.final_newline is not None and one.end == len(self.file.lines):
@@ -189,10 +190,10 @@ class _HunkApplier:
                 )
         self.document = self.document.spliced((splice for splice, _ in found), final_newline)
 
-    def _splices(self, one: _Placed, samples: set[IndentSample]) -> list[Splice]:
+    def _splices(self, one: _Placed, samples: set[IndentSample], width: int | None) -> list[Splice]:
         file = self.file
         written = [line.text for line in one.lines if line.mark == ADDED]
-        ways, certain = reindent(written, one.samples(file), samples, file.indents)
+        ways, certain = reindent(written, one.samples(file), samples, file.indents, width)
         added, settle = ways[0], self._settler(one.hunk)
         if not certain:
             unclear = HunkError(

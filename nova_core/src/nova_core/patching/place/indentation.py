@@ -32,12 +32,27 @@ def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t\xa0\u2007\u202f"))]
 
 
+def tab_width(hunks: Sequence[Sequence[IndentSample]]) -> int | None:
+    """The one width of a tab, if there is one, with which each hunk is at most shifted."""
+    fitting = [
+        width
+        for width in _TAB_WIDTHS
+        if all(len({_offset(x.written, x.real, width) for x in own}) <= 1 for own in hunks)
+    ]
+    return fitting[0] if len(fitting) == 1 else None
+
+
 def reindent(
-    added: list[str], own: list[IndentSample], samples: set[IndentSample], known: frozenset[str]
+    added: list[str],
+    own: list[IndentSample],
+    samples: set[IndentSample],
+    known: frozenset[str],
+    width: int | None,
 ) -> tuple[list[list[str]], bool]:
     """The ways to indent `added` as the file is, and whether the first of them is certain.
 
     `own` are this hunk's samples, `samples` those of all hunks, and `known` the file's indents.
+    `width` is that of a tab, if the hunks show it.
     """
     added = plain_spaces(added, samples, known)
     wanted = {indent_of(line) for line in added if line.strip()}
@@ -54,6 +69,9 @@ def reindent(
     else:
         rules = _uniform_rules(own, wanted, known) or [_by_example(own)]
         rules += _other_widths(own, wanted, rules[0])
+        (written, real), *others = {(sample.written, sample.real) for sample in own}
+        if width and not others and "\t" in real and "\t" not in written + "".join(wanted):
+            rules.insert(0, partial(_converted, written, real, width))
     ways = [{indent: rule(indent) for indent in wanted} for rule in rules]
     for indent in wanted - {sample.written for sample in samples}:
         if aligned := _aligned(rules[0], indent, known):
@@ -196,13 +214,7 @@ def _style_rule(pairs: set[_Pair], wanted: set[str], *, shifts: bool = False) ->
 
 
 def _tab_rules(written: str, real: str, wanted: set[str]) -> Iterator[_Rule]:
-    shifts = {n: len(real.expandtabs(n)) - len(written.expandtabs(n)) for n in _TAB_WIDTHS}
-
-    def convert(width: int, indent: str) -> str | None:
-        size = len(indent.expandtabs(width)) + shifts[width]
-        if size < 0:
-            return None
-        return "\t" * (size // width) + " " * (size % width) if "\t" in real else " " * size
+    shifts = {n: _offset(written, real, n) for n in _TAB_WIDTHS}
 
     def unlikeliness(width: int) -> tuple[bool, bool, bool]:
         shift = shifts[width]
@@ -215,7 +227,18 @@ def _tab_rules(written: str, real: str, wanted: set[str]) -> Iterator[_Rule]:
         drawn = (partial(_drawn_tabs, width) for width in (4, 8))
         yield from (rule for rule in drawn if None not in map(rule, wanted))
     if ("\t" in real and spaced and not tabbed) or (real and "\t" not in real and tabbed):
-        yield from (partial(convert, width) for width in sorted(_TAB_WIDTHS, key=unlikeliness))
+        widths = sorted(_TAB_WIDTHS, key=unlikeliness)
+        yield from (partial(_converted, written, real, width) for width in widths)
+
+
+def _converted(written: str, real: str, width: int, indent: str) -> str | None:
+    if (size := len(indent.expandtabs(width)) + _offset(written, real, width)) < 0:
+        return None
+    return "\t" * (size // width) + " " * (size % width) if "\t" in real else " " * size
+
+
+def _offset(written: str, real: str, width: int) -> int:
+    return len(real.expandtabs(width)) - len(written.expandtabs(width))
 
 
 def _space_rules(written: str, real: str, wanted: set[str], shifts: bool) -> Iterator[_Rule]:
