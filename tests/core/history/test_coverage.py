@@ -205,3 +205,17 @@ def test_what_a_hidden_file_held_is_in_no_diff_under_another_name(project):
     shown = project.fix(moving, flags=["--approve", "command"]).text
     assert "old.txt" in shown
     assert MARK not in shown + project.run("rewind", "--yes").text
+
+
+@pytest.mark.parametrize(
+    ("line", "is_named"),
+    [
+        ("git branch -D old", True),
+        ("git -C . stash drop", True),
+        ("git stash list", False),
+        ("git diff add.py", False),
+    ],
+)
+def test_the_repository_is_named_before_a_command_that_changes_it(project, line, is_named):
+    project.write({".git/HEAD": "ref: refs/heads/main\n"})
+    assert ("Rewind won't cover: .git/" in shell(project, line).err) == is_named

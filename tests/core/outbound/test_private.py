@@ -330,3 +330,9 @@ def test_nor_a_part_of_a_private_line(shop, line):
     shop.write({"customers/notes.csv": "7,late with the rent since spring,3\n"})
     sent = output_of(shop, line).partition("```")[2]
     assert ("late with" in sent, "[private]" in sent) == (False, True)
+
+
+@pytest.mark.parametrize("line", ["base64 {}", "cat {} | od -c", "head -n 2 {} | rev"])
+def test_a_private_file_is_not_sent_in_an_encoding(shop, line):
+    assert "withheld" in output_of(shop, line.format("customers/list.csv"))
+    assert "withheld" not in output_of(shop, line.format("mail.py"))

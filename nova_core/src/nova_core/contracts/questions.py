@@ -65,7 +65,7 @@ class SendImage(Question[bool]):
 
 
 class SendUnchecked(Question[Literal["yes", "until exit", "no"]]):
-    """The search of this command's output for lines of private files ran out of time."""
+    """The search of its output for private lines ran out of time, or it encodes a private file."""
 
     command: str
 

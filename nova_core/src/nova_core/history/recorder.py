@@ -1,5 +1,6 @@
 """Making a step of a program's run, from a snapshot before it and a comparison after it."""
 
+import re
 import zlib
 from dataclasses import dataclass
 
@@ -15,6 +16,11 @@ from nova_core.state.stored import Id, Stored
 
 _PROGRAMS = {"bin", ".bin", "Scripts"}
 """Running a program from a dependency tree is no threat to that tree."""
+_CHANGES_GIT = re.compile(
+    r"\bgit\b[^|&;\n]*?\s(?:add|am|checkout|cherry-pick|commit|gc|merge|mv|prune|pull|rebase|reset"
+    r"|revert|rm|stash(?! +(?:list|show))|switch|update-ref"
+    r"|(?:branch|tag) +-(?:[dDfmM]|-delete))(?![\w.-])"
+)
 
 
 class Start(Stored):
@@ -54,6 +60,7 @@ class Recorder:
         # Every project has these, so they are named only to a command that names them.
         paths = [word.replace("\\", "/").split("/") for word in words_of(command)]
         named = {name for path in paths if _PROGRAMS.isdisjoint(path[:-1]) for name in path}
+        named |= {".git"} if _CHANGES_GIT.search(command) else set()
         trees = [path for path in gaps.trees if not named.isdisjoint(path[:-1].split("/"))]
         start = Start(
             snapshot=_checksum(snapshot), began_ns=0 if unpacks(command, root / cwd) else now_ns

@@ -40,6 +40,9 @@ _MOST_NAMED = 200
 _PATH_WORD = re.compile(r"[\w./\\@+-]+")
 _ARGUMENT = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s'";|&<>()=`]+)""")
 _CUTS_LINES = re.compile(r"(?i)\b(?:e?grep|rg|cut|awk|sed|select-string)\b")
+_ENCODES = re.compile(
+    r"(?i)base(?:32|64)|b64|hex(?:dump|lify)|format-hex|-encode|\b(?:basenc|xxd|od|hd|rev|uuencode)\b"
+)
 _SETTINGS = re.compile(
     r"(?i)^\.|env|secret|cred|passw|token|setting|conf|local|^id_|"
     r"\.(json|ya?ml|toml|ini|cfg|xml|properties|tfvars|pem|key)$"
@@ -90,10 +93,11 @@ class OutputCheck:
             self._repository = self.files.seen_from(outer[0])
         learn_variables(self.secrets)
         try:
-            self._search(found, Haystack(printed), command, folder, clock)
+            is_checked = self._search(found, Haystack(printed), command, folder, clock)
         except (OutOfTime, GitFailed):
-            if not self._may_go_unchecked(command):
-                return lambda _: WITHHELD
+            is_checked = False
+        if not (is_checked or self._may_go_unchecked(command)):
+            return lambda _: WITHHELD
         self._learn_secrets(mentioned)
         quoted = [*self.files.texts(mentioned[:_MOST_NAMED], _LARGEST_BYTES)]
         # A secret gets a placeholder instead, which a patch can use.
@@ -131,8 +135,8 @@ class OutputCheck:
         command: str,
         folder: Path,
         clock: Clock,
-    ) -> None:
-        """Add to `found` what the output has of private files, the likeliest first."""
+    ) -> bool:
+        """Add to `found` what the output has of private files. False if it may hide more."""
         git = self._learn_history(command)
         starts, top = {folder, working_folder(command, folder)}, git.folder if git else None
         named = {file for start in starts for file in self._named(_words(command), start, top)}
@@ -154,6 +158,7 @@ class OutputCheck:
                 self.secrets.remember(value)
         for file in dict.fromkeys([*(file for file in large if file in named), *large]):
             output.collect(found, parts_of(file), clock)
+        return not (named and _ENCODES.search(command))
 
     def _learn_history(self, command: str) -> Git | None:
         """Gives the repository, if the command may print something of it."""

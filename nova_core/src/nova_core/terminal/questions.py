@@ -86,7 +86,7 @@ def _multiple_choice(question: q.Question[Any]) -> tuple[str, Mapping[str, objec
             text = f"Send the image {path} ({-(-size // 1000):,} KB) to {provider}?"
             return f"{text} Nova can't check a picture for secrets.", _YES_OR_NO
         case q.SendUnchecked(command):
-            text = f"The private files are too large to check the output of `{command}` against."
+            text = f"Nova can't check the output of `{command}` for private lines."
             text += " May the model get it? `always`: such outputs too, until Nova exits."
             return text, {"yes": "yes", "always": "until exit", "no": "no"}
         case q.SendDespiteDoubt(cause):
