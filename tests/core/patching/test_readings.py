@@ -237,3 +237,16 @@ def test_a_hunk_of_one_depth_is_read_with_the_tab_width_that_another_shows():
     deep = "@@\n     if a:\n-            b\n+            c\n"
     found = readings({"f.py": before}, fence(diff(shallow + deep)))
     assert found[0] == "\tone\n\t\tnew\n\ttwo\n\n\tif a:\n\t\tc\n"
+
+
+def test_a_tab_width_that_needs_no_shift_is_always_one_reading():
+    reply = fence(diff("@@\n     one\n+        new\n     two\n"))
+    found = readings({"f.py": "\t\tone\n\t\ttwo\n"}, reply)
+    assert {text.split("\n")[1] for text in found} == {"\t\t\tnew", "\t\t\t\tnew"}
+
+
+def test_an_aligned_line_is_a_reading_even_if_another_hunk_has_tabs_alone_at_that_depth():
+    before = "\ta\n\t\tb\n\t\t  c\n\n\t\td\n\t\t\te\n"
+    hunks = "@@\n   a\n+      new\n     b\n@@\n     d\n-      e\n+      f\n"
+    found = readings({"f.py": before}, fence(diff(hunks)))
+    assert {text.split("\n")[1] for text in found} == {"\t\t\tnew", "\t\t  new"}

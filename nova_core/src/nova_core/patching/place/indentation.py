@@ -73,7 +73,7 @@ def reindent(
         if width and not others and "\t" in real and "\t" not in written + "".join(wanted):
             rules.insert(0, partial(_converted, written, real, width))
     ways = [{indent: rule(indent) for indent in wanted} for rule in rules]
-    for indent in wanted - {sample.written for sample in samples}:
+    for indent in wanted - {sample.written for sample in own}:
         if aligned := _aligned(rules[0], indent, known):
             ways.append(ways[0] | {indent: aligned})
     distinct = dict.fromkeys(tuple(_indented(added, each)) for each in ways)
@@ -184,7 +184,8 @@ def _other_widths(own: Sequence[IndentSample], wanted: set[str], rule: _Rule) ->
         indents = [other(indent) for indent in (written, *wanted)]
         depths = {len(x) for x in indents if x is not None and len(x) > len(real)}
         tabs = all(x is not None and not x.strip("\t") for x in indents)
-        return tabs and indents[0] == real and max(depths, default=0) <= len(real) + len(depths)
+        is_gradual = max(depths, default=0) <= len(real) + len(depths)
+        return tabs and indents[0] == real and (is_gradual or other("") == "")
 
     return list(filter(nests, _tab_rules(written, real, wanted)))
 
