@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from nova_code.parsing.python import python_faults
 from nova_core.errors import NovaError
 from nova_core.protocol.extraction import extract
 from nova_core.tools.table import parse_requests
@@ -89,3 +90,7 @@ def test_an_endless_count_of_tokens_is_refused():
     event = b'data: {"usage": {"prompt_tokens": 1e999}}\n\n'
     with pytest.raises(streams.Refusal, match="not a chat completion"):
         streams.read_answer([event], streams.absorb_completion, str.strip, stop_loops=False)
+
+
+def test_python_that_fills_the_compilers_stack_is_a_fault():
+    assert python_faults("x = 1\n", f"x = {'-' * 20_000}1\n")

@@ -47,6 +47,8 @@ def _compile(text: str) -> list[Fault]:
         return [(error.lineno or 1, words[0] if words else "invalid syntax")]
     except ValueError:
         return [(text.count("\n", 0, max(text.find("\0"), 0)) + 1, "invalid character")]
+    except (MemoryError, RecursionError):  # how the compiler says that its stack is full
+        return [(1, "something in the file is nested too deeply")]
     return []
 
 
