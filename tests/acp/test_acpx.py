@@ -15,7 +15,7 @@ from tests.core.driver import need, patch, snapshot
 from tests.mcp.rig import NOVA, held_command, runs, until
 from tests.npm import installed
 
-pytestmark = [pytest.mark.browser, pytest.mark.posix]
+pytestmark = [pytest.mark.browser, pytest.mark.install, pytest.mark.posix]
 
 
 @pytest.fixture

@@ -58,6 +58,7 @@ def inspector():
 
 
 @pytest.mark.browser
+@pytest.mark.install
 def test_the_inspector_makes_a_fix_with_a_new_server_for_each_call(nova, inspector):
     before, started = snapshot(nova.root), entry(nova)
 
