@@ -82,8 +82,16 @@ def test_a_test_report_in_an_encoding_that_cannot_be_read_counts_as_none(tmp_pat
     assert outputs.read_report(file, tmp_path) is None
 
 
-def test_a_number_of_any_length_is_no_count_of_failed_tests(tmp_path):
-    assert outputs.failures_in(f"  {'9' * 5000} failing\n", tmp_path) == ()
+@pytest.mark.parametrize(
+    "total",
+    [
+        "  {} failing\n",
+        "Failed! - Failed: {}\n",
+        "[ERROR] Tests run: 1, Failures: {}, Errors: 0, Skipped: 0\n",
+    ],
+)
+def test_a_number_of_any_length_is_no_count_of_failed_tests(tmp_path, total):
+    assert outputs.failures_in(total.format("9" * 5000), tmp_path) == ()
 
 
 def test_an_endless_count_of_tokens_is_refused():

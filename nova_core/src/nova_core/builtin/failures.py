@@ -49,12 +49,12 @@ _REPORTS = {
     ".NET": _Report(
         r"^ *Failed (?P<name>.+) \[[<\d][^]\n]*\]\n *Error Message:$",
         r"^ *(?:(?:Failed|Passed)! |(?:Passed|Skipped) \S|\[xUnit|Test Run |Total tests)",
-        r"^Failed! +- Failed: +(\d+)",
+        r"^Failed! +- Failed: +(\d{1,9})",
     ),
     "Maven": _Report(
         r"^\[ERROR\] (?P<name>(?!Tests run)\S.*?) (?:-- | )Time elapsed: .*<<< (?:FAILURE|ERROR)!$",
         r"^\[(?:INFO|WARNING|ERROR)\]",
-        r"^\[ERROR\] Tests run: \d+, Failures: (\d+), Errors: \d+, Skipped: \d+$",
+        r"^\[ERROR\] Tests run: \d+, Failures: (\d{1,9}), Errors: \d+, Skipped: \d+$",
     ),
 }
 # Trouble that belongs to no test, which only the whole output would show.
