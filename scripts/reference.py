@@ -1,7 +1,7 @@
 """Write the manual's reference pages from the code, and the comments of a new site file.
 
 Run it as `python scripts/dev.py docs`. With `--check` it writes nothing, and fails if a file is out
-of date. An option, a setting or a public name that has no description is an error.
+of date. Whatever a page explains must have a description in the code.
 """
 
 import ast
@@ -16,7 +16,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -37,6 +37,8 @@ SITE_KEYS = ROOT / "plugins" / "nova_webchat" / "src" / "nova_webchat" / "site_k
 NOTICE = "<!-- Generated from the code by `python scripts/dev.py docs`. Edit the code. -->"
 SHARED_BY = 4
 """An option that so many commands have is described once."""
+LARGE_FAMILY = 5
+"""So many subcommands are listed under their command, without its name."""
 
 TABLES = {
     "Nova": ("", "nova_core.config.schema:Config"),
@@ -72,17 +74,8 @@ TOPICS = {
     " contracts.lending",
     "Front ends and routes": "api.front_ends contracts.front_end contracts.shell contracts.serving"
     " api.other_settings",
-    "Errors": "errors",
 }
-"""The API's headings, with the modules whose names each lists. The rest are helpers."""
-UNTYPED = {
-    "hookimpl": "Marks a function as one of the [hooks](#hooks).",
-    "Account": "The chat that a person has, where `chatgpt` is a Plus or Pro plan.",
-    "Tone": "What kind of text a `Display` is given.",
-    "events": "A module with a class for each thing that Nova reports.",
-    "questions": "A module with a class for each thing that Nova asks.",
-}
-"""Public names that can't carry a docstring for plugins' authors."""
+"""The API's topics, with the modules whose names each lists. The rest are helpers."""
 
 
 def described(text: str | None, name: str) -> str:
@@ -91,10 +84,14 @@ def described(text: str | None, name: str) -> str:
     return text
 
 
-def item(text: str) -> str:
-    words = " ".join(text.split())
+def item(text: str, indent: str = "") -> str:
     return textwrap.fill(
-        f"- {words}", 100, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        " ".join(text.split()),
+        100,
+        initial_indent=f"{indent}- ",
+        subsequent_indent=f"{indent}  ",
+        break_long_words=False,
+        break_on_hyphens=False,
     )
 
 
@@ -127,9 +124,8 @@ def commands_page(sandbox: testing.Sandbox) -> Iterator[str]:
     shared = {option for option, count in uses.items() if count >= SHARED_BY}
     for title, group in groups.items():
         yield f"## {title}"
-        yield listed(_command(name, command, shared) for name, command in group)
-    yield "## Shared options"
-    yield "Each command takes those of these that apply to it."
+        yield "\n".join(_commands(group, shared))
+    yield "## Options that many commands take"
     yield listed(f"`{flags}`: {text}" for flags, text in sorted(shared))
     yield "## The shell"
     yield "`nova` alone opens it. Tab completes `/commands` and `@paths`. `/help` prints:"
@@ -154,6 +150,19 @@ def _options(name: str, command: click.Command) -> Iterator[tuple[str, str]]:
             flags = "|".join([*option.opts, *option.secondary_opts])
             value = "" if option.is_flag else f" {option.make_metavar(click.Context(command))}"
             yield flags + value, described(option.help, f"{name} {flags}")
+
+
+def _commands(
+    group: list[tuple[str, click.Command]], shared: set[tuple[str, str]]
+) -> Iterator[str]:
+    for first, run in groupby(group, lambda each: " ".join(each[0].split()[:2])):
+        family = list(run)
+        if len(family) < LARGE_FAMILY:
+            yield listed(_command(name, command, shared) for name, command in family)
+            continue
+        yield item(f"`{first} COMMAND`")
+        for name, command in family:
+            yield item(_command(name.removeprefix(f"{first} "), command, shared), "  ")
 
 
 def _command(name: str, command: click.Command, shared: set[tuple[str, str]]) -> str:
@@ -238,43 +247,37 @@ def _choices(kind: Any) -> str:
 
 def api_page() -> Iterator[str]:
     yield "# The plugin API"
-    yield (
-        "Each name of `nova_core.api`. Your editor shows its signature, its members and its\n"
-        "whole contract, and `help()` most of that."
-    )
+    yield "This is an index of `nova_core.api`. Your editor or `help()` shows each name's contract."
     yield "## Hooks"
-    yield "Each returns any number of objects of one class, which is described below."
+    yield "Mark each with `hookimpl`, and return any number of objects of its class."
     hooks = {name: each for name, each in vars(hookspecs).items() if name.startswith("nova_")}
-    yield listed(_hook(name, each) for name, each in hooks.items())
-    homes = {home: names.split() for home, names in vars(api)["_HOMES"].items()}
-    for title, modules in [*TOPICS.items(), ("Helpers", "")]:
-        names = [name for home in modules.split() or list(homes) for name in homes.pop(home)]
-        yield f"## {title}"
-        yield listed(_public(name, getattr(api, name)) for name in names)
+    kinds = {name: _definition(hook).returns.slice.value for name, hook in hooks.items()}
+    yield listed(
+        f"`{name}({', '.join(inspect.signature(hooks[name]).parameters)})`, {_explained(kind)}"
+        for name, kind in kinds.items()
+    )
     yield "## Workspace"
+    yield _explained("Workspace")
     members = _members(api.Workspace)
     yield listed(f"`{name}`: {summary(text, name)}" for name, text in members.items())
-    yield "## `nova_core.testing`"
-    yield listed(_public(name, getattr(testing, name)) for name in vars(testing)["__all__"])
+    homes = {home: names.split() for home, names in vars(api)["_HOMES"].items()}
+    yield "## Errors"
+    yield listed(map(_explained, homes.pop("errors")))
+    yield "## Other names"
+    above = {"hookimpl", "Workspace", *kinds.values()}
+    topics = {}
+    for title, modules in [*TOPICS.items(), ("Helpers", "")]:
+        names = [name for home in modules.split() or list(homes) for name in homes.pop(home)]
+        topics[title] = [name for name in names if name not in above]
+    topics["In `nova_core.testing`"] = vars(testing)["__all__"]
+    yield listed(f"{title}: {quoted(names)}." for title, names in topics.items())
 
 
-def _hook(name: str, hook: Any) -> str:
-    node = _definition(hook)
-    arguments = ", ".join(each.arg for each in node.args.args)
-    return f"`{name}({arguments})`: `{node.returns.slice.value}`"
-
-
-def _public(name: str, value: Any) -> str:
-    if name in UNTYPED:
-        return f"`{name}`: {UNTYPED[name]} {_choices(value)}"
-    text = summary(ast.get_docstring(_definition(value)), name)
-    if not inspect.isclass(value):
-        return f"`{name}()`: {text}"
-    if value is api.Workspace:
-        return f"`{name}`: {text} See [below](#workspace)."
-    bases = [each.__name__ for each in value.__bases__ if issubclass(each, api.NovaError)]
+def _explained(name: str) -> str:
+    kind = getattr(api, name)
+    bases = [each.__name__ for each in kind.__bases__ if issubclass(each, api.NovaError)]
     shown = f"{name}({', '.join(bases)})" if bases else name
-    return f"`{shown}`: {text}"
+    return f"`{shown}`: {summary(ast.get_docstring(_definition(kind)), name)}"
 
 
 def _members(kind: type) -> dict[str, str | None]:

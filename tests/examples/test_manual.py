@@ -1,10 +1,12 @@
 """The manual agrees with the program: its links, commands, messages, figures and examples."""
 
 import ast
+import inspect
 import re
 import shlex
 import subprocess
 import sys
+import textwrap
 import tomllib
 from pathlib import Path
 
@@ -67,9 +69,17 @@ def test_the_generated_pages_are_up_to_date():
 
 
 def test_the_page_of_the_api_has_every_public_name():
-    shown = set(re.findall(r"(?m)^- `(\w+)", text_of("docs/reference/api.md")))
+    shown = set(re.findall(r"`(\w+)[`(]", text_of("docs/reference/api.md")))
     methods = [name for name in vars(api.Workspace) if not name.startswith("_")]
     assert {*api.__all__, *testing.__all__, *methods} - shown == set()
+
+
+def test_every_public_class_and_function_has_a_docstring():
+    public = [getattr(module, name) for module in (api, testing) for name in module.__all__]
+    written = [each for each in public if inspect.isclass(each) or inspect.isfunction(each)]
+    nodes = [ast.parse(textwrap.dedent(inspect.getsource(each))).body[0] for each in written]
+    assert len(nodes) > 80
+    assert [node.name for node in nodes if not ast.get_docstring(node)] == []
 
 
 def test_every_link_leads_somewhere():
