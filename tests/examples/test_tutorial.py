@@ -14,8 +14,7 @@ SOURCES = sorted(EXAMPLE.glob("src/*/*.py"))
 
 def test_the_page_shows_the_examples_code_and_no_other():
     shown = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-    files = [*SOURCES, *EXAMPLE.glob("tests/*.py")]
-    assert "\n\n".join(shown) == "\n\n".join(path.read_text(encoding="utf-8") for path in files)
+    assert "\n\n".join(shown) == "\n\n".join(path.read_text(encoding="utf-8") for path in SOURCES)
 
 
 def test_the_provider_is_under_50_lines():
