@@ -4,7 +4,22 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-PYPROJECT = Path(__file__).parents[2] / "nova_core" / "pyproject.toml"
+from nova_core import __version__
+
+ROOT = Path(__file__).parents[2]
+PYPROJECT = ROOT / "nova_core" / "pyproject.toml"
+
+
+def test_our_distributions_require_one_another_at_a_version_that_no_public_index_serves():
+    folders = [ROOT, *ROOT.glob("nova_*/"), *ROOT.glob("plugins/*/")]
+    projects = [
+        tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
+        for folder in folders
+    ]
+    ours = {project["name"] for project in projects}
+    needs = [Requirement(each) for project in projects for each in project["dependencies"]]
+    assert {project["version"] for project in projects} == {f"{__version__}+nova"}
+    assert {str(x.specifier) for x in needs if x.name in ours} == {f"=={__version__}+nova"}
 
 
 @pytest.mark.parametrize(

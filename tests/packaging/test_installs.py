@@ -12,6 +12,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from nova_core import __version__
 from tests.chatgpt_plan.person import consenting_browser
 from tests.chatgpt_plan.stand_in import OpenAI
 from tests.core.driver import edit, need, patch
@@ -115,6 +116,28 @@ def test_the_cores_folder_brings_the_secret_detector(source, nova, tmp_path, sit
     environment.pip("uninstall", "--yes", "nova-secrets-builtin")
     with pytest.raises(AssertionError, match="'builtin' is missing, off or broken"):
         environment.nova("secrets", "scan")
+
+
+def test_a_cached_wheel_takes_no_strangers_package_for_ours(source, tmp_path):
+    (index := tmp_path / "index").mkdir()
+    for folder in (*source.glob("nova_*/"), *source.glob("plugins/*/")):
+        for version in (__version__, "99"):
+            name = f"{folder.name}-{version}"
+            with ZipFile(index / f"{name}-py3-none-any.whl", "w") as wheel:
+                about = f"Metadata-Version: 2.1\nName: {folder.name}\nVersion: {version}\n"
+                wheel.writestr(f"{name}.dist-info/METADATA", about)
+                wheel.writestr(f"{name}.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+                wheel.writestr(f"{name}.dist-info/RECORD", "")
+    environment = Environment(tmp_path / "env")
+    environment.install("hatchling")
+    commit = run("git", "rev-parse", "HEAD", cwd=source).strip()
+    install = ("install", "--no-build-isolation", "--cache-dir", tmp_path / "cache", "--no-index")
+    install += ("--find-links", index, f"git+{source.as_uri()}@{commit}#egg=nova-suite")
+    environment.pip(*install, "--no-deps")
+    environment.pip("uninstall", "--yes", "nova-suite")
+    with pytest.raises(AssertionError, match=r"(?s)Using cached nova_suite.*No matching dist"):
+        environment.pip(*install)
+    assert "nova" not in environment.pip("list")
 
 
 @pytest.mark.browser
