@@ -79,3 +79,17 @@ def test_without_a_change_nothing_is_listed_or_read(nova, warm, monkeypatch):
     monkeypatch.delattr(memory, "walk")
     monkeypatch.delattr(search, "_as_utf8")
     assert recalled(warm) == expected
+
+
+@pytest.mark.parametrize("change", ["new file", "first file of a folder", "inner ignore file"])
+def test_a_change_is_noticed_where_folders_keep_their_times_as_on_fat(nova, monkeypatch, change):
+    def as_on_fat(path, real=memory.stamp):
+        return (2 * 10**9, 10**7, 0, 0) if os.path.isdir(path) else real(path)
+
+    monkeypatch.setattr(memory, "stamp", as_on_fat)
+    nova.write({"a/b/c.py": "needle\n"})
+    (nova.root / "empty").mkdir()
+    time.sleep(0.07)
+    before = recalled(app := nova.app())
+    CHANGES[change](nova)
+    assert recalled(app) == found(nova.app()) != before

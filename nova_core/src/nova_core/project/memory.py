@@ -19,7 +19,7 @@ Stamp = tuple[int, int, int, int]
 
 _SECOND = 10**9
 _TICK = _SECOND // 20
-_LISTING_LIFE = 60 * _SECOND  # on FAT, a new file leaves its folder's times as they were
+_MILLISECOND = _SECOND // 1000
 _MOST_BYTES = 96 * 1024 * 1024
 
 
@@ -39,13 +39,17 @@ def _settled(stamp: Stamp | None, moment: int) -> bool:
     return stamp[0] < moment - tick and stamp[1] < moment - _TICK
 
 
+def _times_show_new_files(folders: Iterable[Stamp | None]) -> bool:
+    """FAT, exFAT and some cloud drives leave a folder's times alone. Their clocks are coarse."""
+    return any(moment % _MILLISECOND for each in folders if each for moment in each[:2])
+
+
 @dataclass
 class Memory:
     root: Path
     _listing: Listing | None = None
     _basis: object = None
     _stamps: dict[str, Stamp | None] = field(default_factory=dict)
-    _expires: int = 0
     _texts: dict[str, tuple[Stamp, bytes]] = field(default_factory=dict)
     _hashes: dict[str, tuple[Stamp, str]] = field(default_factory=dict)
     _decoding: object = None
@@ -57,15 +61,15 @@ class Memory:
     def listing(self, rules: Visibility, warn: Callable[[str], None]) -> Listing:
         """The last one, if all that it was made from is unchanged. `rules` must be fresh."""
         basis, now = (rules.basis, [*rules.sources]), time.time_ns()
-        usable = self._listing if basis == self._basis and now < self._expires else None
+        usable = self._listing if basis == self._basis else None
         if usable and all(stamp(path) == was for path, was in self._stamps.items()):
             return usable
         seen: list[str] = []
         found = walk(self.root, rules, warn, visit=lambda at, _: seen.append(self._place(at)))
         self._stamps = {path: stamp(path) for path in (*seen, *map(_spelled, rules.sources))}
         settled = all(_settled(each, now) for each in self._stamps.values())
-        self._listing, self._basis = found if settled else None, basis
-        self._expires = now + _LISTING_LIFE
+        lasts = settled and _times_show_new_files(self._stamps[each] for each in seen)
+        self._listing, self._basis = found if lasts else None, basis
         return found
 
     def expect_decoding(self, paths: Iterable[str], encodings: object) -> None:
