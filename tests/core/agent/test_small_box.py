@@ -60,6 +60,32 @@ def test_plain_lines_beside_a_command_are_answered_with_it(small, flags):
     assert all(text in sent for text in ("return 41", "needle = 1", "git --version"))
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        f"READ b.py\nSEARCH hay+stack\n\n{DIFF}",
+        f"{DIFF}\n- READ `b.py`\n- SEARCH hay+stack",
+        f'{DIFF}READ b.py\nSEARCH hay+stack\n{{"status": "PATCH_READY", "summary": "42"}}',
+        f"{DIFF}And for the rest:\n```text\nREAD b.py\nSEARCH hay+stack\n```\n",
+        edit("app.py", "    return 41", "    return 42") + "\nREAD b.py\nSEARCH hay+stack\n",
+    ],
+)
+def test_plain_lines_beside_a_patch_are_answered_once_it_is_applied(small, written):
+    small.write({"b.py": "needle = 1\n", "c.py": "haystack = 2\n"})
+    sent = small.fix(written, flags=("--approve", "write")).sent
+    assert all(text in sent[1] for text in ("needle = 1", "haystack = 2", "was applied"))
+    assert "return 42" in small.read("app.py")
+
+
+@pytest.mark.parametrize("fence", ["````", ""])
+def test_a_line_of_code_that_reads_like_a_request_is_none(small, fence):
+    small.write({"a.cob": "READ ORDERS\nSEARCH RATES\nSTOP RUN\n"})
+    diff = "--- a/a.cob\n+++ b/a.cob\n@@\n READ ORDERS\n-SEARCH RATES\n+SEARCH TAXES\n STOP RUN\n"
+    written = f"It had:\n```\nOPEN ORDERS\nREAD ORDERS\n```\nSo:\n{fence}\n{diff}{fence}\n"
+    assert len(small.fix(written, flags=("--approve", "write")).sent) == 1
+    assert "TAXES" in small.read("a.cob")
+
+
 def test_a_plain_answer_ends_the_task(small):
     result = small.fix("app.py is right.\n\nDONE")
     assert (len(result.sent), result.out.strip()) == (1, "app.py is right.")

@@ -65,8 +65,10 @@ def parse_reply(text: str, message_id: str | None, schemas: Schemas) -> list[Req
     requests = requests_in(values or [{"status": bare[0]}], prose, schemas)
     if bare and not any(each.ends_task or each.status in bare for each in requests):
         requests.append(Unusable(status=bare[0], reason=_BARE, quoted=True))
-    # A command is always an object, and the short form's reads stand beside it as plain lines.
-    if not (bare or any(each.ends_task for each in requests)) and (lookups := lookups_in(prose)):
+    # The short form's reads stand beside a command or a patch as plain lines.
+    owners = [schema for schema in schemas if schema.statuses[0] in bare]
+    owners += [type(each) for each in requests if each.ends_task]
+    if lookups := lookups_in(prose) and lookups_in(owners[0].beside(prose) if owners else prose):
         requests += requests_in(lookups, "", schemas)
     if any(schema.is_in(value) for value in others for schema in schemas):
         requests.append(Unusable(status="", reason='its object has no "status"', quoted=True))

@@ -68,6 +68,11 @@ class Request(BaseModel):
         return False
 
     @classmethod
+    def beside(cls, prose: str) -> str:
+        """For one that ends the task: what of a reply's prose is not its own, such as a diff is."""
+        return ""
+
+    @classmethod
     def described_by(cls, fields: Fields, prose: str) -> Collection[str]:
         """The keys that are about this request, although elsewhere they make another."""
         return ()

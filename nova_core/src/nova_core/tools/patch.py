@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import groupby, takewhile
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -19,10 +20,13 @@ from nova_core.errors import PatchRefused
 from nova_core.masking.secrets import Secrets
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.patching.drafts import starts_afresh
+from nova_core.patching.edits import UNMARKED
+from nova_core.patching.read.line_reader import FENCE
 from nova_core.patching.read.reply import read_reply
 from nova_core.project.files import ProjectFiles
 from nova_core.protocol.extraction import PATCH_START
 from nova_core.protocol.patch_text import patch_text
+from nova_core.protocol.plain import lookups_in
 from nova_core.protocol.replies import ECHO, BadReply, Fields, Flag, Request, Text, as_list
 from nova_core.protocol.unknown_keys import UnknownKey, respelt, steers, unexplained
 from nova_core.state.log import RunLog
@@ -95,6 +99,18 @@ class PatchRequest(Request):
     @classmethod
     def is_bare_in(cls, prose: str) -> bool:
         return bool(PATCH_START.search(prose))
+
+    @classmethod
+    def beside(cls, prose: str) -> str:
+        """A block of code counts only if it is all requests, since Fortran has a READ too."""
+        reading, kept = read_reply(prose), []
+        for is_code, rows in groupby(sorted(reading.prose), reading.code_rows.__contains__):
+            lines = [x for row in rows if (x := reading.prose[row]).strip() and not FENCE.match(x)]
+            kept += lines if not is_code or all(map(lookups_in, lines)) else []
+        for hunk in (x for edit in reading.edits for x in edit.hunks if not x.enclosed):
+            ending = takewhile(lambda line: line.mark == UNMARKED, reversed(hunk.lines))
+            kept += [line.text for line in ending][::-1]
+        return "\n".join(kept)
 
     @classmethod
     def described_by(cls, fields: Fields, prose: str) -> Collection[str]:
