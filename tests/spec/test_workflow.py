@@ -77,13 +77,42 @@ def test_a_bad_setting_is_named(nova, wrong):
 
 
 def test_no_checkpoint_is_asked_again_for_the_same_scope_and_budget(validated):
-    validated("amend", "req-4", "--comment", "Say how often")
-    reply = block("framing.requirements", "twice adds", "three times adds") + unchanged(*FRAMED[2:])
+    validated("amend", "req-4", "--comment", "Stress how often")
+    reply = block("framing.requirements", "twice adds", "**twice** adds") + unchanged(*FRAMED[2:])
     result = validated("regenerate", replies=[reply, unchanged(*DESIGNED), unchanged(*DESIGNED)])
-    assert "About REQ-004: Say how often" in result.prompts[0]
+    assert "About REQ-004: Stress how often" in result.prompts[0]
     assert validated.in_state("validated") == list(TEXTS)
     assert "approval of" in validated.json("log", "requirements")[-1]["comment"]
-    assert "three times" in validated("show", "requirements", "--diff").out
+    assert "**twice**" in validated("show", "requirements", "--diff").out
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("twice adds", "three times adds", "REQ-004"),
+        ("shall show income,", "shall show", "REQ-003"),
+    ],
+)
+def test_a_requirement_that_the_model_rewords_reopens_both_checkpoints(validated, old, new, named):
+    validated("amend", "req-4", "--comment", "Say how often")
+    reply = block("framing.requirements", old, new) + unchanged(*FRAMED[2:])
+    first = validated("regenerate", replies=[reply], expect=3).out
+    assert first.startswith("# PC1")
+    assert f"approved it: the wording of {named}." in first
+    validated("approve")
+    second = validated("regenerate", replies=[unchanged(*DESIGNED)] * 2, expect=3).out
+    assert second.startswith("# PC3")
+    validated("approve")
+    validated("amend", "functional", "--comment", "Check the wording")
+    validated("regenerate", replies=[unchanged(*DESIGNED[:2])])
+
+
+def test_a_requirement_in_the_persons_own_words_needs_no_approval(validated, tmp_path):
+    own = edited("framing.requirements", "twice adds", "three times adds")
+    (path := tmp_path / "requirements.md").write_text(own, "utf-8")
+    validated("amend", "requirements", "--file", path)
+    validated("regenerate", replies=[unchanged(*FRAMED[2:]), *[unchanged(*DESIGNED)] * 2])
+    assert validated.in_state("validated") == list(TEXTS)
 
 
 def test_dependents_cost_no_message_when_their_sources_come_back_the_same(validated):

@@ -1,9 +1,9 @@
 """Where a person decides: which checkpoint is open, and whether an earlier approval stands."""
 
 from nova_spec.contracts import ESTIMATE, REQUEST, REQUIREMENTS, Checkpoint
-from nova_spec.documents import gist
+from nova_spec.documents import Document, gist
 from nova_spec.registry.registry import Registry, now, user
-from nova_spec.registry.rows import Decision
+from nova_spec.registry.rows import Decision, Transition, Version
 from nova_spec.registry.states import State
 from nova_spec.registry.store import sha256
 
@@ -36,14 +36,20 @@ def last_decision(
 
 
 def changed_since(registry: Registry, decision: Decision) -> list[str]:
-    """Which of `scope` and `budget` have changed since that decision."""
-    return [name for name, value in _baseline(registry).items() if value != getattr(decision, name)]
+    """What has changed since that decision: `scope`, `budget`, or the words of requirements."""
+    changed = [key for key, value in _baseline(registry).items() if value != getattr(decision, key)]
+    reworded = ", ".join(_reworded(registry))
+    return changed + [f"the wording of {reworded}"] * bool(reworded)
 
 
 def valid_approval(registry: Registry, checkpoint: Checkpoint) -> Decision | None:
-    last = last_decision(registry, checkpoint)
-    stands = last and last.action == APPROVE and not changed_since(registry, last)
-    return last if stands else None
+    """It lapses when an earlier checkpoint is decided anew, since it rested on that one."""
+    order = registry.contracts.checkpoints
+    names = [each.name for each in order[: order.index(checkpoint) + 1]]
+    decided = [each for each in registry.db.select(Decision) if each.checkpoint in names]
+    if not decided or (decided[-1].checkpoint, decided[-1].action) != (checkpoint.name, APPROVE):
+        return None
+    return None if changed_since(registry, decided[-1]) else decided[-1]
 
 
 def log_decision(
@@ -60,6 +66,19 @@ def log_decision(
     facts = {"action": action, "subject": subject, "checkpoint": name, "comment": comment}
     stamp = {"at": at or now(), "who": who or user(), **_baseline(registry)}
     registry.db.put(Decision.model_validate(facts | stamp))
+
+
+def _reworded(registry: Registry) -> list[str]:
+    """The requirements in which the model has put words that nobody has approved or written."""
+    moves = registry.db.select(Transition, artifact=REQUIREMENTS)
+    approved = {each.version for each in moves if each.target is State.VALIDATED}
+    versions = registry.db.select(Version, artifact=REQUIREMENTS)
+    known = [x for x in versions if x.version in approved or not x.author.startswith("agent:")]
+    if not known:
+        return []
+    now = registry.document(REQUIREMENTS)
+    before = {each.id: gist(each.text) for each in Document(now.kind, known[-1].content).entries}
+    return [x.id for x in now.entries if x.id in before and before[x.id] != gist(x.text)]
 
 
 def _baseline(registry: Registry) -> dict[str, str]:
