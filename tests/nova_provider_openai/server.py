@@ -49,7 +49,13 @@ class Handler(BaseHTTPRequestHandler):
                 else:
                     part() if callable(part) else time.sleep(part)
 
-    do_GET = do_POST
+    def do_GET(self):
+        """Only the list of models is scripted, and only before the first message."""
+        if self.path == "/v1/models" and not any("model" in x for x in self.server.requests):
+            return self.do_POST()
+        self.send_response(200 if self.path in self.server.pages else 404)
+        self.end_headers()
+        return self.wfile.write(json.dumps(self.server.pages.get(self.path)).encode())
 
     def log_message(self, *arguments):
         pass
@@ -59,7 +65,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.script, self.requests = [], []
+        self.script, self.requests, self.pages = [], [], {}
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def stop(self):

@@ -246,6 +246,56 @@ def test_a_full_or_silently_shortened_chat_is_lost(server, chat, response):
         say(chat)
 
 
+DENSE = "f(x, y) = {a};\n" * 400
+OLLAMA = {"/api/ps": {"models": [{"name": "big"}, {"name": "tiny:latest", "context_length": 5000}]}}
+
+
+@pytest.mark.parametrize("stated", [None, 32768])
+@pytest.mark.parametrize(
+    "pages",
+    [
+        OLLAMA,
+        {"/api/v0/models": {"data": [{"id": "tiny", "loaded_context_length": 5000}]}},
+        {"/api/ps": [], "/v1/models": {"data": [{"id": "tiny", "meta": {"n_ctx": 5000}}]}},
+    ],
+)
+def test_a_small_loss_shows_in_the_size_that_the_server_tells(
+    server, provider, configure, pages, stated
+):
+    server.pages, server.script = pages, [stream("nonsense", tokens=5000)]
+    with pytest.raises(api.MessageTooLong, match="5,000"):
+        say(provider.open(configure(contextTokens=stated)), DENSE)
+    assert provider.open(configure(contextTokens=stated)).message_limit < 9000
+
+
+@pytest.mark.parametrize("counted", [4095, 4096])
+def test_a_small_loss_shows_in_a_count_that_stops_at_a_usual_size(server, chat, counted):
+    server.script = [stream("nonsense", tokens=counted)]
+    with pytest.raises(api.MessageTooLong, match="4,096"):
+        say(chat, DENSE)
+
+
+def test_a_prompt_that_fits_the_told_size_is_answered_and_bounds_the_next(server, chat):
+    server.pages, server.script = OLLAMA, [stream("good", tokens=4096)]
+    assert say(chat, DENSE).text == "good"
+    with pytest.raises(api.ChatLost) as raised:
+        say(chat)
+    assert not raised.value.delivered
+
+
+def test_a_reply_that_outgrew_the_context_is_not_used(server, chat):
+    server.pages, server.script = OLLAMA, [stream(" ".join(map(str, range(2000))), tokens=3500)]
+    with pytest.raises(api.MessageTooLong):
+        say(chat, DENSE)
+
+
+def test_a_count_that_grows_too_little_shows_a_dropped_turn(server, chat):
+    server.script = [stream("a", tokens=3000), stream("b", tokens=3100)]
+    say(chat)
+    with pytest.raises(api.ChatLost):
+        say(chat, "word " * 500)
+
+
 def test_what_cannot_fit_is_not_sent(server, provider, configure):
     chat = provider.open(configure(contextTokens=4096))
     say(chat, "x" * chat.message_limit)

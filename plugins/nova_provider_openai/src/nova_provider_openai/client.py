@@ -5,7 +5,7 @@ import ssl
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import httpx
@@ -31,6 +31,12 @@ UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 # What a request can do without, and the name to use instead where there is one. The older name
 # goes first because some local servers ignore the newer one without a word.
 _OPTIONAL = {"stream_options": None, "max_tokens": "max_completion_tokens", "temperature": None}
+# Where Ollama, LM Studio, vLLM and llama.cpp list each model's context, as it is loaded.
+_SIZES = {
+    "api/ps": ("context_length",),
+    "api/v0/models": ("loaded_context_length",),
+    "v1/models": ("max_model_len", "n_ctx"),
+}
 
 
 class Transport(ABC):
@@ -118,6 +124,19 @@ class Client(Transport):
             return []
         except (ValueError, TypeError, LookupError):
             return []
+
+    def loaded_context(self, model: str) -> int | None:
+        """In tokens, if the server tells. It knows only once the model is loaded."""
+        names = (model, f"{model}:latest")
+        for path, keys in _SIZES.items():
+            with suppress(httpx.HTTPError, Refusal, ValueError, TypeError, AttributeError):
+                listed = self._get(f"{self._endpoint.url.removesuffix('/v1')}/{path}")
+                for row in listed.get("data") or listed.get("models"):
+                    if str(row.get("id") or row.get("name")).lower() in map(str.lower, names):
+                        facts = row | (row.get("meta") or {})
+                        sizes = [facts[key] for key in keys if facts.get(key, 0) > 0]
+                        return int(min(sizes))
+        return None
 
     def complete(self, request: dict[str, Any], show: Callable[[str], None]) -> Answer:
         """Raises `Refusal` for what the server said, and `ProviderError` for the connection."""

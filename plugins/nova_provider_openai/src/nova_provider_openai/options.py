@@ -31,7 +31,8 @@ class Options(BaseModel):
     """The variable that holds the key, in place of `NOVA_OPENAI_API_KEY`. Only from your own
     file."""
     context_tokens: int | None = Field(default=None, ge=1024)
-    """The context size that the model was loaded with. Unset, 4,096 on Ollama's port."""
+    """The context size that the model was loaded with. Nova also asks the server, and until then
+    assumes 4,096 on Ollama's port."""
     max_tokens: int | None = Field(default=None, gt=0)
     """The longest reply, thinking included. Unset, Nova stops a model that repeats one passage for
     3,000 characters."""
@@ -51,6 +52,12 @@ class Endpoint:
     @property
     def is_local(self) -> bool:
         return is_loopback(self.url)
+
+    @property
+    def is_self_hosted(self) -> bool:
+        """A vendor's service refuses a prompt that is too long. One's own server may shorten it."""
+        parts = urlsplit(self.url)
+        return self.is_local or parts.scheme == "http" or parts.port not in (None, 443)
 
     @property
     def is_ollama(self) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from nova_core.api import (
@@ -20,7 +21,14 @@ from nova_core.api import (
 )
 from nova_provider_openai.options import SECTION, Options, choose_endpoint, read_options
 from nova_provider_openai.responses import data_url, request_for, user_turn
-from nova_provider_openai.window import IMAGE_TOKENS, Window, estimate, was_truncated
+from nova_provider_openai.window import (
+    IMAGE_TOKENS,
+    SMALLEST_CONTEXT,
+    Window,
+    estimate,
+    fewest,
+    size_filled_by,
+)
 from nova_provider_openai.wire import Answer, Refusal
 
 if TYPE_CHECKING:
@@ -50,13 +58,14 @@ class OpenAIProvider(Provider):
         key = (endpoint.url, model, options.context_tokens)
         if key not in self._windows and options.context_tokens is None and endpoint.is_ollama:
             context.person.warn(
-                f"Assuming Ollama's smallest default context, {_OLLAMA_TOKENS:,} tokens. {_ENLARGE}"
+                f"Assuming Ollama's smallest default context, {_OLLAMA_TOKENS:,} tokens, until it"
+                f" tells the size. {_ENLARGE}"
             )
             self._windows[key] = Window(_OLLAMA_TOKENS)
         window = self._windows.setdefault(key, Window(options.context_tokens))
         patience = context.settings.section("protocol").get("timeoutMs", 120_000) / 1000
         client = Client(endpoint, context.person, patience, options.retries)
-        return OpenAIChat(client, options, model, window)
+        return OpenAIChat(client, options, model, window, endpoint.is_self_hosted)
 
     def diagnose(self, settings: Settings) -> Iterator[Diagnosis]:
         if not settings.section(SECTION) and not os.environ.get("NOVA_OPENAI_BASE_URL"):
@@ -72,11 +81,12 @@ class OpenAIProvider(Provider):
 
 class OpenAIChat(Chat):
     def __init__(
-        self, client: "Client", options: Options, model: str | None, window: Window
+        self, client: "Client", options: Options, model: str | None, window: Window, may_cut: bool
     ) -> None:
         self._client = client
         self._model = model
         self._window = window
+        self._stated, self._may_cut = options.context_tokens, may_cut
         self._by_responses = options.api == "responses"
         self._bound = "max_output_tokens" if self._by_responses else "max_tokens"
         tuning = {self._bound: options.max_tokens, "temperature": options.temperature}
@@ -94,8 +104,8 @@ class OpenAIChat(Chat):
         turns = [*self._history, turn(message.text, message.images)]
         answer = self._complete(message, turns)
         counted, text = answer.prompt_tokens or 0, answer.text
-        if was_truncated("\n".join(map(_words, turns)), counted, self._counted):
-            raise self._overflow(message, max(counted, self._counted), delivered=True)
+        if size := self._outgrown_size(turns, needed, answer):
+            raise self._overflow(message, size, delivered=True)
         self._check_usable(answer)
         self._history = [*turns, {"role": "assistant", "content": text}]
         self._counted = counted
@@ -121,6 +131,28 @@ class OpenAIChat(Chat):
             if refusal.is_overflow and not (message.images and refusal.status == 413):
                 raise self._overflow(message, refusal.window, delivered=False) from refusal
             raise self._client.explain(refusal, message.images) from refusal
+
+    def _outgrown_size(
+        self, turns: list[dict[str, Any]], needed: int, answer: Answer
+    ) -> int | None:
+        """The context's size, if the model may not have had all of the prompt before it."""
+        counted, size = answer.prompt_tokens or 0, None
+        if self._may_cut and max(needed, counted) >= SMALLEST_CONTEXT and (size := self._loaded):
+            self._window.tokens = min(size, self._stated or size)
+            self.message_limit = self._window.message_limit(Chat.message_limit)
+            # A server that runs out of room while it replies forgets the prompt's start.
+            written = 0 if answer.cut else fewest(answer.text)
+            if max(needed, counted + written + 1) >= size:
+                return self._window.tokens
+        new = turns[-2:] if self._counted else turns
+        least = self._counted + fewest("\n".join(map(_words, new)))
+        if SMALLEST_CONTEXT <= counted < least:
+            return self._window.tokens if size else max(counted, self._counted)
+        return size_filled_by(counted) if self._may_cut and not size else None
+
+    @cached_property
+    def _loaded(self) -> int | None:
+        return self._client.loaded_context(self._model or "")
 
     def _check_usable(self, answer: Answer) -> None:
         if answer.failed:

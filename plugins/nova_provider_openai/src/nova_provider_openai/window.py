@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 
 _CHARACTERS_PER_TOKEN = 3.2
-_SMALLEST_CONTEXT = 1000
+_USUAL_STEP = 2048
+SMALLEST_CONTEXT = 1000
 IMAGE_TOKENS = 1000  # a guess, since models differ widely. The server's own count then replaces it
 
 
@@ -33,7 +34,11 @@ def estimate(text: str) -> int:
     return math.ceil(len(text.encode(errors="replace")) / _CHARACTERS_PER_TOKEN)
 
 
-def was_truncated(prompt: str, counted: int, counted_before: int) -> bool:
-    """Whether the server's count of the prompt's tokens shows that it left some out."""
-    fewest = len(re.findall(r"[A-Za-z]+|[0-9]+", prompt)) * 0.9  # a word takes at least one token
-    return counted >= _SMALLEST_CONTEXT and counted < max(fewest, counted_before)
+def fewest(text: str) -> int:
+    """A word takes at least one token."""
+    return int(len(re.findall(r"[A-Za-z]+|[0-9]+", text)) * 0.9)
+
+
+def size_filled_by(counted: int) -> int | None:
+    """The usual size of a context at which this count of a prompt stops, as a cut one's does."""
+    return next((x for x in (counted, counted + 1) if counted and not x % _USUAL_STEP), None)
