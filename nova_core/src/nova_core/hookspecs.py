@@ -11,11 +11,12 @@ import pluggy
 
 if TYPE_CHECKING:
     from nova_core.contracts.confining import CommandSandbox
-    from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
+    from nova_core.contracts.extensions import Command, PatchCheck
     from nova_core.contracts.finding import CodeFinder
     from nova_core.contracts.forms import FileForm
     from nova_core.contracts.inspection import Scanner, SecretDetector
     from nova_core.contracts.lending import FolderGuide
+    from nova_core.contracts.offers import SlashCommand
     from nova_core.contracts.providers import Provider
     from nova_core.contracts.running import TestRunner
     from nova_core.contracts.workspace import Workspace

@@ -16,11 +16,12 @@ from nova_core.system.installed import installed
 
 if TYPE_CHECKING:
     from nova_core.contracts.confining import CommandSandbox
-    from nova_core.contracts.extensions import Command, PatchCheck, SlashCommand
+    from nova_core.contracts.extensions import Command, PatchCheck
     from nova_core.contracts.finding import CodeFinder
     from nova_core.contracts.forms import FileForm
     from nova_core.contracts.inspection import Scanner, SecretDetector
     from nova_core.contracts.lending import FolderGuide
+    from nova_core.contracts.offers import SlashCommand
     from nova_core.contracts.providers import Provider
     from nova_core.contracts.running import TestRunner
     from nova_core.contracts.workspace import Workspace
@@ -33,7 +34,7 @@ _OFFERS = {
     "nova_scanners": "inspection:Scanner",
     "nova_test_runners": "running:TestRunner",
     "nova_commands": "extensions:Command",
-    "nova_slash_commands": "extensions:SlashCommand",
+    "nova_slash_commands": "offers:SlashCommand",
     "nova_patch_checks": "extensions:PatchCheck",
     "nova_code_finders": "finding:CodeFinder",
     "nova_file_forms": "forms:FileForm",
@@ -48,7 +49,7 @@ def describe(error: BaseException) -> str:
     return " ".join(text.split()).rstrip(".")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Plugin:
     entry: EntryPoint
     hooks: list[str] = field(default_factory=list)

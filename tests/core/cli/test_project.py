@@ -184,3 +184,5 @@ def test_a_command_that_only_reads_loads_neither_the_lander_nor_the_loop(nova, c
     trace = subprocess.run(traced, capture_output=True, text=True, check=True).stderr
     assert "nova_core.app.project" in trace
     assert not re.search(r"nova_core\.(patching\.place|agent|tools)\b", trace)
+    if command == "context files":
+        assert not re.search(r"nova_core\.(contracts\.(events|questions)|system\.output)\b", trace)

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from nova_core.contracts.confining import CommandSandbox as CommandSandbox
     from nova_core.contracts.extensions import Command as Command
     from nova_core.contracts.extensions import PatchCheck as PatchCheck
-    from nova_core.contracts.extensions import SlashCommand as SlashCommand
-    from nova_core.contracts.extensions import Work as Work
     from nova_core.contracts.finding import CodeFinder as CodeFinder
     from nova_core.contracts.finding import Excerpt as Excerpt
     from nova_core.contracts.forms import FileForm as FileForm
@@ -44,6 +42,8 @@ if TYPE_CHECKING:
     from nova_core.contracts.lending import LentFolder as LentFolder
     from nova_core.contracts.lending import PlacedCommand as PlacedCommand
     from nova_core.contracts.lending import Quoting as Quoting
+    from nova_core.contracts.offers import SlashCommand as SlashCommand
+    from nova_core.contracts.offers import Work as Work
     from nova_core.contracts.providers import Account as Account
     from nova_core.contracts.providers import Chat as Chat
     from nova_core.contracts.providers import ChatContext as ChatContext
@@ -106,13 +106,14 @@ _HOMES = {
     "api.other_settings": "OtherSettings entry_for_nova",
     "api.options": "json_option model_options pass_workspace show_json",
     "contracts.confining": "CommandLimits CommandSandbox",
-    "contracts.extensions": "Command PatchCheck SlashCommand Work",
+    "contracts.extensions": "Command PatchCheck",
     "contracts.finding": "CodeFinder Excerpt",
     "contracts.forms": "FileForm Saved StandIn",
     "contracts.front_end": "FrontEnd",
     "contracts.host": "Courier Person Settings",
     "contracts.inspection": "Finding Scanner SecretDetector",
     "contracts.lending": "FolderGuide LentFolder PlacedCommand Quoting",
+    "contracts.offers": "SlashCommand Work",
     "contracts.providers": "Account Chat ChatContext Diagnosis Image Message Provider Reply Route",
     "contracts.running": "CommandResult TestFailure TestJob TestResult TestRunner",
     "contracts.serving": "ToolResult Tools",

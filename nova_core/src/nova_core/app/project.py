@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 
 from nova_core.app.switchboard import Switchboard
 from nova_core.config.settings import LayeredSettings
-from nova_core.contracts.events import Trouble
-from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.host import Person
 from nova_core.contracts.inspection import Scanner
 from nova_core.errors import NovaError
@@ -20,6 +18,7 @@ from nova_core.state.log import RunLog
 from nova_core.system.files import make_private
 
 if TYPE_CHECKING:
+    from nova_core.contracts.front_end import FrontEnd
     from nova_core.history.history import History
     from nova_core.history.journal import Journal
     from nova_core.history.setup import Setup
@@ -46,7 +45,7 @@ class Project:
     def __init__(
         self,
         folder: Path,
-        front_end: FrontEnd,
+        front_end: "FrontEnd",
         person: Person,
         cancel: threading.Event | None = None,
     ) -> None:
@@ -124,4 +123,6 @@ class Project:
         return scanner
 
     def _warn(self, message: str) -> None:
+        from nova_core.contracts.events import Trouble
+
         self.ui.report(Trouble(message))

@@ -1,17 +1,21 @@
 """The front end that all the parts are given. It leads to the real one, and notices a cancel."""
 
+from __future__ import annotations
+
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from nova_core.contracts.events import CommandOutput, Event, Waiting
-from nova_core.contracts.front_end import FrontEnd
-from nova_core.contracts.questions import Answer, Question
 from nova_core.errors import Cancelled
-from nova_core.system.cancelling import Worker
-from nova_core.system.process import Watch
+
+if TYPE_CHECKING:  # a command that reports and asks nothing loads no event and no question
+    from nova_core.contracts.events import Event, Waiting
+    from nova_core.contracts.front_end import FrontEnd
+    from nova_core.contracts.questions import Answer, Question
+    from nova_core.system.process import Watch
 
 
 @dataclass
@@ -57,11 +61,15 @@ class Switchboard:
         return self._front_end.interactive
 
     def report(self, event: Event) -> None:
+        from nova_core.contracts.events import CommandOutput
+
         self._front_end.report(event)
         if (call := self._thread.call) and not isinstance(event, CommandOutput):
             call.events.append(event)
 
     def ask(self, question: Question[Answer]) -> Answer | None:
+        from nova_core.system.cancelling import Worker
+
         self.stop_if_cancelled()
         front_end = self._front_end
         with self._aside(), closing(Worker(self._cancel)) as worker:

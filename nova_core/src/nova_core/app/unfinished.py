@@ -6,8 +6,8 @@ from datetime import datetime
 
 from nova_core.agent.sessions import Session, Sessions
 from nova_core.agent.tasks import named_session
-from nova_core.contracts.extensions import Work
 from nova_core.contracts.host import Person
+from nova_core.contracts.offers import Work
 from nova_core.contracts.workspace import Workspace
 from nova_core.errors import NovaError
 from nova_core.lazy import load

@@ -32,6 +32,8 @@ def _prepare_process() -> None:
     own = os.path.realpath(os.path.join(__file__, "../../.."))
     if here != own and not here.startswith(os.path.realpath(sys.base_prefix) + os.sep):
         sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != here]
+    # Python lists a zip file that is seldom there. Looking for plugins in it would load `zipp`.
+    sys.path[:] = [entry for entry in sys.path if os.path.exists(entry or os.curdir)]
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller, as with `<&-`
             setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115

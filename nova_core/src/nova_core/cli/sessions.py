@@ -12,7 +12,7 @@ from nova_core.app.parts import App
 from nova_core.app.unfinished import tasks_of
 from nova_core.cli.reporting import json_option, local_time, show_json, show_table
 from nova_core.cli.tasks import run_to_the_end
-from nova_core.contracts.extensions import Work
+from nova_core.contracts.offers import Work
 from nova_core.system.display import counted, one_line
 
 _SHOWN = {"id", "title", "provider", "messages", "created_at", "updated_at"}

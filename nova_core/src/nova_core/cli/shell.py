@@ -26,7 +26,7 @@ from nova_core.cli import (
     slash,
 )
 from nova_core.cli.reporting import show_table
-from nova_core.contracts.extensions import SlashCommand, Work
+from nova_core.contracts.offers import SlashCommand, Work
 from nova_core.errors import NovaError, Paused, UsageError
 from nova_core.project.places import files_in
 from nova_core.system.console import is_screen, is_terminal

@@ -9,7 +9,8 @@ import click
 from nova_core.api.options import SHELLS_APP
 from nova_core.app.parts import App
 from nova_core.cli.catalog import explained, loaded
-from nova_core.contracts.extensions import Command, SlashCommand
+from nova_core.contracts.extensions import Command
+from nova_core.contracts.offers import SlashCommand
 from nova_core.errors import NovaError, UsageError
 from nova_core.plugins import describe
 

@@ -1,13 +1,11 @@
-"""Plugins that add to what the user can do: commands, slash commands and patch checks."""
+"""Plugins that add to what the user can do: commands and patch checks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from datetime import datetime
-
     from nova_core.contracts.workspace import Operation, Workspace
 
 
@@ -30,31 +28,6 @@ class Command:
     """The same, yielding for `nova trust` a description and what to call after the person's yes."""
     routes: Mapping[str, str] = field(default_factory=dict, hash=False)
     """If it leads to a model: what the first run proposes, for each `Account` that it serves."""
-
-
-@dataclass(frozen=True)
-class Work:
-    """Something unfinished, which `nova sessions` lists and `nova resume` goes on with."""
-
-    id: str
-    title: str
-    updated_at: "datetime"
-    resume: Callable[[], None]
-    waits_for: str = ""
-    """In a few words, if the person must do more than resume it."""
-    provider: str = ""
-    messages: int = 0
-    task_keys: Collection[str] = ()
-    """The keys that it gave to `run_task`. Resuming one of those tasks resumes this."""
-
-
-@dataclass(frozen=True)
-class SlashCommand:
-    """`/name` in the shell. `run` gets the rest of the line."""
-
-    name: str
-    help: str
-    run: Callable[[str], None]
 
 
 class PatchCheck(ABC):

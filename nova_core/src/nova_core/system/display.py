@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 
-_HIDDEN = re.compile(
+# Every command loads this module and few need these patterns, so `re` compiles them on first use.
+_HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
     "\ud800-\udfff\U000e0000-\U000e007f]"
 )
 _SHOWN = b"\t\n" + bytes(range(0x20, 0x7F))
-_BACKTICKS = re.compile("`+")
+_BACKTICKS = "`+"
 # A bare address would become a link too. An underscore inside a word is no mark.
-_MARKUP = re.compile(r"[\\`*\[\]|~#!$]|(?<![^\W_])_|_(?![^\W_])|(?<=:)(?=//)|(?<=www)\.")
+_MARKUP = r"[\\`*\[\]|~#!$]|(?<![^\W_])_|_(?![^\W_])|(?<=:)(?=//)|(?<=www)\."
 # A forge acts on a mention or on `Closes #1`, escaped or not, anywhere but in code.
-_MENTION = re.compile(r"((?:(?<![\w.+-])[\w.+-]*+@[\w/.-]*\w|(?:#|\b(?i:gh)-)\d+\b)+)")
-_OPENS_BLOCK = re.compile(r"^(?=[-+=])|^\d+(?=[.)](?: |$))")
+_MENTION = r"((?:(?<![\w.+-])[\w.+-]*+@[\w/.-]*\w|(?:#|\b(?i:gh)-)\d+\b)+)"
+_OPENS_BLOCK = r"^(?=[-+=])|^\d+(?=[.)](?: |$))"
 
 
 def visible(text: str) -> str:
@@ -21,7 +22,7 @@ def visible(text: str) -> str:
     plain = text.replace("\r\n", "\n")
     if plain.isascii() and not plain.encode().translate(None, _SHOWN):  # much the quicker test
         return plain
-    return _HIDDEN.sub(lambda match: match[0].encode("unicode_escape").decode(), plain)
+    return re.sub(_HIDDEN, lambda match: match[0].encode("unicode_escape").decode(), plain)
 
 
 def one_line(text: str, limit: int = 100) -> str:
@@ -49,15 +50,15 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
 
 def markdown_text(text: str) -> str:
     """Foreign text on one line of Markdown, where it can become no link, image, HTML or block."""
-    parts = _MENTION.split(visible(" ".join(text.split())))
-    parts[::2] = (_MARKUP.sub(lambda match: "\\" + match[0], part) for part in parts[::2])
+    parts = re.split(_MENTION, visible(" ".join(text.split())))
+    parts[::2] = (re.sub(_MARKUP, lambda match: "\\" + match[0], part) for part in parts[::2])
     line = "".join(f"`{part}`" if at % 2 else part for at, part in enumerate(parts))
-    line = _OPENS_BLOCK.sub(lambda match: match[0] + "\\", line)
+    line = re.sub(_OPENS_BLOCK, lambda match: match[0] + "\\", line)
     return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def fenced(text: str, language: str = "") -> str:
     """Wrap text in a Markdown fence that nothing inside it can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(_BACKTICKS, text))])
     body = text.removesuffix("\n")
     return f"{fence}{language}\n{body}\n{fence}"

@@ -9,14 +9,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from nova_core.errors import NovaError
 from nova_core.system.display import one_line
-from nova_core.system.output import decode_output
-from nova_core.system.process import Completed
 from nova_core.system.process_tree import ProcessTree
 from nova_core.system.programs import find_program
+
+if TYPE_CHECKING:
+    from nova_core.system.process import Completed
 
 _SETTINGS = (
     "core.fsmonitor=",
@@ -78,6 +79,8 @@ class Git:
         if status is None:
             raise GitFailed(f"no answer in {self.timeout:.0f} s")
         if status != 0:
+            from nova_core.system.output import decode_output
+
             raise GitFailed(one_line(decode_output(stderr), 300) or f"exit status {status}")
         return stdout
 
@@ -157,13 +160,16 @@ class Git:
 
 def run_git(
     arguments: Sequence[str], folder: Path, *, timeout: float = 120, stdin: bytes = b""
-) -> Completed:
+) -> "Completed":
     """Run `git ARGUMENTS` on the repository whose top is `folder`, never on one above it.
 
     No hook, filter, diff driver, file monitor or signing program runs, and the user's own Git
     settings are not read. The output is never cut. Raises `NovaError` if Git is missing, or for a
     command that can't be run this way.
     """
+    from nova_core.system.output import decode_output
+    from nova_core.system.process import Completed
+
     command, *rest = arguments or [""]
     if command not in _FOR_PLUGINS:
         raise NovaError(f"Nova doesn't run `git {command}`, only: {', '.join(_FOR_PLUGINS)}.")

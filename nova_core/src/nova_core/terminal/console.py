@@ -273,7 +273,8 @@ class Terminal:
     def _write(self, styled: str, *, err: bool) -> None:
         colour = is_screen(sys.stderr if err else sys.stdout) and not os.environ.get("NO_COLOR")
         with self._indicator_paused():
-            click.echo(styled, err=err, color=colour)
+            # Without `color`, click searches the whole text for styles to take out.
+            click.echo(styled, err=err, color=colour or "\x1b" not in styled)
 
 
 def _read_piped() -> str | None:

@@ -1,14 +1,18 @@
 """The terminal as a front end of the core."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-from nova_core.contracts.events import Event, Waiting
-from nova_core.contracts.questions import Answer, Question
 from nova_core.system.display import counted, some_of
 from nova_core.terminal.console import Terminal
+
+if TYPE_CHECKING:
+    from nova_core.contracts.events import Event, Waiting
+    from nova_core.contracts.questions import Answer, Question
 
 _FILES_NAMED = 3
 
@@ -29,7 +33,7 @@ class Dialogue:
     def ask(self, question: Question[Answer]) -> Answer | None:
         from nova_core.terminal import questions
 
-        return cast(Answer | None, questions.ask(self.terminal, question))
+        return cast("Answer | None", questions.ask(self.terminal, question))
 
     def waiting(
         self, event: Waiting, steer: Callable[[str], None] | None

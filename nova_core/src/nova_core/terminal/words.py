@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 YES = ("y", "yes", "approve")
 NO = ("n", "no", "reject", "rejected")
 # The shell's /status is another command, and its others take only these options.
-_HINT = re.compile(
+_HINT = (
     r"(?<![\w/-])nova (?!status)(?:(model) use|([a-z]+))\b"
     r"(?!(?: [^\s`]+)? --(?!merge|set-aside|prune|copy))"
 )
@@ -29,4 +29,4 @@ def in_shell_words(text: str, commands: Collection[str]) -> str:
     def hint(match: re.Match[str]) -> str:
         return f"/{name}" if (name := match[1] or match[2]) in commands else match[0]
 
-    return _HINT.sub(hint, text)
+    return re.sub(_HINT, hint, text)

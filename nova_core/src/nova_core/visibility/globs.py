@@ -54,17 +54,19 @@ class GlobSet:
         if not entries:
             return {}
         batch = _as_lines(folder, entries, self._ignore_case)
-        # Most folders hold nothing that matches, and one pass over all their entries shows it.
-        if not self._set.Match(batch):
-            return {}
-        lines, found = batch.split(b"\n"), {}
+        found: dict[int, int] = {}
         # The same names match in folder after folder. Without them, often nothing is left to find.
-        for position in compress(count(), map(self._matched_before.__contains__, entries)):
-            if indexes := self._set.Match(lines[position]):
-                found[position] = max(indexes)
-            lines[position] = b""
-        if found and not self._set.Match(b"\n".join(lines)):
+        if self._matched_before and not self._matched_before.isdisjoint(entries):
+            lines = batch.split(b"\n")
+            for position in compress(count(), map(self._matched_before.__contains__, entries)):
+                if indexes := self._set.Match(lines[position]):
+                    found[position] = max(indexes)
+                lines[position] = b""
+            batch = b"\n".join(lines)
+        # Most folders hold nothing else that matches, and one pass over their entries shows it.
+        if not self._set.Match(batch):
             return found
+        lines = batch.split(b"\n")
         found |= {
             position: max(indexes)
             for start in range(0, len(lines), _AT_ONCE)
@@ -83,7 +85,9 @@ def _as_lines(folder: str, entries: Sequence[str], ignore_case: bool) -> bytes:
     if "\n" in "".join(entries):
         entries = [entry.replace("\n", "?") for entry in entries]
     text = folder + f"{_FILE}\n{folder}".join(entries) + _FILE
-    lines = text.replace(FOLDER + _FILE, FOLDER).encode(errors="replace")
+    if FOLDER in text:  # which is much quicker to find than the pair
+        text = text.replace(FOLDER + _FILE, FOLDER)
+    lines = text.encode(errors="replace")
     return lines.lower() if ignore_case else lines
 
 

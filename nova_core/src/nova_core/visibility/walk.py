@@ -47,7 +47,8 @@ def walk(
             warn(f"Can't list {printable(folder or './')}: {error.strerror}. It is left out.")
             continue
         joined = f"/{'/'.join(entries)}/"
-        names, has_folders = joined.replace(FOLDER, "").lower(), FOLDER in joined
+        has_folders = FOLDER in joined
+        names = (joined.replace(FOLDER, "") if has_folders else joined).lower()
         if folder:
             marked = more_there or bool(_MARKED.search(names))
             outer, scope = scope, visibility.enter(scope, name, why, marked=marked)

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from nova_core.api import Command, SlashCommand, hookimpl
+from nova_core.api import Command, hookimpl
 
 if TYPE_CHECKING:
-    from nova_core.api import FolderGuide, Workspace
+    from nova_core.api import FolderGuide, SlashCommand, Workspace
 
 NOVA_API = 1
 
@@ -23,7 +23,7 @@ def nova_commands() -> list[Command]:
 
 
 @hookimpl
-def nova_slash_commands(workspace: "Workspace") -> list[SlashCommand]:
+def nova_slash_commands(workspace: "Workspace") -> list["SlashCommand"]:
     from nova_skills.shell import slash_commands
 
     return slash_commands(workspace)
