@@ -66,7 +66,8 @@ RULES = {
     Rule.TEAM_DECIDES: "`nova.toml` has the last word",
 }
 TOPICS = {
-    "Commands and patches": "api.options contracts.extensions contracts.workspace contracts.host"
+    "Commands and patches": "api.options contracts.extensions contracts.offers contracts.workspace"
+    " contracts.host"
     " api.diffs hookspecs",
     "Providers": "contracts.providers api.envelope",
     "Detectors, scanners and test runners": "contracts.inspection contracts.running",
