@@ -12,7 +12,7 @@ from nova_secrets_builtin.records import value_in_record, values_below
 from nova_secrets_builtin.rules import compiled, words
 from nova_secrets_builtin.settings import LOOK_BACK
 from nova_secrets_builtin.sources import Source
-from nova_secrets_builtin.values import is_chosen, is_plain, pieces
+from nova_secrets_builtin.values import is_chosen, is_plain, pieces, remembered
 
 # For RE2. In prose and in expressions the word is followed by none of these.
 _TELLING = (
@@ -110,17 +110,17 @@ def find_governed(text: str, data: bytes, labels: list[Span], source: Source) ->
         before = line[: len(line) - (head.end() if head else 0)]
         done = tail.end() if tail else word
         name = line[len(before) :] + text[word:done]
-        if holds := _held_by(name, before):
+        is_api_key = name.lower() == "key" and before.lower().endswith("api ")
+        if holds := Holds.TOKEN if is_api_key else _held_by(name):
             for start, end in _Governor(text, source, before, name, done, holds).values():
                 yield Finding(holds.kind, start, end)
                 done = max(done, end) if start - done < 8 else done
 
 
-def _held_by(name: str, before: str) -> Holds | None:
+@remembered
+def _held_by(name: str) -> Holds | None:
     if pieces(name)[-1:] == ["pin"]:
         return Holds.PASSWORD if words("pins").issuperset(pieces(name)) else None
-    if name.lower() == "key" and before.lower().endswith("api "):
-        return Holds.TOKEN
     if _FILLED_FIELD.search(name):
         return Holds.PASSWORD
     return held_by_any(name) or held_by_any(name.rpartition(".")[2])
@@ -222,15 +222,21 @@ class _Governor:
         if not (is_sure or self.holds is Holds.PASSWORD):
             return
         lead = text[max(0, start - 80) : start]
-        if self.holds is Holds.PASSWORD and (compared := _COMPARED.search(lead)):
+        compares = self.holds is Holds.PASSWORD and ("quals" in lead or "= " in lead[-3:])
+        if compares and (compared := _COMPARED.search(lead)):
             offset = start - len(lead)
             yield from self._judged(offset + compared.start(1), offset + compared.end(1))
-        is_other = _IN_A_CHOICE.search(lead) or _IN_A_TUPLE.fullmatch(self.before)
-        links = [after.match(text, self.end) for before, after in _PAIRS if before.search(lead)]
-        for link in () if is_other else (*links, _WAY_TO_A_STRING.match(text, self.end)):
+        # What follows is tried first: a match at one place costs far less than a search.
+        links = [
+            x
+            for ahead, after in _PAIRS
+            if (x := after.match(text, self.end)) and ahead.search(lead)
+        ]
+        for link in (*links, _WAY_TO_A_STRING.match(text, self.end)):
             span = link and self._quoted(link.end())
             if span and not is_harmless(text[slice(*span)]):
-                yield from self._judged(*span, re.sub(r"(?i)^get_?", "", self.name))
+                if not (_IN_A_CHOICE.search(lead) or _IN_A_TUPLE.fullmatch(self.before)):
+                    yield from self._judged(*span, re.sub(r"(?i)^get_?", "", self.name))
                 return
 
     def _linked(self) -> Iterator[Span]:

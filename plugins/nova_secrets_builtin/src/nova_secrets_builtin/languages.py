@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from typing import Any
 
 from nova_secrets_builtin.rules import compiled, read
 
@@ -50,6 +51,8 @@ def find_labels(text: str) -> Iterator[tuple[int, int]]:
 def in_english(name: str) -> str | None:
     """`senhaDoBanco` as `password do banco`. None if the name holds no label."""
     spaced = _HUMP.sub(" ", _unaccented(name)).lower()
+    if not _label_within().search(spaced.encode("utf-8", "replace")):
+        return None
     english, count = _labels().subn(lambda match: f" {match.lastgroup} ", spaced)
     return english if count else None
 
@@ -94,8 +97,19 @@ def _labels() -> re.Pattern[str]:
     )
 
 
+@cache
+def _label_within() -> Any:
+    """Finds all that `_labels` does and more, in a fraction of its time."""
+    groups = read("languages")["labels"].values()
+    return compiled("|".join(_word(label) for labels in groups for label in labels), utf8=True)
+
+
+def _word(label: str) -> str:
+    return re.sub("[ ']", _JOINT, folded(label.rstrip("*")))
+
+
 def _whole(label: str) -> str:
-    word = re.sub("[ ']", _JOINT, folded(label.rstrip("*")))
+    word = _word(label)
     if _UNSPACED.search(label):
         return word
     start = "" if len(label.rstrip("*")) >= _COMPOUND else r"(?:(?<![^\W\d_])|(?<=db)|(?<=api))"

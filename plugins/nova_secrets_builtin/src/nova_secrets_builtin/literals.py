@@ -1,6 +1,7 @@
 """Whether a literal under a telling name is a value, however weak, or a label or a reference."""
 
 import re
+from functools import lru_cache
 
 from nova_secrets_builtin.languages import in_english
 from nova_secrets_builtin.names import Holds
@@ -34,7 +35,11 @@ _SIGN_OF_A_CHOICE = re.compile(r"\d|[!@#$%^&*]")
 
 def is_literal(holds: Holds, value: str, name: str = "") -> bool:
     """`name` is what governs the value. Without one, its place has said what it is."""
-    value = value[:JUDGED]
+    return _is_literal(holds, value[:JUDGED], name)
+
+
+@lru_cache(maxsize=4096)
+def _is_literal(holds: Holds, value: str, name: str) -> bool:
     if not _LETTER_OR_DIGIT.search(value) or is_reference(value) or _NO_VALUE.search(value):
         return False
     if value.lower() in words("keywords") or _is_instruction(value):

@@ -9,6 +9,8 @@ _NAMES_IT = re.compile(
     r"""|<(?:name|key)>)"""
     r"(?:[\w/.-]*[:/])*$"
 )
+# The end of that, read backwards. It rules out most lines without a search.
+_LINKED = re.compile(r"""(?i)\n?(?:[:/]|["']? ?[:=>])""")
 _VALUE = r"(?:[Pp]arameter|[Dd]efault|[Ss]tring|[Oo]ption)?(?:[Vv]alue|[Dd]efault|val)"
 _FIELD = re.compile(rf"""(?<![\w-]){_VALUE}["']? *(?:=>|[:=]) *|<value>""")
 _ENTRY = re.compile(rf"""["']?{_VALUE}["']? *[:=] *""")
@@ -19,7 +21,7 @@ _OPENS_BLOCK = re.compile(r"""["']?(?::[ \t]*+\{?|[ \t]*+(?:= )?\{)[ \t]*+\n""")
 
 def value_in_record(text: str, before: str, end: int) -> tuple[int, bool] | None:
     """For the name that ends at `end`. Also says whether a word without quotes is literal there."""
-    if not (naming := _NAMES_IT.search(before[-80:])):
+    if not (naming := _LINKED.match(before[:-81:-1]) and _NAMES_IT.search(before[-80:])):
         return None
     line = text.rfind("\n", max(0, end - _REACH), end) + 1
     lead = before[: len(before) - len(naming[0])]

@@ -3,7 +3,7 @@
 import re
 
 from nova_secrets_builtin.rules import words
-from nova_secrets_builtin.values import JUDGED, is_random, pieces
+from nova_secrets_builtin.values import JUDGED, is_random, pieces, remembered
 
 # For RE2: a telling word in a name, then what may be a link. It spares Python most of the text.
 CANDIDATE = (
@@ -107,20 +107,24 @@ ACCOUNT = re.compile(r"(?i:user(?:_?name)?|login|database|db(?:_?name)?)\W{1,8}+
 NO_CHECKSUM = re.compile(r"(?![0-9a-f]+$|[0-9A-F]+$)[^./:]+")
 _CALLED = re.compile(r"([A-Za-z_][\w.-]{2,}+)[(\[]")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*+")
-_COMMENT = re.compile(r"(?:^|\s)(?:#(?!\s*define)|//|/?\*|--\s)")
+# Each form starts with its sign, to which `re` skips quickly.
+_COMMENT = re.compile(r"#(?<!\S.)(?!\s*define)|/(?<!\S.)[/*]|\*(?<!\S.)|-(?<!\S.)-\s")
 
 
 def in_string_or_comment(before: str) -> bool:
     """A guess from the start of a line of code."""
-    return any(before.count(quote) % 2 for quote in "\"'`") or bool(_COMMENT.search(before))
+    count = before.count
+    return bool(count('"') % 2 or count("'") % 2 or count("`") % 2 or _COMMENT.search(before))
 
 
+@remembered
 def is_code(value: str) -> bool:
     """Whether a value without quotes is the start of an expression."""
     called = _CALLED.match(value)
     return bool(_CODE.search(value) or (called and not is_random(called[1])))
 
 
+@remembered
 def names_a_variable(value: str) -> bool:
     """Whether a bare word such as `new_password2` or `OAuth2Token` is one of the program's."""
     if not _VARIABLE.fullmatch(value):

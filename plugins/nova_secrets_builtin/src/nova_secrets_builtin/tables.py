@@ -10,7 +10,7 @@ from nova_secrets_builtin.brackets import Span
 from nova_secrets_builtin.names import Holds, Judge, held_by_any
 from nova_secrets_builtin.rules import words
 from nova_secrets_builtin.sources import Source
-from nova_secrets_builtin.values import is_chosen, is_own_words, is_plain, is_strong
+from nova_secrets_builtin.values import is_chosen, is_own_words, is_plain, is_strong, remembered
 
 _LONGEST_HEADER = 4000
 _SEPARATORS = ("|", "\t", ";", ",", "  ", " ", ":")
@@ -152,6 +152,7 @@ def _is_header(line: str, separator: str) -> bool:
     return not line.endswith(separator) and (separator in line or line.isalpha())
 
 
+@remembered
 def _held_by_cell(name: str) -> Holds | None:
     if len(name) > 40 or name.count(" ") > 4 or _NO_NAME.search(name):
         return None

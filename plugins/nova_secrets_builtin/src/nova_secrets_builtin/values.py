@@ -2,9 +2,11 @@
 
 import base64
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import pairwise
 from operator import add
+from typing import TypeVar
 
 from nova_secrets_builtin.languages import foreign_words, in_english
 from nova_secrets_builtin.rules import words
@@ -77,11 +79,22 @@ _JOINED_WORDS = re.compile(r"(?:[A-Z][a-z]{2,}){3,}")
 _ABOUT_SECRETS = re.compile(r"(?i)passw|secret|token|pass$|key$|pwd")
 
 
+Answer = TypeVar("Answer")
+
+
+def remembered(judge: Callable[[str], Answer]) -> Callable[[str], Answer]:
+    """A program repeats its names and values, so keep the answers for those that are short."""
+    kept = lru_cache(maxsize=4096)(judge)
+    return lambda text: kept(text) if len(text) <= JUDGED else judge(text)
+
+
+@remembered
 def pieces(text: str) -> list[str]:
-    """The words and numbers of `dbPassword2` or `DB_PASSWORD_2`, in lower case."""
+    """The lower-case words and numbers of `dbPassword2` or `DB_PASSWORD_2`, as a shared list."""
     return [piece.lower() for piece in _PIECE.findall(text)]
 
 
+@remembered
 def is_random(value: str) -> bool:
     """Whether a program seems to have made this up, rather than a person."""
     value = value[:JUDGED]
@@ -118,6 +131,7 @@ def is_token(value: str, shortest: int = 12) -> bool:
     return random and not _is_counting(value) and not _is_stand_in(value)
 
 
+@remembered
 def is_password(value: str) -> bool:
     """Whether this could be a real password, given that one is expected here."""
     if len(value) < 5 or _is_published(value):
@@ -140,6 +154,7 @@ def is_password(value: str) -> bool:
     return not (_is_identifier(value) and _is_mostly_ordinary(value))
 
 
+@remembered
 def is_chosen(value: str) -> bool:
     """Whether this looks like a password or a token even where other things may stand."""
     value = value[:JUDGED]
@@ -155,6 +170,7 @@ def is_chosen(value: str) -> bool:
     return is_random(value) or not _is_mostly_ordinary(value) or bool(_SIGN.search(value))
 
 
+@remembered
 def is_own_words(value: str) -> bool:
     """Whether this is a word or two that programs don't use, such as a pet's name."""
     if not _FEW_WORDS.fullmatch(value) or _is_stand_in(value) or _is_about_secrets(value):
@@ -174,6 +190,7 @@ def is_basic_login(value: str) -> bool:
     return is_password(password) or is_token(user)
 
 
+@remembered
 def is_reference(value: str) -> bool:
     """Whether this is filler, a template, a path or an address, whatever name it is given to."""
     value = value[:JUDGED]
@@ -184,6 +201,7 @@ def is_reference(value: str) -> bool:
     return any(_reads_as_code(match, value) for match in _INTERPOLATION.finditer(value))
 
 
+@remembered
 def is_plain(value: str) -> bool:
     """Whether this is only words, which need a better reason to be taken for a password."""
     return not re.search(r"[\d!@#$%^&*+]", value) and not is_token(value, 8)
