@@ -19,7 +19,7 @@ def connect(nova, monkeypatch):
     monkeypatch.setattr(Plugins, "providers", lambda this: installed(this) | nova.providers)
     monkeypatch.setattr(Plugins, "finders", lambda _: {})
 
-    def start(*replies, model=None, **options):
+    def start(*replies, model=None, buffers=None, **options):
         nova.providers["scripted"] = model = model or ScriptedProvider(replies)
         model.accepts_images = True
         (requests, to_agent), (from_agent, answers) = os.pipe(), os.pipe()
@@ -30,7 +30,8 @@ def connect(nova, monkeypatch):
                 asyncio.run(converse(agent, Wire(incoming, outgoing)))
 
         (thread := threading.Thread(target=serve, daemon=True)).start()
-        editor = Editor(nova.root, os.fdopen(to_agent, "wb"), os.fdopen(from_agent, "rb"))
+        pipes = os.fdopen(to_agent, "wb"), os.fdopen(from_agent, "rb")
+        editor = Editor(nova.root, *pipes, buffers)
 
         def leave():
             editor.to_agent.close()

@@ -3,6 +3,7 @@
 import json
 import threading
 from itertools import count
+from pathlib import Path
 from queue import SimpleQueue
 
 from tests.core.driver import edit
@@ -18,14 +19,18 @@ class Refused(Exception):
 
 
 class Editor:
-    """`answers` go to the requests for permission: an option's id, or a function of the request."""
+    """`answers` go to the requests for permission: an option's id, or a function of the request.
 
-    def __init__(self, root, to_agent, from_agent):
+    With `buffers`, the texts of its open files by name, it offers to read files.
+    """
+
+    def __init__(self, root, to_agent, from_agent, buffers=None):
+        self.buffers, offers = buffers, {"fs": {"readTextFile": buffers is not None}}
         self.root, self.to_agent, self.session = root, to_agent, None
         self.updates, self.asked, self.answers, self.others = [], [], [], []
         self._ids, self._incoming = count(1), SimpleQueue()
         threading.Thread(target=self._listen, args=(from_agent,), daemon=True).start()
-        self.greeting = self.call("initialize", protocolVersion=1)
+        self.greeting = self.call("initialize", protocolVersion=1, clientCapabilities=offers)
 
     def _listen(self, stream):
         with stream:
@@ -64,8 +69,17 @@ class Editor:
                 self.updates.append(message["params"]["update"])
             elif message.get("method") == "session/request_permission":
                 self._answer(message)
+            elif message.get("method") == "fs/read_text_file":
+                self._read(message)
             else:
                 self.others.append(message)
+
+    def _read(self, request):
+        name = Path(request["params"]["path"]).relative_to(self.root).as_posix()
+        if name in self.buffers:
+            self.send(id=request["id"], result={"content": self.buffers[name]})
+        else:
+            self.send(id=request["id"], error={"code": -32002, "message": "Not open"})
 
     def _answer(self, request):
         self.asked.append(request["params"])

@@ -41,10 +41,11 @@ def test_the_disk_and_its_rules_count_whatever_the_editor_sends(nova, connect):
         "Look",
         embedded((nova.root / "plans.txt").as_uri(), "the merger\n"),
         embedded((nova.root / "app.py").as_uri(), "unsaved words"),
+        answers=["ignore"],
     )
     (sent,) = editor.model.sent
     assert ("return 41" in sent, "merger" in sent, "unsaved words" in sent) == (True, False, False)
-    assert "app.py differs in the editor" in editor.text
+    assert "Unsaved edits in app.py" in editor.text
     assert "plans.txt" in editor.text
 
 

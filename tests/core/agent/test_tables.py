@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from nova_core.agent.first_message import Section, fit
 from nova_core.app import parts
 from nova_core.chat.items import Note
-from nova_core.contracts.events import Event, StepEvent, Waiting
+from nova_core.contracts.events import AboutToUse, Event, StepEvent, Waiting
 from nova_core.contracts.questions import Question
 from nova_core.outbound.gate import Cleared
 from nova_core.project.files import ProjectFiles
@@ -69,7 +69,8 @@ def samples(kind):
 
 
 @pytest.mark.parametrize(
-    "kind", [each for each in Event.__subclasses__() if each not in (Waiting, StepEvent)]
+    "kind",
+    [each for each in Event.__subclasses__() if each not in (AboutToUse, Waiting, StepEvent)],
 )
 def test_the_terminal_has_words_for_each_event(kind):
     for event in samples(kind):

@@ -197,6 +197,7 @@ class Applier:
 
     def _apply(self, operation: Step, then_test: bool) -> Decision:
         refuse_inside_command("apply")
+        self.ui.report(events.AboutToUse(operation.paths, writing=True))
         with self.history.journal.changing(), self.state.lock():
             # Again, since a rule or an objection may have come while the person was reading.
             self.files.refresh()

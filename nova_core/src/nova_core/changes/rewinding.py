@@ -128,6 +128,7 @@ class Rewinder:
         if answer == "no":
             self.ui.report(events.NotTakenBack())
             return
+        self.ui.report(events.AboutToUse(sorted({*shown.files, *shown.spared}), writing=True))
         with self.history.journal.changing():
             way = self.way_back(steps)
             if choose() != steps or way.plan(set_aside=set_aside) != shown:

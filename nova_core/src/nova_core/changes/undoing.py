@@ -49,6 +49,7 @@ class Undoer:
         if not agreed:
             self.ui.report(events.PatchUpdate(patch.id, "not undone"))
             return
+        self.ui.report(events.AboutToUse(patch.paths, writing=True))
         with self.history.journal.changing():
             way, route = self._exact_way(self.history.timeline.patch(patch.id))
             copies = self.rewinder.carry_out(Step(kind="undo", summary=patch.summary), way, route)

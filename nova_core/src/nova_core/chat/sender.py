@@ -80,6 +80,8 @@ class Sender:
 
     def pack(self, framing: Framing) -> InFlight:
         self.get_ready()
+        if paths := [each.path for each in self.outbox.files if not each.folder]:
+            self.ui.report(events.AboutToUse(paths, writing=False))
         repeats = Repeats(self.storage.files, self.storage.state, self.gate)
         visible = repeats.check(self.thread) if self.provider.resends_history else None
         self._unsent, after = self._packer.pack(self.thread.chat, self.limit, framing)

@@ -24,6 +24,16 @@ class Activity(Event):
     subject: str
 
 
+class AboutToUse(Event):
+    """These files are to be sent or written, as the disk has them. It has no words.
+
+    An editor can have them saved before it returns, or raise `NovaError` to prevent it.
+    """
+
+    paths: Sequence[str]
+    writing: bool
+
+
 class FileRead(Event):
     """These ranges of lines have reached the model. With `whole`, they are the whole file."""
 

@@ -65,6 +65,8 @@ def show(terminal: Terminal, event: e.Event) -> None:
             (terminal.notice if once else terminal.warn)(terminal.hinted(message))
         case e.LeftOut("instructions", paths):
             terminal.notice(f"Left out for lack of room: {', '.join(paths)}")
+        case e.AboutToUse():
+            pass
         case e.ReplyStreamed(_, text):
             terminal.streamed(text)
         case e.Activity(verb, subject):

@@ -41,7 +41,7 @@ class NovaAgent:
     """`options` are those of `open_shell`."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
-        self._options = options
+        self._options, self._offers_buffers = options, False
         self._sessions: dict[str, EditorSession] = {}
         with _outside_sessions() as workspace:
             # A model's command could otherwise play the editor, and approve its own patch.
@@ -55,7 +55,11 @@ class NovaAgent:
     def on_connect(self, client: Client) -> None:
         self._client = client
 
-    async def initialize(self, **_: Any) -> s.InitializeResponse:
+    async def initialize(
+        self, client_capabilities: s.ClientCapabilities | None = None, **_: Any
+    ) -> s.InitializeResponse:
+        files = client_capabilities.fs if client_capabilities else None
+        self._offers_buffers = bool(files and files.read_text_file)
         return s.InitializeResponse(
             protocol_version=_VERSION,
             agent_capabilities=_CAPABILITIES,
@@ -152,7 +156,8 @@ class NovaAgent:
         folder = _folder(cwd)
         if earlier := self._sessions.pop(session_id, None):
             await earlier.close()
-        session = EditorSession(Link(self._client, session_id), folder)
+        link = Link(self._client, session_id, offers_buffers=self._offers_buffers)
+        session = EditorSession(link, folder)
         try:
             with _as_errors():
                 is_known = is_new or bool(earlier and earlier.folder == folder)

@@ -15,7 +15,7 @@ from urllib.request import url2pathname
 
 from acp import schema as s
 
-from nova_core.api import NovaError, Tone, fenced, read_text, visible
+from nova_core.api import NovaError, fenced, read_text, visible
 
 Block = (
     s.TextContentBlock
@@ -38,7 +38,7 @@ class Attached:
     root: Path
     images: Path
     """A private folder for pasted pictures, which goes with the session."""
-    say: Callable[[str, Tone], None]
+    note_attached: Callable[[str, str | None], None]
 
     def line(self, blocks: Sequence[Block]) -> str:
         # A command must come first, though an editor may put the open file before it.
@@ -80,9 +80,8 @@ class Attached:
             saved = read_text(path)
         except NovaError:  # the mention says what is wrong with the file
             return named
-        if (start := saved.find(text := text.strip("\n"))) < 0:
-            unsaved = f"{visible(path.name)} differs in the editor. Nova reads what is saved."
-            self.say(unsaved, "warning")
+        start = saved.find(text := text.strip("\n"))
+        self.note_attached(self._name(path), text if start < 0 else None)
         if named or start < 0 or saved.count(text) > 1 or saved.strip("\n") == text:
             return named
         first = saved.count("\n", 0, start) + 1
@@ -101,10 +100,13 @@ class Attached:
             raise NovaError("The attached image is damaged. Attach it again.") from error
         return self._mention(path)
 
-    def _mention(self, path: Path, ending: str = "") -> str:
+    def _name(self, path: Path) -> str:
         # The editor may know the project by a link. The guard judges a link inside it.
         top = next((each for each in [path, *path.parents] if each.resolve() == self.root), None)
-        name = (path.relative_to(top) if top else path).as_posix() + ending
+        return (path.relative_to(top) if top else path).as_posix()
+
+    def _mention(self, path: Path, ending: str = "") -> str:
+        name = self._name(path) + ending
         if (quote := "'" if '"' in name else '"') in name or "\n" in name:
             raise NovaError(f"{visible(name)} can't be attached by that name. Rename it.")
         return f"@{quote}{name}{quote}"

@@ -42,6 +42,11 @@ FOR_A_REPLY = [
     _button("/full", "The chat is full", "reject_once"),
     _button("/quota", "The chat has no messages left", "reject_once"),
 ]
+FOR_UNSAVED_FILES = [
+    _button("saved", "I have saved: go on", "allow_once"),
+    _button("stop", "Stop", "reject_once"),
+    _button("ignore", "Go on without my unsaved edits", "reject_once"),
+]
 
 
 def for_choices(query: Query) -> list[Button]:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent import futures
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any
 
 from acp import RequestError
@@ -11,10 +12,11 @@ from acp import schema as s
 from pydantic import ValidationError
 
 from nova_acp import buttons, markdown
+from nova_acp.buffers import Buffers
 from nova_acp.calls import ToolCalls
 from nova_acp.link import Link, text_block
 from nova_acp.transcript import Transcript
-from nova_core.api import Cancelled, Query, Tone, events, visible
+from nova_core.api import Cancelled, Paused, Query, Tone, events, one_line, visible
 
 _POLL_SECONDS = 0.05
 # An editor that presses every button by itself would otherwise go round for ever.
@@ -37,6 +39,7 @@ class EditorDisplay:
         save: Callable[[], None],
     ) -> None:
         self.calls = ToolCalls(link, transcript)
+        self.buffers = Buffers(self._buffer)
         self.stopped = threading.Event()
         """Replaced for each line, so that a wait which was stopped stays so."""
         self.awaited: tuple[Query, Future[str]] | None = None
@@ -63,7 +66,10 @@ class EditorDisplay:
         if isinstance(event, events.Waiting):
             self._by_hand = event.by_hand
             self._save()
-        return self.calls.notice(event)
+        is_told = self.calls.notice(event)
+        if isinstance(event, events.AboutToUse):
+            self._have_saved(event)
+        return is_told
 
     def say(self, text: str, tone: Tone, *, kept: bool = True) -> None:
         if self._early is not None:
@@ -97,6 +103,7 @@ class EditorDisplay:
         self._end_stream()
         self._by_hand = False
         self.calls.finish()
+        self.buffers.end_turn()
 
     def replay(self) -> None:
         for entry in self._transcript.saved.entries:
@@ -109,6 +116,35 @@ class EditorDisplay:
                 self.calls.replay(entry)
             else:
                 self._speak(entry.text, entry.kind)
+
+    def _have_saved(self, use: events.AboutToUse) -> None:
+        rounds, writing = _ROUNDS_OF_BUTTONS, use.writing
+        while unsaved := self.buffers.unsaved(use.paths, writing=writing):
+            deed = "writes" if writing else "sends the model"
+            text = f"Unsaved edits in {one_line(', '.join(unsaved), 300)}. Save first: Nova {deed}"
+            query = Query(visible(f"{text} the file on the disk."))
+            answer, rounds = None, rounds - 1
+            if rounds >= 0:
+                self.say(query.text, "warning")
+                answer = self._press(query, buttons.FOR_UNSAVED_FILES, self.stopped)
+            if answer == "ignore":
+                self.buffers.waive(unsaved, writing=writing)
+            elif answer != "saved":
+                raise Paused(f"Nothing was {'written' if writing else 'sent'}. {query.text}")
+
+    def _buffer(self, file: Path) -> str | None:
+        if not self._link.offers_buffers:
+            return None
+        reading = self._link.read(str(file))
+        try:
+            _wait(reading, self.stopped, None)
+            return reading.result().content
+        except (ConnectionError, futures.CancelledError):
+            raise Cancelled from None
+        except (RequestError, ValidationError):  # as for a file that is new, or not open
+            return None
+        finally:
+            reading.cancel()
 
     def _await_reply(self, query: Query, stopped: threading.Event) -> str | None:
         """The person is carrying a message to a chat."""

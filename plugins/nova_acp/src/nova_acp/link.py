@@ -12,8 +12,8 @@ from acp import schema as s
 class Link:
     """Make it on the event loop. What is sent arrives in the order of the calls."""
 
-    def __init__(self, client: Client, session_id: str) -> None:
-        self.session_id = session_id
+    def __init__(self, client: Client, session_id: str, *, offers_buffers: bool) -> None:
+        self.session_id, self.offers_buffers = session_id, offers_buffers
         self._client, self._loop = client, asyncio.get_running_loop()
 
     def send(self, update: Any) -> None:
@@ -29,6 +29,10 @@ class Link:
             session_id=self.session_id, tool_call=call, options=list(options)
         )
         return asyncio.run_coroutine_threadsafe(asking, self._loop)
+
+    def read(self, path: str) -> Future[s.ReadTextFileResponse]:
+        reading = self._client.read_text_file(session_id=self.session_id, path=path)
+        return asyncio.run_coroutine_threadsafe(reading, self._loop)
 
 
 def text_block(text: str) -> s.TextContentBlock:

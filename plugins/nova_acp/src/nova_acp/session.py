@@ -172,7 +172,8 @@ class EditorSession:
     def _open(self, options: Mapping[str, Any], must_be_saved: bool) -> None:
         opening = open_shell(self.folder, self._display, cancel=self._cancel, **options)
         self._shell = shell = self._stack.enter_context(opening)
-        self._display.calls.workspace = workspace = shell.workspace
+        workspace, display = shell.workspace, self._display
+        display.calls.workspace = display.buffers.workspace = workspace
         check_policy(workspace)
         if not self._transcript.load(workspace) and must_be_saved:
             raise RequestError(-32002, f"No session {self.id!r} is saved in {self.folder}.")
@@ -188,7 +189,7 @@ class EditorSession:
         ):
             raise RequestError(-32000, "Sign in with ChatGPT first, here or with `nova login`.")
         images = self._stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
-        self._attached = Attached(workspace.root, Path(images), self._display.say)
+        self._attached = Attached(workspace.root, Path(images), display.buffers.note_attached)
         self._commands, self.setting = shell.commands(), self._setting()
         self.remarks += self._display.start_speaking()
 

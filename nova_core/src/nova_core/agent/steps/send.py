@@ -45,6 +45,8 @@ class SendStep:
                 task.outbox.add(said)
             task.outbox.add(*self.mentions.items(session, text))
             session.steering_taken.append(name)
+        if known := task.thread.chat.known:
+            self.ui.report(events.AboutToUse([*known], writing=False))
         self.updates.tell_of_rewinds(task)
         self.updates.tell_of_patches(task)
         self.updates.tell_of_edits(task)
