@@ -57,6 +57,17 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
     return RtlGenRandom(data, (ULONG)size);
 }
 """
+# Wine 8 aborts on CopyFile2, and says that it has made a symbolic link when it has made none.
+SITE_CUSTOMIZE = """
+import _winapi
+import os
+
+def symlink(*arguments, **options):
+    raise OSError(None, "A required privilege is not held by the client", None, 1314)
+
+os.symlink = symlink  # as Windows answers an ordinary user
+del _winapi.CopyFile2
+"""
 
 
 def run(*argv: object, stdin: str = "") -> None:
@@ -95,9 +106,8 @@ def set_up_python() -> None:
     shutil.rmtree(HOME, ignore_errors=True)
     source = ("--override-channels", "--channel", "conda-forge", "--platform", "win-64")
     run(micromamba, "create", "--yes", "--quiet", "--prefix", HOME, *source, f"python={VERSION}")
-    # Wine 8 aborts on WMI and on CopyFile2. Without them, the standard library goes the older way.
+    # Wine 8 aborts on WMI. Without it, the standard library goes the older way.
     (HOME / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)
-    (HOME / "Lib" / "sitecustomize.py").write_text("import _winapi\n\ndel _winapi.CopyFile2\n")
     run(compiler, "-shared", "-o", library, "-x", "c", "-", "-ladvapi32", stdin=RANDOM_DLL)
 
 
@@ -193,6 +203,7 @@ def main() -> int:
     if action not in actions:
         sys.exit(f"Usage: python scripts/wine.py [ACTION]\n\n{__doc__}")
     set_up_python()
+    (HOME / "Lib" / "sitecustomize.py").write_text(SITE_CUSTOMIZE)
     set_up_libraries()
     set_up_nova()
     return int(actions[action](*arguments))
