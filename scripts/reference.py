@@ -204,13 +204,13 @@ def _chosen(setting: tuple[str, Any]) -> str:
 
 
 def site_keys() -> Iterator[str]:
-    yield "# To set one of these keys, take out the # before it, and before its [table]."
+    yield "# To set one of these keys, take out the # before it."
     table = ""
     for key, field, text in _keys("", load("nova_webchat.site:Description")):
         within, _, name = key.rpartition(".")
         if within != table:
             table = within
-            yield f"# [{table}]"
+            yield f"[{table}]"  # no comment, or a key could slip into the table above it
         if not field.is_required():
             words = " ".join(f"{text} {_choices(field.annotation)}".split())
             comment = textwrap.fill(words, 100, initial_indent="## ", subsequent_indent="## ")

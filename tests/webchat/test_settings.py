@@ -198,7 +198,7 @@ def test_a_new_site_file_shows_keys_that_can_be_set(nova, private_home, settings
     assert nova.run("browser", "add", "mine", "http://127.0.0.1:1/").status == 0
     path = private_home / "sites" / "mine.toml"
     text = path.read_text(encoding="utf-8").replace("# stop = []", 'stop = ["#halt"]')
-    path.write_text(re.sub(r'(?m)^# (\[|\w+ = (?!""))', r"\1", text), encoding="utf-8")
+    path.write_text(re.sub(r'(?m)^# (\w+ = (?!""))', r"\1", text), encoding="utf-8")
     (provider,) = nova_webchat.nova_providers()
     assert provider.site(settings()).selectors.stop == ("#halt",)
 
