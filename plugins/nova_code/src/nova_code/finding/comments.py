@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from posixpath import splitext
 
+from nova_code.finding.python_blocks import STRING_OR_COMMENT
 from nova_code.finding.roles import is_code
 from nova_code.languages import language_of
 
@@ -11,11 +12,6 @@ _C_LIKE = re.compile(
     r"^[ \t]*+(?:/\*(?s:.*?)(?:\*/|(?=\n?\Z))|//.*(?:\n[ \t]*+//.*)*+)", re.MULTILINE
 )
 _HASHED = re.compile(r"^[ \t]*+(#|--|//).*(?:\n[ \t]*+\1.*)*+", re.MULTILINE)
-_PYTHON = re.compile(
-    r"""(?=["'\#])(?:(?P<long>"{3}(?s:[^"\\]++|\\.|"(?!""))*+"{3}"""
-    r"""|'{3}(?s:[^'\\]++|\\.|'(?!''))*+'{3})"""
-    r"""|"(?:\\.|[^"\\\n]++)*+"|'(?:\\.|[^'\\\n]++)*+'|(?P<remark>\#.*(?:\n[ \t]*+\#.*)*+))"""
-)
 _WITH_BLOCKS = (".cu", ".dart", ".groovy", ".kt", ".kts", ".l", ".m", ".scala", ".swift", ".y")
 _MARKS = " \t/*#!`\"'{}"
 _KEPT_ABOVE, _KEPT_BELOW = 3, 2
@@ -38,10 +34,10 @@ class Comments:
 def _spans(path: str, text: str, lines: list[str]) -> Iterator[tuple[int, int, bool]]:
     language = language_of(path)
     has_blocks = language or splitext(path)[1] in _WITH_BLOCKS
-    pattern = _PYTHON if language == "python" else _C_LIKE if has_blocks else _HASHED
+    pattern = STRING_OR_COMMENT if language == "python" else _C_LIKE if has_blocks else _HASHED
     line, at = 1, 0
     for match in pattern.finditer(text):
-        if pattern is _PYTHON and not match.lastgroup:
+        if language == "python" and not match.lastgroup:
             continue
         line, at = line + text.count("\n", at, match.start()), match.start()
         last = line + match[0].count("\n")

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from nova_code.finding.python_blocks import python_rows
 from nova_code.languages import DATA, language_of
 from nova_code.worker import Worker
 
@@ -33,7 +34,10 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
     language = language_of(path)
     if language in DATA:
         return []
-    rows = worker.ask("outline", language, text) if language else []
+    if language == "python":
+        rows = python_rows(text)
+    else:
+        rows = worker.ask("outline", language, text) if language else []
     found: list[Definition] = []
     holders: list[Definition] = []
     lines = text.split("\n")

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from nova_code.parsing.grammars import parse
 
 _KINDS = {
-    "class": "class_definition class_declaration abstract_class_declaration class_specifier class",
+    "class": "class_declaration abstract_class_declaration class_specifier class",
     "function": "function_definition function_declaration generator_function_declaration"
     " function_item function_signature_item function_expression",
     "method": "method_definition method_declaration constructor_declaration"
@@ -23,7 +23,7 @@ _KINDS = {
     "module": "mod_item internal_module",
     "macro": "macro_definition preproc_function_def",
     "property": "property_declaration",
-    "value": "variable_declarator assignment assignment_expression pair field_definition"
+    "value": "variable_declarator assignment_expression pair field_definition"
     " public_field_definition const_item static_item const_spec var_spec preproc_def"
     " init_declarator",
 }
@@ -31,8 +31,8 @@ _KIND_OF = {node: kind for kind, nodes in _KINDS.items() for node in nodes.split
 _FUNCTIONS = {"arrow_function", "function_expression", "generator_function", "func_literal"}
 # These also stand for a mere mention of the type.
 _NEED_A_BODY = ("_specifier", "mod_item")
-_NAME_FIELDS = ("name", "declarator", "left", "key", "property", "attribute", "type")
-_WRAPPERS = ("decorated_definition", "template_declaration", "export_statement")
+_NAME_FIELDS = ("name", "declarator", "left", "key", "property", "type")
+_WRAPPERS = ("template_declaration", "export_statement")
 _LONG_FUNCTION = 60
 # A macro that stands alone, or before a declaration's type, leads the grammar astray.
 _SPECIFIER_MACRO = re.compile(
