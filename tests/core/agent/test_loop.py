@@ -124,7 +124,8 @@ def test_named_files_go_with_the_first_message(nova, flags):
 
 
 def test_huge_files_are_named_in_advance_and_sent_last(nova):
-    nova.write({"huge.txt": numbered(9000), "photo.png": "x" * 90_000})
+    nova.write({"huge.txt": numbered(9000), "logo.svg": "x" * 90_000})
+    nova.write({"wrapper.jar": "PK\0" * 30_000})
     first, second = nova.fix(need("huge.txt", "app.py")).sent
     assert "by range: huge.txt (88 KB)\n" in first
     assert second.index("FILE app.py") < second.index("FILE huge.txt")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import PurePosixPath
+from itertools import islice
 
 from nova_core.agent.facts import facts
 from nova_core.agent.instructions import instructions
@@ -39,7 +39,8 @@ _MOST_FOLDERS = 6
 _MOST_LARGE = 8
 _MOST_MEASURED = 5000
 _LARGE_BYTES = 45_000
-_NOT_SOURCE = ".png .jpg .jpeg .gif .webp .ico .svg .pdf .zip .gz .ttf .woff2 .lock"
+_SAMPLE = 8000
+_NOT_SOURCE = (".svg", ".pdf", ".lock")
 
 
 @dataclass(frozen=True)
@@ -82,18 +83,16 @@ class FirstMessage:
 
     def least(self, gate: Gate, protocol: str, room: int) -> int:
         """How much of a message's `room` the opening keeps when a question fills the rest."""
-        tree = self._tree_reserve(room // _TREE_BESIDE_CODE) + weight(self._advice(gate))
-        return len(protocol) + min(self._pages_size(), room // 3) + tree + _FRAME
+        return len(protocol) + weight(self._advice(gate)) + self._pages_and_tree(room)
 
     def beside_code(self, job: Job, limit: int) -> int:
         """How much of a message the opening keeps when likely code fills the rest."""
-        words = self.protocol(job, limit) + prompts.LIKELY_CODE
-        words += self._facts(job)
+        words = self.protocol(job, limit) + prompts.LIKELY_CODE + self._facts(job)
+        size = len(words) + weight(self._lendable(job.gate))
         if not self._is_small(limit):
-            return self.least(job.gate, words, limit)
+            return size + self._pages_and_tree(limit)
         # In a small box code comes first, and the project's instructions give way.
-        pages = min(self._pages_size(), limit // 8)
-        return len(words) + weight(self._lendable(job.gate)) + pages + _NEIGHBOURHOOD
+        return size + min(self._pages_size(), limit // 8) + _NEIGHBOURHOOD
 
     def sections(
         self,
@@ -122,7 +121,9 @@ class FirstMessage:
                 share = min(share, _MOST_TREE_BESIDE_CODE)
                 tree = partial(tree, most=_MOST_TREE_BESIDE_CODE)
             sections.append(Section(3, tree, self._tree_reserve(share)))
-            sections.append(Section(2, lambda _: self._advice(gate)))
+            # Beside likely code, the headings give the lengths of the files that matter.
+            advice = self._lendable if guessed else self._advice
+            sections.append(Section(2, lambda _: advice(gate)))
         return sections
 
     def _is_small(self, limit: int) -> bool:
@@ -144,6 +145,10 @@ class FirstMessage:
         near = [item.path for item in job.outbox.files if not item.folder]
         known = facts(self.files, self.settings.config.tests, near)
         return known and f"The project: {known}"
+
+    def _pages_and_tree(self, room: int) -> int:
+        tree = self._tree_reserve(room // _TREE_BESIDE_CODE)
+        return min(self._pages_size(), room // 3) + tree + _FRAME
 
     def _pages_size(self) -> int:
         return sum(len(path + heading + text) + _FRAME for path, heading, text in self._pages())
@@ -175,14 +180,20 @@ class FirstMessage:
 
     def _large_files(self, gate: Gate) -> list[Cleared]:
         """The biggest files that a model might ask for whole, unaware of the cost."""
-        paths, sizes, skipped = self.files.paths(), [], _NOT_SOURCE.split()
+        paths, sizes = self.files.paths(), []
         for path in paths if len(paths) <= _MOST_MEASURED else ():
             with suppress(OSError):
                 size = long_path(self.files.root / path).lstat().st_size
-                if size > _LARGE_BYTES and PurePosixPath(path).suffix.lower() not in skipped:
+                if size > _LARGE_BYTES and not path.lower().endswith(_NOT_SOURCE):
                     sizes.append((size, path))
-        largest = sorted(sizes, reverse=True)[:_MOST_LARGE]
+        texts = (each for each in sorted(sizes, reverse=True) if self._is_text(each[1]))
+        largest = list(islice(texts, _MOST_LARGE))
         return [gate.words(prompts.large_files(largest))] if largest else []
+
+    def _is_text(self, path: str) -> bool:
+        with suppress(OSError), long_path(self.files.root / path).open("rb") as file:
+            return b"\0" not in file.read(_SAMPLE)
+        return False
 
     def _instructions(self, gate: Gate, room: int) -> list[Cleared]:
         parts: list[Cleared] = []
