@@ -279,3 +279,19 @@ def test_a_name_is_found_in_a_language_of_which_the_project_has_little(shop):
     wordy = "def total_of(basket):\n    return basket.total\n"
     shop.write({"web/static/cart.ts": TOTALS["cart.ts"], "pkg/basket.py": wordy})
     assert TOTALS["cart.ts"] in message(shop, "basketTotal() is wrong")
+
+
+def test_code_above_the_imports_comes_with_them_but_a_licence_does_not(shop):
+    licence = "// Licensed to all who read this line, under the usual terms.\n" * 8
+    top = "mod macros;\n\nuse std::cmp;\n\n"
+    rest = "".join(f"fn step{n}(value: i32) -> i32 {{\n    value * {n}\n}}\n\n" for n in range(400))
+    shop.write({"src/cart.rs": licence + top + TOTALS["cart.rs"] + rest})
+    sent = message(shop, "basket_total() is wrong")
+    assert top in sent
+    assert "Licensed" not in sent
+
+
+def test_likely_code_takes_the_place_of_the_list_of_huge_files(shop):
+    shop.write({"src/cart.py": TOTALS["cart.py"], "data/rows.txt": "a row\n" * 20_000})
+    assert "rows.txt (120 KB)" in shop.run("fix", "--dry-run", "The basket total is wrong").out
+    assert "rows.txt (" not in message(shop, "The basket total is wrong")

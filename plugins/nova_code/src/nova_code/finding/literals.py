@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-_STRING = re.compile(r"""\"((?:[^"\\\n]|\\.){2,300}+)"|(?<!\w)[a-z]?'((?:[^'\\\n]|\\.){2,300}+)'""")
+_STRING = re.compile(
+    r"""\"((?:[^"\\\n]|\\.){2,300}+)"|'(?<!\w\w')(?<![^\Wa-z]')((?:[^'\\\n]|\\.){2,300}+)'"""
+)
 _KEY = re.compile(r"[-@:.]{0,2}(\w[\w.:+/-]{1,60}+)=?")
 # Where a message has a value filled in.
 _GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\.")

@@ -54,13 +54,9 @@ class Piece:
         self.text = "\n".join(file.lines[self.first - 1 : self.last])
         self.code = "\n".join(file.code[self.first - 1 : self.last])
         self.size = file.size(self.first, self.last)
+        self.words = WORD.findall(self.code)
         self.is_imports = file.imports is not None and self.last <= file.imports[1]
         self.is_test = self.last >= file.tests_from
-
-    @cached_property
-    def words(self) -> list[str]:
-        """Those of its code."""
-        return WORD.findall(self.code)
 
     @cached_property
     def names(self) -> list[str]:
@@ -152,7 +148,9 @@ class File:
         done, holders = 0, list[Definition]()
         if self.imports:
             done = self.imports[1]
-            first = 1 if self.size(1, self.imports[0]) < 2 * _TINY else self.imports[0]
+            # A licence or a module's long description is left out, but no code.
+            is_short = self.size(1, self.imports[0]) < 2 * _TINY
+            first = next(n for n, line in enumerate(self.code, 1) if is_short or line.strip())
             yield Piece(self, first, done, "", opens=False)
         for each in [*self.definitions, Definition(len(self.lines) + 1, 0, "end", "")]:
             size = self.size(each.first, each.last) if each.last else 0

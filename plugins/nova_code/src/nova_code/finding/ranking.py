@@ -73,8 +73,9 @@ def chances(pieces: Iterable[Piece]) -> Chances:
         if not (piece.is_imports or piece.is_test)
     }
     found = as_chances(scores)
+    signed = [piece for piece in scores if not piece.evidence.keys().isdisjoint(_DIRECT)]
     for kinds in _SIGNS:
-        direct = {x: sure for x in scores if (sure := _directness(x, kinds)) >= _FAINT}
+        direct = {x: sure for x in signed if (sure := _directness(x, kinds)) >= _FAINT}
         among = as_chances({x: scores[x] / 2 + 2 * math.log(sure) for x, sure in direct.items()})
         for piece, chance in among.items():
             found[piece] += chance * _DIRECT_SHARE * min(direct[piece], 1)
@@ -97,7 +98,7 @@ def _by_name(scores: Chances) -> Iterator[tuple[Piece, float]]:
     """A name is no less telling for having many definitions: the other evidence picks one."""
     namesakes: dict[tuple[str, float], Chances] = defaultdict(dict)
     for piece, score in scores.items():
-        if sureness := _directness(piece, ["called"]):
+        if "called" in piece.evidence and (sureness := _directness(piece, ["called"])):
             among_names = _AMONG_NAMES * piece.evidence.get("file defines", 0)
             namesakes[piece.own_name, sureness**2][piece] = score + among_names
     total = max(sum(weight for _, weight in namesakes), 1)

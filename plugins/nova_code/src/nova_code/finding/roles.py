@@ -61,5 +61,5 @@ def family(path: str) -> str:
 
 def is_main_code(path: str) -> bool:
     """Below a source root, `com/example/demo/` is only a package's name."""
-    short = re.sub(r"(^|/)src/main/.*/", r"\1", path)
+    short = re.sub(r"(^|/)src/main/.*/", r"\1", path) if "src/main/" in path else path
     return is_code(path) and not is_test(short) and not _ASIDE.search(short)
