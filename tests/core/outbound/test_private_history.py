@@ -9,9 +9,9 @@ from contextlib import closing
 
 import pytest
 
-from nova_core.masking import git_output, output_check, past_versions
+from nova_core.masking import output_check, past_versions
 from nova_core.masking.private_lines import OutOfTime, values_of
-from nova_core.masking.reach import reach_of
+from nova_core.masking.reach import may_lose_labels, reach_of
 from tests.core.outbound.test_private import output_of, sh, shop  # noqa: F401
 
 pytestmark = [pytest.mark.git, pytest.mark.posix]
@@ -83,7 +83,7 @@ def test_a_history_too_large_to_search_counts_if_it_is_in_reach(
     ],
 )
 def test_a_list_of_commits_holds_no_lines_of_files(line, may_lose):
-    assert git_output.may_lose_labels(line) == may_lose
+    assert may_lose_labels(line) == may_lose
 
 
 READERS = {
@@ -108,6 +108,42 @@ def test_the_rows_of_a_database_or_an_archive(project, name, is_named):
     project.write({"export.py": script.replace("Export Finished", "Export ' 'Finished")})
     sent = output_of(project, f"{sys.executable} export.py" + f" customers/{name}" * is_named)
     assert ([cell for cell in cells if cell in sent], "Export Finished" in sent) == ([], True)
+
+
+@pytest.mark.parametrize("padding", [0, 40_000_000])
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "row",
+        "'|'.join(map(str, row))",
+        "'   '.join(map(str, row))",
+        "json.dumps(dict(zip(['id', 'who', 'age', 'has'], row)))",
+    ],
+)
+def test_rows_with_no_name_or_address_of_a_database_that_is_not_named(project, shown, padding):
+    rows = [(1, "bob", 61, "gout"), (2, "", 0, "owes rent since spring"), (3, "Jane Roe", 7, "hiv")]
+    with closing(sqlite3.connect(project.root / "customers/a.db")) as database, database:
+        database.execute("CREATE TABLE padding AS SELECT zeroblob(?)", [padding])
+        database.execute("CREATE TABLE t (id, who, age, has)")
+        database.executemany("INSERT INTO t VALUES (?, ?, ?, ?)", rows)
+    script = "import json, sqlite3\nprint('Report', 'of', 3, 'patients, by age')  # by Jane Roe\n"
+    script += "for row in sqlite3.connect('customers/a.db').execute('SELECT * FROM t'):\n"
+    project.write({"report.py": f"{script}    print({shown})\n"})
+    sent = output_of(project, f"{sys.executable} report.py")
+    assert [each for each in ("gout", "owes rent", "hiv") if each in sent] == []
+    assert "Report of 3 patients, by age" in sent
+
+
+@pytest.mark.parametrize("others", [0, 100_000])
+def test_rows_with_no_name_or_address_of_a_table_that_a_script_reads(project, others):
+    rows = "1;bob;61;gout\n2;eve;52000\n3;;0;owes rent since spring\n4;4711;8150000;17\n"
+    project.write({"customers/a.csv": rows + "9;nobody;0;well\n" * others})
+    script = "import csv\nprint('Report of 4 patients, by age')\n"
+    script += "print(*[*csv.reader(open('customers/a.csv'), delimiter=';')][:4], sep='\\n')\n"
+    project.write({"report.py": script})
+    sent = output_of(project, f"{sys.executable} report.py")
+    assert [each for each in ("gout", "52000", "owes rent", "8150000") if each in sent] == []
+    assert "Report of 4 patients, by age" in sent
 
 
 def test_the_cells_of_a_large_file_in_another_order(project):
@@ -163,7 +199,6 @@ def test_a_name_or_a_branch_that_git_cannot_resolve(project):
 def test_everyday_commands_read_no_large_private_file(project, monkeypatch):
     rows = b"Grace Hopper,grace@example.org\n" * 40_000
     project.write({"customers/all.db": b"\0" + rows, "mail.py": 'print("Mail Sent")\n'})
-    monkeypatch.setattr(output_check, "_QUICKLY_READ", 1000)
     read = output_check.parts_of
 
     def too_slow(file, *, binary=False):
@@ -172,8 +207,8 @@ def test_everyday_commands_read_no_large_private_file(project, monkeypatch):
         yield from read(file)
 
     monkeypatch.setattr(output_check, "parts_of", too_slow)
-    everyday = ("git log", "git show | head", "du -h customers/*", f"{sys.executable} mail.py")
-    assert "withheld" not in output_of(project, *everyday)
+    assert "withheld" not in output_of(project, "git log", "git show | head", "du -h customers/*")
+    assert "withheld" in output_of(project, f"{sys.executable} mail.py")
     assert "withheld" in output_of(project, "grep -rah -m1 Hopper . --include=*.db")
 
 

@@ -31,5 +31,5 @@ def check(data, folder):
     content = data.decode(errors="ignore").encode("latin-1", "ignore")
     (file := folder / "project" / "private.zip").write_bytes(content)
     found, output = set(), Haystack(ROW)
-    output.collect_rows(found, parts_of(file, binary=True), Clock(), output.telling)
+    output.collect_rows(found, parts_of(file, binary=True), Clock(), tables=True)
     assert content not in FILES or "ada@example.org" in found

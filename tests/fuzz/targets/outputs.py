@@ -2,7 +2,7 @@
 
 from nova_core.builtin.failures import failures_in
 from nova_core.history.only_copies import named_sources
-from nova_core.masking import git_output, private_lines
+from nova_core.masking import git_output, private_lines, reach
 from nova_core.system.condensing import condensed
 from nova_core.system.output import decode_output
 from nova_core.system.screen import as_displayed
@@ -32,8 +32,8 @@ def check(data, folder):
     read_report(report, root)
     named_sources(text[:2000].replace("/", "_"), root, "", lambda _: False)
     git_output.without_labelled_lines(text, lambda path, _: path.endswith(".csv"))
-    if git_output.may_lose_labels(command := f"git log {text[:2000]}"):
-        git_output.roams(command, [])
+    if reach.may_lose_labels(command := f"git log {text[:2000]}"):
+        reach.roams(command, [])
     printed, found = f"{text}\n{PRIVATE_LINE}\n{text}", set()
     theirs = [private_lines.PrivateText(f"{PRIVATE_LINE}\n{text[:500]}", is_settings=True)]
     output, clock = private_lines.Haystack(printed), private_lines.Clock()

@@ -1,59 +1,15 @@
-"""What a Git command may print, and which lines of that it labels as a private file's."""
+"""The lines that a diff or a search labels as a private file's."""
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from nova_core.masking.private_lines import PRIVATE
 
-_SHOWS_CONTENT = re.compile(
-    r"\bgit\b.*\b(?:show|(?:ref)?log|whatchanged|diff\S*|cat-file|grep|blame|annotate|stash"
-    r"|format-patch|archive)\b"
-)
 _FILE_HEADER = re.compile(r'(?:---|\+\+\+|rename from|copy from) "?([^\t]+?)"?(?:\t.*)?')
 _NEXT_FILE = re.compile(r"diff |commit [0-9a-f]{7}|From [0-9a-f]{40}|Index: ")
 _HUNK = re.compile(r"(@@+ [-+\d, ]+ @@+).*")
 _GREP_HIT = re.compile(r"(([^\s:][^:]{,300}?)(?::\d+:|:|-\d+-))(?!\d*:? |\d*$).+")
-_LOSES_LABELS = re.compile(r"[|`]|\$\(|>(?!&)|\b(?:grep|archive|cat-file|blame)\b|\s-C\s")
-_GIT_CALL = re.compile(r"""\bgit\b(?:[^|&;\n"']|"[^"]*"|'[^']*'|["'])*+""")
-LISTS_COMMITS = re.compile(
-    r"""git (?:--no-pager )?log(?: +(?:-\d+\b|-n\d*\b|-[SG]\S*|--(?!\S)|(?!["']?-)\S+|--(?:stat"""
-    r"|numstat|shortstat|name-only|name-status|format|pretty|graph|decorate|all|since|until|author"
-    r"|oneline|grep|follow|date|no-merges|reverse|max-count)(?:=\S*)?))*+ *"
-)
-_ROAMS = re.compile(
-    r"[$`%{]|\.\.|:/|\^[!@-]|\s--(?:all|branches|tags|remotes|reflog)\b|submodule"
-    r"|\s(?:(?:ref)?log|whatchanged|rev-list|format-patch|cat-file|stash (?:show|list))\b"
-    r"|\sshow\b.*\s(?:-n|-\d|--max-count)"
-)
-_COMPARES = re.compile(r"git (?:--no-pager )?(?:diff|grep|blame)(?!\S)")
-
-
-def shows_content(command: str) -> bool:
-    return bool(_SHOWS_CONTENT.search(command))
-
-
-def may_lose_labels(command: str) -> bool:
-    """As in `git diff | tail`, where no header says which file a line is from."""
-    return bool(_calls_with_content(command) and _LOSES_LABELS.search(command))
-
-
-def shows_commits(command: str) -> bool:
-    """Whether it may print what a commit changed, and not only what it holds."""
-    return not all(map(_COMPARES.match, _calls_with_content(command)))
-
-
-def _calls_with_content(command: str) -> list[str]:
-    calls = _GIT_CALL.findall(command)
-    return [call for call in calls if shows_content(call) and not LISTS_COMMITS.fullmatch(call)]
-
-
-def roams(command: str, named: Sequence[str]) -> bool:
-    """Whether it may print more than what these commits, which it names, hold and change."""
-    calls = " ".join(_GIT_CALL.findall(command))
-    ids = re.findall(r"\b[0-9a-f]{7,}\b", calls)
-    names_a_blob = not all(any(commit.startswith(each) for commit in named) for each in ids)
-    return names_a_blob or "xargs" in command or bool(_ROAMS.search(calls))
 
 
 def without_labelled_lines(output: str, is_private: Callable[[str, bool], bool]) -> str:

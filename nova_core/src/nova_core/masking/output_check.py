@@ -18,13 +18,12 @@ from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.contracts.questions import SendUnchecked
 from nova_core.errors import NovaError
-from nova_core.masking import git_output, private_lines
+from nova_core.masking import git_output, private_lines, reach
 from nova_core.masking.copies import Copies, Written
 from nova_core.masking.environment import learn_variables, looks_random
-from nova_core.masking.past_versions import PastVersions, repositories_of
-from nova_core.masking.private_files import PrivateFiles, is_container, parts_of, size_of
+from nova_core.masking.past_versions import Blobs, PastVersions, repositories_of
+from nova_core.masking.private_files import PrivateFiles, holds_rows, is_container, parts_of
 from nova_core.masking.private_lines import Clock, Haystack, OutOfTime, PrivateText
-from nova_core.masking.reach import reach_of
 from nova_core.masking.secrets import DetectorFailed, Secrets
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
 from nova_core.project.loans import OtherProjects
@@ -38,12 +37,7 @@ from nova_core.visibility.repository import find_top
 WITHHELD = "[The output is withheld: Nova could not finish checking it for private lines.]"
 _LARGEST_BYTES = 1024 * 1024
 _MOST_NAMED = 200
-_QUICKLY_READ = 32 * 1024 * 1024
 _PATH_WORD = re.compile(r"[\w./\\@+-]+")
-_CUTS_LINES = re.compile(r"(?i)\b(?:e?grep|rg|cut|awk|sed|select-string)\b")
-_ENCODES = re.compile(
-    r"(?i)base(?:32|64)|b64|hex(?:dump|lify)|format-hex|-encode|\b(?:basenc|xxd|od|hd|rev|uuencode)\b"
-)
 _OF_SECRETS = re.compile(r"(?i)\.env|secret|credential|passw")
 _SETTINGS = re.compile(
     r"(?i)^\.|env|secret|cred|passw|token|setting|conf|local|^id_|"
@@ -151,57 +145,59 @@ class OutputCheck:
         clock: Clock,
     ) -> bool:
         """Add to `found` what the output has of private files. False if it may hide more."""
-        words, reach = words_of(command), reach_of(command)
+        words, reads = words_of(command), reach.reach_of(command)
         large_versions = {past.top: past.learn(command, words) for past in pasts}
-        starts = () if reach == "no file" else folders_entered(command, folder)
+        starts = () if reads == "no file" else folders_entered(command, folder)
         named = {file for start in starts for file in self._named(words, start, {*large_versions})}
-        for text in chain(
-            (part for file in named for part in parts_of(file, binary=True)),
-            [text for (file, *_), text in self._private.kept.items() if file in named],
-            (version for past in pasts for version in past.of(named)),
-        ):
+        for text in self._every_version(named, pasts):
             output.collect(found, [text], clock)
             output.collect_cuttings(found, [text], clock)
+        unread = self._search_small(found, output, command, clock) - named
+        if reads == "tracked files" and unread and pasts:
+            unread = {file for past in pasts for file in past.tracked(unread)}
+        if reads != "no file":
+            self._search_large(found, output, unread, large_versions, clock)
+        return not (named and reach.encodes(command))
+
+    def _every_version(self, files: set[Path], pasts: list[PastVersions]) -> Iterable[PrivateText]:
+        return chain(
+            (part for file in files for part in parts_of(file, binary=True)),
+            [text for (file, *_), text in self._private.kept.items() if file in files],
+            (version for past in pasts for version in past.of(files)),
+        )
+
+    def _search_small(
+        self, found: set[str], output: Haystack, command: str, clock: Clock
+    ) -> set[Path]:
+        """Those that are kept in memory. Gives the files that this leaves unread."""
+        kept = self._private.kept
         try:
             large = self._survey(clock)
         finally:
-            output.collect(found, self._private.kept.values(), Clock())
+            output.collect(found, kept.values(), Clock())
         # Not after any command, or an error would be lost that a private log has too.
-        cuts_lines = bool(_CUTS_LINES.search(command))
-        output.collect_excerpts(found, self._private.kept.values(), clock, lines=cuts_lines)
-        for (file, *_), text in self._private.kept.items():  # a part of a key may be printed too
+        output.collect_excerpts(found, kept.values(), clock, lines=reach.cuts_lines(command))
+        for (file, *_), text in kept.items():  # a part of a key may be printed too
             for value in filter(looks_random, text.values) if is_secret_file(file) else ():
                 self.secrets.remember(value)
-        if reach != "no file":
-            unread = {*large, *(x for x, *_ in self._private.kept if is_container(x))} - named
-            if reach == "tracked files" and unread and pasts:
-                unread = {file for past in pasts for file in past.tracked(unread)}
-            versions = (
-                text
-                for top, past in self._pasts.items()
-                for text in past.texts(large_versions.get(top, {}))
-            )
-            self._search_large(found, output, unread, versions, clock)
-        return not (named and _ENCODES.search(command))
+        return {*large, *(file for file, *_ in kept if holds_rows(file))}
 
     def _search_large(
         self,
         found: set[str],
         output: Haystack,
         files: set[Path],
-        versions: Iterable[PrivateText],
+        versions: dict[Path, Blobs],
         clock: Clock,
     ) -> None:
-        for part in chain((part for file in files for part in parts_of(file)), versions):
-            output.collect(found, [part], clock)
-            output.collect_rows(found, [part], clock, output.telling)
-        if containers := [*filter(is_container, files)]:
-            cells = output.telling
-            if sum(map(size_of, containers)) > _QUICKLY_READ:
-                # Most often a program has all such cells from its own source.
-                cells = self._copies.only_private(cells)
-            parts = (part for file in containers for part in parts_of(file, binary=True))
-            output.collect_rows(found, parts, clock, cells)
+        for file in files:
+            for part in parts_of(file, binary=is_container(file)):
+                output.collect(found, [] if is_container(file) else [part], clock)
+                output.collect_rows(found, [part], clock, tables=holds_rows(file))
+        for top, past in self._pasts.items():
+            for part in past.texts(versions.get(top, {})):
+                output.collect(found, [part], clock)
+                output.collect_rows(found, [part], clock, tables=False)
 
     def _survey(self, clock: Clock) -> list[Path]:
         """Note the hidden settings, and keep the small private files. Gives the large ones."""

@@ -10,7 +10,7 @@ from io import BytesIO
 from pathlib import Path
 from unicodedata import normalize
 
-from nova_core.masking import git_output
+from nova_core.masking import reach
 from nova_core.masking.private_files import PrivateFiles, is_binary, parts_in
 from nova_core.masking.private_lines import OutOfTime, PrivateText
 from nova_core.project.files import ProjectFiles
@@ -23,7 +23,6 @@ _MOST_REVISIONS = 8
 _MOST_BYTES = 64 * 1024 * 1024
 _SUBMODULE = "160000"
 _EVERY_COMMIT = ("--ignore-missing", "--all", "--reflog")  # a broken branch is passed over
-_REDIRECTS = re.compile(r"(?i)>(?!&| ?(?:/dev/null|nul\b|\$null))|\btee\b")
 
 Blobs = dict[str, int]
 """Their sizes, by id."""
@@ -46,7 +45,7 @@ class PastVersions:
         return Git(self.top, personal=True, timeout=_SECONDS)
 
     def before_program(self, command: str, words: Sequence[str]) -> None:
-        if _REDIRECTS.search(command):
+        if reach.redirects(command):
             try:
                 self._copied |= self.learn(command, words)
             except GitFailed:
@@ -57,7 +56,7 @@ class PastVersions:
         named = _named_commits(git := self.git, words)
         for commit in named[:_MOST_REVISIONS]:  # what is private there is so in the output
             self.files.keep_private(rules_in_git(git, commit))
-        if not git_output.may_lose_labels(command):
+        if not reach.may_lose_labels(command):
             return {}
         files = self._in_reach(git, named, command)
         large = self.private.keep_versions(git, files, _sizes(git, files))
@@ -97,8 +96,8 @@ class PastVersions:
         rows = git.entries("diff-files", "--ignore-submodules")
         for commit in named[:_MOST_REVISIONS]:
             rows += git.entries("diff-index", "--ignore-submodules", commit)
-        roams = len(named) > _MOST_REVISIONS or git_output.roams(command, named)
-        if roams or git_output.shows_commits(command):
+        roams = len(named) > _MOST_REVISIONS or reach.roams(command, named)
+        if roams or reach.shows_commits(command):
             rows += _changes_of(git, "".join(f"{commit}\n" for commit in named).encode())
         rows += _changes_of(git, git.ask("rev-list", *_EVERY_COMMIT)) if roams else []
         private = {path for path in set(rows[1::2]) if self.is_private(git.folder / path)}
@@ -112,7 +111,7 @@ class PastVersions:
 
 def repositories_of(command: str, folders: set[Path]) -> set[Path]:
     """The tops of those that a command may print something of, if it works in these folders."""
-    if not git_output.shows_content(command):
+    if not reach.shows_content(command):
         return set()
     tops = {top for place in filter(os.path.isdir, folders) if (top := find_top(place))}
     for top in [*tops] if "submodule" in command else ():

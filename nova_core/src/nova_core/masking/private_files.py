@@ -23,6 +23,7 @@ _MOST_KEPT = 8 * 1024 * 1024
 _START = 16 * 1024
 _PART = 4 * 1024 * 1024
 _SETTINGS = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".tfvars")
+_TABLES = (".csv", ".tsv", ".psv", ".jsonl", ".ndjson")
 _CONTAINER = re.compile(
     r"(?i)\.(?:db3?|sqlite3?|duckdb|mdb|accdb|dbf|pkl|pickle|parquet|xls[xm]?|docx|od[st]|zip|tar"
     r"|t?gz)(?:-wal)?$"
@@ -110,6 +111,10 @@ def _hash_of_start(file: Path) -> int:
 def is_container(file: Path) -> bool:
     """A database, a spreadsheet or an archive, whose rows a program prints in its own way."""
     return bool(_CONTAINER.search(file.name))
+
+
+def holds_rows(file: Path) -> bool:
+    return is_container(file) or file.suffix.lower() in _TABLES
 
 
 def is_binary(file: Path) -> bool:

@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import TypeVar
 
 from nova_core.masking.environment import looks_random
+from nova_core.masking.rows import RowMarks, marks_of
 from nova_core.masking.secrets import stands_alone
 
 PRIVATE = "[private]"
@@ -108,15 +109,17 @@ class Haystack:
                     found.add(part)
 
     def collect_rows(
-        self, found: set[str], texts: Iterable[PrivateText], clock: Clock, cells: set[str]
+        self, found: set[str], texts: Iterable[PrivateText], clock: Clock, *, tables: bool
     ) -> None:
-        """For texts that aren't split into values: a row is known by one of these cells, such as
-        an address, and then its other cells are looked for too.
+        """A row is known by a cell such as an address, and then its other cells are looked for.
+
+        In `tables`, which hold no errors worth reading, a phrase or neighbouring cells will do.
         """
-        for text in clock.timed(texts if cells else ()):
-            if hits := [value for value in clock.timed(cells) if value in text.text]:
-                rows = (line for line in clock.timed(self.lines) if any(x in line for x in hits))
-                Haystack("\n".join(rows)).collect_cuttings(found, [text], clock)
+        marks = self._table_marks if tables else self._marks
+        for text in clock.timed(texts if marks.lines else ()):
+            if hits := [*marks.within(text.text, clock.timed)]:
+                Haystack("\n".join({row for _, row in hits})).collect_cuttings(found, [text], clock)
+                found.update(mark if mark in row else row for mark, row in hits)
 
     def collect_excerpts(
         self, found: set[str], texts: Iterable[PrivateText], clock: Clock, *, lines: bool
@@ -132,15 +135,22 @@ class Haystack:
         found.update(x for x in clock.timed(excerpts) if _WORD.search(x) and x in whole)
 
     @cached_property
-    def telling(self) -> set[str]:
+    def _telling(self) -> set[str]:
         return values_of(self.text, is_settings=False)
 
     @cached_property
+    def _marks(self) -> RowMarks:
+        return RowMarks({x: self._telling.intersection(_cells_of(x)) for x in self.lines})
+
+    @cached_property
+    def _table_marks(self) -> RowMarks:
+        rows = ((line, _cells_of(line)) for line in self.lines)
+        return RowMarks({x: self._telling.intersection(row) | marks_of(row) for x, row in rows})
+
+    @cached_property
     def _parts(self) -> set[str]:
-        cells = {cell.rstrip() for cell in _CELL.findall(self.text)}
-        return (
-            self.lines | {cell for cell in cells if not _LONE_WORD.fullmatch(cell)} | self.telling
-        )
+        cells = set(_cells_of(self.text))
+        return self.lines | {x for x in cells if not _LONE_WORD.fullmatch(x)} | self._telling
 
     def _candidates(self, pieces: Iterable[str]) -> Iterator[str]:
         """The pieces that may stand in the text. `_has` gives the proof, which costs more."""
@@ -160,6 +170,10 @@ class Haystack:
         # Within a longer line, a lone word or number may be there by chance.
         is_telling = is_value or not _LONE_WORD.fullmatch(piece)
         return piece in self.lines or (is_telling and piece in self.text)
+
+
+def _cells_of(text: str) -> list[str]:
+    return list(map(str.rstrip, _CELL.findall(text)))
 
 
 def lines_of(text: str) -> list[str]:
