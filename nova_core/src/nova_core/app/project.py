@@ -54,7 +54,7 @@ class Project:
         self._build_project()
         self._take_up_settings()
         make_private(self.state.path())
-        if self.state.holds_journal():
+        if self.state.journals():
             self.journal.recover()
 
     def _build_project(self) -> None:

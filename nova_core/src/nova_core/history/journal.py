@@ -78,7 +78,7 @@ class Journal:
 
     def recover(self) -> None:
         """Settle what a killed Nova has left, and say what became of it."""
-        if self.state.holds_journal():
+        if self.state.journals():
             with ExitStack() as stack:
                 if self._take_lock(stack) == 1:
                     self._settle_all(end_programs=False)
@@ -176,8 +176,7 @@ class Journal:
                 path.unlink()
 
     def _paths(self) -> list[Path]:
-        found = sorted(self.state.path().glob("journal-*.json"))
-        return [self.state.path(path.name) for path in found]
+        return [self.state.path(name) for name in self.state.journals() if "/" not in name]
 
     def _path(self, step: Step) -> Path:
         return self.state.path(f"journal-{step.id}.json")

@@ -50,11 +50,12 @@ class Released:
         shutil.rmtree(self._state.path("steps", "records"), ignore_errors=True)
 
     def journals(self) -> list[Path]:
-        top, patterns = self._state.path(), ("steps/journal.json", "steps/running-*.json")
-        names = [p.relative_to(top).as_posix() for each in patterns for p in sorted(top.glob(each))]
-        for name in (path.name for path in top.glob("journal-*.json")):
-            names += [name] * ("direction" in (read_record(self._state.path(name), 2) or {}))
-        return [self._state.path(name) for name in names]
+        paths = {name: self._state.path(name) for name in self._state.journals()}
+        return [
+            path
+            for name, path in paths.items()
+            if "/" in name or "direction" in (read_record(path, 2) or {})
+        ]
 
     def step_under_way(
         self, path: Path, journal: Record, known: Mapping[str, Step]

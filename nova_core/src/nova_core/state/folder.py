@@ -33,10 +33,10 @@ class StateFolder:
         self.path().mkdir(0o700, exist_ok=True)
         return locked(self.path("lock"), busy)
 
-    def holds_journal(self) -> bool:
-        """Whether a step may be under way or left unfinished, by this Nova or an earlier one."""
-        names = ("journal-*.json", "steps/journal.json", "steps/running-*.json")
-        return any(any(self.path().glob(each)) for each in names)
+    def journals(self) -> list[str]:
+        """Of the steps under way or left unfinished. Only an earlier Nova kept any in `steps/`."""
+        top, names = self.path(), ("steps/journal.json", "steps/running-*.json", "journal-*.json")
+        return [p.relative_to(top).as_posix() for each in names for p in sorted(top.glob(each))]
 
     def prune(self, folder: str, pattern: str, keep: int = KEPT_FILES) -> None:
         """Delete all but the newest files that match."""
