@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from nova_core.api import QuotaReached
+from nova_core.outbound.routes import proposals
 from nova_core.testing import ScriptedProvider
 from tests.core.driver import create, edit, need, patch, reply, token
 from tests.review.script import (
@@ -95,7 +96,9 @@ def test_the_reviewer_is_on_another_provider_that_the_user_has_set_up(nova):
 
 
 def test_the_first_runs_answer_does_not_make_anyone_paste_a_review(nova):
-    nova.configure(providers={"paste": {"chat": "chatgpt"}})
+    app = nova.app()
+    for key, value in proposals(app.providers.usable(), [])["chatgpt"].settings.items():
+        app.settings.remember(key, value)
     writer = nova.providers["first"] = ScriptedProvider([answer(42), APPROVE], "first")
     writer.kind = "automatic"
     assert nova.run("run", TASK, "--file", "app.py", "--provider", "first").status == 0

@@ -20,7 +20,7 @@ def start(nova, monkeypatch):
 @pytest.mark.parametrize(
     ("answer", "provider", "chat", "best", "browser"),
     [
-        ("chatgpt", "chatgpt-plan", "chatgpt", "Continue with ChatGPT", "chatgpt"),
+        ("chatgpt", "chatgpt-plan", None, "Continue with ChatGPT", "chatgpt"),
         ("2", "paste", "chatgpt", "paste", "chatgpt"),
         ("Claude", "paste", "claude", "MCP", "claude"),
         ("gem", "paste", "gemini", "paste", "gemini"),
@@ -37,7 +37,7 @@ def test_one_answer_finds_the_route_for_all_projects(
     assert (f"`nova model use {browser}`" in proposals[-1]) == bool(browser)
     assert f"Provider {provider}" in told
     remembered = json.loads((private_home / "config.json").read_text())
-    assert remembered["providers"] == {"paste": {"chat": chat}}
+    assert remembered.get("providers") == (chat and {"paste": {"chat": chat}})
     assert not nova.state.exists()
     assert nova.run("status", "--json", "--project", tmp_path).json()["provider"] == provider
     assert QUESTION not in start()

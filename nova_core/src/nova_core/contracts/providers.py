@@ -79,7 +79,7 @@ class Route:
 
     summary: str
     settings: Mapping[str, object] = field(default_factory=dict)
-    """To be remembered in the user's own file, by dotted key."""
+    """To be remembered in the user's own file, by dotted key, if this route is the one taken."""
     risks_account: bool = False
     """The vendor doesn't allow it, so it is mentioned and never chosen."""
 

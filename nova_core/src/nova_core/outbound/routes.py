@@ -37,5 +37,5 @@ def _propose(
         *(route.summary for each, route in allowed if each.kind == "manual"),
         *(route.summary for _, route in offers if route.risks_account),
     ]
-    settings = {key: value for _, route in allowed for key, value in route.settings.items()}
-    return Proposal(allowed[0][0], summaries, settings)
+    best, route = allowed[0]
+    return Proposal(best, summaries, dict(route.settings))

@@ -46,7 +46,13 @@ PRESETS: dict[str, Preset] = {
         "Copilot's box is small, so code takes many messages. If your Copilot takes files, type"
         " /attach: the code then goes as one text file beside a short message.",
     ),
-    "other": Preset("your chat", USUAL_LIMIT),
+    "other": Preset(
+        "your chat",
+        USUAL_LIMIT,
+        "If the chat turns the paste into an attachment, make it text again. In ChatGPT, click"
+        ' "Show in text field".',
+        trap_from=10_000,
+    ),
 }
 
 

@@ -57,7 +57,7 @@ class Options(_Demands):
     one."""
     reviewer: str | None = None
     """The provider that reviews. Unset, `nova run` takes another that your own file has settings
-    for, `paste` apart, or else the writer's."""
+    for, or else the writer's."""
     providers: dict[str, str] = {}
     """The provider of a role, by the role's name."""
 

@@ -81,8 +81,7 @@ class Cast:
 
     @property
     def _other_than_writer(self) -> Provider:
-        # The first run leaves settings for `paste` even with someone who chose not to paste.
-        others = [x for x in self._configured if x.name != self._writer.name and x.kind != "manual"]
+        others = [each for each in self._configured if each.name != self._writer.name]
         others.sort(key=lambda each: _vendor(each.name) == _vendor(self._writer.name))
         return others[0] if others else self._writer
 
