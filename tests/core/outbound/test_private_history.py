@@ -12,6 +12,7 @@ import pytest
 from nova_core.masking import output_check, past_versions
 from nova_core.masking.private_lines import OutOfTime, values_of
 from nova_core.masking.reach import may_lose_labels, reach_of
+from tests.core.driver import token
 from tests.core.outbound.test_private import output_of, sh, shop  # noqa: F401
 
 pytestmark = [pytest.mark.git, pytest.mark.posix]
@@ -210,6 +211,24 @@ def test_everyday_commands_read_no_large_private_file(project, monkeypatch):
     assert "withheld" not in output_of(project, "git log", "git show | head", "du -h customers/*")
     assert "withheld" in output_of(project, f"{sys.executable} mail.py")
     assert "withheld" in output_of(project, "grep -rah -m1 Hopper . --include=*.db")
+
+
+def test_a_bare_secret_from_a_file_that_the_detectors_had_no_time_for(project, monkeypatch):
+    value, learn = token()[4:], output_check.OutputCheck._learn_file
+
+    def too_slow(check, path, *, hidden):
+        if path == "huge.py":
+            raise OutOfTime
+        learn(check, path, hidden=hidden)
+
+    monkeypatch.setattr(output_check.OutputCheck, "_learn_file", too_slow)
+    project.write({"huge.py": "", "far/away.py": f'API_KEY = "{value}"\n'})
+    sent = output_of(project, f"{sys.executable} -c 'from far import away; print(away.API_KEY)'")
+    assert (value in sent, "NOVA_SECRET_" in sent) == (False, True)
+    project.write({"huge.py": f'API_KEY = "{value[::-1]}"\n'})
+    assert "withheld" in output_of(
+        project, f"{sys.executable} -c 'import huge as x; print(x.API_KEY)'"
+    )
 
 
 def test_a_large_private_file_that_git_tracks(project, monkeypatch):

@@ -5,7 +5,7 @@ Hidden files are read here for masking alone: nothing of them is stored or sent.
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -24,9 +24,11 @@ from nova_core.masking.environment import learn_variables, looks_random
 from nova_core.masking.past_versions import Blobs, PastVersions, repositories_of
 from nova_core.masking.private_files import PrivateFiles, holds_rows, is_container, parts_of
 from nova_core.masking.private_lines import Clock, Haystack, OutOfTime, PrivateText
+from nova_core.masking.rows import RowMarks
 from nova_core.masking.secrets import DetectorFailed, Secrets
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
 from nova_core.project.loans import OtherProjects
+from nova_core.project.skim import skim
 from nova_core.system.command_words import expanded, folders_entered, words_of
 from nova_core.system.display import one_line
 from nova_core.system.git import GitFailed
@@ -38,6 +40,7 @@ WITHHELD = "[The output is withheld: Nova could not finish checking it for priva
 _LARGEST_BYTES = 1024 * 1024
 _MOST_NAMED = 200
 _PATH_WORD = re.compile(r"[\w./\\@+-]+")
+_LONG_WORD = re.compile(r"[A-Za-z0-9]{12,}")
 _OF_SECRETS = re.compile(r"(?i)\.env|secret|credential|passw")
 _SETTINGS = re.compile(
     r"(?i)^\.|env|secret|cred|passw|token|setting|conf|local|^id_|"
@@ -94,7 +97,9 @@ class OutputCheck:
             is_checked = self._search(found, Haystack(printed), command, folder, pasts, clock)
         except (OutOfTime, GitFailed):
             is_checked = False
-        if not ((self._learn_secrets(mentioned) and is_checked) or self._may_go_unchecked(command)):
+        bare = printed if reach.reach_of(command) == "any file" else ""  # Git shows names too
+        is_checked &= self._learn_secrets(mentioned, bare)
+        if not (is_checked or self._may_go_unchecked(command)):
             return lambda _: WITHHELD
         quoted = [*self.files.texts(mentioned[:_MOST_NAMED], _LARGEST_BYTES)]
         # A secret gets a placeholder instead, which a patch can use.
@@ -257,10 +262,11 @@ class OutputCheck:
         names = {word.replace("\\", "/").rstrip(".").rpartition("/")[2] for word in words}
         return [path for path in self.files.paths() if path.rpartition("/")[2] in names]
 
-    def _learn_secrets(self, mentioned: list[str]) -> bool:
+    def _learn_secrets(self, mentioned: list[str], printed: str) -> bool:
         """The likeliest files come first, then the rest for as long as the time allows.
 
-        False if it did not reach all whose names speak of secrets.
+        False if it did not reach all whose names speak of secrets, or that may hold a random word
+        of what was printed.
         """
         clock, visible = Clock(), set(self.files.paths())
 
@@ -276,7 +282,21 @@ class OutputCheck:
                 del pending[path]
         if pending:
             self.ui.report(events.Trouble("Some files are yet to be searched for secrets."))
-        return pending.keys().isdisjoint(telling)
+        return pending.keys().isdisjoint(telling) and self._learn_from(pending, printed, visible)
+
+    def _learn_from(self, paths: Collection[str], printed: str, visible: set[str]) -> bool:
+        """Those that hold a random word of the output. Finding them is quicker than a detector."""
+        words = filter(looks_random, set(_LONG_WORD.findall(printed)) if paths else ())
+        marks, clock = RowMarks({"": words}), Clock()
+        skimmed = skim(self.files.root, sorted(paths) if marks.lines else (), _LARGEST_BYTES)
+        try:
+            for path, data in clock.timed(skimmed):
+                text = (data or b"").replace(b"\0", b"").decode("latin-1")  # UTF-16 too
+                if data is None or any(marks.within(text, clock.timed)):
+                    self._learn_file(path, hidden=path not in visible)
+        except OutOfTime:
+            return False
+        return True
 
     def _learn_file(self, path: str, *, hidden: bool) -> None:
         try:
