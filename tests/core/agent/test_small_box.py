@@ -47,6 +47,13 @@ def test_plain_lines_and_a_plain_diff_do_a_task(small):
     assert (len(result.sent), "42" in small.read("app.py")) == (2, True)
 
 
+@pytest.mark.parametrize("line", ["SEARCH sql`", "`SEARCH sql``", 'SEARCH "sql`"'])
+def test_a_backtick_that_closes_nothing_belongs_to_the_pattern(small, line):
+    small.write({"a.js": "run(sql`one`)\n", "b.js": "const sqlite = 2\n"})
+    sent = small.fix(line).sent[1]
+    assert ("a.js" in sent, "b.js" in sent) == (True, False)
+
+
 @pytest.mark.parametrize("asking", ["app.py", "1. **app.py** - to see it", "Can you send app.py?"])
 def test_a_plain_list_of_files_is_a_request(small, asking):
     assert "return 41" in small.fix(asking).sent[1]

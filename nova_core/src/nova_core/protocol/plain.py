@@ -8,7 +8,7 @@ from nova_core.protocol.segments import split_range
 
 _ORNAMENT = r"[ \t>*`+\u2022-]*+(?:\d+[.)] )?[ *`]*+"
 _REQUEST = re.compile(
-    rf"^{_ORNAMENT}(READ|NEED_FILES|DEFINITION|SEARCH)(?:\*\*)?:?(?:\*\*)? +(\S.*)", re.MULTILINE
+    rf"^({_ORNAMENT})(READ|NEED_FILES|DEFINITION|SEARCH)(?:\*\*)?:?(?:\*\*)? +(\S.*)", re.MULTILINE
 )
 _WORD_ALONE = re.compile(rf"^{_ORNAMENT}(DONE|FILE_RECEIVED)[ .*`]*$", re.MULTILINE)
 _LIST_ITEM = re.compile(rf"^{_ORNAMENT}(\S.*)", re.MULTILINE)
@@ -27,9 +27,11 @@ def spelled_out(prose: str) -> list[Fields]:
 
 def lookups_in(prose: str) -> list[Fields]:
     files, definitions, patterns = list[str](), list[str](), list[str]()
-    for verb, rest in _REQUEST.findall(prose):
+    for ornament, verb, rest in _REQUEST.findall(prose):
         if verb == "SEARCH":
-            patterns.append(re.sub(r"^([`\"]?)(.+?)(?:\1|`)$", r"\2", rest.strip()))
+            # A last backtick is the pattern's own, unless it closes one.
+            rest = rest.strip().removesuffix("`" if "`" in ornament else "")
+            patterns.append(re.sub(r"^([`\"])(.+)\1$", r"\2", rest))
         else:
             (definitions if verb == "DEFINITION" else files).extend(map(_name, rest.split(", ")))
     found: list[Fields] = []
