@@ -295,3 +295,10 @@ def test_likely_code_takes_the_place_of_the_list_of_huge_files(shop):
     shop.write({"src/cart.py": TOTALS["cart.py"], "data/rows.txt": "a row\n" * 20_000})
     assert "rows.txt (120 KB)" in shop.run("fix", "--dry-run", "The basket total is wrong").out
     assert "rows.txt (" not in message(shop, "The basket total is wrong")
+
+
+def test_a_quoted_operator_leads_to_the_code_that_reads_it(shop):
+    reading = 'def merge(token):\n    return token == "|="\n'
+    shop.write({"src/reader.py": filler("a", 400) + reading + "\n\n" + filler("b", 400)})
+    best = chosen(shop, "The reader rejects `|=`")[0]
+    assert (best["path"], best["label"]) == ("src/reader.py", "has the key |=")

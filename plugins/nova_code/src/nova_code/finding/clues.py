@@ -122,7 +122,7 @@ def _keys(text: str, title: str, names: dict[str, float]) -> dict[str, float]:
         for each in written:
             key = as_key(each)
             keys[key] = max(keys.get(key, 0), sureness * (1 if each in title else 0.5))
-    return {key: sureness for key, sureness in keys.items() if len(key) > 2}
+    return {key: sure for key, sure in keys.items() if len(key) > 2 or re.match(r"\W", key)}
 
 
 def _quotes(task: str) -> list[str]:

@@ -7,6 +7,7 @@ _STRING = re.compile(
     r"""\"((?:[^"\\\n]|\\.){2,300}+)"|'(?<!\w\w')(?<![^\Wa-z]')((?:[^'\\\n]|\\.){2,300}+)'"""
 )
 _KEY = re.compile(r"[-@:.]{0,2}(\w[\w.:+/-]{1,60}+)=?")
+_OPERATOR = re.compile(r"[-+*/%<>=!&|^~?:.@$#]{2,4}")
 # Where a message has a value filled in.
 _GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\.")
 _PLAIN_WORD = re.compile(r"[^\W\d_]{2,}")
@@ -17,8 +18,10 @@ def strings(code: str) -> set[str]:
 
 
 def as_key(text: str) -> str:
-    """`--no-color`, `NO_COLOR` and `noColor` are one key. Empty for what is no key."""
-    return re.sub("[_-]", "", match[1].lower()) if (match := _KEY.fullmatch(text)) else ""
+    """`--no-color`, `NO_COLOR` and `noColor` are one key, and `|=` another. Empty for what is no key."""
+    if match := _KEY.fullmatch(text):
+        return re.sub("[_-]", "", match[1].lower())
+    return text if _OPERATOR.fullmatch(text) else ""
 
 
 def phrases(message: str) -> Iterator[str]:
