@@ -213,22 +213,59 @@ def test_everyday_commands_read_no_large_private_file(project, monkeypatch):
     assert "withheld" in output_of(project, "grep -rah -m1 Hopper . --include=*.db")
 
 
-def test_a_bare_secret_from_a_file_that_the_detectors_had_no_time_for(project, monkeypatch):
-    value, learn = token()[4:], output_check.OutputCheck._learn_file
+@pytest.fixture
+def slow_scan(monkeypatch):
+    learn = output_check.OutputCheck._learn_file
 
     def too_slow(check, path, *, hidden):
         if path == "huge.py":
             raise OutOfTime
-        learn(check, path, hidden=hidden)
+        return learn(check, path, hidden=hidden)
 
     monkeypatch.setattr(output_check.OutputCheck, "_learn_file", too_slow)
-    project.write({"huge.py": "", "far/away.py": f'API_KEY = "{value}"\n'})
-    sent = output_of(project, f"{sys.executable} -c 'from far import away; print(away.API_KEY)'")
-    assert (value in sent, "NOVA_SECRET_" in sent) == (False, True)
-    project.write({"huge.py": f'API_KEY = "{value[::-1]}"\n'})
-    assert "withheld" in output_of(
-        project, f"{sys.executable} -c 'import huge as x; print(x.API_KEY)'"
-    )
+
+
+@pytest.mark.parametrize("padding", [0, 100_000])
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ('API_KEY = "{}"', token()[4:]),
+        ('PASSWORD = "{}"', "hunter22"),
+        ('PASSWORD = "{}"', "a=b;c:9!x"),
+        ('PASSWORD = "{}"', "red cat in 2 hats"),
+        ('URL = "postgres://app:{}@db/shop"', "my-pw-17"),
+    ],
+)
+@pytest.mark.usefixtures("slow_scan")
+def test_a_bare_secret_from_a_file_that_the_scan_did_not_reach(project, line, value, padding):
+    filler = "count = 1234567\n" * padding
+    project.write({"huge.py": "", "far/away.py": f"{filler}{line.format(value)}\n{filler}"})
+    start = len(filler) + line.index("{")
+    read = f'open("far/aw" "ay.py").read()[{start}:][:{len(value)}]'
+    sent = output_of(project, f"""{sys.executable} -c 'print("Trying", {read}, "now")'""")
+    assert (value in sent, "Trying NOVA_SECRET_" in sent) == (False, True)
+
+
+@pytest.mark.usefixtures("slow_scan")
+def test_output_is_withheld_if_a_file_with_its_words_is_out_of_reach(project):
+    project.write({"huge.py": 'PASSWORD = "hunter22"\n'})
+    assert "withheld" not in output_of(project, f"{sys.executable} -c 'print(7**9)'")
+    shown = f"{sys.executable} -c 'import huge as x; print(x.PASSWORD)'"
+    assert "withheld" in output_of(project, shown)
+
+
+@pytest.mark.parametrize("others", [0, 50_000])
+def test_parts_of_a_private_text_of_any_size(project, others):
+    log = "12:01 mail to=ada@example.org failed: the patient has moved to a hospice\n"
+    log += "ValueError: the list of orders is empty\n" + "12:02 all is well today\n" * others
+    notes = '{\n"note": "owes rent since spring",\n' + '"state": "nothing new here",\n' * others
+    project.write({"customers/app.log": log, "customers/notes.json": notes})
+    script = 'print("Writing to ada" "@example.org, who owes rent" " since spring; all well")\n'
+    project.write({"report.py": script})
+    cut = "grep -rho 'the patient.*' . --include=*.log"
+    sent = output_of(project, f"{sys.executable} report.py", cut)
+    assert [each for each in ("ada@", "rent since", "hospice") if each in sent] == []
+    assert "Writing to [private], who [private]; all well" in sent
 
 
 def test_a_large_private_file_that_git_tracks(project, monkeypatch):

@@ -36,8 +36,8 @@ def check(data, folder):
         reach.roams(command, [])
     printed, found = f"{text}\n{PRIVATE_LINE}\n{text}", set()
     theirs = [private_lines.PrivateText(f"{PRIVATE_LINE}\n{text[:500]}", is_settings=True)]
-    output, clock = private_lines.Haystack(printed), private_lines.Clock()
+    output, clock = private_lines.Haystack(printed, has_cut_lines=True), private_lines.Clock()
     output.collect(found, theirs, clock)
-    output.collect_excerpts(found, theirs, clock, lines=True)
+    output.collect_excerpts(found, theirs, clock)
     masked = condensed(private_lines.folded(private_lines.without(printed, found)))
     assert PRIVATE_LINE not in masked.split("\n")

@@ -22,10 +22,15 @@ from nova_core.masking import git_output, private_lines, reach
 from nova_core.masking.copies import Copies, Written
 from nova_core.masking.environment import learn_variables, looks_random
 from nova_core.masking.past_versions import Blobs, PastVersions, repositories_of
-from nova_core.masking.private_files import PrivateFiles, holds_rows, is_container, parts_of
+from nova_core.masking.private_files import (
+    PrivateFiles,
+    holds_rows,
+    is_container,
+    parts_of,
+)
 from nova_core.masking.private_lines import Clock, Haystack, OutOfTime, PrivateText
-from nova_core.masking.rows import RowMarks
 from nova_core.masking.secrets import DetectorFailed, Secrets
+from nova_core.masking.traces import Traces, passages
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
 from nova_core.project.loans import OtherProjects
 from nova_core.project.skim import skim
@@ -40,7 +45,6 @@ WITHHELD = "[The output is withheld: Nova could not finish checking it for priva
 _LARGEST_BYTES = 1024 * 1024
 _MOST_NAMED = 200
 _PATH_WORD = re.compile(r"[\w./\\@+-]+")
-_LONG_WORD = re.compile(r"[A-Za-z0-9]{12,}")
 _OF_SECRETS = re.compile(r"(?i)\.env|secret|credential|passw")
 _SETTINGS = re.compile(
     r"(?i)^\.|env|secret|cred|passw|token|setting|conf|local|^id_|"
@@ -93,8 +97,10 @@ class OutputCheck:
             self._repository = self.files.seen_from(outer[0])
         learn_variables(self.secrets)
         pasts = self._pasts_of(command, folder)
+        # Not after any command, or an error would be lost that a private log has too.
+        output = Haystack(printed, has_cut_lines=reach.cuts_lines(command))
         try:
-            is_checked = self._search(found, Haystack(printed), command, folder, pasts, clock)
+            is_checked = self._search(found, output, command, folder, pasts, clock)
         except (OutOfTime, GitFailed):
             is_checked = False
         bare = printed if reach.reach_of(command) == "any file" else ""  # Git shows names too
@@ -157,7 +163,7 @@ class OutputCheck:
         for text in self._every_version(named, pasts):
             output.collect(found, [text], clock)
             output.collect_cuttings(found, [text], clock)
-        unread = self._search_small(found, output, command, clock) - named
+        unread = self._search_small(found, output, clock) - named
         if reads == "tracked files" and unread and pasts:
             unread = {file for past in pasts for file in past.tracked(unread)}
         if reads != "no file":
@@ -171,17 +177,14 @@ class OutputCheck:
             (version for past in pasts for version in past.of(files)),
         )
 
-    def _search_small(
-        self, found: set[str], output: Haystack, command: str, clock: Clock
-    ) -> set[Path]:
+    def _search_small(self, found: set[str], output: Haystack, clock: Clock) -> set[Path]:
         """Those that are kept in memory. Gives the files that this leaves unread."""
         kept = self._private.kept
         try:
             large = self._survey(clock)
         finally:
             output.collect(found, kept.values(), Clock())
-        # Not after any command, or an error would be lost that a private log has too.
-        output.collect_excerpts(found, kept.values(), clock, lines=reach.cuts_lines(command))
+        output.collect_excerpts(found, kept.values(), clock)
         for (file, *_), text in kept.items():  # a part of a key may be printed too
             for value in filter(looks_random, text.values) if is_secret_file(file) else ():
                 self.secrets.remember(value)
@@ -195,14 +198,15 @@ class OutputCheck:
         versions: dict[Path, Blobs],
         clock: Clock,
     ) -> None:
-        for file in files:
-            for part in parts_of(file, binary=is_container(file)):
-                output.collect(found, [] if is_container(file) else [part], clock)
-                output.collect_rows(found, [part], clock, tables=holds_rows(file))
-        for top, past in self._pasts.items():
-            for part in past.texts(versions.get(top, {})):
+        for file in filter(is_container, files):
+            output.collect_rows(found, parts_of(file, binary=True), clock, tables=True)
+        texts = ((parts_of(file), holds_rows(file)) for file in files if not is_container(file))
+        past = ((each.texts(versions.get(top, {})), False) for top, each in self._pasts.items())
+        for parts, tables in chain(texts, past):
+            for part in parts:
                 output.collect(found, [part], clock)
-                output.collect_rows(found, [part], clock, tables=False)
+                output.collect_excerpts(found, [part], clock)
+                output.collect_rows(found, [part], clock, tables=tables)
 
     def _survey(self, clock: Clock) -> list[Path]:
         """Note the hidden settings, and keep the small private files. Gives the large ones."""
@@ -265,8 +269,8 @@ class OutputCheck:
     def _learn_secrets(self, mentioned: list[str], printed: str) -> bool:
         """The likeliest files come first, then the rest for as long as the time allows.
 
-        False if it did not reach all whose names speak of secrets, or that may hold a random word
-        of what was printed.
+        False if it did not reach all whose names speak of secrets, or that share words with what
+        was printed.
         """
         clock, visible = Clock(), set(self.files.paths())
 
@@ -276,39 +280,50 @@ class OutputCheck:
         ranked = sorted(visible.union(self._hidden_settings), key=rank)
         telling = [path for path in ranked if _OF_SECRETS.search(path.rpartition("/")[2])]
         pending = dict.fromkeys([*telling, *mentioned, *ranked])
+        large = set[str]()
         with suppress(OutOfTime):
             for path in clock.timed([*pending]):
-                self._learn_file(path, hidden=path not in visible)
+                if not self._learn_file(path, hidden=path not in visible):
+                    large.add(path)
                 del pending[path]
-        if pending:
-            self.ui.report(events.Trouble("Some files are yet to be searched for secrets."))
-        return pending.keys().isdisjoint(telling) and self._learn_from(pending, printed, visible)
+        left = large.union(pending) if printed else ()
+        return pending.keys().isdisjoint(telling) and self._learn_from(left, printed, visible)
 
     def _learn_from(self, paths: Collection[str], printed: str, visible: set[str]) -> bool:
-        """Those that hold a random word of the output. Finding them is quicker than a detector."""
-        words = filter(looks_random, set(_LONG_WORD.findall(printed)) if paths else ())
-        marks, clock = RowMarks({"": words}), Clock()
-        skimmed = skim(self.files.root, sorted(paths) if marks.lines else (), _LARGEST_BYTES)
+        """From those that share words with the output, and of a large one from such passages."""
+        traces, clock = Traces(printed), Clock()
+        skimmed = skim(self.files.root, sorted(paths), _LARGEST_BYTES)
         try:
             for path, data in clock.timed(skimmed):
-                text = (data or b"").replace(b"\0", b"").decode("latin-1")  # UTF-16 too
-                if data is None or any(marks.within(text, clock.timed)):
-                    self._learn_file(path, hidden=path not in visible)
+                hidden = path not in visible
+                if data is not None:
+                    if traces.are_in(data, clock):
+                        self._learn_file(path, hidden=hidden)
+                elif self._learn_file(path, hidden=hidden):
+                    continue
+                elif not hidden or _OF_SECRETS.search(path):  # what Git ignores may be gigabytes
+                    for text in clock.timed(passages(parts_of(self.files.root / path))):
+                        if traces.are_in(text.encode(errors="replace"), clock):
+                            self.secrets.learn(text, path, hidden=hidden)
         except OutOfTime:
             return False
         return True
 
-    def _learn_file(self, path: str, *, hidden: bool) -> None:
+    def _learn_file(self, path: str, *, hidden: bool) -> bool:
+        """False if it is too large for that."""
         try:
             # A program follows a link such as .env -> ../shared/.env too.
             status = os.stat(f"{self.files.root}{os.sep}{path}")
             if self._learnt.get(path) != (stamp := (status.st_size, status.st_mtime_ns)):
                 file = self.files.root / path
                 limit = MAX_FILE_BYTES if self.files.forms.of(path) else _LARGEST_BYTES
+                if status.st_size > limit:
+                    return False
                 data = read_regular(file.resolve() if hidden else file, limit, path)
                 self.secrets.learn(self.files.forms.to_scan(path, data or b""), path, hidden=hidden)
                 self._learnt[path] = stamp
         except DetectorFailed:
             raise
         except (NovaError, OSError):
-            return  # binary, huge or gone
+            pass  # binary or gone
+        return True

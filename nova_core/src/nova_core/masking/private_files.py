@@ -131,7 +131,9 @@ def parts_of(file: Path, *, binary: bool = False) -> Iterator[PrivateText]:
     """A file's text, some megabytes at a time. With `binary`, also that within a container."""
     if os.path.isfile(long_path(file)):
         with suppress(OSError), open_to_read(long_path(file), 0) as stream:
-            yield from _parts_within(stream) if binary else parts_in(stream)
+            for part in _parts_within(stream) if binary else parts_in(stream):
+                part.is_settings = _is_settings(file)
+                yield part
 
 
 def _parts_within(stream: IO[bytes]) -> Iterator[PrivateText]:

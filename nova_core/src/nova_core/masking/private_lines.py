@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -24,7 +24,7 @@ _SETTING = re.compile(
     r"""^[ \t-]*(?:export )?["']?[\w.:/@-]+["']? *[=:] *(?:"([^"\n]+)"|'([^'\n]+)'|(\S.*))""",
     re.MULTILINE,
 )
-_CELL = re.compile(r"""[^\s,;|"'<>=(){}\[\]](?:[^\t\n,;|"'<>=(){}\[\]]*+)""")
+_CELL_ENDS = "\t,;|\"'<>=(){}[]"
 _LONE_WORD = re.compile(r"[\d.:T -]{,19}|[a-z]{,11}|[A-Z]{,11}")
 _USUAL_VALUE = re.compile(
     r"(?i)[\d.]{,7}|(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)[:\d/]*|production|development"
@@ -65,7 +65,7 @@ class PrivateText:
     text: str
     is_settings: bool = False
     is_small: bool = True
-    """Then parts of its lines are looked for too."""
+    """Then it may be kept, and its values are worth listing once for every output."""
 
     @cached_property
     def values(self) -> set[str]:
@@ -79,8 +79,8 @@ class PrivateText:
 class Haystack:
     """A text in which many lines are looked for. Most are ruled out without a step in Python."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, *, has_cut_lines: bool = False) -> None:
+        self.text, self._has_cut_lines = text, has_cut_lines
 
     @cached_property
     def _anchors(self) -> set[str]:
@@ -96,8 +96,10 @@ class Haystack:
     def collect(self, found: set[str], texts: Iterable[PrivateText], clock: Clock) -> None:
         """Add to `found` the lines and values of these texts that stand in this one."""
         for text in clock.timed(texts):
-            for piece in clock.timed(self._candidates(text.pieces)):
-                if piece not in found and self._has(piece, is_value=piece in text.values):
+            values = text.values if text.is_small else self._values_of_large(text)
+            pieces = text.pieces if text.is_small else [*text.pieces, *values]
+            for piece in clock.timed(self._candidates(pieces)):
+                if piece not in found and self._has(piece, is_value=piece in values):
                     found.add(piece)
 
     def collect_cuttings(self, found: set[str], texts: Iterable[PrivateText], clock: Clock) -> None:
@@ -121,18 +123,32 @@ class Haystack:
                 Haystack("\n".join({row for _, row in hits})).collect_cuttings(found, [text], clock)
                 found.update(mark if mark in row else row for mark, row in hits)
 
-    def collect_excerpts(
-        self, found: set[str], texts: Iterable[PrivateText], clock: Clock, *, lines: bool
-    ) -> None:
-        """What is too long to be part of these texts by chance: the ends of a value whose middle
-        is left out, as by pytest, and with `lines` any line, as of `grep -o`.
-        """
+    def collect_excerpts(self, found: set[str], texts: Iterable[PrivateText], clock: Clock) -> None:
+        """Add what is too long to be part of these texts by chance."""
+        texts = [*texts] if self._excerpts else []
+        whole = "\n".join(text.text for text in texts)
+        likely: Iterable[str] = self._excerpts
+        if not all(text.is_small for text in texts):
+            likely = (mark for mark, _ in self._excerpt_marks.within(whole, clock.timed))
+        found.update(x for x in clock.timed(likely) if x not in found and x in whole)
+
+    def _values_of_large(self, text: PrivateText) -> set[str]:
+        """Those that may stand here. Among so many, any lone word would be one."""
+        values = values_of(text.text, is_settings=text.is_settings, sieve=self._candidates)
+        return {x for x in values if not _LONE_WORD.fullmatch(x) or _is_telling(x)}
+
+    @cached_property
+    def _excerpts(self) -> set[str]:
+        """The ends of a value whose middle is left out, as by pytest, and lines as of `grep -o`."""
         ends = (end for match in _SHORTENED.finditer(self.text) for end in match.groups())
         parts = {part.strip() for end in ends for part in re.split(r"\\[nr]", end)}
         excerpts = {part for part in parts if len(part) >= _SHORTEST_END}
-        excerpts |= {line for line in self.lines if lines and len(line) >= _SHORTEST_EXCERPT}
-        whole = "\n".join(text.text for text in texts) if excerpts else ""
-        found.update(x for x in clock.timed(excerpts) if _WORD.search(x) and x in whole)
+        excerpts |= {x for x in self.lines if self._has_cut_lines and len(x) >= _SHORTEST_EXCERPT}
+        return set(filter(_WORD.search, excerpts))
+
+    @cached_property
+    def _excerpt_marks(self) -> RowMarks:
+        return RowMarks({"": self._excerpts})
 
     @cached_property
     def _telling(self) -> set[str]:
@@ -173,26 +189,29 @@ class Haystack:
 
 
 def _cells_of(text: str) -> list[str]:
-    return list(map(str.rstrip, _CELL.findall(text)))
+    for end in _CELL_ENDS:  # far quicker than a pattern
+        text = text.replace(end, "\n")
+    return list(filter(None, lines_of(text)))
 
 
 def lines_of(text: str) -> list[str]:
     return list(map(str.strip, text.split("\n")))
 
 
-def values_of(text: str, *, is_settings: bool) -> set[str]:
+def values_of(
+    text: str, *, is_settings: bool, sieve: Callable[[list[str]], Iterable[str]] = set
+) -> set[str]:
     """The parts of lines that a program may print alone, and that tell something by themselves."""
-    cells = {cell.rstrip() for cell in set(_CELL.findall(text))}
-    values = {
-        cell
-        for cell in cells
-        if (_PERSONAL.fullmatch(cell) and not _DATE.match(cell))
-        or (len(cell) >= 12 and " " not in cell and looks_random(cell))
-    }
-    for setting in _SETTING.finditer(text) if is_settings else ():
-        value = setting[setting.lastindex or 0].partition(" #")[0].rstrip(" \r,")
-        values.add("" if _USUAL_VALUE.fullmatch(value) else value)
+    values = set(filter(_is_telling, sieve(_cells_of(text))))
+    settings = set(map("".join, _SETTING.findall(text))) if is_settings else ()
+    plain = [setting.partition(" #")[0].rstrip(" \r,") for setting in settings]
+    values.update(value for value in sieve(plain) if not _USUAL_VALUE.fullmatch(value))
     return {value for value in values if len(value) >= _SHORTEST}
+
+
+def _is_telling(cell: str) -> bool:
+    is_personal = _PERSONAL.fullmatch(cell) and not _DATE.match(cell)
+    return bool(is_personal or (len(cell) >= 12 and " " not in cell and looks_random(cell)))
 
 
 def without(text: str, pieces: Iterable[str]) -> str:

@@ -19,7 +19,7 @@ from nova_core.system.records import Signer, sha256
 PLACEHOLDER = re.compile(r"NOVA_SECRET_[0-9a-f]{8}")
 REDACTED = "[secret]"
 _LINE_CONTENT = re.compile(r"\S(?:[^\n]*\S)?")
-_FRAGMENT = re.compile(
+FRAGMENT = re.compile(
     r"(?<=\.\.\.)[\w+/=-]{6,}|(?<![\w+/-])[\w+/-]{6,}+(?=\.\.\.)"
     r"|\b(?=[a-zA-Z]*+\d)(?=\d*+[a-zA-Z])[a-zA-Z\d]{12,}+"
 )
@@ -239,7 +239,7 @@ class Secrets:
         doubtful = "\n".join(
             x for x, kind in self._seen.items() if kind == DOUBTFUL and " " not in x
         )
-        for match in _FRAGMENT.finditer(text):
+        for match in FRAGMENT.finditer(text):
             if match[0] not in self._seen and (match[0] in known or match[0] in doubtful):
                 kind = "part-of-a-secret" if match[0] in known else DOUBTFUL
                 yield Finding(kind, match.start(), match.end())
