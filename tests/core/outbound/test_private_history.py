@@ -118,6 +118,7 @@ def test_the_rows_of_a_database_or_an_archive(project, name, is_named):
         "row",
         "'|'.join(map(str, row))",
         "'   '.join(map(str, row))",
+        "' \\N{BOX DRAWINGS LIGHT VERTICAL} '.join(map(str, row))",
         "json.dumps(dict(zip(['id', 'who', 'age', 'has'], row)))",
     ],
 )
@@ -266,6 +267,31 @@ def test_parts_of_a_private_text_of_any_size(project, others):
     sent = output_of(project, f"{sys.executable} report.py", cut)
     assert [each for each in ("ada@", "rent since", "hospice") if each in sent] == []
     assert "Writing to [private], who [private]; all well" in sent
+
+
+@pytest.mark.parametrize("named", ["", "customers/a.db"])
+@pytest.mark.parametrize("gap", [" ", "|"])
+def test_no_cell_of_a_known_row_is_left(project, named, gap):
+    with closing(sqlite3.connect(project.root / "customers/a.db")) as database, database:
+        database.execute("CREATE TABLE t (who, mail, town, owes)")
+        database.execute("INSERT INTO t VALUES ('Jane Roe', 'jane@example.org', 'Leeds', 106.13)")
+    script = (
+        "import sqlite3\nfor row in sqlite3.connect('customers/a.db').execute('SELECT * FROM t'):"
+    )
+    project.write({"report.py": f"{script}\n    print(*row, sep={gap!r})\n"})
+    sent = output_of(project, f"{sys.executable} report.py {named}")
+    assert [each for each in ("Roe", "jane@", "Leeds", "106.13") if each in sent] == []
+    assert "[private]" in sent
+
+
+def test_a_failure_stays_readable_beside_a_log_that_has_it(project):
+    project.write({"app.py": "print(1, 'fail' 'ed, 2 more')\nint('owes' ' rent')\n"})
+    sh(project, f"{sys.executable} app.py 2> customers/app.log || true")
+    project.write({"customers/jobs.yaml": "- state: failed\n" * 9})
+    sent = output_of(project, f"{sys.executable} app.py")
+    kept = ("1 failed", "Traceback (most", "line 2, in <module>", "ValueError: [private]")
+    assert [each for each in kept if each not in sent] == []
+    assert "Traceback" not in output_of(project, "cat customers/app.log")
 
 
 def test_a_large_private_file_that_git_tracks(project, monkeypatch):

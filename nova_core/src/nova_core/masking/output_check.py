@@ -163,11 +163,16 @@ class OutputCheck:
         for text in self._every_version(named, pasts):
             output.collect(found, [text], clock)
             output.collect_cuttings(found, [text], clock)
-        unread = self._search_small(found, output, clock) - named
+        of_named = set(found)
+        unread = self._search_small(found, output, clock)
+        unread = (unread - named) | set(filter(holds_rows, named))
         if reads == "tracked files" and unread and pasts:
             unread = {file for past in pasts for file in past.tracked(unread)}
         if reads != "no file":
             self._search_large(found, output, unread, large_versions, clock)
+        kept = of_named | private_lines.less_traces(found)
+        found.clear()
+        found |= kept
         return not (named and reach.encodes(command))
 
     def _every_version(self, files: set[Path], pasts: list[PastVersions]) -> Iterable[PrivateText]:

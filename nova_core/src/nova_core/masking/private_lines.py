@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +25,13 @@ _SETTING = re.compile(
     r"""^[ \t-]*(?:export )?["']?[\w.:/@-]+["']? *[=:] *(?:"([^"\n]+)"|'([^'\n]+)'|(\S.*))""",
     re.MULTILINE,
 )
-_CELL_ENDS = "\t,;|\"'<>=(){}[]"
+_CELL_ENDS = (*"\t,;|\"'<>=(){}[]\u2502\u2503\u2551\u2506", "  ")
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w.-]+\.[A-Za-z]{2,}")
+_MOST_REPEATS = 3
+_OF_A_TRACE = re.compile(
+    r"""Traceback \(most recent call last\):$|File "[^"]+", line \d+, in [\w<>.]+$"""
+    r"|at (?:[\w$.<>/]+ ?\(\S+:\d+\)|\S+:\d+:\d+)$|[\w.]*(?:Error|Exception)(?:: |$)"
+)
 _LONE_WORD = re.compile(r"[\d.:T -]{,19}|[a-z]{,11}|[A-Z]{,11}")
 _USUAL_VALUE = re.compile(
     r"(?i)[\d.]{,7}|(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)[:\d/]*|production|development"
@@ -156,12 +163,13 @@ class Haystack:
 
     @cached_property
     def _marks(self) -> RowMarks:
-        return RowMarks({x: self._telling.intersection(_cells_of(x)) for x in self.lines})
+        return RowMarks({x: values_of(x, is_settings=False) for x in self.lines})
 
     @cached_property
     def _table_marks(self) -> RowMarks:
-        rows = ((line, _cells_of(line)) for line in self.lines)
-        return RowMarks({x: self._telling.intersection(row) | marks_of(row) for x, row in rows})
+        return RowMarks(
+            {x: values_of(x, is_settings=False) | marks_of(_cells_of(x)) for x in self.lines}
+        )
 
     @cached_property
     def _parts(self) -> set[str]:
@@ -202,16 +210,26 @@ def values_of(
     text: str, *, is_settings: bool, sieve: Callable[[list[str]], Iterable[str]] = set
 ) -> set[str]:
     """The parts of lines that a program may print alone, and that tell something by themselves."""
-    values = set(filter(_is_telling, sieve(_cells_of(text))))
-    settings = set(map("".join, _SETTING.findall(text))) if is_settings else ()
-    plain = [setting.partition(" #")[0].rstrip(" \r,") for setting in settings]
-    values.update(value for value in sieve(plain) if not _USUAL_VALUE.fullmatch(value))
+    cells = [*sieve(_cells_of(text))]
+    values = set(filter(_is_telling, cells))
+    values.update(_ADDRESS.findall(" ".join(cell for cell in cells if "@" in cell)))
+    settings = map("".join, _SETTING.findall(text)) if is_settings else ()
+    plain = Counter(setting.partition(" #")[0].rstrip(" \r,") for setting in settings)
+    for value in sieve([*plain]):
+        is_category = plain[value] > _MOST_REPEATS and _LONE_WORD.fullmatch(value)  # as "failed"
+        values.add("" if is_category or _USUAL_VALUE.fullmatch(value) else value)
     return {value for value in values if len(value) >= _SHORTEST}
 
 
 def _is_telling(cell: str) -> bool:
     is_personal = _PERSONAL.fullmatch(cell) and not _DATE.match(cell)
     return bool(is_personal or (len(cell) >= 12 and " " not in cell and looks_random(cell)))
+
+
+def less_traces(pieces: Iterable[str]) -> set[str]:
+    """A log has the frames and the kinds of error that a program prints anew. They hold no data."""
+    left = (x[trace.end() :] if (trace := _OF_A_TRACE.match(x)) else x for x in pieces)
+    return set(filter(None, left))
 
 
 def without(text: str, pieces: Iterable[str]) -> str:

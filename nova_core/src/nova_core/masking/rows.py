@@ -15,7 +15,7 @@ _LONGEST_MARK = 80
 _MARKS_AT_ONCE = 250  # with thousands, RE2 is a hundred times slower
 _LETTER = re.compile(r"[^\W\d_]")
 _NO_TEXT = re.compile(r"(?ai)-?\d{1,18}(?:\.\d+)?|none|null")
-_COLUMNS = re.compile(r"  +|^:|:(?: |$)")
+_COLUMNS = re.compile(r"^:|:(?: |$)")
 
 
 class RowMarks:
@@ -54,13 +54,21 @@ def marks_of(cells: list[str]) -> set[str]:
     """
     cells = [part.strip() for cell in cells for part in _COLUMNS.split(cell) if part.strip()]
     marks = {cell for cell in cells if len(cell) >= _SHORTEST_PHRASE and _LETTER.search(cell)}
+    # Cells may have only a space between them. Short words run together by chance, as "user name".
+    words = [word for cell in cells for word in cell.split()]
+    marks |= {x for x in _stretches(words) if len(x) > _SHORTEST_PHRASE and len(words) > len(cells)}
     for values in (cells, cells[::2], cells[1::2]):
-        texts = [at for at, cell in enumerate(values) if not _NO_TEXT.fullmatch(cell)]
-        runs = [values[a : b + 1] for a, b in pairwise(texts)]
-        marks.update(b"".join(map(_stored, run)).decode(errors="replace") for run in runs)
-        if len(values) > 1 and (texts or len("".join(values)) >= _SHORTEST_PHRASE):
-            marks.update(map("".join, [values, *runs]))
+        marks |= _stretches(values)
     return {mark for mark in marks if len(_run_together(mark)) >= _SHORTEST}
+
+
+def _stretches(values: list[str]) -> set[str]:
+    texts = [at for at, cell in enumerate(values) if not _NO_TEXT.fullmatch(cell)]
+    runs = [values[a : b + 1] for a, b in pairwise(texts)]
+    marks = {b"".join(map(_stored, run)).decode(errors="replace") for run in runs}
+    if len(values) > 1 and (texts or len("".join(values)) >= _SHORTEST_PHRASE):
+        marks.update(map("".join, [values, *runs]))
+    return marks
 
 
 def _run_together(text: str) -> bytes:
