@@ -284,6 +284,13 @@ def test_no_cell_of_a_known_row_is_left(project, named, gap):
     assert "[private]" in sent
 
 
+@pytest.mark.parametrize("others", [0, 100_000])
+@pytest.mark.parametrize("name", ["a.db", "a.txt"])
+def test_a_name_in_a_sentence(project, name, others):
+    project.write({f"customers/{name}": "3;Jane Roe;7\n" + "9;nobody;0;well\n" * others})
+    assert "Dear [private] owes 7" in output_of(project, "printf 'Dear Jane %s owes 7' Roe")
+
+
 def test_a_failure_stays_readable_beside_a_log_that_has_it(project):
     project.write({"app.py": "print(1, 'fail' 'ed, 2 more')\nint('owes' ' rent')\n"})
     sh(project, f"{sys.executable} app.py 2> customers/app.log || true")

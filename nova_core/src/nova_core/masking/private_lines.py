@@ -3,7 +3,7 @@
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -40,6 +40,9 @@ _USUAL_VALUE = re.compile(
 _NAME = r"[^\W\d_a-z][^\W\d_]++"
 _PERSONAL = re.compile(
     rf"[^\s@]++@[^\s@]+\.\w+|\+?\d(?:[ -]?\d){{8,}}|{_NAME}(?:[ _]{_NAME}){{1,3}}"
+)
+_WITHIN_A_CELL = re.compile(
+    rf"\b(?=({_NAME}[ _]{_NAME}|\d(?:[ -]?\d){{8,}}+|[^\W_]{{12,}}+|[\da-f]{{8}}-[\da-f-]{{27}}))"
 )
 _SHORTENED = re.compile(r"""["']([^"'\n]{,300}?)\.\.\.([^"'\n]{,300})(?=["'\n])""")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -103,7 +106,7 @@ class Haystack:
     def collect(self, found: set[str], texts: Iterable[PrivateText], clock: Clock) -> None:
         """Add to `found` the lines and values of these texts that stand in this one."""
         for text in clock.timed(texts):
-            values = text.values if text.is_small else self._values_of_large(text)
+            values = text.values if text.is_small else self._values_of_large(text, clock)
             pieces = text.pieces if text.is_small else [*text.pieces, *values]
             for piece in clock.timed(self._candidates(pieces)):
                 if piece not in found and self._has(piece, is_value=piece in values):
@@ -139,9 +142,14 @@ class Haystack:
             likely = (mark for mark, _ in self._excerpt_marks.within(whole, clock.timed))
         found.update(x for x in clock.timed(likely) if x not in found and x in whole)
 
-    def _values_of_large(self, text: PrivateText) -> set[str]:
+    def _values_of_large(self, text: PrivateText, clock: Clock) -> set[str]:
         """Those that may stand here. Among so many, any lone word would be one."""
-        values = values_of(text.text, is_settings=text.is_settings, sieve=self._candidates)
+        values = set[str]()
+        if any(self._marks_anywhere.within(text.text, clock.timed)):
+            values = values_of("\n".join(self._candidates(_cells_of(text.text))), is_settings=False)
+        lines = text.text.split("\n") if text.is_settings else ()
+        likely = (x for x in lines if x.rstrip("\r\"', ")[-_SHORTEST:] in self._anchors or "#" in x)
+        values |= values_of("\n".join(likely), is_settings=True)
         return {x for x in values if not _LONE_WORD.fullmatch(x) or _is_telling(x)}
 
     @cached_property
@@ -166,10 +174,12 @@ class Haystack:
         return RowMarks({x: values_of(x, is_settings=False) for x in self.lines})
 
     @cached_property
+    def _marks_anywhere(self) -> RowMarks:
+        return RowMarks({"": _telling_parts(self.text)})
+
+    @cached_property
     def _table_marks(self) -> RowMarks:
-        return RowMarks(
-            {x: values_of(x, is_settings=False) | marks_of(_cells_of(x)) for x in self.lines}
-        )
+        return RowMarks({x: _telling_parts(x) | marks_of(_cells_of(x)) for x in self.lines})
 
     @cached_property
     def _parts(self) -> set[str]:
@@ -206,19 +216,23 @@ def lines_of(text: str) -> list[str]:
     return list(map(str.strip, text.split("\n")))
 
 
-def values_of(
-    text: str, *, is_settings: bool, sieve: Callable[[list[str]], Iterable[str]] = set
-) -> set[str]:
+def values_of(text: str, *, is_settings: bool) -> set[str]:
     """The parts of lines that a program may print alone, and that tell something by themselves."""
-    cells = [*sieve(_cells_of(text))]
+    cells = set(_cells_of(text))
     values = set(filter(_is_telling, cells))
     values.update(_ADDRESS.findall(" ".join(cell for cell in cells if "@" in cell)))
     settings = map("".join, _SETTING.findall(text)) if is_settings else ()
     plain = Counter(setting.partition(" #")[0].rstrip(" \r,") for setting in settings)
-    for value in sieve([*plain]):
-        is_category = plain[value] > _MOST_REPEATS and _LONE_WORD.fullmatch(value)  # as "failed"
+    for value, count in plain.items():
+        is_category = count > _MOST_REPEATS and _LONE_WORD.fullmatch(value)  # as "failed"
         values.add("" if is_category or _USUAL_VALUE.fullmatch(value) else value)
     return {value for value in values if len(value) >= _SHORTEST}
+
+
+def _telling_parts(text: str) -> set[str]:
+    """Its values, and those that a program has put into a sentence."""
+    within = filter(_is_telling, set(_WITHIN_A_CELL.findall(text)))
+    return values_of(text, is_settings=False).union(x for x in within if len(x) >= _SHORTEST)
 
 
 def _is_telling(cell: str) -> bool:
