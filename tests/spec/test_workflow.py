@@ -115,6 +115,17 @@ def test_a_requirement_in_the_persons_own_words_needs_no_approval(validated, tmp
     assert validated.in_state("validated") == list(TEXTS)
 
 
+def test_a_persons_edit_elsewhere_does_not_approve_the_models_words(validated, tmp_path):
+    validated("amend", "req-4", "--comment", "Say how often")
+    change = ("framing.requirements", "twice adds", "three times adds")
+    validated("regenerate", replies=[block(*change) + unchanged(*FRAMED[2:])], expect=3)
+    own = edited(*change).replace("shall show income,", "shall show all income,")
+    (path := tmp_path / "requirements.md").write_text(own, "utf-8")
+    validated("amend", "requirements", "--file", path)
+    asked = validated("regenerate", replies=[unchanged(*FRAMED[2:])], expect=3).out
+    assert "approved it: the wording of REQ-004." in asked
+
+
 def test_dependents_cost_no_message_when_their_sources_come_back_the_same(validated):
     validated("amend", "functional", "--comment", "Check the wording")
     result = validated("regenerate", replies=[unchanged(*DESIGNED[:2])])

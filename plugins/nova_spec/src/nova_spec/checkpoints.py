@@ -72,13 +72,15 @@ def _reworded(registry: Registry) -> list[str]:
     """The requirements in which the model has put words that nobody has approved or written."""
     moves = registry.db.select(Transition, artifact=REQUIREMENTS)
     approved = {each.version for each in moves if each.target is State.VALIDATED}
-    versions = registry.db.select(Version, artifact=REQUIREMENTS)
-    known = [x for x in versions if x.version in approved or not x.author.startswith("agent:")]
-    if not known:
-        return []
-    now = registry.document(REQUIREMENTS)
-    before = {each.id: gist(each.text) for each in Document(now.kind, known[-1].content).entries}
-    return [x.id for x in now.entries if x.id in before and before[x.id] != gist(x.text)]
+    now, known, last = registry.document(REQUIREMENTS), dict[str, str](), dict[str, str]()
+    for version in registry.db.select(Version, artifact=REQUIREMENTS):
+        words = {each.id: gist(each.text) for each in Document(now.kind, version.content).entries}
+        if version.version in approved:
+            known = dict(words)
+        elif not version.author.startswith("agent:"):  # they have written only what they changed
+            known.update(words.items() - last.items())
+        last = words
+    return [x.id for x in now.entries if x.id in known and known[x.id] != gist(x.text)]
 
 
 def _baseline(registry: Registry) -> dict[str, str]:
