@@ -30,7 +30,7 @@ _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w.-]+\.[A-Za-z]{2,}")
 _MOST_REPEATS = 3
 _OF_A_TRACE = re.compile(
     r"""Traceback \(most recent call last\):$|File "[^"]+", line \d+, in [\w<>.]+$"""
-    r"|at (?:[\w$.<>/]+ ?\(\S+:\d+\)|\S+:\d+:\d+)$|[\w.]*(?:Error|Exception)(?:: |$)"
+    r"|at (?:[\w$.<>/]+ ?\(\S+:\d+\)|\S+:\d+:\d+)$|[\w.]*(?:Error|Exception): "
 )
 _LONE_WORD = re.compile(r"[\d.:T -]{,19}|[a-z]{,11}|[A-Z]{,11}")
 _USUAL_VALUE = re.compile(
