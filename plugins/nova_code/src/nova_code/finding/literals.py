@@ -18,7 +18,7 @@ def strings(code: str) -> set[str]:
 
 
 def as_key(text: str) -> str:
-    """`--no-color`, `NO_COLOR` and `noColor` are one key, and `|=` another. Empty for what is no key."""
+    """`--no-color`, `NO_COLOR` and `noColor` are one key, and `|=` another. Else empty."""
     if match := _KEY.fullmatch(text):
         return re.sub("[_-]", "", match[1].lower())
     return text if _OPERATOR.fullmatch(text) else ""
