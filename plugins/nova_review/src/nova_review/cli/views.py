@@ -90,7 +90,7 @@ def summary(case: Case) -> str:
         lines.append(judgement.obstacles[0])
     if run.shipping:
         folder = case.path().relative_to(case.workspace.root)
-        lines.append(f"Pull-request text, changelog entry and handoffs: {folder}")
+        lines.append(f"Pull-request text, changelog entry and each role's notes: {folder}")
     return "\n".join(lines)
 
 
