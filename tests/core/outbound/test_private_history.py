@@ -12,8 +12,8 @@ import pytest
 from nova_core.masking import output_check, past_versions
 from nova_core.masking.private_lines import OutOfTime, values_of
 from nova_core.masking.reach import may_lose_labels, reach_of
-from tests.core.driver import token
-from tests.core.outbound.test_private import output_of, sh, shop  # noqa: F401
+from tests.core.driver import command, token
+from tests.core.outbound.test_private import COMMANDS, output_of, sh, shop  # noqa: F401
 
 pytestmark = [pytest.mark.git, pytest.mark.posix]
 
@@ -338,3 +338,18 @@ def test_what_a_command_can_print(line, reach):
 def test_a_long_run_of_letters_is_no_name():
     text = "ACGT" * 2000 + "1\n" + "\u6f22" * 8000 + "\u3002\n__init__\nGrace Hopper"
     assert values_of(text, is_settings=False) == {"Grace Hopper"}
+
+
+@pytest.mark.parametrize(
+    ("change", "is_withheld"),
+    [("rm {}", True), ("mv {} ../gone", True), (": > {}", True), ("echo more >> {}", False)],
+)
+def test_a_large_file_that_is_gone_once_printed_leaves_the_output_unchecked(
+    project, change, is_withheld
+):
+    rows = "".join(f"{n},person {n},somewhere far away\n" for n in range(50_000))
+    project.write({"customers/all.csv": rows})
+    line = f"grep -rh 'person 4242,' .; {change.format('customers/all.csv')}"
+    printing, later = project.fix(command(line), command("cat mail.py"), flags=COMMANDS).sent[1:]
+    assert "far away" not in printing
+    assert (output_check.WITHHELD in printing, "send(example)" in later) == (is_withheld, True)

@@ -27,6 +27,7 @@ from nova_core.masking.private_files import (
     holds_rows,
     is_container,
     parts_of,
+    size_of,
 )
 from nova_core.masking.private_lines import Clock, Haystack, OutOfTime, PrivateText
 from nova_core.masking.secrets import DetectorFailed, Secrets
@@ -60,6 +61,8 @@ class OutputCheck:
     _learnt: dict[str, tuple[int, int]] = field(default_factory=dict)
     """Each file that has been searched for secrets, with its size and time."""
     _hidden_settings: list[str] = field(default_factory=list)
+    _large_before: dict[Path, int] = field(default_factory=dict)
+    """The private files that were too large to keep when the last program began, with sizes."""
     _waived: bool = False
 
     def __post_init__(self) -> None:
@@ -76,7 +79,8 @@ class OutputCheck:
         with suppress(OutOfTime, GitFailed):
             found = clock.timed(self.files.own_files(self.files.stamps))
             private = [folder + name for folder, _, names in found for name in names]
-            self._keep([*self._private.beside_the_project()], private, clock)
+            large = self._keep([*self._private.beside_the_project()], private, clock)
+            self._large_before = {file: size_of(file) for file in large}
         for past in self._pasts_of(command, self.files.root / cwd):
             past.before_program(command, words_of(command))
 
@@ -173,7 +177,8 @@ class OutputCheck:
         kept = of_named | private_lines.less_traces(found)
         found.clear()
         found |= kept
-        return not (named and reach.encodes(command))
+        has_lost = any(size_of(file) < size for file, size in self._large_before.items())
+        return not ((has_lost and reads != "no file") or (named and reach.encodes(command)))
 
     def _every_version(self, files: set[Path], pasts: list[PastVersions]) -> Iterable[PrivateText]:
         return chain(
