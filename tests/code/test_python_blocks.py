@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from nova_code.finding.pieces import File
 from nova_code.finding.python_blocks import python_rows
 
 AWKWARD = '''\
@@ -80,3 +81,9 @@ def test_a_bracket_left_open_hides_no_later_definition():
 def test_endless_nesting_is_cut_short():
     text = "".join(f"{' ' * depth}class C{depth}:\n" for depth in range(2000))
     assert python_rows(text)[0] == (1, 2000, "class", "C0")
+
+
+def test_a_docstring_left_open_ends_with_the_file():
+    text = 'def half_written():\n    """It adds\n'
+    assert python_rows(text) == [(1, 2, "function", "half_written")]
+    assert File("a.py", text, [], is_test=False).comments.lines == {2}

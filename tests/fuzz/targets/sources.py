@@ -47,8 +47,9 @@ def check(data, folder):
     # The grammars run in C, in a process that is ended if they hang, so they are left out here.
     faults(NAMES[len(data) % 4], None, text)
     assert simplified("c", text).count("\n") == text.count("\n")
-    assert all(each.first <= each.last for each in outline(None, "a.unknown", text))
     name = ("a.py", "a.c", "a.rb")[len(data) % 3]
-    pieces = File(name, text, outline(None, "a.unknown", text), is_test=False).pieces
+    definitions = outline(None, name.replace(".c", ".unknown"), text)
+    assert all(1 <= each.first <= each.last <= text.count("\n") + 1 for each in definitions)
+    pieces = File(name, text, definitions, is_test=False).pieces
     assert all(a.first <= a.last < b.first for a, b in pairwise(pieces))
     clues(text, ["src/a.py"])

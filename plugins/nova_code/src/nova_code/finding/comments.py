@@ -36,7 +36,7 @@ def _spans(path: str, text: str, lines: list[str]) -> Iterator[tuple[int, int, b
     has_blocks = language or splitext(path)[1] in _WITH_BLOCKS
     pattern = STRING_OR_COMMENT if language == "python" else _C_LIKE if has_blocks else _HASHED
     line, at = 1, 0
-    for match in pattern.finditer(text):
+    for match in pattern.finditer(text.removesuffix("\n")):
         if language == "python" and not match.lastgroup:
             continue
         line, at = line + text.count("\n", at, match.start()), match.start()

@@ -22,7 +22,7 @@ Row = tuple[int, int, str, str]
 
 
 def python_rows(text: str) -> list[Row]:
-    code = "\n" + STRING_OR_COMMENT.sub(_emptied, text)
+    code = "\n" + STRING_OR_COMMENT.sub(_emptied, text.rstrip())
     return list(_within(code, 0, len(code), 0, _ANY, _DEEPEST))
 
 
