@@ -131,6 +131,11 @@ def test_huge_files_are_named_in_advance_and_sent_last(nova):
     assert second.index("FILE app.py") < second.index("FILE huge.txt")
 
 
+def test_a_huge_file_in_utf_16_is_named_too(nova):
+    (nova.root / "dump.sql").write_text("SELECT 1;\n" * 5000, "utf-16", newline="")
+    assert "by range: dump.sql (100 KB)\n" in nova.fix().sent[0]
+
+
 def test_an_at_word_that_is_no_sendable_file_never_stops_the_task(nova):
     nova.write({"i.bin": b"\x89PNG\0\0", "huge.txt": numbered(30_000)})
     result = nova.fix(

@@ -15,6 +15,7 @@ from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
 from nova_core.history.setup import CONTEXT
+from nova_core.masking.private_files import is_binary
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.dependencies import dependency_folders
 from nova_core.project.files import ProjectFiles
@@ -39,7 +40,6 @@ _MOST_FOLDERS = 6
 _MOST_LARGE = 8
 _MOST_MEASURED = 5000
 _LARGE_BYTES = 45_000
-_SAMPLE = 8000
 _NOT_SOURCE = (".svg", ".pdf", ".lock")
 
 
@@ -186,14 +186,9 @@ class FirstMessage:
                 size = long_path(self.files.root / path).lstat().st_size
                 if size > _LARGE_BYTES and not path.lower().endswith(_NOT_SOURCE):
                     sizes.append((size, path))
-        texts = (each for each in sorted(sizes, reverse=True) if self._is_text(each[1]))
+        texts = (x for x in sorted(sizes, reverse=True) if not is_binary(self.files.root / x[1]))
         largest = list(islice(texts, _MOST_LARGE))
         return [gate.words(prompts.large_files(largest))] if largest else []
-
-    def _is_text(self, path: str) -> bool:
-        with suppress(OSError), long_path(self.files.root / path).open("rb") as file:
-            return b"\0" not in file.read(_SAMPLE)
-        return False
 
     def _instructions(self, gate: Gate, room: int) -> list[Cleared]:
         parts: list[Cleared] = []
