@@ -199,3 +199,19 @@ def test_one_near_test_does_not_open_the_other_tests_before_the_source():
     paths = [f"{folder}file_{n}.py" for folder in folders for n in range(10)] + ["src/a.py"]
     tree = render_tree(paths, 1500, near=["tests/pkg9/file_1.py"])
     assert all(f"{folder}: file_0.py" in tree for folder in ["tests/pkg9/", *folders[10:]])
+
+
+def test_a_long_stretch_is_not_parted_beside_its_best_match(nova):
+    nova.write({"long.py": "".join(f"value_{n} = {n}\n" for n in range(1, 581))})
+    starts = sorted(range(1, 581, 20), key=lambda first: abs(first - 290))
+    nova.finders = {"fixed": Finder(*(("long.py", first, first + 19) for first in starts))}
+    message = nova.fix(flags=AUTO).sent[0]
+    assert "".join(f"value_{n} = {n}\n" for n in range(261, 321)) in message
+    assert all(f"value_{n} = {n}\n" in message for n in range(1, 581))
+
+
+def test_the_tree_opens_the_best_matchs_folder_before_those_of_lesser_ones():
+    crowded = [f"lib/tests/a_test_with_a_long_name_{n}.rs" for n in range(150)]
+    others = [f"lib/src/{name}/m{n}.rs" for name in ("io", "net", "task") for n in range(5)]
+    near = ["lib/src/task/m1.rs", crowded[0]]
+    assert "lib/src/task/: m0.rs m1.rs" in render_tree([*crowded, *others], 600, near=near)

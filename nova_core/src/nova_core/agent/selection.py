@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from nova_core.chat.items import FileLines
 from nova_core.contracts import events
@@ -45,14 +45,18 @@ class SelectedLines:
             yield first, last, ", ".join(filter(None, [remarks.get(first), endings.get(last)]))
 
     def _segments(self, excerpts: list[Excerpt], starts: list[int]) -> Iterator[tuple[int, int]]:
+        """What is too long for one segment is parted where the code on both sides matters least."""
+        rank = {start: at for at, start in enumerate(starts)}
+        dullness = {below: min(rank[above], rank[below]) for above, below in pairwise(sorted(rank))}
         for first, last in self.ranges(excerpts):
-            # What is too long for one segment is parted before the least likely excerpt.
             while not self._is_one_segment(first, last):
-                cuts = sorted(n for n in starts if first < n and self._is_one_segment(first, n - 1))
+                cuts = [n for n in dullness if first < n and self._is_one_segment(first, n - 1)]
                 if not cuts:
                     break
-                enough = [n for n in cuts if self._is_one_segment(n, last)] or cuts[-1:]
-                cut = max(enough, key=starts.index)
+                # An early cut would only call for another.
+                late = cuts[len(cuts) // 2 :]
+                enough = [n for n in cuts if self._is_one_segment(n, last)]
+                cut = max([*enough, *late], key=dullness.__getitem__)
                 yield first, cut - 1
                 first = cut
             yield first, last

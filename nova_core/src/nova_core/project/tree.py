@@ -49,7 +49,7 @@ def render_tree(
 ) -> str:
     """List the paths beneath `folder`, folding what does not fit into `budget` characters.
 
-    The folders of the `near` files open first, and minor folders last.
+    The folders of the `near` files open first, above all the first one's, and minor folders last.
     """
     prefix = "".join(f"{n}/" for n in folder.replace("\\", "/").split("/") if n not in ("", "."))
     folders = _group(paths, prefix)
@@ -108,9 +108,10 @@ def _unfold(top: _Folder, budget: int, near: Sequence[str]) -> None:
     holding = {path[: path.rfind("/") + 1] for path in near}
     leading = {path[: at + 1] for path in holding for at, each in enumerate(path) if each == "/"}
     spare = budget - len(_heading(top) + _rest(top.total))
-    turns = [(0, top.total, top.path, top, 0)]
+    nearest = near[0] if near else ""
+    turns = [(False, 0, top.total, top.path, top, 0)]
     while turns:
-        level, _, _, folder, opening = heapq.heappop(turns)
+        _, level, _, _, folder, opening = heapq.heappop(turns)
         if not (before := folder.listed):
             if spare < opening:
                 continue
@@ -128,10 +129,11 @@ def _unfold(top: _Folder, budget: int, near: Sequence[str]) -> None:
             turn = own_level + _wait(child.path[len(folder.path) :])
             if child.path in leading:
                 turn = -_HEAD_START if child.path in holding else -1
-            heapq.heappush(turns, (turn, child.total, child.path, child, extra))
+            may_wait = not nearest.startswith(child.path)
+            heapq.heappush(turns, (may_wait, turn, child.total, child.path, child, extra))
         if folder.covered < folder.total:
             later = 1 + _MINOR_WAIT * (level == -1 and is_minor(folder.path))
-            heapq.heappush(turns, (level + later, folder.total, folder.path, folder, 0))
+            heapq.heappush(turns, (True, level + later, folder.total, folder.path, folder, 0))
 
 
 def _wait(name: str) -> int:
