@@ -170,6 +170,13 @@ def test_doctor_fails_only_for_the_provider_in_use(nova):
     assert "FAIL Provider: claude-web" in nova.run("doctor").out
 
 
+def test_doctor_gives_a_remedy_once_for_all_that_need_it(nova):
+    nova.configure(browser={"executablePath": "absent"})
+    shown = nova.run("doctor").out
+    assert "gemini-web: can't be used, as for chatgpt-web" in shown
+    assert shown.count("browser.executablePath") == 1
+
+
 def test_completion_offers_commands_and_options(nova, monkeypatch):
     assert "_NOVA_COMPLETE" in nova.run("completion", "powershell").out
     monkeypatch.setenv("_NOVA_COMPLETE", "bash_complete")

@@ -57,11 +57,13 @@ def doctor(context: click.Context, as_json: bool, project: Path | None) -> None:
     found = list(dict.fromkeys([*advice[:2], *essentials, *advice[2:]]))
     if as_json:
         show_json(terminal, [_as_json(each) for each in found])
+    first_with = {each.remedy: each for each in reversed(found)}
     for each in [] if as_json else found:
         mark = "ok  " if each.set_up else "-   "
         mark = mark if not each.remedy else "FAIL" if each in essentials else "note"
-        remedy = f"\n     {each.remedy}" if each.remedy else ""
-        terminal.show(f"{mark} {each.subject}: {each.detail}{remedy}")
+        first = first_with[each.remedy]
+        remedy = f"\n     {each.remedy}" if first is each else f", as for {first.subject}"
+        terminal.show(f"{mark} {each.subject}: {each.detail}{each.remedy and remedy}")
     context.exit(1 if any(each.remedy for each in essentials) else 0)
 
 

@@ -64,7 +64,7 @@ class WebProvider(Provider):
             return None
         return Route(
             f"{self.description} that Nova drives: `nova model use {site}`. The site's terms"
-            " restrict that, and you could lose your account.",
+            " forbid or restrict that, and you could lose your account.",
             risks_account=True,
         )
 
