@@ -7,12 +7,14 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import mean, median
 
 from benchmarks._project import NOVA, project, quiet_app
 from nova_core.system.records import write_record
 from nova_core.testing import ScriptedProvider
 
 GIB = 1024**3
+_TURNS = 3
 
 
 def history(operations: int) -> float:
@@ -91,10 +93,14 @@ def rewound(files: int) -> float:
 
 
 def compare(what: str, measure: Callable[[int], float], usual: int) -> None:
-    small, large = (min(measure(size) for _ in range(2)) for size in (usual, usual * 10))
+    """Ten usual runs take turns with a large one, since one short run is at the mercy of luck."""
+    measure(usual)  # loads the modules
+    turns = [(mean(measure(usual) for _ in range(10)), measure(usual * 10)) for _ in range(_TURNS)]
+    small, large = map(median, zip(*turns, strict=True))
+    ratios = sorted(large / small for small, large in turns)
     print(
         f"{what}: {usual:,} in {small:.2f} s of CPU, {usual * 10:,} in {large:.2f} s,"
-        f" ratio {large / small:.1f} (target about 10)"
+        f" ratio {median(ratios):.1f}, from {ratios[0]:.1f} to {ratios[-1]:.1f} (target about 10)"
     )
 
 

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from nova_core.changes.commands import Commands
 from tests.compatibility.recording import record
-from tests.core.driver import create, patch, reply
+from tests.core.driver import create, need, patch, reply
+
+NEED_INFO = reply("NEED_INFO", question="Which?")
 
 
 def interrupt(*arguments, **options):
@@ -23,6 +25,8 @@ def use_sessions(nova, home, monkeypatch):
         nova.fix(asked, task="In a command", flags=("--approve", "command"))
     proposed = patch(create("b.txt", "two"), lastCommand="echo last > last.txt")
     nova.fix(proposed, task="At a patch", answers=[interrupt])
+    nova.write({"read.txt": "three\n"})
+    nova.fix(need("read.txt"), NEED_INFO, task="After reading", answers=[interrupt])
 
 
 if __name__ == "__main__":

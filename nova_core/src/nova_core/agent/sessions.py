@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from nova_core.chat.sender import Received
-from nova_core.chat.thread import Thread
+from nova_core.chat.thread import ChatState, Thread
 from nova_core.contracts.providers import Reply
 from nova_core.errors import NovaError
 from nova_core.masking.secrets import Secrets
@@ -20,7 +20,7 @@ from nova_core.project.files import ProjectFiles
 from nova_core.state.folder import StateFolder
 from nova_core.state.stored import Id, Stored, foreign
 from nova_core.system.files import read_text, write_atomic
-from nova_core.system.records import locked, new_id, now, read_record, sha256, write_record
+from nova_core.system.records import Record, locked, new_id, now, read_record, sha256, write_record
 from nova_core.tools.base import Rules
 
 Phase = Literal["send", "wait", "reply", "patch", "done", "failed"]
@@ -39,7 +39,7 @@ class StoredReply(Stored):
 
 
 class Session(Thread):
-    newest_format = 2
+    newest_format = 3
 
     id: Id = Field(default_factory=new_id)
     created_at: datetime = Field(default_factory=now)
@@ -64,9 +64,21 @@ class Session(Thread):
         running = record.get("commandRunning", False) and record.get("phase") == "reply"
         return record | {"cursor": {"latest": latest, "commandRunning": running}}
 
+    def to_record(self) -> Record:
+        apart: dict[str, Any] = {"chat": {"known"}, "in_flight": {"once_delivered": {"known"}}}
+        record = self.model_dump(mode="json", by_alias=True, exclude=apart)
+        record["chat"]["known"] = _as_texts(self.chat)
+        if self.in_flight:
+            record["inFlight"]["onceDelivered"]["known"] = _as_texts(self.in_flight.once_delivered)
+        return {"version": self.newest_format} | record
+
     @property
     def status(self) -> str:
         return self.phase.upper() if self.phase in ("done", "failed") else "OPEN"
+
+
+def _as_texts(chat: ChatState) -> dict[str, str]:
+    return {path: known.as_text for path, known in chat.known.items()}
 
 
 @dataclass
@@ -83,8 +95,7 @@ class Sessions:
             if folder.is_relative_to(root) or root.is_relative_to(folder)
         ]
         session.updated_at = now()
-        record = {"version": Session.newest_format, **session.to_record()}
-        write_record(self._path(session.id), self.state.signer.sign(record))
+        write_record(self._path(session.id), self.state.signer.sign(session.to_record()))
 
     def restore_rules(self, session: Session) -> None:
         root, kept = self.files.root, session.private_rules

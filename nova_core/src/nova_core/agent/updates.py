@@ -107,11 +107,12 @@ class Updates:
         if held := ", ".join(outbox.release_files()):
             outbox.add(Note(text=f"Given as they were before a command changed them: {held}"))
         coming = {each.path for each in outbox.files if each.span == (1, None)}
+        moment = time.time_ns()
         for path, known in (chat.first_read | chat.known).items():
-            first, moment = chat.first_read.get(path), time.time_ns()
             has_no_news = path in chat.known and path not in chat.told_outdated
             if has_no_news and self._memory.is_unchanged(path, known.sha256):
                 continue
+            first = chat.first_read.get(path)
             with suppress(NovaError):
                 data = self.files.read(path)
                 now = None if data is None else sha256(data)

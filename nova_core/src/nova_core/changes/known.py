@@ -1,5 +1,10 @@
 """What a model has seen of a file."""
 
+from functools import cached_property
+from typing import Any
+
+from pydantic import ConfigDict, model_validator
+
 from nova_core.state.stored import Stored
 from nova_core.system.records import sha256
 
@@ -9,9 +14,26 @@ _KEPT_BYTES = 32 * 1024 * 1024
 class Known(Stored):
     """The lines that it was sent, of the version with this hash."""
 
+    model_config = ConfigDict(frozen=True)
+
     sha256: str
     ranges: list[tuple[int, int]] = []
     whole: bool = False
+
+    @cached_property
+    def as_text(self) -> str:
+        """Made once, since a task saves all that it has read several times for each message."""
+        spans = (f"{first}-{last}" for first, last in self.ranges)
+        return " ".join([self.sha256, "whole" if self.whole else "part", *spans])
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, stored: Any) -> Any:
+        if not isinstance(stored, str):
+            return stored
+        digest, extent, *spans = stored.split()
+        ranges = [span.split("-") for span in spans]
+        return {"sha256": digest, "whole": extent == "whole", "ranges": ranges}
 
 
 class Versions:

@@ -195,12 +195,13 @@ def _mark_as_seen(chat: ChatState, item: FileLines, pieces: list[Piece]) -> None
         return
     version = piece.part.source.sha256
     earlier = chat.known.get(item.path)
-    same = earlier and earlier.sha256 == version
-    known = earlier.model_copy(deep=True) if earlier and same else Known(sha256=version)
-    chat.known[item.path] = known
-    if chat.first_read.get(item.path, known).sha256 == version:
-        chat.first_read[item.path] = known
+    if not earlier or earlier.sha256 != version:
+        earlier = Known(sha256=version)
+    ranges = [*earlier.ranges]
     following = pieces[item.done].segment if item.done < len(pieces) else None
     if piece.segment and not (following and following.first == piece.segment.last):
-        known.ranges.append((piece.segment.first, piece.segment.last))
-    known.whole = known.whole or not missing_ranges(1, piece.lines, known.ranges)
+        ranges.append((piece.segment.first, piece.segment.last))
+    whole = earlier.whole or not missing_ranges(1, piece.lines, ranges)
+    known = chat.known[item.path] = Known(sha256=version, ranges=ranges, whole=whole)
+    if chat.first_read.get(item.path, known).sha256 == version:
+        chat.first_read[item.path] = known
