@@ -82,7 +82,8 @@ def environment() -> dict[str, str]:
     return inherited | {
         "WINEPREFIX": str(PREFIX),
         "WINEDEBUG": os.environ.get("WINEDEBUG", "-all"),
-        "WINEDLLOVERRIDES": "mscoree=;mshtml=;winemenubuilder.exe=;winedbg.exe=",
+        # With winedevice, each look at a file takes two to three times as long.
+        "WINEDLLOVERRIDES": "mscoree=;mshtml=;winemenubuilder.exe=;winedbg.exe=;winedevice.exe=",
         "WINEPATH": r"C:\Python;C:\Python\Library\bin;C:\Git\mingw64\bin",
         "LC_ALL": "C.UTF-8",  # without it Wine can't spell the host's file names
     }
