@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from nova_code.finding.python_blocks import python_rows
 from nova_code.languages import DATA, language_of
+from nova_code.parsing import Row
 from nova_code.worker import Worker
 
 KEYWORDS = (
@@ -76,8 +77,8 @@ def name_opened_by(lines: list[str]) -> str:
     return (match[2] or match[3]) if match else ""
 
 
-def _by_indentation(lines: list[str]) -> list[tuple[int, int, str, str]]:
-    rows: list[tuple[int, int, str, str]] = []
+def _by_indentation(lines: list[str]) -> list[Row]:
+    rows: list[Row] = []
     opened: list[tuple[int, int, str, str]] = []
     filled = 0
     for number, line in enumerate([*lines, "."], 1):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from nova_code.parsing import LONG_FUNCTION, Row
+
 # Closing quotes are optional, or a string left open would be read again from each quote in it.
 STRING_OR_COMMENT = re.compile(
     r"""(?=["'\#])(?:(?P<long>"{3}(?s:[^"\\]++|\\.|"(?!""))*+"{0,3}"""
@@ -15,10 +17,7 @@ _DEFINITION = r"\n([ \t]*+)(?:@|(?:async +)?(?P<kind>def|class) +(?P<name>\w+)"
 _ANNOTATION = r"(?<!\belse)(?<!\btry)(?<!\bexcept)(?<!\bfinally):"
 _LOCAL = re.compile(f"{_DEFINITION})")
 _ANY = re.compile(rf"{_DEFINITION}|(?:\w++\.)*+(?P<value>\w++) *+(?:=(?!=)|{_ANNOTATION}))")
-_LONG_FUNCTION = 60
 _DEEPEST = 20
-
-Row = tuple[int, int, str, str]
 
 
 def python_rows(text: str) -> list[Row]:
@@ -49,7 +48,7 @@ def _within(
             yield from _within(code, start, end, first, _ANY, levels - 1)
         elif match["kind"]:
             yield decorated or first, line, "function", match["name"]
-            if line - (decorated or first) > _LONG_FUNCTION:
+            if line - (decorated or first) > LONG_FUNCTION:
                 yield from _within(code, start, end, first, _LOCAL, levels - 1)
         decorated = 0 if match.lastgroup else decorated or first
 

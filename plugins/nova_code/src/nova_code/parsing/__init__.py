@@ -2,3 +2,9 @@
 
 Fault = tuple[int, str]
 """A line, and a few words that never quote the file: they may go to a model unchecked."""
+
+Row = tuple[int, int, str, str]
+"""A definition's first and last line, its kind and its name."""
+
+LONG_FUNCTION = 60
+"""An outline goes into a function of more lines than this."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from nova_code.parsing import LONG_FUNCTION, Row
 from nova_code.parsing.grammars import parse
 
 _KINDS = {
@@ -33,15 +34,12 @@ _FUNCTIONS = {"arrow_function", "function_expression", "generator_function", "fu
 _NEED_A_BODY = ("_specifier", "mod_item")
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property", "type")
 _WRAPPERS = ("template_declaration", "export_statement")
-_LONG_FUNCTION = 60
 # A macro that stands alone, or before a declaration's type, leads the grammar astray.
 _SPECIFIER_MACRO = re.compile(
     r"^([ \t]*+(?:(?:inline|static|template <[^<>\n]*>) )?)(?:[A-Z][A-Z\d]*+_[A-Z\d_]++ ?)+"
     r"(?=$(?!\n\s*[,})]|\n\w+\()|[a-z][\w:]*[ <][\w*&]|template)",
     re.MULTILINE,
 )
-
-Row = tuple[int, int, str, str]
 
 
 def outline(language: str, text: str) -> list[Row]:
@@ -67,7 +65,7 @@ def _within(parent: Node, *, is_local: bool) -> Iterator[Row]:
         first, last = outer.start_point[0] + 1, node.end_point[0] + bool(node.end_point[1])
         yield first, last, kind, _receiver(node) + name
         is_code = kind in ("function", "method", "value")
-        if not is_code or last - first > _LONG_FUNCTION:
+        if not is_code or last - first > LONG_FUNCTION:
             yield from _within(node, is_local=is_code)
 
 
