@@ -169,6 +169,23 @@ def test_an_exclamation_mark_takes_files_away(nova, places, meant):
     assert replaced_in(nova, ["src/a.ts", "src/gen/b.ts", "!notes.md"], *places) == meant
 
 
+@pytest.mark.parametrize(
+    ("place", "meant"),
+    [
+        ("./*.ts", ["a.ts"]),
+        (r".\*.ts", ["a.ts"]),
+        ("./gen", []),
+        ("!./a.*", ["src/a.ts", "src/gen/b.ts"]),
+    ],
+)
+def test_a_leading_dot_means_the_top_folder(nova, place, meant):
+    assert replaced_in(nova, ["a.ts", "src/a.ts", "src/gen/b.ts"], place) == meant
+
+
+def test_a_space_after_a_comma_in_braces_is_no_part_of_a_name(nova):
+    assert replaced_in(nova, ["a/x", "b/x", "c/x"], "!{a, b}/**") == ["c/x"]
+
+
 def test_accents_match_however_they_are_composed(nova):
     folder = "re\u0301sume\u0301"
     nova.write({f"{folder}/a.md": "cafe\u0301 cafe\n"})

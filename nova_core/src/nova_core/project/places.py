@@ -136,7 +136,7 @@ def _files_at(files: ProjectFiles, place: str) -> list[str]:
             return found
     paths = files.paths()
     names = list(map(_composed, paths))
-    start = "" if "/" in glob else "**/"
+    start = "" if "/" in glob or place.startswith(("./", ".\\")) else "**/"
     plain = _with_plain_brackets(glob.removeprefix("/"), names)
     choices = [start + one for one in islice(expand_braces(plain), _MAX_CHOICES)]
     try:

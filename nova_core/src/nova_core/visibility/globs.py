@@ -120,7 +120,7 @@ def expand_braces(glob: str) -> Iterator[str]:
         yield glob
         return
     for ending in expand_braces(tail):
-        yield from (head + choice + ending for choice in choices.split(","))
+        yield from (head + choice.strip() + ending for choice in choices.split(","))
 
 
 def _written_out(found: re.Match[bytes], ignore_case: bool) -> bytes:
