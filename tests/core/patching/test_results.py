@@ -79,6 +79,11 @@ def test_a_module_that_is_called_makefile_is_none():
     assert patched("try:\n", "@@\n try:\n+    a\n", "makefile.py") == "try:\n    a\n"
 
 
+def test_a_script_for_make_is_a_makefile():
+    before = "#!/usr/bin/make -f\n%:\n"
+    assert patched(before, "@@\n %:\n+    dh $@\n", "debian/rules") == f"{before}\tdh $@\n"
+
+
 def test_a_new_makefile_gets_tabs_too():
     assert changed({}, "Makefile\n" + fence("a:\n  b\n", "make")) == {"Makefile": "a:\n\tb\n"}
 

@@ -24,9 +24,11 @@ _COLUMN_GAP = re.compile(" {2,}")
 def needed_tabs(path: str, old: Sequence[str], new: Sequence[str], settle: Settle) -> list[Splice]:
     """What puts tabs into the new lines that have spaces in their place."""
     name = path.lower().rpartition("/")[2]
-    if _MAKEFILE.fullmatch(name) and not is_file_name(name):  # which `makefile.py` is
+    runner = new[0] if new and new[0].startswith("#!") else ""
+    is_makefile = _MAKEFILE.fullmatch(name) and not is_file_name(name)  # which `makefile.py` is
+    if is_makefile or re.search(r"\bg?make\b", runner):
         mended = dict(_recipes(new))
-    elif _SHELL.search(name) or (new and re.match(r"#!.*sh\b", new[0])):
+    elif _SHELL.search(name) or re.search(r"sh\b", runner):
         mended = dict(_text_ends(new))
     elif name.endswith((".tsv", ".tab")):
         mended = dict(_columns(old, new))
