@@ -68,7 +68,7 @@ _WAY_TO_A_STRING = re.compile(
           | [\w.]{1,40}\([^()\n]{0,80}?\bdefault[ ]?=[ ]?
           | (?:[^\n;\#(),{}=]|\([^()\n]{0,80}\)){1,80}?
             (?: (?:\?\?|\|\||\?:|[ ]or|[ ]else|\?[ ][\w.$]+[ ]:|(?<=['"]\))[ ]\{)[ ]
-              | \.(?:unwrap_or|orElse|getOrElse)\( )
+              | \.(?:unwrap_or|orElse|getOrElse)\w*\((?:\|\w*\|[ ]|\(\)[ ]->[ ])? )
           | )
       # A function that only gives it
       | (?:[ ]=[ ])?\((?:self|cls|void)?\)[\w:>?&'.,\[\] -]{0,50}?
@@ -297,7 +297,13 @@ class _Governor:
         if not (command := _SETS.search(self.before)):
             return
         is_alone = not command[0].strip()
-        if is_alone and (self.source is not Source.SETTINGS or self.name.lower() == "pass"):
+        # Gradle and Ruby call a setter with no brackets.
+        is_call = self.holds is Holds.PASSWORD and self.text.startswith(("'", '"'), start)
+        if (
+            is_alone
+            and not is_call
+            and (self.source is not Source.SETTINGS or self.name.lower() == "pass")
+        ):
             return
         for span in self._word(start):
             is_quoted = self.text[span[0] - 1] in "\"'"
