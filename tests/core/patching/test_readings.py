@@ -84,6 +84,26 @@ def test_a_section_or_a_bare_name_can_disagree_with_the_number(before, heading):
     assert len(readings({"f.py": before}, reply)) == 2
 
 
+@pytest.mark.parametrize(
+    ("opener", "heading"),
+    [
+        ("int {}(void)\n{{", "two()"),
+        ("def {}", "two"),
+        ("def {}(\n  a,\n):", "two"),
+        ("def {}(a, b):", "def two(...):"),
+        ("def {}(self):", "Cart.two"),
+        ("func (c *Cart) {}(n int) {{", "func (c Cart) two()"),
+        ("# {}\n", "two"),
+    ],
+)
+def test_a_heading_disagrees_however_it_spells_the_name(opener, heading):
+    before = "".join(f"{opener.format(name)}\n  x\n\n" for name in ("one", "two"))
+    first, second = (row for row, line in enumerate(before.split("\n"), 1) if line == "  x")
+    hunk = "@@ -{0},1 +{0},1 @@ " + heading + "\n-  x\n+  y\n"
+    landings = readings({"f.py": before}, diff(hunk.format(first)))
+    assert landings[1:] == [patched(before, hunk.format(second))]
+
+
 def test_exact_indentation_decides_only_if_something_else_agrees():
     before, hunk = "if a:\n  x\n  if b:\n    x\n  z\n", "@@\n-  x\n+  y\n"
     assert len(readings({"f.py": before}, diff(hunk))) == 2

@@ -8,7 +8,7 @@ from nova_core.patching.edits import match_key
 from nova_core.patching.place.indentation import indent_of
 from nova_core.patching.place.indexed_file import MOST_MATCHES, IndexedFile
 
-_OPENS = re.compile(r"[:{]\s*$")
+_DEFINED = re.compile(r"\w+(?=\()|(?<=\w[.#])\w+$|(?<=::)\w+$")
 _TITLE = re.compile(r"#+(?= )|\[(?=\[?[\w. \"-]+\]\]?\s*$)")
 
 
@@ -30,13 +30,20 @@ class HeadingIndex:
         return self._scopes[headings]
 
     def mentioning(self, headings: tuple[str, ...]) -> list[range]:
-        """The blocks whose first line holds the last heading, as `def read():` holds `read`."""
+        """The blocks whose first line has the last heading's name, the `read` of `File.read()`."""
         if not headings:
             return []
-        name = re.compile(rf"(?<![\w.]){re.escape(headings[-1].rstrip('():{ '))}(?!\w)")
+        defined = _DEFINED.search(headings[-1])
+        wanted = defined[0] if defined else headings[-1].rstrip("():{ ")
+        name = re.compile(rf"(?<![\w.]){re.escape(wanted)}(?!\w)")
         lines = self._file.lines
-        rows = [row for row, line in enumerate(lines) if _OPENS.search(line) and name.search(line)]
+        rows = [row for row, line in enumerate(lines) if name.search(line) and self._opens(row)]
         return [range(row, self._block_end(row)) for row in rows[:MOST_MATCHES]]
+
+    def _opens(self, row: int) -> bool:
+        line, below = [*self._file.lines[row : row + 2], ""][:2]
+        has_body = len(indent_of(below)) > len(indent_of(line)) or below.strip() == "{"
+        return has_body or line.rstrip().endswith((":", "{")) or bool(_TITLE.match(line))
 
     @cached_property
     def _sorted_keys(self) -> list[str]:
