@@ -208,6 +208,9 @@ def test_a_sure_placeholder_has_no_reading():
         ("README.md", "# Tool\n\n", "```\npip install tool\n```\n\nMIT\n"),
         ("README.md", "# Tool\n1. Run it\n", "   ```\n   tool\n   ```\n2. Done\n"),
         ("README.md", "# Tool\nOutput\n", "```\nAll tests passed.\n```\nMIT\n"),
+        ("README.md", "# Tool\n## Usage\n", "```\n\ntool\n\n```\nMIT\n"),
+        ("README.md", "# Tool\n## Files\n", "```\nmain.py\n```\nMIT\n"),
+        ("README.md", "# Tool\nLayout\n", "```\nsrc/\n  main.py\n```\nMIT\n"),
         ("a.py", 'HELP = """\n', '```\n\ntool\n```\n"""\n'),
         ("a.rb", "puts <<TEXT\n", "```\nnone\n```\nTEXT\n"),
         ("a.yml", "text: |\n", "  ```\n  log\n  ```\nmore: 1\n"),
@@ -243,6 +246,11 @@ def test_what_is_indented_in_a_file_is_its_content(margin, text):
 def test_a_bare_block_after_a_file_is_no_part_of_it(name, between):
     reply = f"{name}\n```\nfiles: src/*\n```\n{between}```\nnpm test\n```\n"
     assert changed({}, reply) == {name: "files: src/*\n"}
+
+
+def test_a_name_alone_between_two_blocks_begins_the_next_file():
+    reply = "a.txt\n```\nflask\n```\nb.py\n```\nb = 1\n```\n"
+    assert changed({}, reply) == {"a.txt": "flask\n", "b.py": "b = 1\n"}
 
 
 def test_a_first_comment_names_a_path_with_spaces_only_in_a_folder_that_exists():

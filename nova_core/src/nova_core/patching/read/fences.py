@@ -68,8 +68,9 @@ def _may_open(name: str, lines: Sequence[str], start: int, end: int, partner: in
     in_string = not prose and any(content.count(quotes) % 2 for quotes in ('"""', "'''"))
     if lines[end].startswith(" ") or in_string:
         return True
-    if prose and (above.endswith(_COLONS) or (below and not above)):
+    if prose and (above.endswith(_COLONS) or above.startswith("#") or (below and not above)):
         return True
     # Prose stands apart from the blocks around it, or leads in to the next.
-    leads_in = last.rstrip("*").endswith(_COLONS) or lone_file_name(last)
+    may_list_files = prose and partner > end + 2
+    leads_in = last.rstrip("*").endswith(_COLONS) or (lone_file_name(last) and not may_list_files)
     return bool(below and last and partner > end + 1 and not leads_in)
