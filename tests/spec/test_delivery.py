@@ -54,7 +54,9 @@ def test_the_matrix_follows_a_patch_through_tests_undo_and_a_second_try(validate
     assert "The data never leaves the computer" in prompt
     [done] = implementations(validated)
     assert (done["status"], done["files"], done["tests"]) == ("APPLIED", ["importer.py"], "passed")
-    assert f"{done['operation']} APPLIED | importer.py | passed" in validated("matrix").out
+    table = validated("matrix").out
+    assert "| Patch | Files | Tests |" in table
+    assert f"{done['operation']} APPLIED | importer.py | passed" in table
     assert "importer.py / passed" in validated("matrix", "--format", "mermaid").out
     assert not validated("implement", "REQ-004").prompts
     assert validated.sandbox.run("undo", "--yes").status == 0

@@ -87,6 +87,11 @@ def test_the_default_provider_falls_back_to_the_only_real_one_or_asks(nova, monk
     assert json.loads(nova.read(".nova_agents/config.json"))["defaultProvider"] == "claude-web"
 
 
+def test_status_counts_tasks_by_that_name(nova):
+    nova.run("fix", "x", "--provider", "mock")
+    assert "Tasks 1, the latest" in " ".join(nova.run("status").out.split())
+
+
 def test_model_use_takes_an_alias(nova):
     nova.run("model", "use", "gemini")
     assert [

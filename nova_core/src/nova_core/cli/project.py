@@ -62,7 +62,7 @@ def show_status(app: App, as_json: bool = False) -> None:
         ("Project", f"{app.root}{'' if facts['initialized'] else ' (not set up yet)'}"),
         ("Provider", facts["provider"]),
         ("Files", f"{facts['files']:,} that a model can ask for"),
-        ("Sessions", f"{facts['sessions']}{current}"),
+        ("Tasks", f"{facts['sessions']}{current}"),
         ("Patches", patches or "none"),
         ("history.git", facts["historyGit"]),
         ("Approved", ", ".join(facts["approvals"]) or "nothing in advance"),

@@ -13,7 +13,6 @@ from nova_spec.registry.registry import NOVA, Registry
 from nova_spec.trace import Delivery, Row, Trace
 
 _COLUMNS = ("Requirement", "Title", "Priority", "State", "Specification", "Architecture", "Gaps")
-_PATCH_COLUMNS = ("Operation", "Files", "Tests")
 # Where a spreadsheet may start a cell: it splits at `;` or a tab in many countries.
 _FORMULA = re.compile('(?<![^;\t])(?=\\s*"?[=+\\-@\uff1d\uff0b\uff0d\uff20])')
 
@@ -25,13 +24,14 @@ def record(registry: Registry) -> None:
 
 
 def as_markdown(trace: Trace) -> str:
-    return _table((*_COLUMNS, *_PATCH_COLUMNS), _all_cells(trace))
+    return _table((*_COLUMNS, "Patch", "Files", "Tests"), _all_cells(trace))
 
 
 def as_csv(trace: Trace) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
-    writer.writerow((*_COLUMNS, *_PATCH_COLUMNS))
+    # Programs read these names, so a patch has the one that it has in the JSON.
+    writer.writerow((*_COLUMNS, "Operation", "Files", "Tests"))
     writer.writerows(
         [cell and _FORMULA.sub("'", cell) for cell in row] for row in _all_cells(trace)
     )
