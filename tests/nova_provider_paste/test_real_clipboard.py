@@ -107,6 +107,7 @@ def test_a_cancelled_message_is_replaced_by_its_correction(nova, shell, desktop)
         "explain @",
     ]
     assert ledger(nova) == [False, True, False, False, True]
+    assert [each["delivered"] for each in nova.run("sent", "--json").json()] == [True, False, True]
     assert len(list((nova.state / "output").glob("*-message.txt"))) == 1
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import nova_core
-from nova_core.api import SecretDetector
+from nova_core.api import QuotaReached, SecretDetector
 from nova_core.outbound.channel import assemble
 from nova_core.plugins import Plugins
 from nova_core.testing import ScriptedProvider
@@ -255,6 +255,13 @@ def test_the_ledger_says_what_went_where(nova):
     recent = nova.run("usage", "--since", "7d", "--json").json()
     assert [each["messages"] for each in recent["tasks"]] == [2, 1]
     assert nova.run("usage", "--since", "soon").status == 2
+
+
+def test_the_ledger_has_a_message_that_was_refused_though_it_is_not_counted(nova):
+    nova.fix(need("app.py"), QuotaReached("None left.", delivered=False))
+    assert [each["delivered"] for each in nova.run("sent", "--json").json()] == [True, False]
+    assert "No model had it" in nova.run("sent").out.partition("app.py")[0]
+    assert nova.run("usage", "--json").json()["messages"] == 1
 
 
 def test_secrets_scan_reads_a_named_folder_whole(nova):

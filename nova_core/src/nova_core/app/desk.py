@@ -195,7 +195,7 @@ class Desk:
     def _task_answered_by(self, text: str) -> Task | None:
         sessions = self.tasks.sessions
         for entry in reversed(self.ledger.entries()):
-            if entry.message_id in text and entry.task in sessions.ids():
+            if entry.delivered and entry.message_id in text and entry.task in sessions.ids():
                 session = sessions.load(entry.task)
                 return self.tasks.resume(session) if session.rules.standalone else None
         return None

@@ -46,6 +46,8 @@ def sent(app: App, since: str | None, as_json: bool) -> None:
     for entry in entries:
         size = counted(entry.characters, "character")
         lines.append(f"{local_time(entry.time)}  {entry.provider}  {size}  {entry.task}")
+        if not entry.delivered:
+            lines.append("    No model had it, but the provider may have.")
         for source in entry.sources:
             span = ":{}-{}".format(*source.lines) if source.lines else ""
             name = f"{source.path or source.kind}{span}"
@@ -62,7 +64,7 @@ def usage(app: App, since: str | None, as_json: bool) -> None:
 
 
 def show_usage(app: App, since: str | None, as_json: bool = False) -> None:
-    entries = _entries(app, since or None)
+    entries = [entry for entry in _entries(app, since or None) if entry.delivered]
     by_provider = _totals(entries, "provider", lambda entry: entry.provider)
     by_task = _totals(entries, "task", lambda entry: entry.task)
     if as_json:

@@ -127,9 +127,7 @@ class Channel:
 
     def withdraw(self, message_id: str) -> None:
         """Record that a message which was handed to the person never went out."""
-        for entry in self.ledger.entries():
-            if entry.message_id == message_id:
-                self.ledger.add(entry.model_copy(update={"delivered": False}))
+        self.ledger.withdraw(message_id)
         self.budget.used = max(self.budget.used - 1, 0)
 
     def close(self) -> None:

@@ -28,6 +28,7 @@ class LedgerEntry(Stored):
     sha256: str
     sources: list[TextSource]
     delivered: bool = True
+    """False if no model had it. A provider that refuses a message has seen it all the same."""
 
 
 class Ledger:
@@ -45,6 +46,11 @@ class Ledger:
         with self._state.lock():
             append_line(self._path, line)
 
+    def withdraw(self, message_id: str) -> None:
+        """Record that nothing of a message left."""
+        for entry in (each for each in self.entries() if each.message_id == message_id):
+            self.add(entry.model_copy(update={"delivered": False, "characters": 0, "sources": []}))
+
     def entries(self) -> list[LedgerEntry]:
         """The messages that went out, or may have, oldest first."""
         path = self._path
@@ -55,4 +61,4 @@ class Ledger:
                 check_version(record, path)
                 entry = LedgerEntry.model_validate(record)
                 entries[entry.message_id] = entry
-        return [entry for entry in entries.values() if entry.delivered]
+        return [entry for entry in entries.values() if entry.delivered or entry.characters]
