@@ -7,10 +7,11 @@ import pytest
 
 from nova_core.api import PatchCheck
 from nova_core.plugins import Plugins
-from tests.core.driver import create, edit, need, patch
+from tests.core.driver import create, edit, need, patch, reply
 
 FIX = edit("app.py", "    return 41", "    return 42")
 WRITE = ("--approve", "write")
+ALL = ("--approve", "all")
 ELSEWHERE = "# mine\ndef answer():\n    return 41\n"
 SAME_LINE = "def answer():\n    return 41  # mine\n"
 
@@ -144,6 +145,17 @@ def test_under_a_standing_approval_faults_go_back_once(nova, faulty):
     assert all(text in result.sent[1] for text in ("line 2", "syntax error", "return oops"))
     assert (len(result.sent), nova.statuses()) == (2, ["REJECTED", "PREPARED"])
     assert (result.status, "oops" in nova.read("app.py")) == (3, False)
+
+
+def test_a_faulty_patch_that_the_model_does_not_mend_stays_prepared(nova, faulty):
+    result = nova.fix(patch(faulty), reply("DONE"), flags=WRITE)
+    assert (result.status, nova.statuses()) == (3, ["PREPARED"])
+    assert "oops" not in nova.read("app.py")
+
+
+def test_a_patch_that_was_mended_is_not_offered_again(nova, faulty):
+    result = nova.fix(patch(faulty), patch(FIX, lastCommand="exit 1"), reply("DONE"), flags=ALL)
+    assert (len(result.sent), result.status, nova.statuses()) == (3, 0, ["REJECTED", "APPLIED"])
 
 
 def test_without_an_approval_a_faulty_patch_is_prepared_like_any(nova, faulty):

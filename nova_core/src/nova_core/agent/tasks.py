@@ -204,7 +204,8 @@ class Tasks:
 
     def _go_on(self, task: Task, outcome: Outcome) -> None:
         advance(task.session, outcome)
-        task.session.repair_rounds, task.answer, task.faults_sent_back = 0, None, False
+        task.session.repair_rounds, task.answer = 0, None
+        task.faults_sent_back, task.unmended = False, ""
         self.sessions.discard_answer(task.session)
 
     def _pending_patch(self, session: Session) -> str | None:

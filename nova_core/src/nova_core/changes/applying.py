@@ -138,10 +138,14 @@ class Applier:
         if self.held_back and self.history.timeline.patch(self.held_back).pending:
             raise Paused(f"The patch has faults. To apply it anyway: nova apply {self.held_back}")
 
-    def offer_after_all(self, rejected: Step) -> Decision:
-        """Offer a rejected patch. If it can't be offered, it stays rejected."""
+    def reopen(self, rejected: Step) -> Step:
         with self.history.editing(rejected.id) as stored:
             stored.status = "PREPARED" if stored.status == "REJECTED" else stored.status
+        return stored
+
+    def offer_after_all(self, rejected: Step) -> Decision:
+        """Offer a rejected patch. If it can't be offered, it stays rejected."""
+        stored = self.reopen(rejected)
         try:
             return self.offer_as_it_fits(stored, must_ask=True)
         except BaseException:
