@@ -182,6 +182,24 @@ def test_a_leading_dot_means_the_top_folder(nova, place, meant):
     assert replaced_in(nova, ["a.ts", "src/a.ts", "src/gen/b.ts"], place) == meant
 
 
+@pytest.mark.parametrize("place", ["!tests/", "!tests", ":!tests", ":(exclude)tests"])
+def test_a_bare_name_is_left_out_at_any_depth_however_that_is_spelled(nova, place):
+    assert replaced_in(nova, ["a.ts", "tests/a.ts", "src/tests/a.ts"], place) == ["a.ts"]
+
+
+@pytest.mark.parametrize("place", ["!test/**", "!(tests)/**", "!lib/tests/**"])
+def test_an_exclusion_that_narrowly_misses_is_refused(nova, place):
+    nova.write({"a.ts": "old\n", "tests/a.ts": "old\n"})
+    result = nova.fix(replacing(swap("old", "new", paths=[place])), reply("DONE"), flags=WRITE)
+    assert "say '!tests'" in result.sent[1]
+    assert nova.read("tests/a.ts") == nova.read("a.ts") == "old\n"
+
+
+def test_an_exclusion_that_is_only_a_precaution_costs_no_message(nova):
+    places = ["!node_modules/**", "!**/test/**", "!**/tests/**", "!*.min.js"]
+    assert replaced_in(nova, ["a.ts", "src/a.ts", "tests/a.ts"], *places) == ["a.ts", "src/a.ts"]
+
+
 def test_a_space_after_a_comma_in_braces_is_no_part_of_a_name(nova):
     assert replaced_in(nova, ["a/x", "b/x", "c/x"], "!{a, b}/**") == ["c/x"]
 

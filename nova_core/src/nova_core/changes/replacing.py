@@ -21,7 +21,7 @@ from nova_core.patching.place.hunk_errors import HunkError, settler
 from nova_core.patching.place.tabs import needed_tabs
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.project.forms import View
-from nova_core.project.places import in_other_worktrees, with_other_worktrees
+from nova_core.project.places import in_other_worktrees, misspelt_exclusions, with_other_worktrees
 from nova_core.protocol.replies import Flag, Names
 from nova_core.system.display import counted
 from nova_core.visibility.paths import printable
@@ -111,6 +111,8 @@ class Replacer:
         paths = with_other_worktrees(files, places, notes)
         self._searched.append(sum(path in places or not governs_nova(path) for path in paths))
         found = {path: data for path in paths if (data := self._read(path, replacement))}
+        if misspelt := misspelt_exclusions(files, places, [*found]):
+            raise PatchRefused(*misspelt)
         unnamed = [path for path in found if path not in places]
         reasons = {
             **dict.fromkeys(files.forms.attributes.binary_among(unnamed), "Git calls it binary"),

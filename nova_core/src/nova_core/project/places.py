@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from nova_core.visibility.paths import MAX_PATH, printable, read_regular
 _MAX_GLOB_LENGTH = 1000
 _MAX_CHOICES = 20
 _FOLDERS_NAMED = 5
+_NEARLY = 0.85
+_NOT = re.compile(r"^(?:!|:[!^]|:\(exclude\))")  # with a colon, as Git spells it
 _PLAIN_BRACKETS = re.compile(r"\\\[([^\[\]\\/]+)\\\]|\[\[\]([^\[\]/]+)(?:\[\]\]|\])")
 _ROUTE = re.compile(r"\[(?:\[.*\]|\.{3}\w+|[A-Za-z_]{2,}\d*)\]")
 
@@ -47,8 +50,24 @@ def with_other_worktrees(files: ProjectFiles, places: Sequence[str], notes: list
         else:
             near = ", ".join(near_matches(files.paths(), place, 3)) if "*" not in place else ""
             notes.append(f"No file at '{printable(place)}'." + (near and f" Near it: {near}."))
+    # As in an ignore file, a bare name is left out at any depth.
+    unwanted += [f"**/{x}" for x in unwanted if not re.search(r"[/\\].", x)]
     left_out = {path for place in unwanted for path in _files_at(files, place)}
     return [path for path in chosen if path not in left_out]
+
+
+def misspelt_exclusions(files: ProjectFiles, places: Sequence[str], paths: list[str]) -> list[str]:
+    """Notes on the `!` places that match nothing, but nearly name a folder of these paths."""
+    folders, notes = {name for path in paths for name in path.split("/")[:-1]}, []
+    for place in _split(files, places)[1]:
+        last = re.findall(r"[\w.-]+", place)[-1:]
+        near = get_close_matches("".join(last), folders, 1, _NEARLY)
+        is_there = os.path.isdir(files.root / place.rstrip("*/"))  # as a hidden folder is
+        if near and not (is_there or _files_at(files, place)):
+            notes.append(
+                f"'!{printable(place)}' leaves no file out. For {near[0]}/, say '!{near[0]}'."
+            )
+    return notes
 
 
 def in_other_worktrees(
@@ -80,9 +99,10 @@ def _split(files: ProjectFiles, places: Sequence[str]) -> tuple[list[str], list[
     def takes_away(place: str) -> bool:
         first = _glob(place).partition("/")[0] + "/"
         named = first[0] == "!" and any(f"{path}/".startswith(first) for path in files.paths())
-        return place.startswith("!") and not named
+        return bool(_NOT.match(place)) and not named
 
-    return [x for x in places if not takes_away(x)], [x[1:] for x in places if takes_away(x)]
+    wanted = [place for place in places if not takes_away(place)]
+    return wanted, [_NOT.sub("", place) for place in places if takes_away(place)]
 
 
 def hidden_folders_note(files: ProjectFiles, places: Sequence[str]) -> str | None:
