@@ -165,6 +165,14 @@ def test_a_models_command_gets_no_secret_variable_unless_a_trusted_setting_names
     assert "5-0" in output_of(shop, line)
 
 
+def test_a_key_is_known_in_the_middle_of_a_variables_name(shop, monkeypatch):
+    for name in ("STRIPE_KEY_TEST", "GH_PAT_WORK", "CACHE_KEY_PREFIX"):
+        monkeypatch.setenv(name, "abcde")
+    assert "0-0-5" in output_of(
+        shop, "echo ${#STRIPE_KEY_TEST}-${#GH_PAT_WORK}-${#CACHE_KEY_PREFIX}"
+    )
+
+
 def test_the_persons_own_commands_keep_their_variables(shop, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "abcde")
     assert "length 5" in shop.shell("!echo length ${#SHOP_TOKEN}").text
