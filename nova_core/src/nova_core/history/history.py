@@ -126,7 +126,7 @@ class History:
         if not patch.pending:
             raise NovaError(
                 f"The patch {patch.id} is {patch.status}, so it can't be applied."
-                f" To land it anew: nova apply --patch {diff_name(patch)}"
+                f" To apply it anew: nova apply --patch {diff_name(patch)}"
             )
         for path in patch.paths:
             files_for(patch, self.files).resolve(path)

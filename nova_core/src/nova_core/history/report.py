@@ -15,7 +15,7 @@ def render_report(operation: Step, remarks: Remarks, diff: str, shown_diff: str)
         "Status": operation.status,
         "Prepared": f"{operation.created_at:%Y-%m-%d %H:%M:%S} UTC",
         "Provider": operation.provider,
-        "Session": operation.session,
+        "Task": operation.session,
         "History commit": operation.commit,
         "Error": operation.error,
     }
