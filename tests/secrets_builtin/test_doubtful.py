@@ -8,6 +8,7 @@ from nova_secrets_builtin.detector import BuiltinDetector
 
 WEAK = ["x7" + "Q!", "Change" + "Me1!", "Пароль" + "Зимы", "hun" + "ter", "ad" + "min", "12" + "34"]
 GOVERNED = [
+    ("README.md", "| User | Password |\n|---|---|\n| kim | @@ |"),
     ("a.py", 'DB_PASSWORD = "@@"'),
     ("a.py", 'connect(host="db", password="@@")'),
     ("a.py", 'API_TOKEN: str = "@@"'),
@@ -123,6 +124,7 @@ GOVERNED = [
     (None, "Server=db;User=kim;Password=@@;"),
 ]
 READABLE = [
+    ("a.md", "| Route | Password |\n|---|---|\n| ssh | required |\n| web | yes |\n| ftp | none |"),
     ("a.md", 'But the password "reset" flow is another matter.'),
     ("a.js", "const token = q[index];\nconst password = q(form);"),
     ("a.py", "tokens = [[first, second]]"),

@@ -69,6 +69,7 @@ class Tables:
         is_file = self._source is Source.TABLE
         is_sure = is_file and not self._follows_row(start, separator, width)
         position = self._line_end + 1
+        is_ruled = separator == "|" and "--" in self._text[position : self._end_of_line(position)]
         while position < len(self._text):
             end = self._end_of_line(position)
             if not _RULE.fullmatch(self._text, position, end):
@@ -78,7 +79,7 @@ class Tables:
                 if len(row) != width and not is_sure:
                     return
                 self._table_end = end
-                yield from self._secrets(row, columns, is_sure)
+                yield from self._secrets(row, columns, is_sure, is_ruled)
             elif end == position and not is_file:
                 return
             position = end + 1
@@ -94,14 +95,14 @@ class Tables:
         return sum(end > start for start, end in row) >= width
 
     def _secrets(
-        self, row: list[Span], columns: dict[int, Holds], is_sure: bool
+        self, row: list[Span], columns: dict[int, Holds], is_sure: bool, is_ruled: bool
     ) -> Iterator[Finding]:
         for index, holds in columns.items():
             value = self._text[slice(*row[index])] if index < len(row) else ""
             is_weak = (
                 self._weak
                 and value
-                and (is_sure or _is_chosen_word(value))
+                and (is_sure or _is_chosen_word(value, is_ruled and holds is Holds.PASSWORD))
                 and self._weak(holds, value)
             )
             if is_weak or (_is_entry(value, holds) if is_sure else _stands_out(value, holds)):
@@ -159,14 +160,15 @@ def _held_by_cell(name: str) -> Holds | None:
     return held_by_any(re.sub(r" \(.*", "", name))
 
 
-def _is_chosen_word(value: str) -> bool:
+def _is_chosen_word(value: str, under_header: bool) -> bool:
     """Whether it is no word of a description, where the text may not be a table of data."""
     is_word = (
         not re.search("[ /]", value)
         and not syntax.is_code(value)
         and not syntax.MEMBER.fullmatch(value)
     )
-    return is_word and (not is_plain(value) or value in words("samples")) and len(value) > 3
+    may_be_chosen = under_header or not is_plain(value) or value in words("samples")
+    return is_word and may_be_chosen and len(value) > 3
 
 
 def _is_entry(value: str, holds: Holds) -> bool:
