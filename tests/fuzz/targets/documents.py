@@ -23,6 +23,7 @@ SEEDS = [
     "BEGIN QUESTIONS\n1. Which year?\n- Why?\nEND QUESTIONS\n",
     json.dumps({"version": 1, "name": "a", "validated": {"input.request": "0"}, "built": [BUILT]}),
     'Requirement,Operation,Files,Tests\nREQ-001,p APPLIED,"a.py, b.py",passed\n',
+    f"Requirement,Operation,Files,Tests\nREQ-001,p APPLIED,{'a' * 300}.py,passed\n",
 ]
 TOKENS = [
     "### ",

@@ -124,12 +124,13 @@ def _built_by_matrix(workspace: Workspace, folder: str) -> Iterator[Built]:
         rows: list[Mapping[str, str]] = list(csv.DictReader(io.StringIO(text), restval=""))
     except csv.Error:
         return
+    visible = set(workspace.files())
     for row in rows:
         if not (ids := re.findall(r"(\S+) APPLIED(?! \(outdated)", row.get("Operation", ""))):
             continue
         paths = row.get("Files", "").split(", ")
         # The patch itself may have deleted some.
-        present = [each for each in paths if (workspace.root / each).is_file()] or paths
+        present = [each for each in paths if each in visible] or paths
         tests = row.get("Tests", "").rpartition(", ")[2]
         footprints = [Footprint(path=each) for each in present]
         patch = Patch(id=ids[-1], paths=paths, tests=tests, footprints=footprints)
