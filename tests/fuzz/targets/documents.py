@@ -48,7 +48,7 @@ def check(data, folder):
     document = Document(contracts.kinds["framing.requirements"], text)
     document.points("Summary")
     assert all(each.id for each in document.entries)
-    workspace = SimpleNamespace(root=folder / "project")
+    workspace = SimpleNamespace(files=list, root=folder / "project")
     for name in ("input/request.md", "trace/matrix.csv", "feature.json"):
         for path in ("input/request.md", name):
             (file := workspace.root / path).parent.mkdir(exist_ok=True)

@@ -27,6 +27,7 @@ OBJECTS = [
 HEAD = json.dumps(reply("PATCH_READY", summary="a change"))
 SEEDS = [
     *map(json.dumps, OBJECTS),
+    "~" * 50_000 + "`",
     *(f"Sure:\n\n```json\n{json.dumps(each, indent=2)}\n```\nAnything else?" for each in OBJECTS),
     f"```json\n{HEAD}\n```\n\n````diff\n{DIFF}````\n",
     f"{HEAD}\napp.py\n<<<<<<< SEARCH\nx\n=======\ny\n>>>>>>> REPLACE\n",

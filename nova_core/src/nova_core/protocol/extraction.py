@@ -13,7 +13,7 @@ _PATCH_START = (
 )
 PATCH_START = re.compile(_PATCH_START, re.MULTILINE)
 _LANDMARK = re.compile(
-    rf"^(?:{MARKER})?(?P<fence>[ \t]*(?:`{{3,}}|~{{3,}}))(?:{MARKER}|[^`{{\n])*+$"
+    rf"^(?:{MARKER})?(?P<fence>[ \t]*(?:`{{3,}}+|~{{3,}}+))(?:{MARKER}|[^`{{\n])*+$"
     rf"|(?P<patch>{_PATCH_START})"
     r"|(?P<object>\{\s*(?:\[cite_start\])?[\"'“])",
     re.MULTILINE,

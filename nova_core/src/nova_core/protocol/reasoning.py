@@ -12,7 +12,7 @@ _TAG = re.compile(
     r"|<\|channel\|>final<\|message\|>|^\.\.\.done thinking\.|(?P<details></details>)",
     re.IGNORECASE | re.MULTILINE,
 )
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
+_FENCE = re.compile(r"\s*(`{3,}+|~{3,}+)([^`]*)$")
 _BLOCK_START = re.compile(r"\s*(?:<{3,9}|-{5,9}) ?(?:SEARCH|ORIGINAL)|\*{3} ?Begin Patch")
 _BLOCK_END = re.compile(r"\s*(?:>{3,9}|\+{5,9}) ?(?:REPLACE|UPDATED)|\*{3} ?End Patch")
 _DIFF_LINE = re.compile(r"[-+ \xa0\\]|@@|\s*$")

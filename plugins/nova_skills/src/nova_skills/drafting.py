@@ -9,7 +9,7 @@ from nova_skills.page import MAX_NAME, SKILL_FILE, Page
 from nova_skills.skill import Skill
 
 _FRONT_MATTER = re.compile(r"(?m)^---[ \t]*\n(?=\s*[\w-]+:)")
-_OPEN_FENCE = re.compile(r"(`{3,}|~{3,})\w*\s*\Z")
+_OPEN_FENCE = re.compile(r"(?<![`~])(`{3,}+|~{3,}+)\w*\s*\Z")
 _HEADING = re.compile(r"#+ +(.+)")
 _ITEM = re.compile(r"\s*(?:\d+[.)]|[-*])\s+(.+)")
 _MOST_REPLIES_WITHOUT_A_DRAFT = 7

@@ -5,7 +5,7 @@ import re
 
 from nova_core.api import NovaError, find_envelope
 
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})[^`]*")
+_FENCE = re.compile(r" {0,3}(`{3,}+|~{3,}+)[^`]*")
 _ELISION = re.compile(
     r"(?im)^\W*(?:\.\.\.|\u2026)\W*(?:the )?(?:rest|remain\w*|existing|unchanged|same)\b.{0,60}$"
     r"|^\s*(?:[\[(<]|#|//|/\*)\W*(?:the )?(?:rest|remainder) of "

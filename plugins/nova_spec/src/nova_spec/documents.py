@@ -15,7 +15,7 @@ _RANGE = re.compile(_ID + r"\s*(?:\.{2,3}|to|through|[-\u2013\u2014\u2026])\s*(?
 _ENTRY = re.compile(_ID + r"[\s:.)\]\u2013\u2014-]*(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _CLOSING_HASHES = re.compile(r"\s#{1,6}$")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})(.*)")
+_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _BULLET = re.compile(r"^\s*(?:[-*+\u2022]|\d{1,9}[.)])\s+")
 # Only a heading or a label loses this. In a sentence, `12.5` is a figure.
 _OUTLINE_NUMBER = re.compile(r"^\d+(?:\.\d+)*[.)]?\s+")

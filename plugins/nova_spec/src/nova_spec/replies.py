@@ -25,7 +25,7 @@ _ASKS = re.compile(r"\?(?!\w)|[\uff1f\u061f\u037e]")
 _ECHO = re.compile(r"\{[^{}]*acknowledgedMessageId[^{}]*\}")
 FILES_NEEDED = "FILES NEEDED:"
 _FILES = re.compile(r"^[^\w\n]*FILES[ _\xa0]NEEDED\**:(.*)", re.MULTILINE)
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*(\w*)\s*")
+_FENCE = re.compile(r"\s*(`{3,}+|~{3,}+)\s*(\w*)\s*")
 
 
 def files_in(reply: str) -> list[str]:

@@ -12,7 +12,7 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _MARKER_LINE = re.compile(
     r"@@|\+\+\+ \S|diff --git |[<>]{5,9} ?(?:SEARCH|REPLACE)|\*{3} (?:\w+ Patch|\w+ File:)"
 )
-_STRUCTURE = re.compile(rf"{_MARKER_LINE.pattern}|--- \S+$|={{7}}$|\s*(?:`{{3,}}|~{{3,}})\S*$")
+_STRUCTURE = re.compile(rf"{_MARKER_LINE.pattern}|--- \S+$|={{7}}$|\s*(?:`{{3,}}+|~{{3,}}+)\S*$")
 _HEADERS_ON_ONE_LINE = re.compile(r"^(?:diff --git \S+|---|\+\+\+) \S+ (?:---|\+\+\+|@@).*", re.M)
 _ESCAPED_PATCH = re.compile(
     r"^(?:diff --git |--- |\*{3} Begin Patch|[\w./`-]+\\n)"
