@@ -87,3 +87,12 @@ def test_the_corpus(shared, corpus):
             assert outcome == unpack(case["files"] | case["expect"]), case["id"]
             questions.append(asked)
     assert sum(questions) <= 0.03 * len(questions)
+
+
+def test_a_mix_of_tabs_and_spaces_is_not_taken_for_context_that_lost_its_marks():
+    before = "\t\t\t\t\ta = 1\n\t\t\t\telif (b\n\t\t\t\t\t  or c):\n"
+    lines = [" " * 11 + "a = 1", "-" + " " * 8 + "elif (b", "+" + " " * 10 + "d = 2"]
+    diff = "\n".join([f"--- a/{NAME}", f"+++ b/{NAME}", "@@", *lines, " " * 13 + "or c):", ""])
+    with pytest.raises(PatchRefused) as refusal:
+        landed({NAME: before.encode()}, diff)
+    assert all(each.doubt for each in refusal.value.problems)

@@ -150,6 +150,8 @@ def _uniform_rules(
     # Context that has no mark looks one space short, while the changed lines are right.
     restored = {(" " * (s.mark == KEPT) + s.written, s.real) for s in own}
     unmarked = _style_rule(restored, wanted, shifts=True)
+    if unmarked and not as_written and tab_width([own]):
+        return [_by_example(own), unmarked]  # they look right as written, in tabs and spaces
     if not as_written or not unmarked:
         return list(filter(None, [as_written or unmarked or _spaced_marks(own, wanted)]))
 
