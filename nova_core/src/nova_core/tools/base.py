@@ -70,9 +70,9 @@ class Job:
     """Earlier calls may have come from other chats, so a patch must be whole and current."""
     progress: Progress = field(default_factory=Progress)
     faults_sent_back: bool = False
+    """Unasked, that is done once for each instruction: the check may be wrong."""
     unmended: str = ""
     """The patch whose faults went back to the model, until another follows it."""
-    """Unasked, that is done once for each instruction: the check may be wrong."""
     shown: str = ""
     """The id of the patch that the person has just read, and is asking about."""
     wording: str = ""
