@@ -62,8 +62,8 @@ def misspelt_exclusions(files: ProjectFiles, places: Sequence[str], paths: list[
     for place in _split(files, places)[1]:
         last = re.findall(r"[\w.-]+", place)[-1:]
         near = get_close_matches("".join(last), folders, 1, _NEARLY)
-        is_there = os.path.isdir(files.root / place.rstrip("*/"))  # as a hidden folder is
-        if near and not (is_there or _files_at(files, place)):
+        is_hidden = _glob(place).strip("*/") + "/" in files.listing().hidden_folders
+        if near and not (is_hidden or _files_at(files, place)):
             notes.append(
                 f"'!{printable(place)}' leaves no file out. For {near[0]}/, say '!{near[0]}'."
             )
