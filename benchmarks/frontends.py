@@ -26,6 +26,7 @@ RIGS = Path(__file__).resolve().parents[2] / "shared" / "chat-rigs"
 INSTALLED = Path(tempfile.gettempdir(), "nova-front-ends")
 PYTHON = INSTALLED / "venv" / ("Scripts" if os.name == "nt" else "bin") / "python"
 PIP = ["chainlit==2.12.0", "nicegui==4.2.0", "panel==1.9.6", "streamlit==1.69.0"]
+PIP.append("linkify-it-py<2.1")  # with version 3, Panel can't draw a message
 NPM = "@assistant-ui/react@0.15.37 @assistant-ui/react-markdown react react-dom esbuild"
 COMMANDS = {
     "assistantui": "FILE",
