@@ -166,11 +166,11 @@ def test_a_models_command_gets_no_secret_variable_unless_a_trusted_setting_names
 
 
 def test_a_key_is_known_in_the_middle_of_a_variables_name(shop, monkeypatch):
-    for name in ("STRIPE_KEY_TEST", "GH_PAT_WORK", "CACHE_KEY_PREFIX"):
+    names = ("STRIPE_KEY_TEST", "GH_PAT_WORK", "SECRET_PREFIX", "CACHE_KEY_PREFIX")
+    for name in names:
         monkeypatch.setenv(name, "abcde")
-    assert "0-0-5" in output_of(
-        shop, "echo ${#STRIPE_KEY_TEST}-${#GH_PAT_WORK}-${#CACHE_KEY_PREFIX}"
-    )
+    lengths = "-".join(f"${{#{name}}}" for name in names)
+    assert "0-0-0-5" in output_of(shop, f"echo {lengths}")
 
 
 def test_the_persons_own_commands_keep_their_variables(shop, monkeypatch):

@@ -10,13 +10,11 @@ from nova_core.masking.secrets import Secrets
 
 _TELLING_NAME = re.compile(
     r"(?i)(?:PASSW(?:OR)?D|PASSPHRASE|SECRET|TOKEN|APIKEY|CREDENTIAL)S?(?:_|$)"
-    r"|(?:^|_)(?:KEY|PASS|PAT|AUTH|JWT|COOKIE|DSN)$|_PWD?$|_(?:KEY|PAT)_"
+    r"|(?:^|_)(?:KEY|PASS|PAT|AUTH|JWT|COOKIE|DSN)$|_PWD?$"
+    r"|(?<!^GIT_CONFIG)_(?:KEY|PAT)_(?!(?:SIZE|BITS|PREFIX|FORMAT|ALGORITHM)$)"
 )
 _NO_SECRET = re.compile(r"(?i)|\d{1,3}|true|false|yes|no|on|off")
-_ABOUT_A_SECRET = re.compile(
-    r"(?i)(?:^|_)MAX_|^GIT_CONFIG_KEY_"
-    r"|_(?:FILE|PATH|DIR|URL|NAME|TYPE|TTL|LENGTH|ARN|SIZE|BITS|PREFIX|FORMAT|ALGORITHM)$"
-)
+_ABOUT_A_SECRET = re.compile(r"(?i)(?:^|_)MAX_|_(?:FILE|PATH|DIR|URL|NAME|TYPE|TTL|LENGTH|ARN)$")
 _ONLY_IDENTIFIES = re.compile(r"(?i)SHA$|SHA1|COMMIT|REVISION|VERSION|HOSTNAME")
 _PLACE = re.compile(r"~?[\\/][^+=]*|[A-Za-z]:[\\/].*")
 _RUN = re.compile(r"[A-Za-z0-9+_-]{12,}=*")
