@@ -7,6 +7,7 @@ import pytest
 
 from nova_core.api import PatchCheck
 from nova_core.plugins import Plugins
+from tests.core.agent.test_continuity import Site
 from tests.core.driver import create, edit, need, patch, reply
 
 FIX = edit("app.py", "    return 41", "    return 42")
@@ -151,6 +152,15 @@ def test_a_faulty_patch_that_the_model_does_not_mend_stays_prepared(nova, faulty
     result = nova.fix(patch(faulty), reply("DONE"), flags=WRITE)
     assert (result.status, nova.statuses()) == (3, ["PREPARED"])
     assert "oops" not in nova.read("app.py")
+
+
+@pytest.mark.parametrize("mends", [False, True])
+def test_a_later_process_knows_that_the_faults_went_back(nova, faulty, mends):
+    site = Site([patch(faulty), patch(faulty) if mends else reply("DONE")], ("after", 2))
+    nova.providers["site"] = site
+    assert nova.run("fix", "Fix it", "--provider", "site", *WRITE).status == 130
+    assert (nova.run("resume", *WRITE).status, nova.statuses()[-1]) == (3, "PREPARED")
+    assert len(site.received) == 2
 
 
 def test_a_patch_that_was_mended_is_not_offered_again(nova, faulty):

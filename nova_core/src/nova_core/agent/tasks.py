@@ -205,7 +205,7 @@ class Tasks:
     def _go_on(self, task: Task, outcome: Outcome) -> None:
         advance(task.session, outcome)
         task.session.repair_rounds, task.answer = 0, None
-        task.faults_sent_back, task.unmended = False, ""
+        task.faults_sent_back, task.session.unmended = False, None
         self.sessions.discard_answer(task.session)
 
     def _pending_patch(self, session: Session) -> str | None:

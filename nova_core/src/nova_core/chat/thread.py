@@ -85,6 +85,8 @@ class Thread(Stored):
     """What the person has lent, by the name in its label."""
     discussed: Id | None = None
     """A pending patch that the person has said something about. The next patch replaces it."""
+    unmended: Id | None = None
+    """The patch whose faults went back to the model, until another follows it."""
     repair_rounds: int = 0
 
     def lines_covered(self, path: str, version: str) -> list[tuple[int, int]]:

@@ -71,8 +71,6 @@ class Job:
     progress: Progress = field(default_factory=Progress)
     faults_sent_back: bool = False
     """Unasked, that is done once for each instruction: the check may be wrong."""
-    unmended: str = ""
-    """The patch whose faults went back to the model, until another follows it."""
     shown: str = ""
     """The id of the patch that the person has just read, and is asking about."""
     wording: str = ""

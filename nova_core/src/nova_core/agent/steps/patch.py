@@ -46,9 +46,10 @@ class PatchStep:
         thread, steered = job.thread, job.is_steered()
         job.progress = Progress()
         operation = self.history.timeline.patch(list(thread.operations)[-1])
-        if operation.id == job.unmended:
+        if operation.id == thread.unmended:
             operation = self.applier.reopen(operation)
-        job.unmended = ""
+        job.faults_sent_back |= bool(thread.unmended)  # perhaps by an earlier process
+        thread.unmended = None
         self._replace_waiting(job, operation)
         if steered:
             self.ui.report(events.PatchUpdate(operation.id, "predates instruction"))
@@ -110,7 +111,7 @@ class PatchStep:
     def _send_faults_back(self, job: Job, decision: Decision) -> Outcome:
         self.ui.report(events.PatchUpdate(decision.operation.id, "to mend"))
         del job.thread.operations[decision.operation.id]
-        job.faults_sent_back, job.unmended, gate = True, decision.operation.id, job.gate
+        job.faults_sent_back, job.thread.unmended, gate = True, decision.operation.id, job.gate
         changes = self.history.stored_changes(decision.operation)
         faulty = [fault.path for fault in decision.faults]
         kept = failing(self.kept_files.of(job.id), faulty, changes)

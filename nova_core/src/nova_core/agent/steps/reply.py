@@ -123,7 +123,8 @@ class ReplyStep:
         self.sessions.keep_answer(task.session, answer)
         task.outbox.remember_answer(answer)
         waiting = task.thread.discussed
-        waiting = waiting if waiting and self.timeline.patch(waiting).pending else task.unmended
+        if not (waiting and self.timeline.patch(waiting).pending):
+            waiting = task.thread.unmended
         if (task.rules.standalone or waiting) and not quietly:
             self.ui.report(events.ModelAnswered(answer))
         if task.is_steered():
