@@ -273,8 +273,20 @@ def test_a_tab_width_that_needs_no_shift_is_always_one_reading():
     assert {text.split("\n")[1] for text in found} == {"\t\t\tnew", "\t\t\t\tnew"}
 
 
+def test_an_aligned_line_next_to_the_hunk_is_a_reading_even_at_a_quoted_depth():
+    before = "\ta\n\t\tb\n\t\t\tc\n\t\td\n\t\t  e\n"
+    found = readings({"f.py": before}, fence(diff("@@\n       c\n+      new\n     d\n")))
+    assert {text.split("\n")[3] for text in found} == {"\t\t\tnew", "\t\t  new"}
+
+
+def test_an_aligned_line_in_the_context_does_not_hide_the_width_of_a_tab():
+    before = "\t\t\t  a\n\t\t\tb\n"
+    found = readings({"f.py": before}, fence(diff("@@\n         a\n+    new\n       b\n")))
+    assert "\t\tnew" in {text.split("\n")[1] for text in found}
+
+
 def test_an_aligned_line_is_a_reading_even_if_another_hunk_has_tabs_alone_at_that_depth():
-    before = "\ta\n\t\tb\n\t\t  c\n\n\t\td\n\t\t\te\n"
+    before = "\ta\n\t\tb\n\t\t  c\n" + "\n" * 5 + "\t\td\n\t\t\te\n"
     hunks = "@@\n   a\n+      new\n     b\n@@\n     d\n-      e\n+      f\n"
     found = readings({"f.py": before}, fence(diff(hunks)))
     assert {text.split("\n")[1] for text in found} == {"\t\t\tnew", "\t\t  new"}

@@ -24,6 +24,7 @@ from nova_core.patching.place.typography import with_files_punctuation
 
 _MOST_ROUNDS = 12
 _MOST_LISTED = 8
+_NEARBY_LINES = 5
 
 
 @dataclass
@@ -193,7 +194,9 @@ class _HunkApplier:
     def _splices(self, one: _Placed, samples: set[IndentSample], width: int | None) -> list[Splice]:
         file = self.file
         written = [line.text for line in one.lines if line.mark == ADDED]
-        ways, certain = reindent(written, one.samples(file), samples, file.indents, width)
+        around = file.lines[max(one.start - _NEARBY_LINES, 0) : one.end + _NEARBY_LINES]
+        nearby = frozenset(map(indent_of, filter(str.strip, around)))
+        ways, certain = reindent(written, one.samples(file), samples, file.indents, nearby, width)
         added, settle = ways[0], self._settler(one.hunk)
         if not certain:
             unclear = HunkError(

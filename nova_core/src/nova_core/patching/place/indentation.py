@@ -47,12 +47,13 @@ def reindent(
     own: list[IndentSample],
     samples: set[IndentSample],
     known: frozenset[str],
+    nearby: frozenset[str],
     width: int | None,
 ) -> tuple[list[list[str]], bool]:
     """The ways to indent `added` as the file is, and whether the first of them is certain.
 
-    `own` are this hunk's samples, `samples` those of all hunks, and `known` the file's indents.
-    `width` is that of a tab, if the hunks show it.
+    `own` are this hunk's samples, and `samples` those of all hunks. `known` are the file's indents,
+    and `nearby` those around the hunk. `width` is that of a tab, if the hunks show it.
     """
     added = plain_spaces(added, samples, known)
     wanted = {indent_of(line) for line in added if line.strip()}
@@ -69,12 +70,11 @@ def reindent(
     else:
         rules = _uniform_rules(own, wanted, known) or [_by_example(own)]
         rules += _other_widths(own, wanted, rules[0])
-        (written, real), *others = {(sample.written, sample.real) for sample in own}
-        if width and not others and "\t" in real and "\t" not in written + "".join(wanted):
-            rules.insert(0, partial(_converted, written, real, width))
+        rules = _expanded_tabs(own, wanted, width) + rules
     ways = [{indent: rule(indent) for indent in wanted} for rule in rules]
-    for indent in wanted - {sample.written for sample in own}:
-        if aligned := _aligned(rules[0], indent, known):
+    quoted = {sample.written for sample in own}
+    for indent in wanted:
+        if aligned := _aligned(rules[0], indent, nearby if indent in quoted else known):
             ways.append(ways[0] | {indent: aligned})
     distinct = dict.fromkeys(tuple(_indented(added, each)) for each in ways)
     complete = not any(None in each.values() for each in ways)
@@ -88,6 +88,17 @@ def _indented(lines: list[str], indents: Mapping[str, str | None]) -> list[str]:
         line if indent is None else indent + line[len(indent_of(line)) :]
         for line, indent in zip(lines, new, strict=True)
     ]
+
+
+def _expanded_tabs(own: Sequence[IndentSample], wanted: set[str], width: int | None) -> list[_Rule]:
+    """Tabs written as spaces: at the width that the hunks show, or one that needs no shift."""
+    pairs = {(sample.written, sample.real) for sample in own}
+    written, real = max(pairs, key=lambda pair: (pair[1].count("\t"), pair))
+    if "\t" not in real or "\t" in "".join([*wanted, *(sample.written for sample in own)]):
+        return []
+    unshifted = (n for n in _TAB_WIDTHS if not any(_offset(*pair, n) for pair in pairs))
+    width = width or (next(unshifted, None) if len(pairs) > 1 else None)
+    return [partial(_converted, written, real, width)] if width else []
 
 
 def _aligned(rule: _Rule, indent: str, known: frozenset[str]) -> str | None:
