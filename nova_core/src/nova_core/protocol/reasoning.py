@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from nova_core.system.display import FENCE
+
 _NAME = r"(?:[a-z]+[:_])?(?:think(?:ing)?|thoughts?|reason(?:ing)?|reflection|scratchpad|analysis)"
 _TAG = re.compile(
     rf"(?P<opens>[<\[◁]{_NAME}[>\]▷](?![(:])|<\|(?:begin|start)_\w*(?:thought|thinking)\|>"
@@ -12,7 +14,7 @@ _TAG = re.compile(
     r"|<\|channel\|>final<\|message\|>|^\.\.\.done thinking\.|(?P<details></details>)",
     re.IGNORECASE | re.MULTILINE,
 )
-_FENCE = re.compile(r"\s*(`{3,}+|~{3,}+)([^`]*)$")
+_FENCE = re.compile(rf"\s*{FENCE.pattern}")
 _BLOCK_START = re.compile(r"\s*(?:<{3,9}|-{5,9}) ?(?:SEARCH|ORIGINAL)|\*{3} ?Begin Patch")
 _BLOCK_END = re.compile(r"\s*(?:>{3,9}|\+{5,9}) ?(?:REPLACE|UPDATED)|\*{3} ?End Patch")
 _DIFF_LINE = re.compile(r"[-+ \xa0\\]|@@|\s*$")

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+FENCE = re.compile(r"(`{3,}+|~{3,}+)([^`]*)$")
+
 # Every command loads this module and few need these patterns, so `re` compiles them on first use.
 _HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"

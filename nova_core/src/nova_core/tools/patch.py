@@ -21,7 +21,6 @@ from nova_core.masking.secrets import Secrets
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.patching.drafts import starts_afresh
 from nova_core.patching.edits import UNMARKED
-from nova_core.patching.read.line_reader import FENCE
 from nova_core.patching.read.reply import read_reply
 from nova_core.project.files import ProjectFiles
 from nova_core.protocol.extraction import PATCH_START
@@ -30,6 +29,7 @@ from nova_core.protocol.plain import lookups_in
 from nova_core.protocol.replies import ECHO, BadReply, Fields, Flag, Request, Text, as_list
 from nova_core.protocol.unknown_keys import UnknownKey, respelt, steers, unexplained
 from nova_core.state.log import RunLog
+from nova_core.system.display import FENCE
 from nova_core.tools.base import Job, Result, Tool
 from nova_core.tools.kept_files import KeptFiles, what_to_resend
 

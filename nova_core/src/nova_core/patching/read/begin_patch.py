@@ -1,9 +1,10 @@
 """Reading the format that runs from `*** Begin Patch` to `*** End Patch`."""
 
 from nova_core.patching.edits import Action, FileEdit
-from nova_core.patching.read.line_reader import FENCE, LineReader
+from nova_core.patching.read.line_reader import LineReader
 from nova_core.patching.read.search_replace import SEARCH, read_search_replace
 from nova_core.patching.read.unified_diff import DIRECTIVE, at_header, read_header, read_hunk
+from nova_core.system.display import FENCE
 
 _ACTIONS = {
     **dict.fromkeys(("add", "create", "new"), Action.CREATE),

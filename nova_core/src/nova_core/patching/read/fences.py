@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from nova_core.patching.read.file_names import lone_file_name
-from nova_core.patching.read.line_reader import FENCE
 from nova_core.patching.source_text import is_prose_file
+from nova_core.system.display import FENCE
 
 _MOST_ENDS = 6
 _COLONS = (":", "：")

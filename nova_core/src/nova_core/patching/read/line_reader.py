@@ -1,13 +1,11 @@
 """The position in a reply's lines, and all that was read so far."""
 
-import re
 from dataclasses import dataclass, field
 
 from nova_core.errors import Problem
 from nova_core.patching.choices import NO_CHOICES, Choices
 from nova_core.patching.edits import FileEdit
 
-FENCE = re.compile(r"(`{3,}+|~{3,}+)([^`]*)$")
 CUT_OFF = "The reply is cut off: {}. Send the whole patch again, in smaller parts if it is long."
 
 

@@ -11,8 +11,9 @@ from nova_core.patching.read.file_names import (
     lone_file_name,
     mentioned,
 )
-from nova_core.patching.read.line_reader import FENCE, LineReader
+from nova_core.patching.read.line_reader import LineReader
 from nova_core.patching.wording import CREATES
+from nova_core.system.display import FENCE
 
 DIFF_LANGUAGES = ("diff", "patch", "udiff")
 NOT_SOURCE = ("sh", "bash", "shell", "console", "powershell", "cmd", "text", "output")

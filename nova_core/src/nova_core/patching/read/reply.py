@@ -9,7 +9,7 @@ from nova_core.patching.choices import NO_CHOICES, Choices
 from nova_core.patching.edits import ADDED, UNMARKED, FileEdit, Hunk, Naming
 from nova_core.patching.read.begin_patch import read_begin_patch
 from nova_core.patching.read.file_names import file_named_in_prose, lone_file_name
-from nova_core.patching.read.line_reader import FENCE, Reading
+from nova_core.patching.read.line_reader import Reading
 from nova_core.patching.read.plain_blocks import (
     DIFF_LANGUAGES,
     NOT_SOURCE,
@@ -21,6 +21,7 @@ from nova_core.patching.read.search_replace import REPLACE, SEARCH, read_search_
 from nova_core.patching.read.unified_diff import DIRECTIVE, at_header, read_header, read_hunk
 from nova_core.protocol.citations import without_citations
 from nova_core.protocol.reasoning import without_reasoning
+from nova_core.system.display import FENCE
 
 _MARGIN = re.compile(
     r"([ \t\xa0>]+)(?=```|~~~|diff --git |--- \S|@@ -\d|<{5,9} ?SEARCH|\*{3} Begin Patch)"

@@ -14,9 +14,10 @@ from nova_core.patching.edits import (
     Line,
 )
 from nova_core.patching.quoting import unquote
-from nova_core.patching.read.line_reader import FENCE, LineReader
+from nova_core.patching.read.line_reader import LineReader
 from nova_core.patching.read.search_replace import SEARCH
 from nova_core.protocol.citations import CITATIONS
+from nova_core.system.display import FENCE
 
 DIRECTIVE = re.compile(
     r"\*{3} ?(?:(Begin|End) (?:of )?Patch|End of File"
