@@ -1,6 +1,6 @@
 """Packing the next message from the items that wait."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from nova_core.changes.known import Known
@@ -9,7 +9,7 @@ from nova_core.chat.thread import ChatState
 from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.protocol import prompts
-from nova_core.protocol.segments import MAX_BYTES, Segment, cut, missing_ranges, split_lines
+from nova_core.protocol.segments import MAX_BYTES, Segment, cut, missing_ranges
 from nova_core.system.records import sha256
 
 _LAST_WORDS = len(prompts.MASKED) + 40
@@ -79,7 +79,7 @@ class Packer:
         after = chat.model_copy(update=update)
         after.known, after.first_read = dict(chat.known), dict(chat.first_read)
         self._cuts = {key: each for key, each in self._cuts.items() if key[0] in queued}
-        queue = [(item, self._pieces(item, limit)) for item in after.outbox]
+        queue = list(self._with_pieces(after.outbox, limit))
         parts = [] if chat.started else framing.opening(self._opening_budget(queue, limit))
         allowed = framing.most_segments or limit
         waiting = [piece.part for item, pieces in queue for piece in pieces[item.done :]]
@@ -102,8 +102,8 @@ class Packer:
 
     def weigh(self, items: list[AnyItem], limit: int) -> int:
         """The room that these items would take, in messages of this limit."""
-        pieces = (piece for item in items for piece in self._pieces(item.model_copy(), limit))
-        return weight([piece.part for piece in pieces])
+        queue = self._with_pieces([item.model_copy() for item in items], limit)
+        return weight([piece.part for _, pieces in queue for piece in pieces])
 
     def _reminder(
         self, queue: list[tuple[AnyItem, list[Piece]]], parts: list[Cleared], limit: int
@@ -151,10 +151,21 @@ class Packer:
         owed = min(sum(size for _, size in sizes), room * 3 // 4)
         return min(room_in(most) - words, room - owed)
 
-    def _pieces(self, item: AnyItem, limit: int) -> list[Piece]:
-        cleared, size = item.content(self.storage, self.gate), min(MAX_BYTES, limit // 2)
-        if isinstance(item, FileLines) and item.guessed:
-            size = MAX_BYTES
+    def _with_pieces(
+        self, items: list[AnyItem], limit: int
+    ) -> Iterator[tuple[AnyItem, list[Piece]]]:
+        """Likely code is many parts of a few files, so each of those is read once."""
+        files: dict[str, Cleared | str] = {}
+        for item in items:
+            if isinstance(item, FileLines) and item.guessed:
+                if item.path not in files:
+                    files[item.path] = item.content(self.storage, self.gate)
+                cleared, size = files[item.path], MAX_BYTES
+            else:
+                cleared, size = item.content(self.storage, self.gate), min(MAX_BYTES, limit // 2)
+            yield item, self._pieces(item, cleared, size, limit)
+
+    def _pieces(self, item: AnyItem, cleared: Cleared | str, size: int, limit: int) -> list[Piece]:
         if isinstance(cleared, str):
             item.done = 0
             return [Piece(self.gate.words(cleared))]
@@ -177,7 +188,7 @@ class Packer:
             return [Piece(cleared.excerpt(Segment(0, 0, 0, 0)).below(words(f"{title}: empty.")))]
         if len(segments) == 1 and not isinstance(item, FileLines):
             return [Piece(cleared.below(words(f"{title}:"), fence=not item.is_prose))]
-        lines, pieces = len(split_lines(cleared.text)), []
+        lines, pieces = cleared.text.count("\n", 0, -1) + 1, []
         for index, segment in enumerate(segments, 1):
             remark = item.remark if isinstance(item, FileLines) and index == 1 else ""
             heading = words(

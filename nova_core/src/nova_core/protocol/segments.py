@@ -43,11 +43,13 @@ def split_range(request: str) -> tuple[str, int, int | None]:
 
 def cut(text: str, first: int = 1, last: int | None = None, size: int = MAX_BYTES) -> list[Segment]:
     """Cut lines `first` to `last` into segments of at most `size` bytes and 300 lines."""
-    lines = split_lines(text)
-    position = sum(map(len, lines[: first - 1]))
+    lines = text.split("\n")
+    position, stop = (
+        sum(map(len, part)) + len(part) for part in (lines[: first - 1], lines[:last])
+    )
     segments: list[Segment] = []
     used = 0
-    for number, line in enumerate(lines[first - 1 : last], first):
+    for number, line in enumerate(split_lines(text[position:stop]), first):
         weight, end = len(line.encode(errors="replace")), position + len(line)
         open_ = segments[-1] if segments and not segments[-1].partial else None
         if weight > size:

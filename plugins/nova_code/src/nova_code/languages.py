@@ -1,7 +1,5 @@
 """Which parser reads which file."""
 
-from posixpath import splitext
-
 _SUFFIXES = {
     "python": ".py .pyi .pyw",
     "javascript": ".js .jsx .mjs .cjs",
@@ -23,4 +21,4 @@ DATA = frozenset({"json", "yaml", "toml"})
 
 
 def language_of(path: str) -> str | None:
-    return _LANGUAGES.get(splitext(path)[1].lower())
+    return _LANGUAGES.get(path[path.rfind(".") :].lower())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from posixpath import splitext
 
-from nova_code.finding.python_blocks import STRING_OR_COMMENT
+from nova_code.finding.python_blocks import strings_and_comments
 from nova_code.finding.roles import is_code
 from nova_code.languages import language_of
 
@@ -34,9 +34,9 @@ class Comments:
 def _spans(path: str, text: str, lines: list[str]) -> Iterator[tuple[int, int, bool]]:
     language = language_of(path)
     has_blocks = language or splitext(path)[1] in _WITH_BLOCKS
-    pattern = STRING_OR_COMMENT if language == "python" else _C_LIKE if has_blocks else _HASHED
-    line, at = 1, 0
-    for match in pattern.finditer(text.removesuffix("\n")):
+    pattern, line, at = _C_LIKE if has_blocks else _HASHED, 1, 0
+    find = strings_and_comments if language == "python" else pattern.finditer
+    for match in find(text.removesuffix("\n")):
         if language == "python" and not match.lastgroup:
             continue
         line, at = line + text.count("\n", at, match.start()), match.start()

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from functools import cache, partial
 from itertools import chain
 
 from nova_code.finding.clues import OPTION, Clues
@@ -37,7 +38,7 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
         of_file |= shortlist.standing(file.path)
         of_file["aside"] = of_file["aside"] or is_generated(file.text)
         for piece in file.pieces:
-            piece.evidence |= of_file | piece.shape
+            piece.evidence |= of_file
             piece.reasons |= _FILE_REASONS
         for place in clues.places:
             if place.path == file.path:
@@ -48,9 +49,12 @@ def _count(pieces: list[Piece], clues: Clues) -> None:
     found = {x: [*x.words, *x.name.split("."), *x.comment_words] for x in pieces}
     asked = set(clues.terms)
     known = set[str]().union(*found.values())
-    wanted = {word: terms for word in known if (terms := asked.intersection(terms_of(word)))}
+    telling = (word for word in known if not asked.isdisjoint(terms_of(word)))
+    wanted = {word: asked.intersection(terms_of(word)) for word in telling}
     for piece, words in found.items():
-        piece.terms = Counter(chain.from_iterable(filter(None, map(wanted.get, words))))
+        piece.terms = {}
+        for term in chain.from_iterable(filter(None, map(wanted.get, words))):
+            piece.terms[term] = piece.terms.get(term, 0) + 1
 
 
 def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
@@ -62,15 +66,15 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     }
     kinds = ("words", "title", "name words", "holder words")
     scores: dict[str, dict[Piece, float]] = {kind: {} for kind in kinds}
-    reasons = {}
+    reasons, name_worth = {}, cache(partial(_name_worth, worth=worth))
     for piece, found in counts.items():
         length = (len(piece.words) + len(piece.comment_words)) / _USUAL_WORDS
         parts = {term: worth[term] * saturated(count, length) for term, count in found.items()}
         scores["words"][piece] = math.fsum(parts.values())
         scores["title"][piece] = math.fsum(parts[term] for term in clues.title & parts.keys())
-        scores["name words"][piece] = _name_worth(piece.own_name, worth)
+        scores["name words"][piece] = name_worth(piece.own_name)
         holder = piece.name.rpartition(".")[0].rpartition(".")[2]
-        scores["holder words"][piece] = _name_worth(holder, worth)
+        scores["holder words"][piece] = name_worth(holder)
         best = sorted(parts, key=lambda term: (-parts[term], term))[:3]
         spelled = ", ".join(dict.fromkeys(clues.spellings.get(term, term) for term in best))
         reasons[piece] = f"has the task's words: {spelled}"
@@ -117,7 +121,8 @@ def _strings(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     holders = Counter(key for found in keys.values() for key in found)
     listed: dict[str, tuple[float, str]] = {}
     for piece, found in held.items():
-        strength = math.fsum(_repeated(text, shortlist) for text in found)
+        may_say = piece.file.path in shortlist.evidence["file says"]
+        strength = math.fsum(_repeated(text, shortlist) for text in found if may_say)
         piece.note("says", min(strength, 1), "has a message that the task quotes")
         for text in sorted(x for x in found if keys[piece] and as_key(x) in keys[piece]):
             key = as_key(text)

@@ -18,7 +18,7 @@ from nova_code.finding.literals import as_key, phrases, strings
 from nova_code.finding.outlines import KEYWORDS
 from nova_code.finding.postings import Postings
 from nova_code.finding.roles import is_code, is_test, is_worth_reading
-from nova_code.finding.words import terms_of
+from nova_code.finding.words import SPACES, terms_of
 from nova_core.api import NovaError, Workspace, nova_home
 
 MAX_CODE_BYTES = 1024 * 1024
@@ -30,7 +30,6 @@ _MOST_UNSTORED = 30
 _FILES_A_REPORT = 1000
 _SETTLED_SECONDS = 2
 _LONGEST_WORD = 600
-_SPACES = bytes(n if n > 127 or chr(n).isalnum() or chr(n) == "_" else 32 for n in range(256))
 # An entry's level says which of these counts is nearest.
 _COUNTS = (1, 2, 3, 5, 8, 14, 28, 60)
 _LEVELS = [min(range(8), key=lambda level: abs(_COUNTS[level] - n)) for n in range(61)]
@@ -168,7 +167,7 @@ def _string_hashes(text: str) -> list[int]:
 def _counts(path: str, text: str) -> dict[int, int]:
     counts: dict[int, int] = {}
     # This is several times faster than finding the words with a pattern.
-    words = text.encode(errors="replace").translate(_SPACES).split()
+    words = text.encode(errors="replace").translate(SPACES).split()
     for word, count in Counter(words).items():
         for number in _hashes(word):
             counts[number] = counts.get(number, 0) + count

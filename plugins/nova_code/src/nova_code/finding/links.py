@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from heapq import nlargest
 from itertools import pairwise
 from posixpath import basename, dirname, splitext
 
@@ -37,7 +38,7 @@ Link = tuple[str, str, Chances]
 
 
 def best(chances: Chances, count: int) -> Chances:
-    return dict(sorted(chances.items(), key=lambda item: -item[1])[:count])
+    return {piece: chances[piece] for piece in nlargest(count, chances, chances.__getitem__)}
 
 
 def further_files(chances: Chances, index: Index, main: set[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 _STRING = re.compile(
     r"""\"((?:[^"\\\n]|\\.){2,300}+)"|'(?<!\w\w')(?<![^\Wa-z]')((?:[^'\\\n]|\\.){2,300}+)'"""
@@ -17,10 +18,11 @@ def strings(code: str) -> set[str]:
     return {double or single for double, single in _STRING.findall(code)}
 
 
+@lru_cache(maxsize=20_000)
 def as_key(text: str) -> str:
     """`--no-color`, `NO_COLOR` and `noColor` are one key, and `|=` another. Else empty."""
     if match := _KEY.fullmatch(text):
-        return re.sub("[_-]", "", match[1].lower())
+        return match[1].lower().replace("_", "").replace("-", "")
     return text if _OPERATOR.fullmatch(text) else ""
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from nova_code.finding.comments import Comments
 from nova_code.finding.literals import strings
 from nova_code.finding.outlines import Definition, name_opened_by, with_comments
-from nova_code.finding.words import WORD, terms_of
+from nova_code.finding.words import WORD, terms_of, words_in
 
 _LONGEST_DEFINITION = 3000
 _SMALL_CLASS = 1200
@@ -25,7 +25,7 @@ _IMPORT = re.compile(
 _GOES_ON = re.compile(r"\s*([{})\].?:|&]|(else|elif|except|finally|catch|end|fi|done|esac)\b)")
 _NEXT_PART = re.compile(r"\s*(\.\w+\(|(\} *)?(else|elif|except|finally|catch)\b)")
 _ENDS = (";", "}", ")", ",", "{", ":")
-_INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*mod \w+ \{", re.MULTILINE)
+_INLINE_TESTS = re.compile(r"#(?<!.#)\[cfg\(test\)\]\s*mod \w+ \{")
 _BRANCHES = frozenset({"if", "case", "match", "while", "catch", "except"})
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")
 
@@ -43,7 +43,7 @@ class Piece:
     """The function of which it is only a part."""
     beside: list["Piece"] = field(default_factory=list, repr=False)
     """The pieces that it touches."""
-    terms: Counter[str] | None = None
+    terms: dict[str, int] | None = None
     """How often it has each of the task's terms, once they are counted."""
     evidence: dict[str, float] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class Piece:
         self.text = "\n".join(file.lines[self.first - 1 : self.last])
         self.code = "\n".join(file.code[self.first - 1 : self.last])
         self.size = file.size(self.first, self.last)
-        self.words = WORD.findall(self.code)
+        self.words = words_in(self.code)
         self.is_imports = file.imports is not None and self.last <= file.imports[1]
         self.is_test = self.last >= file.tests_from
 
@@ -67,7 +67,7 @@ class Piece:
     def comment_words(self) -> list[str]:
         lines, comments = self.file.lines, self.file.comments.lines
         rows = (lines[n - 1] for n in range(self.first, self.last + 1) if n in comments)
-        return WORD.findall("\n".join(rows))
+        return words_in("\n".join(rows))
 
     @cached_property
     def strings(self) -> set[str]:

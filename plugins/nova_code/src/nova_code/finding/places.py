@@ -34,7 +34,7 @@ def places(task: str, paths: Iterable[str]) -> list[Place]:
     files: dict[str, list[tuple[str, str]]] = {}
     for path in paths:
         lower = path.lower()
-        if words.isdisjoint(re.split("[/.]", lower)):
+        if words.isdisjoint(lower.replace(".", "/").split("/")):
             continue
         names = [lower]
         if is_code(path):

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from nova_code.parsing import LONG_FUNCTION, Row
 
 # Closing quotes are optional, or a string left open would be read again from each quote in it.
-STRING_OR_COMMENT = re.compile(
+_STRING_OR_COMMENT = re.compile(
     r"""(?=["'\#])(?:(?P<long>"{3}(?s:[^"\\]++|\\.|"(?!""))*+"{0,3}"""
     r"""|'{3}(?s:[^'\\]++|\\.|'(?!''))*+'{0,3})"""
     r"""|"(?:\\(?s:.)|[^"\\\n]++)*+"?|'(?:\\(?s:.)|[^'\\\n]++)*+'?"""
@@ -20,8 +20,17 @@ _ANY = re.compile(rf"{_DEFINITION}|(?:\w++\.)*+(?P<value>\w++) *+(?:=(?!=)|{_ANN
 _DEEPEST = 20
 
 
+@lru_cache(maxsize=1)  # A file's outline and its comments need them one after the other.
+def strings_and_comments(text: str) -> list[re.Match[str]]:
+    return list(_STRING_OR_COMMENT.finditer(text))
+
+
 def python_rows(text: str) -> list[Row]:
-    code = "\n" + STRING_OR_COMMENT.sub(_emptied, text.rstrip())
+    parts, at = ["\n"], 0
+    for match in strings_and_comments(text := text.removesuffix("\n")):
+        parts += text[at : match.start()], _emptied(match)
+        at = match.end()
+    code = "".join([*parts, text[at:]]).rstrip()
     return list(_within(code, 0, len(code), 0, _ANY, _DEEPEST))
 
 

@@ -68,7 +68,7 @@ def as_chances(scores: Mapping[Key, float]) -> dict[Key, float]:
 def chances(pieces: Iterable[Piece]) -> Chances:
     """Together they come to about 1."""
     scores = {
-        piece: sum(WEIGHTS.get(kind, 0) * strength for kind, strength in piece.evidence.items())
+        piece: _score(piece.evidence) + _score(piece.shape)
         for piece in pieces
         if not (piece.is_imports or piece.is_test)
     }
@@ -83,6 +83,10 @@ def chances(pieces: Iterable[Piece]) -> Chances:
         found[piece] += chance * _DIRECT_SHARE
     # When all signs agree the sum overshoots: even then the fault often lies elsewhere.
     return {piece: chance / (1 + chance) for piece, chance in found.items()}
+
+
+def _score(evidence: Mapping[str, float]) -> float:
+    return sum([WEIGHTS.get(kind, 0) * strength for kind, strength in evidence.items()])
 
 
 def leaders(chances: Chances) -> list[Piece]:

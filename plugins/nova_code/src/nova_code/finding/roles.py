@@ -14,10 +14,8 @@ _MORE_CODE = """
 _CODE = frozenset(_MORE_CODE.split())
 _KIN = {"c": "cpp", "tsx": "javascript", "typescript": "javascript", ".kt": "java"}
 _NEVER = re.compile(
-    r"\.(png|jpe?g|gif|ico|bmp|webp|svg|pdf|woff2?|ttf|otf|eot|mp[34]|wav|zip|gz|jar|whl|exe|dll|so"
-    r"|bin|mo|po|pot|map|lock|sum|snap|csv|tsv|log|ipynb)$|[.-]min\.\w+$|-lock\.\w+$"
-    r"|\.\w+ignore$",
-    re.IGNORECASE,
+    r"png|jpe?g|gif|ico|bmp|webp|svg|pdf|woff2?|ttf|otf|eot|mp[34]|wav|zip|gz|jar|whl|exe|dll|so"
+    r"|bin|mo|po|pot|map|lock|sum|snap|csv|tsv|log|ipynb|\w+ignore"
 )
 _TEST = re.compile(
     r"(^|/)(tests?|__tests__|specs?|e2e|testdata|fixtures|\w+[._-]tests?|test-d)/"
@@ -39,7 +37,8 @@ def is_generated(text: str) -> bool:
 
 def is_worth_reading(path: str) -> bool:
     """A notebook is not, since a model gets its cells, whose lines are not the file's."""
-    return not _NEVER.search(path)
+    stem, dot, suffix = path.lower().rpartition(".")
+    return not (dot and _NEVER.fullmatch(suffix)) and not stem.endswith((".min", "-min", "-lock"))
 
 
 @lru_cache(maxsize=100_000)

@@ -11,7 +11,7 @@ from typing import TypeVar
 from nova_code.finding.clues import Clues
 from nova_code.finding.index import Index, defining, keyed, saying
 from nova_code.finding.roles import family, is_code, is_main_code, is_test
-from nova_code.finding.words import common_terms, terms
+from nova_code.finding.words import WORD, common_terms, terms, terms_of
 
 Key = TypeVar("Key")
 _SURE = 0.5
@@ -160,7 +160,7 @@ class Shortlist:
 
         @cache
         def shared(name: str) -> set[str]:
-            return terms(name).keys() & wanted.keys()
+            return {x for word in WORD.findall(name) for x in terms_of(word) if x in wanted}
 
         found = {}
         for path in self._sizes:

@@ -6,6 +6,8 @@ from collections import Counter
 from functools import cache, lru_cache
 
 WORD = re.compile(r"\w{2,80}")
+SPACES = bytes(n if n > 127 or chr(n).isalnum() or chr(n) == "_" else 32 for n in range(256))
+"""Translates to a space each byte that is no part of a word."""
 # Chinese and Japanese have no spaces, so each pair of characters is taken as a word.
 UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d{3,}")
@@ -32,6 +34,14 @@ project proper properly provide rather related report reproduce request result r
 say see seem set show simple solution something sometimes step suggest support sure take tell test
 thank thing try unexpected update use useful user version want well without work wrong yes
 """
+
+
+def words_in(text: str) -> list[str]:
+    """What `WORD` finds, in about half the time."""
+    if not text.isascii():
+        return WORD.findall(text)
+    spaced = text.encode().translate(SPACES).decode()
+    return [word for word in spaced.split() if 1 < len(word) <= 80]
 
 
 @lru_cache(maxsize=200_000)
