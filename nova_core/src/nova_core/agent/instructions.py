@@ -30,10 +30,10 @@ def instructions(
 
 
 def _pages_in(files: ProjectFiles) -> list[str]:
-    """The listing holds no links, so each visible folder is asked for one."""
+    """The listing holds no links, so the folders that have some are asked."""
     paths = files.paths()
     listed = [path for path in paths if f"/{path[-10:]}".lower().endswith(f"/{NAME.lower()}")]
-    folders = {""} | {path[: path.rfind("/") + 1] for path in paths}
+    folders = {"", *files.listing().with_links}
     links = [f + NAME for f in folders if os.path.islink(os.path.join(files.root, f, NAME))]
     return sorted(listed + links, key=lambda path: (path.count("/"), path))
 

@@ -21,6 +21,8 @@ class Listing(NamedTuple):
 
     paths: list[str]
     hidden_folders: dict[str, Hidden]
+    with_links: tuple[str, ...] = ()
+    """The folders that hold a visible file, and something that may be a link."""
 
 
 def walk(
@@ -37,6 +39,7 @@ def walk(
     found: list[str] = []
     passed: dict[str, Hidden] = {}
     refused: list[str] = []
+    with_links: list[str] = []
     pending: list[tuple[str, Scope, str, Hidden | None]] = [("", visibility.root_scope, "", None)]
     start = os.path.join(root, "")
     while pending:
@@ -60,6 +63,7 @@ def walk(
         folders = [each for each in entries if each[-1] == FOLDER] if has_folders else []
         shown = [*filterfalse({*hidden, *folders}.__contains__, entries)]
         visit(folder, shown)
+        with_links += [folder] if more_there and shown else []
         found += [folder + each for each in shown]
         for entry in folders:
             name, why = entry[:-1], hidden.get(entry)
@@ -72,7 +76,8 @@ def walk(
         more = f" The same goes for {len(refused) - 1:,} more." if len(refused) > 1 else ""
         warn(min(refused) + more)
     found.sort()
-    return Listing(found, {folder: why for folder, why in passed.items() if why.may_hold_code})
+    with_code = {folder: why for folder, why in passed.items() if why.may_hold_code}
+    return Listing(found, with_code, tuple(with_links))
 
 
 def _list(folder: str) -> tuple[list[str], bool]:
