@@ -122,6 +122,7 @@ GOVERNED = [
     (None, "+DB_PASSWORD=@@"),
     (None, 'conf.py:3:DB_PASSWORD = "@@"'),
     (None, "Server=db;User=kim;Password=@@;"),
+    ("a.js", 'const icons = {password: "@@"}, TOKEN_KEY = "@@";'),
 ]
 READABLE = [
     ("a.md", "| Route | Password |\n|---|---|\n| ssh | required |\n| web | yes |\n| ftp | none |"),
@@ -168,6 +169,36 @@ READABLE = [
     ("README.md", "Give --password to the tool. The password is required.\n  --token TOKEN  Yours"),
     (None, "    password: str\n    password = password\n    token = make_token(user)"),
     (None, "FAILED tests/test_auth.py::test_password - KeyError: 'token'"),
+    ("a.php", "$casts = ['password' => 'hashed', 'api_token' => 'encrypted:array'];"),
+    ("a.php", "['password' => ['required', 'min:8', 'confirmed', Password::defaults()]]"),
+    ("a.php", "['password' => 'required|min:' . $least];"),
+    ("a.ts", 'type Form = { password: "weak" | "strong" };'),
+    ("a.js", 'const icons = {password: "mdi-lock", secret: "fas fa-eye-slash"};'),
+    ("a.js", 'const TOKEN_KEY = "auth_token", REFRESH_TOKEN_KEY = "refreshToken";'),
+    ("Cargo.toml", '[dev-dependencies]\nclap = "4"\nrpassword = "7"'),
+]
+RULES = [
+    "required|min:8|confirmed",
+    "required|string|between:8,64|different:old_password",
+    "sometimes|nullable|min:12|regex:/^(a|b)+[!#]/",
+    "required_if:role,admin|max:255",
+    "required|strong_enough",
+    "min:8",
+    "trim|required|min_length[8]|matches[again]",
+    "required,min=8,max=72,eqfield=Again",
+    "Required;MinSize(6)",
+    "require|length:6,20",
+]
+LIKE_A_CONTROL = [
+    ("a.php", "['password' => '@@']", "required|Tu" + "lip#14"),
+    ("a.php", "['password' => '@@']", "max:Tu" + "lip14"),
+    ("a.php", "['password' => '@@']", "rose|fir" + "|min:8"),
+    ("a.php", "['password' => '@@']", "max" + "14"),
+    ("a.js", 'login({password: "@@"})', "icon-horse" + "-staple"),
+    ("a.js", 'login({password: "@@" || "" })', "we" + "ak"),
+    ("a.js", 'const TOKEN_KEY = "@@";', "secret" + "_token"),
+    ("a.sh", 'PASSWORD="@@" | "$tool"', "we" + "ak"),
+    ("a.toml", '[dependencies]\nclap = "4"\n[db]\npassword = "@@"', "7"),
 ]
 
 
@@ -188,6 +219,18 @@ def test_the_value_alone_is_masked(path, template):
 @pytest.mark.parametrize(("path", "text"), READABLE)
 def test_labels_paths_and_references_stay(path, text):
     assert masked(path, text + "\n") == text + "\n"
+
+
+@pytest.mark.parametrize("rules", RULES)
+@pytest.mark.parametrize("path", ["a.php", None])
+def test_a_validators_rules_stay(path, rules):
+    text = f"$request->validate([\n    'password' => '{rules}',\n    'token' => '{rules}',\n]);\n"
+    assert masked(path, text) == text
+
+
+@pytest.mark.parametrize(("path", "template", "value"), LIKE_A_CONTROL)
+def test_a_password_that_only_resembles_a_rule_or_a_label_is_masked(path, template, value):
+    assert masked(path, template.replace("@@", value)) == template.replace("@@", "\0" * len(value))
 
 
 def test_a_weak_value_is_no_finding_to_ask_about():

@@ -8,7 +8,7 @@ from nova_secrets_builtin import brackets, syntax
 from nova_secrets_builtin.brackets import Span
 from nova_secrets_builtin.literals import is_literal
 from nova_secrets_builtin.names import Holds, held_by_any, is_harmless
-from nova_secrets_builtin.records import value_in_record, values_below
+from nova_secrets_builtin.records import section_at, value_in_record, values_below
 from nova_secrets_builtin.rules import compiled, words
 from nova_secrets_builtin.settings import LOOK_BACK
 from nova_secrets_builtin.sources import Source
@@ -95,6 +95,8 @@ _PAIRS = (
 _ASSIGNED = re.compile(r"""["']?[\]}]?(?:: [\w&]{1,24})? *+(?:=>|:?=|:) *+""")
 _DECLARED_AS_TEXT = re.compile(r"(?:[sS]tring(?:_view)?|\bauto) $")
 _COMPARED = re.compile(r"""["']([^"'\n]+)["'](?:\.[eE]quals\w*\(| [=!]==? )$""")
+_UNION = re.compile(r"""\??: (["'])[\w-]++\1\s{1,80}\| ["']""")
+_MAJOR_VERSION = re.compile(r' = "\d\d?"')
 _YAML_TAG = re.compile(r"(?:!!str|&[\w-]+) +(?=\S)")
 _NUMBER = re.compile(r"\d{4,}(?=[ \t]*(?:[,;)}#\n]|\Z))")
 
@@ -136,11 +138,20 @@ class _Governor:
         self.name, self.end, self.holds = name, end, holds
 
     def values(self) -> list[Span]:
+        if self._is_no_variable():
+            return []
         near = (self._of_option, self._typed_in, self._in_record, self._otherwise_quoted)
         for find in (*near, self._linked, self._below, self._further_off):
             if found := list(find()):
                 return found
         return []
+
+    def _is_no_variable(self) -> bool:
+        """It is a field with a union of strings for its type, or a package with its version."""
+        if self.source is Source.CODE:
+            return bool(_UNION.match(self.text, self.end))
+        has_version = _MAJOR_VERSION.match(self.text, self.end)
+        return bool(has_version) and section_at(self.text, self.end).endswith("dependencies")
 
     def _judged(self, start: int, end: int, name: str | None = None) -> Iterator[Span]:
         if scheme := _SCHEME.match(self.text, start, end):

@@ -26,6 +26,9 @@ _NO_VALUE = re.compile(
     | ^_*[A-Z]+(?:_[A-Z]+\d?)+$ | ^[a-z_]+(?:[|,][a-z_]+(?::[\w,]+)?)+$ | ^[a-z]+\[[^\]]*\]
     | \.(?:png|svg|jpe?g|md|xml|toml|ini|conf|cfg|sh|rb|go|java|gpg|db)$ | ^<[a-z/!?]
     | ^_[a-z_]+$ | ^0x0[0-9a-fA-F]*$
+    # An icon
+    | ^(?:fa[a-z-]*\ )?(?:mdi|fa|bi|pi|ri|ti|lucide|(?:el-|glyph)?icon)-(?:(?:un)?lock|key|eye|shield)
+      (?:-[a-z]+)*$
     """,
     re.VERBOSE,
 )
@@ -101,6 +104,8 @@ def _is_label(value: str, name: str) -> bool:
     is_ordinary = all(
         x in words("ordinary") or x in telling or x in named or x == "x" for x in parts
     )
+    if is_ordinary and named[-2:] == ["token", "key"] and parts[-1:] == ["token"]:
+        return "secret" not in parts  # the key under which a token is stored
     restates = bool(named) and set(named) <= set(parts)
     return bool(parts) and (
         restates or (is_ordinary and not set(parts) <= telling | {"new", "old"})

@@ -60,6 +60,12 @@ def values_below(text: str, before: str, end: int, is_list: bool) -> Iterator[in
         at = line_end + 1
 
 
+def section_at(text: str, position: int) -> str:
+    """The name in the `[header]` above, if one is near."""
+    _, opens, rest = ("\n" + text[max(0, position - 10 * _REACH) : position]).rpartition("\n[")
+    return rest.partition("]")[0] if opens else ""
+
+
 def _in_element(text: str, end: int) -> tuple[int, bool] | None:
     """`<value>` stands beside `<name>`, with nothing but other simple elements between."""
     between = r"(?:\s*<(?!value>|name>|key>)\w+>[^<]*</\w+>)*\s*"

@@ -64,6 +64,15 @@ _INTERPOLATION = re.compile(
     """,
     re.VERBOSE,
 )
+# One of a validator's rules, as in `required|min:8`, `required,min=8` or `trim|min_length[8]`.
+_RULE = re.compile(
+    r"""
+    ((?:not_)?regex(?:_match)?(?=[:\[]/) | [A-Za-z][A-Za-z_]*+)
+    (?: (?<=regex):/.* | \[/.* | :[a-z\d_.,]*+ | =[A-Za-z_]*+\d*+ | [(\[][\w.,\ ]*+[)\]] )?
+    (?:[|,;]\ ?|$)
+    """,
+    re.VERBOSE,
+)
 _WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}(?:[_-][A-Za-z]{3,})*[_#!@$*-]?\d{2,}[!@#$%&*]*")
 _ADDRESS = re.compile(
     r"[\w.+-]+@(?:[a-z]{4,}|[\w.-]+\.[a-z]{2,})|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?"
@@ -196,7 +205,7 @@ def is_reference(value: str) -> bool:
     value = value[:JUDGED]
     if value.isalnum():
         return value.lower() == "x" * max(len(value), 3)
-    if _STAND_IN.search(value) or _PASSWORD_HASH.match(value):
+    if _STAND_IN.search(value) or _PASSWORD_HASH.match(value) or _is_rules(value):
         return True
     return any(_reads_as_code(match, value) for match in _INTERPOLATION.finditer(value))
 
@@ -240,7 +249,7 @@ def _is_identifier(value: str) -> bool:
 
 
 def _is_stand_in(value: str) -> bool:
-    if _STAND_IN.search(value):
+    if _STAND_IN.search(value) or _is_rules(value):
         return True
     if any(_reads_as_code(match, value) for match in _INTERPOLATION.finditer(value)):
         return True
@@ -248,6 +257,17 @@ def _is_stand_in(value: str) -> bool:
     if not re.search(r"\d", value):  # With a number, "Climatechange24" is a password.
         found |= (words("placeholders") | foreign_words("placeholders")) & {*_unglued(value)}
     return bool(found) and (max(map(len, found)) > 4 or not is_random(value))
+
+
+def _is_rules(value: str) -> bool:
+    """Whether it tells a validator what a password must be like."""
+    names, at = [], 0
+    while rule := _RULE.match(value, at):
+        names.append(pieces(rule[1])[0])
+        at = rule.end()
+    if at < len(value) or not re.search(r"[|,;:=(\[]", value):
+        return False
+    return sum(name in words("rules") for name in names) * 2 >= len(names)
 
 
 def _reads_as_code(opening: re.Match[str], value: str) -> bool:
