@@ -2,10 +2,37 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
+
+from nova_core.errors import NovaError
+from nova_core.masking.private_files import size_of
+from nova_core.project.files import ProjectFiles
+from nova_core.visibility.paths import read_regular
 
 _COMMON = 20
 """What more files than this have in common, such as a licence, points to none of them."""
 _BEST_FEW = 5
+_MOST_READ = 32 * 1024 * 1024
+_MOST_GROWTH = 4
+
+
+def moved_out_of_sight(files: ProjectFiles, gone: Mapping[str, bytes]) -> list[str]:
+    """Those of the deleted files that live on as private ones. Git may see only the deletion."""
+    gone = {path: data for path, data in gone.items() if data.strip()}
+    found = files.own_files({}) if gone else ()
+    sizes = {at + x: size_of(files.root / at / x) for at, _, names in found for x in names}
+    old_names, old_sizes = set(map(_name, gone)), set(map(len, gone.values()))
+    private, room = {}, _MOST_READ
+
+    def unlikeness(path: str) -> tuple[bool, int]:
+        return not (sizes[path] in old_sizes or _name(path) in old_names), sizes[path]
+
+    for path in sorted(sizes.keys() - gone.keys(), key=unlikeness):
+        if sizes[path] <= min(room, _MOST_GROWTH * max(old_sizes)):
+            room -= sizes[path]
+            with suppress(NovaError):
+                private[path] = read_regular(files.root / path, _MOST_READ, path) or b""
+    return [source for source, _ in moved_pairs(gone, private)]
 
 
 def moved_pairs(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> list[tuple[str, str]]:

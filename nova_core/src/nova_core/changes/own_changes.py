@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from nova_core.changes.moves import moved_pairs
+from nova_core.changes.moves import moved_out_of_sight, moved_pairs
 from nova_core.contracts.workspace import OwnChanges
 from nova_core.errors import NovaError
 from nova_core.history.setup import is_from_setup
@@ -116,6 +116,10 @@ def _compared(
     files: ProjectFiles, entries: dict[str, _Candidate], blobs: dict[str, bytes], in_git: bool
 ) -> Found:
     found, readable = Found(), list[FileChange]()
+    gone = (x for x in entries.values() if x.old_id and not x.new_id)
+    files.keep_paths_private(
+        moved_out_of_sight(files, {x.path: blobs[x.old_id or ""] for x in gone})
+    )
     for path, entry in sorted(entries.items()):
         changes = _changes(entry, blobs, None if in_git else files.root)
         if changes == []:

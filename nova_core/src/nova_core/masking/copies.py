@@ -1,6 +1,5 @@
 """What programs write: a copy of a private file is private, and so are its lines in any file."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -35,9 +34,7 @@ class Copies:
         with suppress(OutOfTime):
             for path in clock.timed(fresh):
                 self._rewritten[path] = text_of((written[path]() or b"")[:_LARGEST_BYTES])
-        copies = [path for path in written if self._is_copy(path)]
-        rules = ["/" + re.sub(r"[*?\[]", r"\\\g<0>", path) for path in copies]
-        self.files.keep_private([(self.files.root, rules)])
+        self.files.keep_paths_private([path for path in written if self._is_copy(path)])
         with suppress(OutOfTime):
             for path, text in self.files.texts(clock.timed(written), _LARGEST_BYTES):
                 added = set(text.split("\n")) - set(self._rewritten[path].split("\n"))
@@ -67,5 +64,6 @@ class Copies:
 
     def _public_texts(self) -> Iterator[str]:
         yield from self._rewritten.values()
+        yield "\n".join([*self.files.paths(), *"/".join(self.files.paths()).split("/")])
         untouched = (path for path in self.files.paths() if path not in self._rewritten)
         yield from (text for _, text in self.files.texts(untouched, _LARGEST_BYTES))

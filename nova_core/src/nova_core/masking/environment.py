@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatch
 from itertools import pairwise
 
@@ -10,12 +10,16 @@ from nova_core.masking.secrets import Secrets
 
 _TELLING_NAME = re.compile(
     r"(?i)(?:PASSW(?:OR)?D|PASSPHRASE|SECRET|TOKEN|APIKEY|CREDENTIAL)S?(?:_|$)"
-    r"|(?:^|_)(?:KEY|PASS|PAT|AUTH|JWT|COOKIE|DSN)$|_PWD?$"
+    r"|(?:^|_)(?:KEY|PASS|PAT|AUTH|JWT|COOKIE|DSN)$|_PIN$|(?<!^OLD)(?<=.)PWD?$"
+    r"|(?<!BY)(?<!COM)PASS$|(?<!HOT)(?<!MON)(?<!PUB)KEY$"
     r"|(?<!^GIT_CONFIG)_(?:KEY|PAT)_(?!(?:SIZE|BITS|PREFIX|FORMAT|ALGORITHM)$)"
 )
 _NO_SECRET = re.compile(r"(?i)|\d{1,3}|true|false|yes|no|on|off")
-_ABOUT_A_SECRET = re.compile(r"(?i)(?:^|_)MAX_|_(?:FILE|PATH|DIR|URL|NAME|TYPE|TTL|LENGTH|ARN)$")
-_ONLY_IDENTIFIES = re.compile(r"(?i)SHA$|SHA1|COMMIT|REVISION|VERSION|HOSTNAME")
+_ABOUT_A_SECRET = re.compile(
+    r"(?i)(?:^|_)MAX_|_(?:FILE|PATH|DIR|URL|NAME|TYPE|TTL|LENGTH|ARN|HASHER|ALGORITHM)$"
+    r"|_(?:LIMIT|TIMEOUT|LIFETIME|EXPIRY|SECONDS|MINUTES|HOURS|DAYS)$"
+)
+_ONLY_IDENTIFIES = re.compile(r"(?i)SHA$|SHA1|COMMIT|REVISION|VERSION|HOSTNAME|^CONDA_")
 _PLACE = re.compile(r"~?[\\/][^+=]*|[A-Za-z]:[\\/].*")
 _RUN = re.compile(r"[A-Za-z0-9+_-]{12,}=*")
 _CONSONANTS = re.compile("[b-df-hj-np-tv-xz]{7}", re.IGNORECASE)
@@ -40,10 +44,22 @@ def learn_variables(secrets: Secrets) -> None:
         if _is_named_as_secret(name, value) and not value.isalpha():
             secrets.remember(value)
         elif not (_PLACE.fullmatch(value) or _ONLY_IDENTIFIES.search(name)):
-            if re.fullmatch(r"[\w+/=-]{8,}", value) and looks_random(value):
+            is_random = re.fullmatch(r"[\w+/=-]{8,}", value) and looks_random(value)
+            if is_random or _has_passwords_signs(value):
                 secrets.remember(value)
-            for run in filter(looks_random, _RUN.findall(value)):
+            for run in random_runs(value):
                 secrets.remember(run)
+
+
+def random_runs(value: str) -> Iterator[str]:
+    """Such as the end of a webhook's address, which a program may print alone."""
+    return filter(looks_random, _RUN.findall(value))
+
+
+def _has_passwords_signs(value: str) -> bool:
+    """A prompt or a pattern has signs too, but spaces, backslashes or no digit."""
+    is_one_word = re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[^\s\\]{10,}", value)
+    return bool(is_one_word) and len(set(value) & set("!#$%^&*@")) >= 3
 
 
 def looks_random(word: str) -> bool:

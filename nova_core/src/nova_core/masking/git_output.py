@@ -8,8 +8,18 @@ from nova_core.masking.private_lines import PRIVATE
 
 _FILE_HEADER = re.compile(r'(?:---|\+\+\+|rename from|copy from) "?([^\t]+?)"?(?:\t.*)?')
 _NEXT_FILE = re.compile(r"diff |commit [0-9a-f]{7}|From [0-9a-f]{40}|Index: ")
+_COMPARED = re.compile(
+    r"(?m)^index (?P<old>[\da-f]{7,})\.\.(?P<new>[\da-f]{7,}).*\n(?:--- /dev/null\n)?"
+    r'[-+]{3} "?(?:\w/)?(?P<path>[^\t\n"]+)'
+)
 _HUNK = re.compile(r"(@@+ [-+\d, ]+ @@+).*")
+_COUNT = re.compile(r"[-+]\d+(?:,(\d+))?")
 _GREP_HIT = re.compile(r"(([^\s:][^:]{,300}?)(?::\d+:|:|-\d+-))(?!\d*:? |\d*$).+")
+
+
+def compared_versions(output: str) -> dict[str, str]:
+    """The blobs that a diff compares, with their paths. A hunk alone may not show a secret."""
+    return {blob: x["path"] for x in _COMPARED.finditer(output) for blob in x.group("old", "new")}
 
 
 def without_labelled_lines(output: str, is_private: Callable[[str, bool], bool]) -> str:
@@ -17,7 +27,7 @@ def without_labelled_lines(output: str, is_private: Callable[[str, bool], bool])
 
     `is_private` gets a path, and whether the file may be one that the disk lacks.
     """
-    lines, in_private, in_hunk = output.split("\n"), False, False
+    lines, in_private, in_hunk, left = output.split("\n"), False, False, 0
     for number, line in enumerate(lines):
         after = lines[number + 1] if number + 1 < len(lines) else ""
         if _NEXT_FILE.match(line) or (in_hunk and line[:4] + after[:4] == "--- +++ "):
@@ -30,8 +40,12 @@ def without_labelled_lines(output: str, is_private: Callable[[str, bool], bool])
             )
         elif hunk := _HUNK.fullmatch(line):
             in_hunk, lines[number] = True, hunk[1] if in_private else line
-        elif in_hunk and in_private and line.strip(" +-\\") and line[0] in " +-[{":
-            lines[number] = line[0] * (line[0] in " +-") + PRIVATE
+            left = sum(int(count or 1) for count in _COUNT.findall(hunk[1]))
+        elif in_hunk and in_private and (left > 0 or line[:1] in " +-[{") and line[:1] != "\\":
+            # With --word-diff a line has no sign, so only the counts show where the hunk ends.
+            left -= 1 if line[:1] in ("+", "-", "[", "{") else 2
+            if line.strip(" +-"):
+                lines[number] = line[0] * (line[0] in " +-") + PRIVATE
         elif in_hunk and line[:1] not in " +-\\":
             in_private = in_hunk = False
         if not in_hunk and (hit := _GREP_HIT.fullmatch(line)):

@@ -20,7 +20,7 @@ from nova_core.contracts.questions import SendUnchecked
 from nova_core.errors import NovaError
 from nova_core.masking import git_output, private_lines, reach
 from nova_core.masking.copies import Copies, Written
-from nova_core.masking.environment import learn_variables, looks_random
+from nova_core.masking.environment import learn_variables, looks_random, random_runs
 from nova_core.masking.past_versions import Blobs, PastVersions, repositories_of
 from nova_core.masking.private_files import (
     PrivateFiles,
@@ -112,6 +112,8 @@ class OutputCheck:
         if not (is_checked or self._may_go_unchecked(command)):
             return lambda _: WITHHELD
         quoted = [*self.files.texts(mentioned[:_MOST_NAMED], _LARGEST_BYTES)]
+        compared = git_output.compared_versions(printed)
+        quoted += [version for past in pasts for version in past.small_texts(compared)]
         # A secret gets a placeholder instead, which a patch can use.
         pieces = {
             piece for piece in self._copies.only_private(found) if not self.secrets.knows(piece)
@@ -196,8 +198,9 @@ class OutputCheck:
             output.collect(found, kept.values(), Clock())
         output.collect_excerpts(found, kept.values(), clock)
         for (file, *_), text in kept.items():  # a part of a key may be printed too
-            for value in filter(looks_random, text.values) if is_secret_file(file) else ():
-                self.secrets.remember(value)
+            for value in text.values if is_secret_file(file) else ():
+                for part in filter(looks_random, [value, *random_runs(value)]):
+                    self.secrets.remember(part)
         return {*large, *(file for file, *_ in kept if holds_rows(file))}
 
     def _search_large(

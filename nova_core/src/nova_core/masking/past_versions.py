@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -11,7 +11,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from nova_core.masking import reach
-from nova_core.masking.private_files import PrivateFiles, is_binary, parts_in
+from nova_core.masking.private_files import PrivateFiles, is_binary, parts_in, text_of
 from nova_core.masking.private_lines import OutOfTime, PrivateText
 from nova_core.project.files import ProjectFiles
 from nova_core.system.git import Git, GitFailed
@@ -21,6 +21,7 @@ from nova_core.visibility.standing import rules_in_git
 _SECONDS = 10
 _MOST_REVISIONS = 8
 _MOST_BYTES = 64 * 1024 * 1024
+_MOST_QUOTED, _LARGEST_QUOTED = 200, 1024 * 1024
 _SUBMODULE = "160000"
 _EVERY_COMMIT = ("--ignore-missing", "--all", "--reflog")  # a broken branch is passed over
 
@@ -80,6 +81,16 @@ class PastVersions:
         ids = {blob for blob, _, path in rows if path in paths}
         ids |= {row.split()[1] for row in git.entries("ls-files", "--stage", *only)}
         yield from _texts(git, _sizes(git, sorted(ids)), binary=True)
+
+    def small_texts(self, paths: Mapping[str, str]) -> list[tuple[str, str]]:
+        """The paths and texts of those of these blobs, by short id, that Git has."""
+        with suppress(GitFailed):
+            sizes = _sizes(self.git, sorted(paths)) if paths else {}
+            small = [blob for blob, size in sizes.items() if size <= _LARGEST_QUOTED]
+            blobs = self.git.blobs(small[:_MOST_QUOTED]) if small else {}
+            by_start = {short[:7]: path for short, path in paths.items()}
+            return [(by_start.get(blob[:7], ""), text_of(data)) for blob, data in blobs.items()]
+        return []
 
     def tracked(self, files: Iterable[Path]) -> set[Path]:
         """Those of these files that the index has, or that lie in a submodule."""

@@ -2,12 +2,14 @@
 
 import re
 import time
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from operator import itemgetter
+from os.path import commonprefix
 from typing import TypeVar
 
 from nova_core.masking.environment import looks_random
@@ -19,10 +21,13 @@ _SECONDS = 5
 _SHORTEST = 6
 _SHORTEST_EXCERPT = 20
 _SHORTEST_END = 8
+_SHORTEST_START, _LONGEST_START = 30, 4000
+_SENTENCE = 10  # spaces. With fewer, two messages may well begin alike.
+_CUT = re.compile(r"""(?m)\.\.\.|\u2026|["')\]]*\r?$""")
 _ANCHORS = (slice(_SHORTEST), slice(-_SHORTEST, None))
 _WORD = re.compile(r"[^\W_]")
 _SETTING = re.compile(
-    r"""^[ \t-]*(?:export )?["']?[\w.:/@-]+["']? *[=:] *(?:"([^"\n]+)"|'([^'\n]+)'|(\S.*))""",
+    r"""^[ \t-]*(?:export )?["']?[\w.:/@-]+["']? *[=:] *(?:"([^"]++)"|'([^']++)'|(\S.*))""",
     re.MULTILINE,
 )
 _CELL_ENDS = (*"\t,;|\"'<>=(){}[]\u2502\u2503\u2551\u2506", "  ")
@@ -111,6 +116,7 @@ class Haystack:
             for piece in clock.timed(self._candidates(pieces)):
                 if piece not in found and self._has(piece, is_value=piece in values):
                     found.add(piece)
+            found.update(self._beginnings(text.pieces, clock) if text.is_small else ())
 
     def collect_cuttings(self, found: set[str], texts: Iterable[PrivateText], clock: Clock) -> None:
         """The other way round, for a program that may have cut the texts' lines in any way."""
@@ -141,6 +147,21 @@ class Haystack:
         if not all(text.is_small for text in texts):
             likely = (mark for mark, _ in self._excerpt_marks.within(whole, clock.timed))
         found.update(x for x in clock.timed(likely) if x not in found and x in whole)
+
+    def _beginnings(self, pieces: list[str], clock: Clock) -> Iterator[str]:
+        """Of long lines that a program has cut, as for a preview."""
+        long = [piece for piece in pieces if len(piece) > _SHORTEST_START]
+        starts = set(self._candidates({piece[:_SHORTEST_START] for piece in long}))
+        long = sorted(x for x in long if x[:_SHORTEST_START] in starts and not _OF_A_TRACE.match(x))
+        for start in clock.timed(starts if long else ()):
+            at = -1
+            while (at := self.text.find(start, at + 1)) >= 0:
+                place = bisect_left(long, printed := self.text[at : at + _LONGEST_START])
+                nearest = long[max(place - 1, 0) : place + 1]
+                shared = max((commonprefix([printed, x]) for x in nearest), key=len)  # noqa: RUF071
+                is_cut = _CUT.match(self.text, at + len(shared))
+                if len(shared) >= _SHORTEST_START and (is_cut or shared.count(" ") >= _SENTENCE):
+                    yield shared.rstrip()
 
     def _values_of_large(self, text: PrivateText, clock: Clock) -> set[str]:
         """Those that may stand here. Among so many, any lone word would be one."""
@@ -221,7 +242,7 @@ def values_of(text: str, *, is_settings: bool) -> set[str]:
     cells = set(_cells_of(text))
     values = set(filter(_is_telling, cells))
     values.update(_ADDRESS.findall(" ".join(cell for cell in cells if "@" in cell)))
-    settings = map("".join, _SETTING.findall(text)) if is_settings else ()
+    settings = lines_of("\n".join(map("".join, _SETTING.findall(text)))) if is_settings else ()
     plain = Counter(setting.partition(" #")[0].rstrip(" \r,") for setting in settings)
     for value, count in plain.items():
         is_category = count > _MOST_REPEATS and _LONE_WORD.fullmatch(value)  # as "failed"

@@ -2,6 +2,8 @@
 
 # ruff: noqa: SIM905
 
+from nova_core.visibility import backups
+
 _SAMPLES = ("example", "sample", "template", "tmpl", "tpl", "dist")
 
 STORES = ".git .hg .svn .bzr .jj .nova_agents .nova-agent".split()
@@ -46,12 +48,14 @@ DEFAULTS = [
 """Hidden until `.novaignore` brings them back. `generated` may find that one is source code."""
 
 SECRET_FILES = [
-    *"*?.env .envrc .npmrc *.tfstate *.tfstate.backup *.kdbx".split(),
+    *"*?.env .envrc .flaskenv .dev.vars .npmrc *.tfstate *.kdbx".split(),
+    *".envrc[-._]* .dev.vars.* env.local env.bak env.backup env.old".split(),
     *(f"!{start}{word}.env" for word in _SAMPLES for start in ("", "*[-._]")),
+    *(f"!{start}[-._]{word}" for word in _SAMPLES for start in (".envrc", ".dev.vars")),
 ]
 """Private until a trusted `!` rule in `.novaignore` brings them back."""
 
-EVERY_RULE = (*PROTECTED, *KEY_FILES, *DEPENDENCIES, *DEFAULTS, *SECRET_FILES)
+EVERY_RULE = (*PROTECTED, *KEY_FILES, *DEPENDENCIES, *DEFAULTS, *SECRET_FILES, *backups.GLOBS)
 
 GENERATED_MARKS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
 """A folder holding one of these is an environment or a cache, whatever its name."""

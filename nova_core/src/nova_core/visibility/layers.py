@@ -10,15 +10,17 @@ from nova_core.errors import NovaError
 from nova_core.system.files import long_path
 from nova_core.system.home import nova_home
 from nova_core.visibility import built_in_rules
+from nova_core.visibility.backups import original_of
 from nova_core.visibility.exclude_setting import ExcludeLists, ExcludeSetting
 from nova_core.visibility.generated import DOUBTFUL_NAMES, origin
 from nova_core.visibility.globs import FOLDER
 from nova_core.visibility.paths import fold, printable, read_regular
-from nova_core.visibility.repository import Repository, find_top
+from nova_core.visibility.repository import Repository, find_top, is_worktree
 from nova_core.visibility.rules import IgnoreRule, RuleSet, lines_of
-from nova_core.visibility.standing import MAX_IGNORE_BYTES, Standing
+from nova_core.visibility.standing import MAX_IGNORE_BYTES, Standing, excluded_by
 
-MARKS = (".git", ".gitignore", ".novaignore", *built_in_rules.GENERATED_MARKS)
+MARKS_OF_PRIVACY = (".git", ".novaignore", "nova.toml")
+MARKS = (*MARKS_OF_PRIVACY, ".gitignore", *built_in_rules.GENERATED_MARKS)
 """A folder that holds none of these names has the rules of its parent."""
 
 _SAFETY = "a safety exclusion, which nothing overrides"
@@ -61,6 +63,8 @@ class Scope(NamedTuple):
     """Those of `git` that are the person's own, and came with no clone."""
     untracked: tuple[RuleSet, ...] = ()
     """The same of `nova`."""
+    twin: "Scope | None" = None
+    """In a worktree within the project, the same folder outside it. Its rules hold here too."""
 
 
 class Visibility:
@@ -97,7 +101,7 @@ class Visibility:
         self._defaults = _built_in(_DEFAULT, *built_in_rules.DEFAULTS, *["!vendor/"] * vendored)
         self._secret_files = _built_in(_SECRET, *built_in_rules.SECRET_FILES)
         self._exclude_setting = ExcludeSetting(root, exclude, earlier, warn)
-        scope = self._load(self._join(Scope("", (), (), repository), repository))
+        scope = self._top_scope = self._load(self._join(Scope("", (), (), repository), repository))
         for step in steps:
             # Whoever opens an ignored folder as the project means to work in it.
             for rules in scope.git + scope.nova:
@@ -139,7 +143,7 @@ class Visibility:
     def basis_of_privacy(self, scope: Scope) -> object:
         """While this is equal, so is what `private` says of the same entries."""
         layers = [(rules.fingerprint, rules in scope.untracked) for rules in scope.nova]
-        return self.basis, self._stores, layers
+        return self.basis, self._stores, layers, scope.twin and self.basis_of_privacy(scope.twin)
 
     def noise(self, scope: Scope, entries: Sequence[str], *, with_builds: bool) -> set[str]:
         """The dependencies, environments and caches among the entries."""
@@ -158,7 +162,15 @@ class Visibility:
         decided: dict[str, IgnoreRule],
     ) -> dict[str, Hidden]:
         """`decided` is what the `.novaignore` files say of the entries."""
-        hidden = {
+        hidden = self.private(scope.twin, entries) if scope.twin else {}
+        originals = {entry: name for entry in suspects if (name := original_of(entry))}
+        private = self.private(scope, [*originals.values()]) if originals else {}
+        hidden |= {
+            entry: private[original]
+            for entry, original in originals.items()
+            if original in private and not (entry in decided and self._trusts(decided[entry]))
+        }
+        hidden |= {
             entry: Hidden(rule)
             for entry, rule in self._secret_files.decide("", suspects).items()
             if not rule.negated and not (entry in decided and self._trusts(decided[entry]))
@@ -212,13 +224,17 @@ class Visibility:
         folder = f"{parent.folder}{name}/"
         if hidden and self._is_personal(parent, name + FOLDER):
             hidden = hidden._replace(needs_trust=True)
-        scope = parent._replace(folder=folder, inherited=hidden)
+        twin = parent.twin and self.enter(parent.twin, name, None)
+        scope = parent._replace(folder=folder, inherited=hidden, twin=twin)
         if not marked:
             absent = self._absent and any(folder + name in self._absent for name in MARKS)
             return self._load(scope) if absent else scope
         if self._exists(folder + ".git"):
             scope = self._join(
                 scope, Repository(self._top / folder, self._warn, self.doubts.append)
+            )
+            scope = scope._replace(
+                twin=self._top_scope if is_worktree(self._top / folder) else twin
             )
         mark = next((m for m in built_in_rules.GENERATED_MARKS if self._exists(folder + m)), None)
         if mark and not _decide(parent.nova, parent.folder, [name + FOLDER]):
@@ -277,11 +293,26 @@ class Visibility:
             self._warn(f"{self._shown(git)} is a link, so it is skipped, as Git skips it.")
         else:
             scope = scope._replace(git=scope.git + self._read(scope, git, self._shown(git)))
-        if not (rules := self._read(scope, nova, self._shown(nova))):
+        if not (rules := self._read(scope, nova, self._shown(nova)) + self._excluded_in(scope)):
             return scope
         if not scope.repository.tracks(scope.folder[len(scope.repository_folder) :] + nova.name):
             scope = scope._replace(untracked=scope.untracked + rules)
         return scope._replace(nova=scope.nova + rules)
+
+    def _excluded_in(self, scope: Scope) -> tuple[RuleSet, ...]:
+        """The `exclude` of a project within this one. The settings give that of the root."""
+        file = self._top / scope.folder / "nova.toml"
+        if len(scope.folder) <= len(self._root_prefix) or not os.path.isfile(long_path(file)):
+            return ()
+        self.sources.append(file)
+        lines = excluded_by(file)
+        self._standing.keep([(file.parent, lines)])
+        source = f"the exclude setting of {self._shown(file)}, entry {{}}"
+        return (
+            RuleSet(
+                lines, source, self._warn, base=scope.folder, ignore_case=True, typed_in=file.parent
+            ),
+        )
 
     def _read(self, scope: Scope, file: Path, shown: str) -> tuple[RuleSet, ...]:
         self.sources.append(file)
@@ -322,7 +353,8 @@ def protecting_rule(root: Path, path: str) -> IgnoreRule | None:
 
 def is_secret_file(file: Path) -> bool:
     """Whether its name or its folder's marks it as one. It may lie anywhere."""
-    entries = [file.parent.name + FOLDER] * (file.parent.name != ".git") + [file.name]
+    entries = [file.parent.name + FOLDER] * (file.parent.name != ".git")
+    entries += [file.name, original_of(file.name) or file.name]
     return bool(_unsafe(_built_in(_SECRET, *built_in_rules.SECRET_FILES, safety=True), entries))
 
 

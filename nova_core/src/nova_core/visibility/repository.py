@@ -179,6 +179,12 @@ def find_top(folder: Path) -> Path | None:
     return next((top for top in (folder, *folder.parents) if _named_store(top)), None)
 
 
+def is_worktree(folder: Path) -> bool:
+    """A submodule has a `.git` file too, which points into `modules`."""
+    store = _named_store(folder)
+    return bool(store and store.parent.name == "worktrees" and store.name != ".git")
+
+
 def _named_store(top: Path) -> Path | None:
     """`.git`, or the folder that it points at. That must stay private even if Git is no help."""
     if os.path.isdir(entry := top / ".git"):

@@ -36,6 +36,7 @@ class Standing:
         """The kept lists that neither a setting nor a `.novaignore` holds any longer."""
         current = {(folder, _rules_in(lines)) for folder, lines in exclude}
         for folder in {folder for folder, _ in self.kept}:
+            current.add((folder, _rules_in(excluded_by(folder / "nova.toml"))))
             with suppress(NovaError):
                 data = read_regular(folder / ".novaignore", MAX_IGNORE_BYTES, "")
                 current.add((folder, _rules_in(lines_of(data or b""))))
@@ -57,6 +58,12 @@ def rules_in_git(git: Git, commit: str | None) -> list[RuleList]:
         elif file.name == "nova.toml":
             lists.append((git.folder / file.parent, _excluded(blobs[blob])))
     return lists
+
+
+def excluded_by(settings: Path) -> list[str]:
+    with suppress(NovaError):
+        return _excluded(read_regular(settings, MAX_IGNORE_BYTES, "") or b"")
+    return []
 
 
 def _excluded(settings: bytes) -> list[str]:

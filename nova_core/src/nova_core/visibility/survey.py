@@ -17,7 +17,7 @@ from nova_core.system.listing import COARSEST_CLOCK_NS
 from nova_core.visibility.built_in_rules import GENERATED_MARKS, STORES
 from nova_core.visibility.generated import DOUBTFUL_NAMES
 from nova_core.visibility.globs import FOLDER
-from nova_core.visibility.layers import Scope, Visibility
+from nova_core.visibility.layers import MARKS_OF_PRIVACY, Scope, Visibility
 
 Stamps = Mapping[str, int | None]
 """By folder, a number that changes with its names. It must have been taken just now."""
@@ -132,7 +132,7 @@ class Survey:
         is_vouched_for = old and stamp is not None and stamp == old_stamp and not old.names.links
         names = old.names if old and is_vouched_for else _list(self._start + folder)
         if folder:
-            has_rules = not is_private and ".novaignore" in names.files
+            has_rules = not is_private and not set(MARKS_OF_PRIVACY).isdisjoint(names.files)
             scope = rules.enter(scope, folder.split("/")[-2], None, has_rules)
         basis = rules.basis_of_privacy(scope)
         is_same = old and old.names == names and old_basis == basis
