@@ -74,6 +74,13 @@ def test_instructions_that_are_a_link_lead_only_to_a_visible_file(nova, real_lin
     assert ("THE RULE" in result.sent[0], "is not sent" in result.err) == (sent, not sent)
 
 
+@pytest.mark.posix
+def test_linked_instructions_are_found_in_a_subfolder(nova):
+    nova.write({"rules.md": "THE RULE\n", "web/page.py": ""})
+    (nova.root / "web/AGENTS.md").symlink_to("../rules.md")
+    assert "THE RULE" in nova.fix().sent[0]
+
+
 @pytest.mark.parametrize("edited", [f'retries = 17\nkey = "{token()}"\n\n', "retries = 17\n"])
 def test_a_refusal_holds_for_the_path_until_the_person_is_asked_again(nova, edited):
     nova.write({"conf.py": f'retries = 17\nkey = "{token()}"\n'})
