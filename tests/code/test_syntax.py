@@ -36,6 +36,13 @@ VALID = {
     "flow.js": "// @flow\nfunction f(a: ?string) {}\n",
     "page.js": "var a = [\n{% for b in c %} {{ b }}, {% endfor %}\n];\n",
     "variance.ts": "interface A<in out T> {}\nexport type * from './b';\n",
+    "text.jsx": 'a = <this.A class="b" href="?a=1&b=2">R&D {c && d} & e</this.A>;\n',
+    "text.tsx": 'let a: B & C = <a href="?a=1&b=2">Terms & Conditions</a>;\n',
+    "mock.ts": 'await load<typeof import("./x")>();\nload<typeof import(\n"./y"\n)>();\n',
+    "tagged.ts": "sql<{ a: number }[]>`x`;\nconst f = () =>`y`;\n",
+    "overloads.ts": "interface A {\n  <T>(a: T): T\n  <U>(b: U): U\n}\n",
+    "words.ts": "for (using a of b) if (i < unique.length) {}\nclass A { static accessor z = 1 }\n",
+    "global.ts": 'declare module "x" {\n  global { var a: 1 }\n}\n',
     "chart.yaml": "{{- if .Values.on }}\na: {{ .Values.a }}\n{{- end }}\n",
     ".vscode/launch.json": '{\n  /* why */ "url": "http://a", // so\n}\n',
     "marked.json": '\ufeff{\r\n"a": 1\r\n}',
@@ -63,6 +70,12 @@ def test_an_error_is_found_at_its_line_and_only_when_new(check, path):
 @pytest.mark.parametrize("path", VALID)
 def test_valid_text_that_a_parser_does_not_know_raises_no_alarm(check, path):
     assert check.faults(path, None, VALID[path]) == []
+
+
+@pytest.mark.parametrize("path", ["a.jsx", "a.tsx"])
+@pytest.mark.parametrize("wrong", ["b = c & ;", "b = <p>{c &&}</p>;", 'import("x";'])
+def test_an_error_is_still_found_beside_an_ampersand(check, path, wrong):
+    assert check.faults(path, None, f"a = <p>Q & A</p>;\n{wrong}\n")[0][0] == 2
 
 
 def test_newer_python_is_still_checked(check):

@@ -2,23 +2,36 @@
 
 import re
 
+# In JSX the grammars take every `&` for an entity. `|` fits wherever `&` does, in code too.
+_AMPERSAND = ("&", "|")
 _GAPS = {
     "typescript": [
         (r"((?:[<,]|\*/)\s*)(?:in |out )+(?=\w)", r"\1"),
         (r"\bexport type \*", "export *"),
         (r"\bexport default function ?(?=[(<])", "export default function f"),
-        (r"\bimport\([\"'][^\"'\n]*[\"']\)(?=\.)", "m"),
-        (r"\b(?:import defer|await using|using)(?= \w+ [=:])", "const"),
+        (r"\bimport\((\s*)[\"'][^\"'\n]*[\"'],?(\s*)\)", r"\1m\2"),
+        (r"(?<![= ])>(?=`)", ">()"),
+        (r"(?<=[\w\])>])(?<!=>)(?=\n[ \t]*<\w[^\n]*>\()", ";"),
+        (r"\baccessor (?=#?\w+[!?]? ?[:=;])", ""),
+        (r"(?m)^([ \t]+)global(?= \{)", r"\1namespace g"),
+        (r"\bunique\b(?!\s+symbol)", "u"),
+        (r"\b(?:import defer|await using|using)(?= \w+ ?[=:]| \w+ of )", "const"),
         (r"(\bfrom ?[\"'][^\"'\n]*[\"']) (?:with|assert) ?\{[^}\n]*\}", r"\1"),
     ],
-    "javascript": [(r"\b\w+ as (?=\w+ ?[,}])", ""), (r" assert ?(?=\{ ?type:)", " with ")],
+    "javascript": [
+        (r"\b\w+ as (?=\w+ ?[,}])", ""),
+        (r" assert ?(?=\{ ?type:)", " with "),
+        (r"(</?)this\.", r"\1t."),
+        (r"(?<=\s)class(?==[\"'{])", "c"),
+        _AMPERSAND,
+    ],
     "java": [(r"\bimport module (?=\w)", "import ")],
     "rust": [(r"\bsafe (?=fn |static )", ""), (r"\bunsafe (?=extern )", "")],
     "go": [(r"\bnew\((?![\[*]|map\[|chan |struct|func|interface)", "f(")],
     "cpp": [(r" = \{\}(?=\s*[,)])", ""), (r"\benum :.*\{", "enum {")],
     "php": [(r"\|>", "|")],
 }
-_GAPS["tsx"] = _GAPS["typescript"]
+_GAPS["tsx"] = [*_GAPS["typescript"], _AMPERSAND]
 _PREPROCESSED = {"c", "cpp", "c_sharp"}
 _DIRECTIVE = re.compile(
     r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])'"""
