@@ -14,7 +14,9 @@ def plan_as_text(
 ) -> Plan:
     """Run `land` on the files' texts. One with a form is taken in the view that the patch fits."""
     texts = _Texts(forms, files, on_a_guess)
-    return texts.saved(_in_any_view(texts, patch, land))
+    plan = _in_any_view(texts, patch, land)
+    with forms.once_written({each.path: each.after for each in plan.changes}) as coming:
+        return texts.saved(plan, coming)
 
 
 def rewrite_as_text(
@@ -104,11 +106,12 @@ class _Texts:
         self.given[path] = self.forms.to_edit(path, data, self.chosen.get(path, View.SHOWN))
         return self.given[path]
 
-    def saved(self, plan: Plan) -> Plan:
+    def saved(self, plan: Plan, coming: Forms) -> Plan:
+        """A new file is saved as `coming` says: the plan itself may state how."""
         changes, notes, problems, failed = [], list[str](), list[Problem](), []
         for change in plan.changes:
             try:
-                after = self._bytes(change, notes)
+                after = self._bytes(change, notes, coming)
             except PatchRefused as refusal:
                 problems += refusal.problems
                 failed.append(change.path)
@@ -122,7 +125,7 @@ class _Texts:
             raise PatchRefused("The patch changes nothing.", *notes)
         return replace(plan, changes=tuple(changes), repairs=(*plan.repairs, *notes))
 
-    def _bytes(self, change: FileChange, notes: list[str]) -> bytes | None:
+    def _bytes(self, change: FileChange, notes: list[str], coming: Forms) -> bytes | None:
         if change.after is None:
             return None
         source = self._source(change, change.after)
@@ -131,7 +134,8 @@ class _Texts:
         if self.forms.of(source) not in (None, self.forms.of(change.path)):
             raise PatchRefused(f"{source} can't be edited and given another suffix in one patch.")
         original = Original(source, self.originals.get(source, b""))
-        after, more = self.forms.to_save(change.path, change.after, original, self.on_a_guess)
+        forms = self.forms if original.data else coming
+        after, more = forms.to_save(change.path, change.after, original, self.on_a_guess)
         notes += more
         return after
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -138,7 +139,7 @@ def _sample(text: str) -> str:
 
 class StatedEncodings:
     def __init__(self, root: Path, setting: Mapping[str, str], warn: Callable[[str], None]) -> None:
-        self._root = root
+        self._root, self._warn = root, warn
         self._editorconfig = EditorConfig(warn)
         self.confirmed = ConfirmedEncodings(root)
         self._codecs: list[str] = []
@@ -162,6 +163,12 @@ class StatedEncodings:
                 stated.read(path, data)
                 return stated
         return None
+
+    def read_at(self, root: Path) -> "StatedEncodings":
+        """The same, with the `.editorconfig` files of another folder."""
+        other = copy(self)
+        other._root, other._editorconfig = root, EditorConfig(self._warn)
+        return other
 
     def editorconfig_line_end(self, path: str) -> str:
         given = self._editorconfig.setting(self._root / path, "end_of_line")

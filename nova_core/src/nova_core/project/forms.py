@@ -5,15 +5,18 @@ Whatever shows, searches or patches a file goes through here, so all agree on it
 """
 
 import re
+import tempfile
 from codecs import BOM_UTF8
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 
 from nova_core.contracts.forms import FileForm
 from nova_core.errors import NovaError, PatchRefused
+from nova_core.project import editorconfig, git_attributes
 from nova_core.project.checked_form import CheckedForm, FormRefused, without_images
 from nova_core.project.encodings import (
     StatedEncodings,
@@ -23,9 +26,12 @@ from nova_core.project.encodings import (
 )
 from nova_core.project.git_attributes import GitAttributes
 from nova_core.system.text import Decoded, NotText, decode
+from nova_core.visibility.paths import read_regular
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _LINE_ENDS = {"lf": "\n", "crlf": "\r\n", "cr": "\r"}
+_STATING = (git_attributes.NAME, editorconfig.NAME)
+_MOST_STATED_BYTES = 1024 * 1024
 
 
 class View(Enum):
@@ -150,6 +156,30 @@ class Forms:
                 f" U+{ord(text[error.start]):04X} in the new text. Use an escape or another"
                 " character."
             ) from error
+
+    @contextmanager
+    def once_written(self, written: Mapping[str, bytes | None]) -> Iterator["Forms"]:
+        """What the project will state for these files once they are written. None deletes one."""
+        if not any(path.rpartition("/")[2] in _STATING for path in written):
+            yield self
+            return
+        root = self.attributes.root
+        coming = {root / path: data or b"" for path, data in written.items()}
+        folders = {folder for file in coming for folder in file.parents}
+        # Git reads only from the disk, so the files that state anything are laid out elsewhere.
+        with tempfile.TemporaryDirectory() as temporary:
+            Path(temporary, editorconfig.NAME).write_bytes(b"root = true\n")
+            for file in (folder / name for folder in folders for name in _STATING):
+                copy = Path(temporary, "top", *file.parts[1:])
+                with suppress(NovaError, OSError):
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    data = coming.get(file)
+                    data = read_regular(file, _MOST_STATED_BYTES, "") if data is None else data
+                    if data is not None:
+                        copy.write_bytes(data)
+            stand_in = Path(temporary, "top", *root.parts[1:])
+            attributes = replace(self.attributes, stand_in=stand_in)
+            yield replace(self, encodings=self.encodings.read_at(stand_in), attributes=attributes)
 
     def line_end(self, path: str) -> str | None:
         """What the project states for a file. Git would convert it at the next checkout anyway."""

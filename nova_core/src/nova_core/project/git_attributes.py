@@ -10,23 +10,29 @@ from nova_core.errors import NovaError
 from nova_core.system.git import Git
 from nova_core.visibility.repository import find_top
 
+NAME = ".gitattributes"
+
 
 @dataclass
 class GitAttributes:
     root: Path
     warn: Callable[[str], None]
+    stand_in: Path | None = None
+    """A folder whose files are read in place of those at `root`, as are those above it."""
 
     def of(self, paths: Sequence[str], *names: str) -> dict[str, dict[str, str]]:
         """By path, each attribute's value, or Git's `set`, `unset` or `unspecified`."""
         top = find_top(self.root)
         start = PurePosixPath(self.root.relative_to(top or self.root).as_posix())
+        own = self.stand_in or self.root
+        tree = (own, *own.parents)[len(start.parts)]
         asked = {str(start / path): path for path in paths}
         folders = {folder for path in asked for folder in PurePosixPath(path).parents}
-        files = [".git/info/attributes", *(f"{folder}/.gitattributes" for folder in folders)]
-        if not any(os.path.isfile((top or self.root) / each) for each in files):
+        files = [(top or tree) / ".git/info/attributes", *(tree / x / NAME for x in folders)]
+        if not any(map(os.path.isfile, files)):
             return {}
         try:
-            fields = self._ask(top, "".join(f"{each}\0" for each in asked).encode(), names)
+            fields = self._ask(top, tree, "".join(f"{each}\0" for each in asked).encode(), names)
         except NovaError as error:
             self.warn(f"Git can't read .gitattributes, so it is left out of account ({error}).")
             return {}
@@ -43,9 +49,11 @@ class GitAttributes:
             if said["diff"] == "unset" or said["filter"] == "lfs"
         }
 
-    def _ask(self, top: Path | None, paths: bytes, names: Sequence[str]) -> list[str]:
+    def _ask(self, top: Path | None, tree: Path, paths: bytes, names: Sequence[str]) -> list[str]:
         if top:
-            return Git(top).entries("check-attr", "--stdin", *names, stdin=paths)
+            return Git(tree, str(top / ".git")).entries(
+                "check-attr", "--stdin", *names, stdin=paths
+            )
         with tempfile.TemporaryDirectory() as store:
             Git(Path(store)).ask("init", "--bare", "--template=")
-            return Git(self.root, store).entries("check-attr", "--stdin", *names, stdin=paths)
+            return Git(tree, store).entries("check-attr", "--stdin", *names, stdin=paths)
