@@ -219,6 +219,16 @@ def test_accents_match_however_they_are_composed(nova):
         ("a.php", "$user; $users;", "$x; $users;", False),
         ("a.txt", "^user$ $user", "^x$ $x", False),
         ("a.css", ".user, .user-name {}", ".x, .user-name {}", True),
+        ("a.R", "user$a; user.id; as.user", "x$a; user.id; as.user", True),
+        ("a.hs", "user user' (user-1)", "x user' (x-1)", True),
+        ("a.vue", "<style>.user, .user-a {}</style>", "<style>.x, .user-a {}</style>", True),
+        ("a.jsx", "<a data-user={user-1} />", "<a data-user={x-1} />", True),
+        ("a.js", "user-a; load('./user-api')", "x-a; load('./user-api')", True),
+        ("a.yml", "user: 1\nuser-agent: 2", "x: 1\nuser-agent: 2", True),
+        ("a.tf", "user = var.db-user", "x = var.db-user", True),
+        ("a.xml", "<user><user-name/></user>", "<x><user-name/></x>", True),
+        ("Makefile", "user: user-test", "x: user-test", True),
+        ("a.sh", "run --user $user-old", "run --x $x-old", False),
         ("a.rb", "user && user?", "x && user?", True),
         ("a.md", "调用user函数、userを user는", "调用x函数、xを x는", False),
         ("a.py", "user名 = user  # 调用user函数", "user名 = x  # 调用x函数", True),
@@ -254,6 +264,24 @@ def test_every_file_with_a_match_that_is_passed_over_is_named(nova):
     assert [name for name in (*passed, "quiet.pdf") if name in result.err] == list(passed)
     nova.fix(replacing(swap("old", "new", paths=["tree/*.py", "doc.pdf"])), flags=WRITE)
     assert (nova.read("tree/a.py"), nova.read("doc.pdf")) == ("new\n", "new\n")
+
+
+@pytest.mark.parametrize(
+    ("places", "named"), [([], ["local.txt", "gen/b.py"]), (["**/*.py"], ["gen/b.py"])]
+)
+def test_an_ignored_file_with_a_match_is_named_unless_it_is_private_or_noise(nova, places, named):
+    others = ["local.txt", "gen/b.py", "gen/clients.py", "gen/.env", "gen/a.pem", "gen/prod.env"]
+    others += ["gen/own/c.py", "node_modules/a/i.py", ".venv/a.py"]
+    rules = {".gitignore": "local.txt\ngen/\n", ".novaignore": "clients.py\nown/\n"}
+    nova.write(dict.fromkeys(["a.py", *others], "before\n") | rules | {"gen/quiet.py": "x\n"})
+    result = nova.fix(replacing(swap("before", "after", paths=places)), flags=WRITE)
+    assert [name for name in ("a.py", *others) if "after" in nova.read(name)] == ["a.py"]
+    assert [name for name in (*others, "quiet.py") if name in result.text] == named
+
+
+def test_the_search_of_ignored_files_says_when_it_gives_up(nova, monkeypatch):
+    monkeypatch.setattr("nova_core.changes.ignored_matches._SECONDS", -1)
+    assert "too many to search" in nova.fix(replacing(swap("41", "42")), flags=WRITE).err
 
 
 def test_a_replacement_is_held_to_what_a_diff_is(nova):

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from pydantic import BaseModel, ConfigDict, Field
 
 from nova_core.changes.as_text import rewrite_as_text
+from nova_core.changes.ignored_matches import ignored_matches
 from nova_core.changes.whole_words import Words, is_accent
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.masking.secrets import PLACEHOLDER, Secrets
@@ -102,6 +103,10 @@ class Replacer:
         real = [c for c in changes.values() if c.before != c.after or c.executable is not None]
         if not real:
             raise PatchRefused("The patch changes nothing.")
+        if not self.choices.preview:
+            passed += ignored_matches(
+                self.files, [(x.spellings, x.paths) for x in self.replacements]
+            )
         warnings = tuple(dict.fromkeys([*self._warnings, *passed]))
         return replace(plan, changes=tuple(real), warnings=warnings)
 

@@ -11,20 +11,26 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7af\uf
 _SCRIPTS = "js jsx mjs cjs ts tsx mts cts vue astro java"
 _STYLES = "css scss sass less"
 _LISPS = "lisp el clj cljs cljc scm rkt"
-_PROGRAMS = f"{_SCRIPTS} {_LISPS} py pyi go rs cs kt swift rb c h cc cpp hpp".split()
+_PRIMED = "hs lhs elm purs ml mli fs fsx"
+_PROGRAMS = (
+    f"{_SCRIPTS} {_LISPS} {_PRIMED} py pyi pyw ipynb go rs cs kt kts swift rb c h cc cpp cxx hpp"
+    " m mm php pl pm lua sql r jl ex exs erl scala groovy dart zig vb f90 sol"
+).split()
+_HYPHEN = re.compile(r"\w-{1,2}\Z"), re.compile(r"-{1,2}\w")
 # For each kind of file, what else carries a name on: before it, and after it.
-_NAME_PARTS = {
-    suffix: (re.compile(before), re.compile(after))
+_NAME_PARTS = [
+    (suffixes.split(), re.compile(before), re.compile(after))
     for suffixes, before, after in (
         (_SCRIPTS, r"\$\Z", r"\$(?!\{)"),
-        ("svelte", "(?!)", r"\$(?!\{)"),
-        ("html htm", r"\w-\Z", r"-\w|\$(?!\{)"),
-        (_STYLES, r"\w-+\Z", r"-+\w"),
+        ("svelte html htm", "(?!)", r"\$(?!\{)"),
+        (f"{_STYLES} vue svelte astro", r"\w-+\Z", r"-+\w"),
+        ("jsx tsx", r"\w-\Z", r"-[^\W\d]"),
         (_LISPS, r"[-*]\Z", r"[-*?!]"),
-        ("rb ex exs", "(?!)", r"[?!](?![=\w])"),
+        ("rb rake ex exs jl", "(?!)", r"[?!](?![=\w])"),
+        ("r rmd qmd", r"\.\Z", r"\.\w"),
+        (f"{_PRIMED} nix", r"\w'\Z", "'"),
     )
-    for suffix in suffixes.split()
-}
+]
 
 
 def is_accent(character: str) -> bool:
@@ -51,16 +57,25 @@ class Words:
 
     def may_be_inside_name(self, start: int, end: int) -> bool:
         """Whether it is part of a longer name only here, which someone may well not expect."""
-        text = self._text
-        if parts := _NAME_PARTS.get(self._suffix):
-            before = _is_letter(text[start]) and parts[0].search(text[max(start - 3, 0) : start])
-            if before or (_is_letter(text[end - 1]) and parts[1].match(text, end)):
-                return True
+        own_parts = (parts for suffixes, *parts in _NAME_PARTS if self._suffix in suffixes)
+        if any(self._goes_on(start, end, *parts) for parts in own_parts):
+            return True
+        # A hyphen joins words, except as a program's minus and at the end of a `$variable`.
+        is_variable = "$" in self._text[max(start - 1, 0) : start + 1]
+        if self._goes_on(start, end, *_HYPHEN) and not (is_variable or self._is_code(start)):
+            return True
         return any(
             _UNSPACED.match(own) or self._is_code(start)
             for own, other in self._seams(start, end)
             if _is_letter(other)
         )
+
+    def _goes_on(
+        self, start: int, end: int, before: re.Pattern[str], after: re.Pattern[str]
+    ) -> bool:
+        text = self._text
+        leads = _is_letter(text[start]) and before.search(text[max(start - 3, 0) : start])
+        return bool(leads or (_is_letter(text[end - 1]) and after.match(text, end)))
 
     def _seams(self, start: int, end: int) -> list[tuple[str, str]]:
         """Each end of the match that is a letter, with the character beyond it."""
