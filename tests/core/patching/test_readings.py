@@ -140,6 +140,80 @@ def test_a_short_count_is_no_cut_if_counts_are_wrong_or_only_blank_lines_are_mis
     assert "    lock()" not in patched(LOCKED, body)
 
 
+@pytest.mark.parametrize("counts", ["-1,5 +1,3", "-1,5 +1,4", "-1,4 +1,3"])
+@pytest.mark.parametrize(
+    "below",
+    ["\n", "\nThe chat can make mistakes.\n", "\nThen run:\n\n```sh\npytest\n```\n"],
+)
+def test_text_below_a_short_hunk_does_not_prove_it_whole(counts, below):
+    reply = diff(f"@@ {counts} @@\n{HALF}{below}")
+    assert readings({"f.py": LOCKED}, reply) == [LOCKED.replace("    lock()\n", "")]
+
+
+def test_a_hunk_may_be_cut_before_its_changes_with_text_below():
+    reply = diff(f"@@ -1,3 +1,2 @@\n{HALF}@@ -8,2 +7,2 @@\n def g():\n\nIt was interrupted.\n")
+    assert "cut off" in refusal({"f.py": LOCKED}, reply)
+
+
+@pytest.mark.parametrize(
+    ("counts", "below"), [("-1,3 +1,2", "\nThat is all.\n"), ("-1,5 +1,3", "EOF\n")]
+)
+def test_a_met_count_or_a_closing_mark_proves_a_hunk_whole(counts, below):
+    assert "    lock()" not in patched(LOCKED, f"@@ {counts} @@\n{HALF}{below}")
+
+
+EXAMPLE = diff("@@ -1 +1 @@\n-x\n+y\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("R.md", f"# T\n\n{fence(EXAMPLE)}"),
+        ("R.md", f"# T\n{fence(EXAMPLE)}- one\n+two\n" + fence(block("x\n", "y\n"), "")),
+        ("R.md", "# T\n" + fence("*** Begin Patch\n*** Delete File: f.py\n*** End Patch\n", "")),
+        ("R.md", "A saying\n--- its author\n"),
+        ("t.py", f'PATCH = """\n{EXAMPLE}"""\n'),
+    ],
+)
+def test_a_patch_that_a_file_sets_off_is_its_text(name, text):
+    assert changed({"f.py": "x\n"}, f"**{name}**\n\n````\n{text}````\n") == {name: text}
+
+
+def test_a_patch_that_a_document_does_not_set_off_has_two_readings():
+    reply, files = f"R.md\n````md\n# T\n{EXAMPLE}````\n", {"f.py": "x\n"}
+    assert readings(files, reply, "R.md") == [f"# T\n{EXAMPLE}", None]
+    assert readings(files, reply) == [None, "y\n"]
+
+
+@pytest.mark.parametrize(("above", "target"), [("R.md", "R.md"), ("It is like R.md:", "f.py")])
+def test_a_patch_may_be_no_example_if_it_names_the_document_or_no_label_does(above, target):
+    reply = f"{above}\n````md\n# T\n{fence(EXAMPLE.replace('f.py', target))}````\n"
+    assert "as an example" in refusal({target: "x\n"}, reply)
+
+
+@pytest.mark.parametrize(
+    ("real", "shown"),
+    [
+        ("A &amp; B &lt;b&gt;", "A & B <b>"),
+        ("&amp;lt;", "&lt;"),
+        ("1&nbsp;kg &#169;", "1 kg ©"),
+        ("caf\\u00e9", "café"),
+        ("a\\.b\\\\c", "a.b\\c"),
+        ("__init__", "**init**"),
+        ("see https://a.example/x", "see [https://a.example/x](https://a.example/x)"),
+        ("a@b.example", "[a@b.example](mailto:a@b.example)"),
+        ("a，b（c）。", "a,b(c)."),
+        ("f(a, b)", "f(a， b)"),
+    ],
+)
+@pytest.mark.parametrize("indent", ["", "  "])
+def test_a_line_of_a_whole_file_as_a_page_shows_it_may_be_meant(real, shown, indent):
+    reply = f"*** Begin Patch\n*** Replace File: a.txt\n+{indent}{shown}\n+new\n*** End Patch\n"
+    found = readings({"a.txt": f"{real}\nold\n"}, reply, "a.txt")
+    assert found == [f"{indent}{real}\nnew\n", f"{indent}{shown}\nnew\n"]
+    assert changed({"a.txt": f"{indent}{real}\nnew\n"}, reply) == {"a.txt": found[1]}
+
+
 def test_added_lines_may_go_on_either_side_of_a_blank_line_that_is_left_out():
     assert readings({"f.py": "a\n\nb\n"}, diff("@@\n a\n+x\n b\n")) == [
         "a\nx\n\nb\n",

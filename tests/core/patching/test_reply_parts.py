@@ -180,7 +180,7 @@ def test_a_part_of_a_file_never_replaces_it(name, before, part):
             "end is unclear",
         ),
         ("A.md\n" + fence("# A\n" + fence("make\n", "") + "Done.\n", "markdown"), "end is unclear"),
-        (f"A.md\n````markdown\n# A\n{fence(SHOW)}````\n", "as an example"),
+        (f"A.md\n````markdown\n# A\n{SHOW}````\n", "as an example"),
     ],
 )
 def test_a_block_that_may_be_an_edit_is_never_dropped(more, reason):

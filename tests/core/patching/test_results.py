@@ -21,6 +21,8 @@ def whole(name, before, text):
         ("a line break  ", "a line break"),
         ("name\tvalue", "name    value"),
         ("\f", ""),
+        ('c = "\x1b[0m"', 'c = "[0m"'),
+        ('p = "\ue0b0\U000f0001"', 'p = ""'),
         ("it's", "it’s"),
         ("a = 1", "a\xa0=\xa01"),
     ],
@@ -29,6 +31,21 @@ def test_a_line_that_is_only_retyped_keeps_its_bytes(real, retyped):
     before = f"first\n{real}\nlast\n"
     assert whole("a.txt", before, f"first\n{retyped}\nnew\n") == f"first\n{real}\nnew\n"
     assert whole("a.txt", before, f"first\n{retyped}\nlast\n") == f"first\n{retyped}\nlast\n"
+
+
+@pytest.mark.parametrize(
+    ("real", "meant"),
+    [
+        ("A & B", "A &amp; B"),
+        ("word", "**word**"),
+        ("a.b", "a\\.b"),
+        ("https://a.example", "[Home](https://a.example)"),
+        ("p = '\ue0b0'", "p = '\ue0b2'"),
+        ("p = ''", "p = '\ue0b2'"),
+    ],
+)
+def test_a_change_that_no_chat_makes_is_meant(real, meant):
+    assert whole("a.txt", f"{real}\nold\n", f"{meant}\nnew\n") == f"{meant}\nnew\n"
 
 
 def test_a_moved_line_keeps_its_bytes_too():
@@ -52,7 +69,20 @@ def test_code_that_moves_into_a_block_keeps_its_new_depth():
     assert whole("a.py", before, after) == whole("a.py", before, after.expandtabs(4)) == after
 
 
-@pytest.mark.parametrize("name", ["Makefile", "sub/GNUmakefile", "rules.mk", "Makefile.am"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Makefile",
+        "sub/GNUmakefile",
+        "rules.mk",
+        "Makefile.am",
+        "Kbuild",
+        "src/Makevars.win",
+        "Makefile-dev",
+        "config.mk.in",
+        "docs.Makefile",
+    ],
+)
 def test_a_recipe_gets_its_tab(name):
     added = "+clean: $(A:.c=.o)\n+    rm a \\\n+      b\n+    X=1 make\n"
     after = "all: app\nclean: $(A:.c=.o)\n\trm a \\\n      b\n\tX=1 make\n"
@@ -82,6 +112,19 @@ def test_a_module_that_is_called_makefile_is_none():
 def test_a_script_for_make_is_a_makefile():
     before = "#!/usr/bin/make -f\n%:\n"
     assert patched(before, "@@\n %:\n+    dh $@\n", "debian/rules") == f"{before}\tdh $@\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "indent"),
+    [
+        ("common", ".PHONY: a", "\t"),
+        ("build.cfg2", "# -*- mode: makefile -*-", "\t"),
+        ("guide.adoc", ".PHONY: a", "  "),
+        ("Kconfig", "# make", "  "),
+    ],
+)
+def test_a_makefile_may_say_that_it_is_one(name, first, indent):
+    assert patched(f"{first}\na:\n", "@@\n a:\n+  b\n", name) == f"{first}\na:\n{indent}b\n"
 
 
 def test_a_new_makefile_gets_tabs_too():

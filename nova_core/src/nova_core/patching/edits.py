@@ -57,7 +57,7 @@ class Hunk:
     """The reply stops inside this hunk, so the hunk may be cut off."""
     ends_mid_line: bool = False
     counts_hold: bool = False
-    """Set on a hunk that ends the reply, if no other hunk has a wrong count."""
+    """Set on the last hunk if nothing encloses it, and no other hunk has a wrong count."""
     crlf: bool = False
     """Its lines end in CRLF and its header doesn't, so the file is meant to have CRLF."""
     other_readings: list[list[Line]] = field(default_factory=list)

@@ -34,7 +34,9 @@ def clean_hunk(path: str, file: IndexedFile, hunk: Hunk, prose: dict[int, str]) 
     if end < len(hunk.lines):
         after = [line.as_written for line in hunk.lines[end:]]
         prose.update(enumerate(map(without_citations, after), hunk.end_row - len(after)))
-        hunk = replace(hunk, ends_reply=False, ends_mid_line=False)
+        # Prose may be the page's own, below a cut. Only a closing mark proves the end.
+        unclosed = hunk.counts_hold and not _END_MARKER.fullmatch(after[0].strip())
+        hunk = replace(hunk, ends_reply=False, ends_mid_line=False, counts_hold=unclosed)
     return _with_blanks_counted(replace(hunk, lines=lines))
 
 
@@ -155,7 +157,7 @@ def split_at_omissions(file: IndexedFile, hunk: Hunk) -> list[Hunk]:
 
 def check_not_cut_off(file: IndexedFile, hunk: Hunk, match: Match | None, settle: Settle) -> None:
     """The last hunk of a reply with no closing fence is in doubt if it shows signs of a cut."""
-    if not hunk.ends_reply or not hunk.lines:
+    if not hunk.lines:
         return
     last, short = hunk.lines[-1], _is_short(hunk)
     if last.mark not in (ADDED, REMOVED):
@@ -165,7 +167,9 @@ def check_not_cut_off(file: IndexedFile, hunk: Hunk, match: Match | None, settle
     else:
         leads = hunk.lines[0].mark not in (ADDED, REMOVED)
         cut = short and (match is None or (leads and match.stop < len(file.rows)))
-    if cut or (hunk.counts_hold and match and _could_go_on(file, hunk, match)):
+    if (cut and hunk.ends_reply) or (
+        hunk.counts_hold and match and _could_go_on(file, hunk, match)
+    ):
         reason = "is not whole, it seems. " + CUT_OFF.format("it stops in the middle of this hunk")
         settle(HunkError(reason, readings=("It is whole after all",)))
 
@@ -174,7 +178,8 @@ def _could_go_on(file: IndexedFile, hunk: Hunk, match: Match) -> bool:
     """Whether the hunk's counts may be right, and promise more than the file's blank lines."""
     if not hunk.numbers:
         return False
-    old, new = hunk.numbers.old_count - len(hunk.old), hunk.numbers.new_count - len(hunk.new)
+    numbers, hunk = hunk.numbers, _without_gap(hunk)
+    old, new = numbers.old_count - len(hunk.old), numbers.new_count - len(hunk.new)
     end = file.span(match)[1] + leading_blanks(hunk.old[::-1])
     following = file.keys[end : end + old]
     return min(old, new) >= 0 and len(following) == old and (old != new or any(following))
@@ -183,12 +188,19 @@ def _could_go_on(file: IndexedFile, hunk: Hunk, match: Match) -> bool:
 def check_changeless_hunk(file: IndexedFile, hunk: Hunk) -> None:
     """A hunk that changes nothing is harmless, unless its changes were cut or lost their marks."""
     keys = nonblank_keys(hunk.old)
-    if hunk.ends_reply and (not keys or hunk.ends_mid_line or _is_short(hunk)):
+    is_last = hunk.ends_reply or hunk.counts_hold
+    if is_last and (not keys or hunk.ends_mid_line or _is_short(_without_gap(hunk))):
         raise HunkError("is not whole. " + CUT_OFF.format("it stops before this hunk's changes"))
     if keys and not file.find(keys):
         raise HunkError(
             "marks no line with `+` or `-`, yet differs from the file. Mark its changes."
         )
+
+
+def _without_gap(hunk: Hunk) -> Hunk:
+    """Empty lines at the end may only set off what follows, so they make up no count."""
+    end = max((index for index, line in enumerate(hunk.lines, 1) if line != _EMPTY), default=0)
+    return replace(hunk, lines=hunk.lines[:end])
 
 
 def _is_short(hunk: Hunk) -> bool:

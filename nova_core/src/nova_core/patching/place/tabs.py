@@ -8,7 +8,11 @@ from nova_core.patching.line_diff import differences
 from nova_core.patching.place.hunk_errors import HunkError, Settle, quote_lines
 from nova_core.patching.read.file_names import is_file_name
 
-_MAKEFILE = re.compile(r"(?:gnu)?makefile(?:\.\w+)*|.*\.(?:mk|mak|make)")
+_MAKEFILE = re.compile(
+    r"(?:(?:gnu|bsd|ocaml)?makefile|make(?:vars|conf|frag|rules)|kbuild)(?:[._-]\w+)*"
+    r"|make\.(?:inc|rules|defs)|.*\.(?:mk|mak|make|makefile|mkfile|am)(?:\.in)?"
+)
+_SAYS_MAKE = re.compile(r"#!.*\bg?make\b|#.*(?:-\*-.*\bmakefile|\b(?:ft|filetype)=make\b)")
 _SHELL = re.compile(r"\.(?:ba|z|k)?sh$")
 _REFERENCE = re.compile(r"\$\([^()]*\)|\$\{[^{}]*\}")
 _CONDITIONAL = re.compile(r"\s*(?:(?:ifn?eq|ifn?def|else|endif)\b|#|$)")
@@ -25,8 +29,7 @@ def needed_tabs(path: str, old: Sequence[str], new: Sequence[str], settle: Settl
     """What puts tabs into the new lines that have spaces in their place."""
     name = path.lower().rpartition("/")[2]
     runner = new[0] if new and new[0].startswith("#!") else ""
-    is_makefile = _MAKEFILE.fullmatch(name) and not is_file_name(name)  # which `makefile.py` is
-    if is_makefile or re.search(r"\bg?make\b", runner):
+    if _is_makefile(name, new):
         mended = dict(_recipes(new))
     elif _SHELL.search(name) or re.search(r"sh\b", runner):
         mended = dict(_text_ends(new))
@@ -44,6 +47,15 @@ def needed_tabs(path: str, old: Sequence[str], new: Sequence[str], settle: Settl
         )
         rows = [] if settle(unclear) else rows
     return [Splice(row, row + 1, (mended[row],)) for row in rows]
+
+
+def _is_makefile(name: str, lines: Sequence[str]) -> bool:
+    if is_file_name(name):  # as `makefile.py` is
+        return False
+    if _MAKEFILE.fullmatch(name) or any(map(_SAYS_MAKE.match, lines[:2])):
+        return True
+    says_nothing = "." not in name or name.endswith((".inc", ".in", ".rules"))
+    return says_nothing and any(line.startswith(".PHONY:") for line in lines)
 
 
 def _recipes(lines: Sequence[str]) -> Iterator[tuple[int, str]]:

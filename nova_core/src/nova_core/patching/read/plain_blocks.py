@@ -1,6 +1,8 @@
 """Code blocks with no patch marks. One under a file's name may be that file; the rest is prose."""
 
 import re
+from dataclasses import replace
+from itertools import takewhile
 
 from nova_core.errors import Doubt, Problem
 from nova_core.patching.edits import ADDED, Action, FileEdit, Hunk, Line, Naming
@@ -12,6 +14,9 @@ from nova_core.patching.read.file_names import (
     mentioned,
 )
 from nova_core.patching.read.line_reader import LineReader
+from nova_core.patching.read.search_replace import SEARCH
+from nova_core.patching.read.unified_diff import DIRECTIVE, OTHER_HEADER, at_header
+from nova_core.patching.source_text import is_prose_file
 from nova_core.patching.wording import CREATES
 from nova_core.system.display import FENCE
 
@@ -25,6 +30,7 @@ _MUST_BE_FIRST = ("#!", "<?", "<!DOCTYPE", "@echo")
 _ENVELOPE = re.compile(r'"protocol"\s*:\s*"nova-agent/|"status"\s*:\s*"PATCH_READY"')
 _LOOKS_LIKE_CODE = re.compile(r"[{};]$|^\s*[\w.]+ = |\w\(.*\):$|^(?:import|from|package) [\w.]+")
 _LINES_ABOVE = 3
+_HEADER_LINES = 3
 
 
 class Block:
@@ -36,15 +42,47 @@ class Block:
         self.above = "\n".join(above[-_LINES_ABOVE:]).rpartition("```")[2].strip().splitlines()
         self.label = file_named_in_fence(info) or (lone_file_name(above[-1]) if above else None)
         self.has_patch = False
+        self.has_examples = False
+        """It is a file's text, and the patches in it are only shown."""
+
+    def look_for_examples(self, reader: LineReader) -> None:
+        """A file may show patches of its own. The reader has just taken the opening line."""
+        rest = (reader.lines[row] for row in range(reader.at, len(reader.lines)))
+        lines = list(takewhile(lambda line: not closes(reader.fence, line), rest))
+        start = next((n for n in range(len(lines)) if _begins_patch(reader, n)), 0)
+        text = [x for x in lines[:start] if x.strip() and not FENCE.match(x)]
+        if self.language in DIFF_LANGUAGES or all(map(lone_file_name, text)):
+            return
+        if not (edit := self._named_file(lines)):
+            return
+        if is_prose_file(edit.name):
+            set_off = sum(bool(FENCE.match(line)) for line in lines[:start]) % 2
+            is_file = set_off and text[0].startswith(("#", "---")) and edit.naming is Naming.LABEL
+        elif not (is_file := any("".join(text).count(x) % 2 for x in ('"""', "'''"))):
+            return
+        header = "".join(lines[start : start + _HEADER_LINES])
+        may_patch_it = edit.name.rpartition("/")[2] in header or SEARCH.match(lines[start])
+        self.has_examples = bool(is_file and not may_patch_it) or self._is_chosen(reader, edit.name)
+
+    def _is_chosen(self, reader: LineReader, name: str) -> bool:
+        words = f"The block for {name} holds a patch, which may be meant as an example."
+        readings = (f"It is part of the text of {name}", "It is to be applied")
+        doubt = Doubt(words, readings, about=str(self.row))
+        if (chosen := reader.found.choices.of(doubt)) is None:
+            advice = "Send it alone, or the file under `*** Add File:` or `*** Replace File:`."
+            reader.found.problems.append(Problem(f"{words} {advice}", doubt=doubt))
+        return not chosen
 
     def holds_as_content(self, reader: LineReader) -> bool:
-        """Whether the next line is indented text of a file, even if it looks like a patch."""
+        """Whether the next line is text of a file, even if it looks like a patch."""
+        if self.has_examples:
+            return True
         is_file = self.label and not self.has_patch and self.language not in DIFF_LANGUAGES
         first = reader.lines[self.row + 1] if reader.at > self.row + 1 else ""
         return bool(is_file and first.strip() and reader.peek().startswith((" ", "\t", ">")))
 
     def ends_here(self, reader: LineReader) -> bool:
-        if reader.at_closing_fence():
+        if reader.at_closing_fence() and not self.has_examples:
             return True
         if self.has_patch:  # Its fence may have lost or kept the margin of a list.
             return reader.peek().strip() == reader.fence
@@ -55,7 +93,6 @@ class Block:
         found, rows = reader.found, range(self.row, reader.at)
         lines = reader.lines[rows.start + 1 : rows.stop - 1]
         if self.has_patch:
-            self._check_patch_is_no_example(reader, rows)
             del found.prose[rows[0]], found.prose[rows[-1]]
         elif "".join(lines).lstrip().startswith("{") and _ENVELOPE.search("".join(lines)):
             for row in rows:
@@ -129,13 +166,12 @@ class Block:
             return not is_file_name(name) or name.endswith((".txt", ".md", ".csv"))
         return self.language not in NOT_SOURCE or _is_language_of(self.language, name)
 
-    def _check_patch_is_no_example(self, reader: LineReader, rows: range) -> None:
-        text_first = any(reader.found.prose.get(row, "").startswith("# ") for row in rows[1:3])
-        if self.label and self.language in ("md", "markdown") and text_first:
-            reader.report(
-                f"{self.label} holds a patch as an example. Send the file under `*** Add File:` "
-                "or `*** Replace File:`, with `+` before each line."
-            )
+
+def _begins_patch(reader: LineReader, ahead: int) -> bool:
+    line = reader.peek(ahead)
+    if line.startswith("@@") or any(x.match(line) for x in (SEARCH, DIRECTIVE, OTHER_HEADER)):
+        return True
+    return line.startswith(("---", "+++")) and at_header(replace(reader, at=reader.at + ahead))
 
 
 def _is_language_of(language: str, name: str) -> bool:

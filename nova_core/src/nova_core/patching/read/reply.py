@@ -99,8 +99,8 @@ class _ReplyParser:
             )
         check_unfenced_files(reader)
         hunks = [hunk for edit in self.found.edits for hunk in edit.hunks]
-        for hunk in (each for each in hunks if each.ends_reply):
-            hunk.counts_hold = not any(_is_miscounted(x) for x in hunks if x is not hunk)
+        if hunks and not hunks[-1].enclosed:
+            hunks[-1].counts_hold = not any(map(_is_miscounted, hunks[:-1]))
         return self.found
 
     def _prose_after_hunk(self) -> list[str]:
@@ -209,6 +209,9 @@ class _ReplyParser:
             reader.fence, self.block = "", None
         elif not reader.fence and (opener := FENCE.match(line)):
             reader.fence, self.block = opener[1], Block(row, opener[2].strip(), self.prose)
+            self.block.look_for_examples(reader)
+        elif self.block and self.block.has_examples:
+            return
         elif REPLACE.match(line) or _MISSPELT_MARKER.match(line):
             reader.report(
                 "A block's markers are damaged. Write `<<<<<<< SEARCH`, `=======` and "
