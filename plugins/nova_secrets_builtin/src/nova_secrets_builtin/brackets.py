@@ -5,7 +5,10 @@ from collections.abc import Iterator
 
 Span = tuple[int, int]
 
-_LONGEST_ROW = 20_000
+GAP = r"\s*+(?:(?<=\n)[-+][ \t]*+)?+"
+"""Where a formatter may wrap a line, also in a diff."""
+
+LONGEST_ROW = 20_000
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\]|\\.|'')*+'|`[^`\n]*+`)"""
 _INNER = rf"""[(\[{{](?:{_STRING}|[^()\[\]{{}}"'`]|\([^()]*+\))*+[)\]}}]"""
 _COMMENT = r"(?:\s*+(?:#|//|-- )[^\n]*+)*+"
@@ -14,6 +17,9 @@ _ITEM_ON_LINE = re.compile(rf"""[\s\\]*+((?:{_STRING}|{_INNER}|[^,()\[\]{{}}"'`\
 _LITERAL = re.compile(
     rf"\s*+(?:[bruENL@]?({_STRING})(?:::\w+|\.\w+\(\))?\s*+(?:(?:#|//|--).*\s*)?"
     rf"|[\w.]*?(?i:md5|sha\d*|crypt|hash|hash_?password|\bpassword|secretstr)\(({_STRING})[,)].*\s*)"
+)
+_KEY = re.compile(
+    rf"""{GAP}(?:(["']?):?(?P<key>[\w.@-]{{1,80}}+)\1 *+(?:=>|:(?!:)|=(?!=)|to ){GAP})?"""
 )
 _BARE = re.compile(r"""\s*+([^\s"'`]++)\s*+""")
 _BETWEEN = rf"""[\s,;"']{{0,200}}+{_COMMENT}\s*+"""
@@ -33,6 +39,13 @@ def rows(text: str, start: int, *, nested: bool = False) -> Iterator[tuple[list[
         yield items, start
 
 
+def entries(text: str, start: int, reach: int = 400) -> list[tuple[str, Span]]:
+    """The key, if any, and the value of each item from `start` to the end of its list or call."""
+    items, _ = _items(text, start, _ITEM, reach)
+    keys = (_KEY.match(text, *item) for item in items)
+    return [(key["key"] or "", (key.end(), key.endpos)) for key in keys if key]
+
+
 def items_on_line(text: str, start: int) -> tuple[list[Span], int]:
     """The items and the end of a list that has no brackets."""
     return _items(text, start, _ITEM_ON_LINE)
@@ -47,8 +60,10 @@ def string_in(text: str, item: Span, *, bare: bool = False) -> Span | None:
     return word.span(1) if word else None
 
 
-def _items(text: str, position: int, pattern: re.Pattern[str]) -> tuple[list[Span], int]:
-    items, limit = [], position + _LONGEST_ROW
+def _items(
+    text: str, position: int, pattern: re.Pattern[str], reach: int = LONGEST_ROW
+) -> tuple[list[Span], int]:
+    items, limit = [], position + reach
     while item := pattern.match(text, position, limit):
         position = item.end()
         if item[1].strip():

@@ -1,14 +1,13 @@
 """Finds every literal that a telling name governs, also where the name stands apart from it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from nova_core.api import Finding
-from nova_secrets_builtin import brackets, syntax
+from nova_secrets_builtin import brackets, records, syntax, ways
 from nova_secrets_builtin.brackets import Span
 from nova_secrets_builtin.literals import is_literal
 from nova_secrets_builtin.names import Holds, held_by_any, is_harmless
-from nova_secrets_builtin.records import section_at, value_in_record, values_below
 from nova_secrets_builtin.rules import compiled, words
 from nova_secrets_builtin.settings import LOOK_BACK
 from nova_secrets_builtin.sources import Source
@@ -16,12 +15,14 @@ from nova_secrets_builtin.values import is_chosen, is_plain, pieces, remembered
 
 # For RE2. In prose and in expressions the word is followed by none of these.
 _TELLING = (
+    r"(?i:passw(?:or)?d\(|(?:passw(?:or)?d|(?:api|secret)_?key|(?:api|access)_?token)(?:\)\n|;))|"
     r"(?:(?i:pass(?:words?|wd|phrase|code)?|ps?wd?|psk|secrets?|tokens?|keys?|cred(?:s|entials?)"
     r"|auth(?:orization)?|bearer|jwt|salt|pepper|hmac|mnemonic)|PIN|[^a-zA-Z]pin|PAT)"
     r"(?:[A-Z0-9_-][\w-]{0,30})?"
-    r"""(?:[\\"'`\]>/<]|\*\*|[ \t]*(?:[:=\n]|\(b?["']|\{ get|[?+|!]=|\|\||\?\?|or ["'])"""
+    r"""(?:[\\"'`\]>/<]|\*\*|[ \t]*(?:[:=\n]|\(b?["'\n]|\{ get|[?+|!]=|\|\||\?\?|or ["'])"""
     r"|\((?:self|cls|void)?\)|\[\d*\] ?="
-    r"""|\)?\.(?:fill|type|send|set|val|[eE]quals)|\{["']|\(?\) ?[{:.)|&;]|, ?(?:["']|set)"""
+    r"""|\)?\.(?:fill|type|send|set|val|[eE]quals)|\{["']|\(?\) ?[{:.)|&;]"""
+    r"""|(?:\(\))?,[\s+-]*(?:["']|set)"""
     r"""| (?:by |N?VARCHAR|n?varchar)"""
     r"""|, *(?:value|type)|[ \t]+(?:["'\\]|[^\s]{1,40}(?:\n|$| +[-|&;])|string|str|As ))"""
 )
@@ -29,76 +30,6 @@ _NAME = re.compile(r"[\w.\u0300-\u036f-]{0,60}+")
 _SCHEME = re.compile(r"(?i)(?:bearer|basic|token) ")
 _BARE_WORD = re.compile(r"""(?:(?![;,&][A-Za-z][\w ]{0,30}=|</|&\s|\\[n"])[^\s"'`\x1b]){1,300}+""")
 _REST_OF_LINE = re.compile(r"[^\s#](?:(?!\s#)[^\n]){,300}+")
-_AFTER_AN_OPTION = re.compile(
-    r"""["']?(?:,\s{0,80}(?=["'])|[ \t]*+\n[-+]?[ \t]*+- |[ \t]*+\\\n[-+]?[ \t]*+|[ \t]++)(?!-)"""
-    r"|</(?:arg\w*|string)>\s{0,80}<\w+>"
-)
-_SETS = re.compile(
-    r"""(?:(?:^|\s)(?:set|setx|setenv|put|ENV|ARG|\#define|config(?: --\w+)?)(?: -[\w-]+)* +"""
-    r"""["']?(?:[\w/.-]*:)*|^\s*(?:requirepass|masterauth)?)$"""
-)
-_SETTER = re.compile(
-    r"(?i)(?:set|put|add|env|define|get|fetch|fill|type|append|header|config|property|default)\w*"
-    r"""\(\s*["'][#\w:\[=-]*$"""
-)
-_TYPED_IN = re.compile(
-    r"""[^\n;]{0,60}?(?:\.(?:fill|type|send_?[kK]eys|SendKeys|setValue|setText|val|enterText"""
-    r"""|pressSequentially|insertText)\(\s*"""
-    r"""|["'], with: |[)\]]["']?\s*,\s*(?=["'][^"'\n]*["']\s*\)))"""
-    r"""(?=["'`])|["']\)\.value ?= ?(?=["'])"""
-)
-_FILLED_FIELD = re.compile(
-    r"(?i)password_?(?:input|field|box)?\.(?:fill|send_?keys|set\w+|equals\w*)$"
-)
-_IN_A_TUPLE = re.compile(r"\s*+(?:[\w.$]++, ?)++")
-_IN_A_CHOICE = re.compile(r"""(?:\?|\bcase) *["']?$""")
-_OF_SEVERAL = re.compile(r"(?i)(?:password|api.?key|api.?token)s$")
-_TYPES = re.compile(r"(?i)\b(?:fill|type|send_?keys)\(")
-_JOINED = re.compile(r"[ \t]*+(?:[+%]\s*[\w(]|\.(?:format|join|split)\b|\.\s+\$|(?:not )?in\b)")
-# What may stand between a name and its string, beyond a plain link.
-_WAY_TO_A_STRING = re.compile(
-    r"""
-    (?: ["']?\]?(?:,[ ]set\w+\]|(?::[ ][\w\[\]|? ]{1,24}?|[ ]\w+\(\w+\))(?=[ ]=))?
-        [ ]?(?::=|=(?![=>])|:)[ ]?
-        (?: \\\n\s*+ | \{[ ]?["']?value["']?[ ]?[:=][ ]?
-          # A call that only wraps it
-          | (?:new[ ])?(?:(?:aws|pulumi|ptr|to)\.(?:String|To|Ptr)|QString\w*|_T|TEXT|\[\]byte
-              |ref|signal|useState|Field|Optional\.of|mutableStateOf)\(\s*+
-          # The fallback of an expression
-          | [\w.]{1,40}\([^()\n]{0,80}?\bdefault[ ]?=[ ]?
-          | (?:[^\n;\#(),{}=]|\([^()\n]{0,80}\)){1,80}?
-            (?: (?:\?\?|\|\||\?:|[ ]or|[ ]else|\?[ ][\w.$]+[ ]:|(?<=['"]\))[ ]\{)[ ]
-              | \.(?:unwrap_or|orElse|getOrElse)\w*\((?:\|\w*\|[ ]|\(\)[ ]->[ ])? )
-          | )
-      # A function that only gives it
-      | (?:[ ]=[ ])?\((?:self|cls|void)?\)[\w:>?&'.,\[\] -]{0,50}?
-        (?:\s*+[{:]\s*+return[ ] | [ ]=>?\s++ | (?<=[\w)])[ ]\{\s*+)
-      | (?:\)|[ ]by[ ]lazy)[ ]\{[ ] | \[\d*\][ ]?=[ ]?
-      | (?:(?<=quals)|(?<=IgnoreCase)|(?<=\.apiKey)|(?<=\.accessToken)|(?<=\.authToken))\(
-      | \{ | [ ]string[ ]+`[^`\n]{0,80}?[dD]efault:
-    )(?:[f$](?=["'][^{\n]*$))?(?=[bruLN@]?["'])
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
-# For a name that is a symbol or an argument: what stands before it, and between it and its string.
-_PAIRS = (
-    (re.compile(r"\bdef (?:self\.)?$"), re.compile(r"\n\s*+(?=[\"'].*\n\s*+end\b)")),
-    (re.compile(r"(?:\bset :|\{:?|\(setq |\(def |(?i:\bset\())$"), re.compile(r",? +(?=[\"'])")),
-    (
-        re.compile(
-            r"""(?i)(?:(?:env\w*|environ\.get|variable|flags?\.string|property)\(\s*"""
-            r"""|[\[,] ?\()["']$"""
-        ),
-        re.compile(r"""["'],\s*+(?=["'])"""),
-    ),
-)
-_ASSIGNED = re.compile(r"""["']?[\]}]?(?:: [\w&]{1,24})? *+(?:=>|:?=|:) *+""")
-_DECLARED_AS_TEXT = re.compile(r"(?:[sS]tring(?:_view)?|\bauto) $")
-_COMPARED = re.compile(r"""["']([^"'\n]+)["'](?:\.[eE]quals\w*\(| [=!]==? )$""")
-_UNION = re.compile(r"""\??: (["'])[\w-]++\1\s{1,80}\| ["']""")
-_MAJOR_VERSION = re.compile(r' = "\d\d?"')
-_YAML_TAG = re.compile(r"(?:!!str|&[\w-]+) +(?=\S)")
-_NUMBER = re.compile(r"\d{4,}(?=[ \t]*(?:[,;)}#\n]|\Z))")
 
 
 def find_governed(text: str, data: bytes, labels: list[Span], source: Source) -> Iterator[Finding]:
@@ -123,7 +54,7 @@ def find_governed(text: str, data: bytes, labels: list[Span], source: Source) ->
 def _held_by(name: str) -> Holds | None:
     if pieces(name)[-1:] == ["pin"]:
         return Holds.PASSWORD if words("pins").issuperset(pieces(name)) else None
-    if _FILLED_FIELD.search(name):
+    if ways.FILLED_FIELD.search(name):
         return Holds.PASSWORD
     return held_by_any(name) or held_by_any(name.rpartition(".")[2])
 
@@ -136,22 +67,43 @@ class _Governor:
     ) -> None:
         self.text, self.source, self.before = text, source, before
         self.name, self.end, self.holds = name, end, holds
+        self.start = end - len(name)
+        self.lead = text[max(0, self.start - 80) : self.start]
 
     def values(self) -> list[Span]:
         if self._is_no_variable():
             return []
-        near = (self._of_option, self._typed_in, self._in_record, self._otherwise_quoted)
-        for find in (*near, self._linked, self._below, self._further_off):
+        for find in self._finders():
             if found := list(find()):
                 return found
         return []
 
+    def _finders(self) -> list[Callable[[], Iterator[Span]]]:
+        """Those that can apply, the nearest first. Most names are a dictionary's `key`."""
+        finders = [self._of_option] if self.name.startswith("-") else []
+        if self.holds is not Holds.MAYBE_TOKEN:
+            finders.append(self._typed_in)
+        finders += self._in_record, self._otherwise_quoted
+        if self.text.startswith(("(", "{"), self.end):
+            finders.append(self._passed)
+        elif self.text.startswith(('",', "',"), self.end):
+            finders.append(self._beside_in_a_call)
+        elif self.name.endswith(("s", "S")):
+            finders.append(self._listed)
+        finders.append(self._linked)
+        if self.source is not Source.CODE or self.before.endswith('variable "'):
+            finders.append(self._below)
+        is_sure = self.holds is Holds.TOKEN and len(pieces(self.name.rpartition(".")[2])) > 1
+        if is_sure or self.holds is Holds.PASSWORD:
+            finders.append(self._further_off)
+        return finders
+
     def _is_no_variable(self) -> bool:
         """It is a field with a union of strings for its type, or a package with its version."""
         if self.source is Source.CODE:
-            return bool(_UNION.match(self.text, self.end))
-        has_version = _MAJOR_VERSION.match(self.text, self.end)
-        return bool(has_version) and section_at(self.text, self.end).endswith("dependencies")
+            return bool(ways.UNION.match(self.text, self.end))
+        has_version = ways.MAJOR_VERSION.match(self.text, self.end)
+        return bool(has_version) and "dependencies" in records.section_at(self.text, self.end)
 
     def _judged(self, start: int, end: int, name: str | None = None) -> Iterator[Span]:
         if scheme := _SCHEME.match(self.text, start, end):
@@ -163,9 +115,11 @@ class _Governor:
         if default := syntax.DEFAULT.match(self.text, start):
             return default.span(1)
         quoted = syntax.QUOTED.match(self.text, start)
-        if not quoted or _JOINED.match(self.text, quoted.end()):
+        if not quoted or ways.JOINED.match(self.text, quoted.end()):
             return None
         span = quoted.span(quoted.lastindex or 0)
+        if again := ways.QUOTED_AGAIN.fullmatch(self.text, *span):  # a string of generated code
+            span = again.span(2)
         return None if syntax.BETWEEN_STRINGS.match(self.text[slice(*span)]) else span
 
     def _word(self, start: int, name: str | None = None) -> Iterator[Span]:
@@ -176,9 +130,37 @@ class _Governor:
             value = word[0].partition("<")[0] if self.text[start - 1] == ">" else word[0]
             yield from self._judged(start, start + len(value.rstrip(".,;)]}/\\")), name)
 
+    def _strings(self, starts: Iterable[int], name: str | None = None) -> Iterator[Span]:
+        """Among arguments and fields, a string may also name something kept beside the secret."""
+        for span in filter(None, map(self._quoted, starts)):
+            if not is_harmless(self.text[slice(*span)]):
+                yield from self._judged(*span, name)
+
+    def _arguments(self, start: int) -> list[int]:
+        return [at for key, (at, _) in brackets.entries(self.text, start) if not key]
+
+    def _passed(self) -> Iterator[Span]:
+        """The name is that of a function, or of a string that is being constructed."""
+        checks = ways.CHECKS.search(self.name)
+        if checks or ways.TAKES.search(self.name) or ways.DECLARED_AS_TEXT.search(self.before):
+            starts = self._arguments(self.end + 1)
+            # `checkPassword` is about a password as a variable, but is given one as a function.
+            name = "password" if checks else self.name
+            yield from self._strings(starts if self.holds is Holds.PASSWORD else starts[:1], name)
+
+    def _beside_in_a_call(self) -> Iterator[Span]:
+        """The name is an argument, and another is its value or its default."""
+        if ways.BUILD_FIELD.search(self.lead):
+            yield from self._strings(self._arguments(self.end + 2)[:1])
+        elif ways.FIRST_ARGUMENT.search(self.lead):
+            yield from self._strings(records.defaults_in(self.text, self.end + 2))
+            sets = ways.SETTER.search(self.lead) and self.name not in words("vague")
+            if sets and len(rest := self._arguments(self.end + 2)) == 1:
+                yield from self._strings(rest)
+
     def _of_option(self) -> Iterator[Span]:
-        is_option = self.name.startswith("-") and not self.before[-1:].isalnum()
-        link = _AFTER_AN_OPTION.match(self.text, self.end) if is_option else None
+        is_option = not self.before[-1:].isalnum()
+        link = ways.AFTER_AN_OPTION.match(self.text, self.end) if is_option else None
         if not link or not words("about").isdisjoint(pieces(self.name)):
             return
         is_declared = re.search(r"(?i)(?:argument|option|flag)\w*\(", self.before)
@@ -193,16 +175,15 @@ class _Governor:
 
     def _typed_in(self) -> Iterator[Span]:
         """A browser test names the field, and then fills it."""
-        start = self.end - len(self.name)
-        link = _TYPED_IN.match(self.text, start) if self.holds is not Holds.MAYBE_TOKEN else None
-        if not link or (link[0].rstrip().endswith(",") and not _TYPES.search(self.before)):
+        link = ways.TYPED_IN.match(self.text, self.start)
+        if not link or (link[0].rstrip().endswith(",") and not ways.TYPES.search(self.before)):
             return
         if span := self._quoted(link.end()):
             yield from self._judged(*span, "")
 
     def _in_record(self) -> Iterator[Span]:
         """The name is itself a field's value, and another field has the secret."""
-        if found := value_in_record(self.text, self.before, self.end):
+        if found := records.value_in_record(self.text, self.before, self.end):
             start, is_bare = found
             if span := self._quoted(start):
                 yield from self._judged(*span)
@@ -210,7 +191,7 @@ class _Governor:
                 yield from self._word(start)
 
     def _otherwise_quoted(self) -> Iterator[Span]:
-        link = _ASSIGNED.match(self.text, self.end)
+        link = ways.ASSIGNED.match(self.text, self.end)
         string = link and syntax.OTHERWISE_QUOTED.match(self.text, link.end())
         is_perl = self.before.endswith("$") or (link and "=>" in link[0])
         if string and re.match(r"qq?[(\[]", string[0]) and not is_perl:
@@ -220,54 +201,62 @@ class _Governor:
             yield from self._judged(*string.span(string.lastindex or 0))
 
     def _below(self) -> Iterator[Span]:
-        if self.source is not Source.CODE or self.before.endswith('variable "'):
-            for start in values_below(
-                self.text, self.before, self.end, bool(_OF_SEVERAL.search(self.name))
-            ):
+        for key, start in records.values_below(self.text, self.before, self.end):
+            if key is None or self._is_one_of_several(key):
                 yield from self._word(start)
+
+    def _is_one_of_several(self, key: str) -> bool:
+        """Whether the entry with this key, or with none, is a secret by the name of its group."""
+        if key.lower() in words("settings"):
+            return False
+        is_owners = key and ways.BY_OWNER.search(self.name) and not is_harmless(key)
+        return bool(is_owners or ways.OF_SEVERAL.search(self.name))
 
     def _further_off(self) -> Iterator[Span]:
         """Only for a name that leaves no doubt, as a parser's `token` does."""
-        text, start = self.text, self.end - len(self.name)
-        is_sure = self.holds is Holds.TOKEN and len(pieces(self.name.rpartition(".")[2])) > 1
-        if not (is_sure or self.holds is Holds.PASSWORD):
-            return
-        lead = text[max(0, start - 80) : start]
-        compares = self.holds is Holds.PASSWORD and ("quals" in lead or "= " in lead[-3:])
-        if compares and (compared := _COMPARED.search(lead)):
-            offset = start - len(lead)
-            yield from self._judged(offset + compared.start(1), offset + compared.end(1))
+        text, lead = self.text, self.lead
+        name = ways.GETTER.sub("", self.name)
+        if above := records.default_above(text, self.start):
+            yield from self._strings([above])
+        if opens := ways.OPENS.match(text, self.end):
+            yield from self._strings(self._arguments(opens.end())) if opens["hashes"] else ()
+            yield from self._strings(records.defaults_in(text, opens.end()))
+        compares = "quals" in lead or lead.rstrip().endswith(("=", ",", "$", "->"))
+        if compares and (
+            compared := ways.COMPARED.search(text, self.start - len(lead), self.start)
+        ):
+            yield from self._judged(*compared.span(compared.lastindex or 0), name)
         # What follows is tried first: a match at one place costs far less than a search.
         links = [
             x
-            for ahead, after in _PAIRS
+            for ahead, after in ways.PAIRS
             if (x := after.match(text, self.end)) and ahead.search(lead)
         ]
-        for link in (*links, _WAY_TO_A_STRING.match(text, self.end)):
+        for link in (*links, ways.TO_A_STRING.match(text, self.end)):
             span = link and self._quoted(link.end())
             if span and not is_harmless(text[slice(*span)]):
-                if not (_IN_A_CHOICE.search(lead) or _IN_A_TUPLE.fullmatch(self.before)):
-                    yield from self._judged(*span, re.sub(r"(?i)^get_?", "", self.name))
+                if not (ways.IN_A_CHOICE.search(lead) or ways.IN_A_TUPLE.fullmatch(self.before)):
+                    yield from self._judged(*span, name)
                 return
 
     def _linked(self) -> Iterator[Span]:
         if self.text[self.end : self.end + 2] in ('" ', "' "):
             yield from self._set_by_a_command(self.end + 2)
         link = syntax.LINK.match(self.text, self.end)
-        if not link or (link[0] == " = " and _IN_A_TUPLE.fullmatch(self.before)):
+        if not link or (link[0] == " = " and ways.IN_A_TUPLE.fullmatch(self.before)):
             return
         form, start = link.lastgroup, link.end()
         in_a_shell = self.before.endswith("${") and "." not in self.name
         if in_a_shell and syntax.EXPANSION.match(self.text, start - 1):
             return
-        if default := syntax.DEFAULT.match(self.text, self.end - len(self.name) - 2):
+        if default := syntax.DEFAULT.match(self.text, self.start - 2):
             yield from self._judged(*default.span(1))
         elif form == "element":
             yield from self._content(start)
         elif form == "space":
             yield from self._set_by_a_command(start)
-        elif form == "assign" and self.text.startswith(("[", "("), start - link[0].endswith("[")):
-            yield from self._listed(start - link[0].endswith("["))
+        elif form in ("argument", "call") or link[0].rstrip().endswith("["):
+            return
         elif span := self._quoted(start):
             yield from self._judged(*span) if self._gives(form, link[0], *span) else ()
         elif form in ("assign", "pair", "below"):
@@ -276,27 +265,19 @@ class _Governor:
     def _gives(self, form: str | None, link: str, start: int, end: int) -> bool:
         """Whether the link makes this string the name's value, and not the next of a list."""
         value = self.text[start:end]
-        if form == "argument":
-            is_last = self.text[end + 1 : end + 40].lstrip().startswith(")")
-            sets = _SETTER.search(self.before) and self.name not in words("vague")
-            return is_last and bool(sets) and not is_harmless(value)
-        if form == "call":
-            takes = syntax.SETTER.search(self.name) or _DECLARED_AS_TEXT.search(self.before)
-            return bool(takes) and not is_harmless(value)
         if re.search("[=!]=", link) and self.holds is not Holds.PASSWORD:
             return len(pieces(self.name.rpartition(".")[2])) > 1 and not value.isalpha()
-        is_choice = link.strip("\"' ") == ":" and _IN_A_CHOICE.search(self.before)
+        is_choice = link.strip("\"' ") == ":" and ways.IN_A_CHOICE.search(self.before)
         return not is_choice and (form not in ("prose", "cell") or self.holds is Holds.PASSWORD)
 
-    def _listed(self, start: int) -> Iterator[Span]:
-        if _OF_SEVERAL.search(self.name):
-            for items, _ in brackets.rows(self.text, start):
-                for item in items:
-                    if span := brackets.string_in(
-                        self.text, item, bare=self.source is Source.SETTINGS
-                    ):
-                        yield from self._judged(*span)
-                return
+    def _listed(self) -> Iterator[Span]:
+        opens = ways.OPENS.match(self.text, self.end)
+        if not opens or not opens["of_several"]:
+            return
+        for key, item in brackets.entries(self.text, opens.end(), brackets.LONGEST_ROW):
+            span = brackets.string_in(self.text, item, bare=self.source is Source.SETTINGS)
+            if span and self._is_one_of_several(key):
+                yield from self._judged(*span)
 
     def _content(self, start: int) -> Iterator[Span]:
         opens = re.search(r"<(?:\w+:)?$|<(?:key|name)>$|\b(?:name|key)=[\"']$", self.before)
@@ -305,7 +286,7 @@ class _Governor:
             yield from self._judged(begin, begin + len(self.text[begin:end].rstrip()))
 
     def _set_by_a_command(self, start: int) -> Iterator[Span]:
-        if not (command := _SETS.search(self.before)):
+        if not (command := ways.SETS.search(self.before)):
             return
         is_alone = not command[0].strip()
         # Gradle and Ruby call a setter with no brackets.
@@ -330,7 +311,7 @@ class _Governor:
         starts_line = bool(syntax.LINE_START.fullmatch(self.before.rstrip("\"'")))
         is_text = self.source is not Source.CODE or syntax.in_string_or_comment(self.before)
         in_query = self.before.endswith(("?", "&", ";", "-D"))
-        if self.holds is Holds.PASSWORD and (number := _NUMBER.match(text, start)):
+        if self.holds is Holds.PASSWORD and (number := ways.NUMBER.match(text, start)):
             yield from self._judged(*number.span())
         elif self.before.endswith(" /") and link == ":":  # an option on Windows
             yield from self._word(start)
@@ -351,7 +332,7 @@ class _Governor:
             and (rest := _REST_OF_LINE.match(text, start))
         ):
             value = rest[0].rstrip() if starts_line else re.split(r"[,}\s]", rest[0])[0]
-            if tag := _YAML_TAG.match(value):
+            if tag := ways.YAML_TAG.match(value):
                 start, value = start + tag.end(), value[tag.end() :]
                 yield from self._word(start) if value[0] in "\"'" else ()
             is_entry = starts_line or self.before.rstrip().endswith(("{", ","))

@@ -27,8 +27,8 @@ _NO_VALUE = re.compile(
     | \.(?:png|svg|jpe?g|md|xml|toml|ini|conf|cfg|sh|rb|go|java|gpg|db)$ | ^<[a-z/!?]
     | ^_[a-z_]+$ | ^0x0[0-9a-fA-F]*$
     # An icon
-    | ^(?:fa[a-z-]*\ )?(?:mdi|fa|bi|pi|ri|ti|lucide|(?:el-|glyph)?icon)-(?:(?:un)?lock|key|eye|shield)
-      (?:-[a-z]+)*$
+    | ^(?:fa[a-z-]*\ )?(?:mdi|fa|bi|pi|ri|ti|lucide|(?:el-|glyph)?icon)
+      -(?:(?:un)?lock|key|eye|shield)(?:-[a-z]+)*$
     """,
     re.VERBOSE,
 )

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from nova_secrets_builtin import brackets
+
 _REACH = 400
 _NAMES_IT = re.compile(
     r"""(?i)(?:(?:\b|_)(?:parameter|option)?(?:name|key|id|type)["']? ?(?:[:=]|=>) ?["']?"""
@@ -11,12 +13,26 @@ _NAMES_IT = re.compile(
 )
 # The end of that, read backwards. It rules out most lines without a search.
 _LINKED = re.compile(r"""(?i)\n?(?:[:/]|["']? ?[:=>])""")
-_VALUE = r"(?:[Pp]arameter|[Dd]efault|[Ss]tring|[Oo]ption)?(?:[Vv]alue|[Dd]efault|val)"
+_VALUE = r"(?:[Pp]arameter|[Dd]efault_?|[Ss]tring|[Oo]ption)?(?:[Vv]alue|[Dd]efault|val|fallback)"
+_GIVES = re.compile(_VALUE)
 _FIELD = re.compile(rf"""(?<![\w-]){_VALUE}["']? *(?:=>|[:=]) *|<value>""")
 _ENTRY = re.compile(rf"""["']?{_VALUE}["']? *[:=] *""")
 _INDENT = re.compile(r"(?:[-+](?=[ \t]{2}|- ))?[ \t]*+(?P<item>- ++)?")
 _QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 _OPENS_BLOCK = re.compile(r"""["']?(?::[ \t]*+\{?|[ \t]*+(?:= )?\{)[ \t]*+\n""")
+_IN_BLOCK = re.compile(r"""["']?(?P<key>[\w.@-]++)["']?(?:: +| *= *)""")
+_SECTION = re.compile(r"\][ \t\r]*+\n")
+_IN_ATTRIBUTE = re.compile(r"""[@\[](?:[\w.]++\((?:"[^"\n]*+"|[^"()]|\([^()]*+\))*+)?\Z""")
+# An attribute's default, then the rest of the attributes, the modifiers and the type of its field.
+_ATTRIBUTE = re.compile(
+    r"""
+    [Dd]efault(?:_?[Vv]alue)?(?:[ ]?=[ ]?|\()(?P<value>)(?=["'])
+    (?:"[^"\n]*+"|'[^'\n]*+'|[^"'()]|\([^()]*+\))*+\)\]?
+    (?:\s++[-+]?[ \t]*+(?:[@\[\#]\[?\w++(?:\([^()]*+\))?\]?|///.*+))*+
+    (?:\s++[-+]?[ \t]*+(?:(?:pub\(\w+\)|[\w<>?\[\]]++)[ ]){0,4})\Z
+    """,
+    re.VERBOSE,
+)
 
 
 def value_in_record(text: str, before: str, end: int) -> tuple[int, bool] | None:
@@ -42,21 +58,37 @@ def value_in_record(text: str, before: str, end: int) -> tuple[int, bool] | None
     return (field.end(), False) if field else None
 
 
-def values_below(text: str, before: str, end: int, is_list: bool) -> Iterator[int]:
-    """The default of a declared parameter, or each item of a list of passwords."""
-    if not (opening := _OPENS_BLOCK.match(text, end)):
+def defaults_in(text: str, start: int) -> list[int]:
+    """Of the fields or arguments from `start` on, those that give a value."""
+    return [at for key, (at, _) in brackets.entries(text, start) if _GIVES.fullmatch(key)]
+
+
+def default_above(text: str, start: int) -> int | None:
+    """For the field whose name starts at `start`, the default that its attribute gives."""
+    floor = max(0, start - _REACH // 2)
+    word = text.rfind("efault", floor + 1, start)
+    attribute = _ATTRIBUTE.match(text, word - 1, start) if word > 0 else None
+    if attribute and _IN_ATTRIBUTE.search(text, floor, word - 1):
+        return attribute.start("value")
+    return None
+
+
+def values_below(text: str, before: str, end: int) -> Iterator[tuple[str | None, int]]:
+    """The key and the value of each entry in a block or a section. A default's key is None."""
+    is_section = before.strip("+-") == "["
+    if not (opening := (_SECTION if is_section else _OPENS_BLOCK).match(text, end)):
         return
-    depth, at, inner = len(before) - len(before.lstrip()), opening.end(), None
+    depth, at, inner = 0 if is_section else len(before) - len(before.lstrip()), opening.end(), None
     while (indent := _INDENT.match(text, at)) and at < min(len(text), end + 10 * _REACH):
-        width, line_end = indent.end() - at, _end_of_line(text, at)
-        if width <= depth or width < (inner := inner or width):
+        width, line_end = 1 if is_section else indent.end() - at, _end_of_line(text, at)
+        if width <= depth or width < (inner := inner or width) or text.startswith("[", at):
             return
         if width == inner and (entry := _ENTRY.match(text, indent.end())):
-            yield entry.end()
-        elif width == inner and is_list:
-            key = re.compile(r"[\w.@-]+: +").match(text, indent.end())
+            yield None, entry.end()
+        elif width == inner:
+            key = _IN_BLOCK.match(text, indent.end())
             if bool(key) != bool(indent["item"]):
-                yield key.end() if key else indent.end()
+                yield (key["key"], key.end()) if key else ("", indent.end())
         at = line_end + 1
 
 
