@@ -240,11 +240,12 @@ def test_a_whole_word_is_a_name_of_the_files_language(nova, name, before, after,
     assert (nova.read(name), "inside a longer name" in result.err) == (f"{after}\n", told)
 
 
-def test_source_with_a_nul_is_text(nova):
-    text = "const key = (a, b) => a + '\0' + b;\nold();\n"
+@pytest.mark.parametrize("start", ["const key = (a, b) => a + '\0' + b;", "key='\0'"])
+def test_source_with_a_nul_is_text(nova, start):
+    text = f"{start}\nold();\n"
     nova.write({"keys.js": text})
     result = nova.fix(need("keys.js"), replacing(swap("old", "now")), flags=WRITE)
-    assert ("const key" in result.sent[1], nova.read("keys.js")) == (True, text[:-7] + "now();\n")
+    assert ("old();" in result.sent[1], nova.read("keys.js")) == (True, text[:-7] + "now();\n")
 
 
 @pytest.mark.git

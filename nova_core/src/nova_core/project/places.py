@@ -4,17 +4,15 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 from difflib import get_close_matches
 from itertools import islice
-from pathlib import Path
 
-from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
 from nova_core.project.nearby import near_matches
 from nova_core.system.display import counted, some_of
 from nova_core.visibility.globs import BadGlob, GlobSet, expand_braces, translate
-from nova_core.visibility.paths import MAX_PATH, printable, read_regular
+from nova_core.visibility.paths import printable
+from nova_core.visibility.repository import is_worktree
 
 _MAX_GLOB_LENGTH = 1000
 _MAX_CHOICES = 20
@@ -80,19 +78,11 @@ def in_other_worktrees(
     tops = [
         folder
         for folder in sorted(folders, reverse=True)
-        if os.path.isfile(pointer := f"{files.root}/{folder}.git")
-        and _names_a_worktree(Path(pointer))
+        if os.path.isfile(f"{files.root}/{folder}.git")
+        and is_worktree(files.root / folder)
         and not any(start.startswith(folder) for start in starts)
     ]
     return {path: top for top in tops for path in paths if path.startswith(top)}
-
-
-def _names_a_worktree(file: Path) -> bool:
-    """A submodule has a `.git` file too, which points into `modules`."""
-    with suppress(NovaError):
-        pointer = read_regular(file, 4 * MAX_PATH, ".git") or b""
-        return bool(re.fullmatch(rb"gitdir: .*[/\\]worktrees[/\\][^/\\]+", pointer))
-    return False
 
 
 def _split(files: ProjectFiles, places: Sequence[str]) -> tuple[list[str], list[str]]:

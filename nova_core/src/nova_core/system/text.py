@@ -96,4 +96,5 @@ def is_text(text: str) -> bool:
     """Source code may hold a raw NUL in a string. Binary data has many, or other controls too."""
     if not (nuls := text.count("\0")):
         return True
-    return nuls * _LEAST_PER_NUL <= len(text) and "\n" in text and not _BINARY.search(text)
+    are_few = nuls <= max(len(text) // _LEAST_PER_NUL, 1)
+    return are_few and "\n" in text and not _BINARY.search(text)
