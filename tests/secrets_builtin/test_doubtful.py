@@ -166,6 +166,7 @@ GOVERNED = [
     # Groups and attributes
     ("a.py", 'PASSWORDS = {\n    "kim": "@@",\n    "user": "@@",\n}'),
     ("a.py", 'PASSWORDS  += ("@@",)'),
+    ("a.sh", 'PASSWORDS=("@@" "@@")'),
     ("a.php", "$passwords = ['kim' => '@@'];"),
     ("a.go", 'apiKeys := map[string]string{"prod": "@@"}'),
     ("a.ini", "[passwords]\nkim = @@\n  # old\n\nbo = @@\n[hosts]\nkim = db7"),
@@ -259,6 +260,9 @@ LIKE_A_CONTROL = [
     ("a.php", "['password' => '@@']", "max:Tu" + "lip14"),
     ("a.php", "['password' => '@@']", "rose|fir" + "|min:8"),
     ("a.php", "['password' => '@@']", "max" + "14"),
+    ("a.php", "['password' => '@@']", "max:" + "1985"),
+    ("a.php", "['password' => '@@']", "Max;" + "Moritz"),
+    ("a.php", "['password' => '@@']", "Max" + "Power=7"),
     ("a.toml", '[tokens]\nprod = "@@"', "rose" + "garden"),
     ("a.yml", "secrets:\n  mail: @@", "rose" + "garden"),
     ("a.js", 'login({password: "@@"})', "icon-horse" + "-staple"),

@@ -21,6 +21,7 @@ _LITERAL = re.compile(
 _KEY = re.compile(
     rf"""{GAP}(?:(["']?):?(?P<key>[\w.@-]{{1,80}}+)\1 *+(?:=>|:(?!:)|=(?!=)|to ){GAP})?"""
 )
+_SIDE_BY_SIDE = re.compile(rf"(?:{_STRING}\s*+){{2,}}+")
 _BARE = re.compile(r"""\s*+([^\s"'`]++)\s*+""")
 _BETWEEN = rf"""[\s,;"']{{0,200}}+{_COMMENT}\s*+"""
 _OUTER = r"(?:[\w.]{0,30}+[(\[{]\s*+(?=(?:new )?[\w.]{0,30}+[(\[{])){0,3}+"
@@ -58,6 +59,14 @@ def string_in(text: str, item: Span, *, bare: bool = False) -> Span | None:
         return start + 1, end - 1
     word = _BARE.fullmatch(text, *item) if bare else None
     return word.span(1) if word else None
+
+
+def strings_in(text: str, item: Span, *, bare: bool = False) -> list[Span]:
+    """The same, where a shell's array may have several with no comma between."""
+    if _SIDE_BY_SIDE.fullmatch(text, *item):
+        return [(x.start() + 1, x.end() - 1) for x in re.compile(_STRING).finditer(text, *item)]
+    span = string_in(text, item, bare=bare)
+    return [span] if span else []
 
 
 def _items(

@@ -274,10 +274,11 @@ class _Governor:
         opens = ways.OPENS.match(self.text, self.end)
         if not opens or not opens["of_several"]:
             return
+        bare = self.source is Source.SETTINGS
         for key, item in brackets.entries(self.text, opens.end(), brackets.LONGEST_ROW):
-            span = brackets.string_in(self.text, item, bare=self.source is Source.SETTINGS)
-            if span and self._is_one_of_several(key):
-                yield from self._judged(*span)
+            if self._is_one_of_several(key):
+                for span in brackets.strings_in(self.text, item, bare=bare):
+                    yield from self._judged(*span)
 
     def _content(self, start: int) -> Iterator[Span]:
         opens = re.search(r"<(?:\w+:)?$|<(?:key|name)>$|\b(?:name|key)=[\"']$", self.before)

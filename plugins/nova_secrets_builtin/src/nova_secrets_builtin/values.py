@@ -73,6 +73,7 @@ _RULE = re.compile(
     """,
     re.VERBOSE,
 )
+_LONE_RULE = re.compile(r"[a-z_]+[:=\[](?:/.*|[a-z_,]*|[\d,]{1,3}|\d\d?,\d{1,3})\]?")
 _WORD_AND_NUMBER = re.compile(r"[A-Za-z]{4,}(?:[_-][A-Za-z]{3,})*[_#!@$*-]?\d{2,}[!@#$%&*]*")
 _ADDRESS = re.compile(
     r"[\w.+-]+@(?:[a-z]{4,}|[\w.-]+\.[a-z]{2,})|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?"
@@ -265,9 +266,9 @@ def _is_rules(value: str) -> bool:
     while rule := _RULE.match(value, at):
         names.append(pieces(rule[1])[0])
         at = rule.end()
-    if at < len(value) or not re.search(r"[|,;:=(\[]", value):
+    if not names or at < len(value) or (len(names) == 1 and not _LONE_RULE.fullmatch(value)):
         return False
-    return sum(name in words("rules") for name in names) * 2 >= len(names)
+    return names[0] == "required" or sum(name in words("rules") for name in names) * 2 > len(names)
 
 
 def _reads_as_code(opening: re.Match[str], value: str) -> bool:
