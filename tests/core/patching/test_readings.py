@@ -359,6 +359,12 @@ def test_an_aligned_line_in_the_context_does_not_hide_the_width_of_a_tab():
     assert "\t\tnew" in {text.split("\n")[1] for text in found}
 
 
+def test_a_line_aligned_at_the_one_quoted_depth_does_not_show_the_width_of_a_tab():
+    reply = fence(diff(f"@@\n {' ' * 10}a\n+new\n {' ' * 8}b\n"))
+    found = readings({"f.py": "\t\t\t  a\n\t\t\tb\n"}, reply)
+    assert {"\tnew", "\t\tnew"} <= {text.split("\n")[1] for text in found}
+
+
 def test_an_aligned_line_is_a_reading_even_if_another_hunk_has_tabs_alone_at_that_depth():
     before = "\ta\n\t\tb\n\t\t  c\n" + "\n" * 5 + "\t\td\n\t\t\te\n"
     hunks = "@@\n   a\n+      new\n     b\n@@\n     d\n-      e\n+      f\n"

@@ -186,9 +186,11 @@ def _uniform_rules(
 
 def _other_widths(own: Sequence[IndentSample], wanted: set[str], rule: _Rule) -> list[_Rule]:
     """A shifted hunk that quotes one depth doesn't show how many spaces stand for a tab."""
-    (written, real), *others = {(sample.written, sample.real) for sample in own}
-    if others or real.strip("\t") or "\t" in written + "".join(wanted):
+    (written, real), *others = sorted({(sample.written, sample.real) for sample in own})
+    aligned = {x for x, theirs in others if theirs.rstrip(" ") == real}  # which are at that depth
+    if len(others) > len(aligned) or real.strip("\t") or "\t" in written + "".join(wanted):
         return []
+    wanted = wanted - aligned
     if rule("") == "" and not any(" " in (rule(x) or "") for x in wanted):  # Nothing is odd.
         return []
 
