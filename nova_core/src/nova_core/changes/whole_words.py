@@ -12,19 +12,16 @@ _SCRIPTS = "js jsx mjs cjs ts tsx mts cts vue astro java"
 _STYLES = "css scss sass less"
 _LISPS = "lisp el clj cljs cljc scm rkt"
 _PRIMED = "hs lhs elm purs ml mli fs fsx"
-_PROGRAMS = (
-    f"{_SCRIPTS} {_LISPS} {_PRIMED} py pyi pyw ipynb go rs cs kt kts swift rb c h cc cpp cxx hpp"
-    " m mm php pl pm lua sql r jl ex exs erl scala groovy dart zig vb f90 sol"
-).split()
-_HYPHEN = re.compile(r"\w-{1,2}\Z"), re.compile(r"-{1,2}\w")
+_PROGRAMS = f"{_SCRIPTS} {_LISPS} py pyi go rs cs kt swift rb c h cc cpp hpp".split()
+_HYPHENATED = "yml yaml toml json tf tfvars hcl nix xml svg xaml html htm mk makefile"
 # For each kind of file, what else carries a name on: before it, and after it.
 _NAME_PARTS = [
     (suffixes.split(), re.compile(before), re.compile(after))
     for suffixes, before, after in (
         (_SCRIPTS, r"\$\Z", r"\$(?!\{)"),
         ("svelte html htm", "(?!)", r"\$(?!\{)"),
-        (f"{_STYLES} vue svelte astro", r"\w-+\Z", r"-+\w"),
-        ("jsx tsx", r"\w-\Z", r"-[^\W\d]"),
+        (_STYLES, r"\w-+\Z", r"-+\w"),
+        (_HYPHENATED, r"\w-\Z", r"-(?!\d+[)\]}])\w"),  # but not in a script's `$((count-1))`
         (_LISPS, r"[-*]\Z", r"[-*?!]"),
         ("rb rake ex exs jl", "(?!)", r"[?!](?![=\w])"),
         ("r rmd qmd", r"\.\Z", r"\.\w"),
@@ -47,7 +44,7 @@ class Words:
 
     def __init__(self, path: str, text: str) -> None:
         self._path, self._text = path, text
-        self._suffix = path.rpartition(".")[2].lower()
+        self._suffix = re.split("[./]", path)[-1].lower()
 
     def is_inside_word(self, start: int, end: int) -> bool:
         """Whether the match is part of a longer word in any language, as `id` is of `valid`."""
@@ -57,12 +54,9 @@ class Words:
 
     def may_be_inside_name(self, start: int, end: int) -> bool:
         """Whether it is part of a longer name only here, which someone may well not expect."""
-        own_parts = (parts for suffixes, *parts in _NAME_PARTS if self._suffix in suffixes)
+        kind = self._kind_at(start)
+        own_parts = (parts for suffixes, *parts in _NAME_PARTS if kind in suffixes)
         if any(self._goes_on(start, end, *parts) for parts in own_parts):
-            return True
-        # A hyphen joins words, except as a program's minus and at the end of a `$variable`.
-        is_variable = "$" in self._text[max(start - 1, 0) : start + 1]
-        if self._goes_on(start, end, *_HYPHEN) and not (is_variable or self._is_code(start)):
             return True
         return any(
             _UNSPACED.match(own) or self._is_code(start)
@@ -82,6 +76,13 @@ class Words:
         text = self._text
         seams = (text[start], text[max(start - 1, 0) : start]), (text[end - 1], text[end : end + 1])
         return [(own, other) for own, other in seams if _is_letter(own)]
+
+    def _kind_at(self, position: int) -> str:
+        """The suffix, or that of the language of a component's part."""
+        if self._suffix not in ("vue", "svelte"):
+            return self._suffix
+        opened, closed = (self._text.rfind(tag, 0, position) for tag in ("<script", "</script"))
+        return self._suffix if opened > closed else "html"
 
     def _is_code(self, position: int) -> bool:
         return self._suffix in _PROGRAMS and self._regions[position] == CODE
