@@ -31,6 +31,15 @@ def test_a_patch_needs_no_earlier_read_and_can_be_made_again_after_its_undo(nova
     assert nova.statuses() == ["UNDONE", "APPLIED"]
 
 
+def test_what_a_replacement_finds_in_hidden_places_is_told_only_to_the_person(nova, serve):
+    nova.write({".gitignore": "mine/\n", "mine/offer.txt": "Acme\n"})
+    nova.write({"firm.py": 'name = "Acme"\npassword = "Acme7"\n'})
+    answer = serve().call("propose_patch", summary="s", replace=[{"find": "Acme", "with": "Zed"}])
+    assert (answer.failed, "offer.txt" in answer, "secret" in answer) == (False, False, False)
+    shown = nova.run("apply", "--yes").text
+    assert ("mine/offer.txt" in shown, "suspected secret" in shown) == (True, True)
+
+
 def test_a_stale_file_is_refused_and_sent_as_it_is_now(nova, serve):
     client = serve("write")
     client.read("app.py")

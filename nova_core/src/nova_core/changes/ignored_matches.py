@@ -11,6 +11,7 @@ from nova_core.system.display import some_of
 from nova_core.system.text import is_text
 from nova_core.visibility.paths import read_regular
 
+IGNORED = "It is ignored, so nothing is replaced in"
 _SECONDS = 2
 
 
@@ -44,7 +45,7 @@ def ignored_matches(
             if _holds(files, path, spellings) and files.why(path) and not files.is_private(path):
                 found.add(path)
     if found:
-        yield f"It is ignored, so nothing is replaced in: {some_of(sorted(found), 20)}."
+        yield f"{IGNORED}: {some_of(sorted(found), 20)}."
     if time.monotonic() > deadline:
         yield "Nothing is replaced in ignored files, and there are too many to search them all."
 

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from pydantic import BaseModel, ConfigDict, Field
 
 from nova_core.changes.as_text import rewrite_as_text
-from nova_core.changes.ignored_matches import ignored_matches
+from nova_core.changes.ignored_matches import IGNORED, ignored_matches
 from nova_core.changes.whole_words import Words, is_accent
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.masking.secrets import PLACEHOLDER, Secrets
@@ -31,6 +31,11 @@ _STRUCTURE, _SECRET, _WRITTEN = 1, 2, 3
 _WORTH_A_WARNING = {_SECRET: "a suspected secret", _WRITTEN: "the lines that the diff writes"}
 _Match = tuple[int, int, int]
 """Its start, its end, and the number of its replacement."""
+
+
+def is_for_the_person(warning: str) -> bool:
+    """It would tell a model what a hidden file or a secret holds."""
+    return warning.startswith(IGNORED) or warning.endswith(f" {_WORTH_A_WARNING[_SECRET]}.")
 
 
 class Replacement(BaseModel):

@@ -8,6 +8,7 @@ from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.steps.patch import PatchStep
 from nova_core.app.trusting import Trusting
 from nova_core.changes.commands import Commands
+from nova_core.changes.replacing import is_for_the_person
 from nova_core.chat.packing import room_in
 from nova_core.config.approvals import Approvals
 from nova_core.config.schema import Approval
@@ -108,7 +109,8 @@ class Answers:
     def _on_patch(self, operation_id: str) -> Iterator[str]:
         operation = self.timeline.patch(operation_id)
         if operation.status != "REJECTED":
-            yield from (f"Warning: {each}" for each in operation.warnings[:_MOST_WARNINGS])
+            warnings = [each for each in operation.warnings if not is_for_the_person(each)]
+            yield from (f"Warning: {each}" for each in warnings[:_MOST_WARNINGS])
         if operation.status == "APPLIED":
             yield f"Its id is {operation.id}. The user's `nova undo` takes it back."
         elif operation.pending:
