@@ -182,6 +182,8 @@ READABLE = [
     ("a.md", 'But the password "reset" flow is another matter.'),
     ("a.js", "const token = q[index];\nconst password = q(form);"),
     ("a.py", "tokens = [[first, second]]"),
+    ("a.js", 'const tokens = { spacing: "8px", font: "Inter", weight: "bold" };'),
+    ("a.py", 'special_tokens = {"eos": "endoftext"}'),
     ("a.py", 'def password(self):\n    """Hashed."""'),
     ("a.js", 'const passwordLabel = () => "Password";'),
     ("a.feature", '  When I fill in "Password" with "<password>"'),

@@ -210,7 +210,8 @@ class _Governor:
         if key.lower() in words("settings"):
             return False
         is_owners = key and ways.BY_OWNER.search(self.name) and not is_harmless(key)
-        return bool(is_owners or ways.OF_SEVERAL.search(self.name))
+        is_stages = ways.BY_STAGE.search(f"{self.name} {key}")
+        return bool(is_owners or is_stages or ways.OF_SEVERAL.search(self.name))
 
     def _further_off(self) -> Iterator[Span]:
         """Only for a name that leaves no doubt, as a parser's `token` does."""

@@ -48,7 +48,9 @@ IN_A_TUPLE = re.compile(r"\s*+(?:[\w.$]++, ?)++")
 IN_A_CHOICE = re.compile(r"""(?:\?|\bcase) *["']?$""")
 OF_SEVERAL = re.compile(r"(?i)(?:password|api.?key|api.?token)s$")
 # A list so named may be a parser's or hold names, but a map's values are secrets.
-BY_OWNER = re.compile(r"(?i)(?:token|secret|credential)s$")
+BY_OWNER = re.compile(r"(?i)(?:(?:auth|access|bearer|bot).?token|secret|credential)s$")
+# Other tokens may be a design's or a tokenizer's, which have none for each stage.
+BY_STAGE = re.compile(r"(?i)tokens (?:prod|production|live|staging|dev|development|test|ci|admin)$")
 TYPES = re.compile(r"(?i)\b(?:fill|type|send_?keys)\(")
 JOINED = re.compile(r"[ \t]*+(?:[+%]\s*[\w(]|\.(?:format|join|split)\b|\.\s+\$|(?:not )?in\b)")
 # What may stand between a name and its string, beyond a plain link.
