@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from nova_core.errors import PatchRefused, Problem
 from nova_core.patching.kept import failing
 from nova_core.patching.plan import FileChange, Files, Plan, reverse, rewrite
+from nova_core.project import editorconfig
 from nova_core.project.forms import Forms, Original, View
 
 
@@ -134,7 +135,7 @@ class _Texts:
         if self.forms.of(source) not in (None, self.forms.of(change.path)):
             raise PatchRefused(f"{source} can't be edited and given another suffix in one patch.")
         original = Original(source, self.originals.get(source, b""))
-        forms = self.forms if original.data else coming
+        forms = self.forms if original.data or change.path.endswith(editorconfig.NAME) else coming
         after, more = forms.to_save(change.path, change.after, original, self.on_a_guess)
         notes += more
         return after

@@ -5,7 +5,6 @@ Whatever shows, searches or patches a file goes through here, so all agree on it
 """
 
 import re
-import tempfile
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -25,6 +24,7 @@ from nova_core.project.encodings import (
     declared_once_edited,
 )
 from nova_core.project.git_attributes import GitAttributes
+from nova_core.system.files import long_path, scratch_folder
 from nova_core.system.text import Decoded, NotText, decode
 from nova_core.visibility.paths import read_regular
 
@@ -167,10 +167,10 @@ class Forms:
         coming = {root / path: data or b"" for path, data in written.items()}
         folders = {folder for file in coming for folder in file.parents}
         # Git reads only from the disk, so the files that state anything are laid out elsewhere.
-        with tempfile.TemporaryDirectory() as temporary:
+        with scratch_folder() as temporary:
             Path(temporary, editorconfig.NAME).write_bytes(b"root = true\n")
             for file in (folder / name for folder in folders for name in _STATING):
-                copy = Path(temporary, "top", *file.parts[1:])
+                copy = long_path(Path(temporary, "top", *file.parts[1:]))
                 with suppress(NovaError, OSError):
                     copy.parent.mkdir(parents=True, exist_ok=True)
                     data = coming.get(file)

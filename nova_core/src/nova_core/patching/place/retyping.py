@@ -21,7 +21,7 @@ _SELF_LINK = re.compile(r"\[([^\s\[\]]+)\]\((?:https?://|mailto:)?\1/?\)")
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]")
 _STOPS = str.maketrans("。、", ".,", "\\")
 # What a page takes from a line as it shows it, and what it adds. An author may do either.
-_TAKEN = re.compile(rf"{_ENTITY.pattern}|{_CODE_POINT.pattern}|\\[\W_]|__|[^\t -~]")
+_TAKEN = re.compile(rf"{_ENTITY.pattern}|{_CODE_POINT.pattern}|\\[\W_]|__\w+?__|[^\t -~]")
 _ADDED = re.compile(f"{_SELF_LINK.pattern}|{_FULL_WIDTH.pattern}")
 _INNER_TABS = re.compile(r"[ \t]*\t[ \t]*")
 
