@@ -37,11 +37,18 @@ def test_a_backup_of_a_private_file_is_private(firm, copy):
 
 
 @pytest.mark.parametrize(
-    "name", ["app.py.bak", "list.csv.py", "list copyright.csv", "list_old.py", ".envrc.example"]
+    "name", ["app.py.bak", "list.csv.py", "list copyright.csv", "list_old.py", ".envrc.own.example"]
 )
 def test_other_backups_and_like_names_stay_visible(firm, name):
     firm.write({name: "plain words\n"})
     assert "plain words" in firm.fix(need(name)).all_sent
+
+
+def test_a_rule_that_could_bring_back_a_file_brings_back_its_backup(firm):
+    firm.write({".novaignore": "games/*\n!games/*.save\n!site.env.bak\n"})
+    firm.write({"games/a.save": "level three\n", "site.env.bak": "level four\n"})
+    sent = firm.fix(need("games/a.save", "site.env.bak")).all_sent
+    assert ("level three" in sent, "level four" in sent) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -67,6 +74,7 @@ def test_the_exclude_of_an_inner_project_holds_from_above(firm):
         ("mv data/rows.csv private/other.csv", False),
         ("mv data/rows.csv .env && echo 2,Nice >> .env && git add -u", False),
         ("rm data/rows.csv", True),
+        ("mv data/rows.csv a.sample; git add -A; git commit -qm a; mv a.sample .env", True),
     ],
 )
 def test_a_file_that_was_moved_out_of_sight_is_not_sent_as_a_deletion(firm, change, is_sent):
@@ -95,6 +103,22 @@ def test_a_message_that_only_begins_like_a_private_line_stays(firm):
     assert "WARNING from /srv/shop/orders/totals.py: no rate" in output_of(firm, "sh say.sh")
 
 
+def test_a_path_that_a_private_line_begins_with_stays(firm):
+    firm.write({"private/todo.md": "/srv/shop/backend/orders/totals.py crashed again\n"})
+    sent = output_of(firm, "printf 'root: /srv/shop/backend/orders/%s' totals.py")
+    assert "root: /srv/shop/backend/orders/totals.py" in sent
+
+
+def test_what_follows_a_cut_diff_of_a_private_file_stays(firm):
+    sh(firm, "seq 30 >> private/note.md")
+    assert "ALL IS WELL" in output_of(firm, "git diff | head -7; echo all is well | tr a-z A-Z")
+
+
+def test_a_quote_left_open_hides_no_later_setting_from_the_check(firm):
+    firm.write({".env": 'MOTTO="Hello\nDB_USER=orangutan\nAPP="Shop"\n'})
+    assert "orangutan" not in output_of(firm, "printf 'as orang%s now' utan")
+
+
 def test_parts_of_a_settings_value_are_masked_but_not_a_visible_path(firm):
     settings = (
         f'HOOK=https://example.org/in/{RANDOM}\nSEAL="first words\nlast words"\nAPP=shopfront\n'
@@ -120,6 +144,8 @@ def test_an_old_value_is_masked_though_its_name_is_outside_the_hunk(firm):
         ("SEED", "k#9v!x2@q^7m&z(4w)p$e8", False),
         ("ACCESS_TOKEN_EXPIRE_MINUTES", "1440", True),
         ("PASSWORD_HASHER", "argon2", True),
+        ("SSH_ASKPASS", "ksshaskpass", True),
+        ("NODE_PIN", "20.11.1", True),
         ("PROXY_BYPASS", "intranet", True),
         ("CONDA_DEFAULT_ENV", "py311cuda12", True),
     ],

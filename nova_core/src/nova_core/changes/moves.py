@@ -7,6 +7,7 @@ from contextlib import suppress
 from nova_core.errors import NovaError
 from nova_core.masking.private_files import size_of
 from nova_core.project.files import ProjectFiles
+from nova_core.visibility.built_in_rules import SAMPLES
 from nova_core.visibility.paths import read_regular
 
 _COMMON = 20
@@ -16,9 +17,10 @@ _MOST_READ = 32 * 1024 * 1024
 _MOST_GROWTH = 4
 
 
-def moved_out_of_sight(files: ProjectFiles, gone: Mapping[str, bytes]) -> list[str]:
+def moved_out_of_sight(files: ProjectFiles, gone: Mapping[str, bytes]) -> set[str]:
     """Those of the deleted files that live on as private ones. Git may see only the deletion."""
-    gone = {path: data for path, data in gone.items() if data.strip()}
+    # A sample's likeness to the real settings says nothing.
+    gone = {x: data for x, data in gone.items() if data.strip() and not x.endswith(SAMPLES)}
     found = files.own_files({}) if gone else ()
     sizes = {at + x: size_of(files.root / at / x) for at, _, names in found for x in names}
     old_names, old_sizes = set(map(_name, gone)), set(map(len, gone.values()))
@@ -32,7 +34,7 @@ def moved_out_of_sight(files: ProjectFiles, gone: Mapping[str, bytes]) -> list[s
             room -= sizes[path]
             with suppress(NovaError):
                 private[path] = read_regular(files.root / path, _MOST_READ, path) or b""
-    return [source for source, _ in moved_pairs(gone, private)]
+    return {source for source, _ in moved_pairs(gone, private)}
 
 
 def moved_pairs(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> list[tuple[str, str]]:

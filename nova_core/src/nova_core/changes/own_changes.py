@@ -117,9 +117,7 @@ def _compared(
 ) -> Found:
     found, readable = Found(), list[FileChange]()
     gone = (x for x in entries.values() if x.old_id and not x.new_id)
-    files.keep_paths_private(
-        moved_out_of_sight(files, {x.path: blobs[x.old_id or ""] for x in gone})
-    )
+    moved = moved_out_of_sight(files, {x.path: blobs[x.old_id or ""] for x in gone})
     for path, entry in sorted(entries.items()):
         changes = _changes(entry, blobs, None if in_git else files.root)
         if changes == []:
@@ -129,7 +127,7 @@ def _compared(
             found.unread.append(path)
         readable += changes or []
         names = [path] if entry.is_closed else [each.path for each in changes or ()]
-        if any(map(files.why, names)):
+        if path in moved or any(map(files.why, names)):
             found.hidden.append(path)
         else:
             found.visible += changes or []

@@ -11,15 +11,17 @@ from nova_core.masking.secrets import Secrets
 _TELLING_NAME = re.compile(
     r"(?i)(?:PASSW(?:OR)?D|PASSPHRASE|SECRET|TOKEN|APIKEY|CREDENTIAL)S?(?:_|$)"
     r"|(?:^|_)(?:KEY|PASS|PAT|AUTH|JWT|COOKIE|DSN)$|_PIN$|(?<!^OLD)(?<=.)PWD?$"
-    r"|(?<!BY)(?<!COM)PASS$|(?<!HOT)(?<!MON)(?<!PUB)KEY$"
-    r"|(?<!^GIT_CONFIG)_(?:KEY|PAT)_(?!(?:SIZE|BITS|PREFIX|FORMAT|ALGORITHM)$)"
+    r"|(?<!BY)(?<!COM)(?<!ASK)PASS$|(?<!HOT)(?<!MON)(?<!PUB)(?<!PUBLIC)KEY$"
+    r"|(?<!^GIT_CONFIG)_(?:KEY|PAT)_(?!PREFIX$)"
 )
-_NO_SECRET = re.compile(r"(?i)|\d{1,3}|true|false|yes|no|on|off")
+_NO_SECRET = re.compile(r"(?i)|\d{1,3}(?:\.\d{1,3}){,2}|true|false|yes|no|on|off")
 _ABOUT_A_SECRET = re.compile(
     r"(?i)(?:^|_)MAX_|_(?:FILE|PATH|DIR|URL|NAME|TYPE|TTL|LENGTH|ARN|HASHER|ALGORITHM)$"
-    r"|_(?:LIMIT|TIMEOUT|LIFETIME|EXPIRY|SECONDS|MINUTES|HOURS|DAYS)$"
+    r"|_(?:SIZE|BITS|FORMAT|LIMIT|TIMEOUT|LIFETIME|EXPIRY|SECONDS|MINUTES|HOURS|DAYS)$"
 )
-_ONLY_IDENTIFIES = re.compile(r"(?i)SHA$|SHA1|COMMIT|REVISION|VERSION|HOSTNAME|^CONDA_")
+_ONLY_IDENTIFIES = re.compile(
+    r"(?i)SHA$|SHA1|COMMIT|REVISION|VERSION|HOSTNAME|^CONDA_(?:DEFAULT|PROMPT)"
+)
 _PLACE = re.compile(r"~?[\\/][^+=]*|[A-Za-z]:[\\/].*")
 _RUN = re.compile(r"[A-Za-z0-9+_-]{12,}=*")
 _CONSONANTS = re.compile("[b-df-hj-np-tv-xz]{7}", re.IGNORECASE)

@@ -28,6 +28,7 @@ def without_labelled_lines(output: str, is_private: Callable[[str, bool], bool])
     `is_private` gets a path, and whether the file may be one that the disk lacks.
     """
     lines, in_private, in_hunk, left = output.split("\n"), False, False, 0
+    by_words = "-]" in output or "+}" in output
     for number, line in enumerate(lines):
         after = lines[number + 1] if number + 1 < len(lines) else ""
         if _NEXT_FILE.match(line) or (in_hunk and line[:4] + after[:4] == "--- +++ "):
@@ -40,7 +41,7 @@ def without_labelled_lines(output: str, is_private: Callable[[str, bool], bool])
             )
         elif hunk := _HUNK.fullmatch(line):
             in_hunk, lines[number] = True, hunk[1] if in_private else line
-            left = sum(int(count or 1) for count in _COUNT.findall(hunk[1]))
+            left = sum(int(count or 1) for count in _COUNT.findall(hunk[1])) if by_words else 0
         elif in_hunk and in_private and (left > 0 or line[:1] in " +-[{") and line[:1] != "\\":
             # With --word-diff a line has no sign, so only the counts show where the hunk ends.
             left -= 1 if line[:1] in ("+", "-", "[", "{") else 2

@@ -22,12 +22,14 @@ _SHORTEST = 6
 _SHORTEST_EXCERPT = 20
 _SHORTEST_END = 8
 _SHORTEST_START, _LONGEST_START = 30, 4000
-_SENTENCE = 10  # spaces. With fewer, two messages may well begin alike.
+_OF_A_SENTENCE = re.compile(r"(?<!\S)[^\W\d_]++[,.]? |[\u3040-\u9fff]{2}")
+_WORDS_IF_CUT, _WORDS = 5, 10  # With fewer, it may be a path, a command or a usual message.
 _CUT = re.compile(r"""(?m)\.\.\.|\u2026|["')\]]*\r?$""")
 _ANCHORS = (slice(_SHORTEST), slice(-_SHORTEST, None))
 _WORD = re.compile(r"[^\W_]")
 _SETTING = re.compile(
-    r"""^[ \t-]*(?:export )?["']?[\w.:/@-]+["']? *[=:] *(?:"([^"]++)"|'([^']++)'|(\S.*))""",
+    r"""^[ \t-]*(?:export )?["']?[\w.:/@-]+["']? *[=:] *(?:"([^"\n]+)"|'([^'\n]+)'|["']?(\S.*))"""
+    r"""|^([^"'\n=:]+)["']\r?$""",  # the end of a value of several lines
     re.MULTILINE,
 )
 _CELL_ENDS = (*"\t,;|\"'<>=(){}[]\u2502\u2503\u2551\u2506", "  ")
@@ -159,8 +161,8 @@ class Haystack:
                 place = bisect_left(long, printed := self.text[at : at + _LONGEST_START])
                 nearest = long[max(place - 1, 0) : place + 1]
                 shared = max((commonprefix([printed, x]) for x in nearest), key=len)  # noqa: RUF071
-                is_cut = _CUT.match(self.text, at + len(shared))
-                if len(shared) >= _SHORTEST_START and (is_cut or shared.count(" ") >= _SENTENCE):
+                least = _WORDS_IF_CUT if _CUT.match(self.text, at + len(shared)) else _WORDS
+                if len(_OF_A_SENTENCE.findall(shared)) >= least:
                     yield shared.rstrip()
 
     def _values_of_large(self, text: PrivateText, clock: Clock) -> set[str]:
@@ -242,7 +244,7 @@ def values_of(text: str, *, is_settings: bool) -> set[str]:
     cells = set(_cells_of(text))
     values = set(filter(_is_telling, cells))
     values.update(_ADDRESS.findall(" ".join(cell for cell in cells if "@" in cell)))
-    settings = lines_of("\n".join(map("".join, _SETTING.findall(text)))) if is_settings else ()
+    settings = map("".join, _SETTING.findall(text)) if is_settings else ()
     plain = Counter(setting.partition(" #")[0].rstrip(" \r,") for setting in settings)
     for value, count in plain.items():
         is_category = count > _MOST_REPEATS and _LONE_WORD.fullmatch(value)  # as "failed"

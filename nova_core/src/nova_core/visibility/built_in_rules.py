@@ -4,14 +4,14 @@
 
 from nova_core.visibility import backups
 
-_SAMPLES = ("example", "sample", "template", "tmpl", "tpl", "dist")
+SAMPLES = ("example", "sample", "template", "tmpl", "tpl", "dist")
 
 STORES = ".git .hg .svn .bzr .jj .nova_agents .nova-agent".split()
 
 PROTECTED = [
     *STORES,
     *(".env", ".env[-._]*", ".env~"),
-    *(f"!.env{middle}[-._]{word}" for word in _SAMPLES for middle in ("", "[-._]*")),
+    *(f"!.env{middle}[-._]{word}" for word in SAMPLES for middle in ("", "[-._]*")),
     *".ssh .gnupg .aws .netrc _netrc .git-credentials .pgpass .pypirc".split(),
 ]
 """Never read or written, not even by undo."""
@@ -48,10 +48,10 @@ DEFAULTS = [
 """Hidden until `.novaignore` brings them back. `generated` may find that one is source code."""
 
 SECRET_FILES = [
-    *"*?.env .envrc .flaskenv .dev.vars .npmrc *.tfstate *.kdbx".split(),
+    *"*?.env .envrc .flaskenv .dev.vars .npmrc *.tfstate *.tfstate.backup *.kdbx".split(),
     *".envrc[-._]* .dev.vars.* env.local env.bak env.backup env.old".split(),
-    *(f"!{start}{word}.env" for word in _SAMPLES for start in ("", "*[-._]")),
-    *(f"!{start}[-._]{word}" for word in _SAMPLES for start in (".envrc", ".dev.vars")),
+    *(f"!{start}{word}.env" for word in SAMPLES for start in ("", "*[-._]")),
+    *(f"!{start}*[-._]{word}" for word in SAMPLES for start in (".envrc", ".dev.vars")),
 ]
 """Private until a trusted `!` rule in `.novaignore` brings them back."""
 

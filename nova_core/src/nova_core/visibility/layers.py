@@ -168,7 +168,7 @@ class Visibility:
         hidden |= {
             entry: private[original]
             for entry, original in originals.items()
-            if original in private and not (entry in decided and self._trusts(decided[entry]))
+            if original in private and not self._lifts(decided.get(entry), scope, entry, original)
         }
         hidden |= {
             entry: Hidden(rule)
@@ -182,6 +182,16 @@ class Visibility:
             if rule := _store_rule(self._stores, inside + entry.removesuffix(FOLDER)):
                 hidden[entry] = Hidden(rule)
         return hidden
+
+    def _lifts(self, rule: IgnoreRule | None, scope: Scope, backup: str, original: str) -> bool:
+        """Whether a rule brings back the backup of a private file, as one could the file."""
+        if not (rule and rule.negated):
+            return False
+        typed, own = (
+            _decide(x, scope.folder, [backup, original]) for x in (scope.nova, scope.untracked)
+        )
+        is_equal = original in _hiding(typed) and (backup in own or original not in own)
+        return is_equal or self._trusts(rule)
 
     def _by_novaignore(self, scope: Scope, entries: Sequence[str]) -> dict[str, IgnoreRule]:
         decided = _decide(scope.nova, scope.folder, entries)

@@ -37,7 +37,7 @@ thank thing try unexpected update use useful user version want well without work
 
 
 def words_in(text: str) -> list[str]:
-    """What `WORD` finds, in about half the time."""
+    """Much as `WORD` finds them, in about half the time."""
     if not text.isascii():
         return WORD.findall(text)
     spaced = text.encode().translate(SPACES).decode()
