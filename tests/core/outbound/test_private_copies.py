@@ -62,10 +62,20 @@ def test_the_projects_rules_hold_in_a_worktree_within_it(firm, rule):
     assert "Hopper" not in output_of(firm, "cat trees/*/data/*")
 
 
-def test_the_exclude_of_an_inner_project_holds_from_above(firm):
-    firm.write({"data/nova.toml": 'exclude = ["rows.csv"]\n', "rows.csv": "in the open\n"})
-    sent = firm.fix(need("data/rows.csv", "rows.csv")).all_sent
-    assert ("Lyon" in sent, "in the open" in sent) == (False, True)
+@pytest.mark.parametrize(
+    ("settings", "is_sent", "warns"),
+    [
+        ('exclude = ["rows.csv"]', False, False),
+        ('exclude = "rows.csv"', False, False),
+        ('exclude = ["rows.csv"', False, True),
+        ("tests = [", True, False),
+    ],
+)
+def test_the_exclude_of_an_inner_project_holds_from_above(firm, settings, is_sent, warns):
+    firm.write({"data/nova.toml": settings, "rows.csv": "in the open\n"})
+    result = firm.fix(need("data/rows.csv", "rows.csv"))
+    assert ("Lyon" in result.all_sent, "in the open" in result.all_sent) == (is_sent, True)
+    assert ("data/nova.toml can't be read" in result.err) == warns
 
 
 @pytest.mark.parametrize(

@@ -315,7 +315,7 @@ class Visibility:
         if len(scope.folder) <= len(self._root_prefix) or not os.path.isfile(long_path(file)):
             return ()
         self.sources.append(file)
-        lines = excluded_by(file)
+        lines = excluded_by(file, lambda why: self._warn(f"{self._shown(file)} {why}"))
         self._standing.keep([(file.parent, lines)])
         source = f"the exclude setting of {self._shown(file)}, entry {{}}"
         return (

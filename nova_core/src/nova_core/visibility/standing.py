@@ -14,6 +14,7 @@ from nova_core.visibility.paths import read_regular
 from nova_core.visibility.rules import lines_of
 
 MAX_IGNORE_BYTES = 1024 * 1024
+_UNREADABLE = NovaError, ValueError, RecursionError
 
 
 @dataclass
@@ -60,17 +61,28 @@ def rules_in_git(git: Git, commit: str | None) -> list[RuleList]:
     return lists
 
 
-def excluded_by(settings: Path) -> list[str]:
-    with suppress(NovaError):
-        return _excluded(read_regular(settings, MAX_IGNORE_BYTES, "") or b"")
-    return []
+def excluded_by(settings: Path, warn: Callable[[str], None] = lambda _: None) -> list[str]:
+    """A file that can't be read, and may have such a setting, hides all that it could."""
+    data = b"exclude"
+    try:
+        data = read_regular(settings, MAX_IGNORE_BYTES, settings.name) or b""
+        return _exclude_in(data)
+    except _UNREADABLE as error:
+        if b"exclude" not in data.replace(b"\0", b""):
+            return []
+        warn(f"can't be read, so its folder stays hidden until it can ({error}).")
+        return ["*"]
 
 
 def _excluded(settings: bytes) -> list[str]:
-    with suppress(NovaError, ValueError, RecursionError):  # then it was never in force
-        if isinstance(rules := tomllib.loads(decode_text(settings)).get("exclude"), list):
-            return list(map(str, rules))
+    with suppress(*_UNREADABLE):  # then it was never in force
+        return _exclude_in(settings)
     return []
+
+
+def _exclude_in(settings: bytes) -> list[str]:
+    rules = tomllib.loads(decode_text(settings)).get("exclude", [])
+    return list(map(str, rules if isinstance(rules, list) else [rules]))
 
 
 def _rules_in(lines: Iterable[str]) -> tuple[str, ...]:
