@@ -24,13 +24,13 @@ def moved_out_of_sight(files: ProjectFiles, gone: Mapping[str, bytes]) -> set[st
     found = files.own_files({}) if gone else ()
     sizes = {at + x: size_of(files.root / at / x) for at, _, names in found for x in names}
     old_names, old_sizes = set(map(_name, gone)), set(map(len, gone.values()))
-    private, room = {}, _MOST_READ
+    private, room, largest = {}, _MOST_READ, _MOST_GROWTH * max(old_sizes, default=0)
 
     def unlikeness(path: str) -> tuple[bool, int]:
         return not (sizes[path] in old_sizes or _name(path) in old_names), sizes[path]
 
     for path in sorted(sizes.keys() - gone.keys(), key=unlikeness):
-        if sizes[path] <= min(room, _MOST_GROWTH * max(old_sizes)):
+        if sizes[path] <= min(room, largest):
             room -= sizes[path]
             with suppress(NovaError):
                 private[path] = read_regular(files.root / path, _MOST_READ, path) or b""

@@ -1,5 +1,6 @@
 """What programs write: a copy of a private file is private, and so are its lines in any file."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -34,7 +35,9 @@ class Copies:
         with suppress(OutOfTime):
             for path in clock.timed(fresh):
                 self._rewritten[path] = text_of((written[path]() or b"")[:_LARGEST_BYTES])
-        self.files.keep_paths_private([path for path in written if self._is_copy(path)])
+        copies = [path for path in written if self._is_copy(path)]
+        rules = ["/" + re.sub(r"[*?\[]", r"\\\g<0>", path) for path in copies]
+        self.files.keep_private([(self.files.root, rules)])
         with suppress(OutOfTime):
             for path, text in self.files.texts(clock.timed(written), _LARGEST_BYTES):
                 added = set(text.split("\n")) - set(self._rewritten[path].split("\n"))

@@ -1,7 +1,6 @@
 """The files that a model may see, and the one way to read them."""
 
 import os
-import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -152,10 +151,6 @@ class ProjectFiles:
         self.standing.keep(lists)
         if len(self.standing.kept) > count:
             self.refresh()
-
-    def keep_paths_private(self, paths: Iterable[str]) -> None:
-        rules = ["/" + re.sub(r"[*?\[]", r"\\\g<0>", path) for path in paths]
-        self.keep_private([(self.root, rules)])
 
     def begin_task(self) -> None:
         """Rules that have been removed lapse now."""

@@ -243,9 +243,8 @@ class Visibility:
             scope = self._join(
                 scope, Repository(self._top / folder, self._warn, self.doubts.append)
             )
-            scope = scope._replace(
-                twin=self._top_scope if is_worktree(self._top / folder) else twin
-            )
+            if is_worktree(self._top / folder):
+                scope = scope._replace(twin=self._top_scope)
         mark = next((m for m in built_in_rules.GENERATED_MARKS if self._exists(folder + m)), None)
         if mark and not _decide(parent.nova, parent.folder, [name + FOLDER]):
             rule = IgnoreRule(f"any folder that holds {mark}", _DEFAULT)

@@ -37,7 +37,6 @@ class Standing:
         """The kept lists that neither a setting nor a `.novaignore` holds any longer."""
         current = {(folder, _rules_in(lines)) for folder, lines in exclude}
         for folder in {folder for folder, _ in self.kept}:
-            current.add((folder, _rules_in(excluded_by(folder / "nova.toml"))))
             with suppress(NovaError):
                 data = read_regular(folder / ".novaignore", MAX_IGNORE_BYTES, "")
                 current.add((folder, _rules_in(lines_of(data or b""))))
@@ -61,7 +60,7 @@ def rules_in_git(git: Git, commit: str | None) -> list[RuleList]:
     return lists
 
 
-def excluded_by(settings: Path, warn: Callable[[str], None] = lambda _: None) -> list[str]:
+def excluded_by(settings: Path, warn: Callable[[str], None]) -> list[str]:
     """A file that can't be read, and may have such a setting, hides all that it could."""
     data = b"exclude"
     try:
