@@ -10,6 +10,8 @@ class NovaError(Exception):
     exit_status = 1
     saved_task: str | None = None
     """The id of the task that this error interrupted, which `nova resume` goes on with."""
+    already_shown = ""
+    """The start of the message, if a question has just put it to the person."""
 
     @property
     def reason(self) -> str:

@@ -139,6 +139,15 @@ def test_the_person_can_move_the_task_on_the_spot(nova, error):
     assert nova.statuses() == ["APPLIED"]
 
 
+@pytest.mark.parametrize("answers", [["no"], None])
+@pytest.mark.parametrize(("kind", "status"), [(QuotaReached, 3), (ProviderBroken, 1)])
+def test_the_cause_is_said_once_when_the_task_does_not_move(nova, kind, status, answers):
+    nova.providers["other"] = ScriptedProvider([], "other")
+    result = nova.fix(kind("Not before 15:00."), answers=answers)
+    assert (result.status, result.err.count("Not before 15:00.")) == (status, 1)
+    assert all(words in result.err for words in ("`--provider`", "nova resume"))
+
+
 def test_a_full_chat_is_replaced_but_not_for_ever(nova):
     result = nova.fix(need("app.py"), ChatLost("Full."), patch(FIX), flags=WRITE)
     assert all(text in result.sent[2] for text in ("nova-agent/1", "Fix it", "return 41"))

@@ -71,7 +71,8 @@ class Terminal:
             place = f" ({error.filename})" if error.filename else ""
             self.fail(f"{error.strerror or error}{place}. Mend that, then run the command again.")
             return 1
-        (self.warn if isinstance(error, Paused) else self.fail)(self.hinted(str(error)))
+        news = str(error).removeprefix(f"{error.already_shown} ")
+        (self.warn if isinstance(error, Paused) else self.fail)(self.hinted(news))
         return error.exit_status
 
     def notice(self, text: str) -> None:

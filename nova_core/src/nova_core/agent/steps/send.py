@@ -84,5 +84,6 @@ class SendStep:
             raise error
         if answer := self.ui.ask(MoveTask(str(error), names)):
             return others[names.index(answer)]
+        error.already_shown = str(error) if self.ui.interactive else ""
         error.args = (f"{error} `--provider` moves the task to one of: {', '.join(names)}.",)
         raise error
