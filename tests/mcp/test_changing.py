@@ -40,6 +40,12 @@ def test_what_a_replacement_finds_in_hidden_places_is_told_only_to_the_person(no
     assert ("mine/offer.txt" in shown, "suspected secret" in shown) == (True, True)
 
 
+def test_its_wording_does_not_decide_who_hears_a_warning(nova, serve):
+    name = "a suspected secret"
+    nova.write({name: "Acme\n"})
+    assert f"never read {name}." in serve().patch(edit(name, "Acme", "Zed"))
+
+
 def test_a_stale_file_is_refused_and_sent_as_it_is_now(nova, serve):
     client = serve("write")
     client.read("app.py")

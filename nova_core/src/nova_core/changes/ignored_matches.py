@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from nova_core.errors import NovaError
+from nova_core.patching.changes import Omission
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
 from nova_core.project.places import files_in
 from nova_core.system.display import some_of
 from nova_core.system.text import is_text
 from nova_core.visibility.paths import read_regular
 
-IGNORED = "It is ignored, so nothing is replaced in"
 _SECONDS = 2
 
 
@@ -33,8 +33,8 @@ class _Ignored(ProjectFiles):
 
 def ignored_matches(
     files: ProjectFiles, sought: Sequence[tuple[set[str], Sequence[str]]]
-) -> Iterator[str]:
-    """Warnings. `sought` has each replacement's spellings, and its places."""
+) -> Iterator[Omission]:
+    """`sought` has each replacement's spellings, and its places."""
     deadline, found = time.monotonic() + _SECONDS, set[str]()
     ignored = _Ignored(files, deadline)
     for spellings, places in sought if ignored.paths() else ():
@@ -45,9 +45,12 @@ def ignored_matches(
             if _holds(files, path, spellings) and files.why(path) and not files.is_private(path):
                 found.add(path)
     if found:
-        yield f"{IGNORED}: {some_of(sorted(found), 20)}."
+        names = some_of(sorted(found), 20)
+        yield Omission(f"It is ignored, so nothing is replaced in: {names}.", private=True)
     if time.monotonic() > deadline:
-        yield "Nothing is replaced in ignored files, and there are too many to search them all."
+        yield Omission(
+            "Nothing is replaced in ignored files, and there are too many to search them all."
+        )
 
 
 def _holds(files: ProjectFiles, path: str, spellings: set[str]) -> bool:

@@ -49,7 +49,7 @@ class Preparer:
     ) -> Step:
         paths = [change.path for change in plan.changes]
         warnings = [*warnings, *(f"The model never read {path}." for path in target.unread())]
-        warnings += plan.warnings
+        warnings += [each.words for each in plan.omissions]
         if target.files is not self.files:
             warnings += [
                 f"{p} is vendored code, hidden from models." for p in paths if self.files.why(p)

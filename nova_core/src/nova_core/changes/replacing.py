@@ -10,11 +10,11 @@ from unicodedata import normalize
 from pydantic import BaseModel, ConfigDict, Field
 
 from nova_core.changes.as_text import rewrite_as_text
-from nova_core.changes.ignored_matches import IGNORED, ignored_matches
+from nova_core.changes.ignored_matches import ignored_matches
 from nova_core.changes.whole_words import Words, is_accent
 from nova_core.errors import NovaError, PatchRefused
 from nova_core.masking.secrets import PLACEHOLDER, Secrets
-from nova_core.patching.changes import FileChange, Plan
+from nova_core.patching.changes import FileChange, Omission, Plan
 from nova_core.patching.choices import Choices
 from nova_core.patching.line_diff import differences
 from nova_core.patching.place.conflicts import check_conflicts
@@ -31,11 +31,6 @@ _STRUCTURE, _SECRET, _WRITTEN = 1, 2, 3
 _WORTH_A_WARNING = {_SECRET: "a suspected secret", _WRITTEN: "the lines that the diff writes"}
 _Match = tuple[int, int, int]
 """Its start, its end, and the number of its replacement."""
-
-
-def is_for_the_person(warning: str) -> bool:
-    """It would tell a model what a hidden file or a secret holds."""
-    return warning.startswith(IGNORED) or warning.endswith(f" {_WORTH_A_WARNING[_SECRET]}.")
 
 
 class Replacement(BaseModel):
@@ -78,7 +73,7 @@ class Replacer:
     _found: Counter[int] = field(default_factory=Counter)
     _searched: list[int] = field(default_factory=list)
     """For each replacement, in how many files it was sought."""
-    _warnings: list[str] = field(default_factory=list)
+    _omissions: list[Omission] = field(default_factory=list)
     _left_alone: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """The files that have a match and are passed over, by the reason."""
 
@@ -90,7 +85,7 @@ class Replacer:
         changes = {change.path: change for change in plan.changes}
         empty_places: list[str] = []
         places = [self._files_for(each, empty_places) for each in self.replacements]
-        self._warnings += empty_places
+        self._omissions += map(Omission, empty_places)
         renamed = {each.renamed_from: each.path for each in plan.changes if each.renamed_from}
         for path in sorted(set().union(*places)):
             numbers = [number for number, paths in enumerate(places) if path in paths]
@@ -108,12 +103,12 @@ class Replacer:
         real = [c for c in changes.values() if c.before != c.after or c.executable is not None]
         if not real:
             raise PatchRefused("The patch changes nothing.")
+        self._omissions += map(Omission, passed)
         if not self.choices.preview:
-            passed += ignored_matches(
+            self._omissions += ignored_matches(
                 self.files, [(x.spellings, x.paths) for x in self.replacements]
             )
-        warnings = tuple(dict.fromkeys([*self._warnings, *passed]))
-        return replace(plan, changes=tuple(real), warnings=warnings)
+        return replace(plan, changes=tuple(real), omissions=tuple(dict.fromkeys(self._omissions)))
 
     def _files_for(self, replacement: Replacement, notes: list[str]) -> set[str]:
         """The files that may have a match, without those for which a rename is not meant."""
@@ -140,7 +135,7 @@ class Replacer:
         try:
             data = self.files.read(path)
         except NovaError as error:
-            self._warnings.append(f"Nothing is replaced in {path}: {error}")
+            self._omissions.append(Omission(f"Nothing is replaced in {path}: {error}"))
             return None
         return data if data and replacement.may_be_in(data) else None
 
@@ -168,8 +163,9 @@ class Replacer:
                     continue
                 marks = marks.replace(bytes([_SECRET]), b"\0")
             if mark := max(marks):
-                why = _WORTH_A_WARNING.get(mark)
-                self._warnings += [f"{path}: nothing is replaced in {why}."] if why else []
+                if why := _WORTH_A_WARNING.get(mark):
+                    words = f"{path}: nothing is replaced in {why}."
+                    self._omissions.append(Omission(words, private=mark == _SECRET))
                 continue
             self._found[number] += 1
             self.room -= len(new := self.replacements[number].new.replace("\r\n", "\n"))
@@ -214,7 +210,9 @@ class Replacer:
                     yield start, (position := end), number
                     break
             if in_name:
-                self._warnings.append(f"{path}: nothing is replaced inside a longer name.")
+                self._omissions.append(
+                    Omission(f"{path}: nothing is replaced inside a longer name.")
+                )
 
     def _what_stays(self, path: str, old: str, text: str) -> bytearray:
         """For each character of the text, the reason why no replacement touches it, or 0."""

@@ -35,6 +35,15 @@ def by_file(changes: Sequence[FileChange]) -> dict[str, list[FileChange]]:
 
 
 @dataclass(frozen=True)
+class Omission:
+    """A warning about a place that `replace` left as it was."""
+
+    words: str
+    private: bool = False
+    """It would tell a model what a hidden file or a secret holds."""
+
+
+@dataclass(frozen=True)
 class Plan:
     """One change for each path, and what the person should read before approving them."""
 
@@ -49,5 +58,4 @@ class Plan:
     """Files that come from an earlier reply."""
     kept: tuple[Kept, ...] = ()
     """The replies that it is made of, in case a later check refuses some of its files."""
-    warnings: tuple[str, ...] = ()
-    """A sentence for each place that `replace` left as it was."""
+    omissions: tuple[Omission, ...] = ()

@@ -73,6 +73,8 @@ class Job:
     """Unasked, that is done once for each instruction: the check may be wrong."""
     shown: str = ""
     """The id of the patch that the person has just read, and is asking about."""
+    private_warnings: set[str] = field(default_factory=set)
+    """Those of its patches' warnings that no model may hear. A stored patch has only the words."""
     wording: str = ""
     """The person's latest words, until their likely code is chosen. A plugin's task has none."""
     likely: list[Excerpt] = field(default_factory=list)

@@ -190,6 +190,7 @@ class Patch(Tool[PatchRequest]):
             target.kept = earlier
         try:
             plan = self.planner.plan(request.patch, target, request.replace)
+            job.private_warnings |= {each.words for each in plan.omissions if each.private}
             dropped = {path for each in earlier for path in each.good if not target.kept}
             dropped -= {change.path for change in plan.changes}
             operation = self.preparer.store_plan(

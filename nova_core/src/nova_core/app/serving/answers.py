@@ -8,7 +8,6 @@ from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.steps.patch import PatchStep
 from nova_core.app.trusting import Trusting
 from nova_core.changes.commands import Commands
-from nova_core.changes.replacing import is_for_the_person
 from nova_core.chat.packing import room_in
 from nova_core.config.approvals import Approvals
 from nova_core.config.schema import Approval
@@ -84,7 +83,7 @@ class Answers:
     def remarks(self, job: Job, happened: Sequence[events.Event]) -> Iterator[str]:
         """What a person at the terminal would have seen, and now only the model can tell them."""
         for operation in job.thread.operations:
-            yield from self._on_patch(operation)
+            yield from self._on_patch(job, operation)
         flagged = None
         for event in happened:
             match event:
@@ -106,10 +105,10 @@ class Answers:
                     files = some_of(changed.visible) if changed.visible else "what you can't see"
                     yield f"The command changed {files}. The user's `nova rewind` takes that back."
 
-    def _on_patch(self, operation_id: str) -> Iterator[str]:
+    def _on_patch(self, job: Job, operation_id: str) -> Iterator[str]:
         operation = self.timeline.patch(operation_id)
         if operation.status != "REJECTED":
-            warnings = [each for each in operation.warnings if not is_for_the_person(each)]
+            warnings = [each for each in operation.warnings if each not in job.private_warnings]
             yield from (f"Warning: {each}" for each in warnings[:_MOST_WARNINGS])
         if operation.status == "APPLIED":
             yield f"Its id is {operation.id}. The user's `nova undo` takes it back."
