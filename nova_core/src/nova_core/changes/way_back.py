@@ -19,7 +19,7 @@ from nova_core.patching.changes import FileChange
 from nova_core.project.files import MAX_FILE_BYTES, ProjectFiles
 from nova_core.system.files import is_link, read_bytes
 from nova_core.system.records import sha256
-from nova_core.visibility.layers import protecting_rule
+from nova_core.visibility.built_in import protecting_rule
 
 FileStates = dict[str, Version | None]
 

@@ -38,7 +38,7 @@ from nova_core.project.skim import skim
 from nova_core.system.command_words import expanded, folders_entered, words_of
 from nova_core.system.display import one_line
 from nova_core.system.git import GitFailed
-from nova_core.visibility.layers import is_secret_file
+from nova_core.visibility.built_in import is_secret_file
 from nova_core.visibility.paths import read_regular
 from nova_core.visibility.repository import find_top
 

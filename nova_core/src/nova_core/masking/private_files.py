@@ -16,7 +16,7 @@ from nova_core.state.folder import NAME
 from nova_core.system.files import long_path, open_to_read
 from nova_core.system.git import Git
 from nova_core.system.text import NotText, decode_text
-from nova_core.visibility.layers import is_secret_file
+from nova_core.visibility.built_in import is_secret_file
 
 _LARGEST_KEPT = 1024 * 1024
 _MOST_KEPT = 8 * 1024 * 1024

@@ -18,9 +18,10 @@ from nova_core.project.forms import Forms
 from nova_core.project.git_attributes import GitAttributes
 from nova_core.project.memory import Memory
 from nova_core.system.files import long_path
+from nova_core.visibility.built_in import protecting_rule
 from nova_core.visibility.exclude_setting import ExcludeLists
 from nova_core.visibility.globs import FOLDER
-from nova_core.visibility.layers import Hidden, Scope, Visibility, protecting_rule
+from nova_core.visibility.layers import Hidden, Scope, Visibility
 from nova_core.visibility.paths import fold, locate, normalize, read_regular, refusal
 from nova_core.visibility.standing import Standing
 from nova_core.visibility.survey import OffLimits, Stamps, Survey

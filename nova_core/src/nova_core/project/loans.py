@@ -14,7 +14,8 @@ from nova_core.project.resources import LABEL_END, Resources
 from nova_core.state.folder import NAME
 from nova_core.state.stored import Stored
 from nova_core.system.files import is_link
-from nova_core.visibility.layers import Hidden, protecting_rule
+from nova_core.visibility.built_in import protecting_rule
+from nova_core.visibility.layers import Hidden
 from nova_core.visibility.rules import IgnoreRule
 from nova_core.visibility.walk import Listing
 

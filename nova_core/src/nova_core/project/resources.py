@@ -15,7 +15,7 @@ from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
 from nova_core.project.nearby import near_matches
 from nova_core.project.places import files_in
-from nova_core.visibility.layers import protecting_rule
+from nova_core.visibility.built_in import protecting_rule
 from nova_core.visibility.paths import fold, normalize, printable
 
 LABEL_END = ":/"

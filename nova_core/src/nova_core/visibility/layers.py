@@ -2,19 +2,17 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from nova_core.errors import NovaError
 from nova_core.system.files import long_path
-from nova_core.system.home import nova_home
-from nova_core.visibility import built_in_rules
+from nova_core.visibility import built_in, built_in_rules
 from nova_core.visibility.backups import original_of
 from nova_core.visibility.exclude_setting import ExcludeLists, ExcludeSetting
 from nova_core.visibility.generated import DOUBTFUL_NAMES, origin
 from nova_core.visibility.globs import FOLDER
-from nova_core.visibility.paths import fold, printable, read_regular
+from nova_core.visibility.paths import printable, read_regular
 from nova_core.visibility.repository import Repository, find_top, is_worktree
 from nova_core.visibility.rules import IgnoreRule, RuleSet, lines_of
 from nova_core.visibility.standing import MAX_IGNORE_BYTES, Standing, excluded_by
@@ -22,10 +20,6 @@ from nova_core.visibility.standing import MAX_IGNORE_BYTES, Standing, excluded_b
 MARKS_OF_PRIVACY = (".git", ".novaignore", "nova.toml")
 MARKS = (*MARKS_OF_PRIVACY, ".gitignore", *built_in_rules.GENERATED_MARKS)
 """A folder that holds none of these names has the rules of its parent."""
-
-_SAFETY = "a safety exclusion, which nothing overrides"
-_DEFAULT = "one of Nova's defaults; a '!' rule in .novaignore overrides it"
-_SECRET = "a default for secret files; a trusted '!' rule in .novaignore overrides it"
 
 
 class Hidden(NamedTuple):
@@ -40,14 +34,14 @@ class Hidden(NamedTuple):
     @property
     def may_hold_code(self) -> bool:
         """False for a cache, and for what is hidden for safety's sake."""
-        if self.rule.origin == _SAFETY:
+        if self.rule.origin == built_in.SAFETY:
             return self.rule.text in built_in_rules.DEPENDENCIES
         return self.rule.text not in built_in_rules.CACHES and "CACHEDIR" not in self.rule.text
 
     @property
     def built_in(self) -> bool:
         """Whether the rule is Nova's. A folder that a person hid may have a telling name."""
-        return self.rule.origin in (_SAFETY, _DEFAULT, _SECRET)
+        return self.rule.origin in (built_in.SAFETY, built_in.DEFAULT, built_in.SECRET)
 
 
 class Scope(NamedTuple):
@@ -96,10 +90,12 @@ class Visibility:
         steps = root.relative_to(self._top).parts
         self._root_prefix = "".join(f"{step}/" for step in steps)
         repository = Repository(self._top, warn, self.doubts.append)
-        self._stores = _renamed_stores(root, repository.folder)
-        self._safety = _built_in(_SAFETY, *built_in_rules.DEPENDENCIES, safety=True)
-        self._defaults = _built_in(_DEFAULT, *built_in_rules.DEFAULTS, *["!vendor/"] * vendored)
-        self._secret_files = _built_in(_SECRET, *built_in_rules.SECRET_FILES)
+        self._stores = built_in.renamed_stores(root, repository.folder)
+        self._safety = built_in.rule_set(built_in.SAFETY, *built_in_rules.DEPENDENCIES, safety=True)
+        self._defaults = built_in.rule_set(
+            built_in.DEFAULT, *built_in_rules.DEFAULTS, *["!vendor/"] * vendored
+        )
+        self._secret_files = built_in.rule_set(built_in.SECRET, *built_in_rules.SECRET_FILES)
         self._exclude_setting = ExcludeSetting(root, exclude, earlier, warn)
         scope = self._top_scope = self._load(self._join(Scope("", (), (), repository), repository))
         for step in steps:
@@ -113,7 +109,7 @@ class Visibility:
         """Those of a folder's entries that are hidden. The guard has passed their names."""
         folder = scope.folder
         hidden = self._hidden_by_git(scope, entries)
-        suspects = _suspects(entries)
+        suspects = built_in.suspects_among(entries)
         for entry, rule in self._defaults.decide(folder, suspects).items():
             if rule.negated:
                 continue
@@ -135,7 +131,7 @@ class Visibility:
         Dependencies and caches are hidden as noise, even by a person who lists them.
         """
         found = self._private(
-            scope, entries, _suspects(entries), self._by_novaignore(scope, entries)
+            scope, entries, built_in.suspects_among(entries), self._by_novaignore(scope, entries)
         )
         noise = self.noise(scope, list(found), with_builds=False)
         return {entry: why for entry, why in found.items() if entry not in noise}
@@ -177,9 +173,9 @@ class Visibility:
         }
         inside = scope.folder[len(self._root_prefix) :]
         hidden |= _hiding(decided) | _hiding(self._exclude_setting.among(inside, entries))
-        hidden |= _unsafe(self._safety, suspects)
+        hidden |= _hiding(built_in.unsafe(self._safety, suspects))
         for entry in entries if self._stores else ():
-            if rule := _store_rule(self._stores, inside + entry.removesuffix(FOLDER)):
+            if rule := built_in.store_rule(self._stores, inside + entry.removesuffix(FOLDER)):
                 hidden[entry] = Hidden(rule)
         return hidden
 
@@ -247,7 +243,7 @@ class Visibility:
                 scope = scope._replace(twin=self._top_scope)
         mark = next((m for m in built_in_rules.GENERATED_MARKS if self._exists(folder + m)), None)
         if mark and not _decide(parent.nova, parent.folder, [name + FOLDER]):
-            rule = IgnoreRule(f"any folder that holds {mark}", _DEFAULT)
+            rule = IgnoreRule(f"any folder that holds {mark}", built_in.DEFAULT)
             scope = scope._replace(inherited=Hidden(rule, unless_negated=True))
         return self._load(scope)
 
@@ -351,54 +347,6 @@ class Visibility:
         return printable(Path(os.path.relpath(file, self._root)).as_posix())
 
 
-def protecting_rule(root: Path, path: str) -> IgnoreRule | None:
-    """The safety exclusion that covers a file, if any. Even undo never touches such a file."""
-    *folders, name = path.split("/")
-    entries = [folder + FOLDER for folder in folders] + [name]
-    for hidden in _unsafe(_built_in(_SAFETY, safety=True), entries).values():
-        return hidden.rule
-    return _store_rule(_renamed_stores(root, None), path)
-
-
-def is_secret_file(file: Path) -> bool:
-    """Whether its name or its folder's marks it as one. It may lie anywhere."""
-    entries = [file.parent.name + FOLDER] * (file.parent.name != ".git")
-    entries += [file.name, original_of(file.name) or file.name]
-    return bool(_unsafe(_built_in(_SECRET, *built_in_rules.SECRET_FILES, safety=True), entries))
-
-
-def _store_rule(stores: dict[str, IgnoreRule], path: str) -> IgnoreRule | None:
-    return next((stores[f] for f in stores if f"/{fold(path)}/".startswith(f)), None)
-
-
-def _renamed_stores(root: Path, git_folder: Path | None) -> dict[str, IgnoreRule]:
-    """Rules for Nova's home and Git's folder, if they lie in the project under any other name."""
-    stores = {}
-    for folder in filter(None, (nova_home(), git_folder)):
-        real = Path(os.path.realpath(folder))
-        if real.is_relative_to(root) and real.name != ".git":
-            inside = "".join(f"/{step}" for step in real.relative_to(root).parts) + "/"
-            stores[fold(inside)] = IgnoreRule(inside, _SAFETY)
-    return stores
-
-
-@cache
-def _built_in(source: str, *lines: str, safety: bool = False) -> RuleSet:
-    if safety:
-        lines = (*built_in_rules.KEY_FILES, *built_in_rules.PROTECTED, *lines)
-    return RuleSet(lines, source, lambda _: None, ignore_case=True)
-
-
-def _suspects(entries: Sequence[str]) -> Sequence[str]:
-    """The entries that any built-in rule may hide, which one pass finds for all of them."""
-    return [*_all_built_in().decide("", entries)] if "".join(entries).isascii() else entries
-
-
-@cache
-def _all_built_in() -> RuleSet:
-    return _built_in("", *(line for line in built_in_rules.EVERY_RULE if line[0] != "!"))
-
-
 def _decide(
     layers: Sequence[RuleSet], folder: str, entries: Sequence[str]
 ) -> dict[str, IgnoreRule]:
@@ -410,11 +358,3 @@ def _decide(
 
 def _hiding(decided: dict[str, IgnoreRule]) -> dict[str, Hidden]:
     return {entry: Hidden(rule) for entry, rule in decided.items() if not rule.negated}
-
-
-def _unsafe(safety: RuleSet, entries: Sequence[str]) -> dict[str, Hidden]:
-    if "".join(entries).isascii():
-        return _hiding(safety.decide("", entries))
-    folded = [fold(entry) for entry in entries]
-    hidden = _hiding(safety.decide("", folded))
-    return {entry: hidden[key] for entry, key in zip(entries, folded, strict=True) if key in hidden}
