@@ -5,7 +5,8 @@ import json
 import pytest
 
 from nova_core.errors import PatchRefused
-from nova_core.patching.plan import FileChange, named_paths, plan_patch
+from nova_core.patching.changes import FileChange
+from nova_core.patching.plan import named_paths, plan_patch
 from tests.core.patching.helpers import MemoryFiles, diff, landed, plan, refusal
 
 FILES = {"src/f.py": b"a\nb\nc\n", "g.py": b"b\n"}

@@ -1,7 +1,9 @@
 import pytest
 
 from nova_core.errors import PatchRefused
-from nova_core.patching.plan import FileChange, reverse, rewrite
+from nova_core.patching.changes import FileChange
+from nova_core.patching.document import rewrite
+from nova_core.patching.reversal import reverse
 
 CHANGE = FileChange("f", b"a\nb\nc\nd\n", b"a\nB\nc\nd\n")
 

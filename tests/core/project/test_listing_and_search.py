@@ -1,7 +1,8 @@
 import pytest
 
+from nova_core.project.nearby import near_matches
 from nova_core.project.search import MAX_HITS, search
-from nova_core.project.tree import near_matches, render_tree
+from nova_core.project.tree import render_tree
 from tests.core.driver import reply, token
 
 PATHS = ["README.md", "my notes", "src/app/core.py", "src/app/utils/__init__.py"]

@@ -4,8 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from nova_core.errors import PatchRefused, Problem
+from nova_core.patching.changes import FileChange, Plan
+from nova_core.patching.document import rewrite
 from nova_core.patching.kept import failing
-from nova_core.patching.plan import FileChange, Files, Plan, reverse, rewrite
+from nova_core.patching.place.patched_files import Files
+from nova_core.patching.reversal import reverse
 from nova_core.project import editorconfig
 from nova_core.project.forms import Forms, Original, View
 

@@ -15,10 +15,10 @@ from nova_core.errors import Kept, PatchRefused
 from nova_core.history.setup import OWN_GITIGNORE
 from nova_core.masking.private_lines import Clock, OutOfTime
 from nova_core.masking.secrets import PLACEHOLDER, Secrets
-from nova_core.patching.changes import FileChange
+from nova_core.patching.changes import FileChange, Plan
 from nova_core.patching.choices import NO_CHOICES, Choices
 from nova_core.patching.kept import failing
-from nova_core.patching.plan import Plan, named_paths, plan_patch
+from nova_core.patching.plan import named_paths, plan_patch
 from nova_core.project.files import ProjectFiles
 from nova_core.system.records import sha256
 from nova_core.system.text import NotText, decode_text

@@ -15,9 +15,8 @@ from nova_core.history.setup import Setup
 from nova_core.history.shown import as_shown, unseen_losses
 from nova_core.history.step import Remarks, Step
 from nova_core.masking.secrets import PLACEHOLDER, REDACTED, Secrets, is_distinctive
-from nova_core.patching.changes import FileChange
+from nova_core.patching.changes import FileChange, Plan
 from nova_core.patching.choices import Choices
-from nova_core.patching.plan import Plan
 from nova_core.project.files import ProjectFiles, governs_nova
 from nova_core.state.log import RunLog
 from nova_core.system.display import one_line

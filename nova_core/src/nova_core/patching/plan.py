@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence, Set
 
 from nova_core.errors import Kept, PatchRefused, Problem
-from nova_core.patching.changes import FileChange, Plan
+from nova_core.patching.changes import Plan
 from nova_core.patching.choices import NO_CHOICES, Choices
-from nova_core.patching.document import rewrite
 from nova_core.patching.drafts import unmeant_rows
 from nova_core.patching.kept import joined
 from nova_core.patching.outcome import Outcome
@@ -15,9 +14,6 @@ from nova_core.patching.place.patched_files import Files
 from nova_core.patching.place.planner import EditPlanner
 from nova_core.patching.read.prose import prose_to_show
 from nova_core.patching.read.reply import read_reply
-from nova_core.patching.reversal import reverse
-
-__all__ = ["FileChange", "Files", "Plan", "named_paths", "plan_patch", "reverse", "rewrite"]
 
 _NO_PATCH = Problem(
     "No patch was found. Send a unified diff, with `--- a/PATH` and `+++ b/PATH` above "

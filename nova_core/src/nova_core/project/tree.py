@@ -9,10 +9,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from nova_core.project.nearby import near_matches
-
-__all__ = ["TREE_LEGEND", "near_matches", "render_tree"]
-
 TREE_LEGEND = (
     "Each line is `folder/: names`; a path is the folder plus a name."
     " `name/<N>` is a folded folder of N files: ask for it to get its listing."
