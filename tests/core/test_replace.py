@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -90,6 +91,33 @@ def test_a_secret_is_neither_altered_nor_probed(nova):
     assert "`KqLm` is not found" in result.sent[1]
     assert "suspected secret" not in result.sent[1]
     assert nova.read("conf.py") == f'KEY = "{token()}"  # y\n'
+
+
+HIDDEN = "Qx7vK-m92Lp-Ze4Rt"
+IN_YAML = {"a.yml": f"name: app\npassword: {HIDDEN}\n"}
+ELSEWHERE = {"b.txt": "Qx7vK Qx8vK\n"}
+
+
+@pytest.mark.parametrize(
+    ("files", "probe"),
+    [
+        (IN_YAML | ELSEWHERE, lambda x: replacing(swap(x, "y", wholeWord=True), swap("zz", ""))),
+        (IN_YAML, lambda x: replacing(swap(x, "y"), patch=edit("a.yml", "name: app", "name: b"))),
+        (IN_YAML, lambda x: replacing(swap(f"password: {x}", "y"), swap("password", "y"))),
+        ({".gitattributes": "*.yml -diff\n", **IN_YAML}, lambda x: replacing(swap(x, "y"))),
+        ({"a.db": b"\0\1\xff\0\0\2" + HIDDEN.encode()}, lambda x: replacing(swap(x, "y"))),
+        ({"conf/a.yml": IN_YAML["a.yml"]}, lambda x: replacing(swap(x, "y", paths=["!confs"]))),
+        ({**IN_YAML, "log.txt": f"tried {HIDDEN}\n"}, lambda x: replacing(swap(x, "y"))),
+    ],
+)
+def test_a_right_guess_at_a_secret_is_answered_as_a_wrong_one(nova, files, probe):
+    nova.write(files)
+
+    def answer(guess):
+        sent = nova.fix(need(next(iter(files))), probe(guess)).sent[2:]
+        return [re.sub(r"nova-\w+|NOVA_SECRET_\w+", "", each.replace(guess, "")) for each in sent]
+
+    assert answer("Qx7vK") == answer("Qx8vK") != []
 
 
 def masked_in(nova, path):

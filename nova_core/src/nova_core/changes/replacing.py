@@ -1,6 +1,7 @@
 """`replace` in a patch: plain text exchanged in many files at once, as for a rename."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from nova_core.changes.as_text import rewrite_as_text
 from nova_core.changes.ignored_matches import ignored_matches
 from nova_core.changes.whole_words import Words, is_accent
 from nova_core.errors import NovaError, PatchRefused
-from nova_core.masking.secrets import PLACEHOLDER, Secrets
+from nova_core.masking.secrets import PLACEHOLDER, Hit, Secrets
 from nova_core.patching.changes import FileChange, Omission, Plan
 from nova_core.patching.choices import Choices
 from nova_core.patching.line_diff import differences
@@ -27,8 +28,8 @@ from nova_core.protocol.replies import Flag, Names
 from nova_core.system.display import counted
 from nova_core.visibility.paths import printable
 
-_STRUCTURE, _SECRET, _WRITTEN = 1, 2, 3
-_WORTH_A_WARNING = {_SECRET: "a suspected secret", _WRITTEN: "the lines that the diff writes"}
+_STRUCTURE, _WRITTEN = 1, 2
+_BINARY = "It is binary"
 _Match = tuple[int, int, int]
 """Its start, its end, and the number of its replacement."""
 
@@ -84,7 +85,7 @@ class Replacer:
         """Make all the replacements at once, in the files as the plan's diff leaves them."""
         changes = {change.path: change for change in plan.changes}
         empty_places: list[str] = []
-        places = [self._files_for(each, empty_places) for each in self.replacements]
+        places = [self._files_for(n, empty_places) for n in range(len(self.replacements))]
         self._omissions += map(Omission, empty_places)
         renamed = {each.renamed_from: each.path for each in plan.changes if each.renamed_from}
         for path in sorted(set().union(*places)):
@@ -93,30 +94,29 @@ class Replacer:
             now = changes.get(renamed.get(path, path)) or FileChange(path, before, before)
             if changed := self._replaced(now, before or b"", numbers):
                 changes[changed.path] = changed
-        passed = [
-            f"{why}, so nothing is replaced in: {', '.join(dict.fromkeys(paths))}."
-            for why, paths in self._left_alone.items()
-        ]
+        for why, paths in self._left_alone.items():
+            names = ", ".join(dict.fromkeys(paths))
+            self._omit(f"{why}, so nothing is replaced in: {names}.", private=why == _BINARY)
         if missed := list(self._missed()):
-            # Not the other warnings: they would tell the model what a secret holds.
-            raise PatchRefused(*missed, *dict.fromkeys(empty_places), *passed)
+            told = dict.fromkeys(each.words for each in self._omissions if not each.private)
+            raise PatchRefused(*missed, *told)
         real = [c for c in changes.values() if c.before != c.after or c.executable is not None]
         if not real:
             raise PatchRefused("The patch changes nothing.")
-        self._omissions += map(Omission, passed)
         if not self.choices.preview:
             self._omissions += ignored_matches(
                 self.files, [(x.spellings, x.paths) for x in self.replacements]
             )
         return replace(plan, changes=tuple(real), omissions=tuple(dict.fromkeys(self._omissions)))
 
-    def _files_for(self, replacement: Replacement, notes: list[str]) -> set[str]:
+    def _files_for(self, number: int, notes: list[str]) -> set[str]:
         """The files that may have a match, without those for which a rename is not meant."""
+        replacement = self.replacements[number]
         files, places = self.files, replacement.paths
         paths = with_other_worktrees(files, places, notes)
         self._searched.append(sum(path in places or not governs_nova(path) for path in paths))
         found = {path: data for path in paths if (data := self._read(path, replacement))}
-        if misspelt := misspelt_exclusions(files, places, [*found]):
+        if misspelt := misspelt_exclusions(files, places, [*paths]):
             raise PatchRefused(*misspelt)
         unnamed = [path for path in found if path not in places]
         reasons = {
@@ -126,8 +126,11 @@ class Replacer:
         }
         for path, data in found.items():
             if (text := files.forms.code(path, data)) is None:
-                text, reasons[path] = data.decode(errors="replace"), "It is binary"
-            if path in reasons and any(each in text for each in replacement.spellings):
+                reasons[path] = _BINARY
+                is_met = any(x in data.decode(errors="replace") for x in replacement.spellings)
+            else:
+                is_met = path in reasons and any(self._matches(path, text, [number]))
+            if is_met:
                 self._left_alone[reasons[path]].append(path)
         return found.keys() - reasons.keys()
 
@@ -135,7 +138,7 @@ class Replacer:
         try:
             data = self.files.read(path)
         except NovaError as error:
-            self._omissions.append(Omission(f"Nothing is replaced in {path}: {error}"))
+            self._omit(f"Nothing is replaced in {path}: {error}")
             return None
         return data if data and replacement.may_be_in(data) else None
 
@@ -157,15 +160,9 @@ class Replacer:
             return None
         staying, pieces, done = self._what_stays(path, old, text), [], 0
         for start, end, number in matches:
-            marks, masked = staying[start:end], PLACEHOLDER.findall(self.as_written[number].find)
-            if masked:  # it matches only where the model saw those masks, and no other
-                if marks.count(_SECRET) != sum(len(self.secrets.restore(x)) for x in masked):
-                    continue
-                marks = marks.replace(bytes([_SECRET]), b"\0")
-            if mark := max(marks):
-                if why := _WORTH_A_WARNING.get(mark):
-                    words = f"{path}: nothing is replaced in {why}."
-                    self._omissions.append(Omission(words, private=mark == _SECRET))
+            if mark := max(staying[start:end]):
+                if mark == _WRITTEN:
+                    self._omit(f"{path}: nothing is replaced in the lines that the diff writes.")
                 continue
             self._found[number] += 1
             self.room -= len(new := self.replacements[number].new.replace("\r\n", "\n"))
@@ -198,6 +195,7 @@ class Replacer:
         finds.sort(key=lambda each: -len(each[0]))
         anywhere = re.compile("|".join(re.escape(find) for find, _ in finds))
         words, position = Words(path, text), 0
+        hits = self.secrets.find(text, path) if anywhere.search(text) else []
         while match := anywhere.search(text, position):
             start, position, in_name = match.start(), match.start() + 1, False
             for find, number in finds:
@@ -206,13 +204,27 @@ class Replacer:
                     continue
                 if whole and words.is_inside_word(start, end):
                     continue
-                if not (in_name := whole and words.may_be_inside_name(start, end)):
+                if not self._is_as_seen(text, hits, (start, end, number)):
+                    self._omit(f"{path}: nothing is replaced in a suspected secret.", private=True)
+                elif not (in_name := whole and words.may_be_inside_name(start, end)):
                     yield start, (position := end), number
                     break
             if in_name:
-                self._omissions.append(
-                    Omission(f"{path}: nothing is replaced inside a longer name.")
-                )
+                self._omit(f"{path}: nothing is replaced inside a longer name.")
+
+    def _is_as_seen(self, text: str, hits: list[Hit], match: _Match) -> bool:
+        """Whether it also matches the masked text. If not, any effect would confirm a guess."""
+        start, end, number = match
+        after = bisect_right(hits, start, key=lambda hit: hit.end)
+        met = hits[after : bisect_left(hits, end, key=lambda hit: hit.start)]
+        if met and (met[0].start < start or met[-1].end > end):
+            return False
+        own = [replace(hit, start=hit.start - start, end=hit.end - start) for hit in met]
+        seen = self.secrets.hide(text[start:end], own)
+        return seen in self.as_written[number].spellings
+
+    def _omit(self, words: str, *, private: bool = False) -> None:
+        self._omissions.append(Omission(words, private))
 
     def _what_stays(self, path: str, old: str, text: str) -> bytearray:
         """For each character of the text, the reason why no replacement touches it, or 0."""
@@ -220,10 +232,6 @@ class Replacer:
         starts = [0, *accumulate(len(line) + 1 for line in lines)]
         own = [number for number, line in enumerate(lines) if form and form.is_structure(line)]
         spans = [(starts[number], starts[number + 1], _STRUCTURE) for number in own]
-        # The model has not seen a secret, and one that it altered would no longer be masked.
-        spans += [
-            (hit.start, hit.end, _SECRET) for hit in self.secrets.detect(text, path, doubtful=True)
-        ]
         written = differences(old.split("\n"), lines)
         spans += [(starts[each.new_start], starts[each.new_end], _WRITTEN) for each in written]
         marks = bytearray(starts[-1])
