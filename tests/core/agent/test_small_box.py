@@ -189,6 +189,28 @@ def test_the_model_is_told_the_version_the_tests_and_the_state_of_git(nova):
     assert (nova.root / ".git/index").read_bytes() == index
 
 
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"pom.xml": "<maven.compiler.source>1.8</maven.compiler.source>"}, "Java 1.8. Tests"),
+        ({"setup.cfg": "python_requires = >=3.8, <4\n"}, "Python >=3.8, <4."),
+        ({"composer.json": '{"require": {"php": "^7.2 || ^8.0"}}'}, "PHP ^7.2 || ^8.0."),
+        (
+            {"a.gemspec": "s.required_ruby_version = '>= 2.3'", "Rakefile": "Rake::TestTask.new"},
+            "Ruby >= 2.3. Tests: `bundle exec rake test`.",
+        ),
+        ({"build.gradle.kts": 'plugins { kotlin("jvm") version "2.0.21" }'}, "Kotlin 2.0.21."),
+        (
+            {"Src/A.sln": "", "Src/A/A.csproj": "<TargetFrameworkVersion>v4.5</"},
+            ".NET 4.5. Tests: `dotnet test` in Src/.",
+        ),
+    ],
+)
+def test_the_version_and_the_tests_are_those_of_the_nearest_package(nova, files, said):
+    nova.write({**files, "Src/A/code.txt": "code\n"})
+    assert said in nova.run("fix", "Mend @Src/A/code.txt", "--dry-run", "--provider", "mock").out
+
+
 @pytest.mark.parametrize(("name", "is_named"), [("a.ts", True), ("a.js", False), ("a.d.ts", False)])
 def test_typescript_is_named_only_beside_its_own_code(nova, name, is_named):
     nova.write({"package.json": '{"devDependencies": {"typescript": "^5.1"}}', name: "let a\n"})

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import filter as matching
+from itertools import accumulate
 
-from nova_core.changes.test_command import usual_test_command
+from nova_core.changes.test_command import names_in, usual_test_command
 from nova_core.config.schema import TestCommand
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
@@ -13,7 +14,7 @@ from nova_core.system.display import one_line
 from nova_core.system.git import Git
 from nova_core.visibility.repository import find_top
 
-_NUMBER = r"([<>=~^! ]*\d[\d.,<>=!*x ]{0,20})"
+_NUMBER = r"([<>=~^! ]*\d(?:[\d.*x]|[, |]{1,4}[<>=~^!]{0,2} ?\d){0,20})"
 # What is versioned, the file that says so, and how. The first row that fits decides for each.
 _VERSIONS = (
     ("Python", "pyproject.toml", rf"""(?m)^(?:requires-)?python *= *["']{_NUMBER}"""),
@@ -29,9 +30,15 @@ _VERSIONS = (
     ("Java", "build.gradle*", r"(?:sourceCompatibility|JavaLanguageVersion)\D{1,30}(\d[\d._]*)"),
     ("C++", "CMakeLists.txt", r"(?:CXX_STANDARD |cxx_std_)(\d\d)"),
     ("C", "CMakeLists.txt", r"(?:\b|_)(?:C_STANDARD |c_std_)(\d\d)"),
-    (".NET", "*.??proj", r"<TargetFrameworks?>([\w.;-]{1,40})"),
+    (".NET", "*.??proj", r"<TargetFramework(?:s|Version)?>v?([\w.;-]{1,40})"),
     ("PHP", "composer.json", rf'"php": *"{_NUMBER}'),
     ("Ruby", ".ruby-version", _NUMBER),
+    ("Ruby", "*.gemspec", rf"""required_ruby_version *= *["']{_NUMBER}"""),
+    ("Ruby", "Gemfile", rf"""(?m)^ruby ["']{_NUMBER}"""),
+    ("Kotlin", "build.gradle*", rf"""kotlin\W{{1,2}}(?:jvm|android)\W+version ["']{_NUMBER}"""),
+    ("Dart", "pubspec.yaml", rf"""sdk: *["']?{_NUMBER}"""),
+    ("Swift", "Package.swift", rf"swift-tools-version:{_NUMBER}"),
+    ("Elixir", "mix.exs", rf'elixir: *"{_NUMBER}'),
 )
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 _GIT_SECONDS = 5
@@ -41,28 +48,36 @@ _MOST_NAMED = 8
 def facts(files: ProjectFiles, tests: Sequence[str | TestCommand], near: Sequence[str]) -> str:
     """`near` are the files that the message holds, the likeliest first."""
     commands = [x if isinstance(x, str) else " ".join([x.command, *x.args]) for x in tests]
-    command = " && ".join(commands) or usual_test_command(files)
     sentences = [
         ", ".join(f"{name} {number}" for name, number in _versions(files, near).items()),
-        f"Tests: `{one_line(command, 200)}`" if command else "",
+        _tests(files, " && ".join(commands), near),
         *_git_state(files, near),
     ]
     return " ".join(f"{each}." for each in sentences if each)
 
 
-def _versions(files: ProjectFiles, near: Sequence[str]) -> dict[str, str]:
-    """In a repository of several packages, the one that holds the likeliest file counts first."""
+def _folders(near: Sequence[str]) -> list[str]:
+    """From the root down to the likeliest file's, which may lie in one package of several."""
     parts = near[0].split("/")[:-1] if near else []
-    folders = ["".join(f"{x}/" for x in parts[:depth]) for depth in range(len(parts), -1, -1)]
+    return list(accumulate((f"{part}/" for part in parts), initial=""))
+
+
+def _tests(files: ProjectFiles, configured: str, near: Sequence[str]) -> str:
+    for folder in _folders(near):
+        if command := configured or usual_test_command(files, folder):
+            return f"Tests: `{one_line(command, 200)}`{folder and f' in {one_line(folder, 80)}'}"
+    return ""
+
+
+def _versions(files: ProjectFiles, near: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
-    for folder in folders:
-        inside = (path[len(folder) :] for path in files.paths() if path.startswith(folder))
-        names = [name for name in inside if "/" not in name]
+    for folder in reversed(_folders(near)):
+        names = names_in(files, folder)
         for what, pattern, sign in _VERSIONS:
             for name in matching(names, pattern):
                 with suppress(NovaError):
                     if match := re.search(sign, files.source_text(folder + name) or ""):
-                        found.setdefault(what, match[1].strip(" ,").replace("_", "."))
+                        found.setdefault(what, match[1].strip().replace("_", "."))
     if near and not any(x.endswith(_TYPESCRIPT) and ".d." not in x[-6:] for x in near):
         found.pop("TypeScript", None)  # JavaScript projects install it to check their declarations
     return found

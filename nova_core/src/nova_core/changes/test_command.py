@@ -8,7 +8,7 @@ from fnmatch import filter as matching
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
 
-# A file at the root, what it must hold, and the command. The first row that fits decides.
+# A file in the folder, what it must hold, and the command. The first row that fits decides.
 _SIGNS = (
     ("package.json", r'"test"\s*:\s*"(?!echo\b)', "npm test"),
     ("Cargo.toml", "", "cargo test"),
@@ -19,13 +19,18 @@ _SIGNS = (
     ("*.??proj", "", "dotnet test"),
     ("phpunit.xml*", "", "php vendor/bin/phpunit"),
     (".rspec", "", "bundle exec rspec"),
+    ("Rakefile", r"TestTask|task :?test\b|load_tasks", "bundle exec rake test"),
     ("mix.exs", "", "mix test"),
+    ("pubspec.yaml", r"sdk: *flutter", "flutter test"),
+    ("pubspec.yaml", "", "dart test"),
+    ("Package.swift", "", "swift test"),
+    ("build.sbt", "", "sbt test"),
     ("pytest.ini", "", "python -m pytest"),
     ("pyproject.toml", "pytest", "python -m pytest"),
     ("manage.py", "django", "python manage.py test"),
     ("Makefile", r"(?m)^test\s*:", "make test"),
 )
-# A file at the root that shows which program the project uses in place of the usual one.
+# A file that shows which program the project uses in place of the usual one.
 _INSTEAD = {
     "npm": {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run"},
     "mvn": {"mvnw": ".\\mvnw" if sys.platform == "win32" else "./mvnw"},
@@ -34,15 +39,21 @@ _INSTEAD = {
 _PYTHON_TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
 
 
-def usual_test_command(files: ProjectFiles) -> str | None:
-    at_root = [path for path in files.paths() if "/" not in path]
+def usual_test_command(files: ProjectFiles, folder: str = "") -> str | None:
+    """To be run in `folder`, which is empty for the root and otherwise ends in a slash."""
+    names = names_in(files, folder)
     for pattern, sign, command in _SIGNS:
-        if any(re.search(sign, _text(files, name)) for name in matching(at_root, pattern)):
+        if any(re.search(sign, _text(files, folder + name)) for name in matching(names, pattern)):
             program, arguments = command.split(" ", 1)
             others = _INSTEAD.get(program, {})
-            used = (others[name] for name in others if (files.root / name).exists())
+            used = (others[name] for name in others if (files.root / folder / name).exists())
             return f"{next(used, program)} {arguments}"
     return "python -m pytest" if any(map(_PYTHON_TEST.search, files.paths())) else None
+
+
+def names_in(files: ProjectFiles, folder: str) -> list[str]:
+    inside = (path[len(folder) :] for path in files.paths() if path.startswith(folder))
+    return [name for name in inside if "/" not in name]
 
 
 def _text(files: ProjectFiles, path: str) -> str:
