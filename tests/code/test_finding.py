@@ -1,45 +1,10 @@
-import os
 import shutil
 
 import pytest
 
 from nova_core.testing import ScriptedProvider
+from tests.code.shop import TOTALS, chosen, filler, message
 from tests.core.driver import need, reply
-
-TOTALS = {
-    "cart.py": "import tax\n\n\ndef basket_total(items):\n    return sum(items) - MARK\n",
-    "cart.go": "package cart\n\nfunc BasketTotal(items []int) int {\n\treturn MARK\n}\n",
-    "Cart.java": "class Cart {\n  int basketTotal(int[] items) {\n    return MARK;\n  }\n}\n",
-    "cart.rs": "pub fn basket_total(items: &[i32]) -> i32 {\n    MARK\n}\n",
-    "cart.ts": "export const basketTotal = (items: number[]) => {\n  return MARK;\n};\n",
-    "cart.rb": "def basket_total(items)\n  MARK\nend\n",
-}
-
-
-def filler(name, count=25):
-    return "".join(
-        f"def {name}_{k}(value):\n    return value * {k} + 1\n\n\n" for k in range(count)
-    )
-
-
-@pytest.fixture
-def shop(nova):
-    """Too large to go whole, and old enough to be indexed."""
-    nova.finders = None
-    nova.write({f"pkg/part{n}.py": filler(f"step{n}") for n in range(120)})
-    for path in nova.root.rglob("*.py"):
-        os.utime(path, (1e9, 1e9))
-    return nova
-
-
-def message(nova, task):
-    result = nova.run("fix", "--dry-run", "--auto-context", "--provider", "scripted", task)
-    assert result.status == 0, result.err
-    return result.out
-
-
-def chosen(nova, task):
-    return nova.run("context", "likely", task, "--json", "--provider", "scripted").json()
 
 
 @pytest.mark.parametrize("name", TOTALS)
@@ -302,3 +267,87 @@ def test_a_quoted_operator_leads_to_the_code_that_reads_it(shop):
     shop.write({"src/reader.py": filler("a", 400) + reading + "\n\n" + filler("b", 400)})
     best = chosen(shop, "The reader rejects `|=`")[0]
     assert (best["path"], best["label"]) == ("src/reader.py", "has the key |=")
+
+
+def test_a_message_between_backticks_leads_to_its_code(shop):
+    emits = (
+        "function guard(n) {\n  throw new Error(`only ${n} seats are left on this flight`);\n}\n"
+    )
+    shop.write({"src/a.js": emits, "src/seats.py": filler("seats_left_flight")})
+    best = chosen(shop, "I get: only 3 seats are left on this flight")[0]
+    assert (best["path"], best["label"]) == ("src/a.js", "has a message that the task quotes")
+
+
+def test_a_short_message_is_found_across_its_value(shop):
+    emits = 'def guard(n):\n    raise OSError(f"seat {n!r} is taken")\n'
+    shop.write({"src/a.py": filler("a", 90) + emits})
+    shop.write(
+        {"src/0.py": filler("a", 90) + emits.replace("seat {n!r} is taken", "taken is seat")}
+    )
+    assert chosen(shop, "Booking says: seat 'aisle' is taken")[0]["path"] == "src/a.py"
+
+
+@pytest.mark.parametrize(
+    ("task", "path", "code"),
+    [
+        (
+            "history-limit has no effect",
+            "src/a.py",
+            'def one():\n    return get("history-limit")\n',
+        ),
+        ("core.editor has no effect", "src/a.py", 'def one():\n    return get("core.editor")\n'),
+        ("Files in .mjs are skipped", "src/a.py", 'def one(x):\n    return x.endswith(".mjs")\n'),
+        ("max-age is lost", "src/a.go", 'type A struct {\n\tOne int `json:"max-age"`\n}\n'),
+    ],
+)
+def test_a_key_needs_no_quotes_in_the_task(shop, task, path, code):
+    shop.write({path: code})
+    best = chosen(shop, task)[0]
+    assert (best["path"], best["label"][:11]) == (path, "has the key")
+
+
+def test_a_changelog_comes_only_if_the_task_is_about_it(shop):
+    log = "# Changelog\n\n" + "- The basket total was wrong, and is mended.\n" * 9
+    shop.write({"src/cart.py": TOTALS["cart.py"], "CHANGELOG.md": log})
+    assert "is mended" not in message(shop, "The basket total is wrong")
+    assert "is mended" in message(shop, "The changelog repeats the basket total")
+
+
+def test_an_example_is_main_code_for_a_task_about_the_examples(shop):
+    shop.write({"src/cart.py": TOTALS["cart.py"], "examples/cart.py": TOTALS["cart.py"]})
+    assert chosen(shop, "The basket total is wrong")[0]["path"] == "src/cart.py"
+    assert chosen(shop, "The basket total of the example is wrong")[0]["path"] == "examples/cart.py"
+
+
+def test_a_functions_declaration_comes_with_it(shop):
+    others = "".join(f"int other_{n}(int value);\n\n" for n in range(900))
+    shop.write({"src/cart.c": "int tally(int *basket) {\n  return total(basket);\n}\n"})
+    shop.write({"src/cart.h": others + "int tally(int *items);\n"})
+    shop.write({f"src/use{n}.c": f"int use{n}() {{\n  return tally(0);\n}}\n" for n in range(3)})
+    shop.configure(protocol={"maxContextChars": 6000})
+    assert "int tally(int *items);" in message(shop, "The basket total is wrong")
+
+
+def test_a_part_says_which_function_it_lies_in_and_that_it_goes_on(shop):
+    steps = "".join(f"\tstep_{n}(argv, argc)\n\tcheck_{n}(argv)\n\n" for n in range(400))
+    middle = '\tif is("no-tint") {\n\t\tMARK()\n\t}\n\n'
+    shop.write({"main.go": f"package main\n\nfunc parse() {{\n{steps}{middle}{steps}}}\n"})
+    shop.configure(protocol={"maxContextChars": 6000})
+    sent = message(shop, "With --no-tint I still get colours")
+    assert all(text in sent for text in (middle, "in parse", "goes on"))
+
+
+def test_a_region_around_a_licence_does_not_bring_it_along(shop):
+    licence = "// Licensed to all who read this line, under the usual terms.\n" * 8
+    rest = "".join(f"  int Step{n}(int x) {{\n    return x * {n};\n  }}\n\n" for n in range(400))
+    body = f"using System;\n\n{TOTALS['Cart.java'][:-2]}\n{rest}}}\n"
+    shop.write({"src/Cart.cs": f"#region License\n{licence}#endregion\n{body}"})
+    sent = message(shop, "basketTotal() is wrong")
+    assert ("using System;" in sent, "Licensed" in sent) == (True, False)
+
+
+def test_what_follows_a_fold_begins_a_sentence(shop):
+    story = "# A long story of how it came to be.\n" * 40
+    end = "# The result is\n# the sum of all\n# the prices.\n"
+    shop.write({"a.py": story + end + TOTALS["cart.py"][13:]})
+    assert end in message(shop, "The basket total is wrong")

@@ -12,6 +12,9 @@ HEADING = 50
 _SCRAP = 250
 _OWN_WORDS = 0.3
 """With less of the task's words, a part of a function is a scrap too."""
+_ONE_LINE, _OWN_WORDS_OF_A_LINE = 100, 0.7
+_NO_SCRAP = 0.1
+"""With this chance, a piece goes however small it is."""
 _CODE_FOR_IMPORTS, _ROOM_FOR_IMPORTS = 3, 20
 """Imports need so many times as much of their file's code, or the best match's of the room."""
 _MOST_FOR_IMPORTS = 0.1
@@ -46,17 +49,12 @@ class Filling:
             return True
         if (cost := self.cost(piece)) > self.room - leaving:
             return False
-        file, function = piece.file, piece.function
         self.room -= cost
         self.taken.add(piece)
-        last = _end(piece)
-        folds = [x for x in file.comments.folds if self.folding and piece.first <= x[0] <= last]
-        within = piece.name if function and not piece.opens else ""
-        if not (within or function):
-            within = piece.name.rpartition(".")[0] if piece.opens else piece.name
-        unfinished = function.name if function and last < function.last else ""
+        file, first, last = piece.file, piece.first, piece.end
+        folds = tuple(x for x in file.comments.folds if self.folding and first <= x[0] <= last)
         self.excerpts.append(
-            Excerpt(file.path, piece.first, last, label, within, unfinished, tuple(folds))
+            Excerpt(file.path, first, last, label, piece.within, piece.unfinished, folds)
         )
         return True
 
@@ -128,10 +126,13 @@ class Candidates:
             is_best = code and file is self._leaders[0].file
             is_earned = code > piece.size * _CODE_FOR_IMPORTS or (is_best and is_cheap)
             return not is_earned or piece.size > self._whole_room * _MOST_FOR_IMPORTS
-        if is_singled_out(piece) or not taken.isdisjoint(piece.beside):
+        is_likely = is_singled_out(piece) or self._chances[piece] >= _NO_SCRAP
+        if is_likely or not taken.isdisjoint(piece.beside):
             return False
         if piece.function:
             return len(piece.code) < _SCRAP or piece.evidence.get("words", 0) < _OWN_WORDS
+        if len(piece.code) < _ONE_LINE:
+            return piece.evidence.get("words", 0) < _OWN_WORDS_OF_A_LINE
         return len(piece.code) < _SCRAP and not any(
             piece.first <= x.first and x.last <= piece.last for x in file.definitions
         )
@@ -143,12 +144,3 @@ def by_promise(chances: Chances) -> list[Piece]:
 
 def _has_own_words(file: File) -> bool:
     return any(piece.evidence.get("words", 0) >= _OWN_WORDS for piece in file.pieces)
-
-
-def _end(piece: Piece) -> int:
-    """A piece takes along the closing brackets after it, which are no piece of their own."""
-    lines = piece.file.lines
-    last = next((x.first - 1 for x in piece.beside if x.first > piece.last), len(lines))
-    while last > piece.last and not lines[last - 1].strip():
-        last -= 1
-    return last

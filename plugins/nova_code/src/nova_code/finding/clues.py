@@ -3,9 +3,10 @@
 import math
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from nova_code.finding.glossary import in_english
-from nova_code.finding.literals import as_key, phrases, strings
+from nova_code.finding.literals import as_key, phrases, strings, without_values
 from nova_code.finding.places import Place, places
 from nova_code.finding.words import UNSPACED, WORD, common_terms, terms, terms_of
 
@@ -27,6 +28,8 @@ _LOOKS_LIKE_CODE = re.compile(r"(?<=[`.:@#])[^\W\d]\w+|\b[^\W\d]\w++(?=[!`]|\.\w
 # What an example defines for itself is seldom the project's.
 _OWN = re.compile(r"\b(?:class|struct|let|var|const|auto|val) (?:mut )?(\w+)")
 OPTION = re.compile(r"(?<![\w-])(?:--|@)[A-Za-z][\w-]+")
+# A setting such as `history-limit` or `core.editor`, or a file's suffix.
+_JOINED = re.compile(r"(?<![\w./-])(?:[a-z]\w++(?:[-./][a-z]\w*+)++|\.[a-z]\w++)(?![(/])")
 _QUOTED = re.compile(
     r'"([^"\n]{8,200})"|(?<!\w)\'([^\'\n]{8,200})\'|`([^`\n]{8,200})`'
     "|[\u201c\u00ab\u300c]([^\u201d\u00bb\u300d\n]{4,200})"
@@ -49,6 +52,8 @@ class Clues:
     """Text that may stand in the code, such as an error message or a pasted line."""
     keys: dict[str, float]
     """Options and other words that may stand in the code as strings, with how sure that is."""
+    written: set[str]
+    """The words and keys as the task spells them."""
     options: set[str]
     """As they are typed, such as `--no-color`."""
     phrases: set[str]
@@ -85,10 +90,16 @@ def clues(task: str, paths: list[str]) -> Clues:
         {f"{a}.{b}" for a, b in re.findall(r"\b(\w++)(?=(?:\.|::|#|->)(\w+))", text)},
         _quotes(task),
         _keys(prose, first_line, names),
+        {x.strip("-.") for x in re.findall(r"[\w./-]+", prose)},
         set(OPTION.findall(prose)),
-        set(list(phrases(prose))[:_MOST_PHRASES]),
+        _phrases(prose),
         places(spaced, paths),
     )
+
+
+def _phrases(text: str) -> set[str]:
+    readings = (islice(phrases(each), _MOST_PHRASES) for each in (text, without_values(text)))
+    return set().union(*readings)
 
 
 def _compounds(text: str) -> set[str]:
@@ -118,9 +129,10 @@ def _names(text: str, title: str) -> dict[str, float]:
 def _keys(text: str, title: str, names: dict[str, float]) -> dict[str, float]:
     keys = {as_key(name): names[name] for name in sorted(names, key=names.__getitem__)}
     quoted = {*strings(text), *re.findall(r"`([^`\s]+)`", text)}
-    for sureness, written in ((0.7, quoted), (1, OPTION.findall(text))):
-        for each in written:
-            key = as_key(each)
+    for each in {*quoted, *_JOINED.findall(text), *OPTION.findall(text)}:
+        # Many a plain word is a string somewhere, but one of several parts is so by no accident.
+        sureness = 0.4 if each.isalpha() and each.islower() else 1
+        if key := as_key(each):
             keys[key] = max(keys.get(key, 0), sureness * (1 if each in title else 0.5))
     return {key: sure for key, sure in keys.items() if len(key) > 2 or re.match(r"\W", key)}
 

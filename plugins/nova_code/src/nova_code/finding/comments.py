@@ -58,5 +58,12 @@ def _fold(lines: list[str], first: int, last: int) -> list[tuple[int, int]]:
     breaks = (n for n in after if not lines[n - 1].strip(_MARKS))
     start = next(breaks, worded[_KEPT_ABOVE - 1] + 1)
     ends_in_example = lines[last - 1].rstrip().endswith("```")
-    end = last if ends_in_example else worded[-_KEPT_BELOW] - 1
+    tails = (worded[-_KEPT_BELOW - more] for more in (0, 1, 2, -1))
+    tail = next((n for n in tails if _begins_a_sentence(lines, n)), worded[-_KEPT_BELOW])
+    end = last if ends_in_example else tail - 1
     return [(start, end)] if sum(map(len, lines[start - 1 : end])) >= _SHORTEST_FOLD else []
+
+
+def _begins_a_sentence(lines: list[str], number: int) -> bool:
+    above, line = (lines[n - 1].strip(_MARKS) for n in (number - 1, number))
+    return above[-1:] in ("", ".", ":") or line[:1] in "@:-"

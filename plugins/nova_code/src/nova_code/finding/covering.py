@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from posixpath import basename, dirname, splitext
 
 from nova_code.finding.index import Index, defining, saying
@@ -33,10 +33,11 @@ _OF_A_CASE = {"words": 2, "title": 1, "name words": 1, "uses": 1, "pointed at": 
 _ASSERTED = ("says", "key", "quoted")
 _TEST_WORDS = frozenset({"test", "spec", "src", "lib", "main", "index", "init", "mod"})
 _NO_CASES = re.compile(
-    r"(^|/)(testdata|fixtures?|resources|_*snapshots?_*|roots|bench\w*|gtest|gmock|googletest)/|\.h$"
+    r"(^|/)(testdata|fixtures?|resources|_*snapshots?_*|roots|bench\w*|googletest)/|\.h$"
+    r"|(^|/)g(test|mock)\b"
 )
-BYTES_READ = 150_000
-_SEEDS = 10
+BYTES_READ, _SMALL = 150_000, 40_000
+_SEEDS, _VOUCHING = 10, 200
 _MOST_RIVALS = 4
 
 
@@ -59,6 +60,20 @@ class CoveringTests:
         }
         return as_chances(scores)
 
+    def vouching(self, source: str) -> float:
+        """How well the test that is named after a file matches the task."""
+        return self._by_subject.get(_subject(source), 0)
+
+    @cached_property
+    def _by_subject(self) -> dict[frozenset[str], float]:
+        words = self._shortlist.evidence["file words"]
+        return {_subject(path): words[path] for path in self.matching_words()[_VOUCHING::-1]}
+
+    def namesake(self, source: str, ranked: list[str]) -> str | None:
+        """The first of these tests that is named after a file, and is quick to read."""
+        subject, sizes = _subject(source), self._index.sizes
+        return next((x for x in ranked if _subject(x) == subject and sizes[x] <= _SMALL), None)
+
     def _evidence(self, chances: Chances) -> dict[str, dict[str, float]]:
         seeds, of_files = best(chances, _SEEDS), self._shortlist.evidence
         sources: dict[str, float] = defaultdict(float)
@@ -73,7 +88,7 @@ class CoveringTests:
         found["asserts"] = dict(said | Counter(self._of_tests(of_files["file keys"])))
         paths = set[str]().union(*found.values())
         found["size"] = {path: math.log(self._index.sizes[path]) for path in paths}
-        found["helper"] = {x: 1 for x in paths if not re.search("(?i)test|spec", basename(x))}
+        found["helper"] = {x: 1 for x in paths if not re.search("(?i)test(?!-d)|spec", basename(x))}
         languages = {*map(family, sources)}
         found["other language"] = {x: 1 for x in paths if is_code(x) and family(x) not in languages}
         return found
@@ -133,8 +148,11 @@ def exercised(tests: list[File], index: Index, main: set[str]) -> dict[str, tupl
     return found
 
 
-def nearest_cases(file: File, chances: Chances) -> list[Piece]:
-    """A file's cases, those first that use the likely code or assert what the task quotes."""
+def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> list[Piece]:
+    """A file's cases, those first that use the likely code or assert what it says.
+
+    Of its messages, only those count of which the task has `quoted` a phrase, if there are any.
+    """
     seeds = best(chances, _SEEDS)
     cases = [x for x in file.pieces if x.is_test and not x.is_imports]
     cases = [x for x in cases if x.code.strip().count("\n")] or cases
@@ -144,8 +162,10 @@ def nearest_cases(file: File, chances: Chances) -> list[Piece]:
         for case in users:
             scores[case] += 3 * chance / max(seeds.values()) / math.sqrt(len(users))
             case.reasons.setdefault("link", f"a test of {seed.own_name}")
-    for case in cases:
-        if messages and messages & _messages([case]):
+    messages = messages & quoted or messages
+    for case in cases if messages else ():
+        # An expected message is often too long for one string on one line.
+        if not messages.isdisjoint(phrases(case.code)):
             case.note("says", 1)
             scores[case] += 3
     return sorted(cases, key=lambda case: math.log(case.size + 300) / 2 - scores[case])

@@ -1,12 +1,13 @@
 """What in the task speaks for each piece of the files that were read."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cache, partial
 from itertools import chain
 
 from nova_code.finding.clues import OPTION, Clues
-from nova_code.finding.literals import as_key, phrases
+from nova_code.finding.literals import as_key, phrases, strings
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
 from nova_code.finding.roles import is_generated, is_test
@@ -16,6 +17,7 @@ from nova_code.finding.words import WORD, terms_of
 _USUAL_WORDS = 70
 _MOST_QUOTING = 6
 _MOST_OF_A_MESSAGE = 0.65
+_KEYS_OF_A_TABLE = 5
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
 _FILE_REASONS = {
     "path": "its path has the task's words",
@@ -117,24 +119,44 @@ def _strings(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     """A message leads to the code that emits it, and a key to its table and what that names."""
     paths = set[str]().union(*shortlist.keys.values(), *shortlist.phrases.values())
     held = {piece: piece.strings for piece in pieces if piece.file.path in paths}
-    keys = {x: {*map(as_key, found)} & shortlist.keys.keys() for x, found in held.items()}
-    holders = Counter(key for found in keys.values() for key in found)
-    listed: dict[str, tuple[float, str]] = {}
     for piece, found in held.items():
-        may_say = piece.file.path in shortlist.evidence["file says"]
-        strength = math.fsum(_repeated(text, shortlist) for text in found if may_say)
-        piece.note("says", min(strength, 1), "has a message that the task quotes")
-        for text in sorted(x for x in found if keys[piece] and as_key(x) in keys[piece]):
-            key = as_key(text)
-            share = min(shortlist.key_share(key), clues.keys[key] / math.sqrt(holders[key]))
-            piece.note("key", share, f"has the key {text}")
-            line = next((x for x in piece.code.split("\n") if text in x), "")
-            for word in WORD.findall(line):
-                listed[word] = max(listed.get(word, (0, "")), (share, text))
+        if piece.file.path in shortlist.evidence["file says"]:
+            strength = math.fsum(_repeated(text, shortlist) for text in found)
+            piece.note("says", min(strength, 1), "has a message that the task quotes")
+    listed: dict[str, tuple[float, str]] = {}
+    for piece, text, share in _keys(held, clues, shortlist):
+        piece.note("key", share, f"has the key {text}")
+        lines = (x for x in piece.code.split("\n") if text in x and text in strings(x))
+        for word in WORD.findall(next(lines, "")):
+            listed[word] = max(listed.get(word, (0, "")), (share, text))
     for piece in pieces:
         if piece.own_name in listed:
             share, text = listed[piece.own_name]
             piece.note("listed", share, f"listed under {text}")
+
+
+def _keys(
+    held: dict[Piece, set[str]], clues: Clues, shortlist: Shortlist
+) -> Iterator[tuple[Piece, str, float]]:
+    """Each string that is a key of the task, with how much that says of its piece."""
+    holders: dict[str, list[tuple[Piece, str]]] = defaultdict(list)
+    for piece, found in held.items():
+        for text in sorted(found):
+            if (key := as_key(text)) in shortlist.keys:
+                holders[key].append((piece, text))
+    for key, having in holders.items():
+        exact = [(x, text) for x, text in having if text.strip("-.=") in clues.written] or having
+        rivals = {x for x, _ in exact if not x.is_test}
+        tables = {x for x in rivals if sum(map(bool, map(as_key, held[x]))) >= _KEYS_OF_A_TABLE}
+        for piece, text in having:
+            if (piece, text) not in exact:
+                share = clues.keys[key] / len(having)
+            elif piece in tables and not text.isalpha():
+                share = clues.keys[key] / math.sqrt(len(tables))
+            else:
+                among = len(having if piece.is_test else rivals)
+                share = min(shortlist.key_share(key), clues.keys[key] / math.sqrt(among))
+            yield piece, text, share
 
 
 def _options(cases: list[Piece], clues: Clues) -> None:
@@ -150,7 +172,7 @@ def _repeated(message: str, shortlist: Shortlist) -> float:
     """Any two texts share a few words in a row. Who quotes a message repeats most of it."""
     own = {*phrases(message)}
     said = own & shortlist.phrases.keys()
-    rarity = math.fsum(1 / len(shortlist.phrases[phrase]) for phrase in said) / 3
+    rarity = math.fsum(map(shortlist.phrase_share, said)) / 3
     return rarity * min(len(said) / (len(own) or 1) / _MOST_OF_A_MESSAGE, 1) ** 2
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from nova_code.finding.choosing import HEADING
 from nova_code.finding.index import Index, defining, text_of
 from nova_code.finding.inquiry import Inquiry, within
-from nova_code.finding.outlines import outline, with_comments
+from nova_code.finding.outlines import CASE, SUITE, outline, with_comments
 from nova_code.finding.pieces import File
 from nova_code.finding.roles import is_code, is_main_code, is_test
 from nova_code.finding.words import terms_of
@@ -54,6 +54,8 @@ class Finder(CodeFinder):
             text = text_of(workspace, path)
             for each in outline(self._worker, path, text) if parts[-1] in text else ():
                 names = each.name.split(".")
+                if each.kind == SUITE or (each.kind == CASE and "_" not in names[-1]):
+                    continue  # It only bears the name of what it tests.
                 if names[-1] == parts[-1] and {*parts} <= {*names, *re.split("[/.]", path)}:
                     first = with_comments(text.split("\n"), each.first)
                     found = loose if each.kind == "value" else exact

@@ -15,8 +15,9 @@ from nova_core.api import Excerpt
 _FILES_READ, _BYTES_READ = 14, 550_000
 _LINKED_FILES_READ, _LINKED_BYTES_READ = 4, 150_000
 _TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.03
-_CASES = 3
+_CASES, _SOURCES = 3, 4
 _ONE_CASE, _SHARE_OF_TESTS, _MOST_OF_TESTS = 400, 20, 4000
+_FOR_A_TESTS_IMPORTS = 14
 _BEFORE_TESTS = 0.1 / 1000
 """Code with this chance for its characters comes before the tests."""
 _LEAST_PROMISE = 0.004 / 1000
@@ -58,13 +59,11 @@ class Inquiry:
             if piece.is_test and piece.evidence.get("pointed at", 0) >= 0.5:
                 filling.take(piece, piece.reasons["pointed at"])
         share = min(_ONE_CASE + room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
-        leaving = max(filling.room - share, 0)
-        for case, label in self._cases() if self._chances else ():
-            top = _test_imports(case.file)
-            if filling.take(case, label, leaving) and top and top.size <= share // 3:
-                filling.take(top, "the test's imports", leaving)
+        cases = list(self._cases()) if self._chances else []
+        _take_tests(filling, cases, share, room // _FOR_A_TESTS_IMPORTS)
         code.take(_LEAST_PROMISE)
         code.fill_out()
+        _take_tests(filling, cases, _MOST_OF_TESTS - share, filling.room)
         return filling.excerpts
 
     def parts(self, path: str) -> list[Excerpt]:
@@ -75,7 +74,7 @@ class Inquiry:
         own = {piece: chance for piece, chance in self._chances.items() if piece.file is file}
         total = sum(own.values())
         spread = links.Links({piece: chance / total for piece, chance in own.items()}).spread()
-        cases = covering.nearest_cases(file, self._chances)
+        cases = covering.nearest_cases(file, self._chances, self._clues.phrases)
         top = [x for x in file.pieces[:1] if x.is_imports and x.is_test]
         filling = Filling(2 * len(file.text), folding=False)
         for piece in (*by_promise(spread), *cases[:1], *top, *cases[1:]):
@@ -102,6 +101,10 @@ class Inquiry:
         for piece in (x for x in pieces if x.own_name in exercised):
             share, case = exercised[piece.own_name]
             piece.note("tested", share, f"called by {case}, a test that matches the task")
+        for file in self._files.values():
+            vouched = self._tests.vouching(file.path)
+            for piece in file.pieces:
+                piece.note("its test", vouched)
         return ranking.chances(pieces)
 
     def _open(self, paths: list[str]) -> list[File]:
@@ -114,16 +117,21 @@ class Inquiry:
     def _cases(self) -> Iterator[tuple[Piece, str]]:
         """The nearest case of each likely test file, those that assert the fault, and the next."""
         chances = self._tests.covering(self._chances)
-        ranked = sorted(chances, key=lambda path: -chances[path])[:_TEST_FILES]
-        paths = [x for x in ranked if chances[x] >= _LEAST_FOR_A_TEST or x == ranked[0]]
-        paths = within(paths, self._index, covering.BYTES_READ)
-        own = next(iter(links.best(self._chances, 1))).file
-        paths = [own.path, *paths] if own.tests_from <= len(own.lines) else paths
+        ranked = sorted(chances, key=lambda path: -chances[path])
+        runners_up = [x for x in ranked[1:_TEST_FILES] if chances[x] >= _LEAST_FOR_A_TEST]
+        paths = within([*ranked[:1], *runners_up], self._index, covering.BYTES_READ)
+        sources = dict.fromkeys(piece.file for piece in links.best(self._chances, _SOURCES))
+        for place, source in enumerate(sources):
+            if source.tests_from <= len(source.lines):
+                paths.insert(place, source.path)
+            elif own := self._tests.namesake(source.path, ranked):
+                paths.append(own)
+        paths = within([*dict.fromkeys(paths)], self._index, 2 * covering.BYTES_READ)
         asserting = self._tests.asserting(self._chances)[:_TEST_FILES]
         asserting = within(asserting, self._index, covering.BYTES_READ)
         gather(self._open([*paths, *asserting]), self._clues, self._shortlist)
         cases = {
-            path: covering.nearest_cases(self._files[path], self._chances)
+            path: covering.nearest_cases(self._files[path], self._chances, self._clues.phrases)
             for path in (*paths, *asserting)
         }
         for path in paths[:2]:
@@ -136,6 +144,19 @@ class Inquiry:
                 yield from ((case, "the test to extend") for case in cases[path][turn : turn + 1])
 
 
-def _test_imports(file: File) -> Piece | None:
-    first = next(piece for piece in file.pieces if piece.is_test)
-    return first if first.is_imports or file.tests_from > 1 else None
+def _take_tests(filling: Filling, cases: list[tuple[Piece, str]], share: int, top: int) -> None:
+    """The first case's imports may take `top` characters besides: a new case needs them."""
+    leaving = max(filling.room - share, 0)
+    for case, label in cases:
+        if case is cases[0][0] and covering.asserts_the_fault(case):
+            # The patch will break this one, so it is worth twice the room.
+            leaving = max(min(leaving, filling.room - filling.cost(case)), leaving - share, 0)
+        if not filling.take(case, label, leaving):
+            continue
+        first = next(piece for piece in case.file.pieces if piece.is_test)
+        if first.is_imports or case.file.tests_from > 1:
+            if first.size <= top and first not in filling.taken:
+                leaving = max(leaving - filling.cost(first), 0)
+            if first.size <= max(top, share // 3):
+                filling.take(first, "the test's imports", leaving)
+        top = 0

@@ -14,6 +14,7 @@ from nova_code.finding.ranking import Chances
 from nova_code.finding.words import WORD, terms_of
 
 _CALLED = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
+_DECLARATIONS = (".h", ".hpp", ".d.ts", ".pyi")
 _MOST_RIVALS, _MOST_KIN = 6, 8
 _WRAPPER, _HANDOVERS = 350, 4
 _UNLIKE = 0.25
@@ -25,6 +26,7 @@ SHARES = {
     "callee": 0.2,
     "wrapped": 0.5,
     "caller": 0.1,
+    "declared": 0.15,
     "sibling": 0.25,
     "kin": 0.25,
     "near": 0.6,
@@ -87,6 +89,10 @@ class Links:
             yield "wrapped", f"does the work of {where}", self._behind(seed)
         callers = [x for x in self._using.get(name, ()) if x.own_name != name]
         yield "caller", f"uses {name}", {x: self._weight(x) for x in callers}
+        if seed.opens and not seed.file.path.endswith(_DECLARATIONS):
+            apart = (x for x in self._using.get(name, ()) if x.file.path.endswith(_DECLARATIONS))
+            near = {x: _nearness(seed.file, x.file.path) for x in apart if not x.function}
+            yield "declared", f"declares {name}", near
         yield "sibling", f"much like {where}", self._siblings(seed)
         yield "kin", f"has names in common with {where}", self._kin(seed)
 

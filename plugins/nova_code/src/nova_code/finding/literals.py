@@ -6,16 +6,21 @@ from functools import lru_cache
 
 _STRING = re.compile(
     r"""\"((?:[^"\\\n]|\\.){2,300}+)"|'(?<!\w\w')(?<![^\Wa-z]')((?:[^'\\\n]|\\.){2,300}+)'"""
+    r"|`(?<![\w`]`)([^`\n]{2,300}+)`"
 )
 _KEY = re.compile(r"[-@:.]{0,2}(\w[\w.:+/-]{1,60}+)=?")
 _OPERATOR = re.compile(r"[-+*/%<>=!&|^~?:.@$#]{2,4}")
 # Where a message has a value filled in.
 _GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\.")
+_VALUE = re.compile(r"""(?<= )["'`][^\s"'`]{0,60}["'`]""")
 _PLAIN_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 def strings(code: str) -> set[str]:
-    return {double or single for double, single in _STRING.findall(code)}
+    found = _STRING.findall(code)
+    # Go writes a field's tags, which have keys of their own, between backticks.
+    inner = [x for *_, raw in found if '"' in raw for x in _STRING.findall(raw)]
+    return {"".join(groups) for groups in (*found, *inner)}
 
 
 @lru_cache(maxsize=20_000)
@@ -28,6 +33,13 @@ def as_key(text: str) -> str:
 
 def phrases(message: str) -> Iterator[str]:
     """Each three words in a row, which outlast the values in a message and its line breaks."""
-    for part in _GAP.split(message) if " " in message else ():
-        words = _PLAIN_WORD.findall(part.lower())
+    parts = [_PLAIN_WORD.findall(x.lower()) for x in _GAP.split(message) if " " in message]
+    if all(len(words) < 3 for words in parts):
+        parts = [[word for words in parts for word in words]]
+    for words in parts:
         yield from map(" ".join, zip(words, words[1:], words[2:], strict=False))
+
+
+def without_values(text: str) -> str:
+    """A message as its code has it, if the values were filled in between quotes."""
+    return _VALUE.sub(" ", text)

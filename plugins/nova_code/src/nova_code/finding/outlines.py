@@ -1,9 +1,11 @@
 """A file's definitions: by its grammar if there is one, and otherwise by its indentation."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from nova_code.finding.python_blocks import python_rows
+from nova_code.finding.roles import family, is_test
 from nova_code.languages import DATA, language_of
 from nova_code.parsing import Row
 from nova_code.worker import Worker
@@ -17,6 +19,13 @@ _OPENING = re.compile(
     r"|[ \t]*(?:[\w<>?\[\]]+ )*(?!(?:if|for|while|switch|catch|when|return)\b)(\w+) ?\([^;]*\{\s*$",
     re.IGNORECASE,
 )
+# Jest, Mocha, RSpec and their like make a test by a call, which a grammar takes for no definition.
+_TEST_CALL = re.compile(
+    r"[ \t]*(?:RSpec\.|test\.)?[fx]?(?:(describe|context|suite)|it|test|specify)"
+    r"""(?:\.(?:only|skip|each|concurrent|serial))*[( ](?=['"`\[A-Z]|do\b|$)(.*)"""
+)
+SUITE, CASE = "suite", "test"
+_WORDS_OF_A_TITLE = 8
 _CLOSING = re.compile(r"\s*([})\]]|end\b|End\b)")
 _CONTINUING = re.compile(r"\s*([{]|[)\]].*[{:=]\s*$|(begin|rescue|ensure|else)\b)")
 _LEADING = re.compile(r"\s*(#(?!include|if|endif|else|define)|//|/\*|\*|@|--|\[\w.*\]\s*$)")
@@ -42,7 +51,10 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
     found: list[Definition] = []
     holders: list[Definition] = []
     lines = text.split("\n")
-    for first, last, kind, name in rows or _by_indentation(lines):
+    rows = rows or _by_indentation(lines, _definition)
+    if is_test(path) and family(path) in ("javascript", ".rb", ".lua", ".dart", ".exs"):
+        rows = sorted([*_by_indentation(lines, _test), *rows], key=lambda x: (x[0], -x[1]))
+    for first, last, kind, name in rows:
         last = _closed_at(lines, first, last) if language in ("c", "cpp") else last
         while holders and last > holders[-1].last:
             holders.pop()
@@ -77,7 +89,22 @@ def name_opened_by(lines: list[str]) -> str:
     return (match[2] or match[3]) if match else ""
 
 
-def _by_indentation(lines: list[str]) -> list[Row]:
+def _definition(line: str) -> tuple[str, str] | None:
+    match = _OPENING.match(line)
+    return ((match[1] or "function").lower(), match[2] or match[3]) if match else None
+
+
+def _test(line: str) -> tuple[str, str] | None:
+    """It is named by the plain words of its title."""
+    if not (match := _TEST_CALL.match(line)):
+        return None
+    title = re.split(r""", *(?:async|function|\()| do\b""", match[2])[0]
+    name = "_".join(re.findall(r"\b[^\W\d_]{1,30}\b", title)[:_WORDS_OF_A_TITLE])
+    return SUITE if match[1] else CASE, name or CASE
+
+
+def _by_indentation(lines: list[str], opens: Callable[[str], tuple[str, str] | None]) -> list[Row]:
+    """`opens` gives the kind and the name of what a line begins."""
     rows: list[Row] = []
     opened: list[tuple[int, int, str, str]] = []
     filled = 0
@@ -93,7 +120,7 @@ def _by_indentation(lines: list[str]) -> list[Row]:
             rows.append(
                 (first, number if is_level and _CLOSING.match(line) else filled, kind, name)
             )
-        if len(line) < 300 and (match := _OPENING.match(line)):
-            opened.append((depth, number, (match[1] or "function").lower(), match[2] or match[3]))
+        if len(line) < 300 and (begun := opens(line)):
+            opened.append((depth, number, *begun))
         filled = number
     return sorted(rows)

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 
 from nova_code.finding.comments import Comments
 from nova_code.finding.literals import strings
-from nova_code.finding.outlines import Definition, name_opened_by, with_comments
+from nova_code.finding.outlines import CASE, Definition, name_opened_by, with_comments
 from nova_code.finding.words import WORD, terms_of, words_in
 
 _LONGEST_DEFINITION = 3000
@@ -20,7 +20,7 @@ _TINY = 150
 _IMPORT = re.compile(
     r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package"
     r"|extern crate|require\w*|# *include)\b"
-    r"|(const|let|var) .*\brequire\("
+    r"|(const|let|var) .*\brequire\(|export (type )?[{*]"
 )
 _GOES_ON = re.compile(r"\s*([{})\].?:|&]|(else|elif|except|finally|catch|end|fi|done|esac)\b)")
 _NEXT_PART = re.compile(r"\s*(\.\w+\(|(\} *)?(else|elif|except|finally|catch)\b)")
@@ -28,6 +28,8 @@ _ENDS = (";", "}", ")", ",", "{", ":")
 _INLINE_TESTS = re.compile(r"#(?<!.#)\[cfg\(test\)\]\s*mod \w+ \{")
 _BRANCHES = frozenset({"if", "case", "match", "while", "catch", "except"})
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")
+# What stands around a licence is no code.
+_PREAMBLE = re.compile(r"\ufeff?\s*(# *(end)?region\b.*|#!/.*|<\?php)?\s*")
 
 
 @dataclass(eq=False)
@@ -83,6 +85,27 @@ class Piece:
             "prose": prose / len(self.text),
             "top level": not self.name,
         }
+
+    @cached_property
+    def within(self) -> str:
+        """The name of the innermost definition that began above it."""
+        around = (x for x in self.file.definitions[::-1] if x.first < self.first <= x.last)
+        return next((x.name for x in around), "")
+
+    @cached_property
+    def unfinished(self) -> str:
+        """The name of the function that goes on below it, or of whatever else it only begins."""
+        around = (x for x in self.file.definitions[::-1] if x.first <= self.end < x.last)
+        return next((x.name for x in around if _is_function(x) or x.first >= self.first), "")
+
+    @cached_property
+    def end(self) -> int:
+        """Its last line with the closing brackets after it, which are no piece of their own."""
+        lines = self.file.lines
+        last = next((x.first - 1 for x in self.beside if x.first > self.last), len(lines))
+        while last > self.last and not lines[last - 1].strip():
+            last -= 1
+        return last
 
     def note(self, kind: str, strength: float, reason: str = "") -> None:
         """Keep the strongest evidence of each kind."""
@@ -150,7 +173,8 @@ class File:
             done = self.imports[1]
             # A licence or a module's long description is left out, but no code.
             is_short = self.size(1, self.imports[0]) < 2 * _TINY
-            first = next(n for n, line in enumerate(self.code, 1) if is_short or line.strip())
+            rows = enumerate(self.code, 1)
+            first = next(n for n, line in rows if is_short or not _PREAMBLE.fullmatch(line))
             yield Piece(self, first, done, "", opens=False)
         for each in [*self.definitions, Definition(len(self.lines) + 1, 0, "end", "")]:
             size = self.size(each.first, each.last) if each.last else 0
@@ -164,7 +188,7 @@ class File:
             while first > done + 1 and first in self.comments.continuing:
                 first -= 1
             yield from self._blocks(done + 1, first - 1, holders[-1] if holders else None)
-            is_whole = size <= (_LONGEST_DEFINITION if each.kind in _FUNCTIONS else _SMALL_CLASS)
+            is_whole = size <= (_LONGEST_DEFINITION if _is_function(each) else _SMALL_CLASS)
             if is_whole and each.last:
                 yield Piece(self, first, each.last, each.name, opens=True)
                 done = each.last
@@ -173,7 +197,7 @@ class File:
                 done = first - 1
 
     def _blocks(self, first: int, last: int, holder: Definition | None) -> Iterator[Piece]:
-        function = holder if holder and holder.kind in _FUNCTIONS else None
+        function = holder if holder and _is_function(holder) else None
         for start, end in self._parted(first, last, _BLOCK if holder else 2 * _TINY):
             opens = bool(holder and start <= holder.first <= end)
             name = holder.name if holder else ""
@@ -229,6 +253,10 @@ class File:
             return None
         is_over = before.endswith(_ENDS) or number in self.comments.lines or not self.definitions
         return 1 if is_over else None
+
+
+def _is_function(definition: Definition) -> bool:
+    return definition.kind in (*_FUNCTIONS, CASE)
 
 
 def _indent(line: str) -> int:

@@ -28,6 +28,7 @@ WEIGHTS = {
     "file named": 1.2,
     "file words": 1.5,
     "file keys": 0.6,
+    "its test": 0.6,
     "path": 1.5,
     # Before any task, a fault is likelier in code that is long, branches, and lies near the top.
     "size": 0.5,

@@ -10,7 +10,14 @@ from typing import TypeVar
 
 from nova_code.finding.clues import Clues
 from nova_code.finding.index import Index, defining, keyed, saying
-from nova_code.finding.roles import family, is_code, is_main_code, is_test
+from nova_code.finding.roles import (
+    aside_as,
+    family,
+    is_about_the_project,
+    is_code,
+    is_main_code,
+    is_test,
+)
 from nova_code.finding.words import WORD, common_terms, terms, terms_of
 
 Key = TypeVar("Key")
@@ -85,6 +92,12 @@ class Shortlist:
             for name, paths in self.definers.items()
             if len(paths) == 1 and clues.names[name] >= _SURE and _is_test_helper(paths[0])
         }
+        # So is a `doc/` or an `examples/` folder, for a task that is about it.
+        self.main |= {
+            path
+            for path in index.sizes.keys() - self.main
+            if not clues.title.isdisjoint(terms_of(aside_as(path)))
+        }
         self.rarity = {term: self._rarity(counts[term]) for term in clues.terms}
         self.keys = {key: files for key in clues.keys if (files := index.having(keyed(key)))}
         self.phrases = {x: files for x in clues.phrases if (files := index.having(saying(x)))}
@@ -93,14 +106,15 @@ class Shortlist:
             "path": self._scaled(self._by_path()),
             "file defines": _summed((x, self.share(name)) for name, x in self.definers.items()),
             "file keys": _summed((x, self.key_share(key)) for key, x in self.keys.items()),
-            "file says": _summed((x, 0.5 / len(x)) for x in self.phrases.values()),
+            "file says": _summed((x, self.phrase_share(y) / 2) for y, x in self.phrases.items()),
             "file named": {x.path: x.weight for x in sorted(clues.places, key=lambda x: x.weight)},
         }
         self.foreign = _foreign({path: self._sizes[path] for path in self.main})
         self.is_telling = (
             any(counts[term] and term not in common_terms() for term in _single(clues))
             or any(self.definers[name] for name in clues.names if clues.names[name] >= _SURE)
-            or any(self.evidence[kind] for kind in ("file named", "file says"))
+            or bool(clues.places)
+            or sum(map(self.phrase_share, self.phrases)) > 1
             or not {*terms(" ".join(self.evidence["path"]))}.isdisjoint(
                 _single(clues) - common_terms()
             )
@@ -116,6 +130,7 @@ class Shortlist:
                 scores[path] = scores.get(path, 0) + _WEIGHTS[kind] * strength / (1 + is_aside)
         ranked = sorted(scores.keys() & self._sizes.keys(), key=lambda x: (-scores[x], x))
         named = self.evidence["file named"]
+        ranked = [x for x in ranked if x in named or self._is_meant(x)]
         aside = [path for path in ranked if path not in self.main and path not in named]
         surplus = {*filter(is_test, aside), *[x for x in aside if not is_test(x)][2:]}
         ranked = [path for path in ranked if path not in surplus]
@@ -134,10 +149,21 @@ class Shortlist:
         rivals = len(self.main.intersection(self.keys.get(key, ())))
         return self._clues.keys.get(key, 0) / math.sqrt(rivals or len(self.keys.get(key, ())) or 1)
 
+    def phrase_share(self, phrase: str) -> float:
+        """A test that repeats a message is no rival to the code that emits it."""
+        files = self.phrases[phrase]
+        return 1 / (len(self.main.intersection(files)) or len(files))
+
     def share(self, name: str) -> float:
         """How much it says of a definition that the task has its name."""
         rivals = len(self.main.intersection(self.definers.get(name, ())))
         return self._clues.names.get(name, 0) / math.sqrt(rivals or 1)
+
+    def _is_meant(self, path: str) -> bool:
+        if path in self.main or not is_about_the_project(path):
+            return True
+        name = terms(basename(path).partition(".")[0]).keys() - common_terms()
+        return not self._clues.title.isdisjoint(name)
 
     def _rarity(self, files: Mapping[str, int]) -> float:
         return rarity(len(self.main.intersection(files)), len(self.main))

@@ -1,0 +1,58 @@
+import pytest
+
+from tests.code.shop import TOTALS, chosen, filler, message
+from tests.core.driver import need, reply
+
+JEST = "describe('basketTotal', () => {\n", "  it('{}', () => {{\n    {};\n  }});\n\n", "});\n"
+RSPEC = "RSpec.describe Cart do\n", '  it "{}" do\n    {}\n  end\n\n', "end\n"
+
+
+def suite(style, near):
+    top, case, end = style
+    others = [case.format(f"keeps rule {n}", f"check(rule_{n})") for n in range(600)]
+    return "".join([top, *others[:300], near, *others[300:], end])
+
+
+@pytest.mark.parametrize(
+    ("source", "test", "style"),
+    [("cart.ts", "test/cart.test.ts", JEST), ("cart.rb", "spec/cart_spec.rb", RSPEC)],
+)
+def test_a_case_that_is_made_by_a_call_comes_whole(shop, source, test, style):
+    near = style[1].format("totals an empty basket", "check(EMPTY)")
+    shop.write({f"src/{source}": TOTALS[source], test: suite(style, near)})
+    sent = message(shop, "The total of an empty basket is wrong")
+    assert near.rstrip() in sent
+    assert sent.count("keeps rule") == sent.count("check(rule_") < 8
+
+
+def test_a_suite_is_no_definition_of_what_it_tests(shop):
+    shop.write({"test/cart.test.ts": suite(JEST, "")})
+    sent = shop.fix(need(definitions=["basketTotal"]), reply("DONE")).sent[1]
+    assert "No definition of basketTotal" in sent
+
+
+def test_the_tests_imports_come_in_a_small_message(shop):
+    header = "".join(f"from src.shelf import article_{n}\n" for n in range(12))
+    near = "def test_sum():\n    assert basket_total([1]) == 1\n"
+    shop.write({"src/cart.py": TOTALS["cart.py"] + filler("basket", 400)})
+    shop.write({"tests/test_cart.py": f"{header}\n\n{filler('test_a', 400)}{near}"})
+    shop.configure(protocol={"maxContextChars": 10_000})
+    sent = message(shop, "basket_total is wrong")
+    assert all(text in sent for text in (header, near))
+
+
+def test_a_case_that_expects_the_message_over_several_lines_comes_along(shop):
+    emits = 'def guard():\n    raise OSError("no seats are left on this flight")\n'
+    expected = '"""\n    no seats are\n    left on\n    this flight\n"""'
+    pinned = f"def test_z():\n    assert page() == {expected}\n"
+    wordy = filler("test_guard_no_seats_left_flight", 400)
+    shop.write({"src/seats.py": emits, "tests/test_seats.py": wordy + pinned})
+    found = chosen(shop, 'Reword "no seats are left on this flight"')
+    assert any(x["path"] == "tests/test_seats.py" and x["last"] > 1600 for x in found)
+
+
+def test_of_two_alike_files_the_one_whose_test_matches_comes_first(shop):
+    code = "def compute(order):\n    return order.total\n"
+    case = "def test_one():\n    assert True, 'a voucher lowers the total'\n"
+    shop.write({"src/alpha.py": code, "src/omega.py": code, "tests/test_omega.py": case})
+    assert chosen(shop, "A voucher raises the total")[0]["path"] == "src/omega.py"
