@@ -37,7 +37,7 @@ class SelectedLines:
 
     def parts(self, excerpts: list[Excerpt]) -> Iterator[tuple[int, int, str]]:
         """Each one's first and last line, and the remark for its heading."""
-        remarks = {at.first: at.within and f"in {one_line(at.within, 80)}" for at in excerpts}
+        remarks = {x.first: x.within and f"starts in {one_line(x.within, 80)}" for x in excerpts}
         starts = list(remarks)
         remarks |= {b + 1: prompts.folded(b - a + 1) for at in excerpts for a, b in at.folds}
         endings = {at.last: prompts.goes_on(at.unfinished) for at in excerpts if at.unfinished}

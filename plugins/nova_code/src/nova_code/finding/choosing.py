@@ -81,7 +81,8 @@ class Candidates:
         """Take in turn those that promise at least so much."""
         queue = self._queue
         for piece in self._leaders:
-            self._take(piece)
+            if not (self._take(piece) or self._filling.taken):
+                self._take_beginning(piece)
         while queue and (promise := -queue[0][0]) >= least:
             piece = heappop(queue)[-1]
             if not (self._lacks_company(piece) or self._take(piece)):
@@ -112,6 +113,13 @@ class Candidates:
                 if other in self._chances and other not in filling.taken:
                     heappush(self._queue, self._entry(other))
         return piece in filling.taken
+
+    def _take_beginning(self, piece: Piece) -> None:
+        """Some of the best match is worth more than all of its neighbours."""
+        room = self._filling.room - 2 * (HEADING + len(piece.file.path))
+        if start := piece.file.beginning(piece, room):
+            self._filling.take(start, reason(piece))
+            self._filling.room = 0
 
     def _entry(self, piece: Piece) -> tuple[float, str, int, Piece]:
         cost = max(self._filling.cost(piece), 0) + _FUSS

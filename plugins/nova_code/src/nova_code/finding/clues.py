@@ -34,11 +34,14 @@ _QUOTED = re.compile(
     r'"([^"\n]{8,200})"|(?<!\w)\'([^\'\n]{8,200})\'|`([^`\n]{8,200})`'
     "|[\u201c\u00ab\u300c]([^\u201d\u00bb\u300d\n]{4,200})"
 )
+_RAISED = re.compile(r"(?<![\w.])(?:\w++\.)*+([A-Z]\w*(?:Error|Exception))(?=: )")
+_RAISED_CLASS = 0.25
 _FRAME = re.compile(r'^[ \t]*(File ".*", line \d.*(\n {4}.*)?|at \S.*:\d+\)?)$', re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Clues:
+    text: str
     terms: dict[str, float]
     spellings: dict[str, str]
     """A word of the task for each term."""
@@ -82,7 +85,10 @@ def clues(task: str, paths: list[str]) -> Clues:
         weights[term] *= _COMMON
     kept = sorted(weights, key=lambda term: (-weights[term], term))[:_MOST_TERMS]
     names = _names(prose, first_line)
+    # The fault lies where an error is raised, and seldom in its class.
+    names |= {x: min(names[x], _RAISED_CLASS) for x in _RAISED.findall(prose) if x in names}
     return Clues(
+        task,
         {term: weights[term] for term in kept},
         {term: word for word in sorted(words, key=len)[::-1] for term in terms_of(word)},
         title.intersection(kept),
@@ -93,13 +99,14 @@ def clues(task: str, paths: list[str]) -> Clues:
         {x.strip("-.") for x in re.findall(r"[\w./-]+", prose)},
         set(OPTION.findall(prose)),
         _phrases(prose),
-        places(spaced, paths),
+        places(_RAISED.sub(r"\1", spaced), paths),
     )
 
 
 def _phrases(text: str) -> set[str]:
-    readings = (islice(phrases(each), _MOST_PHRASES) for each in (text, without_values(text)))
-    return set().union(*readings)
+    """Braces mark a value in pasted code, but in pasted JSON they hold the message."""
+    readings = (text, without_values(text), text.replace("{", " "))
+    return set().union(*(islice(phrases(each), _MOST_PHRASES) for each in readings))
 
 
 def _compounds(text: str) -> set[str]:

@@ -10,6 +10,7 @@ from posixpath import basename, dirname, splitext
 from nova_code.finding.index import Index, defining, saying
 from nova_code.finding.links import best, calls
 from nova_code.finding.literals import phrases
+from nova_code.finding.outlines import CASE
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.ranking import Chances, as_chances
 from nova_code.finding.roles import family, is_code, is_test
@@ -35,6 +36,10 @@ _TEST_WORDS = frozenset({"test", "spec", "src", "lib", "main", "index", "init", 
 _NO_CASES = re.compile(
     r"(^|/)(testdata|fixtures?|resources|_*snapshots?_*|roots|bench\w*|googletest)/|\.h$"
     r"|(^|/)g(test|mock)\b"
+)
+_CASE = re.compile(
+    r"@\w*Test\b|\[[\w:]*(?:[Tt]est|Fact|Theory)|\b(?:def|func|fn|function|void|sub) [Tt]est"
+    r"|(?i:\b(?:assert|expect|should|verify))|\bCHECK|\bTEST"
 )
 BYTES_READ, _SMALL = 150_000, 40_000
 _SEEDS, _VOUCHING = 10, 200
@@ -148,14 +153,17 @@ def exercised(tests: list[File], index: Index, main: set[str]) -> dict[str, tupl
     return found
 
 
-def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> list[Piece]:
-    """A file's cases, those first that use the likely code or assert what it says.
+def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece, float]:
+    """A file's cases with their scores, best first: they use the likely code or assert its words.
 
     Of its messages, only those count of which the task has `quoted` a phrase, if there are any.
     """
     seeds = best(chances, _SEEDS)
     cases = [x for x in file.pieces if x.is_test and not x.is_imports]
     cases = [x for x in cases if x.code.strip().count("\n")] or cases
+    if is_code(file.path):
+        # With no case, and outside a folder of tests, a `DefinedTest` only has the name of one.
+        cases = [*filter(_is_a_case, cases)] or cases * is_test(f"{dirname(file.path)}/")
     scores, messages = {case: _case_score(case) for case in cases}, _messages(best(chances, 1))
     for seed, chance in seeds.items():
         users = [x for x in cases if seed.own_name in x.words] if seed.own_name else []
@@ -168,7 +176,14 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> list[Piece]
         if not messages.isdisjoint(phrases(case.code)):
             case.note("says", 1)
             scores[case] += 3
-    return sorted(cases, key=lambda case: math.log(case.size + 300) / 2 - scores[case])
+    order = sorted(cases, key=lambda case: math.log(case.size + 300) / 2 - scores[case])
+    return {case: scores[case] for case in order}
+
+
+def _is_a_case(piece: Piece) -> bool:
+    """Set-up and helpers show nothing to imitate."""
+    inside = (x for x in piece.file.definitions if x.first <= piece.last and piece.first <= x.last)
+    return any(x.kind == CASE for x in inside) or bool(_CASE.search(piece.code))
 
 
 def asserts_the_fault(case: Piece) -> bool:

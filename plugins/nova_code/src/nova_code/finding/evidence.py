@@ -7,7 +7,8 @@ from functools import cache, partial
 from itertools import chain
 
 from nova_code.finding.clues import OPTION, Clues
-from nova_code.finding.literals import as_key, phrases, strings
+from nova_code.finding.literals import as_key, strings
+from nova_code.finding.messages import note_emitters, note_holders
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
 from nova_code.finding.roles import is_generated, is_test
@@ -15,8 +16,6 @@ from nova_code.finding.shortlist import Shortlist, rarity, saturated, scaled
 from nova_code.finding.words import WORD, terms_of
 
 _USUAL_WORDS = 70
-_MOST_QUOTING = 6
-_MOST_OF_A_MESSAGE = 0.65
 _KEYS_OF_A_TABLE = 5
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
 _FILE_REASONS = {
@@ -31,8 +30,8 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
         piece.evidence.clear()
     _count([piece for piece in pieces if piece.terms is None], clues)
     _words(pieces, clues, shortlist)
-    _quotes(files, clues)
-    _strings(pieces, clues, shortlist)
+    note_holders(files, clues, shortlist)
+    _tables(pieces, clues, shortlist)
     _names(pieces, clues, shortlist)
     _options([piece for piece in pieces if piece.is_test], clues)
     for file in files:
@@ -45,6 +44,7 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
         for place in clues.places:
             if place.path == file.path:
                 _place(file, place)
+    note_emitters(files, clues, shortlist)
 
 
 def _count(pieces: list[Piece], clues: Clues) -> None:
@@ -100,10 +100,10 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     users = Counter(name for names in uses.values() for name in names)
     for piece in pieces:
         *holders, own = piece.name.split(".")
-        if own in shares:
-            share = shares[own] / math.sqrt(namesakes[piece.file, own] or 1)
-            piece.note("named", share, f"the task names {own}")
-            piece.note("called", clues.names[own] * (own in sure), f"the task names {own}")
+        for name in filter(shares.__contains__, [own, *(x for x in piece.values if x in sure)]):
+            share = shares[name] / math.sqrt(namesakes[piece.file, name] or 1)
+            piece.note("named", share, f"the task names {name}")
+            piece.note("called", clues.names[name] * (name in sure), f"the task names {name}")
         for holder in filter(shares.__contains__, holders):
             piece.note("holder named", shares[holder], f"part of {holder}, which the task names")
             if f"{holder}.{own}" in clues.members:
@@ -115,14 +115,10 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
             piece.note("uses", min(math.hypot(*used.values()), 1), f"uses {best}")
 
 
-def _strings(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
-    """A message leads to the code that emits it, and a key to its table and what that names."""
-    paths = set[str]().union(*shortlist.keys.values(), *shortlist.phrases.values())
+def _tables(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
+    """A key leads to its table, and to what that names."""
+    paths = set[str]().union(*shortlist.keys.values())
     held = {piece: piece.strings for piece in pieces if piece.file.path in paths}
-    for piece, found in held.items():
-        if piece.file.path in shortlist.evidence["file says"]:
-            strength = math.fsum(_repeated(text, shortlist) for text in found)
-            piece.note("says", min(strength, 1), "has a message that the task quotes")
     listed: dict[str, tuple[float, str]] = {}
     for piece, text, share in _keys(held, clues, shortlist):
         piece.note("key", share, f"has the key {text}")
@@ -166,27 +162,6 @@ def _options(cases: list[Piece], clues: Clues) -> None:
         for case in passing:
             share = clues.keys.get(as_key(option), 0) / math.sqrt(len(passing))
             case.note("key", share, f"has the key {option}")
-
-
-def _repeated(message: str, shortlist: Shortlist) -> float:
-    """Any two texts share a few words in a row. Who quotes a message repeats most of it."""
-    own = {*phrases(message)}
-    said = own & shortlist.phrases.keys()
-    rarity = math.fsum(map(shortlist.phrase_share, said)) / 3
-    return rarity * min(len(said) / (len(own) or 1) / _MOST_OF_A_MESSAGE, 1) ** 2
-
-
-def _quotes(files: list[File], clues: Clues) -> None:
-    totals: dict[Piece, float] = {}
-    for quote in clues.quotes:
-        holding = [
-            x for file in files if quote in file.text for x in file.pieces if quote in x.text
-        ]
-        for piece in holding if len(holding) <= _MOST_QUOTING else ():
-            share = min(len(quote) / 40, 1) / len(holding) * (1 if quote in piece.code else 0.3)
-            totals[piece] = totals.get(piece, 0) + share
-    for piece, total in totals.items():
-        piece.note("quoted", min(total, 1), "holds text that the task quotes")
 
 
 def _place(file: File, place: Place) -> None:

@@ -1,5 +1,6 @@
 """One task's way through the project: from a shortlist of files to pieces of code and tests."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 
@@ -8,17 +9,21 @@ from nova_code.finding.choosing import Candidates, Filling, by_promise
 from nova_code.finding.clues import clues
 from nova_code.finding.evidence import gather
 from nova_code.finding.index import Index, defining
+from nova_code.finding.messages import named_messages
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.shortlist import Shortlist
+from nova_code.finding.words import terms_of
 from nova_core.api import Excerpt
 
 _FILES_READ, _BYTES_READ = 14, 550_000
 _LINKED_FILES_READ, _LINKED_BYTES_READ = 4, 150_000
 _TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.03
 _CASES, _SOURCES = 3, 4
+_FOR_A_CASE = 0.5
+"""How much its nearest case counts for a test file, beside the logarithm of its chance."""
 _ONE_CASE, _SHARE_OF_TESTS, _MOST_OF_TESTS = 400, 20, 4000
 _FOR_A_TESTS_IMPORTS = 14
-_BEFORE_TESTS = 0.1 / 1000
+_BEFORE_TESTS = 0.2 / 1000
 """Code with this chance for its characters comes before the tests."""
 _LEAST_PROMISE = 0.004 / 1000
 """Below this, code is only noise."""
@@ -74,7 +79,7 @@ class Inquiry:
         own = {piece: chance for piece, chance in self._chances.items() if piece.file is file}
         total = sum(own.values())
         spread = links.Links({piece: chance / total for piece, chance in own.items()}).spread()
-        cases = covering.nearest_cases(file, self._chances, self._clues.phrases)
+        cases = [*covering.nearest_cases(file, self._chances, self._clues.phrases)]
         top = [x for x in file.pieces[:1] if x.is_imports and x.is_test]
         filling = Filling(2 * len(file.text), folding=False)
         for piece in (*by_promise(spread), *cases[:1], *top, *cases[1:]):
@@ -90,7 +95,9 @@ class Inquiry:
         strongest = sorted(exercised, key=lambda name: -exercised[name][0])
         tested = (x for name in strongest for x in index.having(defining(name)) if x in main)
         linked = links.further_files(self._weighed(exercised), index, main)
-        for paths in (linked, [*dict.fromkeys(tested)][:2]):
+        named = named_messages([*self._files.values()], self._clues, self._shortlist)
+        emitting = (x for name, _ in named for x in index.having(terms_of(name)[-1]) if x in main)
+        for paths in (linked, [*dict.fromkeys(tested)][:2], [*dict.fromkeys(emitting)]):
             unread = [path for path in paths if path not in self._files][:_LINKED_FILES_READ]
             self._open(within(unread, index, _LINKED_BYTES_READ))
         gather([*self._files.values()], self._clues, self._shortlist)
@@ -121,19 +128,22 @@ class Inquiry:
         runners_up = [x for x in ranked[1:_TEST_FILES] if chances[x] >= _LEAST_FOR_A_TEST]
         paths = within([*ranked[:1], *runners_up], self._index, covering.BYTES_READ)
         sources = dict.fromkeys(piece.file for piece in links.best(self._chances, _SOURCES))
-        for place, source in enumerate(sources):
-            if source.tests_from <= len(source.lines):
-                paths.insert(place, source.path)
-            elif own := self._tests.namesake(source.path, ranked):
-                paths.append(own)
-        paths = within([*dict.fromkeys(paths)], self._index, 2 * covering.BYTES_READ)
+        own = [
+            source.path if source.has_tests else self._tests.namesake(source.path, ranked)
+            for source in sources
+        ]
+        paths = within([*dict.fromkeys([*paths, *filter(None, own)])], self._index, 2 * covering.BYTES_READ)
         asserting = self._tests.asserting(self._chances)[:_TEST_FILES]
         asserting = within(asserting, self._index, covering.BYTES_READ)
         gather(self._open([*paths, *asserting]), self._clues, self._shortlist)
-        cases = {
+        scored = {
             path: covering.nearest_cases(self._files[path], self._chances, self._clues.phrases)
             for path in (*paths, *asserting)
         }
+        # With no tie to the task, a case is worth showing only beside the code that it tests.
+        cases = {x: [c for c in each if each[c] or x in own] for x, each in scored.items()}
+        nearness = {x: max(scored[x].values(), default=0) for x in paths}
+        paths.sort(key=lambda x: -nearness[x] * _FOR_A_CASE - math.log(chances.get(x, 1 / 3)))
         for path in paths[:2]:
             yield from ((case, "the test to extend") for case in cases[path][:1])
         for each in cases.values():
@@ -148,8 +158,8 @@ def _take_tests(filling: Filling, cases: list[tuple[Piece, str]], share: int, to
     """The first case's imports may take `top` characters besides: a new case needs them."""
     leaving = max(filling.room - share, 0)
     for case, label in cases:
-        if case is cases[0][0] and covering.asserts_the_fault(case):
-            # The patch will break this one, so it is worth twice the room.
+        if case is cases[0][0]:
+            # A smaller one in its place would teach less, so it may take twice the room.
             leaving = max(min(leaving, filling.room - filling.cost(case)), leaving - share, 0)
         if not filling.take(case, label, leaving):
             continue

@@ -160,10 +160,7 @@ def _called(piece: Piece) -> str:
 
 
 def _defined_by(piece: Piece) -> list[str]:
-    if piece.opens or piece.function:
-        return [piece.own_name]
-    values = (x for x in piece.file.definitions if piece.first <= x.first <= piece.last)
-    return [value.name.rpartition(".")[2] for value in values]
+    return [piece.own_name] if piece.opens or piece.function else piece.values
 
 
 def _nearness(file: File, path: str) -> float:

@@ -33,11 +33,16 @@ def as_key(text: str) -> str:
 
 def phrases(message: str) -> Iterator[str]:
     """Each three words in a row, which outlast the values in a message and its line breaks."""
-    parts = [_PLAIN_WORD.findall(x.lower()) for x in _GAP.split(message) if " " in message]
+    parts = [_PLAIN_WORD.findall(x.lower()) for x in fixed_parts(message) if " " in message]
     if all(len(words) < 3 for words in parts):
         parts = [[word for words in parts for word in words]]
     for words in parts:
         yield from map(" ".join, zip(words, words[1:], words[2:], strict=False))
+
+
+def fixed_parts(message: str) -> list[str]:
+    """What stands between its values."""
+    return _GAP.split(message)
 
 
 def without_values(text: str) -> str:

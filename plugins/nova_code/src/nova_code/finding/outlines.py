@@ -21,7 +21,7 @@ _OPENING = re.compile(
 )
 # Jest, Mocha, RSpec and their like make a test by a call, which a grammar takes for no definition.
 _TEST_CALL = re.compile(
-    r"[ \t]*(?:RSpec\.|test\.)?[fx]?(?:(describe|context|suite)|it|test|specify)"
+    r"[ \t]*(?:RSpec\.|test\.|s?t\.|Deno\.)?[fx]?(?:(describe|context|suite)|it|test|specify)"
     r"""(?:\.(?:only|skip|each|concurrent|serial))*[( ](?=['"`\[A-Z]|do\b|$)(.*)"""
 )
 SUITE, CASE = "suite", "test"
@@ -60,6 +60,8 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
             holders.pop()
         if holders and (first, last) == (holders[-1].first, holders[-1].last):
             continue
+        if not holders and name in ("exports", "default") and family(path) == "javascript":
+            name = _module_name(path)
         found.append(
             Definition(first, last, kind, f"{holders[-1].name}.{name}" if holders else name)
         )
@@ -72,6 +74,14 @@ def with_comments(lines: list[str], first: int, floor: int = 1) -> int:
     while first > floor and _LEADING.match(lines[first - 2]):
         first -= 1
     return first
+
+
+def _module_name(path: str) -> str:
+    """What its users call a module's one export."""
+    folder, _, name = f"./{path}".rpartition("/")
+    stem = name.partition(".")[0]
+    words = re.findall(r"\w+", folder.rpartition("/")[2] if stem == "index" else stem) or [stem]
+    return words[0] + "".join(map(str.capitalize, words[1:]))
 
 
 def _closed_at(lines: list[str], first: int, last: int) -> int:

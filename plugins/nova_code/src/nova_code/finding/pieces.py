@@ -66,6 +66,20 @@ class Piece:
         return [word for word in dict.fromkeys(self.words) if len(terms_of(word)) > 1]
 
     @cached_property
+    def values(self) -> list[str]:
+        """The names of what it defines, if it lies between definitions of any size."""
+        if self.opens or self.function:
+            return []
+        inside = (x for x in self.file.definitions if self.first <= x.first <= self.last)
+        return [value.name.rpartition(".")[2] for value in inside]
+
+    @cached_property
+    def runs(self) -> bool:
+        """Whether it has code of a function, and doesn't only declare."""
+        functions = filter(_is_function, self.file.definitions)
+        return any(x.first <= self.last and self.first <= x.last for x in functions)
+
+    @cached_property
     def comment_words(self) -> list[str]:
         lines, comments = self.file.lines, self.file.comments.lines
         rows = (lines[n - 1] for n in range(self.first, self.last + 1) if n in comments)
@@ -128,6 +142,7 @@ class File:
         inline = _INLINE_TESTS.search(text)
         start = text.count("\n", 0, inline.start()) + 1 if inline else len(self.lines) + 1
         self.tests_from = 1 if is_test else start
+        self.has_tests = self.tests_from <= len(self.lines)
         self.definitions = [x for x in definitions if x.last <= len(self.lines)]
         self.imports = self._imports()
         self.pieces = list(self._cut())
@@ -138,6 +153,16 @@ class File:
     def size(self, first: int, last: int) -> int:
         """The room that these lines take, with long comments folded."""
         return self._ends[last] - self._ends[first - 1]
+
+    def beginning(self, piece: Piece, size: int) -> Piece | None:
+        """As much of a piece as has this size, and ends between statements."""
+        filled = [n for n in range(piece.first, piece.last + 1) if self.lines[n - 1].strip()]
+        seams = [n for n in self._seams(filled) if self.size(piece.first, n - 1) <= size]
+        if not seams:
+            return None
+        rest = Piece(self, seams[-1], piece.last, piece.name, opens=False)
+        start = Piece(self, piece.first, rest.first - 1, piece.name, piece.opens, beside=[rest])
+        return start if start.code.strip() else None
 
     @cached_property
     def imported(self) -> set[str]:

@@ -25,6 +25,7 @@ _SURE = 0.5
 _ANY_TEST_ROOT = re.compile(r"^tests?/|(^|/)(tests|src/test|examples?|bench\w*)/")
 _FEWEST, _FAINTEST = 10, 0.35
 _MINORITY = 12
+_MOST_SUBJECTS = 3
 _WEIGHTS = {
     "file words": 1,
     "path": 0.4,
@@ -98,6 +99,7 @@ class Shortlist:
             for path in index.sizes.keys() - self.main
             if not clues.title.isdisjoint(terms_of(aside_as(path)))
         }
+        self.main |= self._other_subjects(counts)
         self.rarity = {term: self._rarity(counts[term]) for term in clues.terms}
         self.keys = {key: files for key in clues.keys if (files := index.having(keyed(key)))}
         self.phrases = {x: files for x in clues.phrases if (files := index.having(saying(x)))}
@@ -158,6 +160,18 @@ class Shortlist:
         """How much it says of a definition that the task has its name."""
         rivals = len(self.main.intersection(self.definers.get(name, ())))
         return self._clues.names.get(name, 0) / math.sqrt(rivals or 1)
+
+    def _other_subjects(self, counts: dict[str, dict[str, int]]) -> set[str]:
+        """The licence, a workflow or such, if the task names no code and has a word of theirs."""
+        clues, found = self._clues, set[str]()
+        if clues.places or max(clues.names.values(), default=0) >= _SURE:
+            return found
+        others = [x for x in self._sizes if not (is_code(x) or is_test(x))]
+        for term in clues.title & _single(clues) - common_terms():
+            if self.main.isdisjoint(counts[term]):
+                having = [x for x in others if term in terms(x)] or counts[term].keys() & others
+                found.update(having if len(having) <= _MOST_SUBJECTS else ())
+        return found
 
     def _is_meant(self, path: str) -> bool:
         if path in self.main or not is_about_the_project(path):

@@ -1,0 +1,86 @@
+"""From a message that the task repeats to the code that holds it, and the code that emits it."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from nova_code.finding.clues import Clues
+from nova_code.finding.literals import fixed_parts, phrases
+from nova_code.finding.pieces import File, Piece
+from nova_code.finding.shortlist import Shortlist
+from nova_code.finding.words import WORD, terms_of
+
+_MOST_QUOTING = 6
+_MOST_OF_A_MESSAGE = 0.65
+_NO_ACCIDENT = 25
+"""So many characters of a message are not in a task by chance."""
+_WORTH_FOLLOWING = 0.3
+_MOST_EMITTING = 6
+_INHERITED = ("words", "title", "file words")
+
+
+def note_holders(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
+    quoted: dict[Piece, float] = {}
+    for quote in clues.quotes:
+        holding = [
+            x for file in files if quote in file.text for x in file.pieces if quote in x.text
+        ]
+        for piece in holding if len(holding) <= _MOST_QUOTING else ():
+            share = min(len(quote) / 40, 1) / len(holding) * (1 if quote in piece.code else 0.3)
+            quoted[piece] = quoted.get(piece, 0) + share
+    for piece, total in quoted.items():
+        piece.note("quoted", min(total, 1), "holds text that the task quotes")
+    saying = (file for file in files if file.path in shortlist.evidence["file says"])
+    for piece in (x for file in saying for x in file.pieces if not x.is_imports):
+        strength = math.fsum(_repeated(text, clues, shortlist) for text in piece.strings)
+        piece.note("says", min(strength, 1), "has a message that the task quotes")
+
+
+def note_emitters(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
+    """Code that uses a message by its name counts as if the message stood there."""
+    for name, holder in named_messages(files, clues, shortlist):
+        having = (x for file in files if name in file.text for x in file.pieces if name in x.words)
+        users = [x for x in having if x.name and x is not holder and not x.is_test]
+        # A class may have a namesake of another's message.
+        users = [x for x in users if x.name.startswith(f"{holder.name}.")] or users
+        for user in users if len(users) <= _MOST_EMITTING else ():
+            share = _strength(holder) / math.sqrt(len(users))
+            user.note("says", share, f"uses {name}, a message that the task quotes")
+            for kind in _INHERITED:
+                user.note(kind, share * holder.evidence.get(kind, 0), user.reasons["says"])
+
+
+def named_messages(
+    files: list[File], clues: Clues, shortlist: Shortlist
+) -> Iterator[tuple[str, Piece]]:
+    """The constants and resources that hold the task's messages, each with its piece."""
+    for piece in (x for file in files for x in file.pieces):
+        if piece.is_test or _strength(piece) < _WORTH_FOLLOWING or piece.runs:
+            continue
+        said = {x for x in piece.strings if _repeated(x, clues, shortlist) >= _WORTH_FOLLOWING}
+        for message in sorted({*said, *(x for x in clues.quotes if x in piece.code)}):
+            # The name may stand a line higher, as in a resource file.
+            above = piece.code.partition(message)[0].split("\n")[-2:]
+            words = (x for line in above[::-1] for x in WORD.findall(line))
+            if name := next(filter(_is_a_name, words), ""):
+                yield name, piece
+
+
+def _is_a_name(word: str) -> bool:
+    return len(terms_of(word)) > 1 or bool(re.fullmatch(r"[^\W\d]+\d+|[A-Z]{3,}", word))
+
+
+def _strength(piece: Piece) -> float:
+    return max(piece.evidence.get("says", 0), piece.evidence.get("quoted", 0))
+
+
+def _repeated(message: str, clues: Clues, shortlist: Shortlist) -> float:
+    """Any two texts share a few words in a row. Who quotes a message repeats most of it."""
+    own = {*phrases(message)}
+    if not (said := own & shortlist.phrases.keys()):
+        return 0
+    shares = math.fsum(map(shortlist.phrase_share, said))
+    parts = fixed_parts(message)
+    is_whole = sum(map(len, parts)) >= _NO_ACCIDENT and all(x in clues.text for x in parts)
+    rarity = shares / (min(len(said), 3) if is_whole else 3)
+    return rarity * min(len(said) / len(own) / _MOST_OF_A_MESSAGE, 1) ** 2
