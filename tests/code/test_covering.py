@@ -56,3 +56,24 @@ def test_of_two_alike_files_the_one_whose_test_matches_comes_first(shop):
     case = "def test_one():\n    assert True, 'a voucher lowers the total'\n"
     shop.write({"src/alpha.py": code, "src/omega.py": code, "tests/test_omega.py": case})
     assert chosen(shop, "A voucher raises the total")[0]["path"] == "src/omega.py"
+
+
+def test_a_helper_is_not_taken_for_the_nearest_case(shop):
+    helper = "func emptyBasket() int {\n\treturn BasketTotal(nil)\n}\n\n"
+    case = "func TestNothing(t *testing.T) {\n\tsame(t, emptyBasket(), 0)\n}\n"
+    shop.write({"src/cart.go": TOTALS["cart.go"]})
+    shop.write({"src/cart_test.go": f"package cart\n\n{helper}{case}"})
+    sent = message(shop, "BasketTotal is wrong for an empty basket")
+    assert (case in sent, helper.strip() in sent) == (True, False)
+
+
+def test_no_test_comes_that_has_no_tie_to_the_task_or_its_code(shop):
+    shop.write({"ui/Main.xaml": '<Button Content="Print recipt" />\n'})
+    shop.write({"tests/ui/test_stock.py": "def test_count():\n    assert count() == 1\n"})
+    assert [x["path"] for x in chosen(shop, 'Typo in the ui: "Print recipt"')] == ["ui/Main.xaml"]
+
+
+def test_source_that_is_only_named_like_a_test_is_none(shop):
+    rule = "class CartTest {\n  int apply(Cart cart) {\n    return cart.basketTotal();\n  }\n}\n"
+    shop.write({"src/Cart.java": TOTALS["Cart.java"], "src/CartTest.java": rule})
+    assert "FILE src/CartTest.java" not in message(shop, "basketTotal is wrong")

@@ -351,3 +351,33 @@ def test_what_follows_a_fold_begins_a_sentence(shop):
     end = "# The result is\n# the sum of all\n# the prices.\n"
     shop.write({"a.py": story + end + TOTALS["cart.py"][13:]})
     assert end in message(shop, "The basket total is wrong")
+
+
+def test_a_best_match_that_is_too_long_goes_in_part_and_not_as_its_neighbours(shop):
+    body = "".join(f"    width_{n} = measure(cell, {n})\n\n" for n in range(75))
+    shop.write({"src/table.py": f"{filler('a', 3)}def wrap_cells(cell):\n{body}\n{filler('b', 3)}"})
+    shop.configure(protocol={"maxContextChars": 6000})
+    sent = message(shop, "wrap_cells fails:\n" + "10:00 worker started\n" * 130)
+    assert "def wrap_cells" in sent
+    assert "wrap_cells goes on below" in sent
+    assert "def a_" not in sent
+
+
+@pytest.mark.parametrize("export", ["module.exports = function", "export default function"])
+def test_a_modules_one_export_has_the_modules_name(shop, export):
+    helpers = "".join(f"function step{n}(a) {{\n  return a + {n};\n}}\n\n" for n in range(900))
+    shop.write({"lib/split-query.js": f"{helpers}{export} (text) {{\n  return MARK;\n}};\n"})
+    assert "the task names splitQuery" in chosen(shop, "splitQuery('a=1') throws")[0].values()
+
+
+def test_a_name_leads_to_a_constant_of_one_line(shop):
+    rules = [f"export const rule{n} = /{n}/;\n" for n in range(2000)]
+    shop.write(
+        {"src/forms.ts": "".join([*rules[:900], "export const zipCode = 1;\n", *rules[900:]])}
+    )
+    assert "the task names zipCode" in chosen(shop, "zipCode accepts letters")[0].values()
+
+
+def test_a_task_about_no_code_gets_the_file_that_has_its_word(shop):
+    shop.write({"LICENSE": "Copyright 2020\n", "pkg/days.py": "def year(day):\n    return day\n"})
+    assert "Copyright 2020" in message(shop, "Update the copyright year")

@@ -143,7 +143,7 @@ def test_headings_say_where_a_part_lies(nova):
     nova.finders = {"fixed": Finder()}
     nova.finders["fixed"].places = [Excerpt("big.py", 5, 60, "", "main", "main", ((10, 49),))]
     assert re.findall("FILE big.py (.*)", nova.fix(flags=AUTO).sent[0]) == [
-        "(lines 5-9 of 90, in main)",
+        "(lines 5-9 of 90, starts in main)",
         "(lines 50-60 of 90, after 40 folded lines of comment, main goes on below)",
     ]
 
@@ -199,10 +199,13 @@ def test_the_model_is_told_the_version_the_tests_and_the_state_of_git(nova):
             {"a.gemspec": "s.required_ruby_version = '>= 2.3'", "Rakefile": "Rake::TestTask.new"},
             "Ruby >= 2.3. Tests: `bundle exec rake test`.",
         ),
+        ({"Gemfile": 'gem "rspec"'}, "Tests: `bundle exec rspec`."),
+        ({"composer.json": '"pestphp/pest"', "phpunit.xml": ""}, "Tests: `php vendor/bin/pest`."),
+        ({"A.csproj": "<TargetFramework>net8.0<, <LangVersion>11<"}, ".NET net8.0, C# 11.\n"),
         ({"build.gradle.kts": 'plugins { kotlin("jvm") version "2.0.21" }'}, "Kotlin 2.0.21."),
         (
             {"Src/A.sln": "", "Src/A/A.csproj": "<TargetFrameworkVersion>v4.5</"},
-            ".NET 4.5. Tests: `dotnet test` in Src/.",
+            ".NET Framework 4.5. Tests: `dotnet test` in Src/.",
         ),
     ],
 )

@@ -132,7 +132,9 @@ class Inquiry:
             source.path if source.has_tests else self._tests.namesake(source.path, ranked)
             for source in sources
         ]
-        paths = within([*dict.fromkeys([*paths, *filter(None, own)])], self._index, 2 * covering.BYTES_READ)
+        paths = within(
+            [*dict.fromkeys([*paths, *filter(None, own)])], self._index, 2 * covering.BYTES_READ
+        )
         asserting = self._tests.asserting(self._chances)[:_TEST_FILES]
         asserting = within(asserting, self._index, covering.BYTES_READ)
         gather(self._open([*paths, *asserting]), self._clues, self._shortlist)

@@ -80,8 +80,8 @@ def _module_name(path: str) -> str:
     """What its users call a module's one export."""
     folder, _, name = f"./{path}".rpartition("/")
     stem = name.partition(".")[0]
-    words = re.findall(r"\w+", folder.rpartition("/")[2] if stem == "index" else stem) or [stem]
-    return words[0] + "".join(map(str.capitalize, words[1:]))
+    first, *rest = re.split(r"\W+", folder.rpartition("/")[2] if stem == "index" else stem)
+    return "".join([first, *map(str.capitalize, rest)]) or stem
 
 
 def _closed_at(lines: list[str], first: int, last: int) -> int:
