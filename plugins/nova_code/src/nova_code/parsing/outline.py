@@ -57,7 +57,7 @@ def _within(parent: Node, *, is_local: bool) -> Iterator[Row]:
         name = _name(node) if kind and not (is_local and kind == "value") else ""
         if not name:
             if node.type in _FUNCTIONS:
-                yield from _within(node, is_local=True)
+                yield from [*_within(node, is_local=True)] or _default_export(node)
             elif not is_local or node.end_point[0] > node.start_point[0]:
                 stack += reversed(node.named_children)
             continue
@@ -67,6 +67,12 @@ def _within(parent: Node, *, is_local: bool) -> Iterator[Row]:
         is_code = kind in ("function", "method", "value")
         if not is_code or last - first > LONG_FUNCTION:
             yield from _within(node, is_local=is_code)
+
+
+def _default_export(function: Node) -> list[Row]:
+    if not (function.parent and function.parent.type == "export_statement"):
+        return []
+    return [(function.start_point[0] + 1, function.end_point[0] + 1, "function", "default")]
 
 
 def _kind(node: Node) -> str:
