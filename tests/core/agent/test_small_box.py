@@ -7,6 +7,7 @@ import pytest
 
 from nova_core.api import Excerpt, MessageTooLong
 from nova_core.protocol.plain import spelled_out, wanted_files
+from nova_core.testing import ScriptedProvider
 from tests.core.agent.test_likely_code import AUTO, Finder, bulky
 from tests.core.driver import edit, need, reply
 
@@ -37,6 +38,21 @@ def test_likely_code_asks_for_no_patch_while_the_user_plans(small):
     (sent,) = small.shell("/plan Mend it", replies=[reply("DONE")]).sent
     assert all(text in sent for text in ("Nova guesses", "Send no patch"))
     assert "at once" not in sent.partition("Nova guesses")[2]
+
+
+def test_a_long_search_starts_in_the_room_that_is_left(small, monkeypatch):
+    monkeypatch.setattr(ScriptedProvider, "message_limit", 10_000)
+    small.write({"a.py": "first = 1234567890\n" * 280, "b.py": f"needle = {'1' * 150}\n" * 45})
+    small.write({"c.py": f"needle = {'2' * 150}\n" * 45})
+    sent = small.fix("READ a.py\nSEARCH needle", "DONE").sent[1]
+    assert "1:needle = 111" in sent
+    assert "reply with FILE_RECEIVED to get the rest." in sent
+
+
+def test_lines_that_come_within_others_are_not_said_to_have_come_before(small):
+    small.write({"a.py": "x = 1\n" * 90})
+    first, second = small.fix("READ a.py:1-50\nREAD a.py:7-9", "READ a.py:7-9", "DONE").sent[1:]
+    assert ("already have" in first, "already have" in second) == (False, True)
 
 
 def test_plain_lines_and_a_plain_diff_do_a_task(small):

@@ -43,6 +43,7 @@ _VERSIONS = (
     ("Elixir", "mix.exs", rf'elixir: *"{_NUMBER}'),
 )
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
+_JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 _GIT_SECONDS = 5
 _MOST_NAMED = 8
 
@@ -80,7 +81,8 @@ def _versions(files: ProjectFiles, near: Sequence[str]) -> dict[str, str]:
                 with suppress(NovaError):
                     if match := re.search(sign, files.source_text(folder + name) or ""):
                         found.setdefault(what, match[1].strip().replace("_", "."))
-    if near and not any(x.endswith(_TYPESCRIPT) and ".d." not in x[-6:] for x in near):
+    scripts = (x for x in near if x.endswith((*_TYPESCRIPT, *_JAVASCRIPT)) and ".d." not in x[-6:])
+    if near and not next(scripts, "").endswith(_TYPESCRIPT):
         found.pop("TypeScript", None)  # JavaScript projects install it to check their declarations
     return found
 

@@ -74,7 +74,10 @@ class FirstMessage:
 
     def framing(self, job: Job, limit: int) -> Framing:
         most = self.settings.config.protocol.segments_per_message
-        return Framing(prompts.MORE_FOLLOWS, partial(self._opening, job, limit), most)
+        more = (
+            f"{prompts.MORE_FOLLOWS_IN_SHORT}." if self._is_small(limit) else prompts.MORE_FOLLOWS
+        )
+        return Framing(more, partial(self._opening, job, limit), most)
 
     def protocol(self, job: Job, limit: int) -> str:
         if self._is_small(limit) and not job.served:

@@ -200,7 +200,8 @@ class Attachments:
         ranges = missing_ranges(first, end, covered + asked)
         text = "".join(line for start, stop in ranges for line in lines[start - 1 : stop])
         if not ranges:
-            request.notes.append(f"{name} is unchanged, and you already have it.")
+            if not missing_ranges(first, end, covered):  # or else it comes with this request
+                request.notes.append(f"{name} is unchanged, and you already have it.")
         elif request.size + len(text.encode()) > limits.max_total_file_bytes:
             total = f"{limits.max_total_file_bytes:,} bytes"
             raise NovaError(f"{name} would take this request over its limit of {total}.")

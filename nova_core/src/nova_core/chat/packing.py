@@ -162,8 +162,14 @@ class Packer:
                     files[item.path] = item.content(self.storage, self.gate)
                 cleared, size = files[item.path], MAX_BYTES
             else:
-                cleared, size = item.content(self.storage, self.gate), min(MAX_BYTES, limit // 2)
+                cleared, size = item.content(self.storage, self.gate), self._size(item, limit)
             yield item, self._pieces(item, cleared, size, limit)
+
+    def _size(self, item: AnyItem, limit: int) -> int:
+        """A piece that doesn't fit ends a message. Output reads as well in smaller ones."""
+        are_counted = self.storage.settings.config.protocol.segments_per_message
+        is_fine = isinstance(item, Output) and limit <= LONG_MESSAGE and not are_counted
+        return min(MAX_BYTES, limit // (5 if is_fine else 2))
 
     def _pieces(self, item: AnyItem, cleared: Cleared | str, size: int, limit: int) -> list[Piece]:
         if isinstance(cleared, str):

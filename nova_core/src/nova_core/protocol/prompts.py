@@ -45,9 +45,13 @@ MASKED = (
     "Words like NOVA_SECRET_<id> stand for hidden values. Where you need one, copy the word"
     " unchanged and Nova puts the value back."
 )
-MORE_FOLLOWS = (
+MORE_FOLLOWS_IN_SHORT = (
     "More follows. If you have enough, go on with the task. If not, reply with FILE_RECEIVED"
-    ' to get the rest, or the status TRANSFER_STOP with "receivedFile" to skip that one file.'
+    " to get the rest"
+)
+MORE_FOLLOWS = (
+    f'{MORE_FOLLOWS_IN_SHORT}, or the status TRANSFER_STOP with "receivedFile" to skip that one'
+    " file."
 )
 MORE_OF_MESSAGE = "This message continues in the next one. Reply only: OK"
 MORE_TO_READ = "More follows. If you have enough, answer now as was asked. If not, reply only: OK"

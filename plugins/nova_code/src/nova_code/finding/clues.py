@@ -21,6 +21,7 @@ _LINK = re.compile(r"https?://[^\s/]++(?:[^\s)]*[/#])?")
 # The headings of an issue form, and what it asks about the reporter's computer.
 _FORM = re.compile(
     r"\n(?:#{2,4} .{0,70}|\*\*[^*\n`]{1,80}\*\*:?|A clear and concise .*|Add any other context .*"
+    r"|_No response_"
     r"|[-* ]*(?:OS|Browser|Platform|[\w. ]{0,20}[Vv]ersion)\b[^:\n]{0,20}:.{0,60}) *(?=\n|$)"
 )
 _CALLED = re.compile(r"\b[^\W\d]\w++(?=!?\(|! ?\{|<\w)")
