@@ -120,6 +120,20 @@ def test_a_right_guess_at_a_secret_is_answered_as_a_wrong_one(nova, files, probe
     assert answer("Qx7vK") == answer("Qx8vK") != []
 
 
+def test_a_password_met_on_the_way_does_not_halve_a_rename(nova):
+    code = "import shopfront1\n"
+    nova.write({"a.py": code, "compose.yml": "POSTGRES_PASSWORD: shopfront1\n", "z.py": code})
+    nova.fix(replacing(swap("shopfront1", "store")), flags=("--approve", "write"))
+    assert nova.read("a.py") == nova.read("z.py") == "import store\n"
+    assert "shopfront1" in nova.read("compose.yml")
+
+
+@pytest.mark.parametrize("guess", ["Qx7vK", "Qx8vK"])
+def test_a_binary_file_that_the_model_names_is_said_to_be_one(nova, guess):
+    nova.write({"a.db": b"\0\1\xff\0\0\2" + HIDDEN.encode()})
+    assert "It is binary" in nova.fix(replacing(swap(guess, "y", paths=["a.db"]))).sent[1]
+
+
 def masked_in(nova, path):
     """From another run, so that nothing remembers its value."""
     sent = nova.fix(reply("SEARCH", patterns=["connect"], paths=[path])).sent[1]

@@ -29,7 +29,6 @@ from nova_core.system.display import counted
 from nova_core.visibility.paths import printable
 
 _STRUCTURE, _WRITTEN = 1, 2
-_BINARY = "It is binary"
 _Match = tuple[int, int, int]
 """Its start, its end, and the number of its replacement."""
 
@@ -75,8 +74,10 @@ class Replacer:
     _searched: list[int] = field(default_factory=list)
     """For each replacement, in how many files it was sought."""
     _omissions: list[Omission] = field(default_factory=list)
-    _left_alone: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """The files that have a match and are passed over, by the reason."""
+    _left_alone: dict[tuple[str, bool], list[str]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    """The files that are passed over, by the reason and whether it is only for the person."""
 
     def __post_init__(self) -> None:
         self.replacements = [each.with_values(self.secrets.restore) for each in self.as_written]
@@ -94,9 +95,9 @@ class Replacer:
             now = changes.get(renamed.get(path, path)) or FileChange(path, before, before)
             if changed := self._replaced(now, before or b"", numbers):
                 changes[changed.path] = changed
-        for why, paths in self._left_alone.items():
+        for (why, private), paths in self._left_alone.items():
             names = ", ".join(dict.fromkeys(paths))
-            self._omit(f"{why}, so nothing is replaced in: {names}.", private=why == _BINARY)
+            self._omit(f"{why}, so nothing is replaced in: {names}.", private=private)
         if missed := list(self._missed()):
             told = dict.fromkeys(each.words for each in self._omissions if not each.private)
             raise PatchRefused(*missed, *told)
@@ -126,12 +127,13 @@ class Replacer:
         }
         for path, data in found.items():
             if (text := files.forms.code(path, data)) is None:
-                reasons[path] = _BINARY
+                reasons[path] = "It is binary"
+                # A model knows the file that it names. Any other would confirm its guess.
                 is_met = any(x in data.decode(errors="replace") for x in replacement.spellings)
-            else:
-                is_met = path in reasons and any(self._matches(path, text, [number]))
-            if is_met:
-                self._left_alone[reasons[path]].append(path)
+                if is_met or path in places:
+                    self._left_alone[reasons[path], path not in places].append(path)
+            elif path in reasons and any(self._matches(path, text, [number])):
+                self._left_alone[reasons[path], False].append(path)
         return found.keys() - reasons.keys()
 
     def _read(self, path: str, replacement: Replacement) -> bytes | None:
@@ -140,7 +142,7 @@ class Replacer:
         except NovaError as error:
             self._omit(f"Nothing is replaced in {path}: {error}")
             return None
-        return data if data and replacement.may_be_in(data) else None
+        return data if data and (path in replacement.paths or replacement.may_be_in(data)) else None
 
     def _missed(self) -> Iterator[str]:
         for number, each in enumerate(self.as_written):
@@ -195,7 +197,7 @@ class Replacer:
         finds.sort(key=lambda each: -len(each[0]))
         anywhere = re.compile("|".join(re.escape(find) for find, _ in finds))
         words, position = Words(path, text), 0
-        hits = self.secrets.find(text, path) if anywhere.search(text) else []
+        hits = self.secrets.find_apart(text, path) if anywhere.search(text) else []
         while match := anywhere.search(text, position):
             start, position, in_name = match.start(), match.start() + 1, False
             for find, number in finds:

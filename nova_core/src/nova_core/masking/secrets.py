@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import accumulate
@@ -160,6 +161,13 @@ class Secrets:
         """What the detectors find, and any value found earlier, which they may not know here."""
         found = in_every_reading(text, path, partial(self._find, doubtful=doubtful))
         return _as_hits(text, [each for each in found if doubtful or each.kind != DOUBTFUL])
+
+    def find_apart(self, text: str, path: str) -> list[Hit]:
+        """As `find`, but what it learns from this text is not kept for the next."""
+        apart = copy(self)
+        apart._seen, apart._guarded = dict(self._seen), set(self._guarded)
+        apart._lengths = {start: set(each) for start, each in self._lengths.items()}
+        return apart.find(text, path)
 
     def _find(self, text: str, path: str | None, *, doubtful: bool) -> list[Finding]:
         findings = self._learn(text, path, doubtful=doubtful)
