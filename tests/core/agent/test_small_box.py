@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -217,7 +218,15 @@ def test_the_model_is_told_the_version_the_tests_and_the_state_of_git(nova):
         ),
         ({"Gemfile": 'gem "rspec"'}, "Tests: `bundle exec rspec`."),
         ({"composer.json": '"pestphp/pest"', "phpunit.xml": ""}, "Tests: `php vendor/bin/pest`."),
-        ({"A.csproj": "<TargetFramework>net8.0<, <LangVersion>11<"}, ".NET net8.0, C# 11.\n"),
+        (
+            {"A.csproj": "<TargetFramework>net8.0<, <LangVersion>11<, <Level>latest<"},
+            ".NET net8.0, C# 11.\n",
+        ),
+        (
+            {"yarn.lock": "", "Src/package.json": '"test": "jest"', "api/test_a.py": ""},
+            "Tests: `yarn test` in Src/.",
+        ),
+        ({"gradlew": "", "Src/A/build.gradle": ""}, f"`{Path('../../gradlew')} test` in Src/A/."),
         ({"build.gradle.kts": 'plugins { kotlin("jvm") version "2.0.21" }'}, "Kotlin 2.0.21."),
         (
             {"Src/A.sln": "", "Src/A/A.csproj": "<TargetFrameworkVersion>v4.5</"},

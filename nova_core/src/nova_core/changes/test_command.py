@@ -1,7 +1,8 @@
 """The command that runs a project's tests, as far as its files suggest one."""
 
+import os
 import re
-import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import filter as matching
 
@@ -16,7 +17,7 @@ _SIGNS = (
     ("pom.xml", "", "mvn test"),
     ("build.gradle*", "", "gradle test"),
     ("*.sln*", "", "dotnet test"),
-    ("*.??proj", r"(?i)test|[xn]unit", "dotnet test"),
+    ("*.??proj", r"(?i)\btest|IsTestProject|MSTest|[xn]unit", "dotnet test"),
     ("composer.json", "pestphp/pest", "php vendor/bin/pest"),
     ("phpunit.xml*", "", "php vendor/bin/phpunit"),
     (".rspec", "", "bundle exec rspec"),
@@ -35,22 +36,34 @@ _SIGNS = (
 # A file that shows which program the project uses in place of the usual one.
 _INSTEAD = {
     "npm": {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run"},
-    "mvn": {"mvnw": ".\\mvnw" if sys.platform == "win32" else "./mvnw"},
-    "gradle": {"gradlew": ".\\gradlew" if sys.platform == "win32" else "./gradlew"},
+    "mvn": {"mvnw": f".{os.sep}mvnw"},
+    "gradle": {"gradlew": f".{os.sep}gradlew"},
 }
 _PYTHON_TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
 
 
-def usual_test_command(files: ProjectFiles, folder: str = "") -> str | None:
+def usual_test_command(files: ProjectFiles) -> str | None:
+    return declared_test_command(files, "") or (
+        "python -m pytest" if any(map(_PYTHON_TEST.search, files.paths())) else None
+    )
+
+
+def declared_test_command(files: ProjectFiles, folder: str) -> str | None:
     """To be run in `folder`, which is empty for the root and otherwise ends in a slash."""
     names = names_in(files, folder)
     for pattern, sign, command in _SIGNS:
         if any(re.search(sign, _text(files, folder + name)) for name in matching(names, pattern)):
             program, arguments = command.split(" ", 1)
-            others = _INSTEAD.get(program, {})
-            used = (others[name] for name in others if (files.root / folder / name).exists())
-            return f"{next(used, program)} {arguments}"
-    return "python -m pytest" if any(map(_PYTHON_TEST.search, files.paths())) else None
+            return f"{next(_used_instead(files, folder, program), program)} {arguments}"
+    return None
+
+
+def _used_instead(files: ProjectFiles, folder: str, program: str) -> Iterator[str]:
+    """A package shares the lock file or the wrapper of the workspace above it."""
+    for up in range(folder.count("/") + 1):
+        for name, other in _INSTEAD.get(program, {}).items():
+            if (files.root / folder / ("../" * up) / name).exists():
+                yield other.replace(".", os.sep.join([".."] * up) or ".")
 
 
 def names_in(files: ProjectFiles, folder: str) -> list[str]:
