@@ -43,3 +43,12 @@ def test_a_message_of_few_words_between_its_values_counts_when_all_are_there(sho
     shop.write({"pkg/grammar.py": filler("rule", 200) + check})
     best = chosen(shop, "It says expected comma after minor, found '<'")[0]
     assert "has a message that the task quotes" in best.values()
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [("src/shown.py", f"ALL = '{CLOSED}'\n"), ("templates/history.html", f"<p>{CLOSED}</p>\n")],
+)
+def test_a_message_is_found_whatever_it_or_its_file_is_called(shop, path, text):
+    shop.write({path: text, "templates/cart.html": "<p>This month</p>\n"})
+    assert text in message(shop, f'In show_orders(), reword "{CLOSED}"')

@@ -34,8 +34,8 @@ _OF_A_CASE = {"words": 2, "title": 1, "name words": 1, "uses": 1, "pointed at": 
 _ASSERTED = ("says", "key", "quoted")
 _TEST_WORDS = frozenset({"test", "spec", "src", "lib", "main", "index", "init", "mod"})
 _NO_CASES = re.compile(
-    r"(^|/)(testdata|fixtures?|resources|_*snapshots?_*|roots|bench\w*|googletest)/|\.h$"
-    r"|(^|/)g(test|mock)\b"
+    r"(^|/)(testdata|fixtures?|resources|_*snapshots?_*|roots|bench\w*)/|\.h$"
+    r"|(^|/)g(oogle)?(test|mock)\b"
 )
 _CASE = re.compile(
     r"@\w*Test\b|\[[\w:]*(?:[Tt]est|Fact|Theory)|\b(?:def|func|fn|function|void|sub) [Tt]est"
@@ -163,7 +163,8 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece,
     cases = [x for x in cases if x.code.strip().count("\n")] or cases
     if is_code(file.path):
         # With no case, and outside a folder of tests, a `DefinedTest` only has the name of one.
-        cases = [*filter(_is_a_case, cases)] or cases * is_test(f"{dirname(file.path)}/")
+        is_surely_one = is_test(f"{dirname(file.path)}/")
+        cases = [*filter(_is_a_case, cases)] or (cases if is_surely_one else [])
     scores, messages = {case: _case_score(case) for case in cases}, _messages(best(chances, 1))
     for seed, chance in seeds.items():
         users = [x for x in cases if seed.own_name in x.words] if seed.own_name else []

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from heapq import nlargest
 
 from nova_code.finding.clues import Clues
 from nova_code.finding.literals import fixed_parts, phrases
@@ -54,8 +55,9 @@ def named_messages(
     files: list[File], clues: Clues, shortlist: Shortlist
 ) -> Iterator[tuple[str, Piece]]:
     """The constants and resources that hold the task's messages, each with its piece."""
-    for piece in (x for file in files for x in file.pieces):
-        if piece.is_test or _strength(piece) < _WORTH_FOLLOWING or piece.runs:
+    pieces = (x for file in files for x in file.pieces if not x.is_test)
+    for piece in nlargest(_MOST_QUOTING, pieces, _strength):
+        if _strength(piece) < _WORTH_FOLLOWING or piece.runs:
             continue
         said = {x for x in piece.strings if _repeated(x, clues, shortlist) >= _WORTH_FOLLOWING}
         for message in sorted({*said, *(x for x in clues.quotes if x in piece.code)}):
@@ -67,7 +69,8 @@ def named_messages(
 
 
 def _is_a_name(word: str) -> bool:
-    return len(terms_of(word)) > 1 or bool(re.fullmatch(r"[^\W\d]+\d+|[A-Z]{3,}", word))
+    terms = terms_of(word)
+    return len(terms) > 1 or bool(terms and re.fullmatch(r"[^\W\d]+\d+|[A-Z]{3,}", word))
 
 
 def _strength(piece: Piece) -> float:

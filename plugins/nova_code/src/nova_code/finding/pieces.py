@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -70,8 +71,9 @@ class Piece:
         """The names of what it defines, if it lies between definitions of any size."""
         if self.opens or self.function:
             return []
-        inside = (x for x in self.file.definitions if self.first <= x.first <= self.last)
-        return [value.name.rpartition(".")[2] for value in inside]
+        found = self.file.definitions
+        start, end = (bisect(found, n, key=lambda x: x.first) for n in (self.first - 1, self.last))
+        return [value.name.rpartition(".")[2] for value in found[start:end]]
 
     @cached_property
     def runs(self) -> bool:
