@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from posixpath import splitext
 
 from nova_code.finding.python_blocks import strings_and_comments
@@ -55,9 +56,10 @@ def _fold(lines: list[str], first: int, last: int) -> list[tuple[int, int]]:
     if len(worded) < _KEPT_ABOVE + _KEPT_BELOW + _FEWEST_FOLDED:
         return []
     after = range(worded[_KEPT_ABOVE - 2] + 1, worded[_KEPT_ABOVE - 1] + _KEPT_ABOVE)
-    breaks = [n for n in after if not lines[n - 1].strip(_MARKS)]
-    breaks += [n for n in (*after, worded[0] + 1) if _begins_a_sentence(lines, n)]
-    start = next(iter(breaks), worded[_KEPT_ABOVE - 1] + 1)
+    least = worded[_KEPT_ABOVE - 1] + 1
+    breaks = (n for n in after if not lines[n - 1].strip(_MARKS))
+    sentences = (n for n in range(least, least + _KEPT_ABOVE) if _begins_a_sentence(lines, n))
+    start = next(chain(breaks, sentences), least)
     ends_in_example = lines[last - 1].rstrip().endswith("```")
     tails = (worded[-_KEPT_BELOW - more] for more in (0, 1, 2, -1))
     tail = next((n for n in tails if _begins_a_sentence(lines, n)), worded[-_KEPT_BELOW])

@@ -17,8 +17,6 @@ _FUNCTION_BEFORE = re.compile(r"\bat (?:async |new )?[\w$.<>/:]*?(\w+)(?: \[as \
 _QUALIFIED = re.compile(r"(?<![\w./])\w++(?:(?:\.|::|/)\w++)+")
 _INDEXES = ("/__init__", "/index", "/mod")
 _MOST_ALIKE = 4
-_IMPORTED = 0.5
-"""An example names a module to use it, which says less than to point at it."""
 
 
 @dataclass(frozen=True)
@@ -75,9 +73,8 @@ def _files(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place
             line_number = int(match[2] or 0)
             if not fitting and written.endswith(".js"):  # Compiled, so its lines are not ours.
                 fitting, line_number = _fitting(written[:-3], files)[0], 0
-            weight = _IMPORTED if line.lstrip().startswith("#include") else 1
             for path in fitting:
-                yield Place(path, weight / len(fitting), line_number, function)
+                yield Place(path, 1 / len(fitting), line_number, function)
 
 
 def _modules(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place]:
@@ -88,7 +85,7 @@ def _modules(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Pla
             fitting, shared = _fitting("/".join(parts[:end]).lower(), files)
             if fitting and (shared > 1 or "::" in name):
                 function = parts[-1] if end < len(parts) else ""
-                yield from (Place(path, _IMPORTED / len(fitting), 0, function) for path in fitting)
+                yield from (Place(path, 0.5 / len(fitting), 0, function) for path in fitting)
                 break
 
 
