@@ -165,6 +165,12 @@ def test_headings_say_where_a_part_lies(nova):
     ]
 
 
+def test_nothing_interrupts_a_long_range_of_likely_code(nova):
+    nova.write({"big.py": "".join(f"value_{n} = {'1' * 28}\n" for n in range(900))})
+    nova.finders = {"fixed": Finder(("big.py", 1, 250), ("big.py", 251, 700))}
+    assert re.findall("FILE big.py (.*)", nova.fix(flags=AUTO).sent[0]) == ["(lines 1-700 of 900)"]
+
+
 def test_fragments_are_not_repeated_if_that_would_cost_a_message(nova):
     nova.write({"big.py": "".join(f"value_{n} = {'1' * 88}\n" for n in range(700))})
     nova.finders = {"fixed": Finder(("big.py", 101, 400))}

@@ -2,20 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from nova_core.chat.items import FileLines
 from nova_core.contracts import events
 from nova_core.contracts.finding import Excerpt
 from nova_core.protocol import prompts
-from nova_core.protocol.segments import (
-    MAX_BYTES,
-    MAX_LINES,
-    Segment,
-    joined_ranges,
-    missing_ranges,
-    split_lines,
-)
+from nova_core.protocol.segments import Segment, joined_ranges, missing_ranges, split_lines
 from nova_core.system.display import one_line
 
 _JOINED_GAP = 3  # lines between two ranges that cost less than a second heading
@@ -38,43 +31,18 @@ class SelectedLines:
     def parts(self, excerpts: list[Excerpt]) -> Iterator[tuple[int, int, str]]:
         """Each one's first and last line, and the remark for its heading."""
         remarks = {x.first: x.within and f"starts in {one_line(x.within, 80)}" for x in excerpts}
-        starts = list(remarks)
         remarks |= {b + 1: prompts.folded(b - a + 1) for at in excerpts for a, b in at.folds}
         endings = {at.last: prompts.goes_on(at.unfinished) for at in excerpts if at.unfinished}
-        for first, last in self._segments(excerpts, starts):
-            yield first, last, ", ".join(filter(None, [remarks.get(first), endings.get(last)]))
-
-    def _segments(self, excerpts: list[Excerpt], starts: list[int]) -> Iterator[tuple[int, int]]:
-        """What is too long for one segment is parted where the code on both sides matters least."""
-        rank = {start: at for at, start in enumerate(starts)}
-        dullness = {below: min(rank[above], rank[below]) for above, below in pairwise(sorted(rank))}
         for first, last in self.ranges(excerpts):
-            while not self._is_one_segment(first, last):
-                cuts = [n for n in dullness if first < n and self._is_one_segment(first, n - 1)]
-                if not cuts:
-                    break
-                # An early cut would only call for another.
-                late = cuts[len(cuts) // 2 :]
-                enough = [n for n in cuts if self._is_one_segment(n, last)]
-                cut = max([*enough, *late], key=dullness.__getitem__)
-                yield first, cut - 1
-                first = cut
-            yield first, last
+            yield first, last, ", ".join(filter(None, [remarks.get(first), endings.get(last)]))
 
     def cost_of(self, excerpts: list[Excerpt]) -> int:
         total = 0
         for first, last, remark in self.parts(excerpts):
-            size = self._ends[last] - self._ends[first - 1]
-            count = 1
-            if not self._is_one_segment(first, last):
-                count = 2 + size // MAX_BYTES + (last - first) // MAX_LINES
             place, title = Segment(0, 0, last, last), f"FILE {self.path}"
-            heading = prompts.segment_heading(title, place, count, count, self.count, remark)
-            total += size + count * (len(heading) + _FENCE)
+            heading = prompts.segment_heading(title, place, 1, 1, self.count, remark)
+            total += self._ends[last] - self._ends[first - 1] + len(heading) + _FENCE
         return total
-
-    def _is_one_segment(self, first: int, last: int) -> bool:
-        return last - first < MAX_LINES and self._ends[last] - self._ends[first - 1] <= MAX_BYTES
 
 
 @dataclass

@@ -9,7 +9,7 @@ from nova_core.chat.thread import ChatState
 from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.protocol import prompts
-from nova_core.protocol.segments import MAX_BYTES, Segment, cut, missing_ranges
+from nova_core.protocol.segments import MAX_BYTES, MAX_LINES, Segment, cut, missing_ranges
 from nova_core.system.records import sha256
 
 _LAST_WORDS = len(prompts.MASKED) + 40
@@ -160,7 +160,7 @@ class Packer:
             if isinstance(item, FileLines) and item.guessed:
                 if item.path not in files:
                     files[item.path] = item.content(self.storage, self.gate)
-                cleared, size = files[item.path], MAX_BYTES
+                cleared, size = files[item.path], room_in_last(limit)
             else:
                 cleared, size = item.content(self.storage, self.gate), self._size(item, limit)
             yield item, self._pieces(item, cleared, size, limit)
@@ -187,7 +187,9 @@ class Packer:
 
     def _cut(self, item: AnyItem, cleared: Cleared, size: int) -> list[Piece]:
         title, words = item.heading, self.gate.words
-        segments = cut(cleared.text, *item.span, size)
+        # Likely code was fitted to one message, so nothing need interrupt a range of it.
+        most = size if isinstance(item, FileLines) and item.guessed else MAX_LINES
+        segments = cut(cleared.text, *item.span, size, most)
         if not title:
             return [Piece(cleared.excerpt(segment)) for segment in segments]
         if not segments:

@@ -41,8 +41,10 @@ def split_range(request: str) -> tuple[str, int, int | None]:
     return match["path"], first, last
 
 
-def cut(text: str, first: int = 1, last: int | None = None, size: int = MAX_BYTES) -> list[Segment]:
-    """Cut lines `first` to `last` into segments of at most `size` bytes and 300 lines."""
+def cut(
+    text: str, first: int = 1, last: int | None = None, size: int = MAX_BYTES, most: int = MAX_LINES
+) -> list[Segment]:
+    """Cut lines `first` to `last` into segments of at most `size` bytes and `most` lines."""
     lines = text.split("\n")
     position, stop = (
         sum(map(len, part)) + len(part) for part in (lines[: first - 1], lines[:last])
@@ -54,7 +56,7 @@ def cut(text: str, first: int = 1, last: int | None = None, size: int = MAX_BYTE
         open_ = segments[-1] if segments and not segments[-1].partial else None
         if weight > size:
             segments += _pieces(line, position, number, size)
-        elif open_ and used + weight <= size and number - open_.first < MAX_LINES:
+        elif open_ and used + weight <= size and number - open_.first < most:
             segments[-1] = Segment(open_.start, end, open_.first, number)
             used += weight
         else:
