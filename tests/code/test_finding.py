@@ -353,6 +353,13 @@ def test_what_follows_a_fold_begins_a_sentence(shop):
     assert end in message(shop, "The basket total is wrong")
 
 
+def test_what_precedes_a_fold_ends_a_sentence(shop):
+    start = "# Gives the sum\n# of all the prices\n# in the basket,\n# without tax.\n"
+    story = "# A long story of how it came to be.\n" * 40
+    shop.write({"a.py": start + story + TOTALS["cart.py"][13:]})
+    assert f"{start}```" in message(shop, "The basket total is wrong")
+
+
 def test_a_best_match_that_is_too_long_goes_in_part_and_not_as_its_neighbours(shop):
     body = "".join(f"    width_{n} = measure(cell, {n})\n\n" for n in range(75))
     shop.write({"src/table.py": f"{filler('a', 3)}def wrap_cells(cell):\n{body}\n{filler('b', 3)}"})

@@ -47,7 +47,7 @@ def test_a_long_search_starts_in_the_room_that_is_left(small, monkeypatch):
     small.write({"c.py": f"needle = {'2' * 150}\n" * 45})
     sent = small.fix("READ a.py\nSEARCH needle", "DONE").sent[1]
     assert "1:needle = 111" in sent
-    assert "reply with FILE_RECEIVED to get the rest." in sent
+    assert ("FILE_RECEIVED" in sent, "TRANSFER_STOP" in sent) == (True, False)
 
 
 def test_lines_that_come_within_others_are_not_said_to_have_come_before(small):

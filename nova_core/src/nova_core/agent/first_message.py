@@ -74,9 +74,7 @@ class FirstMessage:
 
     def framing(self, job: Job, limit: int) -> Framing:
         most = self.settings.config.protocol.segments_per_message
-        more = (
-            f"{prompts.MORE_FOLLOWS_IN_SHORT}." if self._is_small(limit) else prompts.MORE_FOLLOWS
-        )
+        more = prompts.SHORT_MORE_FOLLOWS if self._is_small(limit) else prompts.MORE_FOLLOWS
         return Framing(more, partial(self._opening, job, limit), most)
 
     def protocol(self, job: Job, limit: int) -> str:

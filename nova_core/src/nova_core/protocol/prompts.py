@@ -45,13 +45,12 @@ MASKED = (
     "Words like NOVA_SECRET_<id> stand for hidden values. Where you need one, copy the word"
     " unchanged and Nova puts the value back."
 )
-MORE_FOLLOWS_IN_SHORT = (
+SHORT_MORE_FOLLOWS = (
     "More follows. If you have enough, go on with the task. If not, reply with FILE_RECEIVED"
-    " to get the rest"
+    " to get the rest."
 )
 MORE_FOLLOWS = (
-    f'{MORE_FOLLOWS_IN_SHORT}, or the status TRANSFER_STOP with "receivedFile" to skip that one'
-    " file."
+    f'{SHORT_MORE_FOLLOWS} The status TRANSFER_STOP with "receivedFile" skips that one file.'
 )
 MORE_OF_MESSAGE = "This message continues in the next one. Reply only: OK"
 MORE_TO_READ = "More follows. If you have enough, answer now as was asked. If not, reply only: OK"

@@ -169,7 +169,7 @@ class Shortlist:
         others = [x for x in self._sizes if not (is_code(x) or is_test(x))]
         for term in clues.title & _single(clues) - common_terms():
             if self.main.isdisjoint(counts[term]):
-                having = [x for x in others if term in terms(x)] or counts[term].keys() & others
+                having = [x for x in others if term in x.lower()] or counts[term].keys() & others
                 found.update(having if len(having) <= _MOST_SUBJECTS else ())
         return found
 
