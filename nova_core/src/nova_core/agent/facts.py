@@ -6,7 +6,7 @@ from contextlib import suppress
 from fnmatch import filter as matching
 from itertools import accumulate
 
-from nova_core.changes.test_command import declared_test_command, names_in, usual_test_command
+from nova_core.changes.test_command import declared_test_command, implied_test_command, names_in
 from nova_core.config.schema import TestCommand
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
@@ -69,7 +69,7 @@ def _tests(files: ProjectFiles, configured: str, near: Sequence[str]) -> str:
     for folder in _folders(near):
         if command := configured or declared_test_command(files, folder):
             return f"Tests: `{one_line(command, 200)}`{folder and f' in {one_line(folder, 80)}'}"
-    return f"Tests: `{command}`" if (command := usual_test_command(files)) else ""
+    return f"Tests: `{command}`" if (command := implied_test_command(files)) else ""
 
 
 def _versions(files: ProjectFiles, near: Sequence[str]) -> dict[str, str]:

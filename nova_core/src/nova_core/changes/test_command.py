@@ -43,9 +43,12 @@ _PYTHON_TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
 
 
 def usual_test_command(files: ProjectFiles) -> str | None:
-    return declared_test_command(files, "") or (
-        "python -m pytest" if any(map(_PYTHON_TEST.search, files.paths())) else None
-    )
+    return declared_test_command(files, "") or implied_test_command(files)
+
+
+def implied_test_command(files: ProjectFiles) -> str | None:
+    """By the names of the tests alone, where no file declares one."""
+    return "python -m pytest" if any(map(_PYTHON_TEST.search, files.paths())) else None
 
 
 def declared_test_command(files: ProjectFiles, folder: str) -> str | None:

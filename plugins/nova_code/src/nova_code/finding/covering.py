@@ -183,8 +183,7 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece,
 
 def _is_a_case(piece: Piece) -> bool:
     """Set-up and helpers show nothing to imitate."""
-    inside = (x for x in piece.file.definitions if x.first <= piece.last and piece.first <= x.last)
-    return any(x.kind == CASE for x in inside) or bool(_CASE.search(piece.code))
+    return any(x.kind == CASE for x in piece.definitions) or bool(_CASE.search(piece.code))
 
 
 def asserts_the_fault(case: Piece) -> bool:

@@ -61,8 +61,8 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
         if holders and (first, last) == (holders[-1].first, holders[-1].last):
             continue
         if not holders and name in ("exports", "default") and family(path) == "javascript":
-            is_taken = any(row[3] == _module_name(path) for row in rows)
-            name = name if is_taken else _module_name(path)
+            module = _module_name(path)
+            name = name if any(row[3] == module for row in rows) else module
         found.append(
             Definition(first, last, kind, f"{holders[-1].name}.{name}" if holders else name)
         )

@@ -75,11 +75,15 @@ class Piece:
         start, end = (bisect(found, n, key=lambda x: x.first) for n in (self.first - 1, self.last))
         return [value.name.rpartition(".")[2] for value in found[start:end]]
 
+    @property
+    def definitions(self) -> Iterator[Definition]:
+        """Those of which it has a line."""
+        return (x for x in self.file.definitions if x.first <= self.last and self.first <= x.last)
+
     @cached_property
     def runs(self) -> bool:
         """Whether it has code of a function, and doesn't only declare."""
-        functions = filter(_is_function, self.file.definitions)
-        return any(x.first <= self.last and self.first <= x.last for x in functions)
+        return any(map(_is_function, self.definitions))
 
     @cached_property
     def comment_words(self) -> list[str]:
@@ -158,7 +162,7 @@ class File:
 
     def beginning(self, piece: Piece, size: int) -> Piece | None:
         """As much of a piece as has this size, and ends between statements."""
-        filled = [n for n in range(piece.first, piece.last + 1) if self.lines[n - 1].strip()]
+        filled = self._filled(piece.first, piece.last)
         seams = [n for n in self._seams(filled) if self.size(piece.first, n - 1) <= size]
         if not seams:
             return None
@@ -236,7 +240,7 @@ class File:
 
     def _parted(self, first: int, last: int, most: int) -> Iterator[tuple[int, int]]:
         """Lines as stretches of about `most` characters, cut where they are least indented."""
-        filled = [n for n in range(first, last + 1) if self.lines[n - 1].strip()]
+        filled = self._filled(first, last)
         if not filled:
             return
         first, last = filled[0], filled[-1]
@@ -255,6 +259,9 @@ class File:
             starts.append(min(seams, key=lambda n: (seams[n], -n)))
         for start, end in pairwise([*starts, last + 1]):
             yield from self._parted(start, end - 1, _BLOCK)
+
+    def _filled(self, first: int, last: int) -> list[int]:
+        return [n for n in range(first, last + 1) if self.lines[n - 1].strip()]
 
     def _seams(self, filled: list[int]) -> dict[int, tuple[int, int]]:
         """The lines before which a cut may fall, with their depth and how tight the seam is."""
