@@ -159,9 +159,9 @@ def test_headings_say_where_a_part_lies(nova):
     nova.write({"big.py": "x = 1\n" * 90})
     nova.finders = {"fixed": Finder()}
     nova.finders["fixed"].places = [Excerpt("big.py", 5, 60, "", "main", "main", ((10, 49),))]
-    assert re.findall("FILE big.py (.*)", nova.fix(flags=AUTO).sent[0]) == [
-        "(lines 5-9 of 90, starts in main)",
-        "(lines 50-60 of 90, after 40 folded lines of comment, main goes on below)",
+    assert re.findall(r".*\(lines .*", nova.fix(flags=AUTO).sent[0]) == [
+        "FILE big.py (lines 5-9 of 90, starts in main)",
+        "Same file (lines 50-60, after 40 folded lines of comment, main goes on below)",
     ]
 
 

@@ -39,8 +39,8 @@ class SelectedLines:
     def cost_of(self, excerpts: list[Excerpt]) -> int:
         total = 0
         for first, last, remark in self.parts(excerpts):
-            place, title = Segment(0, 0, last, last), f"FILE {self.path}"
-            heading = prompts.segment_heading(title, place, 1, 1, self.count, remark)
+            path = "" if total else self.path
+            heading = prompts.part_heading(path, Segment(0, 0, first, last), self.count, remark)
             total += self._ends[last] - self._ends[first - 1] + len(heading) + _FENCE
         return total
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from typing import cast
 
 from nova_core.changes.known import Known
 from nova_core.chat.items import AnyItem, FileEdits, FileLines, Output, Said, Storage
@@ -9,7 +11,7 @@ from nova_core.chat.thread import ChatState
 from nova_core.masking.secrets import PLACEHOLDER
 from nova_core.outbound.gate import Cleared, Gate
 from nova_core.protocol import prompts
-from nova_core.protocol.segments import MAX_BYTES, MAX_LINES, Segment, cut, missing_ranges
+from nova_core.protocol.segments import MAX_BYTES, Segment, cut, missing_ranges
 from nova_core.system.records import sha256
 
 _LAST_WORDS = len(prompts.MASKED) + 40
@@ -143,8 +145,8 @@ class Packer:
         sizes = [(item, weight([piece.part for piece in pieces])) for item, pieces in queue]
         words = sum(size for item, size in sizes if not item.is_transfer)
         most, room = self.storage.settings.config.protocol.max_context_chars, room_in(limit)
-        guessed = sum(size for item, size in sizes if isinstance(item, FileLines) and item.guessed)
-        if guessed:  # It was fitted so that nothing is left over.
+        if any(_guessed_path(item) for item, _ in sizes):
+            # Likely code was fitted so that nothing is left over.
             most = min(most, limit)
             return room_in_last(most) - sum(size for _, size in sizes) - reminder_size(words, most)
         # Attached files save a message, so the opening yields up to three quarters of the room.
@@ -154,16 +156,31 @@ class Packer:
     def _with_pieces(
         self, items: list[AnyItem], limit: int
     ) -> Iterator[tuple[AnyItem, list[Piece]]]:
-        """Likely code is many parts of a few files, so each of those is read once."""
-        files: dict[str, Cleared | str] = {}
-        for item in items:
-            if isinstance(item, FileLines) and item.guessed:
-                if item.path not in files:
-                    files[item.path] = item.content(self.storage, self.gate)
-                cleared, size = files[item.path], room_in_last(limit)
-            else:
-                cleared, size = item.content(self.storage, self.gate), self._size(item, limit)
-            yield item, self._pieces(item, cleared, size, limit)
+        for path, group in groupby(items, _guessed_path):
+            if path:
+                yield from self._likely_parts(cast(list[FileLines], list(group)), limit)
+                continue
+            for item in group:
+                cleared = item.content(self.storage, self.gate)
+                yield item, self._pieces(item, cleared, self._size(item, limit), limit)
+
+    def _likely_parts(
+        self, parts: list[FileLines], limit: int
+    ) -> Iterator[tuple[AnyItem, list[Piece]]]:
+        """Those of one file. They were fitted to one message, so only the first names it."""
+        cleared = parts[0].content(self.storage, self.gate)
+        for part in parts:
+            if isinstance(cleared, str):
+                yield part, [Piece(self.gate.words(cleared))] if part is parts[0] else []
+                continue
+            lines, pieces = cleared.text.count("\n", 0, -1) + 1, []
+            for segment in cut(cleared.text, *part.span, room_in_last(limit), lines):
+                named = part.path if part is parts[0] else ""
+                heading = self.gate.words(prompts.part_heading(named, segment, lines, part.remark))
+                pieces.append(
+                    Piece(cleared.excerpt(segment).below(heading, fence=True), segment, lines)
+                )
+            yield part, pieces
 
     def _size(self, item: AnyItem, limit: int) -> int:
         """A piece that doesn't fit ends a message. Output reads as well in smaller ones."""
@@ -187,9 +204,7 @@ class Packer:
 
     def _cut(self, item: AnyItem, cleared: Cleared, size: int) -> list[Piece]:
         title, words = item.heading, self.gate.words
-        # Likely code was fitted to one message, so nothing need interrupt a range of it.
-        most = size if isinstance(item, FileLines) and item.guessed else MAX_LINES
-        segments = cut(cleared.text, *item.span, size, most)
+        segments = cut(cleared.text, *item.span, size)
         if not title:
             return [Piece(cleared.excerpt(segment)) for segment in segments]
         if not segments:
@@ -198,13 +213,14 @@ class Packer:
             return [Piece(cleared.below(words(f"{title}:"), fence=not item.is_prose))]
         lines, pieces = cleared.text.count("\n", 0, -1) + 1, []
         for index, segment in enumerate(segments, 1):
-            remark = item.remark if isinstance(item, FileLines) and index == 1 else ""
-            heading = words(
-                prompts.segment_heading(title, segment, index, len(segments), lines, remark)
-            )
+            heading = words(prompts.segment_heading(title, segment, index, len(segments), lines))
             part = cleared.excerpt(segment).below(heading, fence=True)
             pieces.append(Piece(part, segment, lines))
         return pieces
+
+
+def _guessed_path(item: AnyItem) -> str:
+    return item.path if isinstance(item, FileLines) and item.guessed else ""
 
 
 def _mark_as_seen(chat: ChatState, item: FileLines, pieces: list[Piece]) -> None:

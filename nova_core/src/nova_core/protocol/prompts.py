@@ -120,15 +120,18 @@ def test_failure(command: str, status: str) -> str:
     )
 
 
-def segment_heading(
-    title: str, segment: Segment, index: int, count: int, lines: int, remark: str = ""
-) -> str:
+def segment_heading(title: str, segment: Segment, index: int, count: int, lines: int) -> str:
     if segment.partial:
         place = f"a piece of line {segment.first}, to be joined with no line break"
     else:
         place = f"lines {segment.first}-{segment.last} of {lines}"
-    number = f"segment {index}/{count}" if count > 1 else ""
-    return f"{title} ({', '.join(filter(None, [number, place, remark]))})"
+    return f"{title} (segment {index}/{count}, {place})" if count > 1 else f"{title} ({place})"
+
+
+def part_heading(path: str, segment: Segment, lines: int, remark: str) -> str:
+    """For likely code. Without a path, it is more of the file above."""
+    place = f"lines {segment.first}-{segment.last}{path and f' of {lines}'}"
+    return f"{f'FILE {path}' if path else 'Same file'} ({place}{remark and f', {remark}'})"
 
 
 def goes_on(function: str) -> str:
