@@ -4,18 +4,18 @@ from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 
 from nova_code.finding.pieces import File, Piece
-from nova_code.finding.ranking import Chances, is_singled_out, reason
+from nova_code.finding.ranking import Chances, is_named, is_singled_out, reason
 from nova_core.api import Excerpt
 
-HEADING = 50
-"""About what Nova puts around an excerpt, besides its path."""
+HEADING = 45
+"""About what Nova puts around an excerpt, besides the path above a file's first."""
 _SCRAP = 250
 _OWN_WORDS = 0.3
 """With less of the task's words, a part of a function is a scrap too."""
 _ONE_LINE, _OWN_WORDS_OF_A_LINE = 100, 0.7
-_NO_SCRAP = 0.1
+_NO_SCRAP = 0.06
 """With this chance, a piece goes however small it is."""
-_CODE_FOR_IMPORTS, _ROOM_FOR_IMPORTS = 3, 20
+_CODE_FOR_IMPORTS, _ROOM_FOR_IMPORTS = 2, 14
 """Imports need so many times as much of their file's code, or the best match's of the room."""
 _MOST_FOR_IMPORTS = 0.1
 _FUSS = 400
@@ -36,12 +36,14 @@ class Filling:
     folding: bool = True
     excerpts: list[Excerpt] = field(default_factory=list)
     taken: set[Piece] = field(default_factory=set)
+    files: set[File] = field(default_factory=set)
 
     def cost(self, piece: Piece) -> int:
         """A piece that touches another needs no heading, and one between two saves a heading."""
         joins = sum(x in self.taken for x in piece.beside)
         size = piece.size if self.folding else len(piece.text)
-        return size + 2 + (1 - joins) * (HEADING + len(piece.file.path))
+        path = "" if piece.file in self.files else piece.file.path
+        return size + 2 + (1 - joins) * HEADING + len(path)
 
     def take(self, piece: Piece, label: str, leaving: int = 0) -> bool:
         """Add a piece if it fits, with so many characters to spare."""
@@ -51,6 +53,7 @@ class Filling:
             return False
         self.room -= cost
         self.taken.add(piece)
+        self.files.add(piece.file)
         file, first, last = piece.file, piece.first, piece.end
         folds = tuple(x for x in file.comments.folds if self.folding and first <= x[0] <= last)
         self.excerpts.append(
@@ -135,7 +138,7 @@ class Candidates:
             is_earned = code > piece.size * _CODE_FOR_IMPORTS or (is_best and is_cheap)
             return not is_earned or piece.size > self._whole_room * _MOST_FOR_IMPORTS
         is_likely = is_singled_out(piece) or self._chances[piece] >= _NO_SCRAP
-        if is_likely or not taken.isdisjoint(piece.beside):
+        if is_likely or is_named(file) or not taken.isdisjoint(piece.beside):
             return False
         if piece.function:
             return len(piece.code) < _SCRAP or piece.evidence.get("words", 0) < _OWN_WORDS

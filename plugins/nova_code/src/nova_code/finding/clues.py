@@ -8,6 +8,7 @@ from itertools import islice
 from nova_code.finding.glossary import in_english
 from nova_code.finding.literals import as_key, phrases, strings, without_values
 from nova_code.finding.places import Place, places
+from nova_code.finding.roles import module_name
 from nova_code.finding.words import UNSPACED, WORD, common_terms, terms, terms_of
 
 _MOST_CHARACTERS = 40_000
@@ -15,6 +16,7 @@ _MOST_TERMS = 400
 _MOST_QUOTES = 60
 _MOST_PHRASES = 1500
 _COMMON = 0.3
+_FEW_NAMES = 3
 _HIDDEN = re.compile(r"<!--.{0,2000}?-->|!\[[^\]\n]*\]\([^)\n]*\)|<img [^>]*>", re.DOTALL)
 # Of a link only the last name says anything.
 _LINK = re.compile(r"https?://[^\s/]++(?:[^\s)]*[/#])?")
@@ -25,6 +27,8 @@ _FORM = re.compile(
     r"|[-* ]*(?:OS|Browser|Platform|[\w. ]{0,20}[Vv]ersion)\b[^:\n]{0,20}:.{0,60}) *(?=\n|$)"
 )
 _CALLED = re.compile(r"\b[^\W\d]\w++(?=!?\(|! ?\{|<\w)")
+_SET_OFF = re.compile(r"(?<!`)`([^\W\d]\w++)`")
+_QUALIFIER = re.compile(r"\b\w++(?=(?:\.|::|#|->)\w)")
 _LOOKS_LIKE_CODE = re.compile(r"(?<=[`.:@#])[^\W\d]\w+|\b[^\W\d]\w++(?=[!`]|\.\w|::)")
 # What an example defines for itself is seldom the project's.
 _OWN = re.compile(r"\b(?:class|struct|let|var|const|auto|val) (?:mut )?(\w+)")
@@ -52,6 +56,8 @@ class Clues:
     """Words that may be a definition's name, each with how sure that is."""
     members: set[str]
     """Pairs such as `Basket.total`, however the task joins them."""
+    qualifiers: set[str]
+    """Names that only ever stand before a member, such as `Basket` there."""
     quotes: list[str]
     """Text that may stand in the code, such as an error message or a pasted line."""
     keys: dict[str, float]
@@ -69,7 +75,11 @@ def clues(task: str, paths: list[str]) -> Clues:
         task = f"{task[: _MOST_CHARACTERS // 2]}\n{task[-_MOST_CHARACTERS // 2 :]}"
     task = _HIDDEN.sub(" ", task.replace("\r\n", "\n")).strip()
     spaced = UNSPACED.sub(r" \g<0> ", task)
+    found = places(_RAISED.sub(r"\1", spaced), paths)
     text = _LINK.sub(" ", _FORM.sub("", spaced))
+    for path in {place.path for place in found}:
+        # It leads to its file. As words, its folders would lead to every file beside that.
+        text = text.replace(path, module_name(path))
     prose, first_line = _FRAME.sub("", text), text.partition("\n")[0][:300]
     title = set(terms(f"{first_line} {in_english(first_line)}"))
     english = in_english(prose)
@@ -95,12 +105,13 @@ def clues(task: str, paths: list[str]) -> Clues:
         title.intersection(kept),
         names,
         {f"{a}.{b}" for a, b in re.findall(r"\b(\w++)(?=(?:\.|::|#|->)(\w+))", text)},
+        set(_QUALIFIER.findall(prose)) - set(WORD.findall(_QUALIFIER.sub("", prose))),
         _quotes(task),
         _keys(prose, first_line, names),
         {x.strip("-.") for x in re.findall(r"[\w./-]+", prose)},
         set(OPTION.findall(prose)),
         _phrases(prose),
-        places(_RAISED.sub(r"\1", spaced), paths),
+        found,
     )
 
 
@@ -117,20 +128,22 @@ def _compounds(text: str) -> set[str]:
 
 
 def _names(text: str, title: str) -> dict[str, float]:
-    called, marked = set(_CALLED.findall(text)), set(_LOOKS_LIKE_CODE.findall(text))
-    in_title, own, names = set(WORD.findall(title)), set(_OWN.findall(text)), {}
+    called = {*_CALLED.findall(text), *_SET_OFF.findall(text)}
+    marked, names = set(_LOOKS_LIKE_CODE.findall(text)), dict[str, float]()
     for word in list(dict.fromkeys(WORD.findall(text)))[:_MOST_TERMS]:
         is_compound = "_" in word or (word[1:] != word[1:].lower() and not word.isupper())
         if is_compound or word in called or word in marked:
-            sureness = 1 if is_compound else 0.9 if word in called else 0.6
-        elif common_terms().issuperset(terms_of(word)):
-            continue
+            names[word] = 1 if is_compound else 0.9 if word in called else 0.6
+        elif not common_terms().issuperset(terms_of(word)):
+            names[word] = 0.3 if word.istitle() else 0.1
+    in_title, own = set(WORD.findall(title)), set(_OWN.findall(text))
+    # A report's examples are full of names. Who gives only one or two means them, wherever.
+    are_few = sum(sureness > 0.5 for sureness in names.values()) <= _FEW_NAMES
+    for word in names.keys() - in_title:
+        if word == "main" and not are_few:  # Nearly every example has one.
+            del names[word]
         else:
-            sureness = 0.3 if word.istitle() else 0.1
-        if word in in_title:
-            names[word] = sureness
-        elif word != "main":  # Nearly every example has one.
-            names[word] = sureness * (0.15 if word in own else 0.5)
+            names[word] *= 0.15 if word in own else 1 if are_few and names[word] > 0.5 else 0.5
     return names
 
 

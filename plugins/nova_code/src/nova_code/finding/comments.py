@@ -16,7 +16,7 @@ _HASHED = re.compile(r"^[ \t]*+(#|--|//).*(?:\n[ \t]*+\1.*)*+", re.MULTILINE)
 _WITH_BLOCKS = (".cu", ".dart", ".groovy", ".kt", ".kts", ".l", ".m", ".scala", ".swift", ".y")
 _MARKS = " \t/*#!`\"'{}"
 _KEPT_ABOVE, _KEPT_BELOW = 3, 2
-_FEWEST_FOLDED, _SHORTEST_FOLD = 5, 400
+_FEWEST_FOLDED, _SHORTEST_FOLD = 4, 300
 
 
 class Comments:

@@ -8,13 +8,14 @@ from functools import cached_property, lru_cache
 from posixpath import basename, dirname, splitext
 
 from nova_code.finding.index import Index, defining, saying
-from nova_code.finding.links import best, calls
+from nova_code.finding.links import best
 from nova_code.finding.literals import phrases
+from nova_code.finding.measures import rarity, scaled
 from nova_code.finding.outlines import CASE
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.ranking import Chances, as_chances
 from nova_code.finding.roles import family, is_code, is_test
-from nova_code.finding.shortlist import Shortlist, rarity, scaled
+from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import terms_of
 
 # A point makes a file e times as likely to be the one that a fix extends.
@@ -146,7 +147,7 @@ def exercised(tests: list[File], index: Index, main: set[str]) -> dict[str, tupl
     found: dict[str, tuple[float, str]] = {}
     for case, chance in best(as_chances(cases), 3).items():
         weight = 1 if "pointed at" in case.evidence else math.sqrt(chance)
-        for name in calls(case):
+        for name in case.calls:
             if 0 < (rivals := len(main.intersection(index.having(defining(name))))) <= _MOST_RIVALS:
                 share = weight / math.sqrt(rivals), case.own_name or basename(case.file.path)
                 found[name] = max(found.get(name, share), share)
@@ -183,7 +184,7 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece,
 
 def _is_a_case(piece: Piece) -> bool:
     """Set-up and helpers show nothing to imitate."""
-    return any(x.kind == CASE for x in piece.definitions) or bool(_CASE.search(piece.code))
+    return bool(_CASE.search(piece.code)) or any(x.kind == CASE for x in piece.definitions)
 
 
 def asserts_the_fault(case: Piece) -> bool:

@@ -8,20 +8,17 @@ from itertools import chain
 
 from nova_code.finding.clues import OPTION, Clues
 from nova_code.finding.literals import as_key, strings
+from nova_code.finding.measures import rarity, saturated, scaled
 from nova_code.finding.messages import note_emitters, note_holders
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
 from nova_code.finding.roles import is_generated, is_test
-from nova_code.finding.shortlist import Shortlist, rarity, saturated, scaled
+from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import WORD, terms_of
 
 _USUAL_WORDS = 70
 _KEYS_OF_A_TABLE = 5
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
-_FILE_REASONS = {
-    "path": "its path has the task's words",
-    "file named": "the task points at its file",
-}
 
 
 def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
@@ -35,12 +32,7 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
     _names(pieces, clues, shortlist)
     _options([piece for piece in pieces if piece.is_test], clues)
     for file in files:
-        of_file = {kind: x[file.path] for kind, x in shortlist.evidence.items() if file.path in x}
-        of_file |= shortlist.standing(file.path)
-        of_file["aside"] = of_file["aside"] or is_generated(file.text)
-        for piece in file.pieces:
-            piece.evidence |= of_file
-            piece.reasons |= _FILE_REASONS
+        file.evidence = file.evidence or shortlist.of_file(file.path, is_generated(file.text))
         for place in clues.places:
             if place.path == file.path:
                 _place(file, place)
@@ -51,8 +43,7 @@ def _count(pieces: list[Piece], clues: Clues) -> None:
     found = {x: [*x.words, *x.name.split("."), *x.comment_words] for x in pieces}
     asked = set(clues.terms)
     known = set[str]().union(*found.values())
-    telling = (word for word in known if not asked.isdisjoint(terms_of(word)))
-    wanted = {word: asked.intersection(terms_of(word)) for word in telling}
+    wanted = {word: shared for word in known if (shared := asked.intersection(terms_of(word)))}
     for piece, words in found.items():
         piece.terms = {}
         for term in chain.from_iterable(filter(None, map(wanted.get, words))):
@@ -94,21 +85,25 @@ def _name_worth(name: str, worth: dict[str, float]) -> float:
 def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     """A name leads to its definition, a class's to its constructor, and a rare one to its uses."""
     shares = {name: shortlist.share(name) for name in clues.names}
+    meant = shares.keys() - clues.qualifiers
     namesakes = Counter((x.file, x.own_name) for x in pieces if x.opens)
     sure = {name for name, sureness in clues.names.items() if sureness >= 0.3}
     uses = {piece: sure.intersection(piece.words) for piece in pieces}
     users = Counter(name for names in uses.values() for name in names)
     for piece in pieces:
         *holders, own = piece.name.split(".")
-        for name in filter(shares.__contains__, [own, *(x for x in piece.values if x in sure)]):
+        for name in filter(meant.__contains__, [own, *(x for x in piece.defines if x in sure)]):
             share = shares[name] / math.sqrt(namesakes[piece.file, name] or 1)
             piece.note("named", share, f"the task names {name}")
-            piece.note("called", clues.names[name] * (name in sure), f"the task names {name}")
+            if name in sure and clues.names[name] > piece.evidence.get("called", 0):
+                piece.called = name
+                piece.note("called", clues.names[name], f"the task names {name}")
+        for name in (piece.name, *piece.inner):
+            if (member := ".".join(name.split(".")[-2:])) in clues.members:
+                piece.note("named", 1.2, f"the task names {member}")
         for holder in filter(shares.__contains__, holders):
             piece.note("holder named", shares[holder], f"part of {holder}, which the task names")
-            if f"{holder}.{own}" in clues.members:
-                piece.note("named", 1.2, f"the task names {holder}.{own}")
-            if own in _CONSTRUCTORS and holder == holders[-1]:
+            if own in _CONSTRUCTORS and holder == holders[-1] and holder in meant:
                 piece.note("named", shares[holder], f"the task names {holder}")
         if used := {name: clues.names[name] / math.sqrt(users[name]) for name in uses[piece]}:
             best = max(sorted(used), key=used.__getitem__)

@@ -35,13 +35,19 @@ _COUNTS = (1, 2, 3, 5, 8, 14, 28, 60)
 _LEVELS = [min(range(8), key=lambda level: abs(_COUNTS[level] - n)) for n in range(61)]
 _DEFINED = re.compile(
     rf"\n[ \t]*+(?:(?:[\w()]++ ){{0,4}}?(?:{KEYWORDS}|const|record) (?:\([^)\n]*+\) )?(\w+)"
-    r"|(?:[\w<>\[\],.?*&:]++ ++)*+[*&]?(\w+)\([^;\n]*[{,]\n)"
+    r"|(?!(?:return|throw|raise|new|await|yield|assert|if|else) )"
+    r"([\w<>\[\],.?*&:]++ ++)*+[*&]?(\w+)\((?:[^;\n]*[{,]|(?(2)|(?!)))(?=\n))"
 )
 
 
 def defining(name: str) -> str:
     """The term of the files that seem to define `name`."""
     return f"={name}"
+
+
+def naming(term: str) -> str:
+    """The term of the files that seem to define a name of which `term` is a part."""
+    return f"~{term}"
 
 
 def keyed(key: str) -> str:
@@ -149,7 +155,7 @@ def _stamp(path: str, status: os.stat_result) -> tuple[int, int]:
 
 def _hash(term: str) -> int:
     """Each kind of term has numbers of its own, so that the many words are not taken for others."""
-    return crc32(term.encode(errors="replace")) >> 8 | ("='\"".find(term[:1]) + 1) << 24
+    return crc32(term.encode(errors="replace")) >> 8 | ("='\"~".find(term[:1]) + 1) << 24
 
 
 @lru_cache(maxsize=100_000)
@@ -172,7 +178,9 @@ def _counts(path: str, text: str) -> dict[int, int]:
         for number in _hashes(word):
             counts[number] = counts.get(number, 0) + count
     if is_code(path):
-        counts.update((_hash(defining(a or b)), 1) for a, b in _DEFINED.findall("\n" + text))
+        names = {a or b for a, _, b in _DEFINED.findall("\n" + text)}
+        counts.update((_hash(defining(name)), 1) for name in names)
+        counts.update(Counter(_hash(naming(x)) for name in names for x in terms_of(name)))
     if is_code(path) or is_test(path):
         counts.update((number, 1) for each in strings(text) for number in _string_hashes(each))
     return counts

@@ -11,11 +11,12 @@ from nova_code.finding.evidence import gather
 from nova_code.finding.index import Index, defining
 from nova_code.finding.messages import named_messages
 from nova_code.finding.pieces import File, Piece
+from nova_code.finding.reaching import note_reached
 from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import terms_of
 from nova_core.api import Excerpt
 
-_FILES_READ, _BYTES_READ = 14, 550_000
+_FILES_READ, _BYTES_READ = 14, 350_000
 _LINKED_FILES_READ, _LINKED_BYTES_READ = 4, 150_000
 _TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.03
 _CASES, _SOURCES = 3, 4
@@ -23,7 +24,7 @@ _FOR_A_CASE = 0.5
 """How much its nearest case counts for a test file, beside the logarithm of its chance."""
 _ONE_CASE, _SHARE_OF_TESTS, _MOST_OF_TESTS = 400, 20, 4000
 _FOR_A_TESTS_IMPORTS = 14
-_BEFORE_TESTS = 0.2 / 1000
+_BEFORE_TESTS = 0.1 / 1000
 """Code with this chance for its characters comes before the tests."""
 _LEAST_PROMISE = 0.004 / 1000
 """Below this, code is only noise."""
@@ -90,29 +91,27 @@ class Inquiry:
         index, main = self._index, self._shortlist.main
         self._open(within(self._shortlist.best()[:_FILES_READ], index, _BYTES_READ))
         self._open(self._tests.matching_words()[:1])
-        gather([*self._files.values()], self._clues, self._shortlist)
-        exercised = covering.exercised([*self._files.values()], index, main)
+        files = self._gathered()
+        exercised = covering.exercised(files, index, main)
+        _note_tested(files, exercised)
         strongest = sorted(exercised, key=lambda name: -exercised[name][0])
         tested = (x for name in strongest for x in index.having(defining(name)) if x in main)
-        linked = links.further_files(self._weighed(exercised), index, main)
-        named = named_messages([*self._files.values()], self._clues, self._shortlist)
+        linked = links.further_files(ranking.chances(files), index, main)
+        named = named_messages(files, self._clues, self._shortlist)
         emitting = (x for name, _ in named for x in index.having(terms_of(name)[-1]) if x in main)
         for paths in (linked, [*dict.fromkeys(tested)][:2], [*dict.fromkeys(emitting)]):
             unread = [path for path in paths if path not in self._files][:_LINKED_FILES_READ]
             self._open(within(unread, index, _LINKED_BYTES_READ))
-        gather([*self._files.values()], self._clues, self._shortlist)
-        return self._weighed(exercised)
+        files = self._gathered()
+        _note_tested(files, exercised)
+        note_reached(files)
+        return ranking.chances(files)
 
-    def _weighed(self, exercised: dict[str, tuple[float, str]]) -> ranking.Chances:
-        pieces = [piece for file in self._files.values() for piece in file.pieces]
-        for piece in (x for x in pieces if x.own_name in exercised):
-            share, case = exercised[piece.own_name]
-            piece.note("tested", share, f"called by {case}, a test that matches the task")
-        for file in self._files.values():
-            vouched = self._tests.vouching(file.path)
-            for piece in file.pieces:
-                piece.note("its test", vouched)
-        return ranking.chances(pieces)
+    def _gathered(self) -> list[File]:
+        gather(files := [*self._files.values()], self._clues, self._shortlist)
+        for file in files:
+            file.evidence["its test"] = self._tests.vouching(file.path)
+        return files
 
     def _open(self, paths: list[str]) -> list[File]:
         """Gives those that were not open yet."""
@@ -154,6 +153,12 @@ class Inquiry:
         for turn in range(_CASES):
             for path in paths:
                 yield from ((case, "the test to extend") for case in cases[path][turn : turn + 1])
+
+
+def _note_tested(files: list[File], exercised: dict[str, tuple[float, str]]) -> None:
+    for piece in (x for file in files for x in file.pieces if x.own_name in exercised):
+        share, case = exercised[piece.own_name]
+        piece.note("tested", share, f"called by {case}, a test that matches the task")
 
 
 def _take_tests(filling: Filling, cases: list[tuple[Piece, str]], share: int, top: int) -> None:

@@ -1,7 +1,6 @@
 """From likely pieces to those that a change of theirs draws in: neighbours, callees, callers."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from heapq import nlargest
@@ -11,26 +10,25 @@ from posixpath import basename, dirname, splitext
 from nova_code.finding.index import Index, defining
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.ranking import Chances
+from nova_code.finding.roles import is_declarations
 from nova_code.finding.words import WORD, terms_of
 
-_CALLED = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
-_DECLARATIONS = (".h", ".hpp", ".d.ts", ".pyi")
 _MOST_RIVALS, _MOST_KIN = 6, 8
 _WRAPPER, _HANDOVERS = 350, 4
 _UNLIKE = 0.25
 """The weight that stays with a piece, so that faint likenesses get little."""
 _SEEDS = 40
-_SEEDS_FOR_FILES = 6
+_SEEDS_FOR_FILES, _WORTH_READING = 6, 0.05
 # How much of a piece's chance each kind of link passes on, among those that it reaches.
 SHARES = {
-    "callee": 0.2,
-    "wrapped": 0.5,
+    "callee": 0.3,
+    "wrapped": 0.8,
     "caller": 0.1,
     "declared": 0.15,
     "sibling": 0.25,
     "kin": 0.25,
     "near": 0.6,
-    "imports": 0.15,
+    "imports": 0.3,
 }
 # A change at the edge of a definition, or a new one beside it, needs the neighbour.
 _ABOVE, _BELOW = 0.2, 0.3
@@ -47,15 +45,12 @@ def further_files(chances: Chances, index: Index, main: set[str]) -> list[str]:
     """The files that define what the best pieces call, or that use them, likeliest first."""
     scores: dict[str, float] = defaultdict(float)
     for seed, chance in best(chances, _SEEDS_FOR_FILES).items():
-        for term in (*map(defining, calls(seed)), *terms_of(seed.own_name)[-1:]):
+        for term in (*map(defining, seed.calls), *terms_of(seed.own_name)[-1:]):
             paths = main.intersection(index.having(term))
             for path in paths if len(paths) <= _MOST_RIVALS else ():
-                scores[path] += chance * _nearness(seed.file, path) / len(paths)
-    return sorted(scores, key=lambda path: (-scores[path], path))
-
-
-def calls(piece: Piece) -> list[str]:
-    return list(dict.fromkeys(a or b for a, b in _CALLED.findall(piece.code)))
+                scores[path] += chance * nearness(seed.file, path) / len(paths)
+    likely = (path for path in scores if scores[path] >= _WORTH_READING)
+    return sorted(likely, key=lambda path: (-scores[path], path))
 
 
 class Links:
@@ -65,7 +60,7 @@ class Links:
         self._using: dict[str, list[Piece]] = defaultdict(list)
         names = {seed.own_name for seed in best(chances, _SEEDS)}
         for piece in chances:
-            for name in _defined_by(piece):
+            for name in piece.defines:
                 self._defining[name].append(piece)
             for name in names.intersection(piece.words):
                 self._using[name].append(piece)
@@ -83,15 +78,15 @@ class Links:
     def _by_name(self, seed: Piece) -> Iterator[Link]:
         name, where = seed.own_name, _called(seed)
         constants = (word for word in seed.words if word.isupper() or "_" in word)
-        used = [word for word in dict.fromkeys([*calls(seed), *constants]) if word != name]
+        used = [word for word in dict.fromkeys([*seed.calls, *constants]) if word != name]
         yield "callee", f"used by {where}", self._definitions(seed, used)
         if seed.opens and len(seed.code) < _WRAPPER:
             yield "wrapped", f"does the work of {where}", self._behind(seed)
         callers = [x for x in self._using.get(name, ()) if x.own_name != name]
         yield "caller", f"uses {name}", {x: self._weight(x) for x in callers}
-        if seed.opens and not seed.file.path.endswith(_DECLARATIONS):
-            apart = (x for x in self._using.get(name, ()) if x.file.path.endswith(_DECLARATIONS))
-            near = {x: _nearness(seed.file, x.file.path) for x in apart if not x.function}
+        if seed.opens and not is_declarations(seed.file.path):
+            apart = (x for x in self._using.get(name, ()) if is_declarations(x.file.path))
+            near = {x: nearness(seed.file, x.file.path) for x in apart if not x.function}
             yield "declared", f"declares {name}", near
         yield "sibling", f"much like {where}", self._siblings(seed)
         yield "kin", f"has names in common with {where}", self._kin(seed)
@@ -105,7 +100,7 @@ class Links:
 
     def _definitions(self, user: Piece, names: list[str], most: float = math.inf) -> Chances:
         return {
-            piece: _nearness(user.file, piece.file.path) / len(rivals) * self._weight(piece)
+            piece: nearness(user.file, piece.file.path) / len(rivals) * self._weight(piece)
             for rivals in (self._defining.get(name, []) for name in names)
             if len(rivals) <= most
             for piece in rivals
@@ -132,7 +127,7 @@ class Links:
         """A short function only hands over, perhaps through several more."""
         found, latest = {wrapper: 0.0}, [wrapper]
         for _ in range(_HANDOVERS):
-            steps = (self._definitions(x, calls(x), _MOST_RIVALS) for x in latest)
+            steps = (self._definitions(x, x.calls, _MOST_RIVALS) for x in latest)
             reached = {x: weight for step in steps for x, weight in step.items() if x not in found}
             found |= reached
             latest = list(best(reached, _MOST_RIVALS))
@@ -159,11 +154,7 @@ def _called(piece: Piece) -> str:
     return piece.name or basename(piece.file.path)
 
 
-def _defined_by(piece: Piece) -> list[str]:
-    return [piece.own_name] if piece.opens or piece.function else piece.values
-
-
-def _nearness(file: File, path: str) -> float:
+def nearness(file: File, path: str) -> float:
     """Languages spell imports in many ways, but all name the file or its folder."""
     if path == file.path:
         return 1

@@ -17,7 +17,7 @@ _NO_ACCIDENT = 25
 """So many characters of a message are not in a task by chance."""
 _WORTH_FOLLOWING = 0.3
 _MOST_EMITTING = 6
-_INHERITED = ("words", "title", "file words")
+_INHERITED = ("words", "title")
 
 
 def note_holders(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
@@ -49,6 +49,8 @@ def note_emitters(files: list[File], clues: Clues, shortlist: Shortlist) -> None
             user.note("says", share, f"uses {name}, a message that the task quotes")
             for kind in _INHERITED:
                 user.note(kind, share * holder.evidence.get(kind, 0), user.reasons["says"])
+            words = share * holder.file.evidence.get("file words", 0)
+            user.file.evidence["file words"] = max(user.file.evidence.get("file words", 0), words)
 
 
 def named_messages(

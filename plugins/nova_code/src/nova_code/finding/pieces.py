@@ -18,6 +18,8 @@ _LONGEST_DEFINITION = 3000
 _SMALL_CLASS = 1200
 _BLOCK = 1500
 _TINY = 150
+_FOLD = 60
+"""The room for the heading that stands in place of folded lines."""
 _IMPORT = re.compile(
     r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package"
     r"|extern crate|require\w*|# *include)\b"
@@ -27,6 +29,7 @@ _GOES_ON = re.compile(r"\s*([{})\].?:|&]|(else|elif|except|finally|catch|end|fi|
 _NEXT_PART = re.compile(r"\s*(\.\w+\(|(\} *)?(else|elif|except|finally|catch)\b)")
 _ENDS = (";", "}", ")", ",", "{", ":")
 _INLINE_TESTS = re.compile(r"#(?<!.#)\[cfg\(test\)\]\s*mod \w+ \{")
+_CALLED = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
 _BRANCHES = frozenset({"if", "case", "match", "while", "catch", "except"})
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")
 # What stands around a licence is no code.
@@ -50,6 +53,8 @@ class Piece:
     """How often it has each of the task's terms, once they are counted."""
     evidence: dict[str, float] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
+    called: str = ""
+    """The name of the task that it defines."""
 
     def __post_init__(self) -> None:
         file = self.file
@@ -67,13 +72,26 @@ class Piece:
         return [word for word in dict.fromkeys(self.words) if len(terms_of(word)) > 1]
 
     @cached_property
-    def values(self) -> list[str]:
-        """The names of what it defines, if it lies between definitions of any size."""
-        if self.opens or self.function:
+    def calls(self) -> list[str]:
+        """With the types that it names."""
+        return list(dict.fromkeys(a or b for a, b in _CALLED.findall(self.code)))
+
+    @cached_property
+    def inner(self) -> list[str]:
+        """The full names of the definitions within it, such as a short class's methods."""
+        if self.function:
             return []
         found = self.file.definitions
         start, end = (bisect(found, n, key=lambda x: x.first) for n in (self.first - 1, self.last))
-        return [value.name.rpartition(".")[2] for value in found[start:end]]
+        if start < end and self.opens and _is_function(found[start]):
+            return []
+        return [each.name for each in found[start:end] if each.name != self.name]
+
+    @cached_property
+    def defines(self) -> list[str]:
+        """The bare names that lead to it."""
+        names = [self.name] * bool(self.opens or self.function) + self.inner
+        return list(dict.fromkeys(name.rpartition(".")[2] for name in names))
 
     @property
     def definitions(self) -> Iterator[Definition]:
@@ -96,15 +114,12 @@ class Piece:
         return strings(self.code)
 
     @cached_property
-    def shape(self) -> dict[str, float]:
-        """What speaks for or against it before any task."""
+    def fault_prone(self) -> float:
+        """In points, before any task: a fault is likelier in code that is long and branches."""
         prose = len(self.text) - len(self.code) + sum(len(x) for x in self.strings if " " in x)
-        return {
-            "size": math.log(1 + len(self.words) / 10),
-            "branches": math.log1p(sum(map(_BRANCHES.__contains__, self.words))),
-            "prose": prose / len(self.text),
-            "top level": not self.name,
-        }
+        length = math.log1p(len(self.words) / 10)
+        branches = math.log1p(sum(map(_BRANCHES.__contains__, self.words)))
+        return 0.6 * length + 0.25 * branches - 0.8 * prose / len(self.text) + 0.7 * (not self.name)
 
     @cached_property
     def within(self) -> str:
@@ -136,6 +151,8 @@ class Piece:
 class File:
     def __init__(self, path: str, text: str, definitions: list[Definition], is_test: bool) -> None:
         self.path, self.text = path, text
+        self.evidence: dict[str, float] = {}
+        """What speaks for the whole file."""
         self.lines = text.removesuffix("\n").split("\n")
         self.comments = Comments(path, text, self.lines)
         quiet = self.comments.lines
@@ -143,7 +160,7 @@ class File:
         """The lines, with those of comments empty."""
         sizes = [len(line) + 1 for line in self.lines]
         for first, last in self.comments.folds:
-            sizes[first - 1 : last] = [len(path) + 70] + [0] * (last - first)
+            sizes[first - 1 : last] = [_FOLD] + [0] * (last - first)
         self._ends = [0, *accumulate(sizes)]
         inline = _INLINE_TESTS.search(text)
         start = text.count("\n", 0, inline.start()) + 1 if inline else len(self.lines) + 1

@@ -5,18 +5,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from posixpath import splitext
 
-from nova_code.finding.roles import is_code
+from nova_code.finding.roles import is_code, is_main_code
 
 _PATH = re.compile(
-    r"(?<![\w./-])([\w./-]*+)(?<=\w)"
+    r"(?<![\w./-])([\w./-]*\w)"
     r"""(?:(?:["']?,? (?:on |at )?li[gn]n?e |:line |:|\(|#L|\?t=\d+:)(\d{1,7})|((?:::\w+)+))?"""
 )
 # Python, pytest and Ruby name the function after the place. The others name it before.
 _FUNCTION_AFTER = re.compile(r"[:,]? ?in [`']?(?:[\w:]+[#.])?(\w+)")
 _FUNCTION_BEFORE = re.compile(r"\bat (?:async |new )?[\w$.<>/:]*?(\w+)(?: \[as \w+\])? ?\(")
+_FUNCTION_IN = re.compile(r"(\w+)(?:\(\))?`?(?: function| method)? (?:in|of|from) `?$")
+_CALLED_A_MODULE = re.compile(
+    r"(?i)\b([\w-]{2,60}+)`? (?:module|plugin|component|script)\b|\bmodule `?([\w-]++)(?![./])"
+)
+_IMPORTED_OR_LINKED = re.compile(r"""(?:(?:include|import|from|require) ?\(?[<"']@?|https?:)$""")
 _QUALIFIED = re.compile(r"(?<![\w./])\w++(?:(?:\.|::|/)\w++)+")
 _INDEXES = ("/__init__", "/index", "/mod")
 _MOST_ALIKE = 4
+_ELSEWHERE, _IN_PASSING = 0.35, 0.7
 
 
 @dataclass(frozen=True)
@@ -68,17 +74,25 @@ def _files(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place
                 # Java gives a bare file name, and its folders as the method's package.
                 written = "/".join([*caller[0].lower().split(".")[:-2], written]).replace(" ", "/")
             named = _FUNCTION_AFTER.match(line, match.end()) or caller
+            named = named or _FUNCTION_IN.search(before[-80:])
             function = named[1] if named else (match[3] or "").rpartition(":")[2]
-            fitting, _ = _fitting(written, files)
+            fitting, shared = _fitting(written, files)
             line_number = int(match[2] or 0)
             if not fitting and written.endswith(".js"):  # Compiled, so its lines are not ours.
                 fitting, line_number = _fitting(written[:-3], files)[0], 0
             for path in fitting:
-                yield Place(path, 1 / len(fitting), line_number, function)
+                # In another folder, it is more likely the reporter's own `index.html`.
+                is_elsewhere = shared == 1 and "/" in written.lstrip("./") and "/" in path
+                in_passing = not line_number and _IMPORTED_OR_LINKED.search(before[-20:])
+                weight = _ELSEWHERE if is_elsewhere else _IN_PASSING if in_passing else 1
+                yield Place(path, weight / len(fitting), line_number, function)
 
 
 def _modules(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place]:
-    """Names such as `shop.basket.Basket.total` and `shop::basket::tests::sums`."""
+    """Such as "the basket module", `shop.basket.Basket.total` and `shop::basket::tests::sums`."""
+    for name in dict.fromkeys(a or b for a, b in _CALLED_A_MODULE.findall(text)):
+        fitting = [path for path in _fitting(name.lower(), files)[0] if is_main_code(path)]
+        yield from (Place(path, 0.8 / len(fitting)) for path in fitting)
     for name in dict.fromkeys(_QUALIFIED.findall(text)):
         parts = re.split(r"\.|::|/", name)[-12:]
         for end in range(len(parts), 0, -1):

@@ -5,56 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from nova_code.finding.pieces import Piece
+from nova_code.finding.pieces import File, Piece
+from nova_code.finding.weights import TITLE_ALONE, WHOLE_TASK, scored
 
 Key = TypeVar("Key")
 Chances = dict[Piece, float]
 
-# A point makes a piece e times as likely to need the change.
-WEIGHTS = {
-    "pointed at": 2.5,
-    "named": 1.3,
-    "holder named": 1.5,
-    "uses": 1.0,
-    "says": 1.0,
-    "quoted": 1.0,
-    "key": 0.6,
-    "listed": 1.0,
-    "tested": 0.8,
-    "words": 3.0,
-    "title": 2.0,
-    "name words": 0.8,
-    "holder words": 0.7,
-    "file named": 1.2,
-    "file words": 1.5,
-    "file keys": 0.6,
-    "its test": 0.6,
-    "path": 1.5,
-    # Before any task, a fault is likelier in code that is long, branches, and lies near the top.
-    "size": 0.5,
-    "branches": 0.3,
-    "prose": -0.8,
-    "top level": 0.5,
-    "depth": -1.2,
-    "foreign": -1.5,
-    "aside": -4.0,
-}
+_TITLE_SHARE = 0.33
+"""The first line says what is wrong, and logs below may drown that: so it is also read alone."""
 # Each way of singling code out keeps a share of its own, however much speaks for other code.
 _SIGNS = (("pointed at",), ("named",), ("says", "quoted"), ("key", "listed"))
 _DIRECT = tuple(kind for kinds in _SIGNS for kind in kinds)
-_DIRECT_SHARE = 0.2
+_DIRECT_SHARE = 0.3
 _AMONG_NAMES = 3
 """Of a name's definitions, the task means the one beside its other names."""
-_MOST_TELLING = (
-    *_DIRECT,
-    "called",
-    "tested",
-    "holder named",
-    "words",
-    "uses",
-    "file named",
-    "path",
-)
+_MOST_TELLING = (*_DIRECT, "called", "tested", "holder named", "words", "uses", "reached")
+_SURELY_MEANT = 0.8
 _CERTAIN, _STRONG, _FAINT = 0.9, 0.4, 0.25
 _FIRST, _LEADERS = 5, 20
 
@@ -66,14 +32,15 @@ def as_chances(scores: Mapping[Key, float]) -> dict[Key, float]:
     return {key: each / total for key, each in odds.items()}
 
 
-def chances(pieces: Iterable[Piece]) -> Chances:
+def chances(files: list[File]) -> Chances:
     """Together they come to about 1."""
-    scores = {
-        piece: _score(piece.evidence) + _score(piece.shape)
-        for piece in pieces
-        if not (piece.is_imports or piece.is_test)
+    scores, by_title = scored(files, WHOLE_TASK), as_chances(scored(files, TITLE_ALONE))
+    found = {
+        piece: chance * (1 - _TITLE_SHARE) + by_title[piece] * _TITLE_SHARE
+        for piece, chance in as_chances(scores).items()
     }
-    found = as_chances(scores)
+    for piece, chance in _in_named_files(files, scores):
+        found[piece] += chance
     signed = [piece for piece in scores if not piece.evidence.keys().isdisjoint(_DIRECT)]
     for kinds in _SIGNS:
         direct = {x: sure for x in signed if (sure := _directness(x, kinds)) >= _FAINT}
@@ -86,8 +53,18 @@ def chances(pieces: Iterable[Piece]) -> Chances:
     return {piece: chance / (1 + chance) for piece, chance in found.items()}
 
 
-def _score(evidence: Mapping[str, float]) -> float:
-    return sum([WEIGHTS.get(kind, 0) * strength for kind, strength in evidence.items()])
+def _in_named_files(files: list[File], scores: Chances) -> Iterator[tuple[Piece, float]]:
+    """A file that the task names keeps a share, unless a place in it has that already."""
+    shares = {file: file.evidence.get("file named", 0) ** 2 for file in files}
+    total = max(sum(shares.values()), 1)
+    for file in filter(is_named, files):
+        if not any("pointed at" in piece.evidence for piece in file.pieces):
+            own = as_chances({piece: scores[piece] for piece in file.pieces if piece in scores})
+            yield from ((piece, chance * shares[file] / total) for piece, chance in own.items())
+
+
+def is_named(file: File) -> bool:
+    return file.evidence.get("file named", 0) >= _SURELY_MEANT
 
 
 def leaders(chances: Chances) -> list[Piece]:
@@ -104,8 +81,8 @@ def _by_name(scores: Chances) -> Iterator[tuple[Piece, float]]:
     namesakes: dict[tuple[str, float], Chances] = defaultdict(dict)
     for piece, score in scores.items():
         if "called" in piece.evidence and (sureness := _directness(piece, ["called"])):
-            among_names = _AMONG_NAMES * piece.evidence.get("file defines", 0)
-            namesakes[piece.reasons["called"], sureness**2][piece] = score + among_names
+            among_names = _AMONG_NAMES * piece.file.evidence.get("file defines", 0)
+            namesakes[piece.called, sureness**2][piece] = score + among_names
     total = max(sum(weight for _, weight in namesakes), 1)
     for (_, weight), rivals in namesakes.items():
         yield from ((x, chance * weight / total) for x, chance in as_chances(rivals).items())
@@ -116,8 +93,8 @@ def is_singled_out(piece: Piece) -> bool:
 
 
 def _directness(piece: Piece, kinds: Iterable[str] = _DIRECT) -> float:
-    evidence = piece.evidence
-    if evidence.get("aside") or evidence.get("foreign"):
+    evidence, of_file = piece.evidence, piece.file.evidence
+    if of_file["aside"] or of_file["foreign"]:
         return evidence.get("pointed at", 0) if "pointed at" in kinds else 0
     return max(evidence.get(kind, 0) for kind in kinds)
 
@@ -127,5 +104,8 @@ def reason(piece: Piece) -> str:
     if "link" in piece.reasons:
         return piece.reasons["link"]
     kinds = [kind for kind in _MOST_TELLING if kind in piece.evidence]
-    kind = max(kinds, key=lambda kind: min(piece.evidence[kind], _STRONG), default=None)
-    return piece.reasons[kind] if kind else "in a file that has the task's words"
+    if kinds:
+        return piece.reasons[max(kinds, key=lambda kind: min(piece.evidence[kind], _STRONG))]
+    if "file named" in piece.file.evidence:
+        return "the task points at its file"
+    return "in a file that has the task's words"

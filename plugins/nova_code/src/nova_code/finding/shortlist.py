@@ -2,52 +2,46 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
+from heapq import nlargest
 from posixpath import basename, dirname
-from typing import TypeVar
 
 from nova_code.finding.clues import Clues
-from nova_code.finding.index import Index, defining, keyed, saying
+from nova_code.finding.index import Index, defining, keyed, naming, saying
+from nova_code.finding.measures import rarity, saturated, scaled
 from nova_code.finding.roles import (
     aside_as,
     family,
     is_about_the_project,
+    is_changelog,
     is_code,
+    is_declarations,
     is_main_code,
     is_test,
+    module_name,
 )
 from nova_code.finding.words import WORD, common_terms, terms, terms_of
 
-Key = TypeVar("Key")
-_SURE = 0.5
+_SURE, _RARE = 0.5, 4
 _ANY_TEST_ROOT = re.compile(r"^tests?/|(^|/)(tests|src/test|examples?|bench\w*)/")
-_FEWEST, _FAINTEST = 10, 0.35
+_FEWEST, _FAINTEST = 5, 0.45
+_BY_NAME, _MOST_BY_NAME = 0.6, 2
 _MINORITY = 12
-_MOST_SUBJECTS = 3
+_NO_ACCIDENT = 5
+_MOST_SUBJECTS = _BESIDE = 3
 _WEIGHTS = {
-    "file words": 1,
+    "file words": 0.7,
+    "file title": 0.35,
+    "file names": 0.2,
     "path": 0.4,
-    "file defines": 0.6,
-    "file keys": 0.3,
-    "file says": 0.5,
+    "module": 0.4,
+    "file defines": 0.4,
+    "file keys": 0.25,
+    "file says": 0.4,
     "file named": 1,
 }
-
-
-def rarity(having: int, among: int) -> float:
-    return math.log(1 + (max(among - having, 0) + 0.5) / (having + 0.5))
-
-
-def saturated(count: int, length: float) -> float:
-    """BM25's worth of `count` uses in a text that is `length` times the usual size."""
-    return count * 2.2 / (count + 1.2 * (0.25 + 0.75 * length))
-
-
-def scaled(scores: Mapping[Key, float], best: float | None = None) -> dict[Key, float]:
-    best = best or max(scores.values(), default=0) or 1
-    return {key: min(score / best, 1.2) for key, score in scores.items()}
 
 
 def _summed(shares: Iterable[tuple[Iterable[str], float]]) -> dict[str, float]:
@@ -76,7 +70,8 @@ def _single(clues: Clues) -> set[str]:
 
 
 def _is_test_helper(path: str) -> bool:
-    return is_code(path) and not is_test(basename(path)) and not _ANY_TEST_ROOT.search(path)
+    is_in_tests = is_test(path) and not is_test(basename(path))
+    return is_code(path) and is_in_tests and not _ANY_TEST_ROOT.search(path)
 
 
 class Shortlist:
@@ -103,9 +98,14 @@ class Shortlist:
         self.rarity = {term: self._rarity(counts[term]) for term in clues.terms}
         self.keys = {key: files for key in clues.keys if (files := index.having(keyed(key)))}
         self.phrases = {x: files for x in clues.phrases if (files := index.having(saying(x)))}
+        in_paths = self._in_paths()
+        of_names = {term: index.having(naming(term)) for term in clues.terms}
         self.evidence = {
-            "file words": self._scaled(self._by_words(counts)),
-            "path": self._scaled(self._by_path()),
+            "file words": self._by_words(counts),
+            "file title": self._by_words({term: counts[term] for term in clues.title}),
+            "file names": self._by_words(of_names),
+            "module": self._by_module(),
+            "path": self._by_path(in_paths),
             "file defines": _summed((x, self.share(name)) for name, x in self.definers.items()),
             "file keys": _summed((x, self.key_share(key)) for key, x in self.keys.items()),
             "file says": _summed((x, self.phrase_share(y) / 2) for y, x in self.phrases.items()),
@@ -117,9 +117,7 @@ class Shortlist:
             or any(self.definers[name] for name in clues.names if clues.names[name] >= _SURE)
             or bool(clues.places)
             or sum(map(self.phrase_share, self.phrases)) > 1
-            or not {*terms(" ".join(self.evidence["path"]))}.isdisjoint(
-                _single(clues) - common_terms()
-            )
+            or bool(set[str]().union(*in_paths.values()) & _single(clues) - common_terms())
         )
         """Whether the project has anything of the task but words that any task might have."""
 
@@ -137,15 +135,33 @@ class Shortlist:
         surplus = {*filter(is_test, aside), *[x for x in aside if not is_test(x)][2:]}
         ranked = [path for path in ranked if path not in surplus]
         rest = [x for x in ranked[_FEWEST:] if scores[x] >= _FAINTEST * scores[ranked[0]]]
-        return ranked[:_FEWEST] + rest
+        # Words may speak for other files, but what the task calls by name is read in any case.
+        defining = {x: y for x, y in self.evidence["file defines"].items() if x in self.main}
+        sure = [
+            path
+            for strengths in (named, defining)
+            for path in [x for x in ranked if strengths.get(x, 0) >= _BY_NAME][:_MOST_BY_NAME]
+        ]
+        return [*dict.fromkeys([*ranked[:1], *sure, *ranked[:_FEWEST], *rest])]
 
-    def standing(self, path: str) -> dict[str, float]:
-        """Whether a file lies in the main body of the project, whatever the task."""
-        return {
-            "aside": path not in self.main,
+    def of_file(self, path: str, is_generated: bool) -> dict[str, float]:
+        """What speaks for it, and whether it lies in the main body of the project."""
+        beside = (x for x in self._by_folder[path.rpartition("/")[0]] if x[1] != path)
+        return {kind: files[path] for kind, files in self.evidence.items() if path in files} | {
+            "folder words": sum(strength for strength, _ in nlargest(_BESIDE, beside)) / _BESIDE,
+            "aside": is_generated or path not in self.main,
             "foreign": path in self.foreign,
             "depth": math.log(1 + path.count("/")),
+            "declares": is_declarations(path),
+            "no code": not is_code(path),
         }
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[tuple[float, str]]]:
+        found = defaultdict(list)
+        for path, strength in self.evidence["file words"].items():
+            found[path.rpartition("/")[0]].append((strength * is_code(path), path))
+        return found
 
     def key_share(self, key: str) -> float:
         rivals = len(self.main.intersection(self.keys.get(key, ())))
@@ -169,7 +185,8 @@ class Shortlist:
         others = [x for x in self._sizes if not (is_code(x) or is_test(x))]
         for term in clues.title & _single(clues) - common_terms():
             if self.main.isdisjoint(counts[term]):
-                having = [x for x in others if term in x.lower()] or counts[term].keys() & others
+                saying = [x for x in counts[term].keys() & others if not is_changelog(x)]
+                having = [x for x in others if term in x.lower()] or saying
                 found.update(having if len(having) <= _MOST_SUBJECTS else ())
         return found
 
@@ -188,28 +205,53 @@ class Shortlist:
     def _by_words(self, counts: dict[str, dict[str, int]]) -> dict[str, float]:
         usual = sum(self._sizes[path] for path in self.main) / (len(self.main) or 1)
         scores: dict[str, float] = {}
-        for term, weight in self._clues.terms.items():
-            weight *= self.rarity[term]
-            for path, count in counts[term].items():
-                worth = weight * saturated(count, self._sizes[path] / usual)
+        for term, files in counts.items():
+            weight = self._clues.terms[term] * self._rarity(files)
+            for path, count in files.items():
+                # A long file has more words by chance, but is also the likelier to need a change.
+                worth = weight * saturated(count, 0.4 + 0.6 * self._sizes[path] / usual)
                 scores[path] = scores.get(path, 0) + worth
-        return scores
+        return self._scaled(scores)
 
-    def _by_path(self) -> dict[str, float]:
+    def _by_module(self) -> dict[str, float]:
+        """The files that the first line calls by name, as in "the timezone plugin"."""
+        named = defaultdict(list)
+        for path in filter(is_code, self.main):
+            for term in self._clues.title.intersection(terms_of(module_name(path))[-1:]):
+                named[term].append(path)
+        return {
+            path: min(self.rarity[term] / _RARE, 1) / math.sqrt(len(paths))
+            for term, paths in named.items()
+            for path in paths
+        }
+
+    def _in_paths(self) -> dict[str, set[str]]:
+        """The task's terms in each path."""
         wanted = self._clues.terms
+        # Many a file's name is words run together, as in `tracinghandler.go`.
+        spelled = (
+            self._clues.spellings.get(term, "") for term in self._clues.title - common_terms()
+        )
+        parts = tuple(word.lower() for word in spelled if len(word) >= _NO_ACCIDENT)
 
         @cache
         def shared(name: str) -> set[str]:
-            return {x for word in WORD.findall(name) for x in terms_of(word) if x in wanted}
+            words = [*WORD.findall(name), *(x for x in parts if x in name)]
+            return {x for word in words for x in terms_of(word) if x in wanted}
 
         found = {}
         for path in self._sizes:
             folder, _, name = path.rpartition("/")
             found[path] = shared(folder) | shared(name.rpartition(".")[0] or name)
+        return found
+
+    def _by_path(self, found: dict[str, set[str]]) -> dict[str, float]:
+        wanted = self._clues.terms
         having = Counter(term for path in self.main for term in found[path])
         worth = {term: wanted[term] * rarity(having[term], len(self.main)) for term in wanted}
-        return {
+        scores = {
             path: math.fsum(worth[term] for term in own) / math.sqrt(path.count("/") + 2)
             for path, own in found.items()
             if own
         }
+        return self._scaled(scores)

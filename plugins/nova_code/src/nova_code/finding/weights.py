@@ -1,0 +1,59 @@
+"""What each kind of evidence is worth: first for a file, and then for a piece among its file's."""
+
+import math
+from collections.abc import Mapping
+
+from nova_code.finding.pieces import File, Piece
+
+# A point makes a file or a piece e times as likely to need the change.
+_OF_A_FILE = {
+    "file named": 2.2,
+    "module": 1.5,
+    "path": 2.0,
+    "file words": 2.2,
+    "file title": 0.9,
+    "file keys": 0.4,
+    "its test": 0.6,
+    "folder words": 0.9,
+    "depth": -0.7,
+    "declares": -1.0,
+    "no code": -2.0,
+    "foreign": -2.0,
+    "aside": -3.5,
+}
+_OF_A_PIECE = {
+    "pointed at": 2.2,
+    "named": 1.2,
+    "holder named": 1.3,
+    "uses": 2.0,
+    "says": 1.3,
+    "quoted": 1.0,
+    "key": 0.5,
+    "listed": 1.0,
+    "tested": 0.3,
+    "reached": 1.2,
+    "words": 2.7,
+    "title": 1.4,
+    "name words": 1.3,
+    "holder words": 1.0,
+}
+WHOLE_TASK = _OF_A_FILE | _OF_A_PIECE
+TITLE_ALONE = WHOLE_TASK | {"file words": 0, "file title": 3, "words": 0, "uses": 0, "title": 4}
+_PIECES_FOR_THEIR_FILE = 0.45
+"""A large file has many pieces that match a little, so their sum counts only in part."""
+
+
+def scored(files: list[File], weights: Mapping[str, float]) -> dict[Piece, float]:
+    """The logarithm of each piece's odds. Imports and tests have none."""
+    scores: dict[Piece, float] = {}
+    for file in files:
+        code = (piece for piece in file.pieces if not (piece.is_imports or piece.is_test))
+        own = {piece: piece.fault_prone + _sum(piece.evidence, weights) for piece in code}
+        together = math.log(math.fsum(map(math.exp, own.values())) or 1)
+        of_file = _sum(file.evidence, weights) + together * _PIECES_FOR_THEIR_FILE
+        scores |= {piece: of_file + score - together for piece, score in own.items()}
+    return scores
+
+
+def _sum(evidence: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum([weights.get(kind, 0) * strength for kind, strength in evidence.items()])
