@@ -69,3 +69,51 @@ def test_a_file_that_is_only_imported_or_lies_elsewhere_counts_for_less():
     tasks = ("See doc/page.h", "#include <doc/page.h>", "Open build/out/page.h")
     named, imported, elsewhere = (places(task, ["doc/page.h"])[0].weight for task in tasks)
     assert named > imported > elsewhere
+
+
+def test_a_kind_of_file_that_is_never_searched_comes_when_it_is_named(shop):
+    shop.write({"locale/fr.po": 'msgid "yesterday"\nmsgstr "MARK"\n'})
+    assert "MARK" not in message(shop, "Fix yesterday")
+    assert "MARK" in message(shop, "Fix yesterday in locale/fr.po")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "task"),
+    [
+        ("Cargo.toml", 'rust-version = "MARK"\n', "Raise `rust-version` for the invoice printer"),
+        ("app.json", '{\n  "GraceDays": "MARK"\n}\n', "GraceDays of an invoice should be 30"),
+        ("lib/about.py", 'VERSION = "MARK"\n', "VERSION should be 1.2"),
+        ("lib/about.h", "#define MOST_ROLLS MARK\n", f"{TROUBLE}\n\nIs it MOST_ROLLS?"),
+    ],
+)
+def test_a_setting_or_a_constant_leads_to_its_value(crowded, path, text, task):
+    crowded.write({path: text, "lib/other.py": "x = 1\n"})
+    assert "MARK" in message(crowded, task)
+
+
+@pytest.mark.parametrize(
+    ("template", "said"),
+    [
+        ("Cannot index %s with %s", "Cannot index invoice with receipt"),
+        ("field %s is not set", 'It says "field invoice is not set" in the printer'),
+        ("Unknown '%s' function.", "Unknown 'print_invoice_head' function."),
+    ],
+)
+def test_a_short_message_outlasts_values_that_other_code_has(crowded, template, said):
+    crowded.write({"lib/check.py": f'def check(a):\n    raise MARK("{template}" % a)\n'})
+    assert "MARK" in message(crowded, said)
+
+
+def test_a_message_in_a_case_leads_to_the_code_that_raises_that_case(shop):
+    arm = 'Kind::LeadingZero => write!(f, "invalid leading zero in the number"),'
+    shown = f"fn fmt(kind: Kind) {{\n    match kind {{\n        {arm}\n    }}\n}}\n"
+    raised = "fn digits() -> Outcome {\n    MARK(Kind::LeadingZero)\n}\n"
+    shop.write({"pkg/shown.rs": shown, "pkg/digits.rs": raised})
+    assert "MARK" in message(shop, 'It says "invalid leading zero in the number"')
+
+
+def test_a_function_that_is_too_long_for_the_box_comes_with_its_signature(crowded):
+    steps = "".join(f"    if rows:\n        rows = step_{n}(rows, title)\n\n" for n in range(400))
+    body = "    x = 1\n" * 60
+    crowded.write({"lib/table.py": f"def tabulate(rows, MARK):\n{body}\n{steps}"})
+    assert "MARK" in message(crowded, "Let tabulate() take a title for its rows")

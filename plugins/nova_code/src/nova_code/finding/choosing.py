@@ -26,8 +26,9 @@ _TOGETHER = 0.2
 _LEAST_STAND_IN = 0.2
 """The share of a misfit's promise that a smaller piece needs to take its place."""
 _FILLED_OUT, _LITTLE_LEFT = 5, 9000
-_COMPLETED, _WHOLE_FUNCTION = 3, 2
-"""So many of the best pieces get their whole function, if it takes this fraction of the room."""
+_COMPLETED = 3
+"""So many of the best pieces get the rest of their definition."""
+_MOST_FOR_A_WHOLE, _MOST_FOR_AN_OPENING = 0.5, 0.2
 
 
 @dataclass
@@ -103,11 +104,7 @@ class Candidates:
         filling = self._filling
         if piece in filling.taken:
             return True
-        group = [piece]
-        if piece.function and len(filling.taken) < _COMPLETED:
-            parts = [x for x in piece.file.pieces if x.function is piece.function]
-            if sum(x.size for x in parts) <= self._whole_room // _WHOLE_FUNCTION:
-                group += parts
+        group = [piece, *self._rest_of(piece)] if len(filling.taken) < _COMPLETED else [piece]
         for each in group:
             if not filling.take(each, reason(piece)):
                 break
@@ -116,6 +113,19 @@ class Candidates:
                 if other in self._chances and other not in filling.taken:
                     heappush(self._queue, self._entry(other))
         return piece in filling.taken
+
+    def _rest_of(self, piece: Piece) -> list[Piece]:
+        """All of its function, or of the class that the task names. Failing that, the opening."""
+        pieces, room = piece.file.pieces, self._whole_room
+        if piece.function:
+            parts = [x for x in pieces if x.function is piece.function]
+        elif piece.called:
+            parts = [x for x in pieces if f"{x.name}.".startswith(f"{piece.name}.") and piece.name]
+        else:
+            return []
+        if sum(x.size for x in parts) <= room * _MOST_FOR_A_WHOLE:
+            return parts
+        return [x for x in parts[:1] if x.size <= room * _MOST_FOR_AN_OPENING]
 
     def _take_beginning(self, piece: Piece) -> None:
         """Some of the best match is worth more than all of its neighbours."""
@@ -138,7 +148,8 @@ class Candidates:
             is_earned = code > piece.size * _CODE_FOR_IMPORTS or (is_best and is_cheap)
             return not is_earned or piece.size > self._whole_room * _MOST_FOR_IMPORTS
         is_likely = is_singled_out(piece) or self._chances[piece] >= _NO_SCRAP
-        if is_likely or is_named(file) or not taken.isdisjoint(piece.beside):
+        is_likely |= is_named(file) and len(file.text) <= _LITTLE_LEFT
+        if (is_likely and piece.words) or not taken.isdisjoint(piece.beside):
             return False
         if piece.function:
             return len(piece.code) < _SCRAP or piece.evidence.get("words", 0) < _OWN_WORDS

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from nova_code.finding.glossary import in_english
-from nova_code.finding.literals import as_key, phrases, strings, without_values
+from nova_code.finding.literals import (
+    as_key,
+    phrases,
+    phrases_around_values,
+    strings,
+    without_values,
+)
 from nova_code.finding.places import Place, places
 from nova_code.finding.roles import module_name
 from nova_code.finding.words import UNSPACED, WORD, common_terms, terms, terms_of
@@ -79,7 +85,7 @@ def clues(task: str, paths: list[str]) -> Clues:
     text = _LINK.sub(" ", _FORM.sub("", spaced))
     for path in {place.path for place in found}:
         # It leads to its file. As words, its folders would lead to every file beside that.
-        text = text.replace(path, module_name(path))
+        text = text.replace(path, f"{module_name(path)} ")
     prose, first_line = _FRAME.sub("", text), text.partition("\n")[0][:300]
     title = set(terms(f"{first_line} {in_english(first_line)}"))
     english = in_english(prose)
@@ -118,7 +124,8 @@ def clues(task: str, paths: list[str]) -> Clues:
 def _phrases(text: str) -> set[str]:
     """Braces mark a value in pasted code, but in pasted JSON they hold the message."""
     readings = (text, without_values(text), text.replace("{", " "))
-    return set().union(*(islice(phrases(each), _MOST_PHRASES) for each in readings))
+    found = (*map(phrases, readings), phrases_around_values(text))
+    return set().union(*(islice(each, _MOST_PHRASES) for each in found))
 
 
 def _compounds(text: str) -> set[str]:
@@ -134,6 +141,8 @@ def _names(text: str, title: str) -> dict[str, float]:
         is_compound = "_" in word or (word[1:] != word[1:].lower() and not word.isupper())
         if is_compound or word in called or word in marked:
             names[word] = 1 if is_compound else 0.9 if word in called else 0.6
+        elif word.isupper() and len(word) > 3:
+            names[word] = 0.5
         elif not common_terms().issuperset(terms_of(word)):
             names[word] = 0.3 if word.istitle() else 0.1
     in_title, own = set(WORD.findall(title)), set(_OWN.findall(text))

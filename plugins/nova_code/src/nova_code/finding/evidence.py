@@ -85,7 +85,10 @@ def _name_worth(name: str, worth: dict[str, float]) -> float:
 def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     """A name leads to its definition, a class's to its constructor, and a rare one to its uses."""
     shares = {name: shortlist.share(name) for name in clues.names}
-    meant = shares.keys() - clues.qualifiers
+    members = {x: clues.members.intersection(map(_member, (x.name, *x.inner))) for x in pieces}
+    # `Basket.total` means the class itself only if that has no `total` yet.
+    holding = {member.partition(".")[0] for found in members.values() for member in found}
+    meant = shares.keys() - (clues.qualifiers & holding)
     namesakes = Counter((x.file, x.own_name) for x in pieces if x.opens)
     sure = {name for name, sureness in clues.names.items() if sureness >= 0.3}
     uses = {piece: sure.intersection(piece.words) for piece in pieces}
@@ -98,16 +101,21 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
             if name in sure and clues.names[name] > piece.evidence.get("called", 0):
                 piece.called = name
                 piece.note("called", clues.names[name], f"the task names {name}")
-        for name in (piece.name, *piece.inner):
-            if (member := ".".join(name.split(".")[-2:])) in clues.members:
-                piece.note("named", 1.2, f"the task names {member}")
+        for member in sorted(members[piece]):
+            piece.note("named", 1.2, f"the task names {member}")
         for holder in filter(shares.__contains__, holders):
             piece.note("holder named", shares[holder], f"part of {holder}, which the task names")
+            if own in clues.written and own in shares and clues.names[holder] > 0.5:
+                piece.note("named", shares[holder], f"the task names {holder} and {own}")
             if own in _CONSTRUCTORS and holder == holders[-1] and holder in meant:
                 piece.note("named", shares[holder], f"the task names {holder}")
         if used := {name: clues.names[name] / math.sqrt(users[name]) for name in uses[piece]}:
             best = max(sorted(used), key=used.__getitem__)
             piece.note("uses", min(math.hypot(*used.values()), 1), f"uses {best}")
+
+
+def _member(name: str) -> str:
+    return ".".join(name.split(".")[-2:])
 
 
 def _tables(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:

@@ -26,6 +26,7 @@ class Finder(CodeFinder):
 
     def likely(self, workspace: Workspace, task: str, characters: int) -> list[Excerpt]:
         index = Index(workspace)
+        index.add_named(workspace, task)
         chosen = Inquiry(index, task, partial(self._read, workspace)).excerpts(characters)
         code = [path for path in index.sizes if is_code(path)] or list(index.sizes)
         spare = min(characters, _SMALL_PROJECT)

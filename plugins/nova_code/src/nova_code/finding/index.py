@@ -11,13 +11,15 @@ import time
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from zlib import crc32
 
-from nova_code.finding.literals import as_key, phrases, strings
+from nova_code.finding.literals import as_key, phrases, setting_names, strings
 from nova_code.finding.outlines import KEYWORDS
+from nova_code.finding.places import places
 from nova_code.finding.postings import Postings
-from nova_code.finding.roles import is_code, is_test, is_worth_reading
+from nova_code.finding.roles import is_code, is_notebook, is_settings, is_test, is_worth_reading
 from nova_code.finding.words import SPACES, terms_of
 from nova_core.api import NovaError, Workspace, nova_home
 
@@ -35,8 +37,9 @@ _COUNTS = (1, 2, 3, 5, 8, 14, 28, 60)
 _LEVELS = [min(range(8), key=lambda level: abs(_COUNTS[level] - n)) for n in range(61)]
 _DEFINED = re.compile(
     rf"\n[ \t]*+(?:(?:[\w()]++ ){{0,4}}?(?:{KEYWORDS}|const|record) (?:\([^)\n]*+\) )?(\w+)"
+    r"|(?:# *define ++|(?:\w++ ){0,4}?(?=\w++(?:: [^=\n]{1,30})? *= ))([A-Z][A-Z\d_]{2,}+)\b"
     r"|(?!(?:return|throw|raise|new|await|yield|assert|if|else) )"
-    r"([\w<>\[\],.?*&:]++ ++)*+[*&]?(\w+)\((?:[^;\n]*[{,]|(?(2)|(?!)))(?=\n))"
+    r"([\w<>\[\],.?*&:]++ ++)*+[*&]?(\w+)\((?:[^;\n]*[{,]|(?(3)|(?!)))(?=\n))"
 )
 
 
@@ -91,6 +94,15 @@ class Index:
             now = time.time()
             settled = (x for x in statuses if abs(now - statuses[x].st_mtime) > _SETTLED_SECONDS)
             self._merged({path: stamps[path] for path in settled}).store(place)
+
+    def add_named(self, workspace: Workspace, task: str) -> None:
+        """For this task alone, the files of other kinds or sizes whose names it has."""
+        left_out = (x for x in workspace.files() if x not in self.sizes and not is_notebook(x))
+        for path in {place.path for place in places(task, left_out)}:
+            with suppress(OSError):
+                if 0 < (size := (workspace.root / path).lstat().st_size) <= MAX_CODE_BYTES:
+                    self.sizes[path] = size
+                    self._read(workspace, [path])
 
     def having(self, term: str) -> dict[str, int]:
         """Roughly how often each file has a term."""
@@ -178,9 +190,11 @@ def _counts(path: str, text: str) -> dict[int, int]:
         for number in _hashes(word):
             counts[number] = counts.get(number, 0) + count
     if is_code(path):
-        names = {a or b for a, _, b in _DEFINED.findall("\n" + text)}
+        names = {a or b or c for a, b, _, c in _DEFINED.findall("\n" + text)}
         counts.update((_hash(defining(name)), 1) for name in names)
         counts.update(Counter(_hash(naming(x)) for name in names for x in terms_of(name)))
     if is_code(path) or is_test(path):
         counts.update((number, 1) for each in strings(text) for number in _string_hashes(each))
+    if is_settings(path):
+        counts.update((_hash(keyed(as_key(name))), 1) for name in setting_names(text))
     return counts

@@ -24,7 +24,7 @@ _FOR_A_CASE = 0.5
 """How much its nearest case counts for a test file, beside the logarithm of its chance."""
 _ONE_CASE, _SHARE_OF_TESTS, _MOST_OF_TESTS = 400, 20, 4000
 _FOR_A_TESTS_IMPORTS = 14
-_BEFORE_TESTS = 0.1 / 1000
+_BEFORE_TESTS = 0.2 / 1000
 """Code with this chance for its characters comes before the tests."""
 _LEAST_PROMISE = 0.004 / 1000
 """Below this, code is only noise."""
@@ -64,6 +64,8 @@ class Inquiry:
         for piece in (x for file in self._files.values() for x in file.pieces):
             if piece.is_test and piece.evidence.get("pointed at", 0) >= 0.5:
                 filling.take(piece, piece.reasons["pointed at"])
+            elif piece.is_test and "test" in piece.called.lower() and ranking.is_named(piece.file):
+                filling.take(piece, piece.reasons["called"])
         share = min(_ONE_CASE + room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
         cases = list(self._cases()) if self._chances else []
         _take_tests(filling, cases, share, room // _FOR_A_TESTS_IMPORTS)

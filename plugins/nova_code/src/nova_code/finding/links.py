@@ -17,6 +17,7 @@ _MOST_RIVALS, _MOST_KIN = 6, 8
 _WRAPPER, _HANDOVERS = 350, 4
 _UNLIKE = 0.25
 """The weight that stays with a piece, so that faint likenesses get little."""
+_FAR = 0.3
 _SEEDS = 40
 _SEEDS_FOR_FILES, _WORTH_READING = 6, 0.05
 # How much of a piece's chance each kind of link passes on, among those that it reaches.
@@ -101,9 +102,10 @@ class Links:
     def _definitions(self, user: Piece, names: list[str], most: float = math.inf) -> Chances:
         return {
             piece: nearness(user.file, piece.file.path) / len(rivals) * self._weight(piece)
-            for rivals in (self._defining.get(name, []) for name in names)
-            if len(rivals) <= most
+            for name in names
+            if len(rivals := self._defining.get(name, [])) <= most
             for piece in rivals
+            if not name.islower() or "_" in name or nearness(user.file, piece.file.path) > _FAR
         }
 
     def _siblings(self, seed: Piece) -> Chances:
@@ -162,4 +164,4 @@ def nearness(file: File, path: str) -> float:
     folder, stem = dirname(path), splitext(basename(path))[0]
     if imported.issuperset(WORD.findall(stem)):
         return 1
-    return 0.8 if folder == dirname(file.path) or basename(folder) in imported else 0.3
+    return 0.8 if folder == dirname(file.path) or basename(folder) in imported else _FAR

@@ -9,11 +9,17 @@ _STRING = re.compile(
     r"|`(?<![\w`]`)([^`\n]{2,300}+)`"
 )
 _KEY = re.compile(r"[-@:.]{0,2}(\w[\w.:+/-]{1,60}+)=?")
+_SETTING = re.compile(r"""(?m)^[ \t-]*+["<]?([A-Za-z][\w.-]{2,60}+)"? *[:=>]""")
 _OPERATOR = re.compile(r"[-+*/%<>=!&|^~?:.@$#]{2,4}")
 # Where a message has a value filled in.
 _GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\.")
 _VALUE = re.compile(r"""(?<= )["'`][^\s"'`]{0,60}["'`]""")
+_SHORT_MESSAGE = 6
 _PLAIN_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+def setting_names(text: str) -> set[str]:
+    return set(_SETTING.findall(text))
 
 
 def strings(code: str) -> set[str]:
@@ -34,10 +40,32 @@ def as_key(text: str) -> str:
 def phrases(message: str) -> Iterator[str]:
     """Each three words in a row, which outlast the values in a message and its line breaks."""
     parts = [_PLAIN_WORD.findall(x.lower()) for x in fixed_parts(message) if " " in message]
-    if all(len(words) < 3 for words in parts):
+    if sum(map(len, parts)) <= _SHORT_MESSAGE:
         parts = [[word for words in parts for word in words]]
+        if len(parts[0]) == 2 and _GAP.search(message):
+            yield " ".join(parts[0])
     for words in parts:
         yield from map(" ".join, zip(words, words[1:], words[2:], strict=False))
+
+
+def phrases_around_values(text: str) -> Iterator[str]:
+    """Those that a short message would have, if any one of these words is a value filled in."""
+    for line in text.lower().split("\n"):
+        for value in _VALUE.finditer(line):
+            before, after = (
+                _PLAIN_WORD.findall(x)
+                for x in (line[: value.start()][-80:], line[value.end() :][:40])
+            )
+            yield from (" ".join(before[-2:]), " ".join(before[-1:] + after[:1]))
+        words = _PLAIN_WORD.findall(line)
+        for a, b, c, d in zip(words, words[1:], words[2:], words[3:], strict=False):
+            yield from (f"{a} {c} {d}", f"{a} {b} {d}")
+
+
+def is_filled_in(message: str, text: str) -> bool:
+    """Whether the text has all of the message, with anything in the place of its values."""
+    parts = [re.escape(x) for part in fixed_parts(message.rstrip(".")) if (x := part.strip())]
+    return bool(re.search("".join([*parts[:1], *(f"(?>.{{0,120}}?{x})" for x in parts[1:])]), text))
 
 
 def fixed_parts(message: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from heapq import nlargest
 
 from nova_code.finding.clues import Clues
-from nova_code.finding.literals import fixed_parts, phrases
+from nova_code.finding.literals import fixed_parts, is_filled_in, phrases
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import WORD, terms_of
@@ -15,8 +15,11 @@ _MOST_QUOTING = 6
 _MOST_OF_A_MESSAGE = 0.65
 _NO_ACCIDENT = 25
 """So many characters of a message are not in a task by chance."""
+_FOR_A_VALUE = 8
+_IN_PART = 0.8
 _WORTH_FOLLOWING = 0.3
 _MOST_EMITTING = 6
+_CASE = re.compile(r"(\w+)(?:\([^()\n]*\))? =>|\bcase (?:\w+(?:\.|::))*(\w+) ?(?::|->)")
 _INHERITED = ("words", "title")
 
 
@@ -27,7 +30,8 @@ def note_holders(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
             x for file in files if quote in file.text for x in file.pieces if quote in x.text
         ]
         for piece in holding if len(holding) <= _MOST_QUOTING else ():
-            share = min(len(quote) / 40, 1) / len(holding) * (1 if quote in piece.code else 0.3)
+            rivals = sum(piece.is_test or not x.is_test for x in holding)
+            share = min(len(quote) / 40, 1) / rivals * (1 if quote in piece.code else 0.3)
             quoted[piece] = quoted.get(piece, 0) + share
     for piece, total in quoted.items():
         piece.note("quoted", min(total, 1), "holds text that the task quotes")
@@ -56,16 +60,18 @@ def note_emitters(files: list[File], clues: Clues, shortlist: Shortlist) -> None
 def named_messages(
     files: list[File], clues: Clues, shortlist: Shortlist
 ) -> Iterator[tuple[str, Piece]]:
-    """The constants and resources that hold the task's messages, each with its piece."""
+    """The constants, resources and cases of a switch that hold the task's messages."""
     pieces = (x for file in files for x in file.pieces if not x.is_test)
     for piece in nlargest(_MOST_QUOTING, pieces, _strength):
-        if _strength(piece) < _WORTH_FOLLOWING or piece.runs:
+        if _strength(piece) < _WORTH_FOLLOWING:
             continue
         said = {x for x in piece.strings if _repeated(x, clues, shortlist) >= _WORTH_FOLLOWING}
         for message in sorted({*said, *(x for x in clues.quotes if x in piece.code)}):
             # The name may stand a line higher, as in a resource file.
             above = piece.code.partition(message)[0].split("\n")[-2:]
-            words = (x for line in above[::-1] for x in WORD.findall(line))
+            words = [x for line in above[::-1] for x in WORD.findall(line)]
+            if piece.runs:
+                words = [a or b for a, b in _CASE.findall("\n".join(above))[-1:]]
             if name := next(filter(_is_a_name, words), ""):
                 yield name, piece
 
@@ -85,7 +91,8 @@ def _repeated(message: str, clues: Clues, shortlist: Shortlist) -> float:
     if not (said := own & shortlist.phrases.keys()):
         return 0
     shares = math.fsum(map(shortlist.phrase_share, said))
-    parts = fixed_parts(message)
-    is_whole = sum(map(len, parts)) >= _NO_ACCIDENT and all(x in clues.text for x in parts)
-    rarity = shares / (min(len(said), 3) if is_whole else 3)
-    return rarity * min(len(said) / len(own) / _MOST_OF_A_MESSAGE, 1) ** 2
+    parts = [part for part in fixed_parts(message) if part.strip()]
+    length = sum(map(len, parts)) + _FOR_A_VALUE * (len(parts) - 1)
+    if length >= _NO_ACCIDENT and is_filled_in(message, clues.text):
+        return 1 if length >= 2 * _NO_ACCIDENT else max(map(shortlist.phrase_share, said))
+    return _IN_PART * min(shares / 3, 1) * min(len(said) / len(own) / _MOST_OF_A_MESSAGE, 1) ** 2

@@ -10,8 +10,9 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from nova_code.finding.comments import Comments
-from nova_code.finding.literals import strings
+from nova_code.finding.literals import setting_names, strings
 from nova_code.finding.outlines import CASE, Definition, name_opened_by, with_comments
+from nova_code.finding.roles import is_code, is_settings
 from nova_code.finding.words import WORD, terms_of, words_in
 
 _LONGEST_DEFINITION = 3000
@@ -22,7 +23,7 @@ _FOLD = 60
 """The room for the heading that stands in place of folded lines."""
 _IMPORT = re.compile(
     r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package"
-    r"|extern crate|require\w*|# *include)\b"
+    r"|extern crate|require(_\w+)?|# *include)\b"
     r"|(const|let|var) .*\brequire\(|export (type )?[{*]"
 )
 _GOES_ON = re.compile(r"\s*([{})\].?:|&]|(else|elif|except|finally|catch|end|fi|done|esac)\b)")
@@ -111,7 +112,7 @@ class Piece:
 
     @cached_property
     def strings(self) -> set[str]:
-        return strings(self.code)
+        return (setting_names if is_settings(self.file.path) else strings)(self.code)
 
     @cached_property
     def fault_prone(self) -> float:
@@ -167,7 +168,7 @@ class File:
         self.tests_from = 1 if is_test else start
         self.has_tests = self.tests_from <= len(self.lines)
         self.definitions = [x for x in definitions if x.last <= len(self.lines)]
-        self.imports = self._imports()
+        self.imports = self._imports() if is_code(path) else None
         self.pieces = list(self._cut())
         for above, below in pairwise(self.pieces):
             above.beside.append(below)

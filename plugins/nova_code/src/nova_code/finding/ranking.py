@@ -22,7 +22,7 @@ _AMONG_NAMES = 3
 _MOST_TELLING = (*_DIRECT, "called", "tested", "holder named", "words", "uses", "reached")
 _SURELY_MEANT = 0.8
 _CERTAIN, _STRONG, _FAINT = 0.9, 0.4, 0.25
-_FIRST, _LEADERS = 5, 20
+_FIRST = 5
 
 
 def as_chances(scores: Mapping[Key, float]) -> dict[Key, float]:
@@ -69,10 +69,11 @@ def is_named(file: File) -> bool:
 
 def leaders(chances: Chances) -> list[Piece]:
     """What goes whatever its size. Among the likeliest, what the task singles out comes first."""
-    code = sorted(chances, key=lambda x: -chances[x])[:_LEADERS]
+    code = sorted(chances, key=lambda x: -chances[x])
+    signed = [x for x in code if not x.evidence.keys().isdisjoint((*_DIRECT, "called"))]
     found = [*[x for x in code[:_FIRST] if is_singled_out(x)][:1], *code[:1]]
     for kinds in (*_SIGNS, ("called",)):
-        found += [x for x in code if _directness(x, kinds) >= _CERTAIN][:1]
+        found += [x for x in signed if _directness(x, kinds) >= _CERTAIN][: 1 + ("says" in kinds)]
     return list(dict.fromkeys(found))
 
 

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from heapq import nlargest
+from itertools import islice
 from posixpath import basename, dirname
 
 from nova_code.finding.clues import Clues
@@ -19,6 +20,7 @@ from nova_code.finding.roles import (
     is_code,
     is_declarations,
     is_main_code,
+    is_settings,
     is_test,
     module_name,
 )
@@ -27,7 +29,8 @@ from nova_code.finding.words import WORD, common_terms, terms, terms_of
 _SURE, _RARE = 0.5, 4
 _ANY_TEST_ROOT = re.compile(r"^tests?/|(^|/)(tests|src/test|examples?|bench\w*)/")
 _FEWEST, _FAINTEST = 5, 0.45
-_BY_NAME, _MOST_BY_NAME = 0.6, 2
+_BY_NAME = {"file named": 0.6, "file defines": 0.6, "file says": 0.5, "file keys": 0.9}
+_MOST_BY_NAME = 2
 _MINORITY = 12
 _NO_ACCIDENT = 5
 _MOST_SUBJECTS = _BESIDE = 3
@@ -116,6 +119,7 @@ class Shortlist:
             any(counts[term] and term not in common_terms() for term in _single(clues))
             or any(self.definers[name] for name in clues.names if clues.names[name] >= _SURE)
             or bool(clues.places)
+            or any(self.key_share(key) >= _SURE for key in self.keys)
             or sum(map(self.phrase_share, self.phrases)) > 1
             or bool(set[str]().union(*in_paths.values()) & _single(clues) - common_terms())
         )
@@ -136,20 +140,21 @@ class Shortlist:
         ranked = [path for path in ranked if path not in surplus]
         rest = [x for x in ranked[_FEWEST:] if scores[x] >= _FAINTEST * scores[ranked[0]]]
         # Words may speak for other files, but what the task calls by name is read in any case.
-        defining = {x: y for x, y in self.evidence["file defines"].items() if x in self.main}
-        sure = [
-            path
-            for strengths in (named, defining)
-            for path in [x for x in ranked if strengths.get(x, 0) >= _BY_NAME][:_MOST_BY_NAME]
-        ]
+        sure = [path for kind in _BY_NAME for path in self._singled_out(ranked, kind)]
         return [*dict.fromkeys([*ranked[:1], *sure, *ranked[:_FEWEST], *rest])]
+
+    def _singled_out(self, ranked: list[str], kind: str) -> list[str]:
+        strengths = self.evidence[kind]
+        strong = (path for path in ranked if strengths.get(path, 0) >= _BY_NAME[kind])
+        found = (x for x in strong if x in self.main or is_settings(x) or kind == "file named")
+        return [*islice(found, _MOST_BY_NAME)]
 
     def of_file(self, path: str, is_generated: bool) -> dict[str, float]:
         """What speaks for it, and whether it lies in the main body of the project."""
         beside = (x for x in self._by_folder[path.rpartition("/")[0]] if x[1] != path)
         return {kind: files[path] for kind, files in self.evidence.items() if path in files} | {
             "folder words": sum(strength for strength, _ in nlargest(_BESIDE, beside)) / _BESIDE,
-            "aside": is_generated or path not in self.main,
+            "aside": is_generated or not (path in self.main or is_settings(path)),
             "foreign": path in self.foreign,
             "depth": math.log(1 + path.count("/")),
             "declares": is_declarations(path),

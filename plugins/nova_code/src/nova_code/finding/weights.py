@@ -17,7 +17,7 @@ _OF_A_FILE = {
     "folder words": 0.9,
     "depth": -0.7,
     "declares": -1.0,
-    "no code": -2.0,
+    "no code": -3.0,
     "foreign": -2.0,
     "aside": -3.5,
 }

@@ -84,4 +84,6 @@ def _term(part: str) -> str:
 def _stem(word: str) -> str:
     ending = _ENDING.search(word, max(len(word) - 6, 3))
     stem = word[: ending.start()] if ending else word
-    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
+    # "Mapping" is "map", but "rolling" is no "role".
+    is_doubled = len(stem) > 3 + (stem[-1] in "ls") and stem[-1] == stem[-2]
+    return stem[:-1] if is_doubled else stem
