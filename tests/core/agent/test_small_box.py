@@ -256,3 +256,23 @@ def test_search_results_that_wait_behind_a_long_file_are_named(small):
     small.write({"long.py": "".join(f"value_{n} = {n}\n" for n in range(5000))})
     sent = small.fix("READ long.py\nSEARCH return 41", "Nothing to change.\n\nDONE").sent
     assert "the rest of long.py, Search for return 41" in sent[1].partition("Still to come")[2]
+
+
+def test_what_is_asked_for_fills_a_small_message_as_one_block(small, monkeypatch):
+    monkeypatch.setattr(ScriptedProvider, "message_limit", 10_000)
+    lines = [f"value_{n} = {n} * scale_of_the_drawing\n" for n in range(1, 401)]
+    small.write({"big.py": "".join(lines)})
+    _, first, second = small.fix(need("big.py:1-380"), "FILE_RECEIVED").sent
+    assert len(first) > 8000
+    (seam,) = re.findall(r"FILE big.py \(lines 1-(\d+) of 400\)", first)
+    assert "".join(lines[: int(seam)]) in first
+    assert (
+        f"(lines {int(seam) + 1}-380 of 400)\n```\n{''.join(lines[int(seam) : 380])}```" in second
+    )
+
+
+def test_a_long_line_is_not_cut_to_fill_a_small_message(small, monkeypatch):
+    monkeypatch.setattr(ScriptedProvider, "message_limit", 10_000)
+    line = f"names = {['name'] * 400}\n"
+    small.write({"big.py": line + "x = 1\n"})
+    assert line in small.fix(need("big.py")).sent[1]

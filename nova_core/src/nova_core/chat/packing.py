@@ -1,7 +1,8 @@
 """Packing the next message from the items that wait."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 from typing import cast
 
@@ -19,6 +20,7 @@ _CLOSING_WORDS = len(prompts.MORE_FOLLOWS) + prompts.LONGEST_LIST + 60 + _LAST_W
 LONG_MESSAGE = 16_000
 """From this size on, a message has the protocol in full, and ends with the task again."""
 _LONGEST_REMINDER = 800
+_FINE = 8
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Piece:
     part: Cleared
     segment: Segment | None = None
     lines: int = 0
+    since: Callable[[Segment], Cleared] | None = None
+    """Gives one block for all from an earlier segment to its own, if they may be joined."""
 
 
 def room_in(limit: int) -> int:
@@ -84,14 +88,16 @@ class Packer:
         queue = list(self._with_pieces(after.outbox, limit))
         parts = [] if chat.started else framing.opening(self._opening_budget(queue, limit))
         allowed = framing.most_segments or limit
-        waiting = [piece.part for item, pieces in queue for piece in pieces[item.done :]]
+        waiting = [part for item, pieces in queue for part in _blocks(pieces[item.done :])]
         is_last = weight([*parts, *waiting]) <= room_in_last(limit)
         for item, pieces in queue:
-            for piece in pieces[item.done :]:
-                full = not is_last and weight([*parts, piece.part]) > room_in(limit)
+            before, start = parts, item.done
+            for piece in pieces[start:]:
+                more = [*before, *_blocks(pieces[start : item.done + 1])]
+                full = not is_last and weight(more) > room_in(limit)
                 if parts and (full or (piece.segment and not allowed)):
                     return self._closed([*parts, *self._more_follows(after, framing)], after)
-                parts.append(piece.part)
+                parts = more
                 allowed -= piece.segment is not None
                 item.done += 1
                 if isinstance(item, FileLines):
@@ -105,7 +111,7 @@ class Packer:
     def weigh(self, items: list[AnyItem], limit: int) -> int:
         """The room that these items would take, in messages of this limit."""
         queue = self._with_pieces([item.model_copy() for item in items], limit)
-        return weight([piece.part for _, pieces in queue for piece in pieces])
+        return weight([part for _, pieces in queue for part in _blocks(pieces)])
 
     def _reminder(
         self, queue: list[tuple[AnyItem, list[Piece]]], parts: list[Cleared], limit: int
@@ -142,7 +148,7 @@ class Packer:
         return parts, after
 
     def _opening_budget(self, queue: list[tuple[AnyItem, list[Piece]]], limit: int) -> int:
-        sizes = [(item, weight([piece.part for piece in pieces])) for item, pieces in queue]
+        sizes = [(item, weight(_blocks(pieces))) for item, pieces in queue]
         words = sum(size for item, size in sizes if not item.is_transfer)
         most, room = self.storage.settings.config.protocol.max_context_chars, room_in(limit)
         if any(_guessed_path(item) for item, _ in sizes):
@@ -162,7 +168,7 @@ class Packer:
                 continue
             for item in group:
                 cleared = item.content(self.storage, self.gate)
-                yield item, self._pieces(item, cleared, self._size(item, limit), limit)
+                yield item, self._pieces(item, cleared, limit)
 
     def _likely_parts(
         self, parts: list[FileLines], limit: int
@@ -182,16 +188,20 @@ class Packer:
                 )
             yield part, pieces
 
-    def _size(self, item: AnyItem, limit: int) -> int:
-        """A piece that doesn't fit ends a message. Output reads as well in smaller ones."""
+    def _is_joined(self, item: AnyItem, cleared: Cleared, limit: int) -> bool:
+        """A small box is filled with fine pieces, and those that meet in it go as one block."""
         are_counted = self.storage.settings.config.protocol.segments_per_message
-        is_fine = isinstance(item, Output) and limit <= LONG_MESSAGE and not are_counted
-        return min(MAX_BYTES, limit // (5 if is_fine else 2))
+        if are_counted or limit > LONG_MESSAGE or not item.is_transfer:
+            return False
+        return max(map(len, cleared.text.encode(errors="replace").split(b"\n"))) < limit // _FINE
 
-    def _pieces(self, item: AnyItem, cleared: Cleared | str, size: int, limit: int) -> list[Piece]:
+    def _pieces(self, item: AnyItem, cleared: Cleared | str, limit: int) -> list[Piece]:
         if isinstance(cleared, str):
             item.done = 0
             return [Piece(self.gate.words(cleared))]
+        size = min(MAX_BYTES, limit // 2)
+        if is_joined := self._is_joined(item, cleared, limit):
+            size = limit // _FINE
         source = cleared.source.sha256 if cleared.source else ""
         cut_from = f"{source}/{sha256(cleared.text.encode(errors='replace'))[:12]}/{size}"
         if item.cut_from != cut_from:
@@ -199,10 +209,10 @@ class Packer:
         if not (item.heading or item.done) and len(cleared.text) < room_in(limit):
             return [Piece(cleared)]
         if (item.key, cut_from) not in self._cuts:
-            self._cuts[item.key, cut_from] = self._cut(item, cleared, size)
+            self._cuts[item.key, cut_from] = self._cut(item, cleared, size, is_joined)
         return self._cuts[item.key, cut_from]
 
-    def _cut(self, item: AnyItem, cleared: Cleared, size: int) -> list[Piece]:
+    def _cut(self, item: AnyItem, cleared: Cleared, size: int, is_joined: bool) -> list[Piece]:
         title, words = item.heading, self.gate.words
         segments = cut(cleared.text, *item.span, size)
         if not title:
@@ -211,12 +221,24 @@ class Packer:
             return [Piece(cleared.excerpt(Segment(0, 0, 0, 0)).below(words(f"{title}: empty.")))]
         if len(segments) == 1 and not isinstance(item, FileLines):
             return [Piece(cleared.below(words(f"{title}:"), fence=not item.is_prose))]
-        lines, pieces = cleared.text.count("\n", 0, -1) + 1, []
-        for index, segment in enumerate(segments, 1):
-            heading = words(prompts.segment_heading(title, segment, index, len(segments), lines))
-            part = cleared.excerpt(segment).below(heading, fence=True)
-            pieces.append(Piece(part, segment, lines))
-        return pieces
+        lines = cleared.text.count("\n", 0, -1) + 1
+
+        def block(last: Segment, first: Segment, index: int = 1, count: int = 1) -> Cleared:
+            both = replace(last, start=first.start, first=first.first)
+            heading = words(prompts.segment_heading(title, both, index, count, lines))
+            return cleared.excerpt(both).below(heading, fence=True)
+
+        if is_joined:
+            return [Piece(block(x, x), x, lines, partial(block, x)) for x in segments]
+        numbered = enumerate(segments, 1)
+        return [Piece(block(x, x, index, len(segments)), x, lines) for index, x in numbered]
+
+
+def _blocks(pieces: list[Piece]) -> list[Cleared]:
+    """Pieces of one item that follow each other in a message."""
+    if len(pieces) > 1 and pieces[0].segment and pieces[-1].since:
+        return [pieces[-1].since(pieces[0].segment)]
+    return [piece.part for piece in pieces]
 
 
 def _guessed_path(item: AnyItem) -> str:
