@@ -21,11 +21,11 @@ _MOST_FOR_IMPORTS = 0.1
 _FUSS = 400
 """What one more piece costs a reader, in characters, however small it is."""
 _LEAST_FOR_A_FILE = 0.004
-_TOGETHER = 0.2
+_TOGETHER = 0.3
 """A fix needs all of its places, and they tend to share a file: so the likely files gain."""
 _LEAST_STAND_IN = 0.2
 """The share of a misfit's promise that a smaller piece needs to take its place."""
-_FILLED_OUT, _LITTLE_LEFT = 5, 9000
+_FILLED_OUT, _LITTLE_LEFT = 8, 12_000
 _COMPLETED = 3
 """So many of the best pieces get the rest of their definition."""
 _MOST_FOR_A_WHOLE, _MOST_FOR_AN_OPENING = 0.5, 0.2
@@ -135,7 +135,9 @@ class Candidates:
             self._filling.room = 0
 
     def _entry(self, piece: Piece) -> tuple[float, str, int, Piece]:
-        cost = max(self._filling.cost(piece), 0) + _FUSS
+        # What closes a gap between two others makes them easier to read.
+        closes = sum(x in self._filling.taken for x in piece.beside) == 2
+        cost = max(self._filling.cost(piece), 1) + (0 if closes else _FUSS)
         return -self._chances[piece] / cost, piece.file.path, piece.first, piece
 
     def _lacks_company(self, piece: Piece) -> bool:

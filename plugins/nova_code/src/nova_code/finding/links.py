@@ -22,7 +22,7 @@ _SEEDS = 40
 _SEEDS_FOR_FILES, _WORTH_READING = 6, 0.05
 # How much of a piece's chance each kind of link passes on, among those that it reaches.
 SHARES = {
-    "callee": 0.3,
+    "callee": 0.2,
     "wrapped": 0.8,
     "caller": 0.1,
     "declared": 0.15,

@@ -22,7 +22,7 @@ _IMPORTED_OR_LINKED = re.compile(r"""(?:(?:include|import|from|require) ?\(?[<"'
 _QUALIFIED = re.compile(r"(?<![\w./])\w++(?:(?:\.|::|/)\w++)+")
 _INDEXES = ("/__init__", "/index", "/mod")
 _MOST_ALIKE = 4
-_ELSEWHERE, _IN_PASSING = 0.35, 0.7
+_ELSEWHERE, IN_PASSING = 0.35, 0.7
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _files(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place
                 # In another folder, it is more likely the reporter's own `index.html`.
                 is_elsewhere = shared == 1 and "/" in written.lstrip("./") and "/" in path
                 in_passing = not line_number and _IMPORTED_OR_LINKED.search(before[-20:])
-                weight = _ELSEWHERE if is_elsewhere else _IN_PASSING if in_passing else 1
+                weight = _ELSEWHERE if is_elsewhere else IN_PASSING if in_passing else 1
                 yield Place(path, weight / len(fitting), line_number, function)
 
 

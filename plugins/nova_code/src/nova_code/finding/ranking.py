@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from nova_code.finding.pieces import File, Piece
+from nova_code.finding.places import IN_PASSING
 from nova_code.finding.weights import TITLE_ALONE, WHOLE_TASK, scored
 
 Key = TypeVar("Key")
@@ -20,7 +21,6 @@ _DIRECT_SHARE = 0.3
 _AMONG_NAMES = 3
 """Of a name's definitions, the task means the one beside its other names."""
 _MOST_TELLING = (*_DIRECT, "called", "tested", "holder named", "words", "uses", "reached")
-_SURELY_MEANT = 0.8
 _CERTAIN, _STRONG, _FAINT = 0.9, 0.4, 0.25
 _FIRST = 5
 
@@ -64,7 +64,9 @@ def _in_named_files(files: list[File], scores: Chances) -> Iterator[tuple[Piece,
 
 
 def is_named(file: File) -> bool:
-    return file.evidence.get("file named", 0) >= _SURELY_MEANT
+    """An include or a link is enough for main code, but not for some script."""
+    is_apart = file.evidence["aside"] or file.evidence["foreign"]
+    return file.evidence.get("file named", 0) >= (_CERTAIN if is_apart else IN_PASSING)
 
 
 def leaders(chances: Chances) -> list[Piece]:

@@ -114,7 +114,7 @@ class Shortlist:
             "file says": _summed((x, self.phrase_share(y) / 2) for y, x in self.phrases.items()),
             "file named": {x.path: x.weight for x in sorted(clues.places, key=lambda x: x.weight)},
         }
-        self.foreign = _foreign({path: self._sizes[path] for path in self.main})
+        self.foreign = _foreign({x: self._sizes[x] for x in self.main if is_code(x)})
         self.is_telling = (
             any(counts[term] and term not in common_terms() for term in _single(clues))
             or any(self.definers[name] for name in clues.names if clues.names[name] >= _SURE)
