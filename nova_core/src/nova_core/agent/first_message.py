@@ -10,7 +10,8 @@ from nova_core.agent.facts import facts
 from nova_core.agent.instructions import instructions
 from nova_core.agent.notes import Notes
 from nova_core.chat.items import FileLines
-from nova_core.chat.packing import LONG_MESSAGE, Framing, weight
+from nova_core.chat.packing import Framing, weight
+from nova_core.chat.room import LONG_MESSAGE
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd

@@ -7,7 +7,8 @@ from nova_core.agent.first_message import FirstMessage
 from nova_core.agent.selection import SelectedLines, Selection
 from nova_core.chat.finders import NO_FINDER, Finders
 from nova_core.chat.items import Storage
-from nova_core.chat.packing import reminder_size, room_in_last
+from nova_core.chat.packing import reminder_size
+from nova_core.chat.room import room_in_last
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.finding import Excerpt

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from nova_core.agent.first_message import FirstMessage, fit
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import AnyItem
-from nova_core.chat.packing import room_in
+from nova_core.chat.room import room_in
 from nova_core.chat.sender import Sender
 from nova_core.outbound.gate import Cleared
 from nova_core.protocol import prompts

@@ -10,7 +10,7 @@ from nova_core.changes.own_changes import Found
 from nova_core.chat.attachments import MAX_UNASKED_MESSAGES
 from nova_core.chat.diffs import WideDiff
 from nova_core.chat.items import AnyItem, FileLines, Note, Output, Said, Storage
-from nova_core.chat.packing import messages_for, room_in
+from nova_core.chat.room import messages_for, room_in
 from nova_core.chat.sender import Sender
 from nova_core.contracts.questions import SendLargeChange
 from nova_core.contracts.workspace import Operation, OwnChanges

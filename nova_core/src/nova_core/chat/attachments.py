@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from nova_core.chat.items import AnyItem, Context, FileLines, Note, Output
 from nova_core.chat.lending import Lending
-from nova_core.chat.packing import messages_for
+from nova_core.chat.room import messages_for
 from nova_core.chat.thread import Thread
 from nova_core.config.approvals import Approvals
 from nova_core.config.settings import LayeredSettings

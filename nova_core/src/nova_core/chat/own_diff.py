@@ -6,7 +6,7 @@ from nova_core.changes.own_changes import own_changes
 from nova_core.chat.attachments import MAX_UNASKED_MESSAGES
 from nova_core.chat.diffs import masked_diff
 from nova_core.chat.items import AnyItem, Note, Output
-from nova_core.chat.packing import room_in
+from nova_core.chat.room import room_in
 from nova_core.chat.thread import Thread
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd

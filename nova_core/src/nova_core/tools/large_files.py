@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from nova_core.chat.finders import Finders
 from nova_core.chat.items import AnyItem, Note, Storage
-from nova_core.chat.packing import LONG_MESSAGE, room_in
 from nova_core.chat.recap import requests_of
+from nova_core.chat.room import LONG_MESSAGE, room_in
 from nova_core.contracts.finding import Excerpt
 from nova_core.errors import NovaError
 from nova_core.protocol import prompts

@@ -8,7 +8,7 @@ from nova_core.agent.likely_code import LikelyCode
 from nova_core.agent.steps.patch import PatchStep
 from nova_core.app.trusting import Trusting
 from nova_core.changes.commands import Commands
-from nova_core.chat.packing import room_in
+from nova_core.chat.room import room_in
 from nova_core.config.approvals import Approvals
 from nova_core.config.schema import Approval
 from nova_core.config.settings import LayeredSettings

@@ -83,7 +83,7 @@ def clues(task: str, paths: list[str]) -> Clues:
     spaced = UNSPACED.sub(r" \g<0> ", task)
     found = places(_RAISED.sub(r"\1", spaced), paths)
     text = _LINK.sub(" ", _FORM.sub("", spaced))
-    for path in {place.path for place in found}:
+    for path in sorted({place.path for place in found}, key=lambda path: (-len(path), path)):
         # It leads to its file. As words, its folders would lead to every file beside that.
         text = text.replace(path, f"{module_name(path)} ")
     prose, first_line = _FRAME.sub("", text), text.partition("\n")[0][:300]
@@ -146,7 +146,7 @@ def _names(text: str, title: str) -> dict[str, float]:
         elif not common_terms().issuperset(terms_of(word)):
             names[word] = 0.3 if word.istitle() else 0.1
     in_title, own = set(WORD.findall(title)), set(_OWN.findall(text))
-    # A report's examples are full of names. Who gives only one or two means them, wherever.
+    # A report's examples are full of names. Who gives only a few means them, wherever.
     are_few = sum(sureness > 0.5 for sureness in names.values()) <= _FEW_NAMES
     for word in names.keys() - in_title:
         if word == "main" and not are_few:  # Nearly every example has one.

@@ -98,7 +98,7 @@ class Index:
     def add_named(self, workspace: Workspace, task: str) -> None:
         """For this task alone, the files of other kinds or sizes whose names it has."""
         left_out = (x for x in workspace.files() if x not in self.sizes and not is_notebook(x))
-        for path in {place.path for place in places(task, left_out)}:
+        for path in dict.fromkeys(place.path for place in places(task, left_out)):
             with suppress(OSError):
                 if 0 < (size := (workspace.root / path).lstat().st_size) <= MAX_CODE_BYTES:
                     self.sizes[path] = size

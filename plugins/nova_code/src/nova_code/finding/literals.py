@@ -15,6 +15,7 @@ _OPERATOR = re.compile(r"[-+*/%<>=!&|^~?:.@$#]{2,4}")
 _GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\.")
 _VALUE = re.compile(r"""(?<= )["'`][^\s"'`]{0,60}["'`]""")
 _SHORT_MESSAGE = 6
+"""With so few words, its phrases reach across its values."""
 _PLAIN_WORD = re.compile(r"[^\W\d_]{2,}")
 
 

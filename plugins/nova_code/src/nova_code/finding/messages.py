@@ -16,6 +16,7 @@ _MOST_OF_A_MESSAGE = 0.65
 _NO_ACCIDENT = 25
 """So many characters of a message are not in a task by chance."""
 _FOR_A_VALUE = 8
+"""Words that stand around a value say more, by about so many characters."""
 _IN_PART = 0.8
 _WORTH_FOLLOWING = 0.3
 _MOST_EMITTING = 6
