@@ -117,3 +117,14 @@ def test_a_function_that_is_too_long_for_the_box_comes_with_its_signature(crowde
     body = "    x = 1\n" * 60
     crowded.write({"lib/table.py": f"def tabulate(rows, MARK):\n{body}\n{steps}"})
     assert "MARK" in message(crowded, "Let tabulate() take a title for its rows")
+
+
+@pytest.mark.parametrize("path", ["users.csv", "logs/debug.log", "scan.pdf"])
+def test_data_stays_out_though_the_task_names_it(shop, path):
+    shop.write({path: "name,MARK\n"})
+    assert "MARK" not in message(shop, f"step3_1 should write {path}")
+
+
+def test_a_named_file_of_imports_alone_comes(shop):
+    shop.write({"lib/exports.py": "from lib.feed import MARK\n"})
+    assert "MARK" in message(shop, "Fix the import in exports.py")

@@ -101,13 +101,13 @@ class Cutter:
             return [Piece(cleared.below(words(f"{title}:"), fence=not item.is_prose))]
         lines = cleared.text.count("\n", 0, -1) + 1
 
-        def block(last: Segment, first: Segment, index: int = 1, count: int = 1) -> Cleared:
+        def block(first: Segment, last: Segment, index: int = 1, count: int = 1) -> Cleared:
             both = replace(last, start=first.start, first=first.first)
             heading = words(prompts.segment_heading(title, both, index, count, lines))
             return cleared.excerpt(both).below(heading, fence=True)
 
         if is_joined:
-            return [Piece(block(x, x), x, lines, partial(block, x)) for x in segments]
+            return [Piece(block(x, x), x, lines, partial(block, last=x)) for x in segments]
         numbered = enumerate(segments, 1)
         return [Piece(block(x, x, index, len(segments)), x, lines) for index, x in numbered]
 

@@ -119,7 +119,7 @@ class Candidates:
         pieces, room = piece.file.pieces, self._whole_room
         if piece.function:
             parts = [x for x in pieces if x.function is piece.function]
-        elif piece.called:
+        elif piece.name_in_task:
             parts = [x for x in pieces if f"{x.name}.".startswith(f"{piece.name}.") and piece.name]
         else:
             return []

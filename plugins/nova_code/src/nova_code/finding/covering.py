@@ -28,6 +28,7 @@ WEIGHTS = {
     "asserts": 0.5,
     "file named": 3.0,
     "size": 0.3,
+    "slow to read": -1.5,
     "helper": -2.5,
     "other language": -3.0,
 }
@@ -94,6 +95,7 @@ class CoveringTests:
         found["asserts"] = dict(said | Counter(self._of_tests(of_files["file keys"])))
         paths = set[str]().union(*found.values())
         found["size"] = {path: math.log(self._index.sizes[path]) for path in paths}
+        found["slow to read"] = {x: 1 for x in paths if self._index.sizes[x] > BYTES_READ}
         found["helper"] = {x: 1 for x in paths if not re.search("(?i)test(?!-d)|spec", basename(x))}
         languages = {*map(family, sources)}
         found["other language"] = {x: 1 for x in paths if is_code(x) and family(x) not in languages}

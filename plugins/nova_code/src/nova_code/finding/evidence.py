@@ -99,7 +99,7 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
             share = shares[name] / math.sqrt(namesakes[piece.file, name] or 1)
             piece.note("named", share, f"the task names {name}")
             if name in sure and clues.names[name] > piece.evidence.get("called", 0):
-                piece.called = name
+                piece.name_in_task = name
                 piece.note("called", clues.names[name], f"the task names {name}")
         for member in sorted(members[piece]):
             piece.note("named", 1.2, f"the task names {member}")

@@ -19,7 +19,13 @@ from nova_code.finding.literals import as_key, phrases, setting_names, strings
 from nova_code.finding.outlines import KEYWORDS
 from nova_code.finding.places import places
 from nova_code.finding.postings import Postings
-from nova_code.finding.roles import is_code, is_notebook, is_settings, is_test, is_worth_reading
+from nova_code.finding.roles import (
+    is_code,
+    is_edited_by_hand,
+    is_settings,
+    is_test,
+    is_worth_reading,
+)
 from nova_code.finding.words import SPACES, terms_of
 from nova_core.api import NovaError, Workspace, nova_home
 
@@ -35,6 +41,7 @@ _LONGEST_WORD = 600
 # An entry's level says which of these counts is nearest.
 _COUNTS = (1, 2, 3, 5, 8, 14, 28, 60)
 _LEVELS = [min(range(8), key=lambda level: abs(_COUNTS[level] - n)) for n in range(61)]
+# After a keyword, as a constant, or as a signature. One that breaks at its bracket needs a type.
 _DEFINED = re.compile(
     rf"\n[ \t]*+(?:(?:[\w()]++ ){{0,4}}?(?:{KEYWORDS}|const|record) (?:\([^)\n]*+\) )?(\w+)"
     r"|(?:# *define ++|(?:\w++ ){0,4}?(?=\w++(?:: [^=\n]{1,30})? *= ))([A-Z][A-Z\d_]{2,}+)\b"
@@ -96,8 +103,8 @@ class Index:
             self._merged({path: stamps[path] for path in settled}).store(place)
 
     def add_named(self, workspace: Workspace, task: str) -> None:
-        """For this task alone, the files of other kinds or sizes whose names it has."""
-        left_out = (x for x in workspace.files() if x not in self.sizes and not is_notebook(x))
+        """For this task alone, the translations and long texts that it names."""
+        left_out = (x for x in workspace.files() if x not in self.sizes and is_edited_by_hand(x))
         for path in dict.fromkeys(place.path for place in places(task, left_out)):
             with suppress(OSError):
                 if 0 < (size := (workspace.root / path).lstat().st_size) <= MAX_CODE_BYTES:

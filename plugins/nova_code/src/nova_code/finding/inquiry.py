@@ -61,11 +61,9 @@ class Inquiry:
         filling = Filling(room, self._folding)
         code = Candidates(self._spread, ranking.leaders(self._chances), filling)
         code.take(_BEFORE_TESTS)
-        for piece in (x for file in self._files.values() for x in file.pieces):
-            if piece.is_test and piece.evidence.get("pointed at", 0) >= 0.5:
-                filling.take(piece, piece.reasons["pointed at"])
-            elif piece.is_test and "test" in piece.called.lower() and ranking.is_named(piece.file):
-                filling.take(piece, piece.reasons["called"])
+        for file in self._files.values():
+            for piece, label in _pointed_out(file, file in filling.files):
+                filling.take(piece, label)
         share = min(_ONE_CASE + room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
         cases = list(self._cases()) if self._chances else []
         _take_tests(filling, cases, share, room // _FOR_A_TESTS_IMPORTS)
@@ -155,6 +153,18 @@ class Inquiry:
         for turn in range(_CASES):
             for path in paths:
                 yield from ((case, "the test to extend") for case in cases[path][turn : turn + 1])
+
+
+def _pointed_out(file: File, is_shown: bool) -> Iterator[tuple[Piece, str]]:
+    """Tests and imports have no chance of their own, but go if the task points at them."""
+    is_named = ranking.is_named(file)
+    if is_named and not (is_shown or file.has_tests):
+        yield from ((piece, "the task points at its file") for piece in file.pieces[:1])
+    for case in (piece for piece in file.pieces if piece.is_test):
+        if case.evidence.get("pointed at", 0) >= 0.5:
+            yield case, case.reasons["pointed at"]
+        elif is_named and "test" in case.name_in_task.lower():
+            yield case, case.reasons["called"]
 
 
 def _note_tested(files: list[File], exercised: dict[str, tuple[float, str]]) -> None:

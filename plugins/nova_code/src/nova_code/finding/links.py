@@ -77,7 +77,7 @@ class Links:
         return found
 
     def _by_name(self, seed: Piece) -> Iterator[Link]:
-        name, where = seed.own_name, _called(seed)
+        name, where = seed.own_name, _title(seed)
         constants = (word for word in seed.words if word.isupper() or "_" in word)
         used = [word for word in dict.fromkeys([*seed.calls, *constants]) if word != name]
         yield "callee", f"used by {where}", self._definitions(seed, used)
@@ -96,7 +96,7 @@ class Links:
         pieces = seed.file.pieces
         others = (x for x in pieces if x is not seed and x in self._chances)
         near = {x: 1 / (30 + max(x.first - seed.last, seed.first - x.last)) for x in others}
-        yield "near", f"near {_called(seed)}", near
+        yield "near", f"near {_title(seed)}", near
         yield "imports", "the file's imports", {x: 1 for x in pieces[:1] if x.is_imports}
 
     def _definitions(self, user: Piece, names: list[str], most: float = math.inf) -> Chances:
@@ -152,7 +152,7 @@ def _passed_on(chances: Chances, links: Callable[[Piece], Iterator[Link]]) -> Ch
     return found
 
 
-def _called(piece: Piece) -> str:
+def _title(piece: Piece) -> str:
     return piece.name or basename(piece.file.path)
 
 

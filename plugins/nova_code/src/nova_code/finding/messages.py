@@ -20,7 +20,7 @@ _FOR_A_VALUE = 8
 _IN_PART = 0.8
 _WORTH_FOLLOWING = 0.3
 _MOST_EMITTING = 6
-_CASE = re.compile(r"(\w+)(?:\([^()\n]*\))? =>|\bcase (?:\w+(?:\.|::))*(\w+) ?(?::|->)")
+_BRANCH = re.compile(r"\b(\w++)(?:\([^()\n]*+\))? =>|\bcase (?:\w++(?:\.|::))*+(\w++) ?(?::|->)")
 _INHERITED = ("words", "title")
 
 
@@ -72,7 +72,7 @@ def named_messages(
             above = piece.code.partition(message)[0].split("\n")[-2:]
             words = [x for line in above[::-1] for x in WORD.findall(line)]
             if piece.runs:
-                words = [a or b for a, b in _CASE.findall("\n".join(above))[-1:]]
+                words = [a or b for a, b in _BRANCH.findall("\n".join(above))[-1:]]
             if name := next(filter(_is_a_name, words), ""):
                 yield name, piece
 

@@ -30,7 +30,7 @@ _GOES_ON = re.compile(r"\s*([{})\].?:|&]|(else|elif|except|finally|catch|end|fi|
 _NEXT_PART = re.compile(r"\s*(\.\w+\(|(\} *)?(else|elif|except|finally|catch)\b)")
 _ENDS = (";", "}", ")", ",", "{", ":")
 _INLINE_TESTS = re.compile(r"#(?<!.#)\[cfg\(test\)\]\s*mod \w+ \{")
-_CALLED = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
+_CALL_OR_TYPE = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
 _BRANCHES = frozenset({"if", "case", "match", "while", "catch", "except"})
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")
 # What stands around a licence is no code.
@@ -54,8 +54,8 @@ class Piece:
     """How often it has each of the task's terms, once they are counted."""
     evidence: dict[str, float] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
-    called: str = ""
-    """The name of the task that it defines."""
+    name_in_task: str = ""
+    """That of the task's names which it defines."""
 
     def __post_init__(self) -> None:
         file = self.file
@@ -75,7 +75,7 @@ class Piece:
     @cached_property
     def calls(self) -> list[str]:
         """With the types that it names."""
-        return list(dict.fromkeys(a or b for a, b in _CALLED.findall(self.code)))
+        return list(dict.fromkeys(a or b for a, b in _CALL_OR_TYPE.findall(self.code)))
 
     @cached_property
     def inner(self) -> list[str]:

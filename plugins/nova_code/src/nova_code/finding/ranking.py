@@ -85,7 +85,7 @@ def _by_name(scores: Chances) -> Iterator[tuple[Piece, float]]:
     for piece, score in scores.items():
         if "called" in piece.evidence and (sureness := _directness(piece, ["called"])):
             among_names = _AMONG_NAMES * piece.file.evidence.get("file defines", 0)
-            namesakes[piece.called, sureness**2][piece] = score + among_names
+            namesakes[piece.name_in_task, sureness**2][piece] = score + among_names
     total = max(sum(weight for _, weight in namesakes), 1)
     for (_, weight), rivals in namesakes.items():
         yield from ((x, chance * weight / total) for x, chance in as_chances(rivals).items())

@@ -46,9 +46,9 @@ def is_generated(text: str) -> bool:
     return bool(_GENERATED.search(text[:500]))
 
 
-def is_notebook(path: str) -> bool:
-    """A model gets its cells, whose lines are not the file's."""
-    return path.lower().endswith(".ipynb")
+def is_edited_by_hand(path: str) -> bool:
+    """Unlike a log or a table of data, which a task may name without wanting it sent."""
+    return path.lower().endswith((".adoc", ".css", ".html", ".md", ".po", ".pot", ".rst"))
 
 
 def is_settings(path: str) -> bool:
@@ -57,6 +57,7 @@ def is_settings(path: str) -> bool:
 
 
 def is_worth_reading(path: str) -> bool:
+    """A notebook is not, since a model gets its cells, whose lines are not the file's."""
     stem, dot, suffix = path.lower().rpartition(".")
     return not (dot and _NEVER.fullmatch(suffix)) and not stem.endswith((".min", "-min", "-lock"))
 

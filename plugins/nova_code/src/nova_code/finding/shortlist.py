@@ -33,11 +33,12 @@ _BY_NAME = {"file named": 0.6, "file defines": 0.6, "file says": 0.5, "file keys
 _MOST_BY_NAME = 2
 _MINORITY = 12
 _NO_ACCIDENT = 5
-_MOST_SUBJECTS = _BESIDE = 3
+_MOST_SUBJECTS = 3
+_BESIDE = 3
 _WEIGHTS = {
     "file words": 0.7,
     "file title": 0.35,
-    "file names": 0.2,
+    "defined words": 0.2,
     "path": 0.4,
     "module": 0.4,
     "file defines": 0.4,
@@ -106,7 +107,7 @@ class Shortlist:
         self.evidence = {
             "file words": self._by_words(counts),
             "file title": self._by_words({term: counts[term] for term in clues.title}),
-            "file names": self._by_words(of_names),
+            "defined words": self._by_words(of_names),
             "module": self._by_module(),
             "path": self._by_path(in_paths),
             "file defines": _summed((x, self.share(name)) for name, x in self.definers.items()),
