@@ -53,17 +53,17 @@ class Cutter:
     ) -> Iterator[tuple[AnyItem, list[Piece]]]:
         """Those of one file. They were fitted to one message, so only the first names it."""
         cleared = parts[0].content(self.storage, self.gate)
+        if isinstance(cleared, str):
+            yield parts[0], [Piece(self.gate.words(cleared))]
+            yield from ((part, []) for part in parts[1:])
+            return
+        lines = cleared.text.count("\n", 0, -1) + 1
         for part in parts:
-            if isinstance(cleared, str):
-                yield part, [Piece(self.gate.words(cleared))] if part is parts[0] else []
-                continue
-            lines, pieces = cleared.text.count("\n", 0, -1) + 1, []
+            named, pieces = part.path if part is parts[0] else "", []
             for segment in cut(cleared.text, *part.span, room_in_last(limit), lines):
-                named = part.path if part is parts[0] else ""
                 heading = self.gate.words(prompts.part_heading(named, segment, lines, part.remark))
-                pieces.append(
-                    Piece(cleared.excerpt(segment).below(heading, fence=True), segment, lines)
-                )
+                block = cleared.excerpt(segment).below(heading, fence=True)
+                pieces.append(Piece(block, segment, lines))
             yield part, pieces
 
     def _is_joined(self, item: AnyItem, cleared: Cleared, limit: int) -> bool:

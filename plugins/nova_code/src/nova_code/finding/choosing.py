@@ -39,12 +39,15 @@ class Filling:
     taken: set[Piece] = field(default_factory=set)
     files: set[File] = field(default_factory=set)
 
+    def joins(self, piece: Piece) -> int:
+        """How many of the pieces that it touches are taken."""
+        return sum(x in self.taken for x in piece.beside)
+
     def cost(self, piece: Piece) -> int:
         """A piece that touches another needs no heading, and one between two saves a heading."""
-        joins = sum(x in self.taken for x in piece.beside)
         size = piece.size if self.folding else len(piece.text)
         path = "" if piece.file in self.files else piece.file.path
-        return size + 2 + (1 - joins) * HEADING + len(path)
+        return size + 2 + (1 - self.joins(piece)) * HEADING + len(path)
 
     def take(self, piece: Piece, label: str, leaving: int = 0) -> bool:
         """Add a piece if it fits, with so many characters to spare."""
@@ -136,7 +139,7 @@ class Candidates:
 
     def _entry(self, piece: Piece) -> tuple[float, str, int, Piece]:
         # What closes a gap between two others makes them easier to read.
-        closes = sum(x in self._filling.taken for x in piece.beside) == 2
+        closes = self._filling.joins(piece) == 2
         cost = max(self._filling.cost(piece), 1) + (0 if closes else _FUSS)
         return -self._chances[piece] / cost, piece.file.path, piece.first, piece
 
@@ -151,7 +154,7 @@ class Candidates:
             return not is_earned or piece.size > self._whole_room * _MOST_FOR_IMPORTS
         is_likely = is_singled_out(piece) or self._chances[piece] >= _NO_SCRAP
         is_likely |= is_named(file) and len(file.text) <= _LITTLE_LEFT
-        if (is_likely and piece.words) or not taken.isdisjoint(piece.beside):
+        if (is_likely and piece.words) or self._filling.joins(piece):
             return False
         if piece.function:
             return len(piece.code) < _SCRAP or piece.evidence.get("words", 0) < _OWN_WORDS

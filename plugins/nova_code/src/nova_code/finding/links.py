@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from heapq import nlargest
 from itertools import pairwise
 from posixpath import basename, dirname, splitext
@@ -54,15 +54,21 @@ def further_files(chances: Chances, index: Index, main: set[str]) -> list[str]:
     return sorted(likely, key=lambda path: (-scores[path], path))
 
 
+def by_defined_name(pieces: Iterable[Piece]) -> dict[str, list[Piece]]:
+    found: dict[str, list[Piece]] = {}
+    for piece in pieces:
+        for name in piece.defines:
+            found.setdefault(name, []).append(piece)
+    return found
+
+
 class Links:
     def __init__(self, chances: Chances) -> None:
         self._chances = chances
-        self._defining: dict[str, list[Piece]] = defaultdict(list)
+        self._defining = by_defined_name(chances)
         self._using: dict[str, list[Piece]] = defaultdict(list)
         names = {seed.own_name for seed in best(chances, _SEEDS)}
         for piece in chances:
-            for name in piece.defines:
-                self._defining[name].append(piece)
             for name in names.intersection(piece.words):
                 self._using[name].append(piece)
 

@@ -48,6 +48,8 @@ def places(task: str, paths: Iterable[str]) -> list[Place]:
             names.append(module.rpartition("/")[0] if module.endswith(_INDEXES) else module)
         for name in names:
             files.setdefault(name.rpartition("/")[2], []).append((name, path))
+    if not files:
+        return []
     found = list(_files(text, files))
     frames = [place for place in found if place.line]
     # Python prints the innermost frame last, and other runtimes first.

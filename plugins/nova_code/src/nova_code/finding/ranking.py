@@ -65,8 +65,11 @@ def _in_named_files(files: list[File], scores: Chances) -> Iterator[tuple[Piece,
 
 def is_named(file: File) -> bool:
     """An include or a link is enough for main code, but not for some script."""
-    is_apart = file.evidence["aside"] or file.evidence["foreign"]
-    return file.evidence.get("file named", 0) >= (_CERTAIN if is_apart else IN_PASSING)
+    return file.evidence.get("file named", 0) >= (_CERTAIN if _is_apart(file) else IN_PASSING)
+
+
+def _is_apart(file: File) -> bool:
+    return bool(file.evidence["aside"] or file.evidence["foreign"])
 
 
 def leaders(chances: Chances) -> list[Piece]:
@@ -96,8 +99,8 @@ def is_singled_out(piece: Piece) -> bool:
 
 
 def _directness(piece: Piece, kinds: Iterable[str] = _DIRECT) -> float:
-    evidence, of_file = piece.evidence, piece.file.evidence
-    if of_file["aside"] or of_file["foreign"]:
+    evidence = piece.evidence
+    if _is_apart(piece.file):
         return evidence.get("pointed at", 0) if "pointed at" in kinds else 0
     return max(evidence.get(kind, 0) for kind in kinds)
 

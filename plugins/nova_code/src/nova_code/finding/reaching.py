@@ -1,10 +1,9 @@
 """A fault lies in code that runs: what the task's names call, directly or through others."""
 
 import math
-from collections import defaultdict
 from functools import cache
 
-from nova_code.finding.links import best, nearness
+from nova_code.finding.links import best, by_defined_name, nearness
 from nova_code.finding.pieces import File, Piece
 
 _STARTS = ("named", "tested", "pointed at", "listed")
@@ -15,10 +14,7 @@ _A_CALL_AWAY = 0.75
 
 def note_reached(files: list[File]) -> None:
     code = [piece for file in files for piece in file.pieces if not piece.is_test]
-    defining: dict[str, list[Piece]] = defaultdict(list)
-    for piece in code:
-        for name in piece.defines:
-            defining[name].append(piece)
+    defining = by_defined_name(code)
     near, latest = cache(nearness), {piece: _as_a_start(piece) for piece in code}
     while callers := {x: sure for x, sure in best(latest, _MOST_CALLERS).items() if sure > _LEAST}:
         latest = {}
