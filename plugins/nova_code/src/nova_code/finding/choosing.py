@@ -26,6 +26,9 @@ _TOGETHER = 0.3
 _LEAST_STAND_IN = 0.2
 """The share of a misfit's promise that a smaller piece needs to take its place."""
 _FILLED_OUT, _LITTLE_LEFT = 8, 12_000
+_FOR_A_FOLD = 0.2
+"""So much of a piece's chance is that its long comment must change with it."""
+_LONGEST_UNFOLDED = 3000
 _COMPLETED = 3
 """So many of the best pieces get the rest of their definition."""
 _MOST_FOR_A_WHOLE, _MOST_FOR_AN_OPENING = 0.5, 0.2
@@ -58,12 +61,17 @@ class Filling:
         self.room -= cost
         self.taken.add(piece)
         self.files.add(piece.file)
-        file, first, last = piece.file, piece.first, piece.end
-        folds = tuple(x for x in file.comments.folds if self.folding and first <= x[0] <= last)
+        path, folds = piece.file.path, piece.folds if self.folding else ()
         self.excerpts.append(
-            Excerpt(file.path, first, last, label, piece.within, piece.unfinished, folds)
+            Excerpt(path, piece.first, piece.end, label, piece.within, piece.unfinished, folds)
         )
         return True
+
+    def unfold(self, piece: Piece, label: str) -> None:
+        """Add the folded lines of a piece that is taken, if they fit."""
+        if self.folding and piece.folded_size <= self.room:
+            self.room -= piece.folded_size
+            self.excerpts += (Excerpt(piece.file.path, *fold, label) for fold in piece.folds)
 
 
 class Candidates:
@@ -91,8 +99,10 @@ class Candidates:
             if not (self._take(piece) or self._filling.taken):
                 self._take_beginning(piece)
         while queue and (promise := -queue[0][0]) >= least:
-            piece = heappop(queue)[-1]
-            if not (self._lacks_company(piece) or self._take(piece)):
+            *_, unfolds, piece = heappop(queue)
+            if unfolds:
+                self._filling.unfold(piece, reason(piece))
+            elif not (self._lacks_company(piece) or self._take(piece)):
                 least = max(least, promise * _LEAST_STAND_IN)
 
     def fill_out(self) -> None:
@@ -109,8 +119,13 @@ class Candidates:
             return True
         group = [piece, *self._rest_of(piece)] if len(filling.taken) < _COMPLETED else [piece]
         for each in group:
+            if each in filling.taken:
+                continue
             if not filling.take(each, reason(piece)):
                 break
+            if "folded words" in each.evidence and each.folded_size <= _LONGEST_UNFOLDED:
+                promise = self._chances.get(each, 0) * _FOR_A_FOLD / (each.folded_size + _FUSS)
+                heappush(self._queue, (-promise, each.file.path, each.first, True, each))
             # These now cost less, or have the company that they lacked.
             for other in (*each.beside, each.file.pieces[0]):
                 if other in self._chances and other not in filling.taken:
@@ -137,11 +152,11 @@ class Candidates:
             self._filling.take(start, reason(piece))
             self._filling.room = 0
 
-    def _entry(self, piece: Piece) -> tuple[float, str, int, Piece]:
+    def _entry(self, piece: Piece) -> tuple[float, str, int, bool, Piece]:
         # What closes a gap between two others makes them easier to read.
         closes = self._filling.joins(piece) == 2
         cost = max(self._filling.cost(piece), 1) + (0 if closes else _FUSS)
-        return -self._chances[piece] / cost, piece.file.path, piece.first, piece
+        return -self._chances[piece] / cost, piece.file.path, piece.first, False, piece
 
     def _lacks_company(self, piece: Piece) -> bool:
         """Imports say nothing without their file's code, nor a scrap without its neighbour."""

@@ -14,7 +14,7 @@ from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
 from nova_code.finding.roles import is_generated, is_test
 from nova_code.finding.shortlist import Shortlist
-from nova_code.finding.words import WORD, terms_of
+from nova_code.finding.words import WORD, common_terms, terms, terms_of
 
 _USUAL_WORDS = 70
 _KEYS_OF_A_TABLE = 5
@@ -28,6 +28,7 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
     _count([piece for piece in pieces if piece.terms is None], clues)
     _words(pieces, clues, shortlist)
     note_holders(files, clues, shortlist)
+    _folded(pieces, clues)
     _tables(pieces, clues, shortlist)
     _names(pieces, clues, shortlist)
     _options([piece for piece in pieces if piece.is_test], clues)
@@ -75,6 +76,15 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
         top = max((s for p, s in of_pieces.items() if p.file.path in shortlist.main), default=None)
         for piece, strength in scaled(of_pieces, top).items():
             piece.note(kind, strength, reasons[piece])
+
+
+def _folded(pieces: list[Piece], clues: Clues) -> None:
+    """A long comment repeats its definition's name in any case, so only other words count."""
+    telling = clues.title - common_terms()
+    for piece in (x for x in pieces if x.terms and x.file.comments.folds and x.folds):
+        hidden = "\n".join(x for a, b in piece.folds for x in piece.file.lines[a - 1 : b])
+        if (telling & terms(hidden).keys()) - {*terms_of(piece.own_name)}:
+            piece.note("folded words", 1)
 
 
 def _name_worth(name: str, worth: dict[str, float]) -> float:

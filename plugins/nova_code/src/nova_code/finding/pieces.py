@@ -111,6 +111,15 @@ class Piece:
         return words_in("\n".join(rows))
 
     @cached_property
+    def folds(self) -> tuple[tuple[int, int], ...]:
+        return tuple(x for x in self.file.comments.folds if self.first <= x[0] <= self.end)
+
+    @property
+    def folded_size(self) -> int:
+        """How much more room it takes with its comments in full."""
+        return len(self.text) - self.size
+
+    @cached_property
     def strings(self) -> set[str]:
         return (setting_names if is_settings(self.file.path) else strings)(self.code)
 
