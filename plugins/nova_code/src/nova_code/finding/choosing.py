@@ -109,7 +109,9 @@ class Candidates:
         """One strong match dwarfs all else, so small files with evidence of their own go whole."""
         for file in self._files[:_FILLED_OUT]:
             rest = [x for x in file.pieces if not (x.is_test or x in self._filling.taken)]
-            if sum(x.size for x in rest) <= min(_LITTLE_LEFT, self._filling.room):
+            if 2 * HEADING + sum(x.size + 2 for x in rest) + len(file.path) <= min(
+                _LITTLE_LEFT, self._filling.room
+            ):
                 for piece in rest:
                     self._filling.take(piece, "the rest of a likely file")
 
@@ -167,6 +169,8 @@ class Candidates:
             is_best = code and file is self._leaders[0].file
             is_earned = code > piece.size * _CODE_FOR_IMPORTS or (is_best and is_cheap)
             return not is_earned or piece.size > self._whole_room * _MOST_FOR_IMPORTS
+        if piece.only_leads_in and not is_singled_out(piece):
+            return piece.beside[-1] not in taken
         is_likely = is_singled_out(piece) or self._chances[piece] >= _NO_SCRAP
         is_likely |= is_named(file) and len(file.text) <= _LITTLE_LEFT
         if (is_likely and piece.words) or self._filling.joins(piece):

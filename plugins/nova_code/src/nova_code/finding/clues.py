@@ -29,7 +29,7 @@ _LINK = re.compile(r"https?://[^\s/]++(?:[^\s)]*[/#])?")
 # The headings of an issue form, and what it asks about the reporter's computer.
 _FORM = re.compile(
     r"\n(?:#{2,4} .{0,70}|\*\*[^*\n`]{1,80}\*\*:?|A clear and concise .*|Add any other context .*"
-    r"|_No response_"
+    r"|_No response_|[-*] \[[xX ]\] I.*"
     r"|[-* ]*(?:OS|Browser|Platform|[\w. ]{0,20}[Vv]ersion)\b[^:\n]{0,20}:.{0,60}) *(?=\n|$)"
 )
 _CALLED = re.compile(r"\b[^\W\d]\w++(?=!?\(|! ?\{|<\w)")
@@ -41,6 +41,8 @@ _OWN = re.compile(r"\b(?:class|struct|let|var|const|auto|val) (?:mut )?(\w+)")
 OPTION = re.compile(r"(?<![\w-])(?:--|@)[A-Za-z][\w-]+")
 # A setting such as `history-limit` or `core.editor`, or a file's suffix.
 _JOINED = re.compile(r"(?<![\w./-])(?:[a-z]\w++(?:[-./][a-z]\w*+)++|\.[a-z]\w++)(?![(/])")
+_HYPHENATED = re.compile(r"(?<![\w./-])[a-z]++(?:-[a-z]++)++(?=\()")
+_DEFINE = re.compile(r"(?<!\S)-D(?=\w++[._=])|(?<!\S)-D(?=[A-Z\d]++_)")
 _QUOTED = re.compile(
     r'"([^"\n]{8,200})"|(?<!\w)\'([^\'\n]{8,200})\'|`([^`\n]{8,200})`'
     "|[\u201c\u00ab\u300c]([^\u201d\u00bb\u300d\n]{4,200})"
@@ -82,7 +84,7 @@ def clues(task: str, paths: list[str]) -> Clues:
     task = _HIDDEN.sub(" ", task.replace("\r\n", "\n")).strip()
     spaced = UNSPACED.sub(r" \g<0> ", task)
     found = places(_RAISED.sub(r"\1", spaced), paths)
-    text = _LINK.sub(" ", _FORM.sub("", spaced))
+    text = _DEFINE.sub("", _LINK.sub(" ", _FORM.sub("", spaced)))
     for path in sorted({place.path for place in found}, key=lambda path: (-len(path), path)):
         # It leads to its file. As words, its folders would lead to every file beside that.
         text = text.replace(path, f"{module_name(path)} ")
@@ -158,7 +160,7 @@ def _names(text: str, title: str) -> dict[str, float]:
 
 def _keys(text: str, title: str, names: dict[str, float]) -> dict[str, float]:
     keys = {as_key(name): names[name] for name in sorted(names, key=names.__getitem__)}
-    quoted = {*strings(text), *re.findall(r"`([^`\s]+)`", text)}
+    quoted = {*strings(text), *re.findall(r"`([^`\s]+)`", text), *_HYPHENATED.findall(text)}
     for each in {*quoted, *_JOINED.findall(text), *OPTION.findall(text)}:
         # Many a plain word is a string somewhere, but one of several parts is so by no accident.
         sureness = 0.4 if each.isalpha() and each.islower() else 1

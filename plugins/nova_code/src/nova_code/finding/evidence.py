@@ -1,23 +1,21 @@
 """What in the task speaks for each piece of the files that were read."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from functools import cache, partial
 from itertools import chain
 
-from nova_code.finding.clues import OPTION, Clues
-from nova_code.finding.literals import as_key, strings
+from nova_code.finding.clues import Clues
 from nova_code.finding.measures import rarity, saturated, scaled
 from nova_code.finding.messages import note_emitters, note_holders
+from nova_code.finding.options import note_options
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
-from nova_code.finding.roles import is_generated, is_test
+from nova_code.finding.roles import is_generated, is_in_module, is_test
 from nova_code.finding.shortlist import Shortlist
-from nova_code.finding.words import WORD, common_terms, terms, terms_of
+from nova_code.finding.words import common_terms, terms, terms_of
 
 _USUAL_WORDS = 70
-_KEYS_OF_A_TABLE = 5
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
 
 
@@ -29,9 +27,8 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
     _words(pieces, clues, shortlist)
     note_holders(files, clues, shortlist)
     _folded(pieces, clues)
-    _tables(pieces, clues, shortlist)
     _names(pieces, clues, shortlist)
-    _options([piece for piece in pieces if piece.is_test], clues)
+    note_options(pieces, clues, shortlist)
     for file in files:
         file.evidence = file.evidence or shortlist.of_file(file.path, is_generated(file.text))
         for place in clues.places:
@@ -105,6 +102,9 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     users = Counter(name for names in uses.values() for name in names)
     for piece in pieces:
         *holders, own = piece.name.split(".")
+        module = shortlist.modules.get([*holders, own][0])
+        if module and not is_in_module(piece.file.path, module):
+            continue  # A namesake, in another module than the task's.
         for name in filter(meant.__contains__, [own, *(x for x in piece.defines if x in sure)]):
             share = shares[name] / math.sqrt(namesakes[piece.file, name] or 1)
             piece.note("named", share, f"the task names {name}")
@@ -126,55 +126,6 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
 
 def _member(name: str) -> str:
     return ".".join(name.split(".")[-2:])
-
-
-def _tables(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
-    """A key leads to its table, and to what that names."""
-    paths = set[str]().union(*shortlist.keys.values())
-    held = {piece: piece.strings for piece in pieces if piece.file.path in paths}
-    listed: dict[str, tuple[float, str]] = {}
-    for piece, text, share in _keys(held, clues, shortlist):
-        piece.note("key", share, f"has the key {text}")
-        lines = (x for x in piece.code.split("\n") if text in x and text in strings(x))
-        for word in WORD.findall(next(lines, "")):
-            listed[word] = max(listed.get(word, (0, "")), (share, text))
-    for piece in pieces:
-        if piece.own_name in listed:
-            share, text = listed[piece.own_name]
-            piece.note("listed", share, f"listed under {text}")
-
-
-def _keys(
-    held: dict[Piece, set[str]], clues: Clues, shortlist: Shortlist
-) -> Iterator[tuple[Piece, str, float]]:
-    """Each string that is a key of the task, with how much that says of its piece."""
-    holders: dict[str, list[tuple[Piece, str]]] = defaultdict(list)
-    for piece, found in held.items():
-        for text in sorted(found):
-            if (key := as_key(text)) in shortlist.keys:
-                holders[key].append((piece, text))
-    for key, having in holders.items():
-        exact = [(x, text) for x, text in having if text.strip("-.=") in clues.written] or having
-        rivals = {x for x, _ in exact if not x.is_test}
-        tables = {x for x in rivals if sum(map(bool, map(as_key, held[x]))) >= _KEYS_OF_A_TABLE}
-        for piece, text in having:
-            if (piece, text) not in exact:
-                share = clues.keys[key] / len(having)
-            elif piece in tables and not text.isalpha():
-                share = clues.keys[key] / math.sqrt(len(tables))
-            else:
-                among = len(having if piece.is_test else rivals)
-                share = min(shortlist.key_share(key), clues.keys[key] / math.sqrt(among))
-            yield piece, text, share
-
-
-def _options(cases: list[Piece], clues: Clues) -> None:
-    """A test passes an option as a user does, within a longer command."""
-    for option in sorted(clues.options):
-        passing = [x for x in cases if option in x.code and option in OPTION.findall(x.code)]
-        for case in passing:
-            share = clues.keys.get(as_key(option), 0) / math.sqrt(len(passing))
-            case.note("key", share, f"has the key {option}")
 
 
 def _place(file: File, place: Place) -> None:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 from nova_code.finding import covering, links, ranking
 from nova_code.finding.choosing import Candidates, Filling, by_promise
@@ -24,8 +25,10 @@ _FOR_A_CASE = 0.5
 """How much its nearest case counts for a test file, beside the logarithm of its chance."""
 _ONE_CASE, _SHARE_OF_TESTS, _MOST_OF_TESTS = 400, 20, 4000
 _FOR_A_TESTS_IMPORTS = 14
-_BEFORE_TESTS = 0.2 / 1000
-"""Code with this chance for its characters comes before the tests."""
+_BEFORE_TESTS = 0.22 / 1000
+"""Code with this chance for its characters comes before a test that is surely the right one."""
+_OWN_TEST = 0.7
+"""The chance of the tests that lie in a likely file itself."""
 _LEAST_PROMISE = 0.004 / 1000
 """Below this, code is only noise."""
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")
@@ -60,12 +63,13 @@ class Inquiry:
         """The best match leads, so that it is the last to go if the room shrinks."""
         filling = Filling(room, self._folding)
         code = Candidates(self._spread, ranking.leaders(self._chances), filling)
-        code.take(_BEFORE_TESTS)
+        cases = list(self._cases()) if self._chances else []
+        sureness = self._covering.get(cases[0][0].file.path, _OWN_TEST) if cases else 1
+        code.take(max(_BEFORE_TESTS * sureness, _LEAST_PROMISE))
         for file in self._files.values():
             for piece, label in _pointed_out(file, file in filling.files):
                 filling.take(piece, label)
         share = min(_ONE_CASE + room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
-        cases = list(self._cases()) if self._chances else []
         _take_tests(filling, cases, share, room // _FOR_A_TESTS_IMPORTS)
         code.take(_LEAST_PROMISE)
         code.fill_out()
@@ -86,6 +90,10 @@ class Inquiry:
         for piece in (*by_promise(spread), *cases[:1], *top, *cases[1:]):
             filling.take(piece, ranking.reason(piece))
         return filling.excerpts
+
+    @cached_property
+    def _covering(self) -> dict[str, float]:
+        return self._tests.covering(self._chances)
 
     def _ranked(self) -> ranking.Chances:
         index, main = self._index, self._shortlist.main
@@ -122,7 +130,7 @@ class Inquiry:
 
     def _cases(self) -> Iterator[tuple[Piece, str]]:
         """The nearest case of each likely test file, those that assert the fault, and the next."""
-        chances = self._tests.covering(self._chances)
+        chances = self._covering
         ranked = sorted(chances, key=lambda path: -chances[path])
         runners_up = [x for x in ranked[1:_TEST_FILES] if chances[x] >= _LEAST_FOR_A_TEST]
         paths = within([*ranked[:1], *runners_up], self._index, covering.BYTES_READ)

@@ -8,8 +8,10 @@ _STRING = re.compile(
     r"""\"((?:[^"\\\n]|\\.){2,300}+)"|'(?<!\w\w')(?<![^\Wa-z]')((?:[^'\\\n]|\\.){2,300}+)'"""
     r"|`(?<![\w`]`)([^`\n]{2,300}+)`"
 )
-_KEY = re.compile(r"[-@:.]{0,2}(\w[\w.:+/-]{1,60}+)=?")
-_SETTING = re.compile(r"""(?m)^[ \t-]*+["<]?([A-Za-z][\w.-]{2,60}+)"? *[:=>]""")
+_KEY = re.compile(r"[-@:.]{0,2}(\w[\w.:+/-]{1,60}+)[=(]?")
+_SETTING = re.compile(
+    r"""(?mi)^[ \t-]*+(?:((?:option|set) ?\()|["<]?)([a-z][\w.-]{2,60}+)(?(1)|"? *[?+]?[:=>])"""
+)
 _OPERATOR = re.compile(r"[-+*/%<>=!&|^~?:.@$#]{2,4}")
 # Where a message has a value filled in.
 _GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\.")
@@ -20,7 +22,7 @@ _PLAIN_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 def setting_names(text: str) -> set[str]:
-    return set(_SETTING.findall(text))
+    return {name for _, name in _SETTING.findall(text)}
 
 
 def strings(code: str) -> set[str]:

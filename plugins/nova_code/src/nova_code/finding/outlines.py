@@ -72,9 +72,21 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
 
 def with_comments(lines: list[str], first: int, floor: int = 1) -> int:
     """The line at which the comments and attributes just above line `first` begin."""
+    if (
+        first > floor + 1
+        and not lines[first - 2].strip()
+        and _ends_a_doc(lines[floor - 1 : first - 2])
+    ):
+        first -= 1
     while first > floor and _LEADING.match(lines[first - 2]):
         first -= 1
     return first
+
+
+def _ends_a_doc(lines: list[str]) -> bool:
+    """A `/** */` comment belongs to what follows it, even across a blank line."""
+    opening = next((x for x in reversed(lines) if not x.lstrip().startswith("*")), "")
+    return lines[-1].rstrip().endswith("*/") and bool(re.match(r"\s*/\*\*(?!\*)", opening))
 
 
 def _module_name(path: str) -> str:

@@ -143,6 +143,13 @@ class Piece:
         around = (x for x in self.file.definitions[::-1] if x.first <= self.end < x.last)
         return next((x.name for x in around if _is_function(x) or x.first >= self.first), "")
 
+    @property
+    def only_leads_in(self) -> bool:
+        """Whether it is a mere comment or opening, which promises the code below it."""
+        code = self.code.strip()
+        is_bare = not code or (code.endswith(("{", ":")) and len(code) < _TINY)
+        return is_bare and self is not self.file.pieces[-1]
+
     @cached_property
     def end(self) -> int:
         """Its last line with the closing brackets after it, which are no piece of their own."""
@@ -273,7 +280,7 @@ class File:
         first, last = filled[0], filled[-1]
         seams = self._seams(filled) if self.size(first, last) > most else {}
         best = min(seams.values(), default=None)
-        is_one = best and best > (_indent(self.lines[first - 1]), 0)
+        is_one = best and best > (indent(self.lines[first - 1]), 0)
         if not seams or (is_one and self.size(first, last) <= _BLOCK):
             yield first, last
             return
@@ -293,7 +300,7 @@ class File:
     def _seams(self, filled: list[int]) -> dict[int, tuple[int, int]]:
         """The lines before which a cut may fall, with their depth and how tight the seam is."""
         return {
-            number: (_indent(self.lines[number - 1]), tightness)
+            number: (indent(self.lines[number - 1]), tightness)
             for above, number in pairwise(filled)
             if (tightness := self._tightness(above, number)) is not None
         }
@@ -304,7 +311,7 @@ class File:
         before = self.code[above - 1].strip()
         if number in self.comments.continuing or previous.lstrip().startswith(("# ", "##", "// ")):
             return None
-        is_out = before[:1] not in ("", "@", "#") and _indent(line) <= _indent(previous)
+        is_out = before[:1] not in ("", "@", "#") and indent(line) <= indent(previous)
         if _GOES_ON.match(line):
             is_row = before.endswith(",") and line.lstrip().startswith("{")
             return 2 if is_out and (is_row or _NEXT_PART.match(line)) else None
@@ -320,5 +327,5 @@ def _is_function(definition: Definition) -> bool:
     return definition.kind in (*_FUNCTIONS, CASE)
 
 
-def _indent(line: str) -> int:
+def indent(line: str) -> int:
     return len(line) - len(line.lstrip())

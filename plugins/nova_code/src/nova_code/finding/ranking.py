@@ -15,7 +15,7 @@ Chances = dict[Piece, float]
 _TITLE_SHARE = 0.33
 """The first line says what is wrong, and logs below may drown that: so it is also read alone."""
 # Each way of singling code out keeps a share of its own, however much speaks for other code.
-_SIGNS = (("pointed at",), ("named",), ("says", "quoted"), ("key", "listed"))
+_SIGNS = (("pointed at",), ("named",), ("says", "quoted"), ("key", "listed", "decides"))
 _DIRECT = tuple(kind for kinds in _SIGNS for kind in kinds)
 _DIRECT_SHARE = 0.3
 _AMONG_NAMES = 3

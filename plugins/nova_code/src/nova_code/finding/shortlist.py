@@ -19,6 +19,7 @@ from nova_code.finding.roles import (
     is_changelog,
     is_code,
     is_declarations,
+    is_in_module,
     is_main_code,
     is_settings,
     is_test,
@@ -86,6 +87,14 @@ class Shortlist:
         self.main = set(filter(is_main_code, index.sizes)) or set(index.sizes)
         counts = {term: index.having(term) for term in clues.terms}
         self.definers = {name: list(index.having(defining(name))) for name in clues.names}
+        self.modules: dict[str, str] = {}
+        """For a name that the task gives as in `mpsc::Receiver`, the module that defines it."""
+        for module, _, name in (member.partition(".") for member in sorted(clues.members)):
+            if any(
+                is_in_module(path, module)
+                for path in self.main.intersection(self.definers.get(name, ()))
+            ):
+                self.modules[name] = module
         # A library's own `test/` package is source, if it alone defines what the task names.
         self.main |= {
             paths[0]

@@ -30,6 +30,7 @@ _OF_A_PIECE = {
     "quoted": 1.0,
     "key": 0.5,
     "listed": 1.0,
+    "decides": 1.0,
     "tested": 0.3,
     "reached": 1.2,
     "words": 2.7,
