@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
+from itertools import chain
 from posixpath import basename, dirname, splitext
 
 from nova_code.finding.index import Index, defining, saying
@@ -39,6 +40,7 @@ _NO_CASES = re.compile(
     r"(^|/)(testdata|fixtures?|resources|_*snapshots?_*|roots|bench\w*)/|\.h$"
     r"|(^|/)g(oogle)?(test|mock)\b"
 )
+_SCRIPTS = ("", ".test", ".t", ".bats", ".feature", ".phpt")
 _CASE = re.compile(
     r"@\w*Test\b|\[[\w:]*(?:[Tt]est|Fact|Theory)|\b(?:def|func|fn|function|void|sub) [Tt]est"
     r"|(?i:\b(?:assert|expect|should|verify))|\bCHECK|\bTEST"
@@ -120,17 +122,19 @@ class CoveringTests:
 
     def _by_name(self, sources: dict[str, float]) -> tuple[dict[str, float], dict[str, float]]:
         """Tests are named after their source's file, or else after some of its path."""
-        having = Counter(term for path in self._paths for term in _path_terms(path))
+        of_tests = {path: _path_terms(path) for path in self._paths}
+        having = Counter(chain.from_iterable(of_tests.values()))
         worth = {term: rarity(count, len(self._paths)) for term, count in having.items()}
         same, like = defaultdict[str, float](float), defaultdict[str, float](float)
         for source, share in sources.items():
             own, subject = _path_terms(source), _subject(source)
-            for path in self._paths:
-                if shared := own & (theirs := _path_terms(path)):
-                    either = math.fsum(worth.get(term, 1) for term in own | theirs)
-                    likeness = math.fsum(worth[term] for term in shared) / either
+            for path, theirs in of_tests.items():
+                if shared := own & theirs:
+                    either = math.fsum([worth.get(term, 1) for term in own | theirs])
+                    likeness = math.fsum([worth[term] for term in shared]) / either
                     like[path] += share * likeness
-                    same[path] += share * math.sqrt(likeness) * (_subject(path) == subject)
+                    if subject <= theirs and _subject(path) == subject:
+                        same[path] += share * math.sqrt(likeness)
         return same, like
 
     def _by_use(self, seeds: Chances) -> dict[str, float]:
@@ -203,8 +207,8 @@ def _messages(pieces: Iterable[Piece]) -> set[str]:
 
 
 def _may_hold_cases(path: str) -> bool:
-    is_script = splitext(path)[1] in ("", ".test", ".t", ".bats", ".feature", ".phpt")
-    return is_test(path) and (is_code(path) or is_script) and not _NO_CASES.search(path)
+    is_run = is_test(path) and (is_code(path) or splitext(path)[1] in _SCRIPTS)
+    return is_run and not _NO_CASES.search(path)
 
 
 @lru_cache(maxsize=20_000)
@@ -214,9 +218,9 @@ def _terms(names: str) -> frozenset[str]:
     return frozenset(term for each in parts for term in each) - _TEST_WORDS
 
 
-@lru_cache(maxsize=100_000)
 def _path_terms(path: str) -> frozenset[str]:
-    return _terms(dirname(path)) | _terms(basename(path).partition(".")[0])
+    folder, _, name = path.rpartition("/")
+    return _terms(folder) | _terms(name.partition(".")[0])
 
 
 def _subject(path: str) -> frozenset[str]:

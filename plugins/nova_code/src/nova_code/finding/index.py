@@ -89,13 +89,13 @@ class Index:
         self.sizes = {path: status.st_size for path, status in statuses.items()}
         stamps = {path: _stamp(path, status) for path, status in statuses.items()}
         by_stamp = {stamp: path for path, stamp in stamps.items()}
-        pairs = zip(stored.stamps[::2], stored.stamps[1::2], strict=True)
+        pairs = zip(stored.paths, stored.stamps, strict=True)
         self._paths = [by_stamp.pop(stamp, "") for stamp in pairs]
         """By the position that entries give. Empty for a file that has changed or gone."""
         changed = list(by_stamp.values())
         self._read(workspace, changed)
         # What has gone may have been hidden, so nothing of it must stay.
-        has_lost = not {*map(_path_hash, statuses)}.issuperset(stored.paths)
+        has_lost = not {path for path, _ in stamps.values()}.issuperset(stored.paths)
         if has_lost or len(changed) >= (_MOST_UNSTORED if stored.paths else _FEWEST_TO_STORE):
             # A second edit in the same tick of a coarse clock would go unnoticed.
             now = time.time()
@@ -134,8 +134,8 @@ class Index:
         for path in self._paths:
             moved.append(len(merged.paths) << 3 if path in stamps else -1)
             if path in stamps:
-                merged.paths.append(_path_hash(path))
-                merged.stamps.extend(stamps[path])
+                merged.paths.append(stamps[path][0])
+                merged.stamps.append(stamps[path][1])
         if not self._stored.paths and -1 not in moved:
             merged.fill(self._fresh)
             return merged
@@ -163,13 +163,10 @@ def _largest(path: str) -> int:
     return MAX_CODE_BYTES if is_code(path) else _MAX_OTHER_TEST_BYTES * is_test(path)
 
 
-def _path_hash(path: str) -> int:
-    return crc32(path.encode(errors="replace"))
-
-
 def _stamp(path: str, status: os.stat_result) -> tuple[int, int]:
-    text = f"{path!r} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return divmod(int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]), 1 << 32)
+    state = b"%d %d %d" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    name = crc32(path.encode(errors="surrogatepass"))
+    return name, crc32(state, name)
 
 
 def _hash(term: str) -> int:

@@ -10,7 +10,7 @@ from nova_code.finding.clues import OPTION, Clues
 from nova_code.finding.literals import as_key, strings
 from nova_code.finding.pieces import Piece, indent
 from nova_code.finding.shortlist import Shortlist
-from nova_code.finding.words import WORD
+from nova_code.finding.words import WORD, terms_of
 
 _KEYS_OF_A_TABLE = 5
 _SETTER = 350
@@ -38,8 +38,8 @@ def note_options(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> Non
             share, text = listed[piece.own_name]
             piece.note("listed", share, f"listed under {text}")
     code = [piece for piece in pieces if not piece.is_test]
-    names = set[str]().union(*(piece.names for piece in code)) if settings else ()
-    alike = {name: (settings.get(as_key(name), 0), name) for name in names}
+    words = set[str]().union(*(piece.words for piece in code)) if settings else ()
+    alike = {x: (sure, x) for x in words if (sure := settings.get(x.lower().replace("_", "")))}
     fields = {name: (share, setter) for share, setter, name in sorted(_set_by_setters(code))}
     _note_deciding(code, listed, fields, alike)
     _note_passing([piece for piece in pieces if piece.is_test], clues)
@@ -67,10 +67,11 @@ def _set_by_setters(code: list[Piece]) -> Iterator[tuple[float, str, str]]:
 def _note_deciding(code: list[Piece], *found: Aliases) -> None:
     """Much code hands an option on. A fault in what it does lies where a condition reads it."""
     meant = {name: alias for each in found for name, alias in each.items() if alias[0] >= _SURE}
+    compound = {name for name in meant if len(terms_of(name)) > 1}
     deciding = {
         piece: names.intersection(WORD.findall(" ".join(_CONDITION.findall(piece.code))))
-        for piece in (code if meant else ())
-        if (names := meant.keys() & piece.names)
+        for piece in (code if compound else ())
+        if (names := compound.intersection(piece.words))
     }
     rivals = Counter(name for names in deciding.values() for name in names)
     for piece, names in deciding.items():

@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -197,7 +197,7 @@ class File:
     def beginning(self, piece: Piece, size: int) -> Piece | None:
         """As much of a piece as has this size, and ends between statements."""
         filled = self._filled(piece.first, piece.last)
-        seams = [n for n in self._seams(filled) if self.size(piece.first, n - 1) <= size]
+        seams = [n for n in self._seams(pairwise(filled)) if self.size(piece.first, n - 1) <= size]
         if not seams:
             return None
         rest = Piece(self, seams[-1], piece.last, piece.name, opens=False)
@@ -278,7 +278,7 @@ class File:
         if not filled:
             return
         first, last = filled[0], filled[-1]
-        seams = self._seams(filled) if self.size(first, last) > most else {}
+        seams = self._outermost_seams(filled) if self.size(first, last) > most else {}
         best = min(seams.values(), default=None)
         is_one = best and best > (indent(self.lines[first - 1]), 0)
         if not seams or (is_one and self.size(first, last) <= _BLOCK):
@@ -297,11 +297,17 @@ class File:
     def _filled(self, first: int, last: int) -> list[int]:
         return [n for n in range(first, last + 1) if self.lines[n - 1].strip()]
 
-    def _seams(self, filled: list[int]) -> dict[int, tuple[int, int]]:
+    def _outermost_seams(self, filled: list[int]) -> dict[int, tuple[int, int]]:
+        levels = defaultdict(list)
+        for above, number in pairwise(filled):
+            levels[indent(self.lines[number - 1])].append((above, number))
+        return next(filter(None, (self._seams(levels[depth]) for depth in sorted(levels))), {})
+
+    def _seams(self, pairs: Iterable[tuple[int, int]]) -> dict[int, tuple[int, int]]:
         """The lines before which a cut may fall, with their depth and how tight the seam is."""
         return {
             number: (indent(self.lines[number - 1]), tightness)
-            for above, number in pairwise(filled)
+            for above, number in pairs
             if (tightness := self._tightness(above, number)) is not None
         }
 

@@ -17,9 +17,9 @@ _NEVER = re.compile(
     r"png|jpe?g|gif|ico|bmp|webp|svg|pdf|woff2?|ttf|otf|eot|mp[34]|wav|zip|gz|jar|whl|exe|dll|so"
     r"|bin|mo|po|pot|map|lock|sum|snap|csv|tsv|log|ipynb|\w+ignore"
 )
-_TEST = re.compile(
-    r"(^|/)(tests?|__tests__|specs?|e2e|testdata|fixtures|\w+[._-]tests?|test-d)/"
-    r"|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|[._-](tests?|spec|test-d)\.\w+$|[a-z]Tests?\.\w+$"
+_TEST_FOLDER = re.compile(r"tests?|__tests__|specs?|e2e|testdata|fixtures|\w+[._-]tests?|test-d")
+_TEST_FILE = re.compile(
+    r"test_.*|conftest\.py|(tests?|.*([._-](tests?|spec|test-d)|[a-z]Tests?))\.\w+"
 )
 _ASIDE = re.compile(
     r"(^|/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|vendored|_vendor|third_?party|deps|fuzz\w*)/"
@@ -73,7 +73,13 @@ def is_code(path: str) -> bool:
 
 @lru_cache(maxsize=100_000)
 def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
+    folder, _, name = path.rpartition("/")
+    return _holds_tests(folder) or bool(_TEST_FILE.fullmatch(name))
+
+
+@lru_cache(maxsize=20_000)
+def _holds_tests(folder: str) -> bool:
+    return any(map(_TEST_FOLDER.fullmatch, folder.split("/")))
 
 
 def is_declarations(path: str) -> bool:
@@ -109,8 +115,8 @@ def is_about_the_project(path: str) -> bool:
 
 def aside_as(path: str) -> str:
     """The name that sets a file aside from the main code, such as `examples`. Empty if none."""
-    match = _ASIDE.search(path)
-    return match[0].strip("/") if match and is_code(path) and not is_test(path) else ""
+    match = is_code(path) and not is_test(path) and _ASIDE.search(path)
+    return match[0].strip("/") if match else ""
 
 
 def is_main_code(path: str) -> bool:

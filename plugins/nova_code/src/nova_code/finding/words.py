@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 
 WORD = re.compile(r"\w{2,80}")
@@ -53,6 +54,13 @@ def terms_of(word: str) -> tuple[str, ...]:
     parts = _PART.findall(word)
     stems = tuple(filter(None, map(_term, parts)))
     return (*stems, _stem("".join(parts).lower())) if len(parts) > 1 else stems
+
+
+def with_terms(words: Iterable[str], wanted: Collection[str]) -> dict[str, set[str]]:
+    """Those that have some of these terms, with which. A glance spares most the stemming."""
+    may_have = re.compile("|".join(sorted({x[:4] for x in wanted}))).search
+    near = (x for x in words if may_have(x.lower().replace("_", "")) or not x.isascii())
+    return {x: found for x in near if (found := {y for y in terms_of(x) if y in wanted})}
 
 
 @cache
