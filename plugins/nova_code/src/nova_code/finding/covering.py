@@ -167,10 +167,13 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece,
     """
     seeds = best(chances, _SEEDS)
     cases = [x for x in file.pieces if x.is_test and not x.is_imports]
-    cases = [x for x in cases if x.code.strip().count("\n")] or cases
+    cases = [x for x in cases if "\n" in x.code.strip() and x.text[:2] != "#!"] or cases
     if is_code(file.path):
         # With no case, and outside a folder of tests, a `DefinedTest` only has the name of one.
-        is_surely_one = is_test(f"{dirname(file.path)}/")
+        # In another language, it is more likely a sample that the tests read.
+        is_surely_one = is_test(f"{dirname(file.path)}/") and family(file.path) in {
+            family(seed.file.path) for seed in seeds
+        }
         cases = [*filter(_is_a_case, cases)] or (cases if is_surely_one else [])
     scores, messages = {case: _case_score(case) for case in cases}, _messages(best(chances, 1))
     for seed, chance in seeds.items():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from nova_code.finding.python_blocks import python_rows
-from nova_code.finding.roles import family, is_test
+from nova_code.finding.roles import family, is_test, module_name
 from nova_code.languages import DATA, language_of
 from nova_code.parsing import Row
 from nova_code.worker import Worker
@@ -61,7 +61,7 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
         if holders and (first, last) == (holders[-1].first, holders[-1].last):
             continue
         if not holders and name in ("exports", "default") and family(path) == "javascript":
-            module = _module_name(path)
+            module = _export_name(path)
             name = name if any(row[3] == module for row in rows) else module
         found.append(
             Definition(first, last, kind, f"{holders[-1].name}.{name}" if holders else name)
@@ -89,12 +89,9 @@ def _ends_a_doc(lines: list[str]) -> bool:
     return lines[-1].rstrip().endswith("*/") and bool(re.match(r"\s*/\*\*(?!\*)", opening))
 
 
-def _module_name(path: str) -> str:
+def _export_name(path: str) -> str:
     """What its users call a module's one export."""
-    folder, _, name = f"./{path}".rpartition("/")
-    stem = name.partition(".")[0]
-    first, *rest = re.split(r"\W+", folder.rpartition("/")[2] if stem == "index" else stem)
-    return "".join([first, *map(str.capitalize, rest)]) or stem
+    return re.sub(r"[\W_]+(\w)", lambda match: match[1].upper(), module_name(path))
 
 
 def _closed_at(lines: list[str], first: int, last: int) -> int:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from posixpath import splitext
 
-from nova_code.finding.roles import is_code, is_main_code
+from nova_code.finding.roles import is_code, is_main_code, module_path
 
 _PATH = re.compile(
     r"(?<![\w./-])([\w./-]*\w)"
@@ -20,7 +19,6 @@ _CALLED_A_MODULE = re.compile(
 )
 _IMPORTED_OR_LINKED = re.compile(r"""(?:(?:include|import|from|require) ?\(?[<"']@?|https?:)$""")
 _QUALIFIED = re.compile(r"(?<![\w./])\w++(?:(?:\.|::|/)\w++)+")
-_INDEXES = ("/__init__", "/index", "/mod")
 _MOST_ALIKE = 4
 _ELSEWHERE, IN_PASSING = 0.35, 0.7
 
@@ -44,8 +42,7 @@ def places(task: str, paths: Iterable[str]) -> list[Place]:
             continue
         names = [lower]
         if is_code(path):
-            module = splitext(lower)[0]
-            names.append(module.rpartition("/")[0] if module.endswith(_INDEXES) else module)
+            names.append(module_path(lower))
         for name in names:
             files.setdefault(name.rpartition("/")[2], []).append((name, path))
     if not files:

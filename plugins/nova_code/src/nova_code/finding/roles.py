@@ -92,11 +92,15 @@ def family(path: str) -> str:
     return _KIN.get(language, language)
 
 
-def module_name(path: str) -> str:
-    """As one word. An `index.js` or a `mod.rs` has its folder's."""
+def module_path(path: str) -> str:
+    """The path without its suffix. An `index.js` or a `mod.rs` stands for its folder."""
     folder, _, name = path.rpartition("/")
-    stem = name.partition(".")[0]
-    return (folder.rpartition("/")[2] or stem if stem in _INDEXES else stem).replace("-", "_")
+    return folder if folder and name.partition(".")[0] in _INDEXES else splitext(path)[0]
+
+
+def module_name(path: str) -> str:
+    """As one word."""
+    return module_path(path).rpartition("/")[2].partition(".")[0].replace("-", "_")
 
 
 def is_in_module(path: str, module: str) -> bool:
