@@ -227,5 +227,7 @@ class FirstMessage:
 
 
 def _beginning(text: str, size: int) -> Segment:
-    end = len(text) if len(text) <= size else text.rfind("\n", 0, size) + 1 or size
+    """It ends with a paragraph if it can, since half a rule may say something else."""
+    seam = text.rfind("\n\n", size // 2, size) + 1 or text.rfind("\n", 0, size) + 1
+    end = len(text) if len(text) <= size else seam or size
     return Segment(0, end, 1, text.count("\n", 0, end - 1) + 1)

@@ -111,7 +111,7 @@ def _unfold(top: _Folder, budget: int, near: Sequence[str]) -> None:
         if not (before := folder.listed):
             if spare < opening:
                 continue
-            folder.files.sort(key=is_minor)
+            folder.files.sort(key=lambda name: is_minor(name) or name.startswith("."))
             folder.folders.sort(key=lambda child: child.path not in leading)
         cost = _extend(folder, spare - opening)
         if folder.listed == before:

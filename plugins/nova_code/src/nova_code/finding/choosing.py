@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 
 from nova_code.finding.pieces import File, Piece
-from nova_code.finding.ranking import Chances, is_named, is_singled_out, reason
+from nova_code.finding.ranking import FUSS, Chances, is_named, is_singled_out, reason
 from nova_core.api import Excerpt
 
 HEADING = 45
@@ -18,8 +18,6 @@ _NO_SCRAP = 0.06
 _CODE_FOR_IMPORTS, _ROOM_FOR_IMPORTS = 2, 14
 """Imports need so many times as much of their file's code, or the best match's of the room."""
 _MOST_FOR_IMPORTS = 0.1
-_FUSS = 400
-"""What one more piece costs a reader, in characters, however small it is."""
 _LEAST_FOR_A_FILE = 0.004
 _TOGETHER = 0.3
 """A fix needs all of its places, and they tend to share a file: so the likely files gain."""
@@ -29,8 +27,6 @@ _FILLED_OUT, _LITTLE_LEFT = 8, 12_000
 _FOR_A_FOLD = 0.2
 """So much of a piece's chance is that its long comment must change with it."""
 _LONGEST_UNFOLDED = 3000
-_COMPLETED = 3
-"""So many of the best pieces get the rest of their definition."""
 _MOST_FOR_A_WHOLE, _MOST_FOR_AN_OPENING = 0.5, 0.2
 
 
@@ -119,14 +115,14 @@ class Candidates:
         filling = self._filling
         if piece in filling.taken:
             return True
-        group = [piece, *self._rest_of(piece)] if len(filling.taken) < _COMPLETED else [piece]
+        group = [piece] if filling.taken else [piece, *self._rest_of(piece)]
         for each in group:
             if each in filling.taken:
                 continue
             if not filling.take(each, reason(piece)):
                 break
             if "folded words" in each.evidence and each.folded_size <= _LONGEST_UNFOLDED:
-                promise = self._chances.get(each, 0) * _FOR_A_FOLD / (each.folded_size + _FUSS)
+                promise = self._chances.get(each, 0) * _FOR_A_FOLD / (each.folded_size + FUSS)
                 heappush(self._queue, (-promise, each.file.path, each.first, True, each))
             # These now cost less, or have the company that they lacked.
             for other in (*each.beside, each.file.pieces[0]):
@@ -135,7 +131,7 @@ class Candidates:
         return piece in filling.taken
 
     def _rest_of(self, piece: Piece) -> list[Piece]:
-        """All of its function, or of the class that the task names. Failing that, the opening."""
+        """The best match gets all of its function or named class. Failing that, the opening."""
         pieces, room = piece.file.pieces, self._whole_room
         if piece.function:
             parts = [x for x in pieces if x.function is piece.function]
@@ -157,7 +153,7 @@ class Candidates:
     def _entry(self, piece: Piece) -> tuple[float, str, int, bool, Piece]:
         # What closes a gap between two others makes them easier to read.
         closes = self._filling.joins(piece) == 2
-        cost = max(self._filling.cost(piece), 1) + (0 if closes else _FUSS)
+        cost = max(self._filling.cost(piece), 1) + (0 if closes else FUSS)
         return -self._chances[piece] / cost, piece.file.path, piece.first, False, piece
 
     def _lacks_company(self, piece: Piece) -> bool:
@@ -185,7 +181,7 @@ class Candidates:
 
 
 def by_promise(chances: Chances) -> list[Piece]:
-    return sorted(chances, key=lambda piece: -chances[piece] / (piece.size + _FUSS))
+    return sorted(chances, key=lambda piece: -chances[piece] / (piece.size + FUSS))
 
 
 def _has_own_words(file: File) -> bool:

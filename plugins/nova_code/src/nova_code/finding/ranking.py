@@ -22,7 +22,11 @@ _AMONG_NAMES = 3
 """Of a name's definitions, the task means the one beside its other names."""
 _MOST_TELLING = (*_DIRECT, "called", "tested", "holder named", "words", "uses", "reached")
 _CERTAIN, _STRONG, _FAINT = 0.9, 0.4, 0.25
-_FIRST = 5
+_FIRST, _MATCHES = 5, 10
+_LIKELY, _PROMISE = 0.08, 0.05 / 1000
+"""A match leads with this chance, or with this much for each of its characters."""
+FUSS = 400
+"""What one more piece costs a reader, in characters, however small it is."""
 
 
 def as_chances(scores: Mapping[Key, float]) -> dict[Key, float]:
@@ -79,7 +83,9 @@ def leaders(chances: Chances) -> list[Piece]:
     found = [*[x for x in code[:_FIRST] if is_singled_out(x)][:1], *code[:1]]
     for kinds in (*_SIGNS, ("called",)):
         found += [x for x in signed if _directness(x, kinds) >= _CERTAIN][: 1 + ("says" in kinds)]
-    return list(dict.fromkeys(found))
+    # The many small neighbours of one match must not keep out the next.
+    likely = (x for x in code[:_MATCHES] if chances[x] >= min(_LIKELY, (x.size + FUSS) * _PROMISE))
+    return list(dict.fromkeys([*found, *likely]))
 
 
 def _by_name(scores: Chances) -> Iterator[tuple[Piece, float]]:
