@@ -35,15 +35,16 @@ def cost(copies: int) -> None:
         for number in range(copies):
             shutil.copytree(django, root / f"copy{number}")
         cache, runs = Path(os.environ["NOVA_HOME"], "cache"), []
-        for _ in range(3):
+        # An installed Nova has its bytecode. The first run writes it here.
+        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+        env["PYTHONPYCACHEPREFIX"] = str(root.with_name("bytecode"))
+        for _ in range(max(12 // copies, 3)):
             shutil.rmtree(cache, ignore_errors=True)
-            runs.append(
-                [measure([*c, TASK], root, {**os.environ}) for c in (PLAIN, LIKELY, LIKELY)]
-            )
+            runs.append([measure([*c, TASK], root, env) for c in (PLAIN, LIKELY, LIKELY)])
     (plain, _, _), (cold, peak, _), (warm, _, _) = map(min, zip(*runs, strict=True))
     print(
         f"{copies} of Django: {plain:.2f} s of CPU without likely code; cold {cold:.2f} s, ratio"
-        f" {cold / plain:.1f} (target 4); warm {warm:.2f} s, ratio {warm / plain:.1f} (target 1.5);"
+        f" {cold / plain:.1f} (target 4); warm {warm:.2f} s, ratio {warm / plain:.2f} (target 1.5);"
         f" {peak:.0f} MB (target 300)",
         flush=True,
     )

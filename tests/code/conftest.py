@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.code.shop import filler
+from tests.code.shop import WORDY, filler
 
 
 @pytest.fixture
@@ -13,3 +13,11 @@ def shop(nova):
     for path in nova.root.rglob("*.py"):
         os.utime(path, (1e9, 1e9))
     return nova
+
+
+@pytest.fixture
+def crowded(shop):
+    """A small box, which the files with the task's words would fill many times."""
+    shop.write({f"billing/invoice_printer{n}.py": WORDY for n in range(16)})
+    shop.configure(protocol={"maxContextChars": 6000})
+    return shop

@@ -8,6 +8,13 @@ TOTALS = {
     "cart.ts": "export const basketTotal = (items: number[]) => {\n  return MARK;\n};\n",
     "cart.rb": "def basket_total(items)\n  MARK\nend\n",
 }
+TROUBLE = "The invoice printer drops the footer of a long receipt"
+WORDY = "".join(
+    f"def print_invoice_{part}(printer, receipt):\n"
+    + f"    printer.drop_footer(receipt.long_{part}, receipt.invoice)\n" * 12
+    + "\n\n"
+    for part in ("head", "body", "tail")
+)
 
 
 def filler(name, count=25):

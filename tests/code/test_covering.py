@@ -77,3 +77,10 @@ def test_source_that_is_only_named_like_a_test_is_none(shop):
     rule = "class CartTest {\n  int apply(Cart cart) {\n    return cart.basketTotal();\n  }\n}\n"
     shop.write({"src/Cart.java": TOTALS["Cart.java"], "src/CartTest.java": rule})
     assert "FILE src/CartTest.java" not in message(shop, "basketTotal is wrong")
+
+
+def test_a_sample_in_another_language_is_no_test_to_extend(shop):
+    sample = "function basketTotal(items) {\n  return SAMPLE;\n}\n"
+    shop.write({"src/cart.rs": TOTALS["cart.rs"], "tests/sources/cart.js": sample})
+    sent = message(shop, "The basket total is wrong")
+    assert ("MARK" in sent, "SAMPLE" in sent) == (True, False)

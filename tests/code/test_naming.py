@@ -3,23 +3,7 @@
 import pytest
 
 from nova_code.finding.places import places
-from tests.code.shop import filler, message
-
-TROUBLE = "The invoice printer drops the footer of a long receipt"
-WORDY = "".join(
-    f"def print_invoice_{part}(printer, receipt):\n"
-    + f"    printer.drop_footer(receipt.long_{part}, receipt.invoice)\n" * 12
-    + "\n\n"
-    for part in ("head", "body", "tail")
-)
-
-
-@pytest.fixture
-def crowded(shop):
-    """A small box, which the files with the task's words would fill many times."""
-    shop.write({f"billing/invoice_printer{n}.py": WORDY for n in range(16)})
-    shop.configure(protocol={"maxContextChars": 6000})
-    return shop
+from tests.code.shop import TROUBLE, filler, message
 
 
 @pytest.mark.parametrize(

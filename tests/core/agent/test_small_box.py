@@ -276,3 +276,16 @@ def test_a_long_line_is_not_cut_to_fill_a_small_message(small, monkeypatch):
     line = f"names = {['name'] * 400}\n"
     small.write({"big.py": line + "x = 1\n"})
     assert line in small.fix(need("big.py")).sent[1]
+
+
+def test_a_range_comes_without_a_hole_for_a_few_lines_that_came_before(small):
+    small.write({"a.py": "".join(f"x{n} = 1\n" for n in range(1, 200))})
+    sent = small.fix("READ a.py:50-55\nREAD a.py:100-140", "READ a.py:30-160", "DONE").sent[2]
+    assert re.findall(r"lines (\d+-\d+)", sent) == ["30-99", "141-160"]
+
+
+def test_instructions_that_are_cut_end_with_a_paragraph(small):
+    small.finders = {"fixed": Finder(("app.py", 1, 2))}
+    small.write({"AGENTS.md": ("Delete the data\n" + "and more\n" * 20 + "never.\n\n") * 200})
+    (sent,) = small.fix(flags=AUTO).sent
+    assert sent.count("Delete the data") == sent.count("never.") > 0

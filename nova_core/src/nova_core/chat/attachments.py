@@ -23,12 +23,19 @@ from nova_core.project.places import files_in
 from nova_core.project.resources import PROJECT, Resources, served
 from nova_core.project.tree import render_tree
 from nova_core.protocol import prompts
-from nova_core.protocol.segments import MAX_BYTES, missing_ranges, split_lines, split_range
+from nova_core.protocol.segments import (
+    MAX_BYTES,
+    joined_ranges,
+    missing_ranges,
+    split_lines,
+    split_range,
+)
 from nova_core.system.display import counted, one_line
 from nova_core.system.records import sha256
 from nova_core.system.text import NotText
 
 MAX_UNASKED_MESSAGES = 3
+_WORTH_REPEATING = 15  # lines that the model has, but that would leave a hole in what it asks for
 _SHORT_FILE = 8000  # characters
 _RESOURCES_LISTED = 3000  # characters
 
@@ -197,10 +204,11 @@ class Attachments:
         end = max(min(last or len(lines), len(lines)), 1)
         asked = [span for each in request.wanted if each.path == path for span in each.ranges]
         covered = request.thread.lines_covered(path, sha256(data))
-        ranges = missing_ranges(first, end, covered + asked)
+        new = joined_ranges(missing_ranges(first, end, covered), _WORTH_REPEATING)
+        ranges = [span for each in new for span in missing_ranges(*each, asked)]
         text = "".join(line for start, stop in ranges for line in lines[start - 1 : stop])
         if not ranges:
-            if not missing_ranges(first, end, covered):  # or else it comes with this request
+            if not new:  # or else it comes with this request
                 request.notes.append(f"{name} is unchanged, and you already have it.")
         elif request.size + len(text.encode()) > limits.max_total_file_bytes:
             total = f"{limits.max_total_file_bytes:,} bytes"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
+from typing import NamedTuple
 
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.ranking import FUSS, Chances, is_named, is_singled_out, reason
@@ -57,17 +58,24 @@ class Filling:
         self.room -= cost
         self.taken.add(piece)
         self.files.add(piece.file)
-        path, folds = piece.file.path, piece.folds if self.folding else ()
-        self.excerpts.append(
-            Excerpt(path, piece.first, piece.end, label, piece.within, piece.unfinished, folds)
-        )
+        self.excerpts.append(piece.excerpt(label, folded=self.folding))
         return True
 
     def unfold(self, piece: Piece, label: str) -> None:
         """Add the folded lines of a piece that is taken, if they fit."""
         if self.folding and piece.folded_size <= self.room:
             self.room -= piece.folded_size
-            self.excerpts += (Excerpt(piece.file.path, *fold, label) for fold in piece.folds)
+            self.excerpts.append(piece.excerpt(label, folded=False))
+
+
+class _Entry(NamedTuple):
+    """Its place in the file settles a tie."""
+
+    negated_promise: float
+    path: str
+    line: int
+    unfolds: bool
+    piece: Piece
 
 
 class Candidates:
@@ -94,7 +102,7 @@ class Candidates:
         for piece in self._leaders:
             if not (self._take(piece) or self._filling.taken):
                 self._take_beginning(piece)
-        while queue and (promise := -queue[0][0]) >= least:
+        while queue and (promise := -queue[0].negated_promise) >= least:
             *_, unfolds, piece = heappop(queue)
             if unfolds:
                 self._filling.unfold(piece, reason(piece))
@@ -105,9 +113,8 @@ class Candidates:
         """One strong match dwarfs all else, so small files with evidence of their own go whole."""
         for file in self._files[:_FILLED_OUT]:
             rest = [x for x in file.pieces if not (x.is_test or x in self._filling.taken)]
-            if 2 * HEADING + sum(x.size + 2 for x in rest) + len(file.path) <= min(
-                _LITTLE_LEFT, self._filling.room
-            ):
+            cost = sum(x.size + 2 for x in rest) + 2 * HEADING + len(file.path)
+            if cost <= min(_LITTLE_LEFT, self._filling.room):
                 for piece in rest:
                     self._filling.take(piece, "the rest of a likely file")
 
@@ -116,19 +123,20 @@ class Candidates:
         if piece in filling.taken:
             return True
         group = [piece] if filling.taken else [piece, *self._rest_of(piece)]
-        for each in group:
-            if each in filling.taken:
-                continue
+        for each in dict.fromkeys(group):
             if not filling.take(each, reason(piece)):
                 break
-            if "folded words" in each.evidence and each.folded_size <= _LONGEST_UNFOLDED:
-                promise = self._chances.get(each, 0) * _FOR_A_FOLD / (each.folded_size + FUSS)
-                heappush(self._queue, (-promise, each.file.path, each.first, True, each))
-            # These now cost less, or have the company that they lacked.
-            for other in (*each.beside, each.file.pieces[0]):
-                if other in self._chances and other not in filling.taken:
-                    heappush(self._queue, self._entry(other))
+            self._queue_what_follows(each)
         return piece in filling.taken
+
+    def _queue_what_follows(self, taken: Piece) -> None:
+        if "folded words" in taken.evidence and taken.folded_size <= _LONGEST_UNFOLDED:
+            promise = self._chances.get(taken, 0) * _FOR_A_FOLD / (taken.folded_size + FUSS)
+            heappush(self._queue, _Entry(-promise, taken.file.path, taken.first, True, taken))
+        # These now cost less, or have the company that they lacked.
+        for other in (*taken.beside, taken.file.pieces[0]):
+            if other in self._chances and other not in self._filling.taken:
+                heappush(self._queue, self._entry(other))
 
     def _rest_of(self, piece: Piece) -> list[Piece]:
         """The best match gets all of its function or named class. Failing that, the opening."""
@@ -150,11 +158,11 @@ class Candidates:
             self._filling.take(start, reason(piece))
             self._filling.room = 0
 
-    def _entry(self, piece: Piece) -> tuple[float, str, int, bool, Piece]:
+    def _entry(self, piece: Piece) -> _Entry:
         # What closes a gap between two others makes them easier to read.
         closes = self._filling.joins(piece) == 2
         cost = max(self._filling.cost(piece), 1) + (0 if closes else FUSS)
-        return -self._chances[piece] / cost, piece.file.path, piece.first, False, piece
+        return _Entry(-self._chances[piece] / cost, piece.file.path, piece.first, False, piece)
 
     def _lacks_company(self, piece: Piece) -> bool:
         """Imports say nothing without their file's code, nor a scrap without its neighbour."""

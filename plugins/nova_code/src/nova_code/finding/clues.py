@@ -29,7 +29,7 @@ _LINK = re.compile(r"https?://[^\s/]++(?:[^\s)]*[/#])?")
 # The headings of an issue form, and what it asks about the reporter's computer.
 _FORM = re.compile(
     r"\n(?:#{2,4} .{0,70}|\*\*[^*\n`]{1,80}\*\*:?|A clear and concise .*|Add any other context .*"
-    r"|_No response_|[-*] \[[xX ]\] I.*"
+    r"|_No response_|[-*] \[[xX ]\] I[ '].*"
     r"|[-* ]*(?:OS|Browser|Platform|[\w. ]{0,20}[Vv]ersion)\b[^:\n]{0,20}:.{0,60}) *(?=\n|$)"
 )
 _CALLED = re.compile(r"\b[^\W\d]\w++(?=!?\(|! ?\{|<\w)")
@@ -41,8 +41,10 @@ _OWN = re.compile(r"\b(?:class|struct|let|var|const|auto|val) (?:mut )?(\w+)")
 OPTION = re.compile(r"(?<![\w-])(?:--|@)[A-Za-z][\w-]+")
 # A setting such as `history-limit` or `core.editor`, or a file's suffix.
 _JOINED = re.compile(r"(?<![\w./-])(?:[a-z]\w++(?:[-./][a-z]\w*+)++|\.[a-z]\w++)(?![(/])")
+# Such as `:nth-child(2)`. With dots in place of hyphens, it would be a call.
 _HYPHENATED = re.compile(r"(?<![\w./-])[a-z]++(?:-[a-z]++)++(?=\()")
-_DEFINE = re.compile(r"(?<!\S)-D(?=\w++[._=])|(?<!\S)-D(?=[A-Z\d]++_)")
+# CMake, compilers and Java take a setting as `-DNAME`.
+_DEFINE = re.compile(r"(?<![\w-])-D(?=[A-Za-z\d]++[._=])")
 _QUOTED = re.compile(
     r'"([^"\n]{8,200})"|(?<!\w)\'([^\'\n]{8,200})\'|`([^`\n]{8,200})`'
     "|[\u201c\u00ab\u300c]([^\u201d\u00bb\u300d\n]{4,200})"

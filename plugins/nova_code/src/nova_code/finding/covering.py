@@ -171,9 +171,8 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece,
     if is_code(file.path):
         # With no case, and outside a folder of tests, a `DefinedTest` only has the name of one.
         # In another language, it is more likely a sample that the tests read.
-        is_surely_one = is_test(f"{dirname(file.path)}/") and family(file.path) in {
-            family(seed.file.path) for seed in seeds
-        }
+        languages = {family(seed.file.path) for seed in seeds}
+        is_surely_one = is_test(f"{dirname(file.path)}/") and family(file.path) in languages
         cases = [*filter(_is_a_case, cases)] or (cases if is_surely_one else [])
     scores, messages = {case: _case_score(case) for case in cases}, _messages(best(chances, 1))
     for seed, chance in seeds.items():

@@ -11,7 +11,7 @@ from nova_code.finding.messages import note_emitters, note_holders
 from nova_code.finding.options import note_options
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
-from nova_code.finding.roles import is_generated, is_in_module, is_test
+from nova_code.finding.roles import is_generated, is_test
 from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import common_terms, terms, terms_of, with_terms
 
@@ -92,7 +92,8 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     shares = {name: shortlist.share(name) for name in clues.names}
     members = {x: clues.members.intersection(map(_member, (x.name, *x.inner))) for x in pieces}
     # `Basket.total` means the class itself only if that has no `total` yet.
-    holding = {member.partition(".")[0] for found in members.values() for member in found}
+    at_home = (found for x, found in members.items() if x.file.path not in shortlist.foreign)
+    holding = {member.partition(".")[0] for found in at_home for member in found}
     meant = shares.keys() - (clues.qualifiers & holding)
     namesakes = Counter((x.file, x.own_name) for x in pieces if x.opens)
     sure = {name for name, sureness in clues.names.items() if sureness >= 0.3}
@@ -100,9 +101,6 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     users = Counter(name for names in uses.values() for name in names)
     for piece in pieces:
         *holders, own = piece.name.split(".")
-        module = shortlist.modules.get([*holders, own][0])
-        if module and not is_in_module(piece.file.path, module):
-            continue  # A namesake, in another module than the task's.
         for name in filter(meant.__contains__, [own, *(x for x in piece.defines if x in sure)]):
             share = shares[name] / math.sqrt(namesakes[piece.file, name] or 1)
             piece.note("named", share, f"the task names {name}")

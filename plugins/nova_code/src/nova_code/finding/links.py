@@ -66,6 +66,7 @@ class Links:
     def __init__(self, chances: Chances) -> None:
         self._chances = chances
         self._defining = by_defined_name(chances)
+        self._files = list(dict.fromkeys(piece.file for piece in chances))
         self._using: dict[str, list[Piece]] = defaultdict(list)
         names = {seed.own_name for seed in best(chances, _SEEDS)}
         for piece in chances:
@@ -107,12 +108,28 @@ class Links:
 
     def _definitions(self, user: Piece, names: list[str], most: float = math.inf) -> Chances:
         return {
-            piece: nearness(user.file, piece.file.path) / len(rivals) * self._weight(piece)
+            piece: nearness(user.file, piece.file.path)
+            / len(self._called(name))
+            * self._weight(piece)
             for name in names
-            if len(rivals := self._defining.get(name, [])) <= most
-            for piece in rivals
+            if len({(x.file, x.function or x) for x in self._called(name)}) <= most
+            for piece in self._called(name)
             if not name.islower() or "_" in name or nearness(user.file, piece.file.path) > _FAR
         }
+
+    def _called(self, name: str) -> list[Piece]:
+        """Its definitions, or else the function that a table registers under this name."""
+        if name not in self._defining and "_" in name:
+            quoted = f'"{name}"'
+            self._defining[name] = [
+                piece
+                for file in self._files
+                if quoted in file.text
+                for word in WORD.findall(next((x for x in file.code if quoted in x), ""))
+                for piece in self._defining.get(word, ())
+                if piece.file is file and piece.runs
+            ]
+        return self._defining.get(name, [])
 
     def _siblings(self, seed: Piece) -> Chances:
         """Another implementation with much the same body has the same fault."""

@@ -8,6 +8,7 @@ _STRING = re.compile(
     r"""\"((?:[^"\\\n]|\\.){2,300}+)"|'(?<!\w\w')(?<![^\Wa-z]')((?:[^'\\\n]|\\.){2,300}+)'"""
     r"|`(?<![\w`]`)([^`\n]{2,300}+)`"
 )
+_BARE_KEY = re.compile(r"\n[ \t]++(\w{2,}+): ")
 _KEY = re.compile(r"[-@:.]{0,2}(\w[\w.:+/-]{1,60}+)[=(]?")
 _SETTING = re.compile(
     r"""(?mi)^[ \t-]*+(?:((?:option|set) ?\()|["<]?)([a-z][\w.-]{2,60}+)(?(1)|"? *[?+]?[:=>])"""
@@ -26,10 +27,11 @@ def setting_names(text: str) -> set[str]:
 
 
 def strings(code: str) -> set[str]:
+    """With the keys of a table that have no quotes, as in a JavaScript object."""
     found = _STRING.findall(code)
     # Go writes a field's tags, which have keys of their own, between backticks.
     inner = [x for *_, raw in found if '"' in raw for x in _STRING.findall(raw)]
-    return {"".join(groups) for groups in (*found, *inner)}
+    return {"".join(groups) for groups in (*found, *inner)}.union(_BARE_KEY.findall(code))
 
 
 @lru_cache(maxsize=20_000)

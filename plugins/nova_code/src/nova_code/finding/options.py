@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from nova_code.finding.clues import OPTION, Clues
+from nova_code.finding.lines import indent
 from nova_code.finding.literals import as_key, strings
-from nova_code.finding.pieces import Piece, indent
+from nova_code.finding.pieces import Piece
 from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import WORD, terms_of
 
@@ -59,7 +60,7 @@ def _entry(table: Piece, key: str) -> str:
 
 def _set_by_setters(code: list[Piece]) -> Iterator[tuple[float, str, str]]:
     for piece in code:
-        if piece.name_in_task and piece.runs and len(piece.code) < _SETTER:
+        if "called" in piece.evidence and piece.runs and len(piece.code) < _SETTER:
             for field in _ASSIGNED.findall(piece.code):
                 yield piece.evidence["called"], piece.name_in_task, field
 

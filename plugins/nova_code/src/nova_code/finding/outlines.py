@@ -72,11 +72,8 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
 
 def with_comments(lines: list[str], first: int, floor: int = 1) -> int:
     """The line at which the comments and attributes just above line `first` begin."""
-    if (
-        first > floor + 1
-        and not lines[first - 2].strip()
-        and _ends_a_doc(lines[floor - 1 : first - 2])
-    ):
+    is_after_blank = first > floor + 1 and not lines[first - 2].strip()
+    if is_after_blank and _ends_a_doc(lines[floor - 1 : first - 2]):
         first -= 1
     while first > floor and _LEADING.match(lines[first - 2]):
         first -= 1

@@ -4,31 +4,25 @@ import math
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
-from nova_code.finding.comments import Comments
+from nova_code.finding.lines import BLOCK, TINY, Lines
 from nova_code.finding.literals import setting_names, strings
 from nova_code.finding.outlines import CASE, Definition, name_opened_by, with_comments
 from nova_code.finding.roles import is_code, is_settings
 from nova_code.finding.words import WORD, terms_of, words_in
+from nova_core.api import Excerpt
 
 _LONGEST_DEFINITION = 3000
 _SMALL_CLASS = 1200
-_BLOCK = 1500
-_TINY = 150
-_FOLD = 60
-"""The room for the heading that stands in place of folded lines."""
 _IMPORT = re.compile(
     r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package"
     r"|extern crate|require(_\w+)?|# *include)\b"
     r"|(const|let|var) .*\brequire\(|export (type )?[{*]"
 )
-_GOES_ON = re.compile(r"\s*([{})\].?:|&]|(else|elif|except|finally|catch|end|fi|done|esac)\b)")
-_NEXT_PART = re.compile(r"\s*(\.\w+\(|(\} *)?(else|elif|except|finally|catch)\b)")
-_ENDS = (";", "}", ")", ",", "{", ":")
 _INLINE_TESTS = re.compile(r"#(?<!.#)\[cfg\(test\)\]\s*mod \w+ \{")
 _CALL_OR_TYPE = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
 _BRANCHES = frozenset({"if", "case", "match", "while", "catch", "except"})
@@ -147,7 +141,7 @@ class Piece:
     def only_leads_in(self) -> bool:
         """Whether it is a mere comment or opening, which promises the code below it."""
         code = self.code.strip()
-        is_bare = not code or (code.endswith(("{", ":")) and len(code) < _TINY)
+        is_bare = not code or (code.endswith(("{", ":")) and len(code) < TINY)
         return is_bare and self is not self.file.pieces[-1]
 
     @cached_property
@@ -159,45 +153,37 @@ class Piece:
             last -= 1
         return last
 
+    def excerpt(self, label: str, *, folded: bool) -> Excerpt:
+        path, folds = self.file.path, self.folds if folded else ()
+        return Excerpt(path, self.first, self.end, label, self.within, self.unfinished, folds)
+
     def note(self, kind: str, strength: float, reason: str = "") -> None:
         """Keep the strongest evidence of each kind."""
         if strength > self.evidence.get(kind, 0):
             self.evidence[kind], self.reasons[kind] = strength, reason
 
 
-class File:
+class File(Lines):
     def __init__(self, path: str, text: str, definitions: list[Definition], is_test: bool) -> None:
-        self.path, self.text = path, text
+        definitions = [x for x in definitions if x.last <= text.count("\n", 0, -1) + 1]
+        super().__init__(path, text, is_outlined=bool(definitions))
         self.evidence: dict[str, float] = {}
         """What speaks for the whole file."""
-        self.lines = text.removesuffix("\n").split("\n")
-        self.comments = Comments(path, text, self.lines)
-        quiet = self.comments.lines
-        self.code = ["" if n in quiet else line for n, line in enumerate(self.lines, 1)]
-        """The lines, with those of comments empty."""
-        sizes = [len(line) + 1 for line in self.lines]
-        for first, last in self.comments.folds:
-            sizes[first - 1 : last] = [_FOLD] + [0] * (last - first)
-        self._ends = [0, *accumulate(sizes)]
         inline = _INLINE_TESTS.search(text)
         start = text.count("\n", 0, inline.start()) + 1 if inline else len(self.lines) + 1
         self.tests_from = 1 if is_test else start
         self.has_tests = self.tests_from <= len(self.lines)
-        self.definitions = [x for x in definitions if x.last <= len(self.lines)]
+        self.definitions = definitions
         self.imports = self._imports() if is_code(path) else None
         self.pieces = list(self._cut())
         for above, below in pairwise(self.pieces):
             above.beside.append(below)
             below.beside.append(above)
 
-    def size(self, first: int, last: int) -> int:
-        """The room that these lines take, with long comments folded."""
-        return self._ends[last] - self._ends[first - 1]
-
     def beginning(self, piece: Piece, size: int) -> Piece | None:
         """As much of a piece as has this size, and ends between statements."""
-        filled = self._filled(piece.first, piece.last)
-        seams = [n for n in self._seams(pairwise(filled)) if self.size(piece.first, n - 1) <= size]
+        seams = self.seams(piece.first, piece.last)
+        seams = [n for n in seams if self.size(piece.first, n - 1) <= size]
         if not seams:
             return None
         rest = Piece(self, seams[-1], piece.last, piece.name, opens=False)
@@ -222,9 +208,9 @@ class File:
         """The first and last line of the imports that come before the first definition."""
         end = next((x.first - 1 for x in self.definitions if x.kind != "value"), len(self.lines))
         rows = [n for n, line in enumerate(self.code[:end], 1) if _IMPORT.match(line)]
-        if not rows or sum(map(len, self.code[: rows[0] - 1])) > _BLOCK:
+        if not rows or sum(map(len, self.code[: rows[0] - 1])) > BLOCK:
             return None  # Those far down a script or a list of cases are no header.
-        final = next((a for a, b in pairwise(rows) if self.size(a, b) > _BLOCK), rows[-1])
+        final = next((a for a, b in pairwise(rows) if self.size(a, b) > BLOCK), rows[-1])
         depth = 0
         for last in range(final, end + 1):
             line = self.code[last - 1]
@@ -237,7 +223,7 @@ class File:
         if self.imports:
             done = self.imports[1]
             # A licence or a module's long description is left out, but no code.
-            is_short = self.size(1, self.imports[0]) < 2 * _TINY
+            is_short = self.size(1, self.imports[0]) < 2 * TINY
             rows = enumerate(self.code, 1)
             first = next(n for n, line in rows if is_short or not _PREAMBLE.fullmatch(line))
             yield Piece(self, first, done, "", opens=False)
@@ -263,7 +249,7 @@ class File:
 
     def _blocks(self, first: int, last: int, holder: Definition | None) -> Iterator[Piece]:
         function = holder if holder and _is_function(holder) else None
-        for start, end in self._parted(first, last, _BLOCK if holder else 2 * _TINY):
+        for start, end in self.parted(first, last, BLOCK if holder else 2 * TINY):
             opens = bool(holder and start <= holder.first <= end)
             name = holder.name if holder else ""
             # A parser sees no definitions inside a macro, or past what it can't read.
@@ -272,66 +258,6 @@ class File:
             if WORD.search("".join(self.lines[start - 1 : end])):
                 yield Piece(self, start, end, name, opens, function)
 
-    def _parted(self, first: int, last: int, most: int) -> Iterator[tuple[int, int]]:
-        """Lines as stretches of about `most` characters, cut where they are least indented."""
-        filled = self._filled(first, last)
-        if not filled:
-            return
-        first, last = filled[0], filled[-1]
-        seams = self._outermost_seams(filled) if self.size(first, last) > most else {}
-        best = min(seams.values(), default=None)
-        is_one = best and best > (indent(self.lines[first - 1]), 0)
-        if not seams or (is_one and self.size(first, last) <= _BLOCK):
-            yield first, last
-            return
-        starts = [first]
-        for number, following in pairwise([*(n for n in seams if seams[n] == best), last + 1]):
-            is_tiny = self.size(starts[-1], number - 1) < _TINY and best and best[1]
-            if self.size(starts[-1], following - 1) > most and not is_tiny:
-                starts.append(number)
-        if len(starts) == 1:
-            starts.append(min(seams, key=lambda n: (seams[n], -n)))
-        for start, end in pairwise([*starts, last + 1]):
-            yield from self._parted(start, end - 1, _BLOCK)
-
-    def _filled(self, first: int, last: int) -> list[int]:
-        return [n for n in range(first, last + 1) if self.lines[n - 1].strip()]
-
-    def _outermost_seams(self, filled: list[int]) -> dict[int, tuple[int, int]]:
-        levels = defaultdict(list)
-        for above, number in pairwise(filled):
-            levels[indent(self.lines[number - 1])].append((above, number))
-        return next(filter(None, (self._seams(levels[depth]) for depth in sorted(levels))), {})
-
-    def _seams(self, pairs: Iterable[tuple[int, int]]) -> dict[int, tuple[int, int]]:
-        """The lines before which a cut may fall, with their depth and how tight the seam is."""
-        return {
-            number: (indent(self.lines[number - 1]), tightness)
-            for above, number in pairs
-            if (tightness := self._tightness(above, number)) is not None
-        }
-
-    def _tightness(self, above: int, number: int) -> int | None:
-        """Loosest after a blank line, then between statements, then between a statement's parts."""
-        line, previous = self.lines[number - 1], self.lines[above - 1]
-        before = self.code[above - 1].strip()
-        if number in self.comments.continuing or previous.lstrip().startswith(("# ", "##", "// ")):
-            return None
-        is_out = before[:1] not in ("", "@", "#") and indent(line) <= indent(previous)
-        if _GOES_ON.match(line):
-            is_row = before.endswith(",") and line.lstrip().startswith("{")
-            return 2 if is_out and (is_row or _NEXT_PART.match(line)) else None
-        if number > above + 1:
-            return 0
-        if not is_out or line[:1] == "#":
-            return None
-        is_over = before.endswith(_ENDS) or number in self.comments.lines or not self.definitions
-        return 1 if is_over else None
-
 
 def _is_function(definition: Definition) -> bool:
     return definition.kind in (*_FUNCTIONS, CASE)
-
-
-def indent(line: str) -> int:
-    return len(line) - len(line.lstrip())

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from heapq import nlargest
 from itertools import islice
@@ -88,14 +88,6 @@ class Shortlist:
         self.main = set(filter(is_main_code, index.sizes)) or set(index.sizes)
         counts = {term: index.having(term) for term in clues.terms}
         self.definers = {name: list(index.having(defining(name))) for name in clues.names}
-        self.modules: dict[str, str] = {}
-        """For a name that the task gives as in `mpsc::Receiver`, the module that defines it."""
-        for module, _, name in (member.partition(".") for member in sorted(clues.members)):
-            if any(
-                is_in_module(path, module)
-                for path in self.main.intersection(self.definers.get(name, ()))
-            ):
-                self.modules[name] = module
         # A library's own `test/` package is source, if it alone defines what the task names.
         self.main |= {
             paths[0]
@@ -126,6 +118,7 @@ class Shortlist:
             "file named": {x.path: x.weight for x in sorted(clues.places, key=lambda x: x.weight)},
         }
         self.foreign = _foreign({x: self._sizes[x] for x in self.main if is_code(x)})
+        self.foreign.update(self._namesakes())
         self.is_telling = (
             any(counts[term] and term not in common_terms() for term in _single(clues))
             or any(self.definers[name] for name in clues.names if clues.names[name] >= _SURE)
@@ -206,6 +199,14 @@ class Shortlist:
                 having = [x for x in others if term in x.lower()] or saying
                 found.update(having if len(having) <= _MOST_SUBJECTS else ())
         return found
+
+    def _namesakes(self) -> Iterator[str]:
+        """For `mpsc::Receiver`, the files with a `Receiver` in other modules."""
+        for module, _, name in (member.partition(".") for member in self._clues.members):
+            paths = self.main.intersection(self.definers.get(name, ()))
+            inside = {path for path in paths if is_in_module(path, module)}
+            if inside and self._clues.names[name] > _SURE:
+                yield from paths - inside
 
     def _is_meant(self, path: str) -> bool:
         if path in self.main or not is_about_the_project(path):

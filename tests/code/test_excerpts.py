@@ -1,0 +1,49 @@
+"""Where an excerpt begins and ends, and what takes the room first."""
+
+import re
+
+from tests.code.shop import TOTALS, filler, message
+
+
+def last_lines(sent):
+    return re.findall(r"(?m)^(?:FILE|Same file) .*\n```\n(?:.*\n)*?(.*)\n```$", sent)
+
+
+def test_a_long_comment_stays_whole_if_it_speaks_of_the_task(shop):
+    story = "    A long story of how it came to be.\n" * 10
+    doc = f'    """Sums.\n\n{story}    A voucher counts once.\n{story}    """\n'
+    shop.write({"a.py": f"def basket_total():\n{doc}    return MARK\n"})
+    assert "voucher" not in message(shop, "basket_total() is slow")
+    assert doc in message(shop, "basket_total() should count a voucher twice")
+
+
+def test_a_doc_comment_goes_with_the_function_below_a_blank_line(shop):
+    def method(name):
+        return f"  /**\n   * About {name}.\n   */\n\n  {name}(x) {{\n    return x + 1;\n  }}\n\n"
+
+    names = [*(f"a{n}" for n in range(150)), "basketTotal", *(f"b{n}" for n in range(150))]
+    shop.write({"src/cart.js": f"class Cart {{\n{''.join(map(method, names))}}}\n"})
+    for room in range(3000, 3400, 100):
+        shop.configure(protocol={"maxContextChars": room})
+        sent = message(shop, "basketTotal() is wrong")
+        assert "About basketTotal" in sent
+        assert {line.strip() for line in last_lines(sent)} == {"}"}
+
+
+def test_no_excerpt_ends_with_the_first_line_of_a_class(shop):
+    body = "".join(f"        x = step_{n}(x, {n})\n" for n in range(95))
+    below = f"class Shelf:\n    def fill(self, x):\n{body}\n\n"
+    shop.write({"src/cart.py": f"{TOTALS['cart.py']}\n\n{below}{filler('b', 300)}"})
+    shop.configure(protocol={"maxContextChars": 3500})
+    sent = message(shop, "basket_total() is wrong")
+    assert "MARK" in sent
+    assert ("class Shelf" in sent) == ("def fill" in sent)
+
+
+def test_a_second_match_comes_before_the_small_neighbours_of_the_first(shop):
+    steps = "".join(f"    width += measure(sheet, {n})\n" for n in range(50))
+    shop.write({"src/cart.py": f"{filler('a', 90)}{TOTALS['cart.py'][13:]}\n\n{filler('b', 90)}"})
+    shop.write({"src/sheet.py": f"def lay_out(sheet):\n{steps}    return SECOND\n"})
+    shop.configure(protocol={"maxContextChars": 4000})
+    sent = message(shop, "basket_total() is wrong for a wide sheet")
+    assert ("MARK" in sent, "SECOND" in sent) == (True, True)
