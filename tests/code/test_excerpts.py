@@ -41,9 +41,9 @@ def test_no_excerpt_ends_with_the_first_line_of_a_class(shop):
 
 
 def test_a_second_match_comes_before_the_small_neighbours_of_the_first(shop):
-    steps = "".join(f"    width += measure(sheet, {n})\n" for n in range(50))
-    shop.write({"src/cart.py": f"{filler('a', 90)}{TOTALS['cart.py'][13:]}\n\n{filler('b', 90)}"})
+    steps = "".join(f"    width += measure(sheet, {n})\n" for n in range(70))
+    shop.write({"src/cart.py": f"{filler('a', 12)}{TOTALS['cart.py'][13:]}\n\n{filler('b', 12)}"})
     shop.write({"src/sheet.py": f"def lay_out(sheet):\n{steps}    return SECOND\n"})
-    shop.configure(protocol={"maxContextChars": 4000})
-    sent = message(shop, "basket_total() is wrong for a wide sheet")
+    shop.configure(protocol={"maxContextChars": 4500})
+    sent = message(shop, "The basket total is wrong\n\nIt is the width of a sheet")
     assert ("MARK" in sent, "SECOND" in sent) == (True, True)
