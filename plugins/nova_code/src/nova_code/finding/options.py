@@ -18,7 +18,7 @@ _SETTER = 350
 _SURE = 0.45
 _MOST_DECIDING = 8
 _ASSIGNED = re.compile(r"(\w++) *+=(?![=>])")
-_CONDITION = re.compile(r"\b(?:if|elif|elsif|unless|while|match|switch|when)\b.*")
+_CONDITION = re.compile(r"\b(?:if|elif|elsif|unless|while|match|switch|case|when)\b.*")
 
 Aliases = dict[str, tuple[float, str]]
 """Names in the code, each with how surely it stands for a word of the task, and that word."""
