@@ -13,7 +13,7 @@ from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
 from nova_code.finding.roles import is_generated, is_test
 from nova_code.finding.shortlist import Shortlist
-from nova_code.finding.words import common_terms, terms, terms_of, with_terms
+from nova_code.finding.words import common_terms, glance, terms, terms_of
 
 _USUAL_WORDS = 70
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
@@ -39,7 +39,9 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
 
 def _count(pieces: list[Piece], clues: Clues) -> None:
     found = {x: [*x.words, *x.name.split("."), *x.comment_words] for x in pieces}
-    wanted = with_terms(set[str]().union(*found.values()), clues.terms)
+    asked = set(clues.terms)
+    known = filter(glance(asked), set[str]().union(*found.values()))
+    wanted = {word: shared for word in known if (shared := asked.intersection(terms_of(word)))}
     for piece, words in found.items():
         piece.terms = {}
         for term in chain.from_iterable(filter(None, map(wanted.get, words))):

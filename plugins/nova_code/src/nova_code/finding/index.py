@@ -95,7 +95,7 @@ class Index:
         changed = list(by_stamp.values())
         self._read(workspace, changed)
         # What has gone may have been hidden, so nothing of it must stay.
-        has_lost = not {path for path, _ in stamps.values()}.issuperset(stored.paths)
+        has_lost = not {name for name, _ in stamps.values()}.issuperset(stored.paths)
         if has_lost or len(changed) >= (_MOST_UNSTORED if stored.paths else _FEWEST_TO_STORE):
             # A second edit in the same tick of a coarse clock would go unnoticed.
             now = time.time()
@@ -134,8 +134,9 @@ class Index:
         for path in self._paths:
             moved.append(len(merged.paths) << 3 if path in stamps else -1)
             if path in stamps:
-                merged.paths.append(stamps[path][0])
-                merged.stamps.append(stamps[path][1])
+                name, state = stamps[path]
+                merged.paths.append(name)
+                merged.stamps.append(state)
         if not self._stored.paths and -1 not in moved:
             merged.fill(self._fresh)
             return merged
@@ -164,6 +165,7 @@ def _largest(path: str) -> int:
 
 
 def _stamp(path: str, status: os.stat_result) -> tuple[int, int]:
+    """A hash of the path, and one of the file's state."""
     state = b"%d %d %d" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     name = crc32(path.encode(errors="surrogatepass"))
     return name, crc32(state, name)

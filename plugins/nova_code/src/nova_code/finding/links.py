@@ -66,12 +66,14 @@ class Links:
     def __init__(self, chances: Chances) -> None:
         self._chances = chances
         self._defining = by_defined_name(chances)
-        self._files = list(dict.fromkeys(piece.file for piece in chances))
+        self._holding: dict[str, list[Piece]] = defaultdict(list)
         self._using: dict[str, list[Piece]] = defaultdict(list)
         names = {seed.own_name for seed in best(chances, _SEEDS)}
         for piece in chances:
             for name in names.intersection(piece.words):
                 self._using[name].append(piece)
+            for text in piece.strings:
+                self._holding[text].append(piece)
 
     def spread(self) -> Chances:
         """A fault may lie a call away from what a task names, and its fix reaches round it."""
@@ -107,29 +109,28 @@ class Links:
         yield "imports", "the file's imports", {x: 1 for x in pieces[:1] if x.is_imports}
 
     def _definitions(self, user: Piece, names: list[str], most: float = math.inf) -> Chances:
-        return {
-            piece: nearness(user.file, piece.file.path)
-            / len(self._called(name))
-            * self._weight(piece)
-            for name in names
-            if len({(x.file, x.function or x) for x in self._called(name)}) <= most
-            for piece in self._called(name)
-            if not name.islower() or "_" in name or nearness(user.file, piece.file.path) > _FAR
-        }
+        found: Chances = {}
+        for name in names:
+            called = self._defining.get(name) or self._registered(name)
+            # The parts of a long function are no rivals.
+            if len(called) > most and len({(x.file, x.function or x) for x in called}) > most:
+                continue
+            for piece in called:
+                near = nearness(user.file, piece.file.path)
+                if near > _FAR or not name.islower() or "_" in name:
+                    found[piece] = near / len(called) * self._weight(piece)
+        return found
 
-    def _called(self, name: str) -> list[Piece]:
-        """Its definitions, or else the function that a table registers under this name."""
-        if name not in self._defining and "_" in name:
-            quoted = f'"{name}"'
-            self._defining[name] = [
-                piece
-                for file in self._files
-                if quoted in file.text
-                for word in WORD.findall(next((x for x in file.code if quoted in x), ""))
-                for piece in self._defining.get(word, ())
-                if piece.file is file and piece.runs
-            ]
-        return self._defining.get(name, [])
+    def _registered(self, name: str) -> list[Piece]:
+        """The function that a table offers under this name, as an interpreter's built-ins are."""
+        tables = self._holding.get(name, ()) if "_" in name else ()
+        return [
+            piece
+            for table in tables
+            for word in WORD.findall(table.entry(name))
+            for piece in self._defining.get(word, ())
+            if piece.file is table.file and piece.runs
+        ]
 
     def _siblings(self, seed: Piece) -> Chances:
         """Another implementation with much the same body has the same fault."""

@@ -4,14 +4,12 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
 from nova_code.finding.clues import OPTION, Clues
-from nova_code.finding.lines import indent
-from nova_code.finding.literals import as_key, strings
+from nova_code.finding.literals import as_key
 from nova_code.finding.pieces import Piece
 from nova_code.finding.shortlist import Shortlist
-from nova_code.finding.words import WORD, terms_of
+from nova_code.finding.words import WORD, is_compound
 
 _KEYS_OF_A_TABLE = 5
 _SETTER = 350
@@ -32,7 +30,7 @@ def note_options(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> Non
         piece.note("key", share, f"has the key {text}")
         if _is_a_table(piece):
             settings[as_key(text)] = clues.keys[as_key(text)]
-        for word in WORD.findall(_entry(piece, text)):
+        for word in WORD.findall(piece.entry(text)):
             listed[word] = max(listed.get(word, (0, "")), (share, text))
     for piece in pieces:
         if piece.own_name in listed:
@@ -50,14 +48,6 @@ def _is_a_table(piece: Piece) -> bool:
     return not piece.is_test and sum(map(bool, map(as_key, piece.strings))) >= _KEYS_OF_A_TABLE
 
 
-def _entry(table: Piece, key: str) -> str:
-    """The key's line, with the next if that lies within it."""
-    for line, following in pairwise([*table.code.split("\n"), ""]):
-        if key in line and key in strings(line):
-            return f"{line}\n{following}" if indent(following) > indent(line) else line
-    return ""
-
-
 def _set_by_setters(code: list[Piece]) -> Iterator[tuple[float, str, str]]:
     for piece in code:
         if "called" in piece.evidence and piece.runs and len(piece.code) < _SETTER:
@@ -68,7 +58,7 @@ def _set_by_setters(code: list[Piece]) -> Iterator[tuple[float, str, str]]:
 def _note_deciding(code: list[Piece], *found: Aliases) -> None:
     """Much code hands an option on. A fault in what it does lies where a condition reads it."""
     meant = {name: alias for each in found for name, alias in each.items() if alias[0] >= _SURE}
-    compound = {name for name in meant if len(terms_of(name)) > 1}
+    compound = set(filter(is_compound, meant))
     deciding = {
         piece: names.intersection(WORD.findall(" ".join(_CONDITION.findall(piece.code))))
         for piece in (code if compound else ())

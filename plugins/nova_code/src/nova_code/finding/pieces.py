@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from nova_code.finding.lines import BLOCK, TINY, Lines
+from nova_code.finding.lines import BLOCK, TINY, Lines, indent
 from nova_code.finding.literals import setting_names, strings
 from nova_code.finding.outlines import CASE, Definition, name_opened_by, with_comments
 from nova_code.finding.roles import is_code, is_settings
-from nova_code.finding.words import WORD, terms_of, words_in
+from nova_code.finding.words import WORD, is_compound, words_in
 from nova_core.api import Excerpt
 
 _LONGEST_DEFINITION = 3000
@@ -64,7 +64,7 @@ class Piece:
     @cached_property
     def names(self) -> list[str]:
         """Its words of several parts, which unlike `value` mean one thing throughout a file."""
-        return [word for word in dict.fromkeys(self.words) if len(terms_of(word)) > 1]
+        return list(filter(is_compound, dict.fromkeys(self.words)))
 
     @cached_property
     def calls(self) -> list[str]:
@@ -153,6 +153,13 @@ class Piece:
             last -= 1
         return last
 
+    def entry(self, key: str) -> str:
+        """The line that has this string, with the next if that lies within it."""
+        for line, following in pairwise([*self.code.split("\n"), ""]):
+            if key in line and key in strings(line):
+                return f"{line}\n{following}" if indent(following) > indent(line) else line
+        return ""
+
     def excerpt(self, label: str, *, folded: bool) -> Excerpt:
         path, folds = self.file.path, self.folds if folded else ()
         return Excerpt(path, self.first, self.end, label, self.within, self.unfinished, folds)
@@ -165,7 +172,6 @@ class Piece:
 
 class File(Lines):
     def __init__(self, path: str, text: str, definitions: list[Definition], is_test: bool) -> None:
-        definitions = [x for x in definitions if x.last <= text.count("\n", 0, -1) + 1]
         super().__init__(path, text, is_outlined=bool(definitions))
         self.evidence: dict[str, float] = {}
         """What speaks for the whole file."""
@@ -173,7 +179,7 @@ class File(Lines):
         start = text.count("\n", 0, inline.start()) + 1 if inline else len(self.lines) + 1
         self.tests_from = 1 if is_test else start
         self.has_tests = self.tests_from <= len(self.lines)
-        self.definitions = definitions
+        self.definitions = [x for x in definitions if x.last <= len(self.lines)]
         self.imports = self._imports() if is_code(path) else None
         self.pieces = list(self._cut())
         for above, below in pairwise(self.pieces):

@@ -109,12 +109,15 @@ def is_in_module(path: str, module: str) -> bool:
 
 def is_changelog(path: str) -> bool:
     """It has the words of every fault, and is the place of none."""
-    return bool(_CHANGELOG.search(path)) and splitext(path)[1].lower() in _PROSE
+    return _is_prose(path) and bool(_CHANGELOG.search(path))
 
 
 def is_about_the_project(path: str) -> bool:
-    is_prose = splitext(path)[1].lower() in _PROSE
-    return is_changelog(path) or (is_prose and bool(_ABOUT_THE_PROJECT.search(path)))
+    return _is_prose(path) and bool(_CHANGELOG.search(path) or _ABOUT_THE_PROJECT.search(path))
+
+
+def _is_prose(path: str) -> bool:
+    return splitext(path)[1].lower() in _PROSE
 
 
 def aside_as(path: str) -> str:

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import nlargest
 from itertools import islice
 from posixpath import basename, dirname
@@ -25,14 +25,13 @@ from nova_code.finding.roles import (
     is_test,
     module_name,
 )
-from nova_code.finding.words import WORD, common_terms, terms, terms_of, with_terms
+from nova_code.finding.words import WORD, common_terms, glance, terms, terms_of
 
 _SURE, _RARE = 0.5, 4
 _ANY_TEST_ROOT = re.compile(r"^tests?/|(^|/)(tests|src/test|examples?|bench\w*)/")
 _FEWEST, _FAINTEST = 5, 0.45
 _BY_NAME = {"file named": 0.6, "file defines": 0.6, "file says": 0.5, "file keys": 0.9}
 _MOST_BY_NAME = 2
-_MOST_RANKED = 500
 _MINORITY = 12
 _NO_ACCIDENT = 5
 _MOST_SUBJECTS = 3
@@ -137,7 +136,6 @@ class Shortlist:
                 is_aside = (path not in self.main or path in self.foreign) and kind != "file named"
                 scores[path] = scores.get(path, 0) + _WEIGHTS[kind] * strength / (1 + is_aside)
         ranked = sorted(scores.keys() & self._sizes.keys(), key=lambda x: (-scores[x], x))
-        del ranked[_MOST_RANKED:]
         named = self.evidence["file named"]
         ranked = [x for x in ranked if x in named or self._is_meant(x)]
         aside = [path for path in ranked if path not in self.main and path not in named]
@@ -252,19 +250,17 @@ class Shortlist:
         )
         parts = tuple(word.lower() for word in spelled if len(word) >= _NO_ACCIDENT)
 
-        names = {}
+        @cache
+        def shared(name: str) -> set[str]:
+            words = [*WORD.findall(name), *(x for x in parts if x in name)]
+            return {x for word in words for x in terms_of(word) if x in wanted}
+
+        found, may_have = {}, glance(wanted)
         for path in self._sizes:
             folder, _, name = path.rpartition("/")
-            names[path] = folder, name.rpartition(".")[0] or name
-        words = {
-            name: [*WORD.findall(name), *(x for x in parts if x in name)]
-            for name in set[str]().union(*names.values())
-        }
-        having = with_terms(set[str]().union(*words.values()), wanted)
-        own = {
-            name: {x for word in each for x in having.get(word, ())} for name, each in words.items()
-        }
-        return {path: own[folder] | own[name] for path, (folder, name) in names.items()}
+            stem = name.rpartition(".")[0] or name
+            found[path] = shared(folder) | shared(stem) if may_have(stem) else shared(folder)
+        return found
 
     def _by_path(self, found: dict[str, set[str]]) -> dict[str, float]:
         wanted = self._clues.terms

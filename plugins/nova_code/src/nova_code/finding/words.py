@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 WORD = re.compile(r"\w{2,80}")
@@ -56,11 +56,15 @@ def terms_of(word: str) -> tuple[str, ...]:
     return (*stems, _stem("".join(parts).lower())) if len(parts) > 1 else stems
 
 
-def with_terms(words: Iterable[str], wanted: Collection[str]) -> dict[str, set[str]]:
-    """Those that have some of these terms, with which. A glance spares most the stemming."""
-    may_have = re.compile("|".join(sorted({x[:4] for x in wanted}))).search
-    near = (x for x in words if may_have(x.lower().replace("_", "")) or not x.isascii())
-    return {x: found for x in near if (found := {y for y in terms_of(x) if y in wanted})}
+def is_compound(word: str) -> bool:
+    is_plain = word.isascii() and word.isalpha() and word.islower()
+    return not is_plain and len(terms_of(word)) > 1
+
+
+def glance(wanted: Iterable[str]) -> Callable[[str], bool]:
+    """Tells whether a word may have one of these terms, far quicker than stemming it does."""
+    search = re.compile("|".join(sorted({term[:4] for term in wanted}))).search
+    return lambda word: not word.isascii() or bool(search(word.lower().replace("_", "")))
 
 
 @cache
