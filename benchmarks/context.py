@@ -10,7 +10,7 @@ from runpy import run_path
 from statistics import median
 
 from benchmarks._project import NOVA, project
-from benchmarks.scanning import measure
+from benchmarks.scanning import measure, with_bytecode
 
 TASKS = Path(__file__).resolve().parents[2] / "shared" / "bench" / "context"
 PLAIN = [*NOVA, "fix", "--dry-run"]
@@ -35,9 +35,7 @@ def cost(copies: int) -> None:
         for number in range(copies):
             shutil.copytree(django, root / f"copy{number}")
         cache, runs = Path(os.environ["NOVA_HOME"], "cache"), []
-        # An installed Nova has its bytecode. The first run writes it here.
-        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
-        env["PYTHONPYCACHEPREFIX"] = str(root.with_name("bytecode"))
+        env = with_bytecode(root.with_name("bytecode"))
         for _ in range(max(12 // copies, 3)):
             shutil.rmtree(cache, ignore_errors=True)
             runs.append([measure([*c, TASK], root, env) for c in (PLAIN, LIKELY, LIKELY)])

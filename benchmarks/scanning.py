@@ -29,11 +29,15 @@ def build(root: Path, count: int) -> None:
             os.close(os.open(folder / name, os.O_CREAT))
 
 
+def with_bytecode(folder: Path) -> dict[str, str]:
+    """An installed Nova has its bytecode. In this environment, the first run writes it."""
+    return {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder)}
+
+
 def best_of_five(root: Path, *commands: list[str]) -> list[Measured]:
     """The commands take turns, so that a busy moment slows them all."""
     with tempfile.TemporaryDirectory() as bytecode:
-        # An installed Nova has its bytecode. The first run writes it here.
-        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
+        env = with_bytecode(Path(bytecode))
         best = [measure(command, root, env) for command in commands]
         for _ in range(4):
             best = [min(old, measure(c, root, env)) for old, c in zip(best, commands, strict=True)]

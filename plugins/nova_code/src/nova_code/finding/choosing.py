@@ -63,8 +63,8 @@ class Filling:
 
     def unfold(self, piece: Piece, label: str) -> None:
         """Add the folded lines of a piece that is taken, if they fit."""
-        if self.folding and piece.folded_size <= self.room:
-            self.room -= piece.folded_size
+        if self.folding and piece.size_of_folds <= self.room:
+            self.room -= piece.size_of_folds
             self.excerpts.append(piece.excerpt(label, folded=False))
 
 
@@ -130,8 +130,8 @@ class Candidates:
         return piece in filling.taken
 
     def _queue_what_follows(self, taken: Piece) -> None:
-        if "folded words" in taken.evidence and taken.folded_size <= _LONGEST_UNFOLDED:
-            promise = self._chances.get(taken, 0) * _FOR_A_FOLD / (taken.folded_size + FUSS)
+        if "folded words" in taken.evidence and taken.size_of_folds <= _LONGEST_UNFOLDED:
+            promise = self._chances.get(taken, 0) * _FOR_A_FOLD / (taken.size_of_folds + FUSS)
             heappush(self._queue, _Entry(-promise, taken.file.path, taken.first, True, taken))
         # These now cost less, or have the company that they lacked.
         for other in (*taken.beside, taken.file.pieces[0]):

@@ -14,7 +14,7 @@ from nova_code.finding.roles import is_declarations
 from nova_code.finding.words import WORD, terms_of
 
 _MOST_RIVALS, _MOST_KIN = 6, 8
-_WRAPPER, _HANDOVERS = 350, 4
+_HANDOVERS = 4
 _UNLIKE = 0.25
 """The weight that stays with a piece, so that faint likenesses get little."""
 _FAR = 0.3
@@ -72,7 +72,7 @@ class Links:
         for piece in chances:
             for name in names.intersection(piece.words):
                 self._using[name].append(piece)
-            for text in piece.strings:
+            for text in (x for x in piece.strings if "_" in x):
                 self._holding[text].append(piece)
 
     def spread(self) -> Chances:
@@ -90,7 +90,7 @@ class Links:
         constants = (word for word in seed.words if word.isupper() or "_" in word)
         used = [word for word in dict.fromkeys([*seed.calls, *constants]) if word != name]
         yield "callee", f"used by {where}", self._definitions(seed, used)
-        if seed.opens and len(seed.code) < _WRAPPER:
+        if seed.opens and seed.is_brief:
             yield "wrapped", f"does the work of {where}", self._behind(seed)
         callers = [x for x in self._using.get(name, ()) if x.own_name != name]
         yield "caller", f"uses {name}", {x: self._weight(x) for x in callers}
@@ -123,10 +123,9 @@ class Links:
 
     def _registered(self, name: str) -> list[Piece]:
         """The function that a table offers under this name, as an interpreter's built-ins are."""
-        tables = self._holding.get(name, ()) if "_" in name else ()
         return [
             piece
-            for table in tables
+            for table in self._holding.get(name, ())
             for word in WORD.findall(table.entry(name))
             for piece in self._defining.get(word, ())
             if piece.file is table.file and piece.runs

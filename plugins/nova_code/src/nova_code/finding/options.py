@@ -12,7 +12,6 @@ from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import WORD, is_compound
 
 _KEYS_OF_A_TABLE = 5
-_SETTER = 350
 _SURE = 0.45
 _MOST_DECIDING = 8
 _ASSIGNED = re.compile(r"(\w++) *+=(?![=>])")
@@ -50,7 +49,7 @@ def _is_a_table(piece: Piece) -> bool:
 
 def _set_by_setters(code: list[Piece]) -> Iterator[tuple[float, str, str]]:
     for piece in code:
-        if "called" in piece.evidence and piece.runs and len(piece.code) < _SETTER:
+        if "called" in piece.evidence and piece.runs and piece.is_brief:
             for field in _ASSIGNED.findall(piece.code):
                 yield piece.evidence["called"], piece.name_in_task, field
 

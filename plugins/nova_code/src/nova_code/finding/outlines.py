@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from nova_code.finding.lines import indent
 from nova_code.finding.python_blocks import python_rows
 from nova_code.finding.roles import family, is_test, module_name
 from nova_code.languages import DATA, language_of
@@ -94,7 +95,7 @@ def _export_name(path: str) -> str:
 def _closed_at(lines: list[str], first: int, last: int) -> int:
     """Macros can make the parser run on, past the brace that closes a definition."""
     line = lines[first - 1]
-    closing = line[: len(line) - len(line.lstrip())] + "}"
+    closing = line[: indent(line)] + "}"
     ends = (n for n in range(first, last) if lines[n - 1].rstrip() in (closing, f"{closing};"))
     return next(ends, last)
 
@@ -128,7 +129,7 @@ def _by_indentation(lines: list[str], opens: Callable[[str], tuple[str, str] | N
     for number, line in enumerate([*lines, "."], 1):
         if not line.strip():
             continue
-        depth = len(line) - len(line.lstrip())
+        depth = indent(line)
         while opened and depth <= opened[-1][0]:
             is_level = depth == opened[-1][0]
             if is_level and _CONTINUING.match(line):

@@ -18,6 +18,7 @@ from nova_core.api import Excerpt
 
 _LONGEST_DEFINITION = 3000
 _SMALL_CLASS = 1200
+_BRIEF = 350
 _IMPORT = re.compile(
     r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package"
     r"|extern crate|require(_\w+)?|# *include)\b"
@@ -98,6 +99,11 @@ class Piece:
         """Whether it has code of a function, and doesn't only declare."""
         return any(map(_is_function, self.definitions))
 
+    @property
+    def is_brief(self) -> bool:
+        """So short a function only sets something, or hands over to another."""
+        return len(self.code) < _BRIEF
+
     @cached_property
     def comment_words(self) -> list[str]:
         lines, comments = self.file.lines, self.file.comments.lines
@@ -109,7 +115,7 @@ class Piece:
         return tuple(x for x in self.file.comments.folds if self.first <= x[0] <= self.end)
 
     @property
-    def folded_size(self) -> int:
+    def size_of_folds(self) -> int:
         """How much more room it takes with its comments in full."""
         return len(self.text) - self.size
 

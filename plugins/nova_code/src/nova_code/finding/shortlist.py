@@ -117,6 +117,7 @@ class Shortlist:
             "file named": {x.path: x.weight for x in sorted(clues.places, key=lambda x: x.weight)},
         }
         self.foreign = _foreign({x: self._sizes[x] for x in self.main if is_code(x)})
+        """Main code that the task hardly means: in a minor language, or a mere namesake."""
         self.foreign.update(self._namesakes())
         self.is_telling = (
             any(counts[term] and term not in common_terms() for term in _single(clues))
