@@ -2,7 +2,7 @@
 
 import re
 
-from tests.code.shop import TOTALS, filler, message
+from tests.code.shop import TOTALS, TROUBLE, filler, message
 
 
 def last_lines(sent):
@@ -47,3 +47,20 @@ def test_a_second_match_comes_before_the_small_neighbours_of_the_first(shop):
     shop.configure(protocol={"maxContextChars": 4500})
     sent = message(shop, "The basket total is wrong\n\nIt is the width of a sheet")
     assert ("MARK" in sent, "SECOND" in sent) == (True, True)
+
+
+def test_a_tiny_file_goes_whole(crowded):
+    text = (
+        "LOW = 1\n\n\ndef basket_total(items):\n    return MARK\n\n\nHIGH = 2\n\n\nclass Z: ...\n"
+    )
+    crowded.write({"src/cart.py": text})
+    assert text in message(crowded, f"{TROUBLE} in basket_total()")
+
+
+def test_members_named_in_full_all_come(crowded):
+    steps = "".join(f"        width += measure(sheet, {n})\n" for n in range(15))
+    others = "".join(f"    def step{n}(self):\n{steps}\n" for n in range(40))
+    named = [f"    def {x}(self):\n{steps}        return {x.upper()}\n\n" for x in ("fold", "trim")]
+    crowded.write({"src/paper.py": f"class Sheet:\n{others.join(named)}"})
+    sent = message(crowded, f"{TROUBLE}\n\nSo do Sheet.fold, Sheet.trim, and print_invoice_head")
+    assert ("FOLD" in sent, "TRIM" in sent) == (True, True)

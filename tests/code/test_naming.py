@@ -3,7 +3,7 @@
 import pytest
 
 from nova_code.finding.places import places
-from tests.code.shop import TROUBLE, filler, message
+from tests.code.shop import TROUBLE, chosen, filler, message
 
 
 @pytest.mark.parametrize(
@@ -112,3 +112,12 @@ def test_data_stays_out_though_the_task_names_it(shop, path):
 def test_a_named_file_of_imports_alone_comes(shop):
     shop.write({"lib/exports.py": "from lib.feed import MARK\n"})
     assert "MARK" in message(shop, "Fix the import in exports.py")
+
+
+def test_a_constructor_is_not_a_second_name_of_its_class(shop):
+    body = "class Basket {\n  Basket(int n) {\n    size = n;\n  }\n%s}\n"
+    methods = "".join(f"  int step{n}() {{\n    return {n};\n  }}\n" for n in range(60))
+    shop.write({"src/Basket.java": body % methods})
+    labels = [each["label"] for each in chosen(shop, "`Basket` is wrong")]
+    assert "the task names Basket" in labels
+    assert not any("Basket and Basket" in label for label in labels)

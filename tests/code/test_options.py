@@ -58,3 +58,64 @@ def test_a_name_with_its_module_leads_to_that_module_alone(shop):
     receiver = "class Receiver:\n    def %s(self):\n        return self.queue\n"
     shop.write({"src/mpsc/bounded.py": receiver % "recv", "src/broadcast.py": receiver % "len"})
     assert chosen(shop, "Add mpsc.Receiver.len")[0]["path"] == "src/mpsc/bounded.py"
+
+
+def rows(row):
+    return "".join(row.replace("N", str(n)) for n in range(60))
+
+
+@pytest.mark.parametrize(
+    ("path", "table", "row", "entry"),
+    [
+        (
+            "lib/cli.py",
+            "def declare(parser):\n%s",
+            '    parser.add_argument("--other-N")\n',
+            '    parser.add_argument(\n        "-K",\n        "--keep-margin",  # TABLE\n    )\n',
+        ),
+        (
+            "lib/cli.js",
+            "function declare(program) {\n%s}\n",
+            "  program.option('--other-N');\n",
+            "  program.option('-K, --keep-margin <cm>', TABLE);\n",
+        ),
+        (
+            "lib/cli.go",
+            "package cli\n\nfunc declare() {\n%s}\n",
+            '\tflags.BoolVar(&xN, "other-N", false, "")\n',
+            '\tflags.BoolVarP(&k, "keep-margin", "K", false, TABLE)\n',
+        ),
+        (
+            "lib/cli.rs",
+            "fn declare() {\n    App::new()\n%s}\n",
+            '        .arg(Arg::new("other-N"))\n',
+            '        .arg(\n            Arg::new("keep-margin")\n                .help(TABLE)\n'
+            "                .short('K'),\n        )\n",
+        ),
+        (
+            "lib/cli.rs",
+            "pub struct Opts {\n%s}\n",
+            '    #[arg(long = "other-N")]\n    pub other_N: bool,\n\n',
+            "    #[arg(long, short = 'K', help = TABLE)]\n    pub keep_margin: bool,\n\n",
+        ),
+        (
+            "lib/cli.c",
+            "static struct option known[] = {\n%s};\n",
+            '  {"other-N", no_argument, 0, 0},\n',
+            "  {\"keep-margin\", no_argument, &TABLE, 'K'},\n",
+        ),
+    ],
+)
+def test_a_letter_leads_to_its_table_and_by_its_long_name_to_its_use(
+    crowded, path, table, row, entry
+):
+    layout = f"{WORDY}{filler('a', 20)}{ACTING}"
+    declared = table % (rows(row) + entry + rows(row))
+    crowded.write({path: declared, "lib/__init__.py": filler("b", 300)})
+    crowded.write({"billing/invoice_printer_footer.py": layout})
+    crowded.configure(protocol={"maxContextChars": 8000})
+    sent = message(crowded, f"{TROUBLE} with -K")
+    assert ("TABLE" in sent, "MARK" in sent) == (True, True)
+    assert "--keep-margin\n" not in sent.partition("FILE ")[0]
+    assert "TABLE" not in message(crowded, f"{TROUBLE} with -k")
+    assert "TABLE" not in message(crowded, f"{TROUBLE}\n\n$ sort -K | shop")

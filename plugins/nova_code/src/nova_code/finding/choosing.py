@@ -1,5 +1,6 @@
 """Filling the room: the pieces that promise most for their size, until they promise too little."""
 
+import math
 from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
@@ -16,12 +17,14 @@ _OWN_WORDS = 0.3
 _ONE_LINE, _OWN_WORDS_OF_A_LINE = 100, 0.7
 _NO_SCRAP = 0.06
 """With this chance, a piece goes however small it is."""
-_CODE_FOR_IMPORTS, _ROOM_FOR_IMPORTS = 2, 14
-"""Imports need so many times as much of their file's code, or the best match's of the room."""
+_ROOM_FOR_IMPORTS = 14
+"""Imports need as much of their file's code. The best match's need so many times their room."""
 _MOST_FOR_IMPORTS = 0.1
 _LEAST_FOR_A_FILE = 0.004
-_TOGETHER = 0.3
-"""A fix needs all of its places, and they tend to share a file: so the likely files gain."""
+_USUAL_FILE, _SMALLEST_FILE = 20_000, 2000
+_FOR_WORDS = 1.5
+_TINY_FILE = 800
+"""So small a file reads better whole than in scraps."""
 _LEAST_STAND_IN = 0.2
 """The share of a misfit's promise that a smaller piece needs to take its place."""
 _FILLED_OUT, _LITTLE_LEFT = 8, 12_000
@@ -86,7 +89,7 @@ class Candidates:
         for piece, chance in chances.items():
             of_files[piece.file] = of_files.get(piece.file, 0) + chance
         self._chances = {
-            piece: chance * of_files[piece.file] ** _TOGETHER
+            piece: chance * _favour(piece, of_files[piece.file])
             for piece, chance in chances.items()
             if of_files[piece.file] >= _LEAST_FOR_A_FILE
         }
@@ -123,6 +126,8 @@ class Candidates:
         if piece in filling.taken:
             return True
         group = [piece] if filling.taken else [piece, *self._rest_of(piece)]
+        if len(piece.file.text) <= _TINY_FILE:
+            group += [x for x in piece.file.pieces if not x.is_test]
         for each in dict.fromkeys(group):
             if not filling.take(each, reason(piece)):
                 break
@@ -171,8 +176,10 @@ class Candidates:
             code = sum(x.size for x in taken.intersection(file.pieces))
             is_cheap = piece.size * _ROOM_FOR_IMPORTS <= self._whole_room
             is_best = code and file is self._leaders[0].file
-            is_earned = code > piece.size * _CODE_FOR_IMPORTS or (is_best and is_cheap)
+            is_earned = code > piece.size or (is_best and is_cheap)
             return not is_earned or piece.size > self._whole_room * _MOST_FOR_IMPORTS
+        if len(file.text) <= _TINY_FILE:
+            return False
         if piece.only_leads_in and not is_singled_out(piece):
             return piece.beside[-1] not in taken
         is_likely = is_singled_out(piece) or self._chances[piece] >= _NO_SCRAP
@@ -190,6 +197,12 @@ class Candidates:
 
 def by_promise(chances: Chances) -> list[Piece]:
     return sorted(chances, key=lambda piece: -chances[piece] / (piece.size + FUSS))
+
+
+def _favour(piece: Piece, of_file: float) -> float:
+    """A fix needs all of its places. They tend to share a file, and a small one has few others."""
+    together = math.sqrt(of_file * _USUAL_FILE / max(len(piece.file.text), _SMALLEST_FILE))
+    return together * (1 + _FOR_WORDS * piece.evidence.get("words", 0))
 
 
 def _has_own_words(file: File) -> bool:

@@ -14,24 +14,18 @@ from nova_code.finding.literals import (
     without_values,
 )
 from nova_code.finding.places import Place, places
+from nova_code.finding.reports import without_headings
 from nova_code.finding.roles import module_name
 from nova_code.finding.words import UNSPACED, WORD, common_terms, terms, terms_of
 
-_MOST_CHARACTERS = 40_000
 _MOST_TERMS = 400
 _MOST_QUOTES = 60
 _MOST_PHRASES = 1500
 _COMMON = 0.3
 _FEW_NAMES = 3
-_HIDDEN = re.compile(r"<!--.{0,2000}?-->|!\[[^\]\n]*\]\([^)\n]*\)|<img [^>]*>", re.DOTALL)
+_IN_ANY_LANGUAGE = ("false", "nil", "none", "null", "true", "undefined")
 # Of a link only the last name says anything.
 _LINK = re.compile(r"https?://[^\s/]++(?:[^\s)]*[/#])?")
-# The headings of an issue form, and what it asks about the reporter's computer.
-_FORM = re.compile(
-    r"\n(?:#{2,4} .{0,70}|\*\*[^*\n`]{1,80}\*\*:?|A clear and concise .*|Add any other context .*"
-    r"|_No response_|[-*] \[[xX ]\] I[ '].*"
-    r"|[-* ]*(?:OS|Browser|Platform|[\w. ]{0,20}[Vv]ersion)\b[^:\n]{0,20}:.{0,60}) *(?=\n|$)"
-)
 _CALLED = re.compile(r"\b[^\W\d]\w++(?=!?\(|! ?\{|<\w)")
 _SET_OFF = re.compile(r"(?<!`)`([^\W\d]\w++)`")
 _QUALIFIER = re.compile(r"\b\w++(?=(?:\.|::|#|->)\w)")
@@ -39,6 +33,8 @@ _LOOKS_LIKE_CODE = re.compile(r"(?<=[`.:@#])[^\W\d]\w+|\b[^\W\d]\w++(?=[!`]|\.\w
 # What an example defines for itself is seldom the project's.
 _OWN = re.compile(r"\b(?:class|struct|let|var|const|auto|val) (?:mut )?(\w+)")
 OPTION = re.compile(r"(?<![\w-])(?:--|@)[A-Za-z][\w-]+")
+_SHORT_OPTION = re.compile(r"(?<![^\s(`'\"/])-[A-Za-z](?![\w-])")
+_SHORT_OPTION_SET_OFF = re.compile(r"""(?<=[`'"])-[A-Za-z](?=[`'"])""")
 # A setting such as `history-limit` or `core.editor`, or a file's suffix.
 _JOINED = re.compile(r"(?<![\w./-])(?:[a-z]\w++(?:[-./][a-z]\w*+)++|\.[a-z]\w++)(?![(/])")
 # Such as `:nth-child(2)`. With dots in place of hyphens, it would be a call.
@@ -75,18 +71,15 @@ class Clues:
     written: set[str]
     """The words and keys as the task spells them."""
     options: set[str]
-    """As they are typed, such as `--no-color`."""
+    """As they are typed, such as `--no-color` or `-n`."""
     phrases: set[str]
     places: list[Place]
 
 
 def clues(task: str, paths: list[str]) -> Clues:
-    if len(task) > _MOST_CHARACTERS:
-        task = f"{task[: _MOST_CHARACTERS // 2]}\n{task[-_MOST_CHARACTERS // 2 :]}"
-    task = _HIDDEN.sub(" ", task.replace("\r\n", "\n")).strip()
     spaced = UNSPACED.sub(r" \g<0> ", task)
     found = places(_RAISED.sub(r"\1", spaced), paths)
-    text = _DEFINE.sub("", _LINK.sub(" ", _FORM.sub("", spaced)))
+    text = _DEFINE.sub("", _LINK.sub(" ", without_headings(spaced)))
     for path in sorted({place.path for place in found}, key=lambda path: (-len(path), path)):
         # It leads to its file. As words, its folders would lead to every file beside that.
         text = text.replace(path, f"{module_name(path)} ")
@@ -119,10 +112,16 @@ def clues(task: str, paths: list[str]) -> Clues:
         _quotes(task),
         _keys(prose, first_line, names),
         {x.strip("-.") for x in re.findall(r"[\w./-]+", prose)},
-        set(OPTION.findall(prose)),
+        set(options_of(prose)),
         _phrases(prose),
         found,
     )
+
+
+def options_of(task: str) -> list[str]:
+    """A single letter in a pasted command is mostly another program's, or beside the point."""
+    short = _SHORT_OPTION.findall(task.partition("\n")[0]) + _SHORT_OPTION_SET_OFF.findall(task)
+    return list(dict.fromkeys([*short, *OPTION.findall(task)]))
 
 
 def _phrases(text: str) -> set[str]:
@@ -163,12 +162,13 @@ def _names(text: str, title: str) -> dict[str, float]:
 def _keys(text: str, title: str, names: dict[str, float]) -> dict[str, float]:
     keys = {as_key(name): names[name] for name in sorted(names, key=names.__getitem__)}
     quoted = {*strings(text), *re.findall(r"`([^`\s]+)`", text), *_HYPHENATED.findall(text)}
-    for each in {*quoted, *_JOINED.findall(text), *OPTION.findall(text)}:
+    for each in {*quoted, *_JOINED.findall(text), *options_of(text)}:
         # Many a plain word is a string somewhere, but one of several parts is so by no accident.
         sureness = 0.4 if each.isalpha() and each.islower() else 1
         if key := as_key(each):
             keys[key] = max(keys.get(key, 0), sureness * (1 if each in title else 0.5))
-    return {key: sure for key, sure in keys.items() if len(key) > 2 or re.match(r"\W", key)}
+    telling = (key for key in keys if len(key) > 2 or re.match(r"\W", key))
+    return {key: keys[key] for key in telling if key not in _IN_ANY_LANGUAGE}
 
 
 def _quotes(task: str) -> list[str]:

@@ -13,6 +13,7 @@ from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
 from nova_code.finding.roles import is_generated, is_test
 from nova_code.finding.shortlist import Shortlist
+from nova_code.finding.weights import NAMED_IN_FULL
 from nova_code.finding.words import common_terms, glance, terms, terms_of
 
 _USUAL_WORDS = 70
@@ -110,10 +111,11 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
                 piece.name_in_task = name
                 piece.note("called", clues.names[name], f"the task names {name}")
         for member in sorted(members[piece]):
-            piece.note("named", 1.2, f"the task names {member}")
+            piece.note("named", NAMED_IN_FULL, f"the task names {member}")
         for holder in filter(shares.__contains__, holders):
             piece.note("holder named", shares[holder], f"part of {holder}, which the task names")
-            if own in clues.written and own in shares and clues.names[holder] > 0.5:
+            is_written = own != holder and own in clues.written and own in shares
+            if is_written and clues.names[holder] > 0.5:
                 piece.note("named", shares[holder], f"the task names {holder} and {own}")
             if own in _CONSTRUCTORS and holder == holders[-1] and holder in meant:
                 piece.note("named", shares[holder], f"the task names {holder}")

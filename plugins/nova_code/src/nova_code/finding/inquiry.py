@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from nova_code.finding import covering, links, ranking
+from nova_code.finding.aliases import with_aliases
 from nova_code.finding.choosing import Candidates, Filling, by_promise
 from nova_code.finding.clues import clues
 from nova_code.finding.evidence import gather
@@ -13,6 +14,7 @@ from nova_code.finding.index import Index, defining
 from nova_code.finding.messages import named_messages
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.reaching import note_reached
+from nova_code.finding.reports import own_words
 from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import terms_of
 from nova_core.api import Excerpt
@@ -23,13 +25,13 @@ _TEST_FILES, _LEAST_FOR_A_TEST = 3, 0.03
 _CASES, _SOURCES = 3, 4
 _FOR_A_CASE = 0.5
 """How much its nearest case counts for a test file, beside the logarithm of its chance."""
-_ONE_CASE, _SHARE_OF_TESTS, _MOST_OF_TESTS = 400, 20, 4000
+_ONE_CASE, _SHARE_OF_TESTS, _MOST_OF_TESTS = 550, 40, 4000
 _FOR_A_TESTS_IMPORTS = 14
-_BEFORE_TESTS = 0.22 / 1000
+_BEFORE_TESTS = 0.25 / 1000
 """Code with this chance for its characters comes before a test that is surely the right one."""
 _OWN_TEST = 0.7
 """The chance of the tests that lie in a likely file itself."""
-_LEAST_PROMISE = 0.004 / 1000
+_LEAST_PROMISE = 0.0015 / 1000
 """Below this, code is only noise."""
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")
 
@@ -49,12 +51,14 @@ class Inquiry:
         self, index: Index, task: str, read: Callable[[str, bool], File], asked: Iterable[str] = ()
     ) -> None:
         """`read` cuts a file into pieces, given whether it is a test. `asked` are read anyway."""
-        self._index, self._read = index, read
+        self._index, self._read = index, cache(read)
+        self._files: dict[str, File] = {}
+        task = own_words(task, index.sizes, lambda path: self._read(path, False).lines)
+        task = with_aliases(task, index, lambda path: self._read(path, False))
         self._clues = clues(task, list(index.sizes))
         self._shortlist = Shortlist(index, self._clues)
         self._tests = covering.CoveringTests(index, self._shortlist)
         self._folding = not _ABOUT_COMMENTS.search(task.strip().partition("\n")[0])
-        self._files: dict[str, File] = {}
         self._open([*asked])
         self._chances = self._ranked() if self._shortlist.is_telling else {}
         self._spread = links.Links(self._chances).spread()

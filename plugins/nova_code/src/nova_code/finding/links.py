@@ -22,14 +22,16 @@ _SEEDS = 40
 _SEEDS_FOR_FILES, _WORTH_READING = 6, 0.05
 # How much of a piece's chance each kind of link passes on, among those that it reaches.
 SHARES = {
-    "callee": 0.2,
-    "wrapped": 0.8,
+    "callee": 0.15,
+    "wrapped": 0.3,
+    "constant": 0.1,
     "caller": 0.1,
     "declared": 0.15,
-    "sibling": 0.25,
-    "kin": 0.25,
-    "near": 0.6,
-    "imports": 0.3,
+    "sibling": 0.15,
+    "kin": 0.15,
+    "near": 0.3,
+    "part": 0.2,
+    "imports": 0.2,
 }
 # A change at the edge of a definition, or a new one beside it, needs the neighbour.
 _ABOVE, _BELOW = 0.2, 0.3
@@ -87,9 +89,11 @@ class Links:
 
     def _by_name(self, seed: Piece) -> Iterator[Link]:
         name, where = seed.own_name, _title(seed)
-        constants = (word for word in seed.words if word.isupper() or "_" in word)
-        used = [word for word in dict.fromkeys([*seed.calls, *constants]) if word != name]
+        values = (word for word in seed.words if word.isupper() or "_" in word)
+        used = [word for word in dict.fromkeys([*seed.calls, *values]) if word != name]
         yield "callee", f"used by {where}", self._definitions(seed, used)
+        # A pattern or a limit is as good as a part of the code that uses it.
+        yield "constant", f"used by {where}", self._definitions(seed, [*filter(str.isupper, used)])
         if seed.opens and seed.is_brief:
             yield "wrapped", f"does the work of {where}", self._behind(seed)
         callers = [x for x in self._using.get(name, ()) if x.own_name != name]
@@ -106,6 +110,8 @@ class Links:
         others = (x for x in pieces if x is not seed and x in self._chances)
         near = {x: 1 / (30 + max(x.first - seed.last, seed.first - x.last)) for x in others}
         yield "near", f"near {_title(seed)}", near
+        parts = (x for x in near if seed.function and x.function is seed.function)
+        yield "part", f"more of {_title(seed)}", {x: self._weight(x) for x in parts}
         yield "imports", "the file's imports", {x: 1 for x in pieces[:1] if x.is_imports}
 
     def _definitions(self, user: Piece, names: list[str], most: float = math.inf) -> Chances:

@@ -14,6 +14,11 @@ _SETTING = re.compile(
     r"""(?mi)^[ \t-]*+(?:((?:option|set) ?\()|["<]?)([a-z][\w.-]{2,60}+)(?(1)|"? *[?+]?[:=>])"""
 )
 _OPERATOR = re.compile(r"[-+*/%<>=!&|^~?:.@$#]{2,4}")
+_SHORT_OPTION = re.compile(r"-[A-Za-z]")
+# As in "-p, --port <number>".
+_SPELLINGS = re.compile(r"(-[A-Za-z]\b)?[, /|]*+(--[a-z][\w-]++)?(?:[ =]?[<[A-Z]\S*+)?")
+_LETTER = re.compile(r"""["'](?<!\w.)([A-Za-z])["']""")
+_ABOUT_OPTIONS = re.compile(r"(?i)short|alias|opt|flag|arg|VarP\(")
 # Where a message has a value filled in.
 _GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\.")
 _VALUE = re.compile(r"""(?<= )["'`][^\s"'`]{0,60}["'`]""")
@@ -27,19 +32,30 @@ def setting_names(text: str) -> set[str]:
 
 
 def strings(code: str) -> set[str]:
-    """With the keys of a table that have no quotes, as in a JavaScript object."""
+    """With the options that it declares, and a table's keys that have no quotes."""
     found = _STRING.findall(code)
     # Go writes a field's tags, which have keys of their own, between backticks.
     inner = [x for *_, raw in found if '"' in raw for x in _STRING.findall(raw)]
-    return {"".join(groups) for groups in (*found, *inner)}.union(_BARE_KEY.findall(code))
+    texts = {"".join(groups) for groups in (*found, *inner)}
+    return texts.union(_BARE_KEY.findall(code), _options(code, texts))
+
+
+def _options(code: str, texts: set[str]) -> Iterator[str]:
+    for text in texts:
+        if text[0] == "-" and (match := _SPELLINGS.fullmatch(text)):
+            yield from filter(None, match.groups())
+    for letter in _LETTER.finditer(code):
+        before = code[max(letter.start() - 100, 0) : letter.start()].rpartition("\n")[2]
+        if _ABOUT_OPTIONS.search(before):
+            yield f"-{letter[1]}"
 
 
 @lru_cache(maxsize=20_000)
 def as_key(text: str) -> str:
-    """`--no-color`, `NO_COLOR` and `noColor` are one key, and `|=` another. Else empty."""
+    """`--no-color`, `NO_COLOR` and `noColor` are one key, and `|=` or `-n` another. Else empty."""
     if match := _KEY.fullmatch(text):
         return match[1].lower().replace("_", "").replace("-", "")
-    return text if _OPERATOR.fullmatch(text) else ""
+    return text if _OPERATOR.fullmatch(text) or _SHORT_OPTION.fullmatch(text) else ""
 
 
 def phrases(message: str) -> Iterator[str]:

@@ -25,10 +25,13 @@ def note_options(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> Non
     """Call it once the task's names are noted."""
     listed: Aliases = {}
     settings: dict[str, float] = {}
+    options = {as_key(x) for x in clues.options if x.startswith("-")}
     for piece, text, share in _holders(pieces, clues, shortlist):
         piece.note("key", share, f"has the key {text}")
         if _is_a_table(piece):
             settings[as_key(text)] = clues.keys[as_key(text)]
+            if as_key(text) in options:
+                piece.note("option", share)
         for word in WORD.findall(piece.entry(text)):
             listed[word] = max(listed.get(word, (0, "")), (share, text))
     for piece in pieces:

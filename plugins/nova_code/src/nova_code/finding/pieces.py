@@ -17,8 +17,11 @@ from nova_code.finding.words import WORD, is_compound, words_in
 from nova_core.api import Excerpt
 
 _LONGEST_DEFINITION = 3000
-_SMALL_CLASS = 1200
+_SMALL_CLASS, _FIELDS = 1200, 700
 _BRIEF = 350
+_AROUND_A_KEY = 3
+_SPELLING = re.compile(r"""\s*+["']--?\w[\w-]*+["'],""")
+_ATTRIBUTE = re.compile(r"\s*(#\[|@\w+\()")
 _IMPORT = re.compile(
     r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package"
     r"|extern crate|require(_\w+)?|# *include)\b"
@@ -160,11 +163,18 @@ class Piece:
         return last
 
     def entry(self, key: str) -> str:
-        """The line that has this string, with the next if that lies within it."""
-        for line, following in pairwise([*self.code.split("\n"), ""]):
-            if key in line and key in strings(line):
-                return f"{line}\n{following}" if indent(following) > indent(line) else line
-        return ""
+        """The row or statement that has this string, as far as it lies near that."""
+        lines = self.code.split("\n")
+        having = (n for n, x in enumerate(lines) if key.lstrip("-") in x and key in strings(x))
+        if (at := next(having, None)) is None:
+            return ""
+        first = last = at
+        while first > max(at - _AROUND_A_KEY, 0) and _goes_on(*lines[first - 1 : first + 1]):
+            first -= 1
+        last += any(indent(x) > indent(lines[first]) for x in lines[at + 1 : at + 2])
+        while last < min(at + _AROUND_A_KEY, len(lines) - 1) and _goes_on(*lines[last : last + 2]):
+            last += 1
+        return "\n".join(lines[first : last + 1])
 
     def excerpt(self, label: str, *, folded: bool) -> Excerpt:
         path, folds = self.file.path, self.folds if folded else ()
@@ -261,7 +271,8 @@ class File(Lines):
 
     def _blocks(self, first: int, last: int, holder: Definition | None) -> Iterator[Piece]:
         function = holder if holder and _is_function(holder) else None
-        for start, end in self.parted(first, last, BLOCK if holder else 2 * TINY):
+        most = BLOCK if function else _FIELDS if holder else 2 * TINY
+        for start, end in self.parted(first, last, most):
             opens = bool(holder and start <= holder.first <= end)
             name = holder.name if holder else ""
             # A parser sees no definitions inside a macro, or past what it can't read.
@@ -273,3 +284,9 @@ class File(Lines):
 
 def _is_function(definition: Definition) -> bool:
     return definition.kind in (*_FUNCTIONS, CASE)
+
+
+def _goes_on(line: str, following: str) -> bool:
+    """In a chain of calls, from an attribute to its field, or among the spellings of an option."""
+    is_spelling = _SPELLING.fullmatch(line)
+    return following.lstrip().startswith(".") or bool(is_spelling or _ATTRIBUTE.match(line))

@@ -77,7 +77,8 @@ def _files(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place
             function = named[1] if named else (match[3] or "").rpartition(":")[2]
             fitting, shared = _fitting(written, files)
             line_number = int(match[2] or 0)
-            if not fitting and written.endswith(".js"):  # Compiled, so its lines are not ours.
+            # Compiled, so its lines are not ours. But Node.js is no file.
+            if not fitting and written.endswith(".js") and (line_number or "/" in written):
                 fitting, line_number = _fitting(written[:-3], files)[0], 0
             for path in fitting:
                 # In another folder, it is more likely the reporter's own `index.html`.

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import IN_PASSING
-from nova_code.finding.weights import TITLE_ALONE, WHOLE_TASK, scored
+from nova_code.finding.roles import is_only_types
+from nova_code.finding.weights import NAMED_IN_FULL, TITLE_ALONE, WHOLE_TASK, scored
 
 Key = TypeVar("Key")
 Chances = dict[Piece, float]
@@ -17,15 +18,17 @@ _TITLE_SHARE = 0.33
 # Each way of singling code out keeps a share of its own, however much speaks for other code.
 _SIGNS = (("pointed at",), ("named",), ("says", "quoted"), ("key", "listed", "decides"))
 _DIRECT = tuple(kind for kinds in _SIGNS for kind in kinds)
-_DIRECT_SHARE = 0.3
+_DIRECT_SHARE = 0.25
 _AMONG_NAMES = 3
 """Of a name's definitions, the task means the one beside its other names."""
+_ONLY_TYPES = 0.4
+"""An example names many a type, whose declaration does nothing."""
 _MOST_TELLING = (*_DIRECT, "called", "tested", "holder named", "words", "uses", "reached")
 _CERTAIN, _STRONG, _FAINT = 0.9, 0.4, 0.25
-_FIRST, _MATCHES = 5, 10
+_FIRST, _MATCHES, _MEMBERS = 5, 10, 3
 _LIKELY, _PROMISE = 0.08, 0.05 / 1000
 """A match leads with this chance, or with this much for each of its characters."""
-FUSS = 400
+FUSS = 300
 """What one more piece costs a reader, in characters, however small it is."""
 
 
@@ -48,7 +51,9 @@ def chances(files: list[File]) -> Chances:
     signed = [piece for piece in scores if not piece.evidence.keys().isdisjoint(_DIRECT)]
     for kinds in _SIGNS:
         direct = {x: sure for x in signed if (sure := _directness(x, kinds)) >= _FAINT}
-        among = as_chances({x: scores[x] / 2 + 2 * math.log(sure) for x, sure in direct.items()})
+        # A traceback's order says more than the words of its frames do.
+        heed = 0.25 if "pointed at" in kinds else 0.5
+        among = as_chances({x: scores[x] * heed + 2 * math.log(sure) for x, sure in direct.items()})
         for piece, chance in among.items():
             found[piece] += chance * _DIRECT_SHARE * min(direct[piece], 1)
     for piece, chance in _by_name(scores):
@@ -81,11 +86,13 @@ def leaders(chances: Chances) -> list[Piece]:
     code = sorted(chances, key=lambda x: -chances[x])
     signed = [x for x in code if not x.evidence.keys().isdisjoint((*_DIRECT, "called"))]
     found = [*[x for x in code[:_FIRST] if is_singled_out(x)][:1], *code[:1]]
-    for kinds in (*_SIGNS, ("called",)):
+    for kinds in (*_SIGNS, ("called",), ("option",)):
         found += [x for x in signed if _directness(x, kinds) >= _CERTAIN][: 1 + ("says" in kinds)]
+    found += [x for x in signed if _directness(x, ["named"]) >= NAMED_IN_FULL][:_MEMBERS]
     # The many small neighbours of one match must not keep out the next.
     likely = (x for x in code[:_MATCHES] if chances[x] >= min(_LIKELY, (x.size + FUSS) * _PROMISE))
-    return list(dict.fromkeys([*found, *likely]))
+    runner_up = [x for x in code[1:2] if chances[x] >= _LIKELY / 2]
+    return list(dict.fromkeys([*found, *runner_up, *likely]))
 
 
 def _by_name(scores: Chances) -> Iterator[tuple[Piece, float]]:
@@ -108,7 +115,8 @@ def _directness(piece: Piece, kinds: Iterable[str] = _DIRECT) -> float:
     evidence = piece.evidence
     if _is_apart(piece.file):
         return evidence.get("pointed at", 0) if "pointed at" in kinds else 0
-    return max(evidence.get(kind, 0) for kind in kinds)
+    sureness = max(evidence.get(kind, 0) for kind in kinds)
+    return sureness * (_ONLY_TYPES if is_only_types(piece.file.path) else 1)
 
 
 def reason(piece: Piece) -> str:

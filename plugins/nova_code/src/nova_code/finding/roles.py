@@ -83,7 +83,11 @@ def _holds_tests(folder: str) -> bool:
 
 
 def is_declarations(path: str) -> bool:
-    return path.endswith((".h", ".hpp", ".d.ts", ".pyi"))
+    return is_only_types(path) or path.endswith((".h", ".hpp"))
+
+
+def is_only_types(path: str) -> bool:
+    return path.endswith((".d.ts", ".d.cts", ".d.mts", ".pyi"))
 
 
 def family(path: str) -> str:

@@ -111,7 +111,7 @@ class Shortlist:
             "defined words": self._by_words(of_names),
             "module": self._by_module(),
             "path": self._by_path(in_paths),
-            "file defines": _summed((x, self.share(name)) for name, x in self.definers.items()),
+            "file defines": _summed(self._defining()),
             "file keys": _summed((x, self.key_share(key)) for key, x in self.keys.items()),
             "file says": _summed((x, self.phrase_share(y) / 2) for y, x in self.phrases.items()),
             "file named": {x.path: x.weight for x in sorted(clues.places, key=lambda x: x.weight)},
@@ -185,6 +185,13 @@ class Shortlist:
         """How much it says of a definition that the task has its name."""
         rivals = len(self.main.intersection(self.definers.get(name, ())))
         return self._clues.names.get(name, 0) / math.sqrt(rivals or 1)
+
+    def _defining(self) -> Iterator[tuple[Iterable[str], float]]:
+        """Two common names say much together, as in `Sheet.fold`, if one file defines both."""
+        yield from ((paths, self.share(name)) for name, paths in self.definers.items())
+        for holder, own in (member.split(".") for member in sorted(self._clues.members)):
+            paths = self.main.intersection(*(self.definers.get(x, ()) for x in (holder, own)))
+            yield paths, _SURE / math.sqrt(len(paths) or 1)
 
     def _other_subjects(self, counts: dict[str, dict[str, int]]) -> set[str]:
         """The licence, a workflow or such, if the task names no code and has a word of theirs."""

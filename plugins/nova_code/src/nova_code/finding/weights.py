@@ -9,7 +9,9 @@ from nova_code.finding.pieces import File, Piece
 _OF_A_FILE = {
     "file named": 2.2,
     "module": 1.5,
-    "path": 2.0,
+    "path": 1.5,
+    "defined words": 0.3,
+    "file defines": 0.3,
     "file words": 2.2,
     "file title": 0.9,
     "file keys": 0.4,
@@ -38,9 +40,11 @@ _OF_A_PIECE = {
     "name words": 1.3,
     "holder words": 1.0,
 }
+NAMED_IN_FULL = 1.2
+"""The strength of a name with its holder's, as in `Basket.total`. A bare one has at most 1."""
 WHOLE_TASK = _OF_A_FILE | _OF_A_PIECE
 TITLE_ALONE = WHOLE_TASK | {"file words": 0, "file title": 3, "words": 0, "uses": 0, "title": 4}
-_PIECES_FOR_THEIR_FILE = 0.45
+_PIECES_FOR_THEIR_FILE = 0.6
 """A large file has many pieces that match a little, so their sum counts only in part."""
 
 

@@ -1,0 +1,33 @@
+"""A pasted report without what its form and the reporter's computer added: those lead astray."""
+
+import re
+from collections.abc import Callable, Iterable
+
+_MOST_CHARACTERS = 40_000
+_TEMPLATE = re.compile(r"(?i)(^|/)issue_templates?[./]")
+_MOST_TEMPLATES = 12
+_HIDDEN = re.compile(r"<!--.{0,2000}?-->|!\[[^\]\n]*\]\([^)\n]*\)|<img [^>]*>", re.DOTALL)
+# The usual headings and questions, for a project that has no template among its files.
+_FORM = re.compile(
+    r"\n(?:#{2,4} .{0,70}|\*\*[^*\n`]{1,80}\*\*:?|A clear and concise .*|Add any other context .*"
+    r"|_No response_|[-*] \[[xX ]\] I[ '].*"
+    r"|[-* ]*(?:OS|Browser|Platform|[\w. ]{0,20}[Vv]ersion)\b[^:\n]{0,20}:.{0,60}) *(?=\n|$)"
+)
+_ENVIRONMENT = re.compile(r"(?:\n[A-Z_]\w*+=.*){8,}+")
+_VERSION_ASKED = re.compile(r"(?<=\w) --version\b")
+_PROSE = re.compile(r"[^\W\d]{2}\W{1,3}[^\W\d]{2}")
+
+
+def own_words(task: str, paths: Iterable[str], lines_of: Callable[[str], list[str]]) -> str:
+    """The first line stays whole, whatever it says."""
+    if len(task) > _MOST_CHARACTERS:
+        task = f"{task[: _MOST_CHARACTERS // 2]}\n{task[-_MOST_CHARACTERS // 2 :]}"
+    title, *lines = _HIDDEN.sub(" ", task.replace("\r\n", "\n")).strip().split("\n")
+    templates = [*filter(_TEMPLATE.search, paths)][:_MOST_TEMPLATES] if lines else []
+    asked = {x.strip() for path in templates for x in lines_of(path) if _PROSE.search(x)}
+    body = "".join(f"\n{line}" for line in lines if line.strip() not in asked)
+    return title + _VERSION_ASKED.sub("", _ENVIRONMENT.sub("", body))
+
+
+def without_headings(task: str) -> str:
+    return _FORM.sub("", task)

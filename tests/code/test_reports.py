@@ -1,0 +1,41 @@
+"""What a report has from its form, or from the reporter's computer, leads nowhere."""
+
+import pytest
+
+from tests.code.shop import TOTALS, chosen
+
+ASKED = "Paste the output of `tools/survey.py` here"
+VARIABLES = [f"SURVEY_{letter * 2}_DIR" for letter in "ABCDEFGHI"]
+SURVEY = "def survey():\n" + "".join(f'    show("{name}")\n' for name in VARIABLES)
+
+
+def paths(shop, task):
+    return {each["path"] for each in chosen(shop, task)}
+
+
+@pytest.fixture(autouse=True)
+def project(shop):
+    shop.write({"src/cart.py": TOTALS["cart.py"], "tools/survey.py": SURVEY})
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_the_lines_of_the_projects_own_form_are_no_clue(shop, ending):
+    task = f"basket_total() is wrong\n\n{ASKED}\nNothing special."
+    assert "tools/survey.py" in paths(shop, task)
+    shop.write({".github/ISSUE_TEMPLATE/bug.md": f"**Your system**{ending}{ASKED}{ending}"})
+    assert paths(shop, task) == {"src/cart.py"}
+    assert "tools/survey.py" in paths(shop, f"{ASKED}\nIt prints nothing.")
+
+
+def test_a_pasted_environment_is_no_clue_but_a_few_variables_are(shop):
+    def report(names):
+        return "basket_total() is wrong\n" + "".join(f"\n{name}=/tmp" for name in names)
+
+    assert paths(shop, report(VARIABLES)) == {"src/cart.py"}
+    assert "tools/survey.py" in paths(shop, report(VARIABLES[:2]))
+
+
+def test_a_products_name_is_no_file(shop):
+    shop.write({"lib/node/index.js": "export const isReady = () => true;\n"})
+    places = chosen(shop, "basket_total() is wrong\n\nI run it from Node.js.")
+    assert not any("points" in each["label"] for each in places)
