@@ -38,12 +38,13 @@ def cost(copies: int) -> None:
         env = with_bytecode(root.with_name("bytecode"))
         for _ in range(max(12 // copies, 3)):
             shutil.rmtree(cache, ignore_errors=True)
-            runs.append([measure([*c, TASK], root, env) for c in (PLAIN, LIKELY, LIKELY)])
-    (plain, _, _), (cold, peak, _), (warm, _, _) = map(min, zip(*runs, strict=True))
+            runs.append([measure([*c, TASK], root, env) for c in (LIKELY, PLAIN, LIKELY)])
+    # A machine's speed drifts, so each run is compared with the plain one next to it.
+    cold, warm = (median(run[n][0] / run[1][0] for run in runs) for n in (0, 2))
     print(
-        f"{copies} of Django: {plain:.2f} s of CPU without likely code; cold {cold:.2f} s, ratio"
-        f" {cold / plain:.1f} (target 4); warm {warm:.2f} s, ratio {warm / plain:.2f} (target 1.5);"
-        f" {peak:.0f} MB (target 300)",
+        f"{copies} of Django: {median(run[1][0] for run in runs):.2f} s of CPU without likely code;"
+        f" cold, ratio {cold:.1f} (target 4); warm, ratio {warm:.2f} (target 1.5);"
+        f" {max(run[0][1] for run in runs):.0f} MB (target 300)",
         flush=True,
     )
 

@@ -181,9 +181,12 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece,
             scores[case] += 3 * chance / max(seeds.values()) / math.sqrt(len(users))
             case.reasons.setdefault("link", f"a test of {seed.own_name}")
     messages = messages & quoted or messages
-    for case in cases if messages else ():
+    wordings = [phrase.split() for phrase in messages]
+    for case in cases:
+        code = case.code.lower()
+        may_have = any(all(word in code for word in words) for words in wordings)
         # An expected message is often too long for one string on one line.
-        if not messages.isdisjoint(phrases(case.code)):
+        if may_have and not messages.isdisjoint(phrases(code)):
             case.note("says", 1)
             scores[case] += 3
     order = sorted(cases, key=lambda case: math.log(case.size + 300) / 2 - scores[case])

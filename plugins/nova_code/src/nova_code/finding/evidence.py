@@ -27,7 +27,6 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
     _count([piece for piece in pieces if piece.terms is None], clues)
     _words(pieces, clues, shortlist)
     note_holders(files, clues, shortlist)
-    _folded(pieces, clues)
     _names(pieces, clues, shortlist)
     note_options(pieces, clues, shortlist)
     for file in files:
@@ -76,12 +75,12 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
             piece.note(kind, strength, reasons[piece])
 
 
-def _folded(pieces: list[Piece], clues: Clues) -> None:
+def note_folded(files: list[File], clues: Clues) -> None:
     """A long comment repeats its definition's name in any case, so only other words count."""
     telling = clues.title - common_terms()
-    for piece in (x for x in pieces if x.terms and x.file.comments.folds and x.folds):
+    for piece in (x for file in files if file.comments.folds for x in file.pieces if x.terms):
         hidden = "\n".join(x for a, b in piece.folds for x in piece.file.lines[a - 1 : b])
-        if (telling & terms(hidden).keys()) - {*terms_of(piece.own_name)}:
+        if hidden and (telling & terms(hidden).keys()) - {*terms_of(piece.own_name)}:
             piece.note("folded words", 1)
 
 
@@ -93,7 +92,7 @@ def _name_worth(name: str, worth: dict[str, float]) -> float:
 def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     """A name leads to its definition, a class's to its constructor, and a rare one to its uses."""
     shares = {name: shortlist.share(name) for name in clues.names}
-    members = {x: clues.members.intersection(map(_member, (x.name, *x.inner))) for x in pieces}
+    members = {piece: _members(piece, clues.members) for piece in pieces}
     # `Basket.total` means the class itself only if that has no `total` yet.
     at_home = (found for x, found in members.items() if x.file.path not in shortlist.foreign)
     holding = {member.partition(".")[0] for found in at_home for member in found}
@@ -104,7 +103,8 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     users = Counter(name for names in uses.values() for name in names)
     for piece in pieces:
         *holders, own = piece.name.split(".")
-        for name in filter(meant.__contains__, [own, *(x for x in piece.defines if x in sure)]):
+        inner = [x for x in piece.defines if x in sure] if uses[piece] else []
+        for name in filter(meant.__contains__, [own, *inner]):
             share = shares[name] / math.sqrt(namesakes[piece.file, name] or 1)
             piece.note("named", share, f"the task names {name}")
             if name in sure and clues.names[name] > piece.evidence.get("called", 0):
@@ -124,8 +124,9 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
             piece.note("uses", min(math.hypot(*used.values()), 1), f"uses {best}")
 
 
-def _member(name: str) -> str:
-    return ".".join(name.split(".")[-2:])
+def _members(piece: Piece, wanted: set[str]) -> set[str]:
+    names = (piece.name, *piece.inner) if wanted else ()
+    return wanted.intersection(".".join(name.split(".")[-2:]) for name in names)
 
 
 def _place(file: File, place: Place) -> None:

@@ -9,7 +9,7 @@ from nova_code.finding import covering, links, ranking
 from nova_code.finding.aliases import with_aliases
 from nova_code.finding.choosing import Candidates, Filling, by_promise
 from nova_code.finding.clues import clues
-from nova_code.finding.evidence import gather
+from nova_code.finding.evidence import gather, note_folded
 from nova_code.finding.index import Index, defining
 from nova_code.finding.messages import named_messages
 from nova_code.finding.pieces import File, Piece
@@ -117,6 +117,7 @@ class Inquiry:
         files = self._gathered()
         _note_tested(files, exercised)
         note_reached(files)
+        note_folded(files, self._clues)
         return ranking.chances(files)
 
     def _gathered(self) -> list[File]:

@@ -13,10 +13,11 @@ _MORE_CODE = """
 """
 _CODE = frozenset(_MORE_CODE.split())
 _KIN = {"c": "cpp", "tsx": "javascript", "typescript": "javascript", ".kt": "java"}
-_NEVER = re.compile(
-    r"png|jpe?g|gif|ico|bmp|webp|svg|pdf|woff2?|ttf|otf|eot|mp[34]|wav|zip|gz|jar|whl|exe|dll|so"
-    r"|bin|mo|po|pot|map|lock|sum|snap|csv|tsv|log|ipynb|\w+ignore"
-)
+_NOT_TO_READ = """
+bin bmp csv dll eot exe gif gz ico ipynb jar jpeg jpg lock log map mo mp3 mp4 otf pdf png po pot
+snap so sum svg tsv ttf wav webp whl woff woff2 zip
+"""
+_NEVER = frozenset(_NOT_TO_READ.split())
 _TEST_FOLDER = re.compile(r"tests?|__tests__|specs?|e2e|testdata|fixtures|\w+[._-]tests?|test-d")
 _TEST_FILE = re.compile(
     r"test_.*|conftest\.py|(tests?|.*([._-](tests?|spec|test-d)|[a-z]Tests?))\.\w+"
@@ -62,7 +63,8 @@ def is_settings(path: str) -> bool:
 def is_worth_reading(path: str) -> bool:
     """A notebook is not, since a model gets its cells, whose lines are not the file's."""
     stem, dot, suffix = path.lower().rpartition(".")
-    return not (dot and _NEVER.fullmatch(suffix)) and not stem.endswith((".min", "-min", "-lock"))
+    is_never = dot and (suffix in _NEVER or suffix.endswith("ignore"))
+    return not is_never and not stem.endswith((".min", "-min", "-lock"))
 
 
 @lru_cache(maxsize=100_000)
