@@ -222,6 +222,8 @@ def test_the_model_is_told_the_version_the_tests_and_the_state_of_git(nova):
             {"a.gemspec": "s.required_ruby_version = '>= 2.3'", "Rakefile": "Rake::TestTask.new"},
             "Ruby >= 2.3. Tests: `bundle exec rake test`.",
         ),
+        ({"CMakeLists.txt": "include(CTest)\n", "tools/test_a.py": ""}, "Tests: `ctest`, in the"),
+        ({"Makefile.am": "TESTS = tests/all\n"}, "Tests: `make check`."),
         ({"Gemfile": 'gem "rspec"'}, "Tests: `bundle exec rspec`."),
         ({"composer.json": '"pestphp/pest"', "phpunit.xml": ""}, "Tests: `php vendor/bin/pest`."),
         (

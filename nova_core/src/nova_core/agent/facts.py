@@ -44,6 +44,7 @@ _VERSIONS = (
 )
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 _JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
+_CTEST = re.compile(r"(?i)\benable_testing *\(|\binclude *\( *CTest")
 _GIT_SECONDS = 5
 _MOST_NAMED = 8
 
@@ -53,7 +54,7 @@ def facts(files: ProjectFiles, tests: Sequence[str | TestCommand], near: Sequenc
     commands = [x if isinstance(x, str) else " ".join([x.command, *x.args]) for x in tests]
     sentences = [
         ", ".join(f"{name} {number}" for name, number in _versions(files, near).items()),
-        _tests(files, " && ".join(commands), near),
+        _tests(files, "`, then `".join(commands), near),
         *_git_state(files, near),
     ]
     return " ".join(f"{each}." for each in sentences if each)
@@ -69,6 +70,12 @@ def _tests(files: ProjectFiles, configured: str, near: Sequence[str]) -> str:
     for folder in _folders(near):
         if command := configured or declared_test_command(files, folder):
             return f"Tests: `{one_line(command, 200)}`{folder and f' in {one_line(folder, 80)}'}"
+    # It builds nothing, so Nova never offers to run it after a patch.
+    with suppress(NovaError):
+        if "CMakeLists.txt" in files.paths() and _CTEST.search(
+            files.source_text("CMakeLists.txt") or ""
+        ):
+            return "Tests: `ctest`, in the build folder, after a build"
     return f"Tests: `{command}`" if (command := implied_test_command(files)) else ""
 
 

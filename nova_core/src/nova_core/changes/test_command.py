@@ -32,6 +32,7 @@ _SIGNS = (
     ("pyproject.toml", "pytest", "python -m pytest"),
     ("manage.py", "django", "python manage.py test"),
     ("Makefile", r"(?m)^test\s*:", "make test"),
+    ("Makefile.am", r"(?m)^TESTS\s*\+?=", "make check"),
 )
 # A file that shows which program the project uses in place of the usual one.
 _INSTEAD = {

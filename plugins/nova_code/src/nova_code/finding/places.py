@@ -15,7 +15,8 @@ _FUNCTION_AFTER = re.compile(r"[:,]? ?in [`']?(?:[\w:]+[#.])?(\w+)")
 _FUNCTION_BEFORE = re.compile(r"\bat (?:async |new )?[\w$.<>/:]*?(\w+)(?: \[as \w+\])? ?\(")
 _FUNCTION_IN = re.compile(r"(\w+)(?:\(\))?`?(?: function| method)? (?:in|of|from) `?$")
 _CALLED_A_MODULE = re.compile(
-    r"(?i)\b([\w-]{2,60}+)`? (?:module|plugin|component|script)\b|\bmodule `?([\w-]++)(?![./])"
+    r"(?i)\b([\w-]{2,60}+)[`\]]? (?:module|plugin|component|script|locale)\b"
+    r"|\bmodule `?([\w-]++)(?![./])"
 )
 _IMPORTED_OR_LINKED = re.compile(r"""(?:(?:include|import|from|require) ?\(?[<"']@?|https?:)$""")
 _QUALIFIED = re.compile(r"(?<![\w./])\w++(?:(?:\.|::|/)\w++)+")
