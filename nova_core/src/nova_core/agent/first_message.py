@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from posixpath import dirname
 
 from nova_core.agent.facts import facts
 from nova_core.agent.instructions import instructions
@@ -156,10 +157,13 @@ class FirstMessage:
         return sum(len(path + heading + text) + _FRAME for path, heading, text in self._pages())
 
     def _neighbourhood(self, gate: Gate, path: str, room: int) -> list[Cleared]:
-        """The whole tree if it is that short, or else the folder of the likeliest file."""
+        """The whole tree if it is that short, or else the folder in which a file has company."""
         paths, size = self.files.paths(), min(room - _FRAME // 2, 4 * _NEIGHBOURHOOD)
         is_short = len(paths) * _LEAST_PER_NAME <= size and len(render_tree(paths)) <= size
-        listing = render_tree(paths, size, "" if is_short else path.rpartition("/")[0])
+        folder = "" if is_short else dirname(path)
+        while folder and sum(x.startswith(f"{folder}/") for x in paths) == 1:
+            folder = dirname(folder)
+        listing = render_tree(paths, size, folder)
         heading = gate.words("The project's files:" if is_short else "Files nearby:")
         return [gate.output("tree", listing).below(heading, fence=True)] if listing else []
 

@@ -60,7 +60,7 @@ FAULTS = (
 )
 LIKELY_CODE = (
     "After the task comes the code that Nova guesses it needs. If that is enough for the task"
-    " itself, ask for no more: not to confirm, nor for whole files, tests or docs."
+    " itself, ask for no more: not to confirm, nor to see whole files, tests or docs."
 )
 LATEST_REQUEST = "THE USER'S LATEST REQUEST"
 TASK_AGAIN = "The task again:"

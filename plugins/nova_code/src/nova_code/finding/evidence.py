@@ -17,7 +17,6 @@ from nova_code.finding.weights import NAMED_IN_FULL
 from nova_code.finding.words import common_terms, glance, terms, terms_of
 
 _USUAL_WORDS = 70
-_CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
 
 
 def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
@@ -117,7 +116,7 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
             is_written = own != holder and own in clues.written and own in shares
             if is_written and clues.names[holder] > 0.5:
                 piece.note("named", shares[holder], f"the task names {holder} and {own}")
-            if own in _CONSTRUCTORS and holder == holders[-1] and holder in meant:
+            if holder == piece.constructs and holder in meant:
                 piece.note("named", shares[holder], f"the task names {holder}")
         if used := {name: clues.names[name] / math.sqrt(users[name]) for name in uses[piece]}:
             best = max(sorted(used), key=used.__getitem__)

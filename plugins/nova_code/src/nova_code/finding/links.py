@@ -59,7 +59,7 @@ def further_files(chances: Chances, index: Index, main: set[str]) -> list[str]:
 def by_defined_name(pieces: Iterable[Piece]) -> dict[str, list[Piece]]:
     found: dict[str, list[Piece]] = {}
     for piece in pieces:
-        for name in piece.defines:
+        for name in filter(None, (*piece.defines, piece.constructs)):
             found.setdefault(name, []).append(piece)
     return found
 

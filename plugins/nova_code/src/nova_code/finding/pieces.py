@@ -31,6 +31,7 @@ _INLINE_TESTS = re.compile(r"#(?<!.#)\[cfg\(test\)\]\s*mod \w+ \{")
 _CALL_OR_TYPE = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
 _BRANCHES = frozenset({"if", "case", "match", "while", "catch", "except"})
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")
+_CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
 # What stands around a licence is no code.
 _PREAMBLE = re.compile(r"\ufeff?\s*(# *(end)?region\b.*|#!/.*|<\?php)?\s*")
 
@@ -91,6 +92,12 @@ class Piece:
         """The bare names that lead to it."""
         names = [self.name] * bool(self.opens or self.function) + self.inner
         return list(dict.fromkeys(name.rpartition(".")[2] for name in names))
+
+    @cached_property
+    def constructs(self) -> str:
+        """The class whose constructor it is, if any."""
+        holder = self.name.rpartition(".")[0].rpartition(".")[2]
+        return holder if self.own_name in _CONSTRUCTORS else ""
 
     @property
     def definitions(self) -> Iterator[Definition]:

@@ -7,9 +7,9 @@ from nova_code.finding.links import best, by_defined_name, nearness
 from nova_code.finding.pieces import File, Piece
 
 _STARTS = ("named", "tested", "pointed at", "listed")
-_LEAST = 0.2
+_LEAST = 0.12
 _MOST_CALLERS = 60
-_A_CALL_AWAY = 0.75
+_A_CALL_AWAY = 0.9
 
 
 def note_reached(files: list[File]) -> None:
