@@ -50,11 +50,9 @@ def test_a_second_match_comes_before_the_small_neighbours_of_the_first(shop):
 
 
 def test_a_tiny_file_goes_whole(crowded):
-    text = (
-        "LOW = 1\n\n\ndef basket_total(items):\n    return MARK\n\n\nHIGH = 2\n\n\nclass Z: ...\n"
-    )
+    text = f"def basket_total(items):\n    return MARK\n\n\n{filler('a', 15)}".rstrip()
     crowded.write({"src/cart.py": text})
-    assert text in message(crowded, f"{TROUBLE} in basket_total()")
+    assert text in message(crowded, f"{TROUBLE}\n\nIt may be `basket_total`")
 
 
 def test_members_named_in_full_all_come(crowded):
@@ -64,3 +62,9 @@ def test_members_named_in_full_all_come(crowded):
     crowded.write({"src/paper.py": f"class Sheet:\n{others.join(named)}"})
     sent = message(crowded, f"{TROUBLE}\n\nSo do Sheet.fold, Sheet.trim, and print_invoice_head")
     assert ("FOLD" in sent, "TRIM" in sent) == (True, True)
+
+
+def test_a_file_alone_in_its_folder_is_listed_with_the_folders_beside_it(crowded):
+    crowded.write({"plugins/cart/index.py": TOTALS["cart.py"], "plugins/gifts/index.py": "a = 1\n"})
+    listing = message(crowded, "basket_total() is wrong").partition("Files nearby:")[2]
+    assert "gifts" in listing.partition("TASK")[0]

@@ -121,3 +121,18 @@ def test_a_constructor_is_not_a_second_name_of_its_class(shop):
     labels = [each["label"] for each in chosen(shop, "`Basket` is wrong")]
     assert "the task names Basket" in labels
     assert not any("Basket and Basket" in label for label in labels)
+
+
+def test_a_call_of_a_class_leads_to_its_constructor(shop):
+    methods = "".join(f"    def step{n}(self):\n        return {n}\n\n" for n in range(300))
+    basket = f"class Basket:\n{methods}    def __init__(self):\n        self.size = MARK\n{methods}"
+    entry = "def open_basket():\n    return Basket()\n"
+    shop.write({"src/store.py": f"{entry}\n\n{filler('a', 200)}{basket}"})
+    shop.configure(protocol={"maxContextChars": 4000})
+    assert "MARK" in message(shop, "open_basket() is wrong")
+
+
+def test_a_locale_is_found_by_its_tag(crowded):
+    crowded.write({f"locale/{tag}.py": f"FIRST = '{tag}!'\n" for tag in ("de", "fr")})
+    sent = message(crowded, f"{TROUBLE} in the [de] locale")
+    assert ("de!" in sent, "fr!" in sent) == (True, False)

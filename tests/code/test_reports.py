@@ -27,12 +27,12 @@ def test_the_lines_of_the_projects_own_form_are_no_clue(shop, ending):
     assert "tools/survey.py" in paths(shop, f"{ASKED}\nIt prints nothing.")
 
 
-def test_a_pasted_environment_is_no_clue_but_a_few_variables_are(shop):
+def test_a_pasted_environment_is_no_clue_but_pasted_settings_are(shop):
     def report(names):
         return "basket_total() is wrong\n" + "".join(f"\n{name}=/tmp" for name in names)
 
-    assert paths(shop, report(VARIABLES)) == {"src/cart.py"}
-    assert "tools/survey.py" in paths(shop, report(VARIABLES[:2]))
+    assert paths(shop, report([*VARIABLES, "PATH"])) == {"src/cart.py"}
+    assert "tools/survey.py" in paths(shop, report(VARIABLES))
 
 
 def test_a_products_name_is_no_file(shop):

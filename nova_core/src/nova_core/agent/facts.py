@@ -44,6 +44,7 @@ _VERSIONS = (
 )
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 _JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
+_CMAKE = "CMakeLists.txt"
 _CTEST = re.compile(r"(?i)\benable_testing *\(|\binclude *\( *CTest")
 _GIT_SECONDS = 5
 _MOST_NAMED = 8
@@ -70,11 +71,9 @@ def _tests(files: ProjectFiles, configured: str, near: Sequence[str]) -> str:
     for folder in _folders(near):
         if command := configured or declared_test_command(files, folder):
             return f"Tests: `{one_line(command, 200)}`{folder and f' in {one_line(folder, 80)}'}"
-    # It builds nothing, so Nova never offers to run it after a patch.
+    # `ctest` builds nothing, so it is not among the commands that Nova offers to run.
     with suppress(NovaError):
-        if "CMakeLists.txt" in files.paths() and _CTEST.search(
-            files.source_text("CMakeLists.txt") or ""
-        ):
+        if _CMAKE in files.paths() and _CTEST.search(files.source_text(_CMAKE) or ""):
             return "Tests: `ctest`, in the build folder, after a build"
     return f"Tests: `{command}`" if (command := implied_test_command(files)) else ""
 

@@ -157,7 +157,7 @@ class FirstMessage:
         return sum(len(path + heading + text) + _FRAME for path, heading, text in self._pages())
 
     def _neighbourhood(self, gate: Gate, path: str, room: int) -> list[Cleared]:
-        """The whole tree if it is that short, or else the folder in which a file has company."""
+        """The whole tree if it is that short, or else the nearest folder with other files in it."""
         paths, size = self.files.paths(), min(room - _FRAME // 2, 4 * _NEIGHBOURHOOD)
         is_short = len(paths) * _LEAST_PER_NAME <= size and len(render_tree(paths)) <= size
         folder = "" if is_short else dirname(path)

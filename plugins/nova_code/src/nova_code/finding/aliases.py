@@ -1,9 +1,10 @@
-"""An option's other names: code seldom knows `-L` but as `--follow`, or by its place in a table."""
+"""An option's other names, from its table: the code knows `-L` only as `follow`."""
 
 import re
 from collections.abc import Callable, Iterator
 
 from nova_code.finding.clues import options_of
+from nova_code.finding.entries import entry
 from nova_code.finding.index import Index, keyed
 from nova_code.finding.literals import as_key
 from nova_code.finding.pieces import File
@@ -22,7 +23,7 @@ _FIRST = re.compile(rf"""["']{_NAME}["']""")
 def with_aliases(task: str, index: Index, read: Callable[[str], File]) -> str:
     """They go at the end of the option's line, which may be a message to look for."""
     lines = task.split("\n")
-    for option in options_of(task)[:_MOST_OPTIONS]:
+    for option in [x for x in options_of(task) if x.startswith("-")][:_MOST_OPTIONS]:
         tables = [*filter(is_main_code, index.having(keyed(as_key(option))))]
         if len(tables) <= _MOST_TABLES:
             names = {x for path in tables for x in _names(option, read(path))}
@@ -35,9 +36,9 @@ def _names(option: str, file: File) -> Iterator[str]:
     """An option that is declared several times may mean something else in each command."""
     spellings = (option, option.removeprefix("--"))
     pieces = (x for x in file.pieces if option.lstrip("-") in x.code and not x.is_test)
-    entries = [x.entry(text) for x in pieces for text in spellings if text in x.strings]
-    for entry in entries if len(entries) <= _MOST_TABLES else ():
-        found = [match for pattern in (_LONG, _INNER) if (match := pattern.search(entry))]
+    entries = [entry(x.code, text) for x in pieces for text in spellings if text in x.strings]
+    for text in entries if len(entries) <= _MOST_TABLES else ():
+        found = [match for pattern in (_LONG, _INNER) if (match := pattern.search(text))]
         if not found and len(option) == 2:
-            found = [*_FIRST.finditer(entry)][:1]
+            found = [*_FIRST.finditer(text)][:1]
         yield from (match[match.lastindex or 0] for match in found)

@@ -18,11 +18,12 @@ _ONE_LINE, _OWN_WORDS_OF_A_LINE = 100, 0.7
 _NO_SCRAP = 0.06
 """With this chance, a piece goes however small it is."""
 _ROOM_FOR_IMPORTS = 14
-"""Imports need as much of their file's code. The best match's need so many times their room."""
+"""The best match gets its imports if the room is so many times their size."""
 _MOST_FOR_IMPORTS = 0.1
 _LEAST_FOR_A_FILE = 0.004
 _USUAL_FILE, _SMALLEST_FILE = 20_000, 2000
 _FOR_WORDS = 1.5
+"""Of two pieces with one chance, that with the task's words is more often the one to change."""
 _TINY_FILE = 800
 """So small a file reads better whole than in scraps."""
 _LEAST_STAND_IN = 0.2

@@ -7,6 +7,7 @@ from heapq import nlargest
 from itertools import pairwise
 from posixpath import basename, dirname, splitext
 
+from nova_code.finding.entries import entry
 from nova_code.finding.index import Index, defining
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.ranking import Chances
@@ -132,7 +133,7 @@ class Links:
         return [
             piece
             for table in self._holding.get(name, ())
-            for word in WORD.findall(table.entry(name))
+            for word in WORD.findall(entry(table.code, name))
             for piece in self._defining.get(word, ())
             if piece.file is table.file and piece.runs
         ]

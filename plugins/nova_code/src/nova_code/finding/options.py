@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from nova_code.finding.clues import OPTION, Clues
+from nova_code.finding.entries import entry
 from nova_code.finding.literals import as_key
 from nova_code.finding.pieces import Piece
 from nova_code.finding.shortlist import Shortlist
@@ -32,7 +33,7 @@ def note_options(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> Non
             settings[as_key(text)] = clues.keys[as_key(text)]
             if as_key(text) in options:
                 piece.note("option", share)
-        for word in WORD.findall(piece.entry(text)):
+        for word in WORD.findall(entry(piece.code, text)):
             listed[word] = max(listed.get(word, (0, "")), (share, text))
     for piece in pieces:
         if piece.own_name in listed:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from nova_code.finding.lines import BLOCK, TINY, Lines, indent
+from nova_code.finding.lines import BLOCK, TINY, Lines
 from nova_code.finding.literals import setting_names, strings
 from nova_code.finding.outlines import CASE, Definition, name_opened_by, with_comments
 from nova_code.finding.roles import is_code, is_settings
@@ -19,9 +19,6 @@ from nova_core.api import Excerpt
 _LONGEST_DEFINITION = 3000
 _SMALL_CLASS, _FIELDS = 1200, 700
 _BRIEF = 350
-_AROUND_A_KEY = 3
-_SPELLING = re.compile(r"""\s*+["']--?\w[\w-]*+["'],""")
-_ATTRIBUTE = re.compile(r"\s*(#\[|@\w+\()")
 _IMPORT = re.compile(
     r"(import|from \S+ import|(pub(\(\w+\))? )?use|using|package"
     r"|extern crate|require(_\w+)?|# *include)\b"
@@ -169,20 +166,6 @@ class Piece:
             last -= 1
         return last
 
-    def entry(self, key: str) -> str:
-        """The row or statement that has this string, as far as it lies near that."""
-        lines = self.code.split("\n")
-        having = (n for n, x in enumerate(lines) if key.lstrip("-") in x and key in strings(x))
-        if (at := next(having, None)) is None:
-            return ""
-        first = last = at
-        while first > max(at - _AROUND_A_KEY, 0) and _goes_on(*lines[first - 1 : first + 1]):
-            first -= 1
-        last += any(indent(x) > indent(lines[first]) for x in lines[at + 1 : at + 2])
-        while last < min(at + _AROUND_A_KEY, len(lines) - 1) and _goes_on(*lines[last : last + 2]):
-            last += 1
-        return "\n".join(lines[first : last + 1])
-
     def excerpt(self, label: str, *, folded: bool) -> Excerpt:
         path, folds = self.file.path, self.folds if folded else ()
         return Excerpt(path, self.first, self.end, label, self.within, self.unfinished, folds)
@@ -291,9 +274,3 @@ class File(Lines):
 
 def _is_function(definition: Definition) -> bool:
     return definition.kind in (*_FUNCTIONS, CASE)
-
-
-def _goes_on(line: str, following: str) -> bool:
-    """In a chain of calls, from an attribute to its field, or among the spellings of an option."""
-    is_spelling = _SPELLING.fullmatch(line)
-    return following.lstrip().startswith(".") or bool(is_spelling or _ATTRIBUTE.match(line))

@@ -115,8 +115,8 @@ def _directness(piece: Piece, kinds: Iterable[str] = _DIRECT) -> float:
     evidence = piece.evidence
     if _is_apart(piece.file):
         return evidence.get("pointed at", 0) if "pointed at" in kinds else 0
-    sureness = max(evidence.get(kind, 0) for kind in kinds)
-    return sureness * (_ONLY_TYPES if is_only_types(piece.file.path) else 1)
+    share = _ONLY_TYPES if is_only_types(piece.file.path) else 1
+    return max(evidence.get(kind, 0) * (1 if kind == "pointed at" else share) for kind in kinds)
 
 
 def reason(piece: Piece) -> str:

@@ -13,7 +13,9 @@ _FORM = re.compile(
     r"|_No response_|[-*] \[[xX ]\] I[ '].*"
     r"|[-* ]*(?:OS|Browser|Platform|[\w. ]{0,20}[Vv]ersion)\b[^:\n]{0,20}:.{0,60}) *(?=\n|$)"
 )
-_ENVIRONMENT = re.compile(r"(?:\n[A-Z_]\w*+=.*){8,}+")
+_VARIABLES = re.compile(r"(?:\n\w[\w()]*+=.*){8,}+")
+# Unlike a pasted file of the project's own settings, an environment has one of these.
+_OF_A_COMPUTER = re.compile(r"\n(?:PATH|Path|HOME|USERPROFILE)=")
 _VERSION_ASKED = re.compile(r"(?<=\w) --version\b")
 _PROSE = re.compile(r"[^\W\d]{2}\W{1,3}[^\W\d]{2}")
 
@@ -26,7 +28,8 @@ def own_words(task: str, paths: Iterable[str], lines_of: Callable[[str], list[st
     templates = [*filter(_TEMPLATE.search, paths)][:_MOST_TEMPLATES] if lines else []
     asked = {x.strip() for path in templates for x in lines_of(path) if _PROSE.search(x)}
     body = "".join(f"\n{line}" for line in lines if line.strip() not in asked)
-    return title + _VERSION_ASKED.sub("", _ENVIRONMENT.sub("", body))
+    body = _VARIABLES.sub(lambda run: "" if _OF_A_COMPUTER.search(run[0]) else run[0], body)
+    return title + (body if "version" in title.lower() else _VERSION_ASKED.sub("", body))
 
 
 def without_headings(task: str) -> str:
