@@ -61,7 +61,10 @@ def languages() -> None:
     for size, target in (("60000", 80), ("28000", 62), ("10000", 42)):
         every = [row for row in rows if row[1] == size]
         aside = [row for row in every if KEPT_ASIDE.search(row[0])]
-        for label, some in ((f"Six languages (target {target})", every), ("Mostly kept aside", aside)):
+        for label, some in (
+            (f"Six languages (target {target})", every),
+            ("Mostly kept aside", aside),
+        ):
             ready, tested = (sum(row[n] == "True" for row in some) for n in (2, 3))
             print(
                 f"{label}, {size}: ready {ready}/{len(some)}, with a test {tested},"

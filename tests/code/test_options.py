@@ -99,6 +99,13 @@ def rows(row):
             "    #[arg(long, short = 'K', help = TABLE)]\n    pub keep_margin: bool,\n\n",
         ),
         (
+            "lib/cli.rs",
+            "pub struct Opts {\n%s}\n",
+            '    #[arg(long = "other-N")]\n    pub other_N: bool,\n\n',
+            "    #[arg(\n        long,\n        short = 'K',\n        help = TABLE,\n"
+            '        long_help = "Unlike --other-1"\n    )]\n    pub keep_margin: bool,\n\n',
+        ),
+        (
             "lib/cli.c",
             "static struct option known[] = {\n%s};\n",
             '  {"other-N", no_argument, 0, 0},\n',

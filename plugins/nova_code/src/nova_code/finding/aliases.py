@@ -12,7 +12,7 @@ from nova_code.finding.roles import is_main_code
 
 _MOST_OPTIONS, _MOST_TABLES = 4, 2
 _NAME = r"([A-Za-z][\w-]++)"
-_LONG = re.compile(rf"""["' ,]--{_NAME}|\blong\W{{1,4}}"{_NAME}""")
+_LONG = re.compile(rf"""["'](?:-\w[, /|]++)?--{_NAME}|\blong\W{{1,4}}"{_NAME}""")
 # A field below an attribute, or a name that the table gives for the code's own use.
 _INNER = re.compile(
     rf"""[)\]]\n\s*+(?:pub )?{_NAME}:|(?:\bArg::\w++\(|\b(?:dest|id) ?= ?)["']{_NAME}"""
