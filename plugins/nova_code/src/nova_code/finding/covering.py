@@ -182,7 +182,7 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece,
             case.reasons.setdefault("link", f"a test of {seed.own_name}")
     messages = messages & quoted or messages
     wordings = [phrase.split() for phrase in messages]
-    for case in cases:
+    for case in cases if messages else ():
         code = case.code.lower()
         may_have = any(all(word in code for word in words) for words in wordings)
         # An expected message is often too long for one string on one line.

@@ -58,7 +58,7 @@ class Inquiry:
         self._clues = clues(task, list(index.sizes))
         self._shortlist = Shortlist(index, self._clues)
         self._tests = covering.CoveringTests(index, self._shortlist)
-        self._folding = not _ABOUT_COMMENTS.search(task.strip().partition("\n")[0])
+        self._folding = not _ABOUT_COMMENTS.search(task.partition("\n")[0])
         self._open([*asked])
         self._chances = self._ranked() if self._shortlist.is_telling else {}
         self._spread = links.Links(self._chances).spread()
