@@ -11,7 +11,7 @@ _SUFFIXES = {
     "rust": ".rs",
     "php": ".php .phtml",
     "c": ".c",
-    "cpp": ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .ino",
+    "cpp": ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .inl .ino .ipp .tpp",
     "json": ".json .jsonc .ipynb .webmanifest",
     "yaml": ".yaml .yml",
     "toml": ".toml",

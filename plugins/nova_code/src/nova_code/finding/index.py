@@ -6,7 +6,6 @@ and times, and a term by 24 bits of its hash: too few to tell what the word was.
 
 import hashlib
 import os
-import re
 import time
 from array import array
 from collections import Counter, defaultdict
@@ -15,8 +14,8 @@ from contextlib import suppress
 from functools import lru_cache
 from zlib import crc32
 
+from nova_code.finding.defined import defined_names
 from nova_code.finding.literals import as_key, phrases, setting_names, strings
-from nova_code.finding.outlines import KEYWORDS
 from nova_code.finding.places import places
 from nova_code.finding.postings import Postings
 from nova_code.finding.roles import (
@@ -41,13 +40,6 @@ _LONGEST_WORD = 600
 # An entry's level says which of these counts is nearest.
 _COUNTS = (1, 2, 3, 5, 8, 14, 28, 60)
 _LEVELS = [min(range(8), key=lambda level: abs(_COUNTS[level] - n)) for n in range(61)]
-# After a keyword, as a constant, or as a signature. One that breaks at its bracket needs a type.
-_DEFINED = re.compile(
-    rf"\n[ \t]*+(?:(?:[\w()]++ ){{0,4}}?(?:{KEYWORDS}|const|record) (?:\([^)\n]*+\) )?(\w+)"
-    r"|(?:# *define ++|(?:\w++ ){0,4}?(?=\w++(?:: [^=\n]{1,30})? *= ))([A-Z][A-Z\d_]{2,}+)\b"
-    r"|(?!(?:return|throw|raise|new|await|yield|assert|if|else) )"
-    r"([\w<>\[\],.?*&:]++ ++)*+[*&]?(\w+)\((?:[^;\n]*[{,]|(?(3)|(?!)))(?=\n))"
-)
 
 
 def defining(name: str) -> str:
@@ -196,7 +188,7 @@ def _counts(path: str, text: str) -> dict[int, int]:
         for number in _hashes(word):
             counts[number] = counts.get(number, 0) + count
     if is_code(path):
-        names = {a or b or c for a, b, _, c in _DEFINED.findall("\n" + text)}
+        names = defined_names(path, text)
         counts.update((_hash(defining(name)), 1) for name in names)
         counts.update(Counter(_hash(naming(x)) for name in names for x in terms_of(name)))
     if is_code(path) or is_test(path):

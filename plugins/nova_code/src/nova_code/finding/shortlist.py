@@ -25,7 +25,7 @@ from nova_code.finding.roles import (
     is_test,
     module_name,
 )
-from nova_code.finding.words import WORD, common_terms, glance, terms, terms_of
+from nova_code.finding.words import WORD, common_terms, glance, is_compound, terms, terms_of
 
 _SURE, _RARE = 0.5, 4
 _ANY_TEST_ROOT = re.compile(r"^tests?/|(^|/)(tests|src/test|examples?|bench\w*)/")
@@ -87,12 +87,10 @@ class Shortlist:
         self.main = set(filter(is_main_code, index.sizes)) or set(index.sizes)
         counts = {term: index.having(term) for term in clues.terms}
         self.definers = {name: list(index.having(defining(name))) for name in clues.names}
+        sure = (name for name in clues.names if clues.names[name] >= _SURE)
+        sole = {name: self.definers[name][0] for name in sure if len(self.definers[name]) == 1}
         # A library's own `test/` package is source, if it alone defines what the task names.
-        self.main |= {
-            paths[0]
-            for name, paths in self.definers.items()
-            if len(paths) == 1 and clues.names[name] >= _SURE and _is_test_helper(paths[0])
-        }
+        self.main.update(filter(_is_test_helper, sole.values()))
         # So is a `doc/` or an `examples/` folder, for a task that is about it.
         self.main |= {
             path
@@ -119,6 +117,7 @@ class Shortlist:
         self.foreign = _foreign({x: self._sizes[x] for x in self.main if is_code(x)})
         """Main code that the task hardly means: in a minor language, or a mere namesake."""
         self.foreign.update(self._namesakes())
+        self.foreign -= {path for name, path in sole.items() if is_compound(name)}
         self.is_telling = (
             any(counts[term] and term not in common_terms() for term in _single(clues))
             or any(self.definers[name] for name in clues.names if clues.names[name] >= _SURE)

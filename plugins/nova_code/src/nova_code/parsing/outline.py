@@ -34,17 +34,28 @@ _FUNCTIONS = {"arrow_function", "function_expression", "generator_function", "fu
 _NEED_A_BODY = ("_specifier", "mod_item")
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property", "type")
 _WRAPPERS = ("template_declaration", "export_statement")
-# A macro that stands alone, or before a declaration's type, leads the grammar astray.
-_SPECIFIER_MACRO = re.compile(
-    r"^([ \t]*+(?:(?:inline|static|template <[^<>\n]*>) )?)(?:[A-Z][A-Z\d]*+_[A-Z\d_]++ ?)+"
-    r"(?=$(?!\n\s*[,})]|\n\w+\()|[a-z][\w:]*[ <][\w*&]|template)",
-    re.MULTILINE,
+_TYPE_ARGUMENTS = re.compile(r"(?s)<.*>(?=::)")
+# After a macro, the C grammars may take any block for a function.
+_MISREAD = ("catch", "else", "if", "namespace", "switch", "while")
+_MACRO = r"[A-Z][A-Z\d]*+_[A-Z\d_]++"
+_ARGUMENTS = r"(?:\((?:[^()\n]++|\([^()\n]*+\))*+\))?"
+# These lead the C grammars astray. Each gives way to its group, so that no line moves.
+_PREPROCESSOR = (
+    r"^()[ \t]*+#[ \t]*+(?:if|el|endif).*(?<!\\)$",
+    # A macro that stands alone, or before a declaration's type.
+    rf"^([ \t]*+(?:(?:inline|static|template ?<[^<>\n]*>) )?)(?:{_MACRO}{_ARGUMENTS}:? ?)+"
+    rf"(?=$(?!\n\s*[,{{)]|\n(?!{_MACRO}\()\w+\()|[A-Za-z][\w:]*[ <][\w*&]|template|\w++::)",
+    # One before the name, as in `class MY_API Basket` or `int MY_API total(`.
+    rf"(\b(?:class|struct) )(?:{_MACRO} )+(?!final)(?=\w++\s*[:{{f])",
+    rf"^([ \t]*+(?:static )?(?!static|const|return)[a-z]\w*+ ){_MACRO} (?=[\w:<>]++\()",
+    # One after the parameters.
+    rf"(\)(?: const)?) {_MACRO}{_ARGUMENTS}(?=\s*+[{{:]|(?<=[A-Z]);)",
 )
 
 
 def outline(language: str, text: str) -> list[Row]:
-    if language in ("c", "cpp"):
-        text = _SPECIFIER_MACRO.sub(r"\1", text)
+    for pattern in _PREPROCESSOR if language in ("c", "cpp") else ():
+        text = re.sub(pattern, r"\1", text, flags=re.MULTILINE)
     return list(_within(parse(language, text), is_local=False))
 
 
@@ -58,15 +69,24 @@ def _within(parent: Node, *, is_local: bool) -> Iterator[Row]:
         if not name:
             if node.type in _FUNCTIONS:
                 yield from [*_within(node, is_local=True)] or _default_export(node)
+            elif node.type == "macro_invocation" and not is_local:
+                yield from _in_macro(node.children[-1])
             elif not is_local or node.end_point[0] > node.start_point[0]:
                 stack += reversed(node.named_children)
             continue
         outer = node.parent if node.parent and node.parent.type in _WRAPPERS else node
         first, last = outer.start_point[0] + 1, node.end_point[0] + bool(node.end_point[1])
         yield first, last, kind, _receiver(node) + name
-        is_code = kind in ("function", "method", "value")
-        if not is_code or last - first > LONG_FUNCTION:
-            yield from _within(node, is_local=is_code)
+        runs = kind in ("function", "method")
+        if not runs or last - first > LONG_FUNCTION:
+            yield from _within(node, is_local=runs or kind == "value")
+
+
+def _in_macro(body: Node) -> list[Row]:
+    """To Rust's grammar they are mere tokens, but many a macro only wraps ordinary definitions."""
+    text, above = (body.text or b"").decode(errors="replace"), body.start_point[0]
+    rows = outline("rust", text[1:-1]) if text.startswith("{") else []
+    return [(first + above, last + above, kind, name) for first, last, kind, name in rows]
 
 
 def _default_export(function: Node) -> list[Row]:
@@ -97,8 +117,10 @@ def _name(node: Node) -> str:
         if not deeper:
             break
         inner = deeper
-    name = ((inner and inner.text) or b"").decode(errors="replace").replace("::", ".")
-    return name if len(name) < 100 and len(name.split()) == 1 else ""
+    name = ((inner and inner.text) or b"").decode(errors="replace")
+    name = _TYPE_ARGUMENTS.sub("", name[:300]).replace("::", ".")
+    is_misread = node.type == "function_definition" and name in _MISREAD
+    return name if len(name) < 100 and len(name.split()) == 1 and not is_misread else ""
 
 
 def _receiver(node: Node) -> str:
