@@ -3,17 +3,35 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from nova_code.finding.roles import is_code, is_main_code, module_path
 
 _PATH = re.compile(
     r"(?<![\w./-])([\w./-]*\w)"
-    r"""(?:(?:["']?,? (?:on |at )?li[gn]n?e |:line |:|\(|#L|\?t=\d+:)(\d{1,7})|((?:::\w+)+))?"""
+    r"""(?:(?:["']?,? (?:on |at )?li[gn]n?e |:line |:|\(|#L|\?t=\d+:)(\d{1,7}+)(?!/)"""
+    r"|((?:::\w+)+))?"
 )
-# Python, pytest and Ruby name the function after the place. The others name it before.
-_FUNCTION_AFTER = re.compile(r"[:,]? ?in [`']?(?:[\w:]+[#.])?(\w+)")
-_FUNCTION_BEFORE = re.compile(r"\bat (?:async |new )?[\w$.<>/:]*?(\w+)(?: \[as \w+\])? ?\(")
-_FUNCTION_IN = re.compile(r"(\w+)(?:\(\))?`?(?: function| method)? (?:in|of|from) `?$")
+# Java, C# and Node.js
+_CALLER = re.compile(r"\bat (?:async |new )?[\w$.<>/:]*?(\w+)(?: \[as \w+\])? ?\(")
+_FUNCTION_AFTER = re.compile(
+    r"[:,]? ?in [`']?(?:[\w:]+[#.])?(\w+)"  # Python, pytest and Ruby
+    r"|: [^(]*?(\w+)(?:\(.*)?: Assertion"  # C
+)
+_FUNCTION_BEFORE = re.compile(
+    r"^\s*#\d+ +(?:0x\w+ in )?[^(]*?(\w+)(?:<.*>)?(?: ?\(| \S*$)"  # debuggers and sanitizers
+    r"|^\s*(\w+)@"  # Firefox and Safari
+    r"|(\w+)(?:\(\))?`?(?: function| method)? (?:in|of|from) `?$"
+)
+# Go and Rust give it a line of its own.
+_FUNCTION_ABOVE = re.compile(
+    r"(?:\.|::)(\w+)(?:\.func[\d.]+|::\{+closure[^:]*|::h[\da-f]{16})*(?:\([^()]*\))?\s*$"
+)
+_ALONE_IN_ITS_LINE = re.compile(r"\s+(at )?\S*")
+_STANDARD_LIBRARY = re.compile(
+    r"(?i)/rust(c|lib)/|(/local/go|files/go|libexec|/go-?\d[\d.]*)/src/"
+    r"|/(lib/python[\d.]+|python[\d-]+/lib)/(?!\w+-packages)"
+)
 _CALLED_A_MODULE = re.compile(
     r"(?i)\b([\w-]{2,60}+)[`\]]? (?:module|plugin|component|script|locale)\b"
     r"|\bmodule `?([\w-]++)(?![./])"
@@ -64,29 +82,36 @@ def places(task: str, paths: Iterable[str]) -> list[Place]:
 
 
 def _files(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place]:
-    for line in text.split("\n"):
+    for above, line in pairwise(["", *text.split("\n")]):
         for match in _PATH.finditer(line):
-            if "." not in match[1].rpartition("/")[2]:
-                continue
             before, written = line[max(match.start() - 300, 0) : match.start()], match[1].lower()
-            caller = _FUNCTION_BEFORE.search(before)
-            if caller and "/" not in written:
+            is_standard = _STANDARD_LIBRARY.search(before[-20:] + written)
+            if is_standard or "." not in written.rpartition("/")[2]:
+                continue
+            if "/" not in written and (caller := _CALLER.search(before)):
                 # Java gives a bare file name, and its folders as the method's package.
                 written = "/".join([*caller[0].lower().split(".")[:-2], written]).replace(" ", "/")
-            named = _FUNCTION_AFTER.match(line, match.end()) or caller
-            named = named or _FUNCTION_IN.search(before[-80:])
-            function = named[1] if named else (match[3] or "").rpartition(":")[2]
             fitting, shared = _fitting(written, files)
             line_number = int(match[2] or 0)
             # Compiled, so its lines are not ours. But Node.js is no file.
             if not fitting and written.endswith(".js") and (line_number or "/" in written):
                 fitting, line_number = _fitting(written[:-3], files)[0], 0
+            function = _function(match, before, above) if fitting else ""
             for path in fitting:
                 # In another folder, it is more likely the reporter's own `index.html`.
                 is_elsewhere = shared == 1 and "/" in written.lstrip("./") and "/" in path
                 in_passing = not line_number and _IMPORTED_OR_LINKED.search(before[-20:])
                 weight = _ELSEWHERE if is_elsewhere else IN_PASSING if in_passing else 1
                 yield Place(path, weight / len(fitting), line_number, function)
+
+
+def _function(place: re.Match[str], before: str, above: str) -> str:
+    """The one that the text names with a place. Its line may be that of another version."""
+    found = _FUNCTION_AFTER.match(place.string, place.end(), place.end() + 300)
+    found = found or _CALLER.search(before) or _FUNCTION_BEFORE.search(before)
+    if not found and place[2] and _ALONE_IN_ITS_LINE.fullmatch(before):
+        found = _FUNCTION_ABOVE.search(above[-300:])
+    return found[found.lastindex or 0] if found else (place[3] or "").rpartition(":")[2]
 
 
 def _modules(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place]:
