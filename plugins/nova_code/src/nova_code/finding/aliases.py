@@ -34,7 +34,7 @@ def with_aliases(task: str, index: Index, read: Callable[[str], File]) -> str:
 
 def _names(option: str, file: File) -> Iterator[str]:
     """An option that is declared several times may mean something else in each command."""
-    spellings = (option, option.removeprefix("--"))
+    spellings = dict.fromkeys((option, option.removeprefix("--")))
     pieces = (x for x in file.pieces if option.lstrip("-") in x.code and not x.is_test)
     entries = [entry(x.code, text) for x in pieces for text in spellings if text in x.strings]
     for text in entries if len(entries) <= _MOST_TABLES else ():
