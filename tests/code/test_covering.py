@@ -1,5 +1,6 @@
 import pytest
 
+from nova_code.finding.roles import is_test
 from tests.code.shop import TOTALS, chosen, filler, message
 from tests.core.driver import need, reply
 
@@ -84,3 +85,20 @@ def test_a_sample_in_another_language_is_no_test_to_extend(shop):
     shop.write({"src/cart.rs": TOTALS["cart.rs"], "tests/sources/cart.js": sample})
     sent = message(shop, "The basket total is wrong")
     assert ("MARK" in sent, "SAMPLE" in sent) == (True, False)
+
+
+@pytest.mark.parametrize("folder", ["Shop.Core.Tests", "Tests/ShopTests", "app/src/androidTest"])
+def test_a_folder_of_tests_is_known_as_each_language_names_it(folder):
+    assert is_test(f"{folder}/Samples.cs")
+    assert not is_test("src/SpeedTest/Samples.cs")
+
+
+def test_the_file_that_calls_the_function_comes_before_those_named_like_its_file(shop):
+    method = "  withGlobals() {\n    return this.parent.options;\n  }\n"
+    shop.write({"lib/command.js": f"class Command {{\n{method}}}\n"})
+    case = "test('{}', () => {{\n  expect(new Command().{}()).toBe(1);\n}});\n"
+    topics = ("help", "parse", "alias", "usage")
+    shop.write({f"tests/command.{x}.test.js": case.format("empty command", x) * 9 for x in topics})
+    shop.write({"tests/options.test.js": case.format("MARK", "withGlobals")})
+    shop.configure(protocol={"maxContextChars": 6000})
+    assert "MARK" in message(shop, "Command.withGlobals is wrong for an empty command")

@@ -24,6 +24,7 @@ WEIGHTS = {
     "same name": 2.0,
     "like name": 2.0,
     "uses": 1.5,
+    "calls": 6.0,
     "file words": 3.5,
     "path": 1.0,
     "asserts": 0.5,
@@ -37,7 +38,7 @@ _OF_A_CASE = {"words": 2, "title": 1, "name words": 1, "uses": 1, "pointed at": 
 _ASSERTED = ("says", "key", "quoted")
 _TEST_WORDS = frozenset({"test", "spec", "src", "lib", "main", "index", "init", "mod"})
 _NO_CASES = re.compile(
-    r"(^|/)(testdata|fixtures?|resources|_*snapshots?_*|roots|bench\w*)/|\.h$"
+    r"(^|/)(testdata|fixtures?|resources|_*snapshots?_*|roots|bench\w*)/|\.h(pp)?$"
     r"|(^|/)g(oogle)?(test|mock)\b"
 )
 _SCRIPTS = ("", ".test", ".t", ".bats", ".feature", ".phpt")
@@ -93,6 +94,7 @@ class CoveringTests:
         found["file named"] = self._of_tests(of_files["file named"])
         found["same name"], found["like name"] = self._by_name(sources)
         found["uses"] = scaled(self._by_use(seeds))
+        found["calls"] = self._by_call(seeds)
         said = Counter(self._of_tests(of_files["file says"]))
         found["asserts"] = dict(said | Counter(self._of_tests(of_files["file keys"])))
         paths = set[str]().union(*found.values())
@@ -146,6 +148,16 @@ class CoveringTests:
                     found[path] += chance * rarity(len(users), len(self._paths)) * math.log1p(count)
         return found
 
+    def _by_call(self, seeds: Chances) -> dict[str, float]:
+        """A function that few files test is tested there, whatever they are named."""
+        found: dict[str, float] = defaultdict(float)
+        for seed, chance in seeds.items():
+            for term in terms_of(seed.subject)[-1:] if seed.runs else ():
+                users = self._of_tests(self._index.having(term))
+                for path in users:
+                    found[path] += chance / sum(seeds.values()) / math.sqrt(len(users))
+        return found
+
 
 def exercised(tests: list[File], index: Index, main: set[str]) -> dict[str, tuple[float, str]]:
     """The names that the best matching cases call, each with how much that says, and the case."""
@@ -176,10 +188,10 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece,
         cases = [*filter(_is_a_case, cases)] or (cases if is_surely_one else [])
     scores, messages = {case: _case_score(case) for case in cases}, _messages(best(chances, 1))
     for seed, chance in seeds.items():
-        users = [x for x in cases if seed.own_name in x.words] if seed.own_name else []
+        users = [x for x in cases if seed.subject in x.words] if seed.subject else []
         for case in users:
             scores[case] += 3 * chance / max(seeds.values()) / math.sqrt(len(users))
-            case.reasons.setdefault("link", f"a test of {seed.own_name}")
+            case.reasons.setdefault("link", f"a test of {seed.subject}")
     messages = messages & quoted or messages
     wordings = [phrase.split() for phrase in messages]
     for case in cases if messages else ():
@@ -225,9 +237,9 @@ def _terms(names: str) -> frozenset[str]:
 
 def _path_terms(path: str) -> frozenset[str]:
     folder, _, name = path.rpartition("/")
-    return _terms(folder) | _terms(name.partition(".")[0])
+    return _terms(folder) | _terms(splitext(name)[0])
 
 
 def _subject(path: str) -> frozenset[str]:
     """What a file is named for. An `index.js` or a `tests.py` has its folder's name."""
-    return _terms(basename(path).partition(".")[0]) or _terms(basename(dirname(path)))
+    return _terms(splitext(basename(path))[0]) or _terms(basename(dirname(path)))

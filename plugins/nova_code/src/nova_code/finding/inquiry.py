@@ -67,8 +67,10 @@ class Inquiry:
         """The best match leads, so that it is the last to go if the room shrinks."""
         filling = Filling(room, self._folding)
         code = Candidates(self._spread, ranking.leaders(self._chances), filling)
-        cases = list(self._cases()) if self._chances else []
-        sureness = self._covering.get(cases[0][0].file.path, _OWN_TEST) if cases else 1
+        cases: dict[Piece, str] = {}
+        for case, label in self._cases() if self._chances else ():
+            cases.setdefault(case, label)
+        sureness = next((self._covering.get(case.file.path, _OWN_TEST) for case in cases), 1)
         code.take(max(_BEFORE_TESTS * sureness, _LEAST_PROMISE))
         for file in self._files.values():
             for piece, label in _pointed_out(file, file in filling.files):
@@ -186,11 +188,11 @@ def _note_tested(files: list[File], exercised: dict[str, tuple[float, str]]) -> 
         piece.note("tested", share, f"called by {case}, a test that matches the task")
 
 
-def _take_tests(filling: Filling, cases: list[tuple[Piece, str]], share: int, top: int) -> None:
+def _take_tests(filling: Filling, cases: dict[Piece, str], share: int, top: int) -> None:
     """The first case's imports may take `top` characters besides: a new case needs them."""
     leaving = max(filling.room - share, 0)
-    for case, label in cases:
-        if case is cases[0][0]:
+    for number, (case, label) in enumerate(cases.items()):
+        if not number:
             # A smaller one in its place would teach less, so it may take twice the room.
             leaving = max(min(leaving, filling.room - filling.cost(case)), leaving - share, 0)
         if not filling.take(case, label, leaving):

@@ -90,6 +90,11 @@ class Piece:
         names = [self.name] * bool(self.opens or self.function) + self.inner
         return list(dict.fromkeys(name.rpartition(".")[2] for name in names))
 
+    @property
+    def subject(self) -> str:
+        """The name that its tests would call. In a short class, that is the task's method."""
+        return self.name_in_task or self.own_name
+
     @cached_property
     def constructs(self) -> str:
         """The class whose constructor it is, if any."""

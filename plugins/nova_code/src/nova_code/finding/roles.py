@@ -18,7 +18,10 @@ bin bmp csv dll eot exe gif gz ico ipynb jar jpeg jpg lock log map mo mp3 mp4 ot
 snap so sum svg tsv ttf wav webp whl woff woff2 zip
 """
 _NEVER = frozenset(_NOT_TO_READ.split())
-_TEST_FOLDER = re.compile(r"tests?|__tests__|specs?|e2e|testdata|fixtures|\w+[._-]tests?|test-d")
+_TEST_FOLDER = re.compile(
+    r"(?i:(.+[._-])?(android|common|functional|integration|jvm|self|unit)?tests?|test(data|suite))"
+    r"|.+Tests|tests-.+|test-d|specs?|e2e|fixtures|__(tests|mocks|fixtures|snapshots)__"
+)
 _TEST_FILE = re.compile(
     r"test_.*|conftest\.py|(tests?|.*([._-](tests?|spec|test-d)|[a-z]Tests?))\.\w+"
 )
