@@ -68,3 +68,24 @@ def test_a_file_alone_in_its_folder_is_listed_with_the_folders_beside_it(crowded
     crowded.write({"plugins/cart/index.py": TOTALS["cart.py"], "plugins/gifts/index.py": "a = 1\n"})
     listing = message(crowded, "basket_total() is wrong").partition("Files nearby:")[2]
     assert "gifts" in listing.partition("TASK")[0]
+
+
+def test_a_case_comes_whole_though_its_string_starts_at_the_margin(shop):
+    case = "  it('{}', () => {{\n    check({}(`\nmilk\n\nbread\n`));\n    done();\n  }});\n\n"
+    near = case.format("totals a list", "basketTotal")
+    others = "".join(case.format(f"keeps rule {n}", f"rule{n}") for n in range(400))
+    shop.write({"src/cart.ts": TOTALS["cart.ts"]})
+    shop.write({"test/cart.test.ts": f"describe('cart', () => {{\n{others}{near}{others}}});\n"})
+    sent = message(shop, "basketTotal() is wrong")
+    assert near.rstrip() in sent
+    assert sent.count("milk") == sent.count("done();")
+
+
+def test_a_macro_above_a_function_goes_with_it(shop):
+    names = [*(f"a{n}" for n in range(150)), "basket_total", *(f"b{n}" for n in range(150))]
+    functions = (f"SHOP_PURE\nint {name}(int x) {{\n  return x + 1;\n}}\n\n" for name in names)
+    shop.write({"src/cart.cpp": "".join(functions)})
+    shop.configure(protocol={"maxContextChars": 3000})
+    sent = message(shop, "basket_total() is wrong")
+    assert "SHOP_PURE\nint basket_total" in sent
+    assert set(last_lines(sent)) == {"}"}

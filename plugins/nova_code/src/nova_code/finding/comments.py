@@ -6,12 +6,14 @@ from itertools import chain
 from posixpath import splitext
 
 from nova_code.finding.python_blocks import strings_and_comments
-from nova_code.finding.roles import is_code
+from nova_code.finding.roles import family, is_code
 from nova_code.languages import language_of
 
 _C_LIKE = re.compile(
     r"^[ \t]*+(?:/\*(?s:.*?)(?:\*/|(?=\n?\Z))|//.*(?:\n[ \t]*+//.*)*+)", re.MULTILINE
 )
+_LONG_STRING = r"^(?:[^`\n]*[(,=:] ?[\w.]*+|[ \t]*+)`(?:[^`\\\n]|\\.)*+\n(?:[^`\\]|\\(?s:.))*+`"
+_WITH_BACKTICKS = re.compile(f"{_C_LIKE.pattern}|(?P<string>{_LONG_STRING})", re.MULTILINE)
 _HASHED = re.compile(r"^[ \t]*+(#|--|//).*(?:\n[ \t]*+\1.*)*+", re.MULTILINE)
 _WITH_BLOCKS = (".cu", ".dart", ".groovy", ".kt", ".kts", ".l", ".m", ".scala", ".swift", ".y")
 _MARKS = " \t/*#!`\"'{}"
@@ -36,6 +38,8 @@ def _spans(path: str, text: str, lines: list[str]) -> Iterator[tuple[int, int, b
     language = language_of(path)
     has_blocks = language or splitext(path)[1] in _WITH_BLOCKS
     pattern, line, at = _C_LIKE if has_blocks else _HASHED, 1, 0
+    if family(path) in ("go", "javascript"):
+        pattern = _WITH_BACKTICKS
     find = strings_and_comments if language == "python" else pattern.finditer
     for match in find(text.removesuffix("\n")):
         if language == "python" and not match.lastgroup:
@@ -46,6 +50,8 @@ def _spans(path: str, text: str, lines: list[str]) -> Iterator[tuple[int, int, b
         if match.lastgroup == "long":
             above = lines[line - 2].partition("#")[0].rstrip() if line > 1 else ""
             yield line, last, not before and above[-1:] in ("", ":")
+        elif match.lastgroup == "string":
+            yield line, last, False
         elif line + bool(before) <= last:
             yield line + bool(before), last, True
 

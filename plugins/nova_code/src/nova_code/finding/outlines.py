@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from nova_code.finding.comments import Comments
 from nova_code.finding.lines import indent
 from nova_code.finding.python_blocks import python_rows
 from nova_code.finding.roles import family, is_test, module_name
@@ -29,7 +30,10 @@ SUITE, CASE = "suite", "test"
 _WORDS_OF_A_TITLE = 8
 _CLOSING = re.compile(r"\s*([})\]]|end\b|End\b)")
 _CONTINUING = re.compile(r"\s*([{]|[)\]].*[{:=]\s*$|(begin|rescue|ensure|else)\b)")
-_LEADING = re.compile(r"\s*(#(?!include|if|endif|else|define)|//|/\*|\*|@|--|\[\w.*\]\s*$)")
+_LEADING = re.compile(
+    r"\s*(#(?!include|if|endif|else|define)|//|/\*|\*|@|--|\[\w.*\]\s*$"
+    r"|[A-Z]++_[A-Z\d_]++(\(.*\))?$)"
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,9 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
     lines = text.split("\n")
     rows = rows or _by_indentation(lines, _definition)
     if is_test(path) and family(path) in ("javascript", ".rb", ".lua", ".dart", ".exs"):
-        rows = sorted([*_by_indentation(lines, _test), *rows], key=lambda x: (x[0], -x[1]))
+        within = Comments(path, text, lines).continuing
+        outside = ["" if n in within else line for n, line in enumerate(lines, 1)]
+        rows = sorted([*_by_indentation(outside, _test), *rows], key=lambda x: (x[0], -x[1]))
     for first, last, kind, name in rows:
         last = _closed_at(lines, first, last) if language in ("c", "cpp") else last
         while holders and last > holders[-1].last:

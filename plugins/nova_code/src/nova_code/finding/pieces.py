@@ -25,6 +25,7 @@ _IMPORT = re.compile(
     r"|(const|let|var) .*\brequire\(|export (type )?[{*]"
 )
 _INLINE_TESTS = re.compile(r"#(?<!.#)\[cfg\(test\)\]\s*mod \w+ \{")
+_END_OF_A_BRANCH = re.compile(r"# *end(if|region)\b.*")
 _CALL_OR_TYPE = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
 _BRANCHES = frozenset({"if", "case", "match", "while", "catch", "except"})
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")
@@ -273,7 +274,7 @@ class File(Lines):
             # A parser sees no definitions inside a macro, or past what it can't read.
             if not (function or opens) and (own := name_opened_by(self.code[start - 1 : end])):
                 name, opens = f"{name}.{own}".lstrip("."), True
-            if WORD.search("".join(self.lines[start - 1 : end])):
+            if WORD.search(_END_OF_A_BRANCH.sub("", "\n".join(self.lines[start - 1 : end]))):
                 yield Piece(self, start, end, name, opens, function)
 
 
