@@ -11,7 +11,7 @@ from nova_code.finding.messages import note_emitters, note_holders
 from nova_code.finding.options import note_options
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import Place
-from nova_code.finding.roles import is_generated, is_test
+from nova_code.finding.roles import is_test
 from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.weights import NAMED_IN_FULL
 from nova_code.finding.words import common_terms, glance, terms, terms_of
@@ -29,7 +29,7 @@ def gather(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
     _names(pieces, clues, shortlist)
     note_options(pieces, clues, shortlist)
     for file in files:
-        file.evidence = file.evidence or shortlist.of_file(file.path, is_generated(file.text))
+        file.evidence = file.evidence or shortlist.of_file(file.path)
         for place in clues.places:
             if place.path == file.path:
                 _place(file, place)

@@ -21,6 +21,7 @@ from nova_code.finding.postings import Postings
 from nova_code.finding.roles import (
     is_code,
     is_edited_by_hand,
+    is_generated,
     is_settings,
     is_test,
     is_worth_reading,
@@ -40,6 +41,10 @@ _LONGEST_WORD = 600
 # An entry's level says which of these counts is nearest.
 _COUNTS = (1, 2, 3, 5, 8, 14, 28, 60)
 _LEVELS = [min(range(8), key=lambda level: abs(_COUNTS[level] - n)) for n in range(61)]
+
+
+GENERATED = "=@generated"
+"""The term of the files that say that a program wrote them."""
 
 
 def defining(name: str) -> str:
@@ -191,6 +196,8 @@ def _counts(path: str, text: str) -> dict[int, int]:
         names = defined_names(path, text)
         counts.update((_hash(defining(name)), 1) for name in names)
         counts.update(Counter(_hash(naming(x)) for name in names for x in terms_of(name)))
+    if is_generated(text):
+        counts[_hash(GENERATED)] = 1
     if is_code(path) or is_test(path):
         counts.update((number, 1) for each in strings(text) for number in _string_hashes(each))
     if is_settings(path):

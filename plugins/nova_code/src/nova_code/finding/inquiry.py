@@ -37,12 +37,12 @@ _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|docum
 
 
 def within(paths: list[str], index: Index, size: int) -> list[str]:
-    """The first of these files, and each later one that still fits `size` bytes in all."""
+    """The files that fit `size` bytes in all. The first always does, and leaves half for others."""
     found: list[str] = []
     for path in paths:
-        if index.sizes[path] <= size or not found:
+        if (cost := index.sizes[path] if found else min(index.sizes[path], size // 2)) <= size:
             found.append(path)
-            size -= index.sizes[path]
+            size -= cost
     return found
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 from posixpath import basename, dirname
 
 from nova_code.finding.clues import Clues
-from nova_code.finding.index import Index, defining, keyed, naming, saying
+from nova_code.finding.index import GENERATED, Index, defining, keyed, naming, saying
 from nova_code.finding.measures import rarity, saturated, scaled
 from nova_code.finding.roles import (
     aside_as,
@@ -84,7 +84,8 @@ class Shortlist:
 
     def __init__(self, index: Index, clues: Clues) -> None:
         self._sizes, self._clues = index.sizes, clues
-        self.main = set(filter(is_main_code, index.sizes)) or set(index.sizes)
+        self._generated = index.having(GENERATED).keys()
+        self.main = set(filter(is_main_code, index.sizes)) - self._generated or set(index.sizes)
         counts = {term: index.having(term) for term in clues.terms}
         self.definers = {name: list(index.having(defining(name))) for name in clues.names}
         sure = (name for name in clues.names if clues.names[name] >= _SURE)
@@ -152,12 +153,12 @@ class Shortlist:
         found = (x for x in strong if x in self.main or is_settings(x) or kind == "file named")
         return [*islice(found, _MOST_BY_NAME)]
 
-    def of_file(self, path: str, is_generated: bool) -> dict[str, float]:
+    def of_file(self, path: str) -> dict[str, float]:
         """What speaks for it, and whether it lies in the main body of the project."""
         beside = (x for x in self._by_folder[path.rpartition("/")[0]] if x[1] != path)
         return {kind: files[path] for kind, files in self.evidence.items() if path in files} | {
             "folder words": sum(strength for strength, _ in nlargest(_BESIDE, beside)) / _BESIDE,
-            "aside": is_generated or not (path in self.main or is_settings(path)),
+            "aside": path in self._generated or not (path in self.main or is_settings(path)),
             "foreign": path in self.foreign,
             "depth": math.log(1 + path.count("/")),
             "declares": is_declarations(path),
