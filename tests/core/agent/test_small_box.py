@@ -260,6 +260,17 @@ def test_search_results_that_wait_behind_a_long_file_are_named(small):
     assert "the rest of long.py, Search for return 41" in sent[1].partition("Still to come")[2]
 
 
+@pytest.mark.parametrize(("last", "has_context"), [(10, True), (170, False)])
+def test_the_lines_around_hits_go_if_they_cost_no_message(small, monkeypatch, last, has_context):
+    monkeypatch.setattr(ScriptedProvider, "message_limit", 10_000)
+    lines = (f"value_{n} = {n} * scale_of_the_drawing\n" for n in range(400))
+    small.write({"big.py": "".join(lines)})
+    _, sent = small.fix(f"READ big.py:1-{last}\nSEARCH value_[23].0 ", reply("DONE")).sent
+    assert "More follows" not in sent
+    assert all(text in sent for text in ("Search for value_[23].0:\n", "value_390 "))
+    assert ("value_391 " in sent) == has_context
+
+
 def test_what_is_asked_for_fills_a_small_message_as_one_block(small, monkeypatch):
     monkeypatch.setattr(ScriptedProvider, "message_limit", 10_000)
     lines = [f"value_{n} = {n} * scale_of_the_drawing\n" for n in range(1, 401)]

@@ -104,6 +104,8 @@ class Cutter:
         def block(first: Segment, last: Segment, index: int = 1, count: int = 1) -> Cleared:
             both = replace(last, start=first.start, first=first.first)
             heading = words(prompts.segment_heading(title, both, index, count, lines))
+            if (first, last) == (segments[0], segments[-1]) and not isinstance(item, FileLines):
+                heading = words(f"{title}:")
             return cleared.excerpt(both).below(heading, fence=True)
 
         if is_joined:
