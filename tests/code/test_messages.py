@@ -1,6 +1,6 @@
 import pytest
 
-from tests.code.shop import chosen, filler, message
+from tests.code.shop import TROUBLE, chosen, filler, message
 
 CLOSED = "The accounting month has been closed already."
 ACCOUNTS = "".join(f"def account_month_{n}(account):\n    return account\n\n\n" for n in range(99))
@@ -52,3 +52,11 @@ def test_a_message_of_few_words_between_its_values_counts_when_all_are_there(sho
 def test_a_message_is_found_whatever_it_or_its_file_is_called(shop, path, text):
     shop.write({path: text, "templates/cart.html": "<p>This month</p>\n"})
     assert text in message(shop, f'In show_orders(), reword "{CLOSED}"')
+
+
+def test_a_message_that_goes_on_after_a_backslash_is_found(crowded):
+    emits = 'fn feed() {\n    fail("The tray holds no paper, \\\n        so fill it up");\n}\n'
+    crowded.write({"billing/tray.rs": emits})
+    said = "The tray holds no paper, so fill it up"
+    found = chosen(crowded, f"{TROUBLE}\n{said}")
+    assert "has a message that the task quotes" in [each["label"] for each in found]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 _STRING = re.compile(
-    r"""\"((?:[^"\\\n]|\\.){2,300}+)"|'(?<!\w\w')(?<![^\Wa-z]')((?:[^'\\\n]|\\.){2,300}+)'"""
+    r"""\"((?:[^"\\\n]|\\[\s\S]){2,300}+)"|'(?<!\w\w')(?<![^\Wa-z]')((?:[^'\\\n]|\\.){2,300}+)'"""
     r"|`(?<![\w`]`)([^`\n]{2,300}+)`"
 )
 _BARE_KEY = re.compile(r"\n[ \t]++(\w{2,}+): ")
@@ -20,7 +20,7 @@ _SPELLINGS = re.compile(r"(-[A-Za-z]\b)?[, /|]*+(--[a-z][\w-]++)?(?:[ =]?[<[A-Z]
 _LETTER = re.compile(r"""["'](?<!\w.)([A-Za-z])["']""")
 _ABOUT_OPTIONS = re.compile(r"(?i)short|alias|opt|flag|arg|VarP\(")
 # Where a message has a value filled in.
-_GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\.")
+_GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\\n *|\\.")
 _VALUE = re.compile(r"""(?<= )["'`][^\s"'`]{0,60}["'`]""")
 _SHORT_MESSAGE = 6
 """With so few words, its phrases reach across its values."""
