@@ -102,3 +102,13 @@ def test_the_file_that_calls_the_function_comes_before_those_named_like_its_file
     shop.write({"tests/options.test.js": case.format("MARK", "withGlobals")})
     shop.configure(protocol={"maxContextChars": 6000})
     assert "MARK" in message(shop, "Command.withGlobals is wrong for an empty command")
+
+
+def test_a_case_between_a_files_functions_is_not_taken_for_the_code(shop):
+    case = "#[test]\nfn test_empty_basket_total() {\n    assert_eq!(basket_total(&[]), 0);\n}\n\n"
+    steps = "".join(f"fn step{n}() -> i32 {{\n    {n}\n}}\n\n" for n in range(200))
+    shop.write({"src/cart.rs": f"{steps}{case}{steps}{TOTALS['cart.rs']}"})
+    shop.configure(protocol={"maxContextChars": 3000})
+    best, *others = chosen(shop, "The total of an empty basket is wrong")
+    assert best["last"] == 1608
+    assert "the test to extend" in [each["label"] for each in others]

@@ -3,6 +3,7 @@
 import pytest
 
 from nova_code.finding.places import places
+from nova_code.finding.roles import is_main_code
 from tests.code.shop import TROUBLE, chosen, filler, message
 
 
@@ -136,3 +137,22 @@ def test_a_locale_is_found_by_its_tag(crowded):
     crowded.write({f"locale/{tag}.py": f"FIRST = '{tag}!'\n" for tag in ("de", "fr")})
     sent = message(crowded, f"{TROUBLE} in the [de] locale")
     assert ("de!" in sent, "fr!" in sent) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_main"), [("src/benchmark", True), ("fuzzy", True), ("benchmarks", False)]
+)
+def test_a_folder_of_the_program_may_be_named_like_one_that_stands_aside(folder, is_main):
+    assert is_main_code(f"{folder}/run.rs") == is_main
+
+
+def test_a_helper_with_the_tasks_words_comes_beside_the_class_that_it_names(shop):
+    body = "        self.open(1)\n" * 12
+    doors = "".join(f"    def door{n}(self):\n{body}\n" for n in range(20))
+    cashier = f"class Cashier:\n    def ring_up(self):\n        pass\n\n{doors}"
+    rule = "    if voucher.expired and voucher.discount:\n        return voucher.discount + MARK\n"
+    rules = f"{filler('a', 10)}def settle(voucher):\n{rule}\n\n{filler('b', 10)}"
+    shop.write({"src/desk.py": cashier, "src/rules.py": rules})
+    shop.configure(protocol={"maxContextChars": 4000})
+    task = "Cashier.ring_up is wrong\nAn expired voucher still gives its discount."
+    assert "MARK" in message(shop, task)

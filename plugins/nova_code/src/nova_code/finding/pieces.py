@@ -62,7 +62,7 @@ class Piece:
         self.size = file.size(self.first, self.last)
         self.words = words_in(self.code)
         self.is_imports = file.imports is not None and self.last <= file.imports[1]
-        self.is_test = self.last >= file.tests_from
+        self.is_test = self.last >= file.tests_from or "#[test]" in self.code
 
     @cached_property
     def names(self) -> list[str]:
@@ -190,10 +190,11 @@ class File(Lines):
         inline = _INLINE_TESTS.search(text)
         start = text.count("\n", 0, inline.start()) + 1 if inline else len(self.lines) + 1
         self.tests_from = 1 if is_test else start
-        self.has_tests = self.tests_from <= len(self.lines)
         self.definitions = [x for x in definitions if x.last <= len(self.lines)]
         self.imports = self._imports() if is_code(path) else None
         self.pieces = list(self._cut())
+        self.has_tests = any(piece.is_test for piece in self.pieces)
+        self.code_pieces = [x for x in self.pieces if not (x.is_imports or x.is_test)]
         for above, below in pairwise(self.pieces):
             above.beside.append(below)
             below.beside.append(above)

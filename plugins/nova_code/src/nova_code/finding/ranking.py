@@ -8,13 +8,15 @@ from typing import TypeVar
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import IN_PASSING
 from nova_code.finding.roles import is_only_types
-from nova_code.finding.weights import NAMED_IN_FULL, TITLE_ALONE, WHOLE_TASK, scored
+from nova_code.finding.weights import NAMED_IN_FULL, TITLE_ALONE, WHOLE_TASK, scored, scored_alone
 
 Key = TypeVar("Key")
 Chances = dict[Piece, float]
 
 _TITLE_SHARE = 0.33
 """The first line says what is wrong, and logs below may drown that: so it is also read alone."""
+_LONE_SHARE = 0.25
+"""A report names what its writer called. The fault often lies in a helper, in another file."""
 # Each way of singling code out keeps a share of its own, however much speaks for other code.
 _SIGNS = (("pointed at",), ("named",), ("says", "quoted"), ("key", "listed", "decides"))
 _DIRECT = tuple(kind for kinds in _SIGNS for kind in kinds)
@@ -46,6 +48,8 @@ def chances(files: list[File]) -> Chances:
         piece: chance * (1 - _TITLE_SHARE) + by_title[piece] * _TITLE_SHARE
         for piece, chance in as_chances(scores).items()
     }
+    for piece, chance in as_chances(scored_alone(files)).items():
+        found[piece] += chance * _LONE_SHARE
     for piece, chance in _in_named_files(files, scores):
         found[piece] += chance
     signed = [piece for piece in scores if not piece.evidence.keys().isdisjoint(_DIRECT)]

@@ -26,8 +26,10 @@ _TEST_FILE = re.compile(
     r"test_.*|conftest\.py|(tests?|.*([._-](tests?|spec|test-d)|[a-z]Tests?))\.\w+"
 )
 _ASIDE = re.compile(
-    r"(^|/)(docs?|examples?|samples?|demos?|bench(es|marks?)?|fuzz\w*"
-    r"|vendored|_vendor|(third|3rd)[_-]?party|deps|bundled|single[_-]?(include|header))/"
+    r"(^|/)(examples?|demos?|vendored|_vendor|(third|3rd)[_-]?party|deps|bundled"
+    r"|single[_-]?(include|header))/"
+    # Right below a source root, these are what the program is about.
+    r"|(^|(?<!\bsrc)(?<!\blib)(?<!\bpkg)/)(docs?|samples?|bench(es|marks?)?|fuzz(?!y)\w*)/"
     r"|\.pb\.\w+$|_pb2\.py$|\.generated\.\w+$|-\d+\.\d+[.\d]*\.js$|^setup\.py$"
     r"|(^|/)install\.(sh|ps1)$",
     re.IGNORECASE,

@@ -18,11 +18,8 @@ _OF_A_FILE = {
     "its test": 0.6,
     "folder words": 0.9,
     "depth": -0.7,
-    "declares": -1.0,
-    "no code": -3.0,
-    "foreign": -2.0,
-    "aside": -3.5,
 }
+_OF_A_ROLE = {"declares": -1.0, "no code": -3.0, "foreign": -2.0, "aside": -3.5}
 _OF_A_PIECE = {
     "pointed at": 2.2,
     "named": 1.2,
@@ -42,8 +39,9 @@ _OF_A_PIECE = {
 }
 NAMED_IN_FULL = 1.2
 """The strength of a name with its holder's, as in `Basket.total`. A bare one has at most 1."""
-WHOLE_TASK = _OF_A_FILE | _OF_A_PIECE
+WHOLE_TASK = _OF_A_FILE | _OF_A_ROLE | _OF_A_PIECE
 TITLE_ALONE = WHOLE_TASK | {"file words": 0, "file title": 3, "words": 0, "uses": 0, "title": 4}
+_OF_A_LONE_PIECE = {"words": 3.5, "reached": 1.5, "path": 1.0} | _OF_A_ROLE
 _PIECES_FOR_THEIR_FILE = 0.6
 """A large file has many pieces that match a little, so their sum counts only in part."""
 
@@ -52,12 +50,21 @@ def scored(files: list[File], weights: Mapping[str, float]) -> dict[Piece, float
     """The logarithm of each piece's odds. Imports and tests have none."""
     scores: dict[Piece, float] = {}
     for file in files:
-        code = (piece for piece in file.pieces if not (piece.is_imports or piece.is_test))
-        own = {piece: piece.fault_prone + _sum(piece.evidence, weights) for piece in code}
+        own = {x: x.fault_prone + _sum(x.evidence, weights) for x in file.code_pieces}
         together = math.log(math.fsum(map(math.exp, own.values())) or 1)
         of_file = _sum(file.evidence, weights) + together * _PIECES_FOR_THEIR_FILE
         scores |= {piece: of_file + score - together for piece, score in own.items()}
     return scores
+
+
+def scored_alone(files: list[File]) -> dict[Piece, float]:
+    """The same without the task's names, and without the words of the rest of the piece's file."""
+    of_files = {file: _sum(file.evidence, _OF_A_LONE_PIECE) for file in files}
+    return {
+        piece: of_files[file] + piece.fault_prone + _sum(piece.evidence, _OF_A_LONE_PIECE)
+        for file in files
+        for piece in file.code_pieces
+    }
 
 
 def _sum(evidence: Mapping[str, float], weights: Mapping[str, float]) -> float:
