@@ -50,6 +50,11 @@ def test_a_definition_is_told_from_what_it_only_uses(worker, path, text):
         assert "step" not in names
 
 
+def test_of_two_openings_for_one_body_neither_holds_the_other(worker):
+    text = "#ifdef W\nint wide(int n) {\n#else\nint main(int n) {\n#endif\n" + "  step();\n" * 90
+    assert all("." not in each.name for each in outline(worker, "a.c", text + "}\n"))
+
+
 def test_a_name_leads_to_a_method_whose_brace_has_a_line_of_its_own(crowded):
     method = "class Feed\n{\n  int AdvanceRoll(int roll)\n  {\n    return MARK;\n  }\n}\n"
     crowded.write({"paper/Feed.cs": method})

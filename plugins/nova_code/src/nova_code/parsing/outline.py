@@ -40,8 +40,7 @@ _MISREAD = ("catch", "else", "if", "namespace", "switch", "while")
 _MACRO = r"[A-Z][A-Z\d]*+_[A-Z\d_]++"
 _ARGUMENTS = r"(?:\((?:[^()\n]++|\([^()\n]*+\))*+\))?"
 # These lead the C grammars astray. Each gives way to its group, so that no line moves.
-_PREPROCESSOR = (
-    r"^()[ \t]*+#[ \t]*+(?:if|el|endif).*(?<!\\)$",
+_MISLEADING_MACROS = (
     # A macro that stands alone, or before a declaration's type.
     rf"^([ \t]*+(?:(?:inline|static|template ?<[^<>\n]*>) )?)(?:{_MACRO}{_ARGUMENTS}:? ?)+"
     rf"(?=$(?!\n\s*[,{{)]|\n(?!{_MACRO}\()\w+\()|[A-Za-z][\w:]*[ <][\w*&]|template|\w++::)",
@@ -54,7 +53,7 @@ _PREPROCESSOR = (
 
 
 def outline(language: str, text: str) -> list[Row]:
-    for pattern in _PREPROCESSOR if language in ("c", "cpp") else ():
+    for pattern in _MISLEADING_MACROS if language in ("c", "cpp") else ():
         text = re.sub(pattern, r"\1", text, flags=re.MULTILINE)
     return list(_within(parse(language, text), is_local=False))
 
