@@ -25,7 +25,7 @@ _USUAL_FILE, _SMALLEST_FILE = 20_000, 2000
 _FOR_WORDS = 1.5
 """Of two pieces with one chance, that with the task's words is more often the one to change."""
 _TINY_FILE = 800
-"""So small a file reads better whole than in scraps."""
+"""So small a file reads better whole than in scraps, as does one of which no more is left."""
 _LEAST_STAND_IN = 0.2
 """The share of a misfit's promise that a smaller piece needs to take its place."""
 _FILLED_OUT, _LITTLE_LEFT = 8, 12_000
@@ -127,8 +127,9 @@ class Candidates:
         if piece in filling.taken:
             return True
         group = [piece] if filling.taken else [piece, *self._rest_of(piece)]
-        if len(piece.file.text) <= _TINY_FILE:
-            group += [x for x in piece.file.pieces if not x.is_test]
+        if len(piece.file.text) <= _SMALLEST_FILE:
+            rest = [x for x in piece.file.pieces if not (x.is_test or x in filling.taken)]
+            group += rest if sum(x.size for x in rest if x is not piece) <= _TINY_FILE else []
         for each in dict.fromkeys(group):
             if not filling.take(each, reason(piece)):
                 break

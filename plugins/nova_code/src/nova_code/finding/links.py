@@ -24,8 +24,8 @@ _SEEDS_FOR_FILES, _WORTH_READING = 6, 0.05
 # How much of a piece's chance each kind of link passes on, among those that it reaches.
 SHARES = {
     "callee": 0.15,
-    "wrapped": 0.3,
-    "constant": 0.1,
+    "wrapped": 0.22,
+    "constant": 0.25,
     "caller": 0.1,
     "declared": 0.15,
     "sibling": 0.15,

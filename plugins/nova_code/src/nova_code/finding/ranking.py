@@ -27,7 +27,7 @@ _ONLY_TYPES = 0.4
 """An example names many a type, whose declaration does nothing."""
 _MOST_TELLING = (*_DIRECT, "called", "tested", "holder named", "words", "uses", "reached")
 _CERTAIN, _STRONG, _FAINT = 0.9, 0.4, 0.25
-_FIRST, _MATCHES, _MEMBERS = 5, 10, 3
+_FIRST, _MATCHES, _MEMBERS = 5, 10, 5
 _LIKELY, _PROMISE = 0.08, 0.05 / 1000
 """A match leads with this chance, or with this much for each of its characters."""
 FUSS = 300
