@@ -89,3 +89,12 @@ def test_a_macro_above_a_function_goes_with_it(shop):
     sent = message(shop, "basket_total() is wrong")
     assert "SHOP_PURE\nint basket_total" in sent
     assert set(last_lines(sent)) == {"}"}
+
+
+def test_a_short_file_does_not_stop_a_few_lines_before_its_end(crowded):
+    limits = "RECEIPT_FOOTER = (\n" + "    'the footer of a long receipt',\n" * 9 + ")\n"
+    unit = "    measure('something of little interest')\n" * 3
+    crowded.write({"limits.py": limits + "".join(f"\n\ndef unit_{n}():\n{unit}" for n in range(5))})
+    crowded.configure(protocol={"maxContextChars": 4000})
+    sent = message(crowded, f"{TROUBLE}, in print_invoice_head\nSee RECEIPT_FOOTER")
+    assert "def unit_4" in sent

@@ -156,3 +156,15 @@ def test_a_helper_with_the_tasks_words_comes_beside_the_class_that_it_names(shop
     shop.configure(protocol={"maxContextChars": 4000})
     task = "Cashier.ring_up is wrong\nAn expired voucher still gives its discount."
     assert "MARK" in message(shop, task)
+
+
+def test_a_field_that_is_named_in_full_comes_beside_several_such_methods(shop):
+    body = "    if (receipt > 1) { footer--; }\n" * 4
+    names = ("open", "load", "feed", "cut", *(f"dropFooter{n}" for n in range(60)))
+    methods = "".join(f"  void {name}() {{\n{body}  }}\n\n" for name in names)
+    far = "".join(f"  void turn{n}() {{\n  }}\n\n" for n in range(90))
+    field = "  /** " + "So many. " * 50 + "*/\n  int zz = MARK;\n\n"
+    shop.write({"Tray.java": f"class Tray {{\n{methods}{far}{field}{far}}}\n"})
+    calls = ", ".join(f"Tray.{name}()" for name in names[:4])
+    shop.configure(protocol={"maxContextChars": 4000})
+    assert "MARK" in message(shop, f"{TROUBLE} after {calls}\nTray.zz is stale")
