@@ -14,7 +14,7 @@ from nova_core.chat.room import LONG_MESSAGE, room_in
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
-from nova_core.outbound.gate import Cleared
+from nova_core.outbound.gate import Cleared, Gate
 from nova_core.project.excerpts import WIDTH, excerpt
 from nova_core.project.files import ProjectFiles
 from nova_core.project.resources import Resources
@@ -74,9 +74,9 @@ class Search(Tool[SearchRequest]):
         found = self._search(request, job, items)
         # Every file is masked before any line is cut: one may show what is secret in another.
         masked = [job.gate.file_to_quote(each.path, each.data) for each in found.files]
-        blocks = list(_blocks(job, found, masked, _AROUND_A_HIT, _MATCHES_IN_A_LONG_LINE))
+        blocks = list(_blocks(job.gate, found, masked, _AROUND_A_HIT, _MATCHES_IN_A_LONG_LINE))
         if sum(map(len, blocks)) > _room(job):
-            blocks = list(_blocks(job, found, masked, around=0, matches=1))
+            blocks = list(_blocks(job.gate, found, masked, around=0, matches=1))
         title = f"Search for {one_line(listed, 200)}"
         items += [Note(text="\n".join(found.notes))] if found.notes else []
         if blocks:
@@ -114,7 +114,7 @@ def _room(job: Job) -> int:
 
 
 def _blocks(
-    job: Job, found: SearchResult, masked: list[Cleared | None], around: int, matches: int
+    gate: Gate, found: SearchResult, masked: list[Cleared | None], around: int, matches: int
 ) -> Iterator[str]:
     for hits, cleared in zip(found.files, masked, strict=True):
         if cleared is None:
@@ -126,6 +126,6 @@ def _blocks(
         for number in sorted(n for n in near if 1 <= n <= len(lines)):
             line = lines[number - 1]
             if len(line) > WIDTH:
-                line = excerpt(job.gate.words(line).text, found.expressions, matches)
+                line = excerpt(gate.words(line).text, found.expressions, matches)
             rows.append(f"{number}{':' if number in hits.lines else '-'}{line}")
         yield "\n".join(rows)

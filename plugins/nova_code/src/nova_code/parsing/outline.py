@@ -45,7 +45,7 @@ _MISLEADING_MACROS = (
     rf"^([ \t]*+(?:(?:inline|static|template ?<[^<>\n]*>) )?)(?:{_MACRO}{_ARGUMENTS}:? ?)+"
     rf"(?=$(?!\n\s*[,{{)]|\n(?!{_MACRO}\()\w+\()|[A-Za-z][\w:]*[ <][\w*&]|template|\w++::)",
     # One before the name, as in `class MY_API Basket` or `int MY_API total(`.
-    rf"(\b(?:class|struct) )(?:{_MACRO} )+(?!final)(?=\w++\s*[:{{f])",
+    rf"(\b(?:class|struct) )(?:{_MACRO} )+(?!final)(?=\w++\s*(?:[:{{]|final))",
     rf"^([ \t]*+(?:static )?(?!static|const|return)[a-z]\w*+ ){_MACRO} (?=[\w:<>]++\()",
     # One after the parameters.
     rf"(\)(?: const)?) {_MACRO}{_ARGUMENTS}(?=\s*+[{{:]|(?<=[A-Z]);)",
