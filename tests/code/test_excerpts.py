@@ -66,7 +66,7 @@ def test_members_named_in_full_all_come(crowded):
 
 def test_a_file_alone_in_its_folder_is_listed_with_the_folders_beside_it(crowded):
     crowded.write({"plugins/cart/index.py": TOTALS["cart.py"], "plugins/gifts/index.py": "a = 1\n"})
-    listing = message(crowded, "basket_total() is wrong").partition("Files nearby:")[2]
+    listing = message(crowded, "basket_total() is wrong").partition("Files nearby")[2]
     assert "gifts" in listing.partition("TASK")[0]
 
 

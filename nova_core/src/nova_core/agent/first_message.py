@@ -164,7 +164,8 @@ class FirstMessage:
         while folder and sum(x.startswith(f"{folder}/") for x in paths) == 1:
             folder = dirname(folder)
         listing = render_tree(paths, size, folder)
-        heading = gate.words("The project's files:" if is_short else "Files nearby:")
+        legend = " (<N>: a folder of N files)" * ("/<" in listing)
+        heading = gate.words("The project's files:" if is_short else f"Files nearby{legend}:")
         return [gate.output("tree", listing).below(heading, fence=True)] if listing else []
 
     def _tree_reserve(self, share: int) -> int:

@@ -71,8 +71,8 @@ def _used_instead(files: ProjectFiles, folder: str, program: str) -> Iterator[st
 
 
 def names_in(files: ProjectFiles, folder: str) -> list[str]:
-    inside = (path[len(folder) :] for path in files.paths() if path.startswith(folder))
-    return [name for name in inside if "/" not in name]
+    start = len(folder)
+    return [x[start:] for x in files.paths() if "/" not in x[start:] and x.startswith(folder)]
 
 
 def _text(files: ProjectFiles, path: str) -> str:

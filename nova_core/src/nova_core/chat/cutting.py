@@ -97,17 +97,17 @@ class Cutter:
             return [Piece(cleared.excerpt(segment)) for segment in segments]
         if not segments:
             return [Piece(cleared.excerpt(Segment(0, 0, 0, 0)).below(words(f"{title}: empty.")))]
-        if len(segments) == 1 and not isinstance(item, FileLines):
-            return [Piece(cleared.below(words(f"{title}:"), fence=not item.is_prose))]
-        lines = cleared.text.count("\n", 0, -1) + 1
+        lines, is_file = cleared.text.count("\n", 0, -1) + 1, isinstance(item, FileLines)
 
         def block(first: Segment, last: Segment, index: int = 1, count: int = 1) -> Cleared:
+            if (first, last) == (segments[0], segments[-1]) and not is_file:
+                return cleared.below(words(f"{title}:"), fence=not item.is_prose)
             both = replace(last, start=first.start, first=first.first)
             heading = words(prompts.segment_heading(title, both, index, count, lines))
-            if (first, last) == (segments[0], segments[-1]) and not isinstance(item, FileLines):
-                heading = words(f"{title}:")
             return cleared.excerpt(both).below(heading, fence=True)
 
+        if len(segments) == 1 and not is_file:
+            return [Piece(block(segments[0], segments[0]))]
         if is_joined:
             return [Piece(block(x, x), x, lines, partial(block, last=x)) for x in segments]
         numbered = enumerate(segments, 1)
