@@ -112,3 +112,21 @@ def test_a_case_between_a_files_functions_is_not_taken_for_the_code(shop):
     best, *others = chosen(shop, "The total of an empty basket is wrong")
     assert best["last"] == 1608
     assert "the test to extend" in [each["label"] for each in others]
+
+
+@pytest.mark.parametrize(
+    ("task", "comes"),
+    [
+        ("basket_total() counts a voucher twice", False),
+        ("basket_total() has a confusing error message", True),
+        ("basket_total() claims that my frozen order can be changed no longer", True),
+    ],
+)
+def test_a_case_with_another_message_of_the_code_comes_only_if_the_task_means_it(shop, task, comes):
+    refusal = "a frozen order can no longer be changed"
+    guard = f'def basket_total(order):\n    if order.shut:\n        raise OSError("{refusal}")\n'
+    near = "def test_sum():\n    assert basket_total(one) == 1\n"
+    shop.write({"src/cart.py": guard, "tests/test_cart.py": near})
+    shop.write({"tests/test_web.py": f'def test_page():\n    assert page() == "{refusal}"\n'})
+    labels = [x["label"] for x in chosen(shop, task) if x["path"] == "tests/test_web.py"]
+    assert bool(labels) == comes

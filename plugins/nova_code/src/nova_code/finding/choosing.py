@@ -47,6 +47,9 @@ class Filling:
         """How many of the pieces that it touches are taken."""
         return sum(x in self.taken for x in piece.beside)
 
+    def code_left(self, file: File) -> list[Piece]:
+        return [x for x in file.pieces if not (x.is_test or x in self.taken)]
+
     def cost(self, piece: Piece) -> int:
         """A piece that touches another needs no heading, and one between two saves a heading."""
         size = piece.size if self.folding else len(piece.text)
@@ -116,7 +119,7 @@ class Candidates:
     def fill_out(self) -> None:
         """One strong match dwarfs all else, so small files with evidence of their own go whole."""
         for file in self._files[:_FILLED_OUT]:
-            rest = [x for x in file.pieces if not (x.is_test or x in self._filling.taken)]
+            rest = self._filling.code_left(file)
             cost = sum(x.size + 2 for x in rest) + 2 * HEADING + len(file.path)
             if cost <= min(_LITTLE_LEFT, self._filling.room):
                 for piece in rest:
@@ -128,7 +131,7 @@ class Candidates:
             return True
         group = [piece] if filling.taken else [piece, *self._rest_of(piece)]
         if len(piece.file.text) <= _SMALLEST_FILE:
-            rest = [x for x in piece.file.pieces if not (x.is_test or x in filling.taken)]
+            rest = filling.code_left(piece.file)
             group += rest if sum(x.size for x in rest if x is not piece) <= _TINY_FILE else []
         for each in dict.fromkeys(group):
             if not filling.take(each, reason(piece)):

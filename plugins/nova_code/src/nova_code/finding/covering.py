@@ -3,8 +3,8 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Mapping
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from posixpath import basename, dirname, splitext
 
@@ -30,7 +30,7 @@ WEIGHTS = {
     "asserts": 0.5,
     "file named": 3.0,
     "size": 0.3,
-    "slow to read": -1.5,
+    "slow to read": -2.0,
     "helper": -2.5,
     "other language": -3.0,
 }
@@ -86,15 +86,15 @@ class CoveringTests:
 
     def _evidence(self, chances: Chances) -> dict[str, dict[str, float]]:
         seeds, of_files = best(chances, _SEEDS), self._shortlist.evidence
-        sources: dict[str, float] = defaultdict(float)
-        for seed, chance in seeds.items():
-            sources[seed.file.path] += chance / sum(seeds.values())
+        total, sources = sum(seeds.values()), defaultdict[str, float](float)
+        shares = {seed: chance / total for seed, chance in seeds.items()}
+        for seed, share in shares.items():
+            sources[seed.file.path] += share
         found = {kind: self._of_tests(of_files[kind]) for kind in ("file words", "path")}
         found = {kind: scaled(each) for kind, each in found.items()}
         found["file named"] = self._of_tests(of_files["file named"])
         found["same name"], found["like name"] = self._by_name(sources)
-        found["uses"] = scaled(self._by_use(seeds))
-        found["calls"] = self._by_call(seeds)
+        found["uses"], found["calls"] = self._by_use(shares)
         said = Counter(self._of_tests(of_files["file says"]))
         found["asserts"] = dict(said | Counter(self._of_tests(of_files["file keys"])))
         paths = set[str]().union(*found.values())
@@ -105,15 +105,15 @@ class CoveringTests:
         found["other language"] = {x: 1 for x in paths if is_code(x) and family(x) not in languages}
         return found
 
-    def asserting(self, chances: Chances) -> list[str]:
-        """Those with a message or a value of the task, or a message that the best piece emits."""
+    def asserting(self, messages: set[str]) -> list[str]:
+        """Those with a message or a value of the task, or a phrase of these `messages`."""
         index = self._index
         found = Counter(self._of_tests(self._shortlist.evidence["file says"]))
         for key, paths in self._shortlist.keys.items():
             if not key.isalpha() and len(paths) <= _MOST_RIVALS:
                 found.update(self._of_tests(dict.fromkeys(paths, self._shortlist.key_share(key))))
-        for phrase in _messages(best(chances, 1)):
-            # The task doesn't mention it, so it is not worth the reading of a huge file.
+        for phrase in messages:
+            # The task may not quote it, so it is not worth the reading of a huge file.
             paths = index.having(saying(phrase))
             small = {x: 0.5 / len(paths) for x in paths if index.sizes[x] <= BYTES_READ}
             found.update(self._of_tests(small))
@@ -139,24 +139,21 @@ class CoveringTests:
                         same[path] += share * math.sqrt(likeness)
         return same, like
 
-    def _by_use(self, seeds: Chances) -> dict[str, float]:
-        found: dict[str, float] = defaultdict(float)
-        for seed, chance in seeds.items():
-            for term in (x for name in seed.name.split(".")[-2:] for x in terms_of(name)[-1:]):
-                users = self._of_tests(self._index.having(term))
+    def _by_use(self, shares: Chances) -> tuple[dict[str, float], dict[str, float]]:
+        """A function that few files call is tested there, whatever they are named."""
+        uses, calls = defaultdict[str, float](float), defaultdict[str, float](float)
+        users_of = cache(self._users)
+        for seed, share in shares.items():
+            for users in map(users_of, seed.name.split(".")[-2:]):
+                worth = share * rarity(len(users), len(self._paths))
                 for path, count in users.items():
-                    found[path] += chance * rarity(len(users), len(self._paths)) * math.log1p(count)
-        return found
+                    uses[path] += worth * math.log1p(count)
+            for path in (callers := users_of(seed.subject) if seed.runs else {}):
+                calls[path] += share / math.sqrt(len(callers))
+        return scaled(uses), calls
 
-    def _by_call(self, seeds: Chances) -> dict[str, float]:
-        """A function that few files test is tested there, whatever they are named."""
-        found: dict[str, float] = defaultdict(float)
-        for seed, chance in seeds.items():
-            for term in terms_of(seed.subject)[-1:] if seed.runs else ():
-                users = self._of_tests(self._index.having(term))
-                for path in users:
-                    found[path] += chance / sum(seeds.values()) / math.sqrt(len(users))
-        return found
+    def _users(self, name: str) -> dict[str, float]:
+        return self._of_tests(self._index.having(own[-1])) if (own := terms_of(name)) else {}
 
 
 def exercised(tests: list[File], index: Index, main: set[str]) -> dict[str, tuple[float, str]]:
@@ -172,11 +169,8 @@ def exercised(tests: list[File], index: Index, main: set[str]) -> dict[str, tupl
     return found
 
 
-def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece, float]:
-    """A file's cases with their scores, best first: they use the likely code or assert its words.
-
-    Of its messages, only those count of which the task has `quoted` a phrase, if there are any.
-    """
+def nearest_cases(file: File, chances: Chances, messages: set[str]) -> dict[Piece, float]:
+    """A file's cases with their scores, best first: they use the likely code or its `messages`."""
     seeds = best(chances, _SEEDS)
     cases = [x for x in file.pieces if x.is_test and not x.is_imports]
     cases = [x for x in cases if "\n" in x.code.strip() and x.text[:2] != "#!"] or cases
@@ -186,13 +180,12 @@ def nearest_cases(file: File, chances: Chances, quoted: set[str]) -> dict[Piece,
         languages = {family(seed.file.path) for seed in seeds}
         is_surely_one = is_test(f"{dirname(file.path)}/") and family(file.path) in languages
         cases = [*filter(_is_a_case, cases)] or (cases if is_surely_one else [])
-    scores, messages = {case: _case_score(case) for case in cases}, _messages(best(chances, 1))
+    scores = {case: _case_score(case) for case in cases}
     for seed, chance in seeds.items():
         users = [x for x in cases if seed.subject in x.words] if seed.subject else []
         for case in users:
             scores[case] += 3 * chance / max(seeds.values()) / math.sqrt(len(users))
             case.reasons.setdefault("link", f"a test of {seed.subject}")
-    messages = messages & quoted or messages
     wordings = [phrase.split() for phrase in messages]
     for case in cases if messages else ():
         code = case.code.lower()
@@ -217,10 +210,6 @@ def asserts_the_fault(case: Piece) -> bool:
 def _case_score(case: Piece) -> float:
     weights = _OF_A_CASE | dict.fromkeys(_ASSERTED, 3)
     return sum(weights.get(kind, 0) * strength for kind, strength in case.evidence.items())
-
-
-def _messages(pieces: Iterable[Piece]) -> set[str]:
-    return {phrase for x in pieces for text in x.strings for phrase in phrases(text)}
 
 
 def _may_hold_cases(path: str) -> bool:

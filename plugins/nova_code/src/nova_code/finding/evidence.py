@@ -56,7 +56,8 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     }
     kinds = ("words", "title", "name words", "holder words")
     scores: dict[str, dict[Piece, float]] = {kind: {} for kind in kinds}
-    reasons, name_worth = {}, cache(partial(_name_worth, worth=worth))
+    name_worth = cache(partial(_name_worth, worth=worth))
+    reason = cache(partial(_reason, worth=worth, spellings=clues.spellings))
     for piece, found in counts.items():
         length = (len(piece.words) + len(piece.comment_words)) / _USUAL_WORDS
         parts = {term: worth[term] * saturated(count, length) for term, count in found.items()}
@@ -65,13 +66,17 @@ def _words(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
         scores["name words"][piece] = name_worth(piece.own_name)
         holder = piece.name.rpartition(".")[0].rpartition(".")[2]
         scores["holder words"][piece] = name_worth(holder)
-        best = sorted(parts, key=lambda term: (-parts[term], term))[:3]
-        spelled = ", ".join(dict.fromkeys(clues.spellings.get(term, term) for term in best))
-        reasons[piece] = f"has the task's words: {spelled}"
+    reasons = {piece: reason(frozenset(found)) for piece, found in counts.items()}
     for kind, of_pieces in scores.items():
         top = max((s for p, s in of_pieces.items() if p.file.path in shortlist.main), default=None)
         for piece, strength in scaled(of_pieces, top).items():
             piece.note(kind, strength, reasons[piece])
+
+
+def _reason(found: frozenset[str], worth: dict[str, float], spellings: dict[str, str]) -> str:
+    best = sorted(found, key=lambda term: (-worth[term], term))[:3]
+    spelled = ", ".join(dict.fromkeys(spellings.get(term, term) for term in best))
+    return f"has the task's words: {spelled}"
 
 
 def note_folded(files: list[File], clues: Clues) -> None:
@@ -91,7 +96,8 @@ def _name_worth(name: str, worth: dict[str, float]) -> float:
 def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     """A name leads to its definition, a class's to its constructor, and a rare one to its uses."""
     shares = {name: shortlist.share(name) for name in clues.names}
-    members = {piece: _members(piece, clues.members) for piece in pieces}
+    endings = tuple(member[member.index(".") :] for member in clues.members)
+    members = {piece: _members(piece, clues.members, endings) for piece in pieces}
     # `Basket.total` means the class itself only if that has no `total` yet.
     at_home = (found for x, found in members.items() if x.file.path not in shortlist.foreign)
     holding = {member.partition(".")[0] for found in at_home for member in found}
@@ -123,8 +129,8 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
             piece.note("uses", min(math.hypot(*used.values()), 1), f"uses {best}")
 
 
-def _members(piece: Piece, wanted: set[str]) -> set[str]:
-    names = (piece.name, *piece.inner) if wanted else ()
+def _members(piece: Piece, wanted: set[str], endings: tuple[str, ...]) -> set[str]:
+    names = [x for x in (piece.name, *piece.inner) if x.endswith(endings)] if wanted else ()
     return wanted.intersection(".".join(name.split(".")[-2:]) for name in names)
 
 

@@ -11,7 +11,7 @@ from nova_code.finding.choosing import Candidates, Filling, by_promise
 from nova_code.finding.clues import clues
 from nova_code.finding.evidence import gather, note_folded
 from nova_code.finding.index import Index, defining
-from nova_code.finding.messages import named_messages
+from nova_code.finding.messages import at_issue, named_messages
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.reaching import note_reached
 from nova_code.finding.reports import own_words
@@ -61,6 +61,7 @@ class Inquiry:
         self._folding = not _ABOUT_COMMENTS.search(task.partition("\n")[0])
         self._open([*asked])
         self._chances = self._ranked() if self._shortlist.is_telling else {}
+        self._messages = at_issue(links.best(self._chances, 1), self._clues)
         self._spread = links.Links(self._chances).spread()
 
     def excerpts(self, room: int) -> list[Excerpt]:
@@ -90,7 +91,7 @@ class Inquiry:
         own = {piece: chance for piece, chance in self._chances.items() if piece.file is file}
         total = sum(own.values())
         spread = links.Links({piece: chance / total for piece, chance in own.items()}).spread()
-        cases = [*covering.nearest_cases(file, self._chances, self._clues.phrases)]
+        cases = [*covering.nearest_cases(file, self._chances, self._messages)]
         top = [x for x in file.pieces[:1] if x.is_imports and x.is_test]
         filling = Filling(2 * len(file.text), folding=False)
         for piece in (*by_promise(spread), *cases[:1], *top, *cases[1:]):
@@ -149,11 +150,11 @@ class Inquiry:
         paths = within(
             [*dict.fromkeys([*paths, *filter(None, own)])], self._index, 2 * covering.BYTES_READ
         )
-        asserting = self._tests.asserting(self._chances)[:_TEST_FILES]
+        asserting = self._tests.asserting(self._messages)[:_TEST_FILES]
         asserting = within(asserting, self._index, covering.BYTES_READ)
         gather(self._open([*paths, *asserting]), self._clues, self._shortlist)
         scored = {
-            path: covering.nearest_cases(self._files[path], self._chances, self._clues.phrases)
+            path: covering.nearest_cases(self._files[path], self._chances, self._messages)
             for path in (*paths, *asserting)
         }
         # With no tie to the task, a case is worth showing only beside the code that it tests.

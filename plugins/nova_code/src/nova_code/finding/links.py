@@ -71,7 +71,7 @@ class Links:
         self._defining = by_defined_name(chances)
         self._holding: dict[str, list[Piece]] = defaultdict(list)
         self._using: dict[str, list[Piece]] = defaultdict(list)
-        names = {seed.own_name for seed in best(chances, _SEEDS)}
+        names = {name for seed in best(chances, _SEEDS) for name in (seed.own_name, *seed.names)}
         for piece in chances:
             for name in names.intersection(piece.words):
                 self._using[name].append(piece)
@@ -149,9 +149,10 @@ class Links:
     def _kin(self, seed: Piece) -> Chances:
         """What sets a variable and what reads it change together, as do the callers of a helper."""
         found: Chances = defaultdict(float)
-        for users in (seed.file.users[word] for word in seed.names):
+        for name in seed.names:
+            users = [x for x in self._using[name] if x.file is seed.file]
             for piece in users if len(users) <= _MOST_KIN else ():
-                if piece is not seed and piece in self._chances:
+                if piece is not seed:
                     found[piece] += self._weight(piece) / len(users)
         return found
 

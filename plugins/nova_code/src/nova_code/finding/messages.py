@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import nlargest
 
 from nova_code.finding.clues import Clues
 from nova_code.finding.literals import fixed_parts, is_filled_in, phrases
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.shortlist import Shortlist
-from nova_code.finding.words import WORD, terms_of
+from nova_code.finding.words import WORD, terms, terms_of
 
 _MOST_QUOTING = 6
 _MOST_OF_A_MESSAGE = 0.65
@@ -21,6 +21,7 @@ _IN_PART = 0.8
 _WORTH_FOLLOWING = 0.3
 _MOST_EMITTING = 6
 _BRANCH = re.compile(r"\b(\w++)(?:\([^()\n]*+\))? =>|\bcase (?:\w++(?:\.|::))*+(\w++) ?(?::|->)")
+_ABOUT_WORDING = re.compile(r"(?i)\b(message|(re)?word(ing)?\b|text\b|says|typo|confusing|mislead)")
 _INHERITED = ("words", "title")
 
 
@@ -75,6 +76,21 @@ def named_messages(
                 words = [a or b for a, b in _BRANCH.findall("\n".join(above))[-1:]]
             if name := next(filter(_is_a_name, words), ""):
                 yield name, piece
+
+
+def at_issue(pieces: Iterable[Piece], clues: Clues) -> set[str]:
+    """The phrases of those of their messages that the task quotes, retells or wants reworded."""
+    own = {text: {*phrases(text)} for piece in pieces for text in piece.strings}
+    if quoted := clues.phrases & set[str]().union(*own.values()):
+        return quoted
+    is_about_wording = _ABOUT_WORDING.search(clues.text.partition("\n")[0])
+    meant = (x for x in own if is_about_wording or _is_retold(x, clues))
+    return {phrase for text in meant for phrase in own[text]}
+
+
+def _is_retold(message: str, clues: Clues) -> bool:
+    own = terms(" ".join(fixed_parts(message))).keys()
+    return len(own & clues.terms.keys()) * 2 > len(own)
 
 
 def _is_a_name(word: str) -> bool:

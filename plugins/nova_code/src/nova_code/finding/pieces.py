@@ -3,7 +3,6 @@
 import math
 import re
 from bisect import bisect
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,6 +23,8 @@ _IMPORT = re.compile(
     r"|extern crate|require(_\w+)?|# *include)\b"
     r"|(const|let|var) .*\brequire\(|export (type )?[{*]"
 )
+# Rust keeps tests beside the code: mostly in a module at the end, but also one by one.
+_INLINE_CASE = "#[test]"
 _INLINE_TESTS = re.compile(r"#(?<!.#)\[cfg\(test\)\]\s*mod \w+ \{")
 _END_OF_A_BRANCH = re.compile(r"# *end(if|region)\b.*")
 _CALL_OR_TYPE = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
@@ -62,7 +63,7 @@ class Piece:
         self.size = file.size(self.first, self.last)
         self.words = words_in(self.code)
         self.is_imports = file.imports is not None and self.last <= file.imports[1]
-        self.is_test = self.last >= file.tests_from or "#[test]" in self.code
+        self.is_test = self.last >= file.tests_from or _INLINE_CASE in self.code
 
     @cached_property
     def names(self) -> list[str]:
@@ -214,14 +215,6 @@ class File(Lines):
         """The words of its imports."""
         first, last = self.imports or (1, 0)
         return set(WORD.findall("\n".join(self.lines[first - 1 : last])))
-
-    @cached_property
-    def users(self) -> dict[str, list[Piece]]:
-        found = defaultdict(list)
-        for piece in self.pieces:
-            for name in piece.names:
-                found[name].append(piece)
-        return found
 
     def _imports(self) -> tuple[int, int] | None:
         """The first and last line of the imports that come before the first definition."""

@@ -84,11 +84,12 @@ def places(task: str, paths: Iterable[str]) -> list[Place]:
 def _files(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place]:
     for above, line in pairwise(["", *text.split("\n")]):
         for match in _PATH.finditer(line):
-            before, written = line[max(match.start() - 300, 0) : match.start()], match[1].lower()
-            is_standard = _STANDARD_LIBRARY.search(before[-20:] + written)
-            if is_standard or "." not in written.rpartition("/")[2]:
+            if "." not in (written := match[1].lower()).rpartition("/")[2]:
                 continue
-            if "/" not in written and (caller := _CALLER.search(before)):
+            before = line[max(match.start() - 300, 0) : match.start()]
+            if _STANDARD_LIBRARY.search(before[-20:] + written):
+                continue
+            if (caller := _CALLER.search(before)) and "/" not in written:
                 # Java gives a bare file name, and its folders as the method's package.
                 written = "/".join([*caller[0].lower().split(".")[:-2], written]).replace(" ", "/")
             fitting, shared = _fitting(written, files)
@@ -96,8 +97,8 @@ def _files(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place
             # Compiled, so its lines are not ours. But Node.js is no file.
             if not fitting and written.endswith(".js") and (line_number or "/" in written):
                 fitting, line_number = _fitting(written[:-3], files)[0], 0
-            function = _function(match, before, above) if fitting else ""
             for path in fitting:
+                function = _function(match, caller, before, above)
                 # In another folder, it is more likely the reporter's own `index.html`.
                 is_elsewhere = shared == 1 and "/" in written.lstrip("./") and "/" in path
                 in_passing = not line_number and _IMPORTED_OR_LINKED.search(before[-20:])
@@ -105,10 +106,10 @@ def _files(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Place
                 yield Place(path, weight / len(fitting), line_number, function)
 
 
-def _function(place: re.Match[str], before: str, above: str) -> str:
+def _function(place: re.Match[str], caller: re.Match[str] | None, before: str, above: str) -> str:
     """The one that the text names with a place. Its line may be that of another version."""
     found = _FUNCTION_AFTER.match(place.string, place.end(), place.end() + 300)
-    found = found or _CALLER.search(before) or _FUNCTION_BEFORE.search(before)
+    found = found or caller or _FUNCTION_BEFORE.search(before)
     if not found and place[2] and _ALONE_IN_ITS_LINE.fullmatch(before):
         found = _FUNCTION_ABOVE.search(above[-300:])
     return found[found.lastindex or 0] if found else (place[3] or "").rpartition(":")[2]
