@@ -247,6 +247,22 @@ def test_the_version_and_the_tests_are_those_of_the_nearest_package(nova, files,
     assert said in nova.run("fix", "Mend @Src/A/code.txt", "--dry-run", "--provider", "mock").out
 
 
+@pytest.mark.parametrize(
+    ("path", "said"),
+    [
+        ("app.py", "`python manage.py test`."),
+        ("static/menu.js", "`npm test`."),
+        ("native/src/lib.rs", "`cargo test` in native/."),
+        ("lib/report.rb", "`npm test`."),
+    ],
+)
+def test_of_several_test_commands_that_for_the_codes_language_is_given(nova, path, said):
+    nova.write({"package.json": '"test": "jest"', "manage.py": "django", "native/Cargo.toml": ""})
+    nova.write({path: "code\n"})
+    sent = nova.run("fix", f"Mend @{path}", "--dry-run", "--provider", "mock").out
+    assert f"Tests: {said}" in sent
+
+
 @pytest.mark.parametrize(("name", "is_named"), [("a.ts", True), ("a.js", False), ("a.d.ts", False)])
 def test_typescript_is_named_only_beside_its_own_code(nova, name, is_named):
     nova.write({"package.json": '{"devDependencies": {"typescript": "^5.1"}}', name: "let a\n"})

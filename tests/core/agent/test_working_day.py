@@ -92,6 +92,7 @@ def test_a_suggested_test_that_fails_can_go_back(nova):
         ({"package.json": '{"scripts": {"test": "vitest"}}', "pnpm-lock.yaml": ""}, "pnpm test"),
         ({"package.json": '{"scripts": {"test": "echo \\"Error: no test\\""}}'}, None),
         ({"go.mod": "module a\n"}, "go test ./..."),
+        ({"package.json": '"test": "jest"', "manage.py": "django"}, "python manage.py test"),
         ({"App.sln": ""}, "dotnet test"),
         ({"tests/test_a.py": ""}, "python -m pytest"),
         ({"Makefile": "build:\n\tcc a.c\n"}, None),

@@ -6,7 +6,12 @@ from contextlib import suppress
 from fnmatch import filter as matching
 from itertools import accumulate
 
-from nova_core.changes.test_command import declared_test_command, implied_test_command, names_in
+from nova_core.changes.test_command import (
+    declared_test_commands,
+    first_to_test,
+    implied_test_commands,
+    names_in,
+)
 from nova_core.config.schema import TestCommand
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
@@ -68,14 +73,18 @@ def _folders(near: Sequence[str]) -> list[str]:
 
 
 def _tests(files: ProjectFiles, configured: str, near: Sequence[str]) -> str:
+    if configured:
+        return f"Tests: `{one_line(configured, 200)}`"
+    places: dict[str, str] = {}
     for folder in _folders(near):
-        if command := configured or declared_test_command(files, folder):
-            return f"Tests: `{one_line(command, 200)}`{folder and f' in {one_line(folder, 80)}'}"
+        for command in declared_test_commands(files, folder):
+            places.setdefault(command, folder and f" in {one_line(folder, 80)}")
     # `ctest` builds nothing, so it is not among the commands that Nova offers to run.
     with suppress(NovaError):
         if _CMAKE in files.paths() and _CTEST.search(files.source_text(_CMAKE) or ""):
-            return "Tests: `ctest`, in the build folder, after a build"
-    return f"Tests: `{command}`" if (command := implied_test_command(files)) else ""
+            places["ctest"] = ", in the build folder, after a build"
+    command = first_to_test(near[:1] or files.paths(), [*places, *implied_test_commands(files)])
+    return command and f"Tests: `{command}`{places.get(command, '')}"
 
 
 def _versions(files: ProjectFiles, near: Sequence[str]) -> dict[str, str]:

@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import filter as matching
 
 from nova_core.errors import NovaError
 from nova_core.project.files import ProjectFiles
 
-# A file in the folder, what it must hold, and the command. The first row that fits decides.
+# A file in the folder, what it must hold, and the command. Earlier rows win.
 _SIGNS = (
     ("package.json", r'"test"\s*:\s*"(?!echo\b)', "npm test"),
     ("Cargo.toml", "", "cargo test"),
@@ -40,26 +41,49 @@ _INSTEAD = {
     "mvn": {"mvnw": f".{os.sep}mvnw"},
     "gradle": {"gradlew": f".{os.sep}gradlew"},
 }
+# How a command begins, and the suffixes of the files that it tests.
+_TESTED = {
+    "p?npm|yarn|bun ": "js jsx mjs cjs ts tsx mts cts vue svelte",
+    "cargo": "rs",
+    "go": "go",
+    r"\S*(mvn|gradle|sbt)": "java kt scala",
+    "dotnet": "cs fs vb",
+    "php": "php",
+    "bundle": "rb",
+    "mix": "ex exs",
+    "flutter|dart": "dart",
+    "swift": "swift",
+    "python": "py",
+    "ctest": "c cc cpp cxx h hpp",
+}
 _PYTHON_TEST = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
 
 
 def usual_test_command(files: ProjectFiles) -> str | None:
-    return declared_test_command(files, "") or implied_test_command(files)
+    found = [*declared_test_commands(files, ""), *implied_test_commands(files)]
+    return first_to_test(files.paths(), found) or None
 
 
-def implied_test_command(files: ProjectFiles) -> str | None:
-    """By the names of the tests alone, where no file declares one."""
-    return "python -m pytest" if any(map(_PYTHON_TEST.search, files.paths())) else None
+def first_to_test(paths: Iterable[str], commands: list[str]) -> str:
+    """Many a program has a `package.json` only for its pages, so the paths' language decides."""
+    suffixes = Counter(path.rpartition(".")[2] for path in paths)
+    counts = {runner: sum(suffixes[x] for x in own.split()) for runner, own in _TESTED.items()}
+    others = [runner for runner in counts if counts[runner] < max(counts.values())]
+    return min(commands, key=lambda x: any(re.match(other, x) for other in others), default="")
 
 
-def declared_test_command(files: ProjectFiles, folder: str) -> str | None:
+def implied_test_commands(files: ProjectFiles) -> list[str]:
+    """By the names of the tests alone."""
+    return ["python -m pytest"] if any(map(_PYTHON_TEST.search, files.paths())) else []
+
+
+def declared_test_commands(files: ProjectFiles, folder: str) -> Iterator[str]:
     """To be run in `folder`, which is empty for the root and otherwise ends in a slash."""
     names = names_in(files, folder)
     for pattern, sign, command in _SIGNS:
         if any(re.search(sign, _text(files, folder + name)) for name in matching(names, pattern)):
             program, arguments = command.split(" ", 1)
-            return f"{next(_used_instead(files, folder, program), program)} {arguments}"
-    return None
+            yield f"{next(_used_instead(files, folder, program), program)} {arguments}"
 
 
 def _used_instead(files: ProjectFiles, folder: str, program: str) -> Iterator[str]:
