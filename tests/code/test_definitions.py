@@ -74,3 +74,8 @@ def test_a_model_gets_a_definition_that_a_macro_wraps(shop):
     shop.write({"src/feed.rs": "\n\ncfg_feed! {\n    fn advance() {\n        MARK\n    }\n}\n"})
     sent = shop.fix(need(definitions=["advance"]), reply("DONE")).sent[1]
     assert "FILE src/feed.rs (lines 4-6 of 7)" in sent
+
+
+def test_an_example_in_a_comment_is_not_in_the_outline(worker):
+    text = "/*\nUse it so:\n\nfunc example() {\n\tstep()\n}\n*/\npackage feed\n"
+    assert outline(worker, "doc.go", text) == []

@@ -168,3 +168,16 @@ def test_a_field_that_is_named_in_full_comes_beside_several_such_methods(shop):
     calls = ", ".join(f"Tray.{name}()" for name in names[:4])
     shop.configure(protocol={"maxContextChars": 4000})
     assert "MARK" in message(shop, f"{TROUBLE} after {calls}\nTray.zz is stale")
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("lib/{}.py", "def advance(roll):\n    return roll - {}\n"),
+        ("lib/{}/roll.go", "package x\n\nfunc advance(roll int) int {{\n\treturn roll - {}\n}}\n"),
+    ],
+)
+def test_a_function_that_is_written_with_its_module_leads_its_namesakes(shop, path, code):
+    shop.write({path.format(x): code.format(x) for x in ("belt", "clock", "feed", "gear")})
+    first, *_ = chosen(shop, "feed.advance skips one")
+    assert (first["path"], first["label"]) == (path.format("feed"), "the task names feed.advance")

@@ -29,6 +29,7 @@ _TINY_FILE = 800
 _LEAST_STAND_IN = 0.2
 """The share of a misfit's promise that a smaller piece needs to take its place."""
 _FILLED_OUT, _LITTLE_LEFT = 8, 12_000
+_BESIDE_A_SURE_MATCH, _USES_A_NAME = 0.25 / 1000, 0.15
 _FOR_A_FOLD = 0.2
 """So much of a piece's chance is that its long comment must change with it."""
 _LONGEST_UNFOLDED = 3000
@@ -88,7 +89,9 @@ class _Entry(NamedTuple):
 class Candidates:
     """The code that is worth its room, in the order of its promise: its chance per character."""
 
-    def __init__(self, chances: Chances, leaders: list[Piece], filling: Filling) -> None:
+    def __init__(
+        self, chances: Chances, leaders: list[Piece], precision: float, filling: Filling
+    ) -> None:
         of_files: dict[File, float] = {}
         for piece, chance in chances.items():
             of_files[piece.file] = of_files.get(piece.file, 0) + chance
@@ -100,7 +103,7 @@ class Candidates:
         self._files = sorted(filter(_has_own_words, of_files), key=lambda file: -of_files[file])
         self._filling, self._whole_room = filling, filling.room
         self._queue = [self._entry(piece) for piece in self._chances]
-        self._leaders = leaders
+        self._leaders, self._precision = leaders, precision
         heapify(self._queue)
 
     def take(self, least: float) -> None:
@@ -113,12 +116,14 @@ class Candidates:
             *_, unfolds, piece = heappop(queue)
             if unfolds:
                 self._filling.unfold(piece, reason(piece))
+            elif self._precision and promise < self._precision * _bar(piece):
+                continue
             elif not (self._lacks_company(piece) or self._take(piece)):
                 least = max(least, promise * _LEAST_STAND_IN)
 
     def fill_out(self) -> None:
-        """One strong match dwarfs all else, so small files with evidence of their own go whole."""
-        for file in self._files[:_FILLED_OUT]:
+        """Where the task leaves doubt, small files with evidence of their own go whole."""
+        for file in () if self._precision else self._files[:_FILLED_OUT]:
             rest = self._filling.code_left(file)
             cost = sum(x.size + 2 for x in rest) + 2 * HEADING + len(file.path)
             if cost <= min(_LITTLE_LEFT, self._filling.room):
@@ -202,6 +207,13 @@ class Candidates:
 
 def by_promise(chances: Chances) -> list[Piece]:
     return sorted(chances, key=lambda piece: -chances[piece] / (piece.size + FUSS))
+
+
+def _bar(piece: Piece) -> float:
+    """What it must promise beside a sure match: nothing, if it has the task's names or words."""
+    if piece.evidence.get("uses", 0) >= _USES_A_NAME or is_singled_out(piece):
+        return 0
+    return _BESIDE_A_SURE_MATCH * (1 - min(piece.evidence.get("words", 0), 1)) ** 2
 
 
 def _favour(piece: Piece, of_file: float) -> float:

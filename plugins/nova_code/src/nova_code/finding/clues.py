@@ -75,6 +75,11 @@ class Clues:
     phrases: set[str]
     places: list[Place]
 
+    @property
+    def single_terms(self) -> set[str]:
+        """Those that are words of the task, rather than two of its words joined."""
+        return self.terms.keys() & self.spellings.keys()
+
 
 def clues(task: str, paths: list[str]) -> Clues:
     spaced = UNSPACED.sub(r" \g<0> ", task)

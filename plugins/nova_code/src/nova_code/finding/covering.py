@@ -203,6 +203,11 @@ def _is_a_case(piece: Piece) -> bool:
     return bool(_CASE.search(piece.code)) or any(x.kind == CASE for x in piece.definitions)
 
 
+def is_tied(case: Piece) -> bool:
+    """Whether it has more than words in common with the task."""
+    return "link" in case.reasons or "uses" in case.evidence or asserts_the_fault(case)
+
+
 def asserts_the_fault(case: Piece) -> bool:
     return any(case.evidence.get(kind, 0) >= 0.3 for kind in _ASSERTED)
 

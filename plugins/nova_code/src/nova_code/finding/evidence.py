@@ -130,8 +130,8 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
 
 
 def _members(piece: Piece, wanted: set[str], endings: tuple[str, ...]) -> set[str]:
-    names = [x for x in (piece.name, *piece.inner) if x.endswith(endings)] if wanted else ()
-    return wanted.intersection(".".join(name.split(".")[-2:]) for name in names)
+    names = [x for x in (piece.name, *piece.inner) if f".{x}".endswith(endings)] if wanted else ()
+    return wanted.intersection(".".join(piece.file.as_called(x).split(".")[-2:]) for x in names)
 
 
 def _place(file: File, place: Place) -> None:

@@ -62,12 +62,13 @@ class Inquiry:
         self._open([*asked])
         self._chances = self._ranked() if self._shortlist.is_telling else {}
         self._messages = at_issue(links.best(self._chances, 1), self._clues)
+        self._precision = ranking.precision(self._chances, self._clues)
         self._spread = links.Links(self._chances).spread()
 
     def excerpts(self, room: int) -> list[Excerpt]:
         """The best match leads, so that it is the last to go if the room shrinks."""
         filling = Filling(room, self._folding)
-        code = Candidates(self._spread, ranking.leaders(self._chances), filling)
+        code = Candidates(self._spread, ranking.leaders(self._chances), self._precision, filling)
         cases: dict[Piece, str] = {}
         for case, label in self._cases() if self._chances else ():
             cases.setdefault(case, label)
@@ -142,7 +143,8 @@ class Inquiry:
         ranked = sorted(chances, key=lambda path: -chances[path])
         runners_up = [x for x in ranked[1:_TEST_FILES] if chances[x] >= _LEAST_FOR_A_TEST]
         paths = within([*ranked[:1], *runners_up], self._index, covering.BYTES_READ)
-        sources = dict.fromkeys(piece.file for piece in links.best(self._chances, _SOURCES))
+        meant = links.best(self._chances, 1) if self._precision else self._chances
+        sources = dict.fromkeys(piece.file for piece in links.best(meant, _SOURCES))
         own = [
             source.path if source.has_tests else self._tests.namesake(source.path, ranked)
             for source in sources
@@ -154,13 +156,15 @@ class Inquiry:
         asserting = within(asserting, self._index, covering.BYTES_READ)
         gather(self._open([*paths, *asserting]), self._clues, self._shortlist)
         scored = {
-            path: covering.nearest_cases(self._files[path], self._chances, self._messages)
+            path: covering.nearest_cases(self._files[path], meant, self._messages)
             for path in (*paths, *asserting)
         }
         # With no tie to the task, a case is worth showing only beside the code that it tests.
         cases = {x: [c for c in each if each[c] or x in own] for x, each in scored.items()}
         nearness = {x: max(scored[x].values(), default=0) for x in paths}
         paths.sort(key=lambda x: -nearness[x] * _FOR_A_CASE - math.log(chances.get(x, 1 / 3)))
+        for path in cases.keys() - {*paths[:1], *own} if self._precision else ():
+            cases[path] = [*filter(covering.is_tied, cases[path])]
         for path in paths[:2]:
             yield from ((case, "the test to extend") for case in cases[path][:1])
         for each in cases.values():

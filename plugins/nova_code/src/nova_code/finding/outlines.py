@@ -56,11 +56,10 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
     found: list[Definition] = []
     holders: list[Definition] = []
     lines = text.split("\n")
-    rows = rows or _by_indentation(lines, _definition)
+    rows = rows or _by_indentation(_outside_comments(path, text), _definition)
     if is_test(path) and family(path) in ("javascript", ".rb", ".lua", ".dart", ".exs"):
-        within = Comments(path, text, lines).continuing
-        outside = ["" if n in within else line for n, line in enumerate(lines, 1)]
-        rows = sorted([*_by_indentation(outside, _test), *rows], key=lambda x: (x[0], -x[1]))
+        cases = _by_indentation(_outside_comments(path, text), _test)
+        rows = sorted([*cases, *rows], key=lambda x: (x[0], -x[1]))
     for first, last, kind, name in rows:
         last = _closed_at(lines, first, last) if language in ("c", "cpp") else last
         while holders and last > holders[-1].last:
@@ -75,6 +74,12 @@ def outline(worker: Worker, path: str, text: str) -> list[Definition]:
         )
         holders.append(found[-1])
     return found
+
+
+def _outside_comments(path: str, text: str) -> list[str]:
+    """The lines, but none that only goes on with a comment or a string: an example, perhaps."""
+    within = Comments(path, text, lines := text.split("\n")).continuing
+    return ["" if n in within else line for n, line in enumerate(lines, 1)]
 
 
 def with_comments(lines: list[str], first: int, floor: int = 1) -> int:

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from posixpath import dirname
 
 from nova_code.finding.lines import BLOCK, TINY, Lines
 from nova_code.finding.literals import setting_names, strings
 from nova_code.finding.outlines import CASE, Definition, name_opened_by, with_comments
-from nova_code.finding.roles import is_code, is_settings
+from nova_code.finding.roles import is_code, is_settings, module_name
 from nova_code.finding.words import WORD, is_compound, words_in
 from nova_core.api import Excerpt
 
@@ -209,6 +210,13 @@ class File(Lines):
         rest = Piece(self, seams[-1], piece.last, piece.name, opens=False)
         start = Piece(self, piece.first, rest.first - 1, piece.name, piece.opens, beside=[rest])
         return start if start.code.strip() else None
+
+    def as_called(self, name: str) -> str:
+        """A function with its module, as in `text.capfirst`. A class is seldom meant so exactly."""
+        if not any(x.name == name and _is_function(x) for x in self.definitions):
+            return name
+        module = module_name(dirname(self.path) if self.path.endswith(".go") else self.path)
+        return f"{module}.{name}"
 
     @cached_property
     def imported(self) -> set[str]:

@@ -3,8 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from heapq import nlargest
 from typing import TypeVar
 
+from nova_code.finding.clues import Clues
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.places import IN_PASSING
 from nova_code.finding.roles import is_only_types
@@ -30,6 +32,7 @@ _CERTAIN, _STRONG, _FAINT = 0.9, 0.4, 0.25
 _FIRST, _MATCHES, _MEMBERS = 5, 10, 5
 _LIKELY, _PROMISE = 0.08, 0.05 / 1000
 """A match leads with this chance, or with this much for each of its characters."""
+_FAR_AHEAD, _FEW_WORDS = 0.2, 10
 FUSS = 300
 """What one more piece costs a reader, in characters, however small it is."""
 
@@ -97,6 +100,12 @@ def leaders(chances: Chances) -> list[Piece]:
     likely = (x for x in code[:_MATCHES] if chances[x] >= min(_LIKELY, (x.size + FUSS) * _PROMISE))
     runner_up = [x for x in code[1:2] if chances[x] >= _LIKELY / 2]
     return list(dict.fromkeys([*found, *runner_up, *likely]))
+
+
+def precision(chances: Chances, clues: Clues) -> float:
+    """0, unless one match is far ahead. A long report is likelier to mean other code too."""
+    first, second, *_ = *nlargest(2, chances.values()), 0, 0
+    return max((first - second) / max(len(clues.single_terms) / _FEW_WORDS, 1) - _FAR_AHEAD, 0)
 
 
 def _by_name(scores: Chances) -> Iterator[tuple[Piece, float]]:

@@ -69,11 +69,6 @@ def _foreign(sizes: dict[str, int]) -> set[str]:
     return {path for path in sizes if dirname(path) not in folders}
 
 
-def _single(clues: Clues) -> set[str]:
-    """The terms that are words of the task, rather than two of its words joined."""
-    return clues.terms.keys() & clues.spellings.keys()
-
-
 def _is_test_helper(path: str) -> bool:
     is_in_tests = is_test(path) and not is_test(basename(path))
     return is_code(path) and is_in_tests and not _ANY_TEST_ROOT.search(path)
@@ -120,12 +115,12 @@ class Shortlist:
         self.foreign.update(self._namesakes())
         self.foreign -= {path for name, path in sole.items() if is_compound(name)}
         self.is_telling = (
-            any(counts[term] and term not in common_terms() for term in _single(clues))
+            any(counts[term] and term not in common_terms() for term in clues.single_terms)
             or any(self.definers[name] for name in clues.names if clues.names[name] >= _SURE)
             or bool(clues.places)
             or any(self.key_share(key) >= _SURE for key in self.keys)
             or sum(map(self.phrase_share, self.phrases)) > 1
-            or bool(set[str]().union(*in_paths.values()) & _single(clues) - common_terms())
+            or bool(set[str]().union(*in_paths.values()) & clues.single_terms - common_terms())
         )
         """Whether the project has anything of the task but words that any task might have."""
 
@@ -199,7 +194,7 @@ class Shortlist:
         if clues.places or max(clues.names.values(), default=0) >= _SURE:
             return found
         others = [x for x in self._sizes if not (is_code(x) or is_test(x))]
-        for term in clues.title & _single(clues) - common_terms():
+        for term in clues.title & clues.single_terms - common_terms():
             if self.main.isdisjoint(counts[term]):
                 saying = [x for x in counts[term].keys() & others if not is_changelog(x)]
                 having = [x for x in others if term in x.lower()] or saying
