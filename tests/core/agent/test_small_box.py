@@ -273,7 +273,7 @@ def test_typescript_is_named_only_beside_its_own_code(nova, name, is_named):
 def test_search_results_that_wait_behind_a_long_file_are_named(small):
     small.write({"long.py": "".join(f"value_{n} = {n}\n" for n in range(5000))})
     sent = small.fix("READ long.py\nSEARCH return 41", "Nothing to change.\n\nDONE").sent
-    assert "the rest of long.py, Search for return 41" in sent[1].partition("Still to come")[2]
+    assert "the rest of long.py; Search for return 41" in sent[1].partition("Still to come")[2]
 
 
 @pytest.mark.parametrize(("last", "has_context"), [(10, True), (170, False)])
@@ -318,3 +318,36 @@ def test_instructions_that_are_cut_end_with_a_paragraph(small):
     small.write({"AGENTS.md": ("Delete the data\n" + "and more\n" * 20 + "never.\n\n") * 200})
     (sent,) = small.fix(flags=AUTO).sent
     assert sent.count("Delete the data") == sent.count("never.") > 0
+
+
+def test_ranges_of_one_file_count_as_one_file(small):
+    small.configure(protocol={"maxFilesPerRequest": 2})
+    small.write({name: "".join(f"{name}{n} = 1\n" for n in range(1, 200)) for name in "abc"})
+    asked = ("a:10-11", "a:30-31", "b:5-6", "c:1-2", "a:50-51", "c:7-8")
+    sent = small.fix(need(*asked)).sent[1]
+    assert all(text in sent for text in ("a10 =", "a30 =", "a50 =", "b5 ="))
+    assert "limit of 2 files: c:1-2, c:7-8" in sent
+    assert "c1 =" not in sent
+
+
+def test_ranges_that_nearly_meet_come_as_one_block(small):
+    small.write({"a.py": "".join(f"x{n} = 1\n" for n in range(1, 200))})
+    sent = small.fix(need("a.py:22-30", "a.py:90-95", "a.py:10-20", "a.py:33-40")).sent[1]
+    assert re.findall(r"lines (\d+-\d+)", sent) == ["10-40", "90-95"]
+
+
+def test_hits_keep_their_context_in_a_second_message_that_has_room(small, monkeypatch):
+    monkeypatch.setattr(ScriptedProvider, "message_limit", 10_000)
+    lines = (f"value_{n} = {n} * scale_of_the_drawing\n" for n in range(400))
+    small.write({"big.py": "".join(lines)})
+    *_, last = small.fix("READ big.py:1-280\nSEARCH value_390 ", "FILE_RECEIVED").sent
+    assert "More follows" not in last
+    assert "value_391 " in last
+
+
+def test_a_range_that_waits_is_not_announced_as_its_whole_file(small, monkeypatch):
+    monkeypatch.setattr(ScriptedProvider, "message_limit", 10_000)
+    lines = (f"value_{n} = {n} * scale_of_the_drawing\n" for n in range(900))
+    small.write({"big.py": "".join(lines)})
+    sent = small.fix(need("big.py:1-300", "big.py:400-700"), reply("DONE")).sent[1]
+    assert "them: the rest of big.py:1-300; big.py:400-700\n" in sent

@@ -8,10 +8,15 @@ from nova_core.chat.items import FileLines
 from nova_core.contracts import events
 from nova_core.contracts.finding import Excerpt
 from nova_core.protocol import prompts
-from nova_core.protocol.segments import Segment, joined_ranges, missing_ranges, split_lines
+from nova_core.protocol.segments import (
+    SMALL_GAP,
+    Segment,
+    joined_ranges,
+    missing_ranges,
+    split_lines,
+)
 from nova_core.system.display import one_line
 
-_JOINED_GAP = 3  # lines between two ranges that cost less than a second heading
 _FENCE = 13
 
 
@@ -26,7 +31,7 @@ class SelectedLines:
 
     def ranges(self, excerpts: list[Excerpt]) -> list[tuple[int, int]]:
         spans = (x for at in excerpts for x in missing_ranges(at.first, at.last, [*at.folds]))
-        return joined_ranges(spans, _JOINED_GAP)
+        return joined_ranges(spans, SMALL_GAP)
 
     def parts(self, excerpts: list[Excerpt]) -> Iterator[tuple[int, int, str]]:
         """Each one's first and last line, and the remark for its heading."""
@@ -77,7 +82,7 @@ class Selection:
     def joined(self) -> list[Excerpt]:
         """For a person: excerpts that meet are one, with the best one's reason."""
         spans = {
-            path: joined_ranges(((at.first, at.last) for at in file.excerpts), _JOINED_GAP)
+            path: joined_ranges(((at.first, at.last) for at in file.excerpts), SMALL_GAP)
             for path, file in self._files.items()
         }
         found: dict[tuple[str, int], Excerpt] = {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from nova_core.chat.items import AnyItem, Context, FileLines, Note, Output
 from nova_core.chat.lending import Lending
@@ -27,6 +28,7 @@ from nova_core.protocol.segments import (
     MAX_BYTES,
     joined_ranges,
     missing_ranges,
+    names_by_file,
     split_lines,
     split_range,
 )
@@ -96,13 +98,12 @@ class Attachments:
         names = self.borrowed(thread, names, resources, told)
         request = _Request(thread, resources, self.lending.folders(thread))
         most = self.settings.config.protocol.max_files_per_request
-        names = list(dict.fromkeys(each for name in names for each in self._meant(name, request)))
-        for name in names[:most]:
+        files = names_by_file(each for name in names for each in self._meant(name, request))
+        for name in chain(*files[:most]):
             if problem := self._try(name, request):
                 self.ui.report(events.NotSent(problem))
                 request.notes.append(problem)
-        if over := names[most:]:
-            listed = one_line(", ".join(over), 1000)
+        if listed := one_line(", ".join(chain(*files[most:])), 1000):
             request.notes.append(f"Not sent, being over the limit of {most} files: {listed}")
         return [*told, *self._items(request)]
 

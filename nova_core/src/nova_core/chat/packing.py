@@ -105,7 +105,7 @@ class Packer:
 
     def _more_follows(self, after: ChatState, framing: Framing) -> list[Cleared]:
         files = [item for item in after.outbox if isinstance(item, FileLines)]
-        names = [f"the rest of {item.path}" if item.done else item.path for item in files]
+        names = [f"the rest of {item.name}" if item.done else item.name for item in files]
         names += [item.title for item in after.outbox if isinstance(item, Output) and item.title]
         texts = [prompts.still_to_come(names)] if names else []
         return [self.gate.words(text) for text in (*texts, framing.more_follows)]

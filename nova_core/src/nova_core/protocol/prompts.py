@@ -174,7 +174,7 @@ def only_parts(path: str) -> str:
 
 
 def still_to_come(names: Sequence[str]) -> str:
-    listed = one_line(", ".join(dict.fromkeys(names)), LONGEST_LIST)
+    listed = one_line("; ".join(dict.fromkeys(names)), LONGEST_LIST)
     return f"Still to come, so don't ask for them: {listed}"
 
 

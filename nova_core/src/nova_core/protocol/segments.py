@@ -8,6 +8,8 @@ MAX_LINES = 300
 MAX_BYTES = 12 * 1024
 _RANGE = re.compile(r"(?P<path>.+?)[:#]L?(?P<first>\d{1,9})(?P<dash>[-–:]L?(?P<last>\d{1,9})?)?")  # noqa: RUF001
 _AROUND_ONE_LINE = 40
+SMALL_GAP = 3
+"""So many lines between two ranges cost less than a second heading."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,21 @@ def split_range(request: str) -> tuple[str, int, int | None]:
         return match["path"], first, None
     first, last = sorted((first, max(int(match["last"]), 1)))
     return match["path"], first, last
+
+
+def names_by_file(requests: Iterable[str]) -> list[list[str]]:
+    """What is asked of each file, in the order of first mention. Ranges that nearly meet join."""
+    files: dict[str, dict[str, tuple[int, int | None]]] = {}
+    for name in requests:
+        path, first, last = split_range(name)
+        files.setdefault(path, {})[name] = first, last
+    grouped = []
+    for path, asked in files.items():
+        spans = joined_ranges(((a, b) for a, b in asked.values() if b), SMALL_GAP)
+        names = [f"{path}:{first}-{last}" for first, last in spans]
+        names += [name for name, (_, last) in asked.items() if not last]
+        grouped.append(names if len(names) < len(asked) else list(asked))
+    return grouped
 
 
 def cut(

@@ -10,7 +10,7 @@ from nova_core.chat.room import LONG_MESSAGE, room_in
 from nova_core.contracts.finding import Excerpt
 from nova_core.errors import NovaError
 from nova_core.protocol import prompts
-from nova_core.protocol.segments import joined_ranges, missing_ranges, split_range
+from nova_core.protocol.segments import SMALL_GAP, joined_ranges, missing_ranges, split_range
 from nova_core.system.records import sha256
 from nova_core.tools.base import Job
 
@@ -34,7 +34,7 @@ class _Asked:
     def best(self, excerpts: Iterable[Excerpt], room: int) -> Spans:
         chosen: Spans = []
         for each in (x for x in excerpts if self.cost([(x.first, x.last)])):
-            more = joined_ranges([*chosen, (each.first, each.last)], gap=3)
+            more = joined_ranges([*chosen, (each.first, each.last)], SMALL_GAP)
             if len(more) <= _MOST_PARTS and self.cost(more) <= room:
                 chosen = more
         return chosen

@@ -10,7 +10,7 @@ from pydantic import model_validator
 
 from nova_core.chat.attachments import Attachments
 from nova_core.chat.items import AnyItem, Note, Output
-from nova_core.chat.room import LONG_MESSAGE, room_in
+from nova_core.chat.room import LONG_MESSAGE, messages_for, room_in
 from nova_core.config.settings import LayeredSettings
 from nova_core.contracts import events
 from nova_core.contracts.front_end import FrontEnd
@@ -110,7 +110,8 @@ def _room(job: Job) -> int:
     """In a small box, the lines around the hits are not worth a further message."""
     if (limit := job.thread.chat.limit) > LONG_MESSAGE:
         return _MOST_CHARACTERS
-    return room_in(limit) - job.sender.weigh(job.outbox.items, limit)
+    waiting = job.sender.weigh(job.outbox.items, limit)
+    return max(messages_for(waiting, limit), 1) * room_in(limit) - waiting
 
 
 def _blocks(
