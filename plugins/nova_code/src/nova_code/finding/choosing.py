@@ -200,9 +200,10 @@ class Candidates:
             return len(piece.code) < _SCRAP or piece.evidence.get("words", 0) < _OWN_WORDS
         if len(piece.code) < _ONE_LINE:
             return piece.evidence.get("words", 0) < _OWN_WORDS_OF_A_LINE
-        return len(piece.code) < _SCRAP and not any(
-            piece.first <= x.first and x.last <= piece.last for x in file.definitions
-        )
+        if len(piece.code) >= _SCRAP:
+            return False
+        is_whole = any(piece.first <= x.first and x.last <= piece.last for x in file.definitions)
+        return not is_whole or max(piece.evidence.values(), default=0) < _OWN_WORDS
 
 
 def by_promise(chances: Chances) -> list[Piece]:

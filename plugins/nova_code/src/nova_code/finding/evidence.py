@@ -106,7 +106,8 @@ def _names(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> None:
     sure = {name for name, sureness in clues.names.items() if sureness >= 0.3}
     uses = {piece: sure.intersection(piece.words) for piece in pieces}
     users = Counter(name for names in uses.values() for name in names)
-    for piece in pieces:
+    # A banner between a class's methods bears its name, but defines nothing.
+    for piece in (x for x in pieces if x.words):
         *holders, own = piece.name.split(".")
         inner = [x for x in piece.defines if x in sure] if uses[piece] else []
         for name in filter(meant.__contains__, [own, *inner]):
