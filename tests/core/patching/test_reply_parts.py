@@ -187,6 +187,15 @@ def test_a_block_that_may_be_an_edit_is_never_dropped(more, reason):
     assert reason in refusal(FILES, f"{fence(TOTAL)}\n{more}")
 
 
+@pytest.mark.parametrize(
+    ("library", "use"), [("Day.js", "dayjs().format()\n"), ("PDF.js", "await pdfjs.open(url)\n")]
+)
+def test_a_library_that_an_example_uses_is_no_new_file(library, use):
+    reply = f"{library} could not do this before:\n{fence(use, 'js')}\n{fence(TOTAL)}"
+    assert changed(FILES, reply) == ROUNDED
+    assert "new file or an example" in refusal(FILES, reply.replace(library, "Menu.js"))
+
+
 def test_a_block_for_a_file_out_of_reach_is_shown():
     result = plan(FILES, fence(TOTAL) + "`../shared.ini`\n" + fence("on = 1\n", "ini"))
     assert "on = 1" in result.prose

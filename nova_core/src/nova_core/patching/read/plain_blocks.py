@@ -148,8 +148,7 @@ class Block:
     def _mentioned_file(self, lines: list[str]) -> FileEdit | None:
         for line in reversed(self.above):
             names = sorted(filter(self._suits, mentioned([line])), key=line.rfind)
-            # A block that holds the name is a command, or its output.
-            for name in (name for name in reversed(names) if name not in "".join(lines)):
+            for name in (name for name in reversed(names) if not _uses(lines, name)):
                 after = re.sub(r"\(.*?\)|（.*?）", "", line.rpartition(name)[2])
                 ends_line = not re.search(r"\w", after)
                 creates = len(names) == 1 and CREATES.search(line.replace(name, " "))
@@ -165,6 +164,12 @@ class Block:
         if self.language == "text":
             return not is_file_name(name) or name.endswith((".txt", ".md", ".csv"))
         return self.language not in NOT_SOURCE or _is_language_of(self.language, name)
+
+
+def _uses(lines: list[str], name: str) -> bool:
+    """Such a block is a command, its output, or an example for a library: `dayjs` for Day.js."""
+    text, library = "\n".join(lines), re.fullmatch(r"([A-Z]\w*)\.js", name)
+    return name in text or bool(library and f"{library[1].lower()}js" in re.findall(r"\w+", text))
 
 
 def _begins_patch(reader: LineReader, ahead: int) -> bool:
