@@ -350,4 +350,4 @@ def test_a_range_that_waits_is_not_announced_as_its_whole_file(small, monkeypatc
     lines = (f"value_{n} = {n} * scale_of_the_drawing\n" for n in range(900))
     small.write({"big.py": "".join(lines)})
     sent = small.fix(need("big.py:1-300", "big.py:400-700"), reply("DONE")).sent[1]
-    assert "them: the rest of big.py:1-300; big.py:400-700\n" in sent
+    assert "them: the rest of big.py:1-300, 400-700\n" in sent

@@ -168,12 +168,6 @@ class FileLines(Item):
         return f"FILE {self.path}"
 
     @property
-    def name(self) -> str:
-        """As a model would ask for it."""
-        is_whole = self.span == (1, None)
-        return self.path if is_whole else f"{self.path}:{self.first}-{self.last or ''}"
-
-    @property
     def span(self) -> tuple[int, int | None]:
         return self.first, self.last
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import groupby
 
 from nova_core.changes.known import Known
 from nova_core.chat.cutting import Cutter, Piece, blocks, guessed_path
@@ -105,7 +106,7 @@ class Packer:
 
     def _more_follows(self, after: ChatState, framing: Framing) -> list[Cleared]:
         files = [item for item in after.outbox if isinstance(item, FileLines)]
-        names = [f"the rest of {item.name}" if item.done else item.name for item in files]
+        names = [_as_waiting([*parts]) for _, parts in groupby(files, lambda item: item.path)]
         names += [item.title for item in after.outbox if isinstance(item, Output) and item.title]
         texts = [prompts.still_to_come(names)] if names else []
         return [self.gate.words(text) for text in (*texts, framing.more_follows)]
@@ -128,6 +129,12 @@ class Packer:
         # Attached files save a message, so the opening yields up to three quarters of the room.
         owed = min(sum(size for _, size in sizes), room * 3 // 4)
         return min(room_in(most) - words, room - owed)
+
+
+def _as_waiting(parts: list[FileLines]) -> str:
+    """With its ranges, or a model would wait for lines of the file that are not to come."""
+    spans = ", ".join(f"{x.first}-{x.last or ''}" for x in parts if x.span != (1, None))
+    return f"{'the rest of ' if parts[0].done else ''}{parts[0].path}{spans and ':'}{spans}"
 
 
 def _mark_as_seen(chat: ChatState, item: FileLines, pieces: list[Piece]) -> None:
