@@ -221,6 +221,17 @@ def test_in_a_small_box_a_large_file_comes_as_its_likeliest_parts(shop, monkeypa
     assert ("MARK" in next_best, "(value):" in next_best) == (False, True)
 
 
+@pytest.mark.parametrize(("other", "is_whole"), [("1-9", False), ("1-1200", True)])
+def test_a_file_is_not_cut_down_for_an_answer_that_is_long_anyway(
+    shop, monkeypatch, other, is_whole
+):
+    shop.write({"src/money.py": filler("a", 260), "src/other.py": filler("b", 400)})
+    monkeypatch.setattr(ScriptedProvider, "message_limit", 10_000)
+    script = need("pkg/part1.py:1-2"), need("src/money.py", f"src/other.py:{other}")
+    sent = "".join(shop.fix(*script, *["FILE_RECEIVED"] * 3 * is_whole, task="Mend a_7").sent)
+    assert all(f"def a_{n}(" in sent for n in range(260)) == is_whole
+
+
 def test_a_test_that_passes_the_tasks_option_comes_along(shop):
     case = 'def test_seven():\n    assert call("show --no-tint a.txt") == MARK\n'
     shop.write({"src/cli.py": 'def parse(word):\n    return word == "--no-tint"\n'})

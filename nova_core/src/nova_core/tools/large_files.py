@@ -58,7 +58,11 @@ class LargeFiles:
                 costs[name] = file.cost([(first, last or len(file.sizes))])
                 if name == path and costs[name] > room:
                     large[name] = file
-        spare = max(room - sum(costs[name] for name in costs.keys() - large.keys()), room // 2)
+        others = sum(costs[name] for name in costs.keys() - large.keys())
+        if others > room:
+            # With several messages in any case, parts save less than asking for the rest costs.
+            large = {name: file for name, file in large.items() if costs[name] > 2 * room}
+        spare = max(room - others, room // 2)
         parts: dict[str, list[str]] = {}
         for number, (path, file) in enumerate(large.items(), 1):
             excerpts = self.finders.likely_in(f"{said[0].text}\n{said[-1].text}", path)
