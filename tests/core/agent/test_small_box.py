@@ -37,8 +37,8 @@ def test_likely_code_asks_for_no_patch_while_the_user_plans(small):
     small.finders = {"fixed": Finder(("app.py", 1, 2))}
     small.configure(autoContext=True)
     (sent,) = small.shell("/plan Mend it", replies=[reply("DONE")]).sent
-    assert all(text in sent for text in ("Nova guesses", "Send no patch"))
-    assert "at once" not in sent.partition("Nova guesses")[2]
+    assert all(text in sent for text in ("its likely code", "Send no patch"))
+    assert "at once" not in sent.partition("its likely code")[2]
 
 
 def test_a_long_search_starts_in_the_room_that_is_left(small, monkeypatch):

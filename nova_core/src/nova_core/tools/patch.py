@@ -177,7 +177,7 @@ class Patch(Tool[PatchRequest]):
 
     def short_prompt(self) -> str:
         return (
-            "a summary, and the whole change as a unified diff in one ````diff block:"
+            "a summary, and the whole change in one unified ````diff block:"
             " `--- a/path`, `+++ b/path`, bare `@@`, exact context that fits one place, no"
             " abbreviation. If it fails, you may patch again"
         )
