@@ -18,6 +18,13 @@ WRITTEN = [
     ("a.ipp", "template <class A, int B>\nvoid Feed<A, B>::advance() {\n  step();\n}\n"),
     ("a.hpp", "class step;\nclass Feed {\n  int advance() const FEED_NOEXCEPT { return 1; }\n};\n"),
     ("a.hpp", "auto advance(int roll) -> int { return step(roll); }\n"),
+    (
+        "a.hpp",
+        "template <typename Roll, typename T>\nconstexpr auto advance(T*)\n"
+        "    -> decltype(typename Roll::template kind<T>().turn(\n"
+        "                    std::declval<const T&>(), std::declval<Roll&>()),\n"
+        "                true) {\n  return step();\n}\n",
+    ),
     ("a.hpp", "class FEED_API advance : public step {\n  int roll;\n};\n"),
     ("a.hpp", "enum class advance { slow, quick };\n"),
     ("A.java", "class A {\n  int advance() throws Jam\n  {\n    return step();\n  }\n}\n"),
@@ -79,3 +86,9 @@ def test_a_model_gets_a_definition_that_a_macro_wraps(shop):
 def test_an_example_in_a_comment_is_not_in_the_outline(worker):
     text = "/*\nUse it so:\n\nfunc example() {\n\tstep()\n}\n*/\npackage feed\n"
     assert outline(worker, "doc.go", text) == []
+
+
+def test_a_definition_comes_before_the_files_that_are_asked_for_with_it(shop):
+    shop.write({"feed.py": "def advance():\n    return MARK\n"})
+    sent = shop.fix(need("pkg/part1.py", definitions=["advance"]), reply("DONE")).sent[1]
+    assert sent.index("MARK") < sent.index("step1_0")

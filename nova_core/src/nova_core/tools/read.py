@@ -82,7 +82,8 @@ class Read(Tool[ReadRequest]):
         wanted = self.attachments.borrowed(job.thread, wanted, own, items)
         loans = self.attachments.lending.folders(job.thread)
         items += [self._outline(name, own, loans, job.gate) for name in wanted]
-        names = [name for name in request.files if name not in outlined]
+        # Definitions go first, so that the end of a long answer holds what matters less.
+        names: list[str] = []
         for name in dict.fromkeys(request.definitions):
             found = [] if own and own.hides_project else self.finders.definitions(name)
             places = [f"{at.path}:{at.first}-{at.last}" for at in found]
@@ -91,6 +92,7 @@ class Read(Tool[ReadRequest]):
                 items.append(Note(text=f"{name} is also defined at: {more}"))
             if not places:
                 items.append(Note(text=f"No definition of {name} was found. Try SEARCH."))
+        names += [name for name in request.files if name not in outlined]
         names = LargeFiles(self.finders, self.storage).narrowed(names, job, items)
         items += self.attachments.for_model(job.thread, names, own)
         return Result("looked up" if any(x.is_transfer for x in items) else "nothing new", items)

@@ -50,11 +50,15 @@ _MISLEADING_MACROS = (
     # One after the parameters.
     rf"(\)(?: const)?) {_MACRO}{_ARGUMENTS}(?=\s*+[{{:]|(?<=[A-Z]);)",
 )
+# Any expression may stand there, and the grammar loses the function over some.
+_DEDUCED_TYPE = re.compile(r"-> decltype\([^{};]{1,600}\)(?=\s*\{)")
 
 
 def outline(language: str, text: str) -> list[Row]:
     for pattern in _MISLEADING_MACROS if language in ("c", "cpp") else ():
         text = re.sub(pattern, r"\1", text, flags=re.MULTILINE)
+    if language == "cpp":
+        text = _DEDUCED_TYPE.sub(lambda match: "-> int" + "\n" * match[0].count("\n"), text)
     return list(_within(parse(language, text), is_local=False))
 
 
