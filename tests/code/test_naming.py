@@ -181,3 +181,15 @@ def test_a_function_that_is_written_with_its_module_leads_its_namesakes(shop, pa
     shop.write({path.format(x): code.format(x) for x in ("belt", "clock", "feed", "gear")})
     first, *_ = chosen(shop, "feed.advance skips one")
     assert (first["path"], first["label"]) == (path.format("feed"), "the task names feed.advance")
+
+
+@pytest.mark.parametrize(("call", "is_named"), [("rotate(a)", True), ("std::rotate(a)", False)])
+def test_a_name_of_the_standard_library_is_not_its_namesakes(shop, call, is_named):
+    shop.write({"src/turn.cc": "int rotate(int a) {\n  return a;\n}\n"})
+    labels = [each["label"] for each in chosen(shop, f"It crashes after {call}")]
+    assert ("the task names rotate" in labels) == is_named
+
+
+def test_the_standard_namespace_is_no_file():
+    assert places("std::rotate is slow", ["lib/std.h"]) == []
+    assert places("feed::rotate is slow", ["lib/feed.h"]) != []

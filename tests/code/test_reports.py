@@ -39,3 +39,18 @@ def test_a_products_name_is_no_file(shop):
     shop.write({"lib/node/index.js": "export const isReady = () => true;\n"})
     places = chosen(shop, "basket_total() is wrong\n\nI run it from Node.js.")
     assert not any("points" in each["label"] for each in places)
+
+
+def test_settings_that_are_not_set_are_no_clue(shop):
+    unset = "".join(f"\n{name}=<not set>" for name in VARIABLES)
+    assert paths(shop, f"basket_total() is wrong\n{unset}") == {"src/cart.py"}
+
+
+@pytest.mark.parametrize("word", ["x86_64", "0.25"])
+def test_a_processor_or_a_number_is_a_key_only_in_the_first_line(shop, word):
+    def is_a_key(task):
+        return any("has the key" in each["label"] for each in chosen(shop, task))
+
+    shop.write({"src/build.py": f'def target():\n    return "{word}"\n'})
+    assert is_a_key(f'Support "{word}"')
+    assert not is_a_key(f'basket_total() is wrong\n\nI have "{word}"')

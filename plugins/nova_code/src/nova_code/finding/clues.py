@@ -16,7 +16,7 @@ from nova_code.finding.literals import (
 from nova_code.finding.places import Place, places
 from nova_code.finding.reports import without_headings
 from nova_code.finding.roles import module_name
-from nova_code.finding.words import UNSPACED, WORD, common_terms, terms, terms_of
+from nova_code.finding.words import STANDARD_NAME, UNSPACED, WORD, common_terms, terms, terms_of
 
 _MOST_TERMS = 400
 _MOST_QUOTES = 60
@@ -24,6 +24,8 @@ _MOST_PHRASES = 1500
 _COMMON = 0.3
 _FEW_NAMES = 3
 _IN_ANY_LANGUAGE = ("false", "nil", "none", "null", "true", "undefined")
+_OF_ANY_REPORT = re.compile(r"[\d.]+|x8664|amd64|arm64|aarch64")
+"""As keys: a number, a version or the reporter's processor."""
 # Of a link only the last name says anything.
 _LINK = re.compile(r"https?://[^\s/]++(?:[^\s)]*[/#])?")
 _CALLED = re.compile(r"\b[^\W\d]\w++(?=!?\(|! ?\{|<\w)")
@@ -145,7 +147,8 @@ def _compounds(text: str) -> set[str]:
 def _names(text: str, title: str) -> dict[str, float]:
     called = {*_CALLED.findall(text), *_SET_OFF.findall(text)}
     marked, names = set(_LOOKS_LIKE_CODE.findall(text)), dict[str, float]()
-    for word in list(dict.fromkeys(WORD.findall(text)))[:_MOST_TERMS]:
+    words = dict.fromkeys(WORD.findall(re.sub(STANDARD_NAME, "", text)))
+    for word in [x for x in words if x not in _IN_ANY_LANGUAGE][:_MOST_TERMS]:
         is_compound = "_" in word or (word[1:] != word[1:].lower() and not word.isupper())
         if is_compound or word in called or word in marked:
             names[word] = 1 if is_compound else 0.9 if word in called else 0.6
@@ -172,8 +175,10 @@ def _keys(text: str, title: str, names: dict[str, float]) -> dict[str, float]:
         sureness = 0.4 if each.isalpha() and each.islower() else 1
         if key := as_key(each):
             keys[key] = max(keys.get(key, 0), sureness * (1 if each in title else 0.5))
+    in_title = {as_key(x.strip("`'\".,")) for x in title.split()}
     telling = (key for key in keys if len(key) > 2 or re.match(r"\W", key))
-    return {key: keys[key] for key in telling if key not in _IN_ANY_LANGUAGE}
+    meant = (key for key in telling if not _OF_ANY_REPORT.fullmatch(key) or key in in_title)
+    return {key: keys[key] for key in meant if key not in _IN_ANY_LANGUAGE}
 
 
 def _quotes(task: str) -> list[str]:

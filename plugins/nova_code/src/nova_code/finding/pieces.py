@@ -13,7 +13,7 @@ from nova_code.finding.lines import BLOCK, TINY, Lines
 from nova_code.finding.literals import setting_names, strings
 from nova_code.finding.outlines import CASE, Definition, name_opened_by, with_comments
 from nova_code.finding.roles import is_code, is_settings, module_name
-from nova_code.finding.words import WORD, is_compound, words_in
+from nova_code.finding.words import STANDARD_NAME, WORD, is_compound, words_in
 from nova_core.api import Excerpt
 
 _LONGEST_DEFINITION = 3000
@@ -28,7 +28,7 @@ _IMPORT = re.compile(
 _INLINE_CASE = "#[test]"
 _INLINE_TESTS = re.compile(r"#(?<!.#)\[cfg\(test\)\]\s*mod \w+ \{")
 _END_OF_A_BRANCH = re.compile(r"# *end(if|region)\b.*")
-_CALL_OR_TYPE = re.compile(r"\b([^\W\d]\w{2,}+)(?=[(!<]|::)|\b([A-Z]\w{2,}+)")
+_CALL_OR_TYPE = re.compile(rf"{STANDARD_NAME}|\b([^\W\d]\w{{2,}}+)(?=[(!<]|::)|\b([A-Z]\w{{2,}}+)")
 _BRANCHES = frozenset({"if", "case", "match", "while", "catch", "except"})
 _FUNCTIONS = ("function", "method", "def", "defp", "fn", "fun", "func", "sub", "proc", "procedure")
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "__construct", "initialize", "new")
@@ -74,7 +74,7 @@ class Piece:
     @cached_property
     def calls(self) -> list[str]:
         """With the types that it names."""
-        return list(dict.fromkeys(a or b for a, b in _CALL_OR_TYPE.findall(self.code)))
+        return list(dict.fromkeys(a or b for a, b in _CALL_OR_TYPE.findall(self.code) if a or b))
 
     @cached_property
     def inner(self) -> list[str]:

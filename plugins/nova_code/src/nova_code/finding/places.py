@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from nova_code.finding.roles import is_code, is_main_code, module_path
+from nova_code.finding.words import STANDARD_NAME
 
 _PATH = re.compile(
     r"(?<![\w./-])([\w./-]*\w)"
@@ -120,7 +121,7 @@ def _modules(text: str, files: dict[str, list[tuple[str, str]]]) -> Iterator[Pla
     for name in dict.fromkeys(a or b for a, b in _CALLED_A_MODULE.findall(text)):
         fitting = [path for path in _fitting(name.lower(), files)[0] if is_main_code(path)]
         yield from (Place(path, 0.8 / len(fitting)) for path in fitting)
-    for name in dict.fromkeys(_QUALIFIED.findall(text)):
+    for name in dict.fromkeys(_QUALIFIED.findall(re.sub(STANDARD_NAME, "", text))):
         parts = re.split(r"\.|::|/", name)[-12:]
         for end in range(len(parts), 0, -1):
             fitting, shared = _fitting("/".join(parts[:end]).lower(), files)

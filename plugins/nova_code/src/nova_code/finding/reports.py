@@ -16,6 +16,7 @@ _FORM = re.compile(
 _VARIABLES = re.compile(r"(?:\n\w[\w()]*+=.*){8,}+")
 # Unlike a pasted file of the project's own settings, an environment has one of these.
 _OF_A_COMPUTER = re.compile(r"\n(?:PATH|Path|HOME|USERPROFILE)=")
+_UNSET = re.compile(r"(?m)^\w++=<(?:not set|unset)>$")
 _VERSION_ASKED = re.compile(r"(?<=\w) --version\b")
 _PROSE = re.compile(r"[^\W\d]{2}\W{1,3}[^\W\d]{2}")
 
@@ -29,6 +30,7 @@ def own_words(task: str, paths: Iterable[str], lines_of: Callable[[str], list[st
     asked = {x.strip() for path in templates for x in lines_of(path) if _PROSE.search(x)}
     body = "".join(f"\n{line}" for line in lines if line.strip() not in asked)
     body = _VARIABLES.sub(lambda run: "" if _OF_A_COMPUTER.search(run[0]) else run[0], body)
+    body = _UNSET.sub("", body)
     return title + (body if "version" in title.lower() else _VERSION_ASKED.sub("", body))
 
 

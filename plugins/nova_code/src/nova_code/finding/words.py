@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 WORD = re.compile(r"\w{2,80}")
+STANDARD_NAME = r"\bstd(?:::\w++)++"
+"""The pattern of a name of C++ or Rust itself, which means no namesake in a project."""
 SPACES = bytes(n if n > 127 or chr(n).isalnum() or chr(n) == "_" else 32 for n in range(256))
 """Translates to a space each byte that is no part of a word."""
 # Chinese and Japanese have no spaces, so each pair of characters is taken as a word.
