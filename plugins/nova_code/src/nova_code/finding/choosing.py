@@ -6,14 +6,14 @@ from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from nova_code.finding.pieces import File, Piece
-from nova_code.finding.ranking import FUSS, Chances, is_named, is_singled_out, reason
+from nova_code.finding.ranking import FUSS, OWN_WORDS, Chances, is_named, is_singled_out, reason
 from nova_core.api import Excerpt
 
 HEADING = 45
 """About what Nova puts around an excerpt, besides the path above a file's first."""
+_FUSS_BY_JOINS = (400, 200, 0)
+"""A piece costs a reader most if it stands alone, and nothing if it closes a gap."""
 _SCRAP = 250
-_OWN_WORDS = 0.3
-"""With less of the task's words, a part of a function is a scrap too."""
 _ONE_LINE, _OWN_WORDS_OF_A_LINE = 100, 0.7
 _NO_SCRAP = 0.06
 """With this chance, a piece goes however small it is."""
@@ -174,9 +174,7 @@ class Candidates:
             self._filling.room = 0
 
     def _entry(self, piece: Piece) -> _Entry:
-        # What closes a gap between two others makes them easier to read.
-        closes = self._filling.joins(piece) == 2
-        cost = max(self._filling.cost(piece), 1) + (0 if closes else FUSS)
+        cost = max(self._filling.cost(piece), 1) + _FUSS_BY_JOINS[self._filling.joins(piece)]
         return _Entry(-self._chances[piece] / cost, piece.file.path, piece.first, False, piece)
 
     def _lacks_company(self, piece: Piece) -> bool:
@@ -197,13 +195,13 @@ class Candidates:
         if (is_likely and piece.words) or self._filling.joins(piece):
             return False
         if piece.function:
-            return len(piece.code) < _SCRAP or piece.evidence.get("words", 0) < _OWN_WORDS
+            return len(piece.code) < _SCRAP or piece.evidence.get("words", 0) < OWN_WORDS
         if len(piece.code) < _ONE_LINE:
             return piece.evidence.get("words", 0) < _OWN_WORDS_OF_A_LINE
         if len(piece.code) >= _SCRAP:
             return False
         is_whole = any(piece.first <= x.first and x.last <= piece.last for x in file.definitions)
-        return not is_whole or max(piece.evidence.values(), default=0) < _OWN_WORDS
+        return not is_whole or max(piece.evidence.values(), default=0) < OWN_WORDS
 
 
 def by_promise(chances: Chances) -> list[Piece]:
@@ -224,4 +222,4 @@ def _favour(piece: Piece, of_file: float) -> float:
 
 
 def _has_own_words(file: File) -> bool:
-    return any(piece.evidence.get("words", 0) >= _OWN_WORDS for piece in file.pieces)
+    return any(piece.evidence.get("words", 0) >= OWN_WORDS for piece in file.pieces)

@@ -33,6 +33,8 @@ _FIRST, _MATCHES, _MEMBERS = 5, 10, 5
 _LIKELY, _PROMISE = 0.08, 0.05 / 1000
 """A match leads with this chance, or with this much for each of its characters."""
 _FAR_AHEAD, _FEW_WORDS = 0.2, 10
+OWN_WORDS = 0.3
+"""With so much of the task's words, a piece has evidence of its own."""
 FUSS = 300
 """What one more piece costs a reader, in characters, however small it is."""
 
@@ -99,7 +101,12 @@ def leaders(chances: Chances) -> list[Piece]:
     # The many small neighbours of one match must not keep out the next.
     likely = (x for x in code[:_MATCHES] if chances[x] >= min(_LIKELY, (x.size + FUSS) * _PROMISE))
     runner_up = [x for x in code[1:2] if chances[x] >= _LIKELY / 2]
-    return list(dict.fromkeys([*found, *runner_up, *likely]))
+    found += [*runner_up, *likely]
+    # Nor must they keep out a helper that has those of the task's words which the matches lack.
+    covered = {term for x in found for term in x.terms or ()}
+    wordy = (x for x in code if x.evidence.get("words", 0) >= OWN_WORDS and x.is_brief)
+    found += [x for x in wordy if covered.isdisjoint(x.terms or ()) and not _is_apart(x.file)][:1]
+    return list(dict.fromkeys(found))
 
 
 def precision(chances: Chances, clues: Clues) -> float:
