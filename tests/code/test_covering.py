@@ -130,3 +130,14 @@ def test_a_case_with_another_message_of_the_code_comes_only_if_the_task_means_it
     shop.write({"tests/test_web.py": f'def test_page():\n    assert page() == "{refusal}"\n'})
     labels = [x["label"] for x in chosen(shop, task) if x["path"] == "tests/test_web.py"]
     assert bool(labels) == comes
+
+
+def test_a_case_too_long_for_a_small_box_comes_as_its_start(crowded):
+    checks = "".join(f"    check(basket_total([{n}]), {n})\n" for n in range(70))
+    others = "".join(f"def test_rule{n}():\n    assert rule({n})\n\n\n" for n in range(9))
+    crowded.write({"src/cart.py": TOTALS["cart.py"]})
+    crowded.write({"tests/test_cart.py": f"{others}def test_totals():\n{checks}"})
+    crowded.configure(protocol={"maxContextChars": 3500})
+    sent = message(crowded, "basket_total() is wrong")
+    assert "def test_totals():\n    check(basket_total([0]), 0)\n" in sent
+    assert "test_totals goes on below" in sent

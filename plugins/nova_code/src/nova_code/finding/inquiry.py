@@ -12,6 +12,7 @@ from nova_code.finding.clues import clues
 from nova_code.finding.evidence import gather, note_folded
 from nova_code.finding.index import Index, defining
 from nova_code.finding.messages import at_issue, named_messages
+from nova_code.finding.modules import list_of_modules
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.reaching import note_reached
 from nova_code.finding.reports import own_words
@@ -26,7 +27,7 @@ _CASES, _SOURCES = 3, 4
 _FOR_A_CASE = 0.5
 """How much its nearest case counts for a test file, beside the logarithm of its chance."""
 _ONE_CASE, _SHARE_OF_TESTS, _MOST_OF_TESTS = 550, 40, 4000
-_FOR_A_TESTS_IMPORTS = 14
+_FOR_A_TESTS_IMPORTS, _FOR_A_LIST_OF_MODULES = 14, 25
 _BEFORE_TESTS = 0.25 / 1000
 """Code with this chance for its characters comes before a test that is surely the right one."""
 _OWN_TEST = 0.7
@@ -79,6 +80,7 @@ class Inquiry:
                 filling.take(piece, label)
         share = min(_ONE_CASE + room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
         _take_tests(filling, cases, share, room // _FOR_A_TESTS_IMPORTS)
+        self._take_module_lists(filling, room // _FOR_A_LIST_OF_MODULES)
         code.take(_LEAST_PROMISE)
         code.fill_out()
         _take_tests(filling, cases, _MOST_OF_TESTS - share, filling.room)
@@ -98,6 +100,14 @@ class Inquiry:
         for piece in (*by_promise(spread), *cases[:1], *top, *cases[1:]):
             filling.take(piece, ranking.reason(piece))
         return filling.excerpts
+
+    def _take_module_lists(self, filling: Filling, most: int) -> None:
+        """A task that points at no one place may need a new file beside the likeliest."""
+        paths = [*dict.fromkeys(x.path for x in filling.excerpts)][:2]
+        for path in () if self._precision else paths:
+            pieces = list_of_modules(path, self._index.sizes, lambda x: self._read(x, False))
+            for piece in pieces if sum(x.size for x in pieces) <= most else ():
+                filling.take(piece, "lists the modules, as it must a new one")
 
     @cached_property
     def _covering(self) -> dict[str, float]:
@@ -201,7 +211,11 @@ def _take_tests(filling: Filling, cases: dict[Piece, str], share: int, top: int)
             # A smaller one in its place would teach less, so it may take twice the room.
             leaving = max(min(leaving, filling.room - filling.cost(case)), leaving - share, 0)
         if not filling.take(case, label, leaving):
-            continue
+            # The start of the very case teaches more than all of some other.
+            start = None if number else case.file.beginning(case, share)
+            if not (start and covering.is_tied(case) and filling.take(start, label, leaving)):
+                continue
+            leaving = max(leaving, filling.room - share // 3)
         first = next(piece for piece in case.file.pieces if piece.is_test)
         if first.is_imports or case.file.tests_from > 1:
             if first.size <= top and first not in filling.taken:

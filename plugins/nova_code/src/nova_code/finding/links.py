@@ -8,13 +8,15 @@ from itertools import pairwise
 from posixpath import basename, dirname, splitext
 
 from nova_code.finding.entries import entry
-from nova_code.finding.index import Index, defining
+from nova_code.finding.index import Index, defining, keyed
+from nova_code.finding.literals import as_key
 from nova_code.finding.pieces import File, Piece
 from nova_code.finding.ranking import Chances
 from nova_code.finding.roles import is_declarations
 from nova_code.finding.words import WORD, terms_of
 
 _MOST_RIVALS, _MOST_KIN = 6, 8
+_MOST_COPIES, _NO_ACCIDENT = 4, 8
 _HANDOVERS = 4
 _UNLIKE = 0.25
 """The weight that stays with a piece, so that faint likenesses get little."""
@@ -26,10 +28,11 @@ SHARES = {
     "callee": 0.15,
     "wrapped": 0.22,
     "constant": 0.25,
-    "caller": 0.1,
+    "caller": 0.2,
     "declared": 0.15,
     "sibling": 0.15,
     "kin": 0.15,
+    "same text": 0.15,
     "near": 0.3,
     "part": 0.2,
     "imports": 0.2,
@@ -46,13 +49,17 @@ def best(chances: Chances, count: int) -> Chances:
 
 
 def further_files(chances: Chances, index: Index, main: set[str]) -> list[str]:
-    """The files that define what the best pieces call, or that use them, likeliest first."""
+    """The files that define what the best pieces call, use them or repeat their strings."""
     scores: dict[str, float] = defaultdict(float)
     for seed, chance in best(chances, _SEEDS_FOR_FILES).items():
         for term in (*map(defining, seed.calls), *terms_of(seed.own_name)[-1:]):
             paths = main.intersection(index.having(term))
             for path in paths if len(paths) <= _MOST_RIVALS else ():
                 scores[path] += chance * nearness(seed.file, path) / len(paths)
+        for key in filter(None, map(as_key, _telling_strings(seed))):
+            paths = main.intersection(index.having(keyed(key))) - {seed.file.path}
+            for path in paths if len(paths) <= _MOST_COPIES // 2 else ():
+                scores[path] += chance / len(paths)
     likely = (path for path in scores if scores[path] >= _WORTH_READING)
     return sorted(likely, key=lambda path: (-scores[path], path))
 
@@ -75,7 +82,7 @@ class Links:
         for piece in chances:
             for name in names.intersection(piece.words):
                 self._using[name].append(piece)
-            for text in (x for x in piece.strings if "_" in x):
+            for text in (x for x in piece.strings if not x.isalpha()):
                 self._holding[text].append(piece)
 
     def spread(self) -> Chances:
@@ -105,6 +112,7 @@ class Links:
             yield "declared", f"declares {name}", near
         yield "sibling", f"much like {where}", self._siblings(seed)
         yield "kin", f"has names in common with {where}", self._kin(seed)
+        yield "same text", f"repeats a string of {where}", self._repeating(seed)
 
     def _by_place(self, seed: Piece) -> Iterator[Link]:
         pieces = seed.file.pieces
@@ -156,6 +164,15 @@ class Links:
                     found[piece] += self._weight(piece) / len(users)
         return found
 
+    def _repeating(self, seed: Piece) -> Chances:
+        """A name or a message that is written out in a few places must change in them all."""
+        found: Chances = defaultdict(float)
+        for holders in (self._holding[text] for text in _telling_strings(seed)):
+            for piece in holders if len(holders) <= _MOST_COPIES else ():
+                found[piece] += 1 / len(holders)
+        found.pop(seed, None)
+        return found
+
     def _behind(self, wrapper: Piece) -> Chances:
         """A short function only hands over, perhaps through several more."""
         found, latest = {wrapper: 0.0}, [wrapper]
@@ -181,6 +198,11 @@ def _passed_on(chances: Chances, links: Callable[[Piece], Iterator[Link]]) -> Ch
                 if gain > strongest.get(piece, 0):
                     strongest[piece], piece.reasons["link"] = gain, why
     return found
+
+
+def _telling_strings(piece: Piece) -> list[str]:
+    """A plain word or a short string stands in two places by chance."""
+    return sorted(x for x in piece.strings if len(x) >= _NO_ACCIDENT and not x.isalpha())
 
 
 def _title(piece: Piece) -> str:
