@@ -17,7 +17,7 @@ class Finish(Tool[Done]):
         )
 
     def short_prompt(self) -> str:
-        return "an answer and the line `DONE`, if nothing is to change"
+        return "an answer and the line `DONE`, if nothing changes"
 
     def handle(self, request: Done, job: Job) -> Result:
         if job.thread.cursor.owes_answer:
