@@ -107,7 +107,7 @@ class Inquiry:
         for path in () if self._precision else paths:
             pieces = list_of_modules(path, self._index.sizes, lambda x: self._read(x, False))
             for piece in pieces if sum(x.size for x in pieces) <= most else ():
-                filling.take(piece, "lists the modules, as it must a new one")
+                filling.take(piece, "lists the modules, where a new one must go")
 
     @cached_property
     def _covering(self) -> dict[str, float]:
