@@ -62,3 +62,30 @@ def test_a_banner_in_a_named_class_is_not_its_definition(shop):
     sent = message(shop, "`VoucherBook` has too few pages")
     assert "int pages;" in sent
     assert all(f"step{n}()" in sent for n in range(30) if f"Part {n}\n" in sent)
+
+
+def test_one_shared_word_brings_nothing_beside_a_named_class(shop):
+    window = "def calc_caption(window):\n" + "    window.calc(window.width, 100)\n" * 20
+    number = "class Ratio:\n" + "".join(
+        f"    def {name}(cls, p, q):\n" + "        p = p * q + 1\n" * 40
+        for name in ("__new__", "__add__", "__mul__")
+    )
+    shop.write({"plot/window.py": window, "core/numbers.py": number})
+    assert paths(shop, "Ratio('0.5', '100') calc is wrong") == {"core/numbers.py"}
+    assert paths(shop, "The calc is wrong") == {"plot/window.py"}
+
+
+def test_the_words_of_a_message_that_is_found_bring_no_other_code(crowded):
+    said = "the invoice printer drops the footer of a long receipt"
+    crowded.write({"src/guard.py": f'def guard():\n    raise OSError("{said}")\n'})
+    assert paths(crowded, f'I get "{said}" although all is fine') == {"src/guard.py"}
+
+
+def test_a_constructor_is_used_where_its_class_is(shop):
+    till = "class Till:\n    def __init__(self):\n        raise OSError('no coins are left here')\n"
+    heir = "class Tray(Box):\n    def make(self):\n" + "        super().__init__(self.long)\n" * 12
+    user = "def open_shop(day):\n" + "    day.add(Till(day.first, day.last))\n" * 12
+    shop.write({"src/till.py": till + filler("a", 90) + heir + filler("b", 90) + user})
+    sent = message(shop, 'The message "no coins are left here" is confusing')
+    assert "def open_shop" in sent
+    assert "class Tray" not in sent

@@ -106,12 +106,14 @@ class Candidates:
         self._leaders, self._precision = leaders, precision
         heapify(self._queue)
 
-    def take(self, least: float) -> None:
-        """Take in turn those that promise at least so much."""
-        queue = self._queue
+    def take_leaders(self) -> None:
         for piece in self._leaders:
             if not (self._take(piece) or self._filling.taken):
                 self._take_beginning(piece)
+
+    def take(self, least: float) -> None:
+        """Take in turn those that promise at least so much."""
+        queue = self._queue
         while queue and (promise := -queue[0].negated_promise) >= least:
             *_, unfolds, piece = heappop(queue)
             if unfolds:
@@ -169,7 +171,7 @@ class Candidates:
     def _take_beginning(self, piece: Piece) -> None:
         """Some of the best match is worth more than all of its neighbours."""
         room = self._filling.room - 2 * (HEADING + len(piece.file.path))
-        if start := piece.file.beginning(piece, room):
+        if start := piece.file.around(piece, piece.first, room):
             self._filling.take(start, reason(piece))
             self._filling.room = 0
 

@@ -8,9 +8,8 @@ from functools import cache, cached_property, lru_cache
 from itertools import chain
 from posixpath import basename, dirname, splitext
 
-from nova_code.finding.index import Index, defining, saying
+from nova_code.finding.index import Index, defining
 from nova_code.finding.links import best
-from nova_code.finding.literals import phrases
 from nova_code.finding.measures import rarity, scaled
 from nova_code.finding.outlines import CASE
 from nova_code.finding.pieces import File, Piece
@@ -49,26 +48,28 @@ _CASE = re.compile(
 BYTES_READ, _SMALL = 150_000, 40_000
 _SEEDS, _VOUCHING = 10, 200
 _MOST_RIVALS = 4
+_NAMED_AFTER = 0.7
+"""Of the many cases that use a name, that which is named after it tests it."""
 
 
 class CoveringTests:
     def __init__(self, index: Index, shortlist: Shortlist) -> None:
         self._index, self._shortlist = index, shortlist
-        self._paths = {x for x in index.sizes if x not in shortlist.main and _may_hold_cases(x)}
+        self.paths = {x for x in index.sizes if x not in shortlist.main and _may_hold_cases(x)}
 
     def matching_words(self) -> list[str]:
         """Those that match the task best, whatever code they cover."""
         words = self._shortlist.evidence["file words"]
-        return sorted(self._paths & words.keys(), key=lambda path: (-words[path], path))
+        return sorted(self.paths & words.keys(), key=lambda path: (-words[path], path))
 
     def covering(self, chances: Chances) -> dict[str, float]:
-        """How likely each is to be the one to extend."""
+        """How likely each is to be the one to extend, the likeliest first."""
         evidence = self._evidence(chances)
         scores = {
             path: sum(weight * evidence[kind].get(path, 0) for kind, weight in WEIGHTS.items())
             for path in sorted(evidence["size"])
         }
-        return as_chances(scores)
+        return dict(sorted(as_chances(scores).items(), key=lambda each: -each[1]))
 
     def vouching(self, source: str) -> float:
         """How well the test that is named after a file matches the task."""
@@ -105,28 +106,22 @@ class CoveringTests:
         found["other language"] = {x: 1 for x in paths if is_code(x) and family(x) not in languages}
         return found
 
-    def asserting(self, messages: set[str]) -> list[str]:
-        """Those with a message or a value of the task, or a phrase of these `messages`."""
-        index = self._index
+    def quoting(self) -> list[str]:
+        """Those with a message or a value of the task."""
         found = Counter(self._of_tests(self._shortlist.evidence["file says"]))
         for key, paths in self._shortlist.keys.items():
             if not key.isalpha() and len(paths) <= _MOST_RIVALS:
                 found.update(self._of_tests(dict.fromkeys(paths, self._shortlist.key_share(key))))
-        for phrase in messages:
-            # The task may not quote it, so it is not worth the reading of a huge file.
-            paths = index.having(saying(phrase))
-            small = {x: 0.5 / len(paths) for x in paths if index.sizes[x] <= BYTES_READ}
-            found.update(self._of_tests(small))
         return sorted((x for x in found if found[x] >= 0.25), key=lambda x: (-found[x], x))
 
     def _of_tests(self, strengths: Mapping[str, float]) -> dict[str, float]:
-        return {path: strength for path, strength in strengths.items() if path in self._paths}
+        return {path: strength for path, strength in strengths.items() if path in self.paths}
 
     def _by_name(self, sources: dict[str, float]) -> tuple[dict[str, float], dict[str, float]]:
         """Tests are named after their source's file, or else after some of its path."""
-        of_tests = {path: _path_terms(path) for path in self._paths}
+        of_tests = {path: _path_terms(path) for path in self.paths}
         having = Counter(chain.from_iterable(of_tests.values()))
-        worth = {term: rarity(count, len(self._paths)) for term, count in having.items()}
+        worth = {term: rarity(count, len(self.paths)) for term, count in having.items()}
         same, like = defaultdict[str, float](float), defaultdict[str, float](float)
         for source, share in sources.items():
             own, subject = _path_terms(source), _subject(source)
@@ -145,7 +140,7 @@ class CoveringTests:
         users_of = cache(self._users)
         for seed, share in shares.items():
             for users in map(users_of, seed.name.split(".")[-2:]):
-                worth = share * rarity(len(users), len(self._paths))
+                worth = share * rarity(len(users), len(self.paths))
                 for path, count in users.items():
                     uses[path] += worth * math.log1p(count)
             for path in (callers := users_of(seed.subject) if seed.runs else {}):
@@ -169,8 +164,8 @@ def exercised(tests: list[File], index: Index, main: set[str]) -> dict[str, tupl
     return found
 
 
-def nearest_cases(file: File, chances: Chances, messages: set[str]) -> dict[Piece, float]:
-    """A file's cases with their scores, best first: they use the likely code or its `messages`."""
+def nearest_cases(file: File, chances: Chances) -> dict[Piece, float]:
+    """A file's cases with their scores, best first: they use the likely code."""
     seeds = best(chances, _SEEDS)
     cases = [x for x in file.pieces if x.is_test and not x.is_imports]
     cases = [x for x in cases if "\n" in x.code.strip() and x.text[:2] != "#!"] or cases
@@ -184,16 +179,11 @@ def nearest_cases(file: File, chances: Chances, messages: set[str]) -> dict[Piec
     for seed, chance in seeds.items():
         users = [x for x in cases if seed.subject in x.words] if seed.subject else []
         for case in users:
-            scores[case] += 3 * chance / max(seeds.values()) / math.sqrt(len(users))
+            share = 1 / math.sqrt(len(users))
+            if not {*terms_of(seed.subject)[-1:]}.isdisjoint(terms_of(case.own_name)):
+                share = max(share, _NAMED_AFTER)
+            scores[case] += 3 * share * chance / max(seeds.values())
             case.reasons.setdefault("link", f"a test of {seed.subject}")
-    wordings = [phrase.split() for phrase in messages]
-    for case in cases if messages else ():
-        code = case.code.lower()
-        may_have = any(all(word in code for word in words) for words in wordings)
-        # An expected message is often too long for one string on one line.
-        if may_have and not messages.isdisjoint(phrases(code)):
-            case.note("says", 1)
-            scores[case] += 3
     order = sorted(cases, key=lambda case: math.log(case.size + 300) / 2 - scores[case])
     return {case: scores[case] for case in order}
 
@@ -201,11 +191,6 @@ def nearest_cases(file: File, chances: Chances, messages: set[str]) -> dict[Piec
 def _is_a_case(piece: Piece) -> bool:
     """Set-up and helpers show nothing to imitate."""
     return bool(_CASE.search(piece.code)) or any(x.kind == CASE for x in piece.definitions)
-
-
-def is_tied(case: Piece) -> bool:
-    """Whether it has more than words in common with the task."""
-    return "link" in case.reasons or "uses" in case.evidence or asserts_the_fault(case)
 
 
 def asserts_the_fault(case: Piece) -> bool:

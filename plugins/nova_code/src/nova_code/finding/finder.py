@@ -6,7 +6,7 @@ from functools import partial
 
 from nova_code.finding.choosing import HEADING
 from nova_code.finding.index import Index, defining, text_of
-from nova_code.finding.inquiry import Inquiry, within
+from nova_code.finding.inquiry import Inquiry
 from nova_code.finding.outlines import CASE, SUITE, outline, with_comments
 from nova_code.finding.pieces import File
 from nova_code.finding.roles import is_code, is_main_code, is_test
@@ -33,7 +33,7 @@ class Finder(CodeFinder):
         if (spare := spare - sum(index.sizes[path] + HEADING + len(path) for path in code)) < 0:
             return chosen
         rest = sorted(index.sizes.keys() - set(code), key=lambda x: (index.sizes[x], x))
-        rest = [path for path in within(rest, index, spare) if index.sizes[path] <= spare]
+        rest = [path for path in index.within(rest, spare) if index.sizes[path] <= spare]
         return [*chosen, *_whole(workspace, [*code, *rest])]
 
     def likely_in(self, workspace: Workspace, task: str, path: str) -> list[Excerpt]:
@@ -51,7 +51,7 @@ class Finder(CodeFinder):
         if not parts:
             return []
         index, exact, loose = Index(workspace), list[Excerpt](), list[Excerpt]()
-        for path in within(_having(index, parts), index, _BYTES_READ_FOR_A_NAME):
+        for path in index.within(_having(index, parts), _BYTES_READ_FOR_A_NAME):
             text = text_of(workspace, path)
             for each in outline(self._worker, path, text) if parts[-1] in text else ():
                 names = each.name.split(".")

@@ -116,6 +116,15 @@ class Index:
         found.pop("", None)
         return found
 
+    def within(self, paths: list[str], size: int) -> list[str]:
+        """The files that fit `size` bytes in all. The first always does, and leaves half."""
+        found: list[str] = []
+        for path in paths:
+            if (cost := self.sizes[path] if found else min(self.sizes[path], size // 2)) <= size:
+                found.append(path)
+                size -= cost
+        return found
+
     def _read(self, workspace: Workspace, paths: list[str]) -> None:
         for done, path in enumerate(paths):
             if done % _FILES_A_REPORT == 0 and len(paths) * 2 >= _FILES_A_REPORT:

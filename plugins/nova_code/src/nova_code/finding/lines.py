@@ -33,9 +33,19 @@ class Lines:
         """The room that these lines take, with long comments folded."""
         return self._ends[last] - self._ends[first - 1]
 
-    def seams(self, first: int, last: int) -> list[int]:
-        """The lines before which a cut may fall."""
-        return list(self._seams(pairwise(self._filled(first, last))))
+    def stretch(self, first: int, last: int, line: int, most: int) -> tuple[int, int] | None:
+        """A good part of `most` characters round a line, cut where the code is least indented."""
+        seams = self._seams(pairwise(self._filled(first, last)))
+        depths = {first: 0, last + 1: 0} | {n: sum(seam) for n, seam in seams.items()}
+        starts = [n for n in depths if n <= line and self.size(n, line) <= most]
+        ends = [n for n in depths if n > line and self.size(line, n - 1) <= most]
+        sizes = {
+            (a, b): size for a in starts for b in ends if (size := self.size(a, b - 1)) <= most
+        }
+        least = max(sizes.values(), default=0) / 2
+        # A test's arrangement comes before its assertion, so an early start is worth more.
+        cuts = [(depths[a] + depths[b], a, -b) for (a, b), size in sizes.items() if size >= least]
+        return (min(cuts)[1], -min(cuts)[2] - 1) if cuts else None
 
     def parted(self, first: int, last: int, most: int) -> Iterator[tuple[int, int]]:
         """Lines as stretches of about `most` characters, cut where they are least indented."""
@@ -91,7 +101,10 @@ class Lines:
         if not is_out or line[:1] == "#":
             return None
         is_over = before.endswith(_ENDS) or number in self.comments.lines or not self._is_outlined
-        return 1 if is_over else None
+        if is_over:
+            return 1
+        # Some languages end a statement with nothing but its line.
+        return 2 if indent(line) and (before[-1].isalnum() or before[-1] in "\"']") else None
 
 
 def indent(line: str) -> int:

@@ -73,12 +73,14 @@ def by_defined_name(pieces: Iterable[Piece]) -> dict[str, list[Piece]]:
 
 
 class Links:
-    def __init__(self, chances: Chances) -> None:
-        self._chances = chances
+    def __init__(self, chances: Chances, undiscounted: Chances) -> None:
+        """A word that a piece shares with the task is no accident if a link reaches that piece."""
+        self._chances, self._undiscounted = chances, undiscounted
         self._defining = by_defined_name(chances)
         self._holding: dict[str, list[Piece]] = defaultdict(list)
         self._using: dict[str, list[Piece]] = defaultdict(list)
-        names = {name for seed in best(chances, _SEEDS) for name in (seed.own_name, *seed.names)}
+        seeds = best(chances, _SEEDS)
+        names = {name for x in seeds for name in (x.own_name, x.constructs, *x.names)}
         for piece in chances:
             for name in names.intersection(piece.words):
                 self._using[name].append(piece)
@@ -104,8 +106,9 @@ class Links:
         yield "constant", f"used by {where}", self._definitions(seed, [*filter(str.isupper, used)])
         if seed.opens and seed.is_brief:
             yield "wrapped", f"does the work of {where}", self._behind(seed)
-        callers = [x for x in self._using.get(name, ()) if x.own_name != name]
-        yield "caller", f"uses {name}", {x: self._weight(x) for x in callers}
+        called = seed.constructs or name
+        callers = [x for x in self._using.get(called, ()) if x.own_name != called]
+        yield "caller", f"uses {called}", {x: self._weight(x) for x in callers}
         if seed.opens and not is_declarations(seed.file.path):
             apart = (x for x in self._using.get(name, ()) if is_declarations(x.file.path))
             near = {x: nearness(seed.file, x.file.path) for x in apart if not x.function}
@@ -185,7 +188,7 @@ class Links:
 
     def _weight(self, piece: Piece) -> float:
         """Among the pieces that a link reaches, those with evidence of their own get more."""
-        return math.pow(self._chances[piece], 0.3)
+        return math.pow(self._undiscounted[piece], 0.3)
 
 
 def _passed_on(chances: Chances, links: Callable[[Piece], Iterator[Link]]) -> Chances:

@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from heapq import nlargest
 
 from nova_code.finding.clues import Clues
@@ -15,14 +17,27 @@ _MOST_QUOTING = 6
 _MOST_OF_A_MESSAGE = 0.65
 _NO_ACCIDENT = 25
 """So many characters of a message are not in a task by chance."""
+_SHORTEST_QUOTE = 20
 _FOR_A_VALUE = 8
 """Words that stand around a value say more, by about so many characters."""
 _IN_PART = 0.8
-_WORTH_FOLLOWING = 0.3
-_MOST_EMITTING = 6
+_WORTH_FOLLOWING, _SURE = 0.3, 0.75
+_MOST_EMITTING, _EMITTERS = 6, 3
 _BRANCH = re.compile(r"\b(\w++)(?:\([^()\n]*+\))? =>|\bcase (?:\w++(?:\.|::))*+(\w++) ?(?::|->)")
 _ABOUT_WORDING = re.compile(r"(?i)\b(message|(re)?word(ing)?\b|text\b|says|typo|confusing|mislead)")
 _INHERITED = ("words", "title")
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    """As the code has it."""
+    meant: frozenset[str]
+    """The phrases that the task is about."""
+
+    @cached_property
+    def phrases(self) -> set[str]:
+        return {*phrases(self.text)}
 
 
 def note_holders(files: list[File], clues: Clues, shortlist: Shortlist) -> None:
@@ -78,14 +93,43 @@ def named_messages(
                 yield name, piece
 
 
-def at_issue(pieces: Iterable[Piece], clues: Clues) -> set[str]:
-    """The phrases of those of their messages that the task quotes, retells or wants reworded."""
-    own = {text: {*phrases(text)} for piece in pieces for text in piece.strings}
-    if quoted := clues.phrases & set[str]().union(*own.values()):
-        return quoted
+def at_issue(chances: Mapping[Piece, float], clues: Clues) -> list[Message]:
+    """The messages of the best matches that the task quotes, or else retells."""
+    first = nlargest(_EMITTERS, chances, chances.__getitem__)
+    quoted = quoted_messages([*first[:1], *filter(is_emitter, first[1:])], clues)
+    return quoted or _retold_messages(first[:1], clues)
+
+
+def quoted_messages(pieces: Iterable[Piece], clues: Clues) -> list[Message]:
+    """Messages that begin alike share phrases, so each piece gives those that are quoted best."""
+    found = []
+    for piece in pieces:
+        own = [Message(x, frozenset(clues.phrases.intersection(phrases(x)))) for x in piece.strings]
+        own.sort(key=lambda x: (-len(x.meant), x.text))
+        said = set[str]()
+        for message in own:
+            if not message.meant <= said:
+                found.append(message)
+                said |= message.meant
+    return found
+
+
+def _retold_messages(pieces: Iterable[Piece], clues: Clues) -> list[Message]:
+    """Those of their messages that the task gives in other words, or wants reworded."""
     is_about_wording = _ABOUT_WORDING.search(clues.text.partition("\n")[0])
-    meant = (x for x in own if is_about_wording or _is_retold(x, clues))
-    return {phrase for text in meant for phrase in own[text]}
+    texts = (text for piece in pieces for text in sorted(piece.strings))
+    meant = (text for text in texts if is_about_wording or _is_retold(text, clues))
+    return [Message(text, own) for text in meant if (own := frozenset(phrases(text)))]
+
+
+def is_the_subject(message: Message, best_match: Piece, clues: Clues) -> bool:
+    """Any other is a symptom from a report's log, and will likely stay as it is."""
+    in_title = not message.meant.isdisjoint(phrases(clues.text.partition("\n")[0]))
+    return in_title or message.text in best_match.strings
+
+
+def is_emitter(piece: Piece) -> bool:
+    return _strength(piece) >= _SURE
 
 
 def _is_retold(message: str, clues: Clues) -> bool:
@@ -107,6 +151,8 @@ def _repeated(message: str, clues: Clues, shortlist: Shortlist) -> float:
     own = {*phrases(message)}
     if not (said := own & shortlist.phrases.keys()):
         return 0
+    if any(len(quote) >= _SHORTEST_QUOTE and quote in message for quote in clues.quotes):
+        return max(map(shortlist.phrase_share, said))
     shares = math.fsum(map(shortlist.phrase_share, said))
     parts = [part for part in fixed_parts(message) if part.strip()]
     length = sum(map(len, parts)) + _FOR_A_VALUE * (len(parts) - 1)

@@ -96,7 +96,7 @@ class Piece:
     @property
     def subject(self) -> str:
         """The name that its tests would call. In a short class, that is the task's method."""
-        return self.name_in_task or self.own_name
+        return self.name_in_task or self.constructs or self.own_name
 
     @cached_property
     def constructs(self) -> str:
@@ -201,15 +201,18 @@ class File(Lines):
             above.beside.append(below)
             below.beside.append(above)
 
-    def beginning(self, piece: Piece, size: int) -> Piece | None:
-        """As much of a piece as has this size, and ends between statements."""
-        seams = self.seams(piece.first, piece.last)
-        seams = [n for n in seams if self.size(piece.first, n - 1) <= size]
-        if not seams:
-            return None
-        rest = Piece(self, seams[-1], piece.last, piece.name, opens=False)
-        start = Piece(self, piece.first, rest.first - 1, piece.name, piece.opens, beside=[rest])
-        return start if start.code.strip() else None
+    def around(self, piece: Piece, line: int, size: int) -> Piece | None:
+        """As much of a piece as has this line and this size, and is cut between statements."""
+        span = self.stretch(piece.first, piece.last, line, size)
+        if span is None or span == (piece.first, piece.last):
+            return span and piece
+        first, last = span
+        rest = Piece(self, last + 1, piece.last, "", opens=False) if last < piece.last else None
+        below = [rest] if rest else [x for x in piece.beside if x.first > last]
+        part = Piece(
+            self, first, last, piece.name, piece.opens and first == piece.first, beside=below
+        )
+        return part if part.code.strip() else None
 
     def as_called(self, name: str) -> str:
         """A function with its module, as in `text.capfirst`. A class is seldom meant so exactly."""
