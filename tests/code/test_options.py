@@ -126,3 +126,30 @@ def test_a_letter_leads_to_its_table_and_by_its_long_name_to_its_use(
     assert "--keep-margin\n" not in sent.partition("FILE ")[0]
     assert "TABLE" not in message(crowded, f"{TROUBLE} with -k")
     assert "TABLE" not in message(crowded, f"{TROUBLE}\n\n$ sort -K | shop")
+
+
+DECLARATIONS = {
+    "cli.py": 'def flags(parser):\n    parser.add_argument("--footer", help=MARK)\n',
+    "cli.rs": 'fn flags() {\n    Arg::new("x").long("footer").help(MARK);\n}\n',
+    "opts.rs": "struct Opts {\n    #[arg(long, help = MARK)]\n    pub footer: bool,\n}\n",
+    "cli.go": 'package cli\n\nfunc Flags() {\n\tflag.BoolVar(&x, "footer", false, MARK)\n}\n',
+    "cli.c": 'static struct option flags[] = {\n  {"footer", no_argument, 0, MARK},\n};\n',
+}
+
+
+@pytest.mark.parametrize("name", DECLARATIONS)
+def test_an_option_that_is_a_common_word_of_the_project_leads_to_its_declaration(crowded, name):
+    reads = 'def footer(page):\n    return page.parts["footer"] or page.footer\n'
+    crowded.write({f"paper/footer{n}.py": reads + WORDY for n in range(8)})
+    crowded.write({f"src/{name}": DECLARATIONS[name]})
+    assert "MARK" in message(crowded, "With --footer it drops the long receipt")
+
+
+def test_a_case_that_passes_the_option_is_the_one_to_extend(crowded):
+    passing = 'def test_last():\n    assert run("print --footer=no a.txt")\n'
+    crowded.write({"src/cli.py": DECLARATIONS["cli.py"]})
+    crowded.write(
+        {f"tests/test_invoice_printer{n}.py": WORDY.replace("def ", "def test_") for n in range(16)}
+    )
+    crowded.write({"tests/test_runs.py": filler("test_b", 200) + passing})
+    assert passing in message(crowded, "With --footer it drops the long receipt")

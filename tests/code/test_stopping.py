@@ -89,3 +89,12 @@ def test_a_constructor_is_used_where_its_class_is(shop):
     sent = message(shop, 'The message "no coins are left here" is confusing')
     assert "def open_shop" in sent
     assert "class Tray" not in sent
+
+
+def test_the_parts_of_a_named_function_are_one_sure_match(shop):
+    step = "    if items.kind == {}:\n" + "        total += items.price * basket.voucher\n" * 25
+    steps = "".join(step.format(n) for n in range(5))
+    shop.write({"src/cart.py": f"def basket_total(items):\n{steps}\n\n" + filler("other", 200)})
+    sent = message(shop, PRECISE)
+    assert steps in sent
+    assert "def other_100(" not in sent

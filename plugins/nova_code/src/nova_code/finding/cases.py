@@ -139,4 +139,8 @@ class Cases:
     def _is_tied(self, case: Piece) -> bool:
         """Whether it has more than words in common with the task."""
         is_asserting = covering.asserts_the_fault(case) or any(x.case is case for x in self.urgent)
-        return is_asserting or "link" in case.reasons or "uses" in case.evidence
+        return (
+            is_asserting
+            or "link" in case.reasons
+            or bool({"uses", "passes"} & case.evidence.keys())
+        )

@@ -22,6 +22,7 @@ _MOST_TERMS = 400
 _MOST_QUOTES = 60
 _MOST_PHRASES = 1500
 _COMMON = 0.3
+_BRIEF = 20
 _FEW_NAMES = 3
 _IN_ANY_LANGUAGE = ("false", "nil", "none", "null", "true", "undefined")
 _OF_ANY_REPORT = re.compile(r"[\d.]+|x8664|amd64|arm64|aarch64")
@@ -81,6 +82,11 @@ class Clues:
     def single_terms(self) -> set[str]:
         """Those that are words of the task, rather than two of its words joined."""
         return self.terms.keys() & self.spellings.keys()
+
+    @property
+    def is_brief(self) -> bool:
+        """A sentence or two, rather than a report."""
+        return len(self.single_terms) <= _BRIEF
 
 
 def clues(task: str, paths: list[str]) -> Clues:

@@ -1,15 +1,13 @@
 """Beside a match by name or message, code that shares one word with the task does so by chance."""
 
 from nova_code.finding.clues import Clues
-from nova_code.finding.links import best
 from nova_code.finding.measures import rarity
 from nova_code.finding.messages import quoted_messages
 from nova_code.finding.pieces import Piece
-from nova_code.finding.ranking import Chances, is_named, is_singled_out
+from nova_code.finding.ranking import Chances, has_a_sure_match, is_named, is_singled_out
 from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import common_terms, terms
 
-_LIKELY = 0.1
 _MOST_FILES = 100
 """A word that more of the project's files have tells nothing."""
 _TIES = {"uses": 0.15, "holder named": 0.3}
@@ -29,7 +27,7 @@ def discounted(chances: Chances, clues: Clues, shortlist: Shortlist) -> Chances:
     apart = (x for x in chances if x.file not in files and not _is_tied(x))
     accidents = {x for x in apart if len(telling.intersection(x.terms or ())) < 2}
     found = {x: chance * (_LEFT if x in accidents else 1) for x, chance in chances.items()}
-    if not any(x in sure and chance >= _LIKELY for x, chance in best(found, 1).items()):
+    if not has_a_sure_match(found):
         return chances
     for piece in accidents:
         piece.evidence.pop("words", None)

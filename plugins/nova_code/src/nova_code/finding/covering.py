@@ -27,13 +27,14 @@ WEIGHTS = {
     "file words": 3.5,
     "path": 1.0,
     "asserts": 0.5,
+    "passes": 5.0,
     "file named": 3.0,
     "size": 0.3,
     "slow to read": -2.0,
     "helper": -2.5,
     "other language": -3.0,
 }
-_OF_A_CASE = {"words": 2, "title": 1, "name words": 1, "uses": 1, "pointed at": 6}
+_OF_A_CASE = {"words": 2, "title": 1, "name words": 1, "uses": 1, "passes": 3, "pointed at": 6}
 _ASSERTED = ("says", "key", "quoted")
 _TEST_WORDS = frozenset({"test", "spec", "src", "lib", "main", "index", "init", "mod"})
 _NO_CASES = re.compile(
@@ -98,6 +99,9 @@ class CoveringTests:
         found["uses"], found["calls"] = self._by_use(shares)
         said = Counter(self._of_tests(of_files["file says"]))
         found["asserts"] = dict(said | Counter(self._of_tests(of_files["file keys"])))
+        found["passes"] = {
+            x: sure**2 for x, sure in self._of_tests(of_files["file options"]).items()
+        }
         paths = set[str]().union(*found.values())
         found["size"] = {path: math.log(self._index.sizes[path]) for path in paths}
         found["slow to read"] = {x: 1 for x in paths if self._index.sizes[x] > BYTES_READ}

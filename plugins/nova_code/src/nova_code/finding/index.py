@@ -15,7 +15,14 @@ from functools import lru_cache
 from zlib import crc32
 
 from nova_code.finding.defined import defined_names
-from nova_code.finding.literals import as_key, phrases, setting_names, strings
+from nova_code.finding.literals import (
+    as_key,
+    declared_options,
+    passed_options,
+    phrases,
+    setting_names,
+    strings,
+)
 from nova_code.finding.places import places
 from nova_code.finding.postings import Postings
 from nova_code.finding.roles import (
@@ -60,6 +67,11 @@ def naming(term: str) -> str:
 def keyed(key: str) -> str:
     """The term of the files that have a string which is this key."""
     return f"'{key}"
+
+
+def offering(option: str) -> str:
+    """The term of the files that declare a long option, and of the tests that pass it."""
+    return f"'{option.replace('_', '-')}"
 
 
 def saying(phrase: str) -> str:
@@ -209,6 +221,8 @@ def _counts(path: str, text: str) -> dict[int, int]:
         counts[_hash(GENERATED)] = 1
     if is_code(path) or is_test(path):
         counts.update((number, 1) for each in strings(text) for number in _string_hashes(each))
+        options = passed_options(text) if is_test(path) else declared_options(text)
+        counts.update((_hash(offering(option)), 1) for option in options)
     if is_settings(path):
         counts.update((_hash(keyed(as_key(name))), 1) for name in setting_names(text))
     return counts

@@ -28,6 +28,8 @@ _ONE_CASE, _SHARE_OF_TESTS, _MOST_OF_TESTS = 550, 40, 4000
 _FOR_A_TESTS_IMPORTS, _FOR_A_LIST_OF_MODULES = 14, 25
 _BEFORE_TESTS = 0.25 / 1000
 """Code with this chance for its characters comes before a test that is surely the right one."""
+_IN_A_BRIEF_TASK = 4
+"""Its few words leave fewer places in doubt, so tests come sooner."""
 _LEAST_PROMISE = 0.0015 / 1000
 """Below this, code is only noise."""
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")
@@ -63,7 +65,8 @@ class Inquiry:
         cases = Cases(self._index, self._clues, self._tests, self._chances, is_precise, read)
         code.take_leaders()
         asserting.take_assertions(filling, cases.urgent, room // _FOR_ASSERTIONS)
-        code.take(max(_BEFORE_TESTS * cases.sureness, _LEAST_PROMISE))
+        least = _BEFORE_TESTS * cases.sureness * (_IN_A_BRIEF_TASK if self._clues.is_brief else 1)
+        code.take(max(least, _LEAST_PROMISE))
         self._take_pointed_out(filling)
         share = min(_ONE_CASE + room // _SHARE_OF_TESTS, _MOST_OF_TESTS)
         cases.take(filling, share, room // _FOR_A_TESTS_IMPORTS)

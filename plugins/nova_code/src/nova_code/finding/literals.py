@@ -19,6 +19,13 @@ _SHORT_OPTION = re.compile(r"-[A-Za-z]")
 _SPELLINGS = re.compile(r"(-[A-Za-z]\b)?[, /|]*+(--[a-z][\w-]++)?(?:[ =]?[<[A-Z]\S*+)?")
 _LETTER = re.compile(r"""["'](?<!\w.)([A-Za-z])["']""")
 _ABOUT_OPTIONS = re.compile(r"(?i)short|alias|opt|flag|arg|VarP\(")
+_LONG_OPTION = re.compile(r"--(?<![\w-]--)[A-Za-z][\w-]++")
+# As argparse and its like, clap, Go's flags and getopt declare one. Clap may take a field's name.
+_DECLARED_OPTION = re.compile(
+    r"""["'](?:-\w[, /|]++)?--([A-Za-z][\w-]++)(?:["'=]| [<[A-Z])|long(?:\(| = )"([\w-]++)\""""
+    r"""|lags?(?:\(\))?\.[A-Z]\w++\((?:&[\w.]++, )?"([\w-]++)"|"([\w-]++)", *+\w+_argument"""
+    r"""|long(?=[,)])(?:[^\]]|\](?!\n)){0,600}+\]\n\s*+(?:pub )?(\w++):"""
+)
 # Where a message has a value filled in.
 _GAP = re.compile(r"%[(\w.)-]*|\$?\{[^{}]*\}|\\\n *|\\.")
 _VALUE = re.compile(r"""(?<= )["'`][^\s"'`]{0,60}["'`]""")
@@ -48,6 +55,15 @@ def _options(code: str, texts: set[str]) -> Iterator[str]:
         before = code[max(letter.start() - 100, 0) : letter.start()].rpartition("\n")[2]
         if _ABOUT_OPTIONS.search(before):
             yield f"-{letter[1]}"
+
+
+def declared_options(code: str) -> set[str]:
+    """The long ones, as a user types them."""
+    return {"--" + "".join(groups).replace("_", "-") for groups in _DECLARED_OPTION.findall(code)}
+
+
+def passed_options(test: str) -> set[str]:
+    return {option.replace("_", "-") for option in _LONG_OPTION.findall(test)}
 
 
 @lru_cache(maxsize=20_000)

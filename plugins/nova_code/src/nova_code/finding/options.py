@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from nova_code.finding.clues import OPTION, Clues
 from nova_code.finding.entries import entry
-from nova_code.finding.literals import as_key
+from nova_code.finding.literals import as_key, declared_options
 from nova_code.finding.pieces import Piece
 from nova_code.finding.shortlist import Shortlist
 from nova_code.finding.words import WORD, is_compound
@@ -35,6 +35,7 @@ def note_options(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> Non
                 piece.note("option", share)
         for word in WORD.findall(entry(piece.code, text)):
             listed[word] = max(listed.get(word, (0, "")), (share, text))
+    _note_declaring(pieces, shortlist)
     for piece in pieces:
         if piece.own_name in listed:
             share, text = listed[piece.own_name]
@@ -45,6 +46,15 @@ def note_options(pieces: list[Piece], clues: Clues, shortlist: Shortlist) -> Non
     fields = {name: (share, setter) for share, setter, name in sorted(_set_by_setters(code))}
     _note_deciding(code, listed, fields, alike)
     _note_passing([piece for piece in pieces if piece.is_test], clues)
+
+
+def _note_declaring(pieces: list[Piece], shortlist: Shortlist) -> None:
+    """Many a string or a name is the same word by chance, but few are declared as an option."""
+    for option, paths in shortlist.options.items():
+        code = (x for x in pieces if x.file.path in paths and not x.is_test)
+        for piece in (x for x in code if option.replace("_", "-") in declared_options(x.code)):
+            for kind in ("key", "offers"):
+                piece.note(kind, shortlist.option_share(option), f"declares {option}")
 
 
 def _is_a_table(piece: Piece) -> bool:
@@ -106,3 +116,4 @@ def _note_passing(cases: list[Piece], clues: Clues) -> None:
         for case in passing:
             share = clues.keys.get(as_key(option), 0) / math.sqrt(len(passing))
             case.note("key", share, f"has the key {option}")
+            case.note("passes", clues.keys.get(as_key(option), 0) ** 2)

@@ -14,7 +14,7 @@ from zlib import crc32
 from nova_core.api import NovaError, nova_home, write_atomic
 
 # Change this with the format or with the making of terms: older files are then built again.
-_VERSION = b"nova-code index 8\n"
+_VERSION = b"nova-code index 9\n"
 _PROJECTS_KEPT = 20
 _PARTS = 5
 

@@ -29,10 +29,12 @@ _ONLY_TYPES = 0.4
 """An example names many a type, whose declaration does nothing."""
 _MOST_TELLING = (*_DIRECT, "called", "tested", "holder named", "words", "uses", "reached")
 _CERTAIN, _STRONG, _FAINT = 0.9, 0.4, 0.25
+_ONE_OF_THREE = 0.55
 _FIRST, _MATCHES, _MEMBERS = 5, 10, 5
 _LIKELY, _PROMISE = 0.08, 0.05 / 1000
 """A match leads with this chance, or with this much for each of its characters."""
 _FAR_AHEAD, _FEW_WORDS = 0.2, 10
+_SURE, _OF_A_BRIEF_TASK = 0.1, 0.1
 OWN_WORDS = 0.3
 """With so much of the task's words, a piece has evidence of its own."""
 FUSS = 300
@@ -97,6 +99,7 @@ def leaders(chances: Chances) -> list[Piece]:
     found = [*[x for x in code[:_FIRST] if is_singled_out(x)][:1], *code[:1]]
     for kinds in (*_SIGNS, ("called",), ("option",)):
         found += [x for x in signed if _directness(x, kinds) >= _CERTAIN][: 1 + ("says" in kinds)]
+    found += [x for x in signed if _directness(x, ["offers"]) >= _ONE_OF_THREE][:2]
     found += [x for x in signed if _directness(x, ["named"]) >= NAMED_IN_FULL][:_MEMBERS]
     # The many small neighbours of one match must not keep out the next.
     likely = (x for x in code[:_MATCHES] if chances[x] >= min(_LIKELY, (x.size + FUSS) * _PROMISE))
@@ -110,9 +113,21 @@ def leaders(chances: Chances) -> list[Piece]:
 
 
 def precision(chances: Chances, clues: Clues) -> float:
-    """0, unless one match is far ahead. A long report is likelier to mean other code too."""
-    first, second, *_ = *nlargest(2, chances.values()), 0, 0
-    return max((first - second) / max(len(clues.single_terms) / _FEW_WORDS, 1) - _FAR_AHEAD, 0)
+    """0, unless one match is far ahead or sure. A long report may mean other code too."""
+    matches: dict[object, float] = {}
+    for piece, chance in chances.items():
+        # The parts of a function are no rivals, nor are a named class and its constructor.
+        match = piece.file, piece.name_in_task or piece.constructs or piece.function or piece
+        matches[match] = 1 - (1 - matches.get(match, 0)) * (1 - chance)
+    first, second, *_ = *nlargest(2, matches.values()), 0, 0
+    lead = (first - second) / max(len(clues.single_terms) / _FEW_WORDS, 1) - _FAR_AHEAD
+    return max(lead, _OF_A_BRIEF_TASK * (clues.is_brief and has_a_sure_match(chances)))
+
+
+def has_a_sure_match(chances: Chances) -> bool:
+    """Whether the likeliest piece is one that the task singles out."""
+    first = nlargest(1, chances, chances.__getitem__)
+    return any(is_singled_out(piece) and chances[piece] >= _SURE for piece in first)
 
 
 def _by_name(scores: Chances) -> Iterator[tuple[Piece, float]]:

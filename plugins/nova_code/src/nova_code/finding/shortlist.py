@@ -10,7 +10,8 @@ from itertools import islice
 from posixpath import basename, dirname
 
 from nova_code.finding.clues import Clues
-from nova_code.finding.index import GENERATED, Index, defining, keyed, naming, saying
+from nova_code.finding.index import GENERATED, Index, defining, keyed, naming, offering, saying
+from nova_code.finding.literals import as_key
 from nova_code.finding.measures import rarity, saturated, scaled
 from nova_code.finding.roles import (
     aside_as,
@@ -30,7 +31,13 @@ from nova_code.finding.words import WORD, common_terms, glance, is_compound, ter
 _SURE, _RARE = 0.5, 4
 _ANY_TEST_ROOT = re.compile(r"^tests?/|(^|/)(tests|src/test|examples?|bench\w*)/")
 _FEWEST, _FAINTEST = 5, 0.45
-_BY_NAME = {"file named": 0.6, "file defines": 0.6, "file says": 0.5, "file keys": 0.9}
+_BY_NAME = {
+    "file named": 0.6,
+    "file defines": 0.6,
+    "file says": 0.5,
+    "file keys": 0.9,
+    "file options": 0.55,
+}
 _MOST_BY_NAME = 2
 _MINORITY = 12
 _NO_ACCIDENT = 5
@@ -45,6 +52,7 @@ _WEIGHTS = {
     "file defines": 0.4,
     "file keys": 0.25,
     "file says": 0.4,
+    "file options": 0.2,
     "file named": 1,
 }
 
@@ -97,6 +105,8 @@ class Shortlist:
         self.rarity = {term: self._rarity(counts[term]) for term in clues.terms}
         self.keys = {key: files for key in clues.keys if (files := index.having(keyed(key)))}
         self.phrases = {x: files for x in clues.phrases if (files := index.having(saying(x)))}
+        long = sorted(x for x in clues.options if x.startswith("--"))
+        self.options = {x: files for x in long if (files := index.having(offering(x)))}
         in_paths = self._in_paths()
         of_names = {term: index.having(naming(term)) for term in clues.terms}
         self.evidence = {
@@ -107,6 +117,7 @@ class Shortlist:
             "path": self._by_path(in_paths),
             "file defines": _summed(self._defining()),
             "file keys": _summed((x, self.key_share(key)) for key, x in self.keys.items()),
+            "file options": _summed((x, self.option_share(y)) for y, x in self.options.items()),
             "file says": _summed((x, self.phrase_share(y) / 2) for y, x in self.phrases.items()),
             "file named": {x.path: x.weight for x in sorted(clues.places, key=lambda x: x.weight)},
         }
@@ -114,6 +125,8 @@ class Shortlist:
         """Main code that the task hardly means: in a minor language, or a mere namesake."""
         self.foreign.update(self._namesakes())
         self.foreign -= {path for name, path in sole.items() if is_compound(name)}
+        declaring = (self.main.intersection(paths) for paths in self.options.values())
+        self.foreign -= {path for paths in declaring if len(paths) == 1 for path in paths}
         self.is_telling = (
             any(counts[term] and term not in common_terms() for term in clues.single_terms)
             or any(self.definers[name] for name in clues.names if clues.names[name] >= _SURE)
@@ -170,6 +183,10 @@ class Shortlist:
     def key_share(self, key: str) -> float:
         rivals = len(self.main.intersection(self.keys.get(key, ())))
         return self._clues.keys.get(key, 0) / math.sqrt(rivals or len(self.keys.get(key, ())) or 1)
+
+    def option_share(self, option: str) -> float:
+        rivals = len(self.main.intersection(self.options[option]))
+        return self._clues.keys.get(as_key(option), 0) / math.sqrt(rivals or 1)
 
     def phrase_share(self, phrase: str) -> float:
         """A test that repeats a message is no rival to the code that emits it."""
