@@ -94,7 +94,18 @@ def test_a_constructor_is_used_where_its_class_is(shop):
 def test_the_parts_of_a_named_function_are_one_sure_match(shop):
     step = "    if items.kind == {}:\n" + "        total += items.price * basket.voucher\n" * 25
     steps = "".join(step.format(n) for n in range(5))
-    shop.write({"src/cart.py": f"def basket_total(items):\n{steps}\n\n" + filler("other", 200)})
+    others = "".join(f"def other_{n}(tray):\n" + "    tray.a += tray.b\n" * 20 for n in range(12))
+    shop.write({"src/cart.py": f"def basket_total(items):\n{steps}\n\n{others}"})
     sent = message(shop, PRECISE)
     assert steps in sent
-    assert "def other_100(" not in sent
+    assert "def other_11(" not in sent
+
+
+def test_a_faint_match_brings_no_imports_into_a_small_box(shop):
+    header = "import paper_mill\n\n\n"
+    faint = "def fold(receipt):\n" + "    receipt.footer = receipt.long\n" * 9
+    shop.write({"src/printer.py": WORDY, "far/fold.py": header + faint + filler("a", 90)})
+    shop.configure(protocol={"maxContextChars": 6000})
+    sent = message(shop, TROUBLE)
+    assert faint in sent
+    assert "import paper_mill" not in sent

@@ -273,7 +273,7 @@ def test_typescript_is_named_only_beside_its_own_code(nova, name, is_named):
 def test_search_results_that_wait_behind_a_long_file_are_named(small):
     small.write({"long.py": "".join(f"value_{n} = {n}\n" for n in range(5000))})
     sent = small.fix("READ long.py\nSEARCH return 41", "Nothing to change.\n\nDONE").sent
-    assert "the rest of long.py; Search for return 41" in sent[1].partition("Still to come")[2]
+    assert "the rest of long.py; Search for `return 41`" in sent[1].partition("Still to come")[2]
 
 
 @pytest.mark.parametrize(("last", "has_context"), [(10, True), (170, False)])
@@ -283,7 +283,7 @@ def test_the_lines_around_hits_go_if_they_cost_no_message(small, monkeypatch, la
     small.write({"big.py": "".join(lines)})
     _, sent = small.fix(f"READ big.py:1-{last}\nSEARCH value_[23].0 ", reply("DONE")).sent
     assert "More follows" not in sent
-    assert all(text in sent for text in ("Search for value_[23].0:\n", "value_390 "))
+    assert all(text in sent for text in ("Search for `value_[23].0`:\n", "value_390 "))
     assert ("value_391 " in sent) == has_context
 
 
@@ -351,3 +351,13 @@ def test_a_range_that_waits_is_not_announced_as_its_whole_file(small, monkeypatc
     small.write({"big.py": "".join(lines)})
     sent = small.fix(need("big.py:1-300", "big.py:400-700"), reply("DONE")).sent[1]
     assert "them: the rest of big.py:1-300, 400-700\n" in sent
+
+
+def test_a_rename_needs_no_search_in_a_small_box(small):
+    small.write({"a.py": "def _total():\n    pass\n", "far/b.py": "_total(sub_total)\n"})
+    asks = ("fix", "--dry-run", "--provider", "scripted")
+    assert '"replace"' not in small.run(*asks, "Mend the total").out
+    offer = re.search(r'\{"status": "PATCH_READY".*\}', small.run(*asks, "Rename _total").out)
+    filled = offer[0].replace('"old"', '"_total"').replace('"new"', '"total"')
+    small.fix(filled, flags=("--approve", "write"))
+    assert (small.root / "far/b.py").read_text() == "total(sub_total)\n"

@@ -1,5 +1,6 @@
 """The start of a chat: a list of sections, which share one budget by priority."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from posixpath import dirname
 from nova_core.agent.facts import facts
 from nova_core.agent.instructions import instructions
 from nova_core.agent.notes import Notes
-from nova_core.chat.items import FileLines
+from nova_core.chat.items import FileLines, Said
 from nova_core.chat.packing import Framing, weight
 from nova_core.chat.room import LONG_MESSAGE
 from nova_core.config.settings import LayeredSettings
@@ -43,6 +44,8 @@ _MOST_LARGE = 8
 _MOST_MEASURED = 5000
 _LARGE_BYTES = 45_000
 _NOT_SOURCE = (".svg", ".pdf", ".lock")
+# A small box can't hold a name's every use, and only such a task is worth the words on `replace`.
+_RENAMING = re.compile(r"(?i)\b(renam(e|ing)|renomme[rz]?|umbenennen|renombrar?)\b")
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,11 @@ class FirstMessage:
 
     def protocol(self, job: Job, limit: int) -> str:
         if self._is_small(limit) and not job.served:
-            return prompts.short_opening(self.dispatcher.described(job.rules, short=True))
+            ways = self.dispatcher.described(job.rules, short=True)
+            said = (item.text for item in job.outbox.items if isinstance(item, Said))
+            if job.rules.offers("PATCH_READY") and any(map(_RENAMING.search, said)):
+                ways.append(prompts.SHORT_RENAMING)
+            return prompts.short_opening(ways)
         return prompts.opening(self.dispatcher.described(job.rules))
 
     def least(self, gate: Gate, protocol: str, room: int) -> int:

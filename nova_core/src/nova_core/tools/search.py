@@ -77,7 +77,7 @@ class Search(Tool[SearchRequest]):
         blocks = list(_blocks(job.gate, found, masked, _AROUND_A_HIT, _MATCHES_IN_A_LONG_LINE))
         if sum(map(len, blocks)) > _room(job):
             blocks = list(_blocks(job.gate, found, masked, around=0, matches=1))
-        title = f"Search for {one_line(listed, 200)}"
+        title = f"Search for `{one_line('`, `'.join(request.patterns), 200)}`"
         items += [Note(text="\n".join(found.notes))] if found.notes else []
         if blocks:
             items.append(Output.of(title, job.gate.output("search", "\n\n".join(blocks))))

@@ -21,6 +21,8 @@ _ROOM_FOR_IMPORTS = 14
 """The best match gets its imports if the room is so many times their size."""
 _MOST_FOR_IMPORTS = 0.1
 _LEAST_FOR_A_FILE = 0.004
+_LEAST_FOR_EXTRAS = 1000
+"""A file gets its imports, or goes whole for being tiny, if its chance times the room is this."""
 _USUAL_FILE, _SMALLEST_FILE = 20_000, 2000
 _FOR_WORDS = 1.5
 """Of two pieces with one chance, that with the task's words is more often the one to change."""
@@ -100,6 +102,7 @@ class Candidates:
             for piece, chance in chances.items()
             if of_files[piece.file] >= _LEAST_FOR_A_FILE
         }
+        self._likely = {x for x in of_files if of_files[x] * filling.room >= _LEAST_FOR_EXTRAS}
         self._files = sorted(filter(_has_own_words, of_files), key=lambda file: -of_files[file])
         self._filling, self._whole_room = filling, filling.room
         self._queue = [self._entry(piece) for piece in self._chances]
@@ -137,7 +140,7 @@ class Candidates:
         if piece in filling.taken:
             return True
         group = [piece] if filling.taken else [piece, *self._rest_of(piece)]
-        if len(piece.file.text) <= _SMALLEST_FILE:
+        if len(piece.file.text) <= _SMALLEST_FILE and piece.file in self._likely:
             rest = filling.code_left(piece.file)
             group += rest if sum(x.size for x in rest if x is not piece) <= _TINY_FILE else []
         for each in dict.fromkeys(group):
@@ -186,7 +189,7 @@ class Candidates:
             code = sum(x.size for x in taken.intersection(file.pieces))
             is_cheap = piece.size * _ROOM_FOR_IMPORTS <= self._whole_room
             is_best = code and file is self._leaders[0].file
-            is_earned = code > piece.size or (is_best and is_cheap)
+            is_earned = (code > piece.size and file in self._likely) or (is_best and is_cheap)
             return not is_earned or piece.size > self._whole_room * _MOST_FOR_IMPORTS
         if len(file.text) <= _TINY_FILE:
             return False

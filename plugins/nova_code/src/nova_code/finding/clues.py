@@ -169,7 +169,8 @@ def _names(text: str, title: str) -> dict[str, float]:
         if word == "main" and not are_few:  # Nearly every example has one.
             del names[word]
         else:
-            names[word] *= 0.15 if word in own else 1 if are_few and names[word] > 0.5 else 0.5
+            is_stray = word in own or (not are_few and common_terms().issuperset(terms_of(word)))
+            names[word] *= 0.15 if is_stray else 1 if are_few and names[word] > 0.5 else 0.5
     return names
 
 
