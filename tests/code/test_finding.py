@@ -111,6 +111,8 @@ def test_a_matching_test_leads_to_what_it_calls(shop):
 def test_common_words_alone_bring_nothing(shop):
     shop.write({"main.py": "def run():\n    # fix the bug if it does not work\n    return 1\n"})
     assert chosen(shop, "Please fix the bug, it does not work") == []
+    shop.write({"log.py": "def show(message):\n    crash(message)\n"})
+    assert chosen(shop, "A weird crash, and the message is confusing") == []
 
 
 def test_a_precise_task_does_not_fill_the_message(shop):

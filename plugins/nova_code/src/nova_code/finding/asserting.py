@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from nova_code.finding.choosing import HEADING, Filling
 from nova_code.finding.index import Index, saying
@@ -15,6 +16,7 @@ LABEL = "a test with the task's message or value"
 _NEARLY_ALL = 0.9
 _LEAST_FOR_A_FILE = 0.25
 _LEAST_STRETCH = 600
+_MOST_ASSERTIONS = 40
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ def likely_files(messages: Iterable[Message], index: Index, tests: Collection[st
 
 def assertions(files: Iterable[File], messages: Collection[Message]) -> list[Assertion]:
     cases = (x for file in files for x in file.pieces if x.is_test and not x.is_imports)
-    return [Assertion(x, case, n) for case in cases for x in messages for n in _lines(case, x)]
+    found = (Assertion(x, case, n) for case in cases for x in messages for n in _lines(case, x))
+    return [*islice(found, _MOST_ASSERTIONS)]
 
 
 def take_assertions(filling: Filling, found: list[Assertion], room: int) -> None:
@@ -65,4 +68,5 @@ def _lines(case: Piece, message: Message) -> Iterator[int]:
     if is_whole or any(own <= message.phrases for own in parts):
         words = {word for phrase in message.phrases for word in phrase.split()}
         counts = [len(words.intersection(WORD.findall(line))) for line in code.split("\n")]
-        yield from (n for n, count in enumerate(counts, case.first) if count == max(counts))
+        most = max(counts)
+        yield from (n for n, count in enumerate(counts, case.first) if count == most)

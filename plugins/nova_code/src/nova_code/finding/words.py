@@ -27,16 +27,18 @@ par pas pour qu quand que qui sa se ses si son sont sur un une
 _STOP = frozenset(_STOP_WORDS.split())
 # What people write of any fault or wish, which says nothing of where it lies.
 _COMMON_WORDS = """
-able actual add again ahead already alternative although always another anything appear bad before
-behavior behaviour below better both broken bug call cannot case cause change check clean code
-confusing consider correct correctly could current currently describe description different done
-else error even every everything example except expect fail faster feature file fine first fix
-follow function get give go good great happen hello help hi idea improve incorrect instead issue
-know latest let look make many may maybe mean method misleading much must need never new next nice
-nothing now ok okay perhaps possible problem project proper properly provide rather related report
-reproduce request reword result return right run same say see seem set show simple slow solution
-something sometimes step suggest support sure take tell test thank thing try unclear unexpected up
-update use useful user version want well without work wrong yes
+able actual add again ahead already alternative although always annoying another anymore anything
+anywhere appear bad before behavior behaviour below better both broken bug call cannot case cause
+change check clean code confusing consider correct correctly could crash current currently describe
+description different done else error even every everything example except expect fail faster
+feature file fine first fix follow function get give go good great happen hello help hi idea improve
+incorrect instead issue kindly know latest let look make many may maybe mean message method
+misleading mistake much must need never new next nice nothing now ok okay perhaps possible problem
+project proper properly provide rather refactor related report reproduce request result return
+reword right run same say see seem set show simple slow solution somehow something sometimes
+somewhere step strange stuff suggest support sure take tell test thank thing tidy trouble try ugly
+unclear unexpected up update use useful user version want weird well wish without wonder work worse
+wrong yes
 """
 
 
