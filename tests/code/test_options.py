@@ -153,3 +153,10 @@ def test_a_case_that_passes_the_option_is_the_one_to_extend(crowded):
     )
     crowded.write({"tests/test_runs.py": filler("test_b", 200) + passing})
     assert passing in message(crowded, "With --footer it drops the long receipt")
+
+
+def test_an_option_that_is_written_without_its_dashes_leads_to_its_declaration(crowded):
+    reads = 'def long_footer(page):\n    return page.parts["longFooter"] or page.long_footer\n'
+    crowded.write({f"paper/footer{n}.py": reads + WORDY for n in range(8)})
+    crowded.write({"src/cli.py": DECLARATIONS["cli.py"].replace("--footer", "--long-footer")})
+    assert "MARK" in message(crowded, "With long-footer it drops the receipt")

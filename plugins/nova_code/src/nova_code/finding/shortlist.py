@@ -105,7 +105,9 @@ class Shortlist:
         self.rarity = {term: self._rarity(counts[term]) for term in clues.terms}
         self.keys = {key: files for key in clues.keys if (files := index.having(keyed(key)))}
         self.phrases = {x: files for x in clues.phrases if (files := index.having(saying(x)))}
-        long = sorted(x for x in clues.options if x.startswith("--"))
+        # An option of several words is often written without its dashes.
+        bare = (f"--{word}" for word in clues.written if "-" in word)
+        long = sorted(x for x in {*clues.options, *bare} if x.startswith("--"))
         self.options = {x: files for x in long if (files := index.having(offering(x)))}
         in_paths = self._in_paths()
         of_names = {term: index.having(naming(term)) for term in clues.terms}
