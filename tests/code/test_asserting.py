@@ -2,6 +2,7 @@
 
 import pytest
 
+from nova_core.api import MessageTooLong
 from tests.code.shop import chosen, filler, message
 
 SAID = "only one seat may be kept for a child"
@@ -56,3 +57,15 @@ def test_beside_it_a_mere_namesakes_cases_stay_at_home(shop):
     shop.write({"src/seats.py": EMITS, "tests/test_rules.py": expecting("very")})
     shop.write({"tests/bus/test_seats.py": "def test_rows():\n    assert rows() == 12\n"})
     assert [x["path"] for x in chosen(shop, TASK)] == ["src/seats.py", "tests/test_rules.py"]
+
+
+def test_the_assertion_stays_when_the_message_proves_too_long(shop):
+    steps = "".join(f"    check(rule_{n}, {n})\n" for n in range(55))
+    asserts = f"    check(error, {SAID!r})\n"
+    case = f"def test_rules():\n{steps}{asserts}{steps}"
+    shop.write(
+        {"src/seats.py": EMITS + "    seats.count += 1\n" * 130, "tests/test_rules.py": case}
+    )
+    shop.configure(protocol={"maxContextChars": 12_000})
+    first, second = shop.fix(MessageTooLong("Too long."), task=TASK, flags=["--auto-context"]).sent
+    assert (case in first, case in second, asserts in second) == (True, False, True)

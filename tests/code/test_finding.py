@@ -223,6 +223,20 @@ def test_in_a_small_box_a_large_file_comes_as_its_likeliest_parts(shop, monkeypa
     assert ("MARK" in next_best, "(value):" in next_best) == (False, True)
 
 
+def test_no_such_part_is_a_mere_opening(shop, monkeypatch):
+    methods = "".join(
+        f"    def turn_{n}(self):\n" + f"        self.left_{n} += self.right\n" * 80
+        for n in range(9)
+    )
+    rounding = "def cents(basket):\n" + "    basket.total = round(basket.total)\n" * 190
+    shop.write({"src/money.py": f"{rounding}\n\nclass Basket:\n{methods}"})
+    monkeypatch.setattr(ScriptedProvider, "message_limit", 10_000)
+    script = need("pkg/part1.py:1-2"), need("src/money.py")
+    sent = shop.fix(*script, task="The basket total is a cent off").sent[-1]
+    assert "its likeliest parts" in sent
+    assert "class Basket:\n```" not in sent
+
+
 @pytest.mark.parametrize(("other", "is_whole"), [("1-9", False), ("1-1200", True)])
 def test_a_file_is_not_cut_down_for_an_answer_that_is_long_anyway(
     shop, monkeypatch, other, is_whole

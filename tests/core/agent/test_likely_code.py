@@ -215,3 +215,11 @@ def test_the_tree_opens_the_best_matchs_folder_before_those_of_lesser_ones():
     others = [f"lib/src/{name}/m{n}.rs" for name in ("io", "net", "task") for n in range(5)]
     near = ["lib/src/task/m1.rs", crowded[0]]
     assert "lib/src/task/: m0.rs m1.rs" in render_tree([*crowded, *others], 600, near=near)
+
+
+def test_a_file_whose_best_part_no_longer_fits_leaves_no_scrap(nova):
+    nova.write({"long.py": "import far_away\n" + "value = 1\n" * 3000, "last.py": "fits = 1\n"})
+    places = ("app.py", 1, 2), ("long.py", 3, 3000), ("long.py", 1, 1), ("last.py", 1, 1)
+    nova.finders = {"fixed": Finder(*places)}
+    first, second = nova.fix(MessageTooLong("Too long."), flags=AUTO).sent
+    assert ("far_away" in first, "far_away" in second, "fits = 1" in second) == (True, False, True)

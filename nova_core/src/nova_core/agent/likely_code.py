@@ -99,6 +99,10 @@ class LikelyCode:
             if most and len(choice.items()) >= most:
                 break
             misses = 0 if choice.add(file, excerpt, room) else misses + 1
+            if misses and choice.excerpts and not file.excerpts:
+                files[path] = (
+                    None  # Without its best part, a file's imports and the like are noise.
+                )
             if misses == _MOST_MISSES:
                 break
         return choice

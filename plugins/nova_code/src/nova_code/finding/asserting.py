@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from nova_code.finding.choosing import HEADING, Filling
+from nova_code.finding.choosing import Filling
 from nova_code.finding.index import Index, saying
 from nova_code.finding.literals import phrases
 from nova_code.finding.messages import Message
@@ -15,7 +15,7 @@ from nova_code.finding.words import WORD
 LABEL = "a test with the task's message or value"
 _NEARLY_ALL = 0.9
 _LEAST_FOR_A_FILE = 0.25
-_LEAST_STRETCH = 600
+_STRETCH = 600
 _MOST_ASSERTIONS = 40
 
 
@@ -43,17 +43,14 @@ def assertions(files: Iterable[File], messages: Collection[Message]) -> list[Ass
 
 
 def take_assertions(filling: Filling, found: list[Assertion], room: int) -> None:
-    """Each gets its case, or as much round it as its share of the `room` allows."""
+    """The lines round each come first, so that they stay if the room shrinks. Then the cases."""
     leaving = max(filling.room - room, 0)
-    for number, each in enumerate(found):
+    for each in found:
         case, file = each.case, each.case.file
-        if any(x.file is file and x.first <= each.line <= x.last for x in filling.taken):
-            continue
-        rivals = len({x.case for x in found[number:]})
-        spare = filling.room - leaving - HEADING - len(file.path) - 2
-        share = min(max(spare // rivals, _LEAST_STRETCH), spare)
-        if part := file.around(case, each.line, share):
-            filling.take(part, LABEL, leaving)
+        if not any(x.file is file and x.first <= each.line <= x.last for x in filling.taken):
+            filling.take(file.around(case, each.line, _STRETCH) or case, LABEL, leaving)
+    for each in found:
+        filling.take(each.case, LABEL, leaving)
 
 
 def _lines(case: Piece, message: Message) -> Iterator[int]:

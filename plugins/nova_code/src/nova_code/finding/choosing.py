@@ -56,6 +56,10 @@ class Filling:
     def cost(self, piece: Piece) -> int:
         """A piece that touches another needs no heading, and one between two saves a heading."""
         size = piece.size if self.folding else len(piece.text)
+        if piece.is_test:  # Some of a long case may be there already.
+            near = (x for x in self.taken if x.file is piece.file)
+            shared = ((max(x.first, piece.first), min(x.last, piece.last)) for x in near)
+            size -= min(sum(piece.file.size(a, b) for a, b in shared if a <= b), size)
         path = "" if piece.file in self.files else piece.file.path
         return size + 2 + (1 - self.joins(piece)) * HEADING + len(path)
 

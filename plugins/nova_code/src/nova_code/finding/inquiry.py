@@ -92,7 +92,8 @@ class Inquiry:
         top = [x for x in file.pieces[:1] if x.is_imports and x.is_test]
         filling = Filling(2 * len(file.text), folding=False)
         for piece in (*by_promise(spread), *cases[:1], *top, *cases[1:]):
-            filling.take(piece, ranking.reason(piece))
+            if not piece.only_leads_in:
+                filling.take(piece, ranking.reason(piece))
         return filling.excerpts
 
     def _take_pointed_out(self, filling: Filling) -> None:
