@@ -24,6 +24,7 @@ def test_a_sure_match_needs_no_list_of_modules(crate):
     crate.write({"src/till/mod.rs": MODULES})
     sent = message(crate, "basket_total() is wrong")
     assert ("fn basket_total" in sent, MODULES in sent) == (True, False)
+    assert MODULES in message(crate, "Add a twin of basket_total()")
 
 
 @pytest.mark.parametrize(("text", "comes"), [("temurin:17-jre", True), ("standard", False)])

@@ -109,3 +109,10 @@ def test_a_faint_match_brings_no_imports_into_a_small_box(shop):
     sent = message(shop, TROUBLE)
     assert faint in sent
     assert "import paper_mill" not in sent
+
+
+def test_two_words_that_make_one_name_are_no_accident(shop):
+    shop.write({f"pkg/uses{n}.py": f"gift_{n} = card_{n} = 1\n" for n in range(110)})
+    redeem = "def use_gift_card(gift_card):\n" + "    gift_card.left -= gift_card.spent\n" * 9
+    shop.write({"src/cart.py": TOTALS["cart.py"], "src/extras.py": redeem})
+    assert "src/extras.py" in paths(shop, "basket_total ignores a gift card")

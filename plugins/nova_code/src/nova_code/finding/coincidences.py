@@ -20,12 +20,16 @@ def discounted(chances: Chances, clues: Clues, shortlist: Shortlist) -> Chances:
     sure = [*filter(is_singled_out, chances)]
     # The words of a message are explained once it is found.
     explained = terms(" ".join(message.text for message in quoted_messages(sure, clues))).keys()
-    words = (x for x in clues.single_terms - common_terms() - explained if not x.isdigit())
+    words = (x for x in clues.terms.keys() - common_terms() - explained if not x.isdigit())
     least = rarity(_MOST_FILES, len(shortlist.main))
     telling = {term for term in words if shortlist.rarity[term] >= least}
+    # Two of the task's words that make one name in the code are no accident.
+    singles = telling & clues.single_terms
+    pairs = set() if explained else telling - singles
     files = {piece.file for piece in sure}
     apart = (x for x in chances if x.file not in files and not _is_tied(x))
-    accidents = {x for x in apart if len(telling.intersection(x.terms or ())) < 2}
+    shared = {x: telling.intersection(x.terms or ()) for x in apart}
+    accidents = {x for x in shared if len(shared[x] & singles) < 2 and not shared[x] & pairs}
     found = {x: chance * (_LEFT if x in accidents else 1) for x, chance in chances.items()}
     if not has_a_sure_match(found):
         return chances

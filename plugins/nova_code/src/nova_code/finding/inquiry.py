@@ -32,6 +32,7 @@ _IN_A_BRIEF_TASK = 4
 """Its few words leave fewer places in doubt, so tests come sooner."""
 _LEAST_PROMISE = 0.0015 / 1000
 """Below this, code is only noise."""
+_WISH = re.compile(r"(?i)\b(add|feat(ure)?|implement|support)\b")
 _ABOUT_COMMENTS = re.compile(r"(?i)\b(doc ?strings?|comments?|javadoc|docs|documentation|typos?)\b")
 
 
@@ -102,9 +103,10 @@ class Inquiry:
                 filling.take(piece, label)
 
     def _take_module_lists(self, filling: Filling, most: int) -> None:
-        """A task that points at no one place may need a new file beside the likeliest."""
+        """A wish, or a task that points at no one place, may need a new file by the likeliest."""
+        is_a_wish = _WISH.search(self._clues.text.partition("\n")[0])
         paths = [*dict.fromkeys(x.path for x in filling.excerpts)][:2]
-        for path in () if self._precision else paths:
+        for path in () if self._precision and not is_a_wish else paths:
             pieces = list_of_modules(path, self._index.sizes, lambda x: self._read(x, False))
             for piece in pieces if sum(x.size for x in pieces) <= most else ():
                 filling.take(piece, "lists the modules, where a new one must go")
