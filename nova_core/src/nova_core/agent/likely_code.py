@@ -100,9 +100,8 @@ class LikelyCode:
                 break
             misses = 0 if choice.add(file, excerpt, room) else misses + 1
             if misses and choice.excerpts and not file.excerpts:
-                files[path] = (
-                    None  # Without its best part, a file's imports and the like are noise.
-                )
+                # Without its best part, a file's imports and the like are noise.
+                files[path] = None
             if misses == _MOST_MISSES:
                 break
         return choice
